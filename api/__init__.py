@@ -1,0 +1,21 @@
+"""Animalcule: an artificial-life sandbox. Start with `animalcule.load("physarum")`."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from animalcule.engine.public import *  # noqa: F403
+else:
+    # Importing numba takes most of a second, which `animalcule --help` should not wait for.
+    def __getattr__(name: str) -> Any:
+        subpackage = name in ("engine", "systems", "worlds", "presets", "assets")
+        if not subpackage and (name == "__all__" or not name.startswith("_")):
+            public = importlib.import_module("animalcule.engine.public")
+            if name == "__all__" or name in public.__all__:
+                return getattr(public, name)
+        raise AttributeError(f"module 'animalcule' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return [*__getattr__("__all__"), "__version__"]

@@ -1,0 +1,1 @@
+"""Entities, components, systems and the simulation that runs them."""

@@ -1,0 +1,150 @@
+"""Everything that a player does to a world, as data that can be logged and done again."""
+
+import inspect
+import math
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from ..errors import InputError, unknown
+from .components import ON_DEMAND, Component, Id, Pool, Position
+from .params import Effect, check_values
+from .services import Brush
+from .validation import validate
+
+if TYPE_CHECKING:
+    from .simulation import Simulation
+
+
+class Command(NamedTuple):
+    tick: int
+    name: str
+    arguments: dict[str, Any]
+
+
+def execute(sim: "Simulation", name: str, arguments: dict[str, Any]) -> Any:
+    actions = {action.name: action for action in sim.world.actions}
+    if name in _BUILT_IN:
+        _check_arguments(name, _BUILT_IN[name], arguments)
+        return _BUILT_IN[name](sim, **arguments)
+    if name not in actions:
+        raise unknown("command", name, [*_BUILT_IN, *actions])
+    _check_arguments(name, actions[name].function, arguments)
+    return _intervene(sim, lambda: sim.call(actions[name], **arguments))
+
+
+def keywords_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
+    arguments = inspect.signature(function).parameters.values()
+    return [argument for argument in arguments if argument.kind is argument.KEYWORD_ONLY]
+
+
+def _check_arguments(name: str, function: Callable[..., Any], arguments: dict[str, Any]) -> None:
+    try:
+        inspect.Signature(keywords_of(function)).bind(**arguments)
+    except TypeError as error:
+        raise InputError(f"command {name}: {error}") from None
+
+
+def _intervene(sim: "Simulation", act: Callable[[], Any]) -> Any:
+    """A refused command is not logged, so it must not use up a roll of the dice."""
+    sim.interventions += 1
+    try:
+        return act()
+    except Exception:
+        sim.interventions -= 1
+        raise
+
+
+def _set(sim: "Simulation", *, values: dict[str, Any]) -> None:
+    for name, value in check_values(sim.world.parameters, values).items():
+        if sim.world.parameters[name].effect is not Effect.RESTART:
+            sim.params[name] = value
+        elif value == sim.params[name]:
+            sim.pending.pop(name, None)
+        else:
+            sim.pending[name] = value
+    sim.settings_version += 1
+
+
+def _restart(sim: "Simulation") -> None:
+    _intervene(sim, sim.begin_again)
+
+
+def _use_tool(
+    sim: "Simulation",
+    *,
+    name: str,
+    x: float,
+    y: float,
+    last: tuple[float, float] | None = None,
+    radius: float | None = None,
+    erase: bool = False,
+) -> Any:
+    """`last` is the stroke's previous point; a stroke's first piece has none."""
+    tools = {tool.name: tool for tool in sim.world.tools}
+    if name not in tools:
+        raise unknown("tool", name, tools)
+    size = (tools[name].radius or 0) if radius is None else radius
+    reach = 1000 * float(sim.space.width + sim.space.height)
+    numbers = [float(number) for number in (x, y, *(last or (x, y)), size)]
+    if len(numbers) != 5 or size < 0 or not all(abs(number) < reach for number in numbers):
+        raise InputError(f"tool {name}: the brush must be in or near the world.")
+    brush = Brush(*numbers, bool(erase), last is None)  # type: ignore[call-arg, arg-type]
+    return _intervene(sim, lambda: sim.call(tools[name], brush))
+
+
+def _select(sim: "Simulation", *, entity: int) -> None:
+    sim.selected = int(entity)
+
+
+def _hold(sim: "Simulation", *, forward: int = 0, turn: int = 0, action: bool = False) -> None:
+    sim.held = (int(np.sign(forward)), int(np.sign(turn)), int(bool(action)))
+
+
+def is_editable(kind: type[Component]) -> bool:
+    """An integer with no stated bounds might be an index, which a kernel would trust."""
+    if kind in ON_DEMAND or kind.link or kind.scratch or issubclass(kind, Pool):
+        return False
+    return kind.dtype.kind in "fb" or (kind.dtype.kind in "iu" and kind.within is not None)
+
+
+def _edit(sim: "Simulation", *, entity: int, component: str, value: Any) -> None:
+    if (found := sim.find(entity)) is None:
+        raise InputError(f"entity {entity} is no longer alive.")
+    table, row = found
+    column = table[component]
+    if not is_editable(table.components[component]):
+        raise InputError(f"{component} cannot be edited.")
+    before = column[row].copy()
+    try:
+        with np.errstate(over="ignore"):
+            column[row] = value
+        if table.components[component] is Position and np.isfinite(column[row]).all():
+            column[row] = sim.space.confine(*column[row])
+        validate(sim)
+    except (ValueError, TypeError, OverflowError) as error:
+        column[row] = before
+        raise InputError(f"{component} cannot be {value}: {error}") from None
+
+
+def entity_at(sim: "Simulation", x: float, y: float, reach: float) -> int:
+    """The id that a click selects, or -1. Small populations win, or a crowd would hide them."""
+    if sim.world.pick:
+        return int(sim.call(sim.world.pick, Brush(x, y, x, y, reach, False, True)))
+    for table in sorted(sim.tables.values(), key=len):
+        if Position in table and len(table):
+            squared = np.square(table[Position] - np.array([x, y], np.float32)).sum(axis=1)
+            if math.sqrt(squared.min()) <= reach:
+                return int(table[Id][squared.argmin()])
+    return -1
+
+
+_BUILT_IN: dict[str, Callable[..., Any]] = {
+    "set": _set,
+    "restart": _restart,
+    "tool": _use_tool,
+    "select": _select,
+    "hold": _hold,
+    "edit": _edit,
+}

@@ -1,0 +1,114 @@
+"""Declarations of state: columns, pools, fields, and the few that every world shares."""
+
+import enum
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from ..naming import snake_case, summary
+
+Array = NDArray[Any]
+Shape = int | tuple[int, ...] | type[enum.IntEnum] | Callable[..., int | tuple[int, ...]]
+
+
+class Data:
+    """A kind of state. The class is only a declaration; its docstring is its help.
+
+    - `shape` is that of one entity's value, or of a whole field. An IntEnum gives one labelled
+      slot to each member. A function computes it from parameters or the `Space`.
+    - `link` makes the values row numbers, or -1: `True` for rows of the same table, or a component
+      that marks another table. Links follow their rows, and become -1 when their target dies.
+    - `within` bounds the values that a loaded file or the inspector may hold. Give it to
+      everything that a kernel uses as an index. An IntEnum also names the values.
+    - `scratch` state is rewritten before it is read in each tick, so is neither saved nor hashed.
+    - `inherit` copies the parent's value to a child in place of the default.
+    - `on` adds a component to the named tables of a world that lacks it, as a mod does.
+    """
+
+    name: ClassVar[str]
+    help: ClassVar[str]
+    dtype: ClassVar[np.dtype[Any]]
+    shape: ClassVar[Shape]
+    default: ClassVar[Any]
+    link: ClassVar["bool | type[Component]"]
+    within: ClassVar[tuple[float, float] | type[enum.IntEnum] | None]
+    scratch: ClassVar[bool]
+    inherit: ClassVar[bool]
+    on: ClassVar[tuple[str, ...]]
+
+    def __init_subclass__(
+        cls,
+        *,
+        dtype: DTypeLike = np.float32,
+        shape: Shape = (),
+        default: Any = 0,
+        link: "bool | type[Component]" = False,
+        within: tuple[float, float] | type[enum.IntEnum] | None = None,
+        scratch: bool = False,
+        inherit: bool = False,
+        on: str | tuple[str, ...] = (),
+    ) -> None:
+        cls.name, cls.help = snake_case(cls.__name__), summary(cls)
+        cls.dtype = np.dtype(np.int32 if link else dtype)
+        cls.default = -1 if link else default
+        cls.shape, cls.link, cls.within = shape, link, within
+        cls.scratch, cls.inherit = scratch, inherit
+        cls.on = (on,) if isinstance(on, str) else on
+        if cls.dtype.hasobject or cls.dtype.isalignedstruct:
+            raise TypeError(f"{cls.__name__} must hold numbers, or a packed record of numbers")
+
+    @classmethod
+    def bounds(cls) -> tuple[float, float] | None:
+        return (min(cls.within), max(cls.within)) if isinstance(cls.within, type) else cls.within
+
+    @classmethod
+    def slot_names(cls) -> list[str] | None:
+        if isinstance(cls.shape, enum.EnumType):
+            return [name.lower() for name in cls.shape.__members__]
+        return None
+
+
+class Component(Data):
+    """One column of a table: a value for each entity."""
+
+
+class Tag(Component):
+    """Marks a table, so that a signature can name it. It holds no values."""
+
+
+class Pool(Component):
+    """A run of values for each entity, of any length: a body, a brain, a program."""
+
+
+class Field(Data):
+    """One array for the whole world. A spatial field's last two axes, (y, x), span the `Space`."""
+
+
+class Id(Component, dtype=np.int64):
+    """Unique in the simulation, and never reused. Every table has it."""
+
+
+class Dead(Component, dtype=np.bool_, scratch=True):
+    """Set it to kill. The row stays until the deaths land. Every table has it."""
+
+
+class Births(Component, dtype=np.int32, scratch=True):
+    """Children asked for in this tick. They land before Phase.BIRTH, in order of parent id."""
+
+
+class Parent(Component, link=True, scratch=True):
+    """The row that a newborn came from, during the tick of its birth."""
+
+
+class Position(Component, shape=2, inherit=True):
+    """x and y in world units; y points down the screen."""
+
+
+class Heading(Component, inherit=True):
+    """Direction of travel in radians: 0 is along x, and it grows clockwise on screen."""
+
+
+ON_DEMAND: tuple[type[Component], ...] = (Id, Dead, Births, Parent)
+"""Any table has these, or gains them when a system names them."""

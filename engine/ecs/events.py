@@ -1,0 +1,113 @@
+"""Events: how systems report what happened, to the chronicle, the splashes and the charts."""
+
+from collections import deque
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from ..jit.compile import with_compiled_methods
+from ..jit.machine import take_ticket
+from ..naming import snake_case, summary
+from .components import Array
+
+EVENT_DTYPE = np.dtype(
+    [("subject", "i8"), ("other", "i8"), ("x", "f4"), ("y", "f4"), ("value", "f8")]
+)
+_LEAST_ROOM = 4096
+_SPLASHES_KEPT = 512
+_NO_EVENTS = np.empty(0, EVENT_DTYPE)
+
+
+class Event:
+    """A kind of happening. With a `splash` colour, each is drawn as a ring that fades.
+
+    `splash_radius` is in world units, or 3% of the world's width if left out. A system may emit
+    `per_entity` events for each row of its table in one tick, and 4,096 more.
+    """
+
+    name: ClassVar[str]
+    help: ClassVar[str]
+    splash: ClassVar[str | None]
+    splash_radius: ClassVar[float | None]
+    per_entity: ClassVar[int]
+
+    def __init_subclass__(
+        cls, *, splash: str | None = None, splash_radius: float | None = None, per_entity: int = 4
+    ) -> None:
+        cls.name, cls.help = snake_case(cls.__name__), summary(cls)
+        cls.splash, cls.splash_radius, cls.per_entity = splash, splash_radius, per_entity
+
+
+E = TypeVar("E", bound=Event)
+
+
+@with_compiled_methods
+class Emit(NamedTuple, Generic[E]):
+    """Where a system reports events of one kind. Parallel systems may use it too."""
+
+    records: Array
+    tickets: Array
+
+    def emit(self, subject: int, x: float, y: float, other: int, value: float) -> None:
+        """`subject` and `other` are ids or -1. The event's docstring says what each means."""
+        slot = take_ticket(self.tickets)
+        if slot < len(self.records):
+            record = self.records[slot]
+            record["subject"] = subject
+            record["other"] = other
+            record["x"] = x
+            record["y"] = y
+            record["value"] = value
+
+
+class Outbox:
+    """One system's buffer for one kind of event."""
+
+    def __init__(self, kind: type[Event]) -> None:
+        self.kind = kind
+        self._emitter: Emit[Event] = Emit(np.empty(0, EVENT_DTYPE), np.zeros(1, np.int64))
+        self._room = 0
+
+    def open(self, entities: int) -> Emit[Event]:
+        self._room = _LEAST_ROOM + entities * self.kind.per_entity
+        if len(self._emitter.records) < self._room:
+            self._emitter = self._emitter._replace(records=np.empty(2 * self._room, EVENT_DTYPE))
+        self._emitter.tickets[0] = 0
+        return self._emitter
+
+    def close(self, parallel: bool) -> Array | None:
+        count = int(self._emitter.tickets[0])
+        if count > self._room:
+            raise OverflowError(f"{count} {self.kind.__name__} events at once; raise per_entity")
+        if not count:
+            return None
+        events = self._emitter.records[:count].copy()
+        if parallel:
+            events.sort()  # threads took their slots in no fixed order
+        return events
+
+
+class EventLog:
+    """This tick's events, the recent ones that splash, and totals since the last restart."""
+
+    def __init__(self) -> None:
+        self.totals: dict[str, int] = {}
+        self.splashes: deque[tuple[int, type[Event], Array]] = deque(maxlen=_SPLASHES_KEPT)
+        self._current: dict[type[Event], Array] = {}
+
+    def post(self, kind: type[Event], events: Array, tick: int) -> None:
+        earlier = self._current.get(kind)
+        self._current[kind] = events if earlier is None else np.concatenate([earlier, events])
+        self.totals[kind.name] = self.totals.get(kind.name, 0) + len(events)
+        if kind.splash:
+            self.splashes.append((tick, kind, events[:_SPLASHES_KEPT]))
+
+    def this_tick(self, kind: type[Event]) -> Array:
+        return self._current.get(kind, _NO_EVENTS)
+
+    def unheard(self) -> dict[str, list[Any]]:
+        """Events from set-up or commands, which the next tick's systems have yet to see."""
+        return {kind.name: events.tolist() for kind, events in self._current.items()}
+
+    def end_tick(self) -> None:
+        self._current.clear()

@@ -1,0 +1,110 @@
+"""Typed parameters: declared once, in a signature, and checked in one place."""
+
+import enum
+import math
+import numbers
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..errors import InputError, unknown
+from ..naming import canonical
+
+Value = float | int | bool | str
+"""A parameter as files and commands hold it. A choice is its name."""
+
+_TRUTHS = {"true": True, "on": True, "yes": True, "1": True}
+_TRUTHS |= {"false": False, "off": False, "no": False, "0": False}
+
+
+@dataclass(frozen=True)
+class Param:
+    """Marks an argument as a parameter: `Annotated[float, Param(0, 1, "turn per tick")] = 0.02`.
+
+    The type is float, int, bool, str or an IntEnum of choices; the last three need only `help`.
+    `default` is for an alias that several signatures share. `slider` narrows the slider's range
+    within the limits. `restart` holds a change back until the world restarts, as happens anyway
+    to a parameter that sizes an array or that only set-up reads.
+    """
+
+    low: float = -math.inf
+    high: float = math.inf
+    help: str = ""
+    default: Any = None
+    slider: tuple[float, float] | None = None
+    restart: bool = False
+
+
+class Effect(enum.Enum):
+    """When a change is felt. It follows from who reads the parameter."""
+
+    LIVE = "live"
+    RESTART = "restart"
+    TOOL = "tool"
+    VIEW = "view"
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: type
+    spec: Param
+    default: Value = field(default=0)
+    effect: Effect = field(default=Effect.LIVE, compare=False)
+    group: str = field(default="", compare=False)
+
+    @property
+    def choices(self) -> dict[str, enum.IntEnum]:
+        members = self.kind if issubclass(self.kind, enum.IntEnum) else ()
+        return {member.name.lower().replace("_", "-"): member for member in members}
+
+    def check(self, value: object) -> Value:
+        """Accept a value as people write it, or say what is wrong."""
+        if choices := self.choices:
+            name = value.name if isinstance(value, enum.Enum) else str(value)
+            if (choice := canonical(name).replace("_", "-")) not in choices:
+                raise unknown(self.name, value, choices)
+            return choice
+        if self.kind is bool:
+            if (truth := _TRUTHS.get(str(value).strip().lower())) is None:
+                raise InputError(f"{self.name} must be true or false, not {value!r}.")
+            return truth
+        if self.kind is str:
+            if not isinstance(value, str):
+                raise InputError(f"{self.name} must be text in quotes, not {value!r}.")
+            return value
+        return self._check_number(value)
+
+    def _check_number(self, value: object) -> float | int:
+        low, high = (f"{limit:.15g}" for limit in (self.spec.low, self.spec.high))
+        wanted = f"{self.name} must be a {'whole ' * (self.kind is int)}number from {low} to {high}"
+        if isinstance(value, str) and re.fullmatch(r"\s*[-+]?[\d.]*,[\d,.]*\s*", value):
+            raise InputError(
+                f"{wanted}. The comma in {value!r} could mean thousands or decimals: "
+                "write 1500 or 1.5."
+            )
+        try:
+            if isinstance(value, bool) or not isinstance(value, str | numbers.Real):
+                raise ValueError
+            number = float(value)
+        except (ValueError, OverflowError):
+            number = math.nan
+        in_range = math.isfinite(number) and self.spec.low <= number <= self.spec.high
+        if not in_range or (self.kind is int and not number.is_integer()):
+            raise InputError(f"{wanted}, not {value!r}.")
+        return int(number) if self.kind is int else number
+
+
+def find_parameter(parameters: Mapping[str, Parameter], name: str) -> Parameter:
+    found = parameters.get(name) or parameters.get(canonical(name))
+    if found is None:
+        raise unknown("parameter", name, parameters)
+    return found
+
+
+def check_values(
+    parameters: Mapping[str, Parameter], values: Mapping[str, object]
+) -> dict[str, Value]:
+    found = ((find_parameter(parameters, name), value) for name, value in values.items())
+    return {parameter.name: parameter.check(value) for parameter, value in found}

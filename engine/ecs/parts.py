@@ -1,0 +1,105 @@
+"""What a world declares besides systems: metrics, layers, overlays, tools and actions.
+
+Each is a plain function, given its arguments by its signature just as a system is.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..naming import label
+from .system import Routine
+
+Function = Callable[..., Any]
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Metric(Routine):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Layer(Routine):
+    pass
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Overlay(Layer):
+    key: str | None = None
+    replaces: str | None = None
+    legend: Mapping[str, str] = field(default_factory=dict)
+    ramp: bool = False
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Tool(Routine):
+    radius: float | None = None
+    drag: bool = True
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Action(Routine):
+    key: str | None = None
+
+    @property
+    def title(self) -> str:
+        return label(self.name)
+
+
+def metric(function: Function) -> Metric:
+    """Declare a measurement: a number, or a dict of numbers reported as `name.key`."""
+    return Metric(function=function, name=function.__name__)
+
+
+def layer(function: Function) -> Layer:
+    """Declare part of a world's look. It returns or yields drawables, back to front."""
+    return Layer(function=function, name=function.__name__)
+
+
+def overlay(
+    key: str | None = None,
+    *,
+    name: str | None = None,
+    replaces: str | None = None,
+    legend: Mapping[str, str] | None = None,
+    ramp: bool = False,
+) -> Callable[[Function], Overlay]:
+    """Declare a layer that the player switches on, with a letter for its hotkey.
+
+    It is drawn on top, or in place of the layer that it `replaces`; of those that replace one
+    layer, only one is on at a time. `legend` maps meanings to "#rrggbb" colours, shown as
+    swatches or, with `ramp`, as the stops of a gradient.
+    """
+    return lambda function: Overlay(
+        function=function,
+        name=name or function.__name__.replace("_", "-"),
+        key=key and key.upper(),
+        replaces=replaces,
+        legend=legend or {},
+        ramp=ramp,
+    )
+
+
+def tool(
+    *, name: str | None = None, radius: float | None = None, drag: bool = True
+) -> Callable[[Function], Tool]:
+    """Declare a pointer tool, whose signature names a `Brush`.
+
+    `radius` is the brush's first size in world units, or None for a point. With `drag` it acts
+    for as long as the button is down; without, once a click. Parameters that only tools read
+    appear beside the palette.
+    """
+    return lambda function: Tool(
+        function=function, name=name or function.__name__, radius=radius, drag=drag
+    )
+
+
+def action(key: str | None = None, *, name: str | None = None) -> Callable[[Function], Action]:
+    """Declare a command for `sim.apply(name, ...)`, which logs it for rewind and replay.
+
+    Keyword-only arguments come from the caller, as JSON values; an action without any gets a
+    button. Raise InputError before changing anything to refuse.
+    """
+    return lambda function: Action(
+        function=function, name=name or function.__name__, key=key and key.upper()
+    )

@@ -1,0 +1,136 @@
+"""Storage for runs of values whose length differs between entities."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..jit.compile import allocating, kernel, with_compiled_methods
+from .components import Array, Pool
+
+_LEAST_ROOM = 1 << 14
+MOST_VALUES = 1 << 30
+
+
+@with_compiled_methods
+class Runs(NamedTuple):
+    """A pool, as a system receives it. Row i owns `data[start(i) : start(i) + length(i)]`."""
+
+    data: Array
+    spans: Array
+    top: Array
+    limit: int
+
+    def start(self, row: int) -> int:
+        return self.spans[row, 0]  # type: ignore[no-any-return]
+
+    def length(self, row: int) -> int:
+        return self.spans[row, 1]  # type: ignore[no-any-return]
+
+    @allocating
+    def of(self, row: int) -> Array:
+        """A view of the row's values. In a plain `kernel`, slice `data` instead."""
+        return self.data[self.spans[row, 0] : self.spans[row, 0] + self.spans[row, 1]]
+
+    def resize(self, row: int, length: int) -> bool:
+        """Keep the row's first values and add defaults. False if there is no room this tick.
+
+        Growing moves the run, so take `start` again. Only a serial system may resize.
+        """
+        if self.limit < 0:
+            raise ValueError("only a serial system with WritePool can resize a run")
+        if length > self.spans[row, 1]:
+            start = self.top[0]
+            if start + length > self.limit:
+                return False
+            _copy_values(self.data, self.spans[row, 0], self.data, start, self.spans[row, 1])
+            self.spans[row, 0] = start
+            self.top[0] = start + length
+        self.spans[row, 1] = max(length, 0)
+        return True
+
+    def copy(self, source: int, target: int) -> bool:
+        """Give one row the values of another. False if there is no room this tick."""
+        length = self.spans[source, 1]
+        if not self.resize(target, length):
+            return False
+        _copy_values(self.data, self.spans[source, 0], self.data, self.spans[target, 0], length)
+        return True
+
+
+@kernel
+def _copy_values(source: Array, start: int, target: Array, to: int, count: int) -> None:
+    old, new = source[start : start + count].flat, target[to : to + count].flat
+    for k in range(len(old)):
+        new[k] = old[k]
+
+
+@kernel
+def _copy_runs(source: Array, spans: Array, target: Array, top: int) -> int:
+    """Lay the runs end to end in `target` from `top` on, and point the spans at the copies."""
+    for row in range(len(spans)):
+        _copy_values(source, spans[row, 0], target, top, spans[row, 1])
+        spans[row, 0] = top
+        top += spans[row, 1]
+    return top
+
+
+class PoolStorage:
+    """New runs go on top; once half is waste, the living ones are packed."""
+
+    def __init__(self, kind: type[Pool], shape: tuple[int, ...]) -> None:
+        self.kind, self.shape = kind, shape
+        self.top = np.zeros(1, np.int64)
+        self.data = self._blank(0)
+
+    def _blank(self, count: int) -> Array:
+        return blank((count, *self.shape), self.kind.dtype, self.kind.default)
+
+    @property
+    def used(self) -> Array:
+        return self.data[: self.top[0]]
+
+    def reserve(self, count: int) -> None:
+        if self.top[0] + count > len(self.data):
+            used = self.used
+            self.data = self._blank((len(used) + count) * 3 // 2)
+            self.data[: len(used)] = used
+
+    def make_room(self) -> int:
+        """Return how high the top may rise in one system: it depends on saved state alone."""
+        top = int(self.top[0])
+        limit = min(top + max(top, _LEAST_ROOM), MOST_VALUES)
+        self.reserve(limit - top)
+        return limit
+
+    def append(self, values: ArrayLike) -> tuple[int, int]:
+        run = np.asarray(values, self.kind.dtype).reshape(-1, *self.shape)
+        self.reserve(len(run))
+        start = int(self.top[0])
+        self.data[start : start + len(run)] = run
+        self.top[0] += len(run)
+        return start, len(run)
+
+    def unshare(self, spans: Array) -> None:
+        """Give these rows copies of the runs that they point at."""
+        self.reserve(int(spans[:, 1].sum()))
+        self.top[0] = _copy_runs(self.data, spans, self.data, int(self.top[0]))
+
+    def pack_if_wasteful(self, spans: Array) -> None:
+        if self.top[0] > _LEAST_ROOM and self.top[0] > 2 * (living := spans[:, 1].sum()):
+            packed = self._blank(int(living))
+            _copy_runs(self.data, spans, packed, 0)
+            self.data[living : self.top[0]] = self.kind.default
+            self.data[:living] = packed
+            self.top[0] = living
+
+    def replace(self, values: Array) -> None:
+        self.data, self.top[0] = values.copy(), len(values)
+
+
+def blank(shape: tuple[int, ...], dtype: np.dtype[np.generic], default: object) -> Array:
+    """Zeros cost no memory until they are written, so spare capacity is nearly free."""
+    values = np.zeros(shape, dtype)
+    if np.any(default):  # type: ignore[call-overload]
+        values[...] = default
+    return values

@@ -1,0 +1,87 @@
+"""Where a simulation keeps its tables and fields. The only module that knows esper."""
+
+import contextlib
+import itertools
+import threading
+import weakref
+from collections.abc import Iterator
+from functools import partial
+
+import esper
+
+from ..errors import InputError
+from .components import Array, Component, Dead, Field, Id
+from .pool import blank
+from .table import Table
+
+_lock = threading.RLock()
+_serials = itertools.count()
+_abandoned: list[str] = []
+
+
+class Store:
+    """Each table is one esper entity, so that a query by components finds whole populations."""
+
+    def __init__(self, next_id: Array) -> None:
+        self.tables: dict[str, Table] = {}
+        self.fields: dict[type[Field], Array] = {}
+        self._next_id = next_id
+        self._entities: dict[str, int] = {}
+        self._context = f"animalcule-{next(_serials)}"
+        # A collection can strike in the middle of another query, so deletion waits for the lock.
+        weakref.finalize(self, _abandoned.append, self._context)
+
+    @contextlib.contextmanager
+    def _entered(self) -> Iterator[None]:
+        with _lock:
+            previous = esper.current_world
+            while _abandoned:
+                with contextlib.suppress(KeyError):
+                    esper.delete_world(_abandoned.pop())
+            esper.switch_world(self._context)
+            try:
+                yield
+            finally:
+                esper.switch_world(previous)
+
+    def add_table(self, name: str, limit: int) -> Table:
+        self.tables[name] = Table(name, limit, self._next_id)
+        with self._entered():
+            self._entities[name] = esper.create_entity(Id(), Dead())
+        return self.tables[name]
+
+    def add_component(self, table: Table, kind: type[Component], shape: tuple[int, ...]) -> None:
+        if kind not in table:
+            table.add_component(kind, shape)
+            with self._entered():
+                esper.add_component(self._entities[table.name], kind())
+
+    def add_field(self, kind: type[Field], shape: tuple[int, ...]) -> None:
+        if any(other.name == kind.name for other in self.fields):
+            raise InputError(f"two fields are named {kind.name}; rename one")
+        self.fields[kind] = blank(shape or (1,), kind.dtype, kind.default)
+
+    def tables_with(self, *kinds: type[Component]) -> list[Table]:
+        """In the order declared: esper's own order comes from a set."""
+        with self._entered():
+            found = {entity for entity, _ in esper.get_components(Id, *kinds)}
+        return [self.tables[name] for name, entity in self._entities.items() if entity in found]
+
+    def table_with(self, kind: type[Component]) -> Table:
+        found = self.tables_with(kind)
+        if len(found) != 1:
+            holders = ", ".join(table.name for table in found) or "none"
+            raise InputError(f"{kind.__name__} must mark exactly one table, but marks {holders}")
+        return found[0]
+
+    def connect_links(self) -> None:
+        """Tell each table which arrays point at its rows."""
+        for table in self.tables.values():
+            for kind in table.columns:
+                if kind.link:
+                    target = table if isinstance(kind.link, bool) else self.table_with(kind.link)
+                    target.incoming_links.append(partial(table.values, kind))
+        for field in self.fields:
+            if isinstance(field.link, type):
+                links = partial(self.fields.__getitem__, field)
+                self.table_with(field.link).incoming_links.append(links)

@@ -1,0 +1,263 @@
+"""A population: one row for each entity, one numpy column for each component."""
+
+from collections.abc import Callable, Collection, Iterator
+from typing import Any, Generic, NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from typing_extensions import TypeVar
+
+from ..errors import InputError, unknown
+from ..jit.compile import kernel, with_compiled_methods
+from ..jit.machine import move_bytes
+from .components import Array, Births, Component, Dead, Id, Parent, Pool, Tag
+from .pool import PoolStorage, blank
+
+Other = TypeVar("Other", default=None)
+"""A component that marks a second table. Left out, it means the system's own."""
+
+_LEAST_SPARE_ROWS = 256
+
+
+@with_compiled_methods
+class Nursery(NamedTuple, Generic[Other]):
+    """Lets a serial system add rows at once. Its columns then reach past `population()`."""
+
+    ids: Array
+    parents: Array
+    counts: Array
+    next_id: Array
+
+    def claim(self, parent: int) -> int:
+        """Return a new row, or -1 if there is no room. `parent` is a row of its table, or -1.
+
+        Columns that the system writes hold their defaults, for it to fill. The others inherit.
+        """
+        first, row, limit = self.counts[0], self.counts[1], self.counts[2]
+        if row >= limit:
+            return -1
+        self.ids[row] = self.next_id[0]
+        self.parents[row - first] = parent
+        self.counts[1] += 1
+        self.next_id[0] += 1
+        return row  # type: ignore[no-any-return]
+
+    def population(self) -> int:
+        return self.counts[1]  # type: ignore[no-any-return]
+
+
+class Table:
+    """`table[Position]` or `table["position"]` is a view that lasts until rows change."""
+
+    def __init__(self, name: str, limit: int, next_id: Array) -> None:
+        self.name, self.limit = name, limit
+        self.components: dict[str, type[Component]] = {}
+        self.pools: dict[type[Component], PoolStorage] = {}
+        self.columns: dict[type[Component], Array] = {}
+        """Whole buffers. Rows past the population always hold their defaults."""
+        self.incoming_links: list[Callable[[], Array]] = []
+        self.first_newborn = 0
+        self.version = 0
+        """Rises whenever views go stale."""
+        self.moves = 0
+        """Rises whenever positions may have changed."""
+        self._count = self._capacity = 0
+        self._next_id = next_id
+        self._claimed_parents = np.empty(0, np.int64)
+        self.add_component(Id, ())
+        self.add_component(Dead, ())
+
+    def __len__(self) -> int:
+        return self._count
+
+    def __iter__(self) -> Iterator[str]:
+        return (kind.name for kind in self.columns)
+
+    def __contains__(self, component: object) -> bool:
+        return component in self.components or component in self.components.values()
+
+    def __getitem__(self, component: str | type[Component]) -> Array:
+        """For a pool, this is each row's start and length; see `run`."""
+        return self.columns[self._kind(component)][: self._count]
+
+    def _kind(self, component: str | type[Component]) -> type[Component]:
+        kind = self.components.get(component) if isinstance(component, str) else component
+        if kind is None or kind not in self.columns:
+            raise unknown(f"component of {self.name}", getattr(kind, "name", component), self)
+        return kind
+
+    def add_component(self, kind: type[Component], shape: tuple[int, ...]) -> None:
+        if self.components.setdefault(kind.name, kind) is not kind:
+            raise InputError(f"{self.name} has two components named {kind.name}; rename one")
+        if issubclass(kind, Pool):
+            self.pools[kind] = PoolStorage(kind, shape)
+            self.columns[kind] = np.zeros((self._capacity, 2), np.int32)
+        elif not issubclass(kind, Tag):
+            self.columns[kind] = blank((self._capacity, *shape), kind.dtype, kind.default)
+
+    def values(self, kind: type[Component]) -> Array:
+        """A column, or everything in a pool."""
+        return self.pools[kind].used if kind in self.pools else self[kind]
+
+    def row_of(self, entity: int) -> int:
+        """The row that holds this id, or -1."""
+        rows = np.flatnonzero(self[Id] == entity) if entity >= 0 else ()
+        return int(rows[0]) if len(rows) else -1
+
+    def run(self, pool: str | type[Pool], row: int) -> Array:
+        """A view of one entity's values in a pool."""
+        start, length = self[pool][row]
+        return self.pools[self._kind(pool)].data[start : start + length]
+
+    def set_run(self, pool: str | type[Pool], row: int, values: ArrayLike) -> None:
+        self[pool][row] = self.pools[self._kind(pool)].append(values)
+        self.version += 1
+
+    def spawn(self, count: int, parents: ArrayLike | None = None, **columns: Any) -> slice:
+        """Add entities, as many as the limit allows, and return their rows.
+
+        A column is one value for all or one for each; for a pool, a list of runs.
+        """
+        given = {self._kind(name): values for name, values in columns.items()}
+        first = self._count
+        born = max(0, min(count, self.limit - first))
+        self._reserve(first + born)
+        self._set_count(first + born)
+        self[Id][first:] = np.arange(self._next_id[0], self._next_id[0] + born)
+        self._next_id[0] += born
+        rows = slice(first, first + born)
+        if parents is not None:
+            self._inherit(first, np.asarray(parents)[:born], given)
+        for kind, values in given.items():
+            if issubclass(kind, Pool):
+                for row, run in zip(range(first, first + born), values, strict=False):
+                    self.set_run(kind, row, run)
+            else:
+                shape = (count, *self.columns[kind].shape[1:])
+                self[kind][rows] = np.broadcast_to(values, shape)[:born]
+        return rows
+
+    def kill(self, rows: Any) -> None:
+        """Mark rows, given as indices or a mask. They go when this tick's deaths land."""
+        self[Dead][rows] = True
+
+    def reorder(self, order: Array) -> None:
+        """Make row `order[k]` row k. Sort in Phase.PREPARE, before any births."""
+        for kind in self.columns:
+            if kind is not Dead or self[Dead].any():
+                self[kind][...] = self[kind].take(order, axis=0)
+        if self.incoming_links:
+            new_rows = np.empty(self._count, np.int32)
+            new_rows[order] = np.arange(self._count, dtype=np.int32)
+            self._relink(new_rows)
+        self.first_newborn = self._count
+        self.moves += 1
+
+    def make_room(self) -> int:
+        """Return how many rows one system may fill: this depends on saved state alone."""
+        room = min(self._count + max(self._count, _LEAST_SPARE_ROWS), self.limit)
+        self._reserve(room)
+        return max(room, self._count)
+
+    def open_nursery(self) -> Nursery[Any]:
+        room = self.make_room()
+        if len(self._claimed_parents) < room:
+            self._claimed_parents = np.empty(self._capacity, np.int64)
+        counts = np.array([self._count, self._count, room])
+        return Nursery(self.columns[Id], self._claimed_parents, counts, self._next_id)
+
+    def close_nursery(self, nursery: Nursery[Any], filled: Collection[type[Component]]) -> None:
+        first, count, _ = nursery.counts.tolist()
+        if count > first:
+            self._set_count(count)
+            self._inherit(first, nursery.parents[: count - first], filled)
+
+    def land_births(self) -> None:
+        asking = np.flatnonzero(self[Births])
+        if len(asking):
+            asking = asking[np.argsort(self[Id][asking])]
+            parents = np.repeat(asking, self[Births][asking].clip(0, self.limit))
+            self[Births][asking] = 0
+            self.spawn(len(parents), parents)
+
+    def land_deaths(self) -> None:
+        """Remove the dead, keeping the order of the rest."""
+        dead = self.columns[Dead][: self._count]
+        if np.count_nonzero(dead):
+            gaps = dead.nonzero()[0]
+            new_rows = _rows_after_deaths(dead) if self.incoming_links else None
+            left = self._count - len(gaps)
+            for kind, column in self.columns.items():
+                _close_gaps(column.ravel().view(np.uint8), column.strides[0], gaps, self._count)
+                column[left : self._count] = 0 if kind in self.pools else kind.default
+            self._set_count(left)
+            self.first_newborn -= int(gaps.searchsorted(self.first_newborn))
+            if new_rows is not None:
+                self._relink(new_rows)
+        for kind, pool in self.pools.items():
+            pool.pack_if_wasteful(self[kind])
+
+    def refill(self, count: int) -> None:
+        """Replace every row by `count` default ones, for a snapshot to be copied in."""
+        self._count = self._capacity = 0
+        self._reserve(count)
+        self._set_count(count)
+        self.first_newborn = count
+
+    def _set_count(self, count: int) -> None:
+        self._count = count
+        self.version += 1
+        self.moves += 1
+
+    def _reserve(self, count: int) -> None:
+        if count <= self._capacity:
+            return
+        self._capacity = max(count, self._capacity * 3 // 2)
+        for kind, old in self.columns.items():
+            default = 0 if kind in self.pools else kind.default
+            self.columns[kind] = blank((self._capacity, *old.shape[1:]), old.dtype, default)
+            self.columns[kind][: self._count] = old[: self._count]
+        self.version += 1
+
+    def _inherit(self, first: int, parents: Array, filled: Collection[type[Component]]) -> None:
+        children = np.flatnonzero(parents >= 0)
+        parents = parents[children]
+        children += first
+        for kind, column in self.columns.items():
+            if kind is Parent:
+                column[children] = parents
+            elif kind.inherit and kind not in filled:
+                values = column[parents]
+                if kind in self.pools:
+                    self.pools[kind].unshare(values)
+                column[children] = values
+
+    def _relink(self, new_rows: Array) -> None:
+        for links in self.incoming_links:
+            _follow_rows(links().reshape(-1), new_rows)
+
+
+@kernel(allocates=True)
+def _rows_after_deaths(dead: Array) -> Array:
+    new_rows = np.empty(len(dead), np.int32)
+    kept = 0
+    for row in range(len(dead)):
+        new_rows[row] = -1 if dead[row] else kept
+        kept += not dead[row]
+    return new_rows
+
+
+@kernel
+def _close_gaps(memory: Array, row_bytes: int, gaps: Array, count: int) -> None:
+    for k in range(len(gaps)):
+        start = gaps[k] + 1
+        stop = gaps[k + 1] if k + 1 < len(gaps) else count
+        target = start - k - 1
+        move_bytes(memory, target * row_bytes, start * row_bytes, (stop - start) * row_bytes)
+
+
+@kernel
+def _follow_rows(links: Array, new_rows: Array) -> None:
+    for k in range(len(links)):
+        if links[k] >= 0:
+            links[k] = new_rows[links[k]]

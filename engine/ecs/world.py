@@ -1,0 +1,203 @@
+"""A world is a recipe: populations, set-up, systems, look, tools and metrics."""
+
+import functools
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..naming import label, snake_case
+from ..space.extent import Space
+from .components import Component, Data, Field, Shape
+from .events import Event
+from .params import Effect, Parameter, Value, check_values, find_parameter
+from .parts import Action, Function, Layer, Metric, Overlay, Tool
+from .services import Record
+from .signature import Role, flatten
+from .system import Routine, System, plain
+
+
+@dataclass(frozen=True)
+class Population:
+    """A table. Births past `limit` fail. `bin_size` is the side of its neighbour grid's bins.
+
+    Either may be a function of parameters. Without a `bin_size`, a bin holds about four.
+    """
+
+    components: Sequence[type[Component]]
+    limit: int | Callable[..., int] = 20_000_000
+    bin_size: float | Callable[..., float] | None = None
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A world's own panel, as "module:Class". Only the window imports it."""
+
+    title: str
+    source: str
+    key: str | None = None
+    opens_on_select: bool = False
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What an importer makes of a file. Set-up finds the JSON data `scene` as `sim.scene`."""
+
+    scene: Any
+    params: Mapping[str, Any] = field(default_factory=dict)
+    warnings: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """A guided experiment: one click opens `preset`, applies `params` and shows `text`."""
+
+    title: str
+    text: str
+    preset: str
+    params: Mapping[str, Value] = field(default_factory=dict)
+    overlays: Sequence[str] = ()
+    tool: str | None = None
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class World:
+    name: str
+    space: Space | Callable[..., Space]
+    tables: Mapping[str, Population]
+    """The first is the main population."""
+    setup: Sequence[Function]
+    systems: Sequence[System]
+    fields: Mapping[type[Field], Shape | None] = field(default_factory=dict)
+    """Shapes that differ from the class's own. A field named in a signature needs no entry."""
+    time_step: float = 1.0
+    defaults: Mapping[str, Value] = field(default_factory=dict)
+    """Other defaults for the parameters of borrowed systems."""
+    check: Function | None = None
+    """Raises ValueError for loaded or edited state that `within` and `link` cannot rule out."""
+    importers: Mapping[str, Callable[[Path, Mapping[str, Any]], Imported | None]] = field(
+        default_factory=dict
+    )
+    """By suffix. Each is given a path and the `--set` values; None means another world's file."""
+
+    metrics: Sequence[Metric] = ()
+    charts: Sequence[str] = ()
+    """The metrics charted at first."""
+    chart_every: int = 60
+    status: Function | None = None
+    """Returns the world's part of the status line."""
+
+    layers: Sequence[Layer] = ()
+    overlays: Sequence[Overlay] = ()
+    background: str = "#0b0e14"
+    tools: Sequence[Tool] = ()
+    actions: Sequence[Action] = ()
+    panels: Sequence[Panel] = ()
+    pick: Function | None = None
+    """Returns the id under a `Brush`, or -1, where the nearest `Position` would be wrong."""
+    main_params: Sequence[str] = ()
+    pace: float = 60.0
+    """Ticks a second at normal speed."""
+    step_ticks: int = 1
+    """Ticks in one press of Step."""
+
+    title: str = ""
+    description: str = ""
+    credit: str = ""
+    notes: str = ""
+    """Field notes: paragraphs, under headings that start with '# '."""
+    experiments: Sequence[Experiment] = ()
+    presets: Path | None = None
+    """A folder of TOML files."""
+    default_preset: str | None = None
+    mods: Mapping[str, str] = field(default_factory=dict)
+    """The name and source hash of each mod that went into this recipe."""
+
+    def __post_init__(self) -> None:
+        for kind in ("systems", "metrics", "tools", "actions", "overlays"):
+            names = [part.name for part in getattr(self, kind)]
+            if twice := {name for name in names if names.count(name) > 1}:
+                raise InputError(f"{self.name} has two {kind} named {min(twice)}; rename one.")
+
+    @property
+    def heading(self) -> str:
+        return self.title or label(self.name)
+
+    @functools.cached_property
+    def schedule(self) -> list[System]:
+        return sorted(self.systems, key=lambda system: system.phase)
+
+    @functools.cached_property
+    def setup_routines(self) -> list[Routine]:
+        return [plain(function) for function in self.setup]
+
+    @functools.cached_property
+    def routines(self) -> list[Routine]:
+        """Everything that is given state, leaving out the functions that size it."""
+        hooks = [plain(hook) for hook in (self.status, self.pick, self.check) if hook]
+        looks = (*self.metrics, *self.layers, *self.overlays, *hooks)
+        return [*self.setup_routines, *self.schedule, *self.tools, *self.actions, *looks]
+
+    @functools.cached_property
+    def named_data(self) -> list[type[Data]]:
+        """Components and fields that are listed or that a signature names."""
+        listed = [kind for table in self.tables.values() for kind in table.components]
+        needs = (need for routine in self.routines for need in flatten(routine.needs))
+        named = [n.kind for n in needs if isinstance(n.kind, type) and issubclass(n.kind, Data)]
+        return list(dict.fromkeys([*listed, *self.fields, *named]))
+
+    def shape_of(self, kind: type[Data]) -> Shape:
+        given = self.fields.get(kind) if issubclass(kind, Field) else None
+        return kind.shape if given is None else given
+
+    def _sizers(self) -> Iterator[Routine]:
+        sizes = [size for table in self.tables.values() for size in (table.limit, table.bin_size)]
+        for size in (self.space, *sizes, *map(self.shape_of, self.named_data)):
+            if callable(size) and not isinstance(size, type):
+                yield plain(size)
+
+    @functools.cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        found: dict[str, Parameter] = {}
+        readers: dict[str, set[Effect]] = {}
+        sizing = list(self._sizers())
+        for routine in (*self.routines, *sizing):
+            for parameter in routine.parameters:
+                group = label(snake_case(parameter.group or routine.name))
+                if found.setdefault(parameter.name, replace(parameter, group=group)) != parameter:
+                    raise InputError(
+                        f"{routine.name}: parameter '{parameter.name}' is already declared "
+                        "differently. Share one declaration, or rename it."
+                    )
+                readers.setdefault(parameter.name, set()).add(self._effect_of(routine))
+        held_back = {parameter.name for sizer in sizing for parameter in sizer.parameters}
+        defaults = check_values(found, self.defaults)
+        for name, parameter in found.items():
+            strongest = next(effect for effect in Effect if effect in readers[name])
+            found[name] = replace(
+                parameter,
+                effect=Effect.RESTART if name in held_back or parameter.spec.restart else strongest,
+                default=defaults.get(name, parameter.default),
+            )
+        return {name: find_parameter(found, name) for name in (*self.main_params, *found)}
+
+    def _effect_of(self, routine: Routine) -> Effect:
+        if routine in self.setup_routines:
+            return Effect.RESTART
+        if isinstance(routine, Tool | Action):
+            return Effect.TOOL
+        return Effect.LIVE if isinstance(routine, System) else Effect.VIEW
+
+    def _named(self, role: Role) -> list[Any]:
+        needs = (need for routine in self.routines for need in flatten(routine.needs))
+        return list(dict.fromkeys(need.kind for need in needs if need.role is role))
+
+    @functools.cached_property
+    def record_kinds(self) -> list[type[Record]]:
+        return self._named(Role.RECORD)
+
+    @functools.cached_property
+    def event_kinds(self) -> list[type[Event]]:
+        """The kinds that some system listens for."""
+        return self._named(Role.HAPPENED)

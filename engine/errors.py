@@ -1,0 +1,30 @@
+"""Errors that a user can act on."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class InputError(ValueError):
+    """A mistake in a file, flag, parameter or mod. The message says how to put it right."""
+
+
+class SystemFailure(RuntimeError):  # noqa: N818 - SystemError is taken
+    """A system failed to compile or raised while running. The cause is chained."""
+
+    def __init__(self, system: str, tick: int, cause: BaseException) -> None:
+        super().__init__(f"system {system} failed at tick {tick}: {type(cause).__name__}: {cause}")
+        self.system = system
+        self.tick = tick
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """Describe a name that does not exist, with the nearest one that does."""
+    choices = sorted(known)
+    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1)
+    if nearest:
+        way_out = f"Did you mean '{nearest[0]}'?"
+    elif choices:
+        way_out = f"Choose from: {', '.join(choices)}."
+    else:
+        way_out = "There are none here."
+    return InputError(f"unknown {kind} '{name}'. {way_out}")

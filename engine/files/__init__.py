@@ -1,0 +1,1 @@
+"""Presets, saves, replays, metrics and mods on disk."""

@@ -1,0 +1,48 @@
+"""The installed worlds, found through the entry-point group `animalcule.worlds`."""
+
+import functools
+import logging
+from collections.abc import Iterator, Mapping
+from importlib.metadata import EntryPoint, entry_points
+
+from ..ecs.world import World
+from ..errors import InputError, unknown
+from ..naming import canonical
+
+
+@functools.cache
+def _entry_points() -> dict[str, EntryPoint]:
+    return {entry.name: entry for entry in entry_points(group="animalcule.worlds")}
+
+
+class Catalogue:
+    """Worlds by name, each imported when first asked for. `extra` holds those that mods define."""
+
+    def __init__(self, extra: Mapping[str, World] | None = None) -> None:
+        self._extra = dict(extra or {})
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(sorted({*_entry_points(), *self._extra}))
+
+    def __contains__(self, name: str) -> bool:
+        return canonical(name) in map(canonical, self)
+
+    def __getitem__(self, name: str) -> World:
+        spelt = next((known for known in self if canonical(known) == canonical(name)), None)
+        if spelt is None:
+            raise unknown("world", name, self)
+        if spelt in self._extra:
+            return self._extra[spelt]
+        try:
+            world: World = _entry_points()[spelt].load()
+        except Exception as error:
+            raise InputError(f"the world {spelt} is installed but broken: {error!r}") from error
+        return world
+
+    def working(self) -> Iterator[World]:
+        """Every world that imports, so that one broken plug-in does not hide the rest."""
+        for name in self:
+            try:
+                yield self[name]
+            except InputError as error:
+                logging.getLogger("animalcule").warning("%s", error)

@@ -1,0 +1,157 @@
+"""Presets: a world's name and numbers, in TOML."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from ..ecs.params import Param, Parameter, Value, check_values
+from ..ecs.world import World
+from ..errors import InputError, unknown
+from ..folders import config_folder
+from ..naming import canonical, label
+from .catalogue import Catalogue
+from .disk import read_toml, write_text
+
+_KEYS = {
+    "world": str,
+    "title": str,
+    "description": str,
+    "extends": str,
+    "mods": list,
+    "params": dict,
+    "view": dict,
+}
+_VIEW_KEYS = {
+    "paused": Parameter("paused", bool, Param()),
+    "pace": Parameter("pace", float, Param(0.1, 1e6)),
+    "zoom": Parameter("zoom", float, Param(0.1, 1000)),
+    "portrait_tick": Parameter("portrait_tick", int, Param(0, 1_000_000)),
+}
+
+
+@dataclass(frozen=True)
+class Opening:
+    """A preset's `[view]` table: how it is first shown. None of it changes the simulation."""
+
+    overlays: tuple[str, ...] = ()
+    paused: bool = False
+    pace: float | None = None
+    zoom: float = 1.0
+    portrait_tick: int = 300
+    """When the gallery's picture of it is taken."""
+
+
+@dataclass(frozen=True)
+class Preset:
+    world: str
+    name: str
+    title: str
+    description: str = ""
+    params: Mapping[str, Any] = field(default_factory=dict)
+    mods: tuple[str, ...] = ()
+    view: Opening = Opening()
+    path: Path | None = None
+
+    def checked_params(self, world: World) -> dict[str, Value]:
+        try:
+            return check_values(world.parameters, self.params)
+        except InputError as error:
+            raise InputError(f"{self.path}: in [params], {error}") from None
+
+
+def preset_paths(world: World) -> dict[str, Path]:
+    """The world's presets, its default first, and then the user's own."""
+    folders = [world.presets, user_presets(world.name)]
+    files = [path for folder in folders if folder for path in sorted(folder.glob("*.toml"))]
+    files.sort(key=lambda path: path.stem != world.default_preset)
+    paths: dict[str, Path] = {}
+    for path in files:
+        paths.setdefault(path.stem, path)
+    return paths
+
+
+def user_presets(world: str) -> Path:
+    return config_folder() / "presets" / world
+
+
+def find_preset(world: World, name: str) -> Path:
+    paths = preset_paths(world)
+    for known, path in paths.items():
+        if canonical(known) == canonical(name):
+            return path
+    raise unknown(f"preset of {world.name}", name, paths)
+
+
+def read_preset(path: Path, worlds: Catalogue, descendants: tuple[Path, ...] = ()) -> Preset:
+    if path.resolve() in descendants:
+        raise InputError(f"{path} extends itself. Remove one of the `extends` lines.")
+    table = {key.lower(): value for key, value in read_toml(path).items()}
+    try:
+        _check_keys(table)
+        parent = _parent_path(path, table, worlds) if "extends" in table else None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    base = read_preset(parent, worlds, (*descendants, path.resolve())) if parent else None
+    try:
+        world = worlds[table.get("world") or (base.world if base else "")].name
+        if base and base.world != world:
+            raise InputError(f"it is for {world}, but extends a preset of {base.world}.")
+        base = base or Preset(world, "", "")
+        return Preset(
+            world=world,
+            name=path.stem,
+            title=table.get("title", label(path.stem)),
+            description=" ".join(table.get("description", "").split()),
+            params={**base.params, **table.get("params", {})},
+            mods=(*base.mods, *map(str, table.get("mods", ()))),
+            view=_read_view(base.view, table.get("view", {})),
+            path=path,
+        )
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _check_keys(table: dict[str, Any]) -> None:
+    for key, value in table.items():
+        if key not in _KEYS:
+            raise InputError(f"{unknown('key', key, _KEYS)} Parameters go under [params].")
+        if not isinstance(value, _KEYS[key]):
+            form = {str: "text in quotes", list: "a list", dict: f"a table, [{key}]"}[_KEYS[key]]
+            raise InputError(f"{key} must be {form}.")
+    if "world" not in table and "extends" not in table:
+        raise InputError('it names no world. Add a first line such as world = "physarum".')
+
+
+def _parent_path(path: Path, table: dict[str, Any], worlds: Catalogue) -> Path:
+    """`extends` is a file's path, `world/preset`, or the name of a preset of the same world."""
+    name: str = table["extends"]
+    if name.lower().endswith(".toml"):
+        return path.parent / name
+    world, _, preset = name.rpartition("/")
+    if not world and "world" not in table:
+        raise InputError(f'add world = "...", to say whose preset {name} is.')
+    return find_preset(worlds[world or table["world"]], preset)
+
+
+def _read_view(base: Opening, table: dict[str, Any]) -> Opening:
+    values: dict[str, Any] = dict(table)
+    overlays = values.pop("overlays", base.overlays)
+    if not isinstance(overlays, list | tuple):
+        raise InputError("in [view], overlays must be a list of names.")
+    checked: dict[str, Any] = check_values(_VIEW_KEYS, values)
+    return replace(base, overlays=tuple(map(str, overlays)), **checked)
+
+
+def write_preset(
+    path: Path, world: World, title: str, params: Mapping[str, Value], overlays: list[str]
+) -> None:
+    """Every value is written, so the preset means the same if a default changes."""
+    table: dict[str, Any] = {"world": world.name, "title": title}
+    if world.mods:
+        table["mods"] = list(world.mods)
+    write_text(
+        path, tomli_w.dumps(table | {"params": dict(params), "view": {"overlays": overlays}})
+    )

@@ -1,0 +1,164 @@
+"""Turns a TARGET into a simulation: the one way in for the window, the commands and Python."""
+
+import logging
+import os
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..ecs.params import Effect, check_values
+from ..ecs.simulation import Simulation
+from ..ecs.snapshot import Snapshot, restore
+from ..ecs.validation import validate
+from ..ecs.world import World
+from ..errors import InputError, unknown
+from .catalogue import Catalogue
+from .mods import Mod, read_mod, with_mods
+from .presets import Opening, Preset, find_preset, preset_paths, read_preset
+from .saves import blaming, read_save
+
+Target = str | os.PathLike[str] | World
+_log = logging.getLogger("animalcule")
+
+
+@dataclass(frozen=True)
+class Opened:
+    sim: Simulation
+    title: str
+    view: Opening = Opening()  # noqa: RUF009 - frozen
+
+
+def load(
+    target: Target,
+    seed: int | None = None,
+    set: Mapping[str, object] | None = None,  # noqa: A002 - it mirrors --set
+    mods: Iterable[str | os.PathLike[str]] = (),
+    threads: int | None = None,
+) -> Simulation:
+    """Open a world, a preset such as "arena/pac-man", or a preset, save or importable file.
+
+    Without a `seed` one is drawn; a save keeps its own. Raises InputError for any mistake.
+    """
+    return open_target(target, seed, set or {}, [read_mod(mod) for mod in mods], threads).sim
+
+
+def catalogue_with(mods: Sequence[Mod]) -> Catalogue:
+    return Catalogue({world.name: world for mod in mods for world in mod.worlds})
+
+
+def open_target(
+    target: Target,
+    seed: int | None = None,
+    settings: Mapping[str, object] | None = None,
+    mods: Sequence[Mod] = (),
+    threads: int | None = None,
+) -> Opened:
+    if seed is not None and not 0 <= seed < 1 << 63:
+        raise InputError(f"a seed is a whole number from 0 to {(1 << 63) - 1}, not {seed}.")
+    if threads is not None and not 1 <= threads <= 1024:
+        raise InputError(f"threads must be from 1 to 1024, not {threads}.")
+    return _Opener(seed, settings or {}, mods, threads).open(target)
+
+
+class _Opener:
+    def __init__(
+        self,
+        seed: int | None,
+        settings: Mapping[str, object],
+        mods: Sequence[Mod],
+        threads: int | None,
+    ) -> None:
+        self.seed, self.settings, self.mods, self.threads = seed, settings, mods, threads
+        self.worlds = catalogue_with(mods)
+
+    def open(self, target: Target) -> Opened:
+        if isinstance(target, World):
+            self.worlds = Catalogue({target.name: target})
+            return self._named(target, "")
+        text = os.fspath(target)
+        name, _, preset = text.partition("/")
+        path = Path(text).expanduser()
+        if name in self.worlds and not (path.suffix and path.is_file()):
+            return self._named(self.worlds[name], preset)
+        if path.is_file():
+            return self._file(path)
+        if path.suffix or path.is_absolute():
+            raise InputError(f"there is no file {path}.")
+        presets = (f"{w.name}/{p}" for w in self.worlds.working() for p in preset_paths(w))
+        choices = [*self.worlds, *presets]
+        owners = [choice for choice in choices if choice.endswith(f"/{text.lower()}")]
+        raise unknown("world or preset", text, owners or choices)
+
+    def _named(self, world: World, preset: str) -> Opened:
+        if name := preset or world.default_preset:
+            return self._preset(read_preset(find_preset(world, name), self.worlds))
+        return Opened(self._start(with_mods(world, self.mods), {}, None), world.heading)
+
+    def _file(self, path: Path) -> Opened:
+        suffix = path.suffix.lower()
+        with blaming(path), path.open("rb") as file:
+            zipped = file.read(4) == b"PK\x03\x04"
+        if suffix == ".world" or zipped:
+            return self._save(path)
+        for world in self.worlds.working():
+            if suffix in world.importers and (opened := self._import(world, path)):
+                return opened
+        if suffix == ".toml":
+            return self._preset(read_preset(path, self.worlds))
+        raise InputError(
+            f"{path} is not a preset, a save, a replay or a file that a world imports."
+        )
+
+    def _start(
+        self, world: World, params: Mapping[str, Any], preset: str | None, scene: Any = None
+    ) -> Simulation:
+        params = {**params, **check_values(world.parameters, self.settings)}
+        seed = secrets.randbelow(1_000_000) if self.seed is None else int(self.seed)
+        return Simulation(
+            world, params, seed=seed, preset=preset, scene=scene, threads=self.threads
+        )
+
+    def _preset(self, preset: Preset) -> Opened:
+        world = with_mods(self.worlds[preset.world], self.mods)
+        _require_mods(preset.mods, world, preset.path)
+        sim = self._start(world, preset.checked_params(world), preset.name)
+        return Opened(sim, preset.title, preset.view)
+
+    def _import(self, world: World, path: Path) -> Opened | None:
+        world = with_mods(world, self.mods)
+        importer = world.importers[path.suffix.lower()]
+        if (imported := importer(path, check_values(world.parameters, self.settings))) is None:
+            return None
+        for warning in imported.warnings:
+            _log.warning("%s: %s", path, warning)
+        return Opened(self._start(world, imported.params, None, imported.scene), path.stem)
+
+    def _save(self, path: Path) -> Opened:
+        sim = self.revive(read_save(path), path)
+        if self.seed not in (None, sim.seed):
+            _log.warning("%s keeps its own seed, %d.", path, sim.seed)
+        for name, value in check_values(sim.world.parameters, self.settings).items():
+            if sim.world.parameters[name].effect is Effect.RESTART and value != sim.params[name]:
+                raise InputError(
+                    f"{name} takes effect only when a world starts, so it cannot change in the "
+                    f"save {path}. Set it on a preset instead."
+                )
+        if self.settings:
+            sim.set(**self.settings)
+        return Opened(sim, path.stem)
+
+    def revive(self, snapshot: Snapshot, path: Path) -> Simulation:
+        with blaming(path):
+            world = with_mods(self.worlds[snapshot.facts["world"]], self.mods)
+            _require_mods(snapshot.facts["mods"], world, path)
+            sim = Simulation(world, threads=self.threads, empty=True)
+            restore(sim, snapshot, lenient=snapshot.facts["mods"] != world.mods)
+            validate(sim)
+        return sim
+
+
+def _require_mods(needed: Iterable[str], world: World, path: Path | None) -> None:
+    if missing := [name for name in needed if name not in world.mods]:
+        raise InputError(f"{path} needs the mod {missing[0]}. Pass its file with --mod.")

@@ -1,0 +1,127 @@
+"""Decorators that turn Python into machine code. With NUMBA_DISABLE_JIT=1 they do nothing."""
+
+import functools
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any, TypeVar, cast, overload
+
+import numba
+from numba.core import errors, types
+from numba.core.registry import CPUDispatcher
+from numba.extending import overload as numba_overload
+from numba.extending import overload_method
+
+from .cache import KernelCache
+
+F = TypeVar("F", bound=Callable[..., Any])
+T = TypeVar("T", bound=type)
+
+# Everything in numba's fastmath but the promise that NaN and infinity never occur.
+_REORDERED_ARITHMETIC = {"contract", "reassoc", "nsz", "arcp", "afn"}
+
+
+def _options(*, allocates: bool, inline: bool, fastmath: bool = False) -> dict[str, Any]:
+    # Each option is spelt out, because one left unset is inherited from whoever compiles first.
+    return {
+        "nopython": True,
+        "nogil": True,
+        "error_model": "numpy",
+        "fastmath": _REORDERED_ARITHMETIC if fastmath else False,
+        "forceinline": inline,
+        "no_cfunc_wrapper": True,
+        "_nrt": allocates,
+    }
+
+
+class _Kernel(CPUDispatcher):  # type: ignore[misc]
+    def add_overload(self, cres: Any) -> None:
+        if not self.targetoptions["_nrt"] and _holds_array(cres.signature.return_type):
+            name = self.py_func.__name__
+            raise errors.TypingError(f"{name} returns an array: use @kernel(allocates=True)")
+        super().add_overload(cres)
+
+
+def _holds_array(kind: Any) -> bool:
+    if isinstance(kind, types.BaseTuple):
+        return any(map(_holds_array, kind))
+    return isinstance(getattr(kind, "type", kind), types.Array)
+
+
+def compiled(
+    function: F, *, allocates: bool, inline: bool, fastmath: bool, checked: bool = False
+) -> F:
+    if numba.config.DISABLE_JIT:
+        return function
+    options = _options(allocates=allocates, inline=inline, fastmath=fastmath)
+    dispatcher = _Kernel(function, targetoptions=options | {"boundscheck": checked})
+    dispatcher._cache = KernelCache(dispatcher)
+    return cast(F, dispatcher)
+
+
+@overload
+def kernel(function: F, /) -> F: ...
+@overload
+def kernel(
+    *, inline: bool = False, allocates: bool = False, fastmath: bool = False
+) -> Callable[[F], F]: ...
+def kernel(
+    function: F | None = None,
+    /,
+    *,
+    inline: bool = False,
+    allocates: bool = False,
+    fastmath: bool = False,
+) -> F | Callable[[F], F]:
+    """Compile a helper function, for systems or for Python to call.
+
+    A kernel counts no references, so handing it many arrays is cheap. To create or return an
+    array, assign one slice to another, or call a kernel that does, it needs `allocates=True`.
+    `inline` puts it into its caller's loop, which can then vectorise. `fastmath` lets sums be
+    reordered.
+    """
+
+    def decorate(function: F) -> F:
+        return compiled(function, allocates=allocates, inline=inline, fastmath=fastmath)
+
+    return decorate(function) if function else decorate
+
+
+def compiled_as(twin: Callable[..., Any]) -> Callable[[F], F]:
+    """Give a plain Python function another body, used when a kernel calls it."""
+
+    def decorate(function: F) -> F:
+        options = _options(allocates=False, inline=True)
+        choose = functools.wraps(function)(lambda *_: twin)
+        numba_overload(function, jit_options=options, strict=False)(choose)
+        function.compiled_twin = twin  # type: ignore[attr-defined]
+        return function
+
+    return decorate
+
+
+def with_compiled_methods(cls: T) -> T:
+    """Let kernels call a NamedTuple's public methods. They follow the rules of `kernel`.
+
+    numba finds a method by name alone, so no two such classes may share a method's name.
+    """
+    for name, method in vars(cls).items():
+        if isinstance(method, FunctionType) and not name.startswith("_"):
+            _register_method(cls, method)
+    return cls
+
+
+def allocating(method: F) -> F:
+    """Mark a compiled method that creates or returns an array."""
+    method.allocates = True  # type: ignore[attr-defined]
+    return method
+
+
+def _register_method(cls: type, method: FunctionType) -> None:
+    @functools.wraps(method)
+    def choose(self: Any, *arguments: Any, **keywords: Any) -> Any:
+        return method if self.instance_class is cls else None
+
+    options = _options(allocates=hasattr(method, "allocates"), inline=True)
+    overload_method(types.BaseNamedTuple, method.__name__, jit_options=options, strict=False)(
+        choose
+    )

@@ -1,0 +1,48 @@
+"""Three machine operations that Python has no word for."""
+
+from typing import Any
+
+import numpy as np
+from numba.core import cgutils, types
+from numba.extending import intrinsic
+from numpy.typing import NDArray
+
+from .compile import compiled_as
+
+
+def _atomic_increment(_: Any, counter: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        return builder.atomic_rmw("add", address, context.get_constant(types.int64, 1), "monotonic")
+
+    return types.int64(counter), generate
+
+
+def _memmove(_: Any, memory: Any, target: Any, source: Any, count: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        base = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        to, start = (builder.gep(base, [offset]) for offset in arguments[1:3])
+        cgutils.raw_memmove(builder, to, start, arguments[3], 1)
+        return context.get_dummy_value()
+
+    return types.void(memory, types.int64, types.int64, types.int64), generate
+
+
+_increment, _move = intrinsic(_atomic_increment), intrinsic(_memmove)
+
+
+@compiled_as(lambda counter: _increment(counter))
+def take_ticket(counter: NDArray[np.int64]) -> int:
+    """Return `counter[0]` and add one to it, safely between threads."""
+    counter[0] += 1
+    return int(counter[0]) - 1
+
+
+@compiled_as(lambda memory, target, source, count: _move(memory, target, source, count))
+def move_bytes(memory: NDArray[np.uint8], target: int, source: int, count: int) -> None:
+    memory[target : target + count] = memory[source : source + count]
+
+
+@compiled_as(lambda number: np.uint32(number))
+def low_32_bits(number: int) -> int:
+    return int(number) & 0xFFFFFFFF

@@ -1,0 +1,62 @@
+"""Lets a Python `range` of rows enter a kernel, in a form whose loops vectorise."""
+
+from typing import Any
+
+import numba
+from numba.core import cgutils, types
+from numba.core.imputils import lower_builtin
+from numba.extending import (
+    NativeValue,
+    make_attribute_wrapper,
+    models,
+    overload,
+    register_model,
+    unbox,
+)
+
+
+class _RowsType(types.SimpleIterableType):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__("Rows", types.range_iter64_type)
+
+
+class _RowsModel(models.StructModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, [("start", types.int64), ("stop", types.int64)])
+
+
+def _unbox(kind: Any, rows: Any, unboxer: Any) -> Any:
+    native = cgutils.create_struct_proxy(kind)(unboxer.context, unboxer.builder)
+    for name in ("start", "stop"):
+        bound = unboxer.pyapi.object_getattr_string(rows, name)
+        setattr(native, name, unboxer.pyapi.long_as_longlong(bound))
+        unboxer.pyapi.decref(bound)
+    return NativeValue(native._getvalue())
+
+
+def _iterate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+    rows = cgutils.create_struct_proxy(_ROWS)(context, builder, value=arguments[0])
+    zero = rows.start.type(0)
+    # Knowing that no row is negative, LLVM drops the wrap-around test from every `column[i]`.
+    start = builder.select(builder.icmp_signed(">", rows.start, zero), rows.start, zero)
+    span = types.range_state64_type
+    make_range = context.get_function(range, span(types.int64, types.int64))
+    get_iterator = context.get_function("getiter", signature.return_type(span))
+    return get_iterator(builder, [make_range(builder, [start, rows.stop])])
+
+
+def _length(rows: Any) -> Any:
+    return (lambda rows: rows.stop - rows.start) if isinstance(rows, _RowsType) else None
+
+
+_ROWS = _RowsType()
+register_model(_RowsType)(_RowsModel)
+make_attribute_wrapper(_RowsType, "start", "start")
+make_attribute_wrapper(_RowsType, "stop", "stop")
+unbox(_RowsType)(_unbox)
+lower_builtin("getiter", _RowsType)(_iterate)
+overload(len)(_length)
+
+
+def native_type(value: object) -> Any:
+    return _ROWS if isinstance(value, range) else numba.typeof(value)

@@ -1,0 +1,24 @@
+"""How Python names and docstrings become the names and help that users see."""
+
+import inspect
+import re
+
+
+def snake_case(name: str) -> str:
+    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
+
+
+def canonical(name: str) -> str:
+    """Fold the ways in which people spell one name: case, hyphens and spaces."""
+    return re.sub(r"[-\s]+", "_", name.strip().lower())
+
+
+def label(name: str) -> str:
+    words = name.replace("_", " ").replace("-", " ")
+    return words[:1].upper() + words[1:]
+
+
+def summary(documented: object) -> str:
+    """The first paragraph of a docstring, on one line."""
+    text = inspect.cleandoc(documented.__doc__ or "")
+    return " ".join(text.split("\n\n")[0].split())

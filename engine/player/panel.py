@@ -1,0 +1,44 @@
+"""What a world's own panel is written against. Only the window imports such a panel."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Protocol
+
+from ..ecs.simulation import Simulation
+
+
+class PanelHost(Protocol):
+    """The game, as a panel may use it. An InputError from any of it is shown to the player."""
+
+    @property
+    def scale(self) -> float:
+        """Multiply sizes in pixels by this."""
+
+    def apply(self, command: str, /, **arguments: Any) -> None:
+        """Queue `sim.apply`."""
+
+    def step(self, ticks: int) -> None:
+        """Pause, and advance by some ticks."""
+
+    def choose_tool(self, name: str) -> None: ...
+
+    def show_overlay(self, name: str) -> None: ...
+
+    def say(self, text: str) -> None:
+        """Show a passing message."""
+
+    def ask_for_file(
+        self, title: str, suffix: str, then: Callable[[Path], None], save_as: str | None = None
+    ) -> None:
+        """Let the player pick a file to open or, given a name to suggest, one to write."""
+
+
+class WorldPanel(ABC):
+    @abstractmethod
+    def look(self, sim: Simulation) -> Any:
+        """Copy out what `draw` needs, changing nothing. It runs on the stepping thread."""
+
+    @abstractmethod
+    def draw(self, seen: Any, game: PanelHost) -> None:
+        """Fill the ImGui window that is already open, from the latest result of `look`."""

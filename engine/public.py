@@ -1,0 +1,98 @@
+"""The names that worlds, mods and programs may rely on. `animalcule` offers exactly these."""
+
+from .ecs.components import (
+    Array,
+    Births,
+    Component,
+    Dead,
+    Field,
+    Heading,
+    Id,
+    Parent,
+    Pool,
+    Position,
+    Tag,
+)
+from .ecs.events import Emit, Event
+from .ecs.params import Param
+from .ecs.parts import action, layer, metric, overlay, tool
+from .ecs.random import Random
+from .ecs.services import Brush, Clock, Player, Record, View
+from .ecs.signature import Happened, Newborn, Read, ReadPool, Rows, RowsOf, Write, WritePool
+from .ecs.simulation import Simulation
+from .ecs.system import Phase, system
+from .ecs.table import Nursery, Table
+from .ecs.world import Experiment, Imported, Panel, Population, World
+from .errors import InputError, SystemFailure
+from .files.targets import load
+from .jit.compile import kernel
+from .render.colours import HEAT, PALETTE, categories, hues, ramp, rgba
+from .render.drawables import Afterimage, Discs, Dots, Drawable, Labels, Lines, Picture
+from .space.extent import Boundary, Space
+from .space.neighbours import Neighbours
+
+__all__ = [
+    "HEAT",
+    "PALETTE",
+    "Afterimage",
+    "Array",
+    "Births",
+    "Boundary",
+    "Brush",
+    "Clock",
+    "Component",
+    "Dead",
+    "Discs",
+    "Dots",
+    "Drawable",
+    "Emit",
+    "Event",
+    "Experiment",
+    "Field",
+    "Happened",
+    "Heading",
+    "Id",
+    "Imported",
+    "InputError",
+    "Labels",
+    "Lines",
+    "Neighbours",
+    "Newborn",
+    "Nursery",
+    "Panel",
+    "Param",
+    "Parent",
+    "Phase",
+    "Picture",
+    "Player",
+    "Pool",
+    "Population",
+    "Position",
+    "Random",
+    "Read",
+    "ReadPool",
+    "Record",
+    "Rows",
+    "RowsOf",
+    "Simulation",
+    "Space",
+    "SystemFailure",
+    "Table",
+    "Tag",
+    "View",
+    "World",
+    "Write",
+    "WritePool",
+    "action",
+    "categories",
+    "hues",
+    "kernel",
+    "layer",
+    "load",
+    "metric",
+    "overlay",
+    "ramp",
+    "rgba",
+    "system",
+    "tool",
+]

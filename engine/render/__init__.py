@@ -1,0 +1,1 @@
+"""Drawing. Only `drawables`, `colours`, `camera` and `frame` are free of OpenGL."""

@@ -1,0 +1,50 @@
+"""Colour helpers. The palette and the ramp stay distinct under the common colour blindnesses."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..ecs.components import Array
+from .drawables import Colour
+
+PALETTE = ("#56b4e9", "#e69f00", "#2fc79b", "#e58fc4", "#f0e442", "#4f7dff", "#f0703c", "#e8e8e8")
+"""Okabe and Ito's hues, lightened for a dark ground."""
+HEAT = ("#2b2f77", "#2c6fa8", "#23a99a", "#8fd35a", "#fde74c")
+"""A ramp that brightens steadily."""
+
+
+def rgba(colour: Colour | Sequence[str]) -> Array:
+    """Any form of colour, or a list of "#rrggbb", as uint8 with four channels last."""
+    if isinstance(colour, str):
+        return np.frombuffer(bytes.fromhex(colour.removeprefix("#").ljust(8, "f")), np.uint8)
+    values = np.asarray(colour)
+    if values.dtype.kind == "U":
+        return np.array([rgba(str(one)) for one in values])
+    if values.dtype.kind == "f":
+        values = (np.nan_to_num(values).clip(0, 1) * 255 + 0.5).astype(np.uint8)
+    if values.shape[-1] == 3:
+        opaque = np.full((*values.shape[:-1], 1), 255, np.uint8)
+        values = np.concatenate([values, opaque], axis=-1)
+    return values.astype(np.uint8, copy=False)
+
+
+def categories(index: ArrayLike, palette: Sequence[str] = PALETTE) -> Array:
+    """One colour for each integer, going round the palette."""
+    return rgba(palette).take(np.asarray(index, np.int64), axis=0, mode="wrap")
+
+
+def ramp(values: ArrayLike, low: float = 0, high: float = 1, stops: Sequence[str] = HEAT) -> Array:
+    """One colour for each value, along a gradient."""
+    anchors, places = rgba(stops), np.linspace(0, 255, len(stops))
+    table = np.stack([np.interp(np.arange(256), places, part) for part in anchors.T], axis=-1)
+    level = (np.asarray(values, np.float32) - low) * (255 / ((high - low) or 1))
+    return table.astype(np.uint8).take(np.nan_to_num(level).clip(0, 255).astype(np.uint8), axis=0)
+
+
+def hues(index: ArrayLike, lightness: float = 0.62) -> Array:
+    """A stable colour for each of unboundedly many integers, such as lineages."""
+    keys = np.asarray(index, np.float64)[..., None]
+    turn = keys * 0.6180339887 + np.array([0, -1 / 3, 1 / 3])
+    shade = lightness + 0.2 * (keys * 0.4142135624 % 1 - 0.5)
+    return rgba(shade + 0.33 * np.cos(2 * np.pi * turn))

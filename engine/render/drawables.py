@@ -1,0 +1,95 @@
+"""What a layer can draw, as plain data in world units.
+
+A colour is "#rrggbb" or "#rrggbbaa", or an array of RGB or RGBA rows: uint8, or floats from 0
+to 1. Sizes and colours are one for all or one each. Arrays may be views of live columns: they
+are packed into the frame before the next tick.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from numpy.typing import ArrayLike
+
+from ..ecs.components import Array
+
+Colour = str | ArrayLike
+
+
+@dataclass(frozen=True)
+class Picture:
+    """An image stretched over the world, or over `rect`: left, top, width, height.
+
+    `pixels` is (y, x) or (y, x, up to 4 channels), uint8 or float32. Without a shader it is RGB
+    or RGBA. `shader` is GLSL 3.30 that defines `vec4 shade(vec2 uv)`. It sees `sampler2D pixels`,
+    one sampler for each of `textures`, `vec2 texel` (the size of one of `pixels`' own in uv),
+    `float zoom` (screen pixels in one of those) and whatever it declares for `uniforms`: floats,
+    vectors, or arrays of vectors.
+    """
+
+    pixels: Array
+    smooth: bool = True
+    rect: tuple[float, float, float, float] | None = None
+    shader: str | None = None
+    uniforms: Mapping[str, ArrayLike] = field(default_factory=dict)
+    textures: Mapping[str, Array] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Discs:
+    """Anti-aliased discs, rings, arcs and wedges, for up to a few thousand on screen.
+
+    `opening` is the half-angle of a wedge cut out around `heading`. `hollow` is the share of the
+    radius left empty. `outline` is a line width in pixels, drawn in place of the fill. `relief`,
+    from 0 to 1, shades a disc like a bead.
+    """
+
+    position: ArrayLike
+    radius: ArrayLike
+    colour: Colour
+    heading: ArrayLike = 0.0
+    opening: ArrayLike = 0.0
+    hollow: ArrayLike = 0.0
+    outline: float = 0.0
+    relief: float = 0.0
+    least_pixels: float = 1.0
+
+
+@dataclass(frozen=True)
+class Dots:
+    """A crowd of small discs, up to millions. `glow` adds them up like light."""
+
+    position: ArrayLike
+    radius: float
+    colour: Colour
+    glow: bool = False
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Segments with round ends, `width` across but never thinner than `least_pixels`."""
+
+    start: ArrayLike
+    end: ArrayLike
+    colour: Colour
+    width: ArrayLike = 0.0
+    least_pixels: float = 1.0
+
+
+@dataclass(frozen=True)
+class Labels:
+    """Short texts of a fixed size on screen, centred on their points. Up to a few hundred."""
+
+    position: ArrayLike
+    texts: Sequence[str]
+    colour: str = "#ffffff"
+    size: float = 13.0
+
+
+@dataclass(frozen=True)
+class Afterimage:
+    """Lets all that is drawn so far linger: each frame keeps this share of the last."""
+
+    persistence: float
+
+
+Drawable = Picture | Discs | Dots | Lines | Labels | Afterimage

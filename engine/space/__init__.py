@@ -1,0 +1,1 @@
+"""Extent, boundaries and neighbours."""

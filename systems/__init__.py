@@ -1,0 +1,1 @@
+"""Verbs, grouped by mechanism. Any world or mod may use them."""

@@ -1,0 +1,1 @@
+"""Censuses that tell a world's story."""

@@ -1,0 +1,1 @@
+"""Piles that become bots."""

@@ -1,0 +1,1 @@
+"""Eating, ageing and dying."""

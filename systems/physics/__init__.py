@@ -1,0 +1,1 @@
+"""Motion, forces and bonds."""

@@ -1,0 +1,1 @@
+"""Births, heredity and construction."""

@@ -1,0 +1,1 @@
+"""Eyes, ears and noses."""

@@ -1,0 +1,1 @@
+"""Laying, spreading and following a scent."""

@@ -1,0 +1,1 @@
+"""Recipes: populations, initial state, system order, look, tools and metrics."""
