@@ -57,7 +57,7 @@ class Emit(NamedTuple, Generic[E]):
             record["other"] = other
             record["x"] = x
             record["y"] = y
-            record["value"] = value
+            record["value"] = value + 0  # numba will not store an IntEnum as it is
 
 
 class Outbox:
