@@ -1,5 +1,7 @@
 """The names that worlds, mods and programs may rely on. `animalcule` offers exactly these."""
 
+from .chronicle.names import Epithet
+from .chronicle.record import Chronicle
 from .ecs.components import (
     Array,
     Births,
@@ -39,6 +41,7 @@ __all__ = [
     "Births",
     "Boundary",
     "Brush",
+    "Chronicle",
     "Clock",
     "Component",
     "Dead",
@@ -46,6 +49,7 @@ __all__ = [
     "Dots",
     "Drawable",
     "Emit",
+    "Epithet",
     "Event",
     "Experiment",
     "Field",

@@ -1,0 +1,189 @@
+"""Who came from whom, in bounded memory."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any, NamedTuple, TypeVar
+
+from .names import MOST_SPECIES_IN_A_GENUS, Epithet, epithet, genus, one_line
+
+FOSSILS_KEPT = 1000
+_LONGEST_NAME = 80
+
+Row = TypeVar("Row", bound=tuple[Any, ...])
+
+
+class Branch(NamedTuple):
+    """One lineage. It never changes, only is replaced, so a snapshot need not copy it."""
+
+    id: int
+    parent: int
+    """The nearest ancestor still in the tree, or -1."""
+    name: str
+    depth: int
+    """How many lineages came before it, forgotten ones included."""
+    founded: int
+    ended: int = -1
+    """The tick of the first census that missed it, or -1 while it lives."""
+    members: int = 1
+    peak: int = 1
+    abundance: int = 0
+    """Its members, summed over all censuses."""
+
+    @property
+    def alive(self) -> bool:
+        return self.ended < 0
+
+
+class Phylogeny(Mapping[int, Branch]):
+    """Branches by id, with every parent before its children."""
+
+    def __init__(self) -> None:
+        self.salt = 0
+        """Varies the names from seed to seed. It must not change once there are any."""
+        self.total = 0
+        """Lineages ever founded."""
+        self.living: set[int] = set()
+        self._branches: dict[int, Branch] = {}
+        self._names: set[str] = set()
+        self._genera_coined = 0
+        self._genera: dict[str, tuple[str, ...]] = {}
+        """The epithets spent in each genus that can still grow."""
+        self._fossils_after_pruning = 0
+
+    def __getitem__(self, lineage: int) -> Branch:
+        return self._branches[lineage]
+
+    def __contains__(self, lineage: object) -> bool:
+        return lineage in self._branches
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._branches)
+
+    def __len__(self) -> int:
+        return len(self._branches)
+
+    def branches(self) -> list[Branch]:
+        return list(self._branches.values())
+
+    def found(
+        self, tick: int, lineage: int, parent: int = -1, hint: int = Epithet.PLAIN, name: str = ""
+    ) -> Branch:
+        """Add a lineage, unless it is known. A `name` is kept, and numbered if it is taken."""
+        tick, lineage = int(tick), int(lineage)
+        if lineage in self._branches:
+            return self._branches[lineage]
+        elder = self._branches.get(parent)
+        name = one_line(name, _LONGEST_NAME)
+        while not name or name in self._names:
+            name = f"{name} ({lineage})" if name else self._coin(elder, hint)
+        parent, depth = (elder.id, elder.depth + 1) if elder else (-1, 0)
+        self._branches[lineage] = branch = Branch(lineage, parent, name, depth, tick)
+        self._names.add(name)
+        self.living.add(lineage)
+        self.total += 1
+        return branch
+
+    def _coin(self, elder: Branch | None, hint: int) -> str:
+        """Close kin share a genus until it is full. Returns "" if a player took the name."""
+        family = elder.name.partition(" ")[0] if elder else ""
+        if family not in self._genera:
+            family = genus(self._genera_coined, self.salt)
+            self._genera_coined += 1
+        spent = self._genera.pop(family, ())
+        word = epithet(hint, self.total * 7 + self.salt, spent)
+        if len(spent) + 1 < MOST_SPECIES_IN_A_GENUS:
+            self._genera[family] = (*spent, word)
+        return "" if (name := f"{family} {word}") in self._names else name
+
+    def count(self, tick: int, members: Mapping[int, int]) -> list[Branch]:
+        """Take in a census, and return the lineages that it missed. Strangers become roots."""
+        branches = self._branches
+        lost = [
+            branches[lineage]._replace(ended=tick, members=0)
+            for lineage in sorted(self.living - members.keys())
+        ]
+        branches.update((branch.id, branch) for branch in lost)
+        for lineage, now in members.items():
+            old = branches.get(lineage) or self.found(tick, lineage)
+            branches[lineage] = Branch(*old[:5], -1, now, max(old.peak, now), old.abundance + now)
+        self.living = set(members)
+        return lost
+
+    def clade(self, lineage: int) -> set[int]:
+        """A lineage and all that descend from it."""
+        kin = {lineage}
+        for branch in self._branches.values():
+            if branch.parent in kin:
+                kin.add(branch.id)
+        return kin & self._branches.keys()
+
+    @property
+    def overgrown(self) -> bool:
+        return len(self) - len(self.living) > self._fossils_after_pruning + FOSSILS_KEPT
+
+    def prune(self, famous: Collection[int]) -> None:
+        """Keep the living, the `famous`, the most abundant fossils, and the forks between them."""
+        fossils = [branch for branch in self._branches.values() if not branch.alive]
+        fossils.sort(key=lambda branch: (branch.abundance, branch.id), reverse=True)
+        kept = {*self.living, *famous, *(branch.id for branch in fossils[:FOSSILS_KEPT])}
+        lines: Counter[int] = Counter()
+        for branch in reversed(self._branches.values()):
+            if branch.id in kept or lines[branch.id]:
+                lines[branch.parent] += 1
+                if lines[branch.id] > 1 or branch.parent < 0:
+                    kept.add(branch.id)
+        stand_in, pruned = {-1: -1}, {}
+        for branch in self._branches.values():
+            parent = stand_in[branch.parent]
+            stand_in[branch.id] = branch.id if branch.id in kept else parent
+            if branch.id in kept:
+                same = parent == branch.parent
+                pruned[branch.id] = branch if same else branch._replace(parent=parent)
+        self._adopt(pruned)
+        self._fossils_after_pruning = len(self) - len(self.living)
+        families = {name.partition(" ")[0] for name in self._names}
+        self._genera = {name: spent for name, spent in self._genera.items() if name in families}
+
+    def _adopt(self, branches: dict[int, Branch]) -> None:
+        self._branches = branches
+        self._names = {branch.name for branch in branches.values()}
+        self.living = {branch.id for branch in branches.values() if branch.alive}
+
+    def to_data(self) -> dict[str, Any]:
+        counters = [self.salt, self.total, self._genera_coined, self._fossils_after_pruning]
+        return {"branches": self.branches(), "genera": dict(self._genera), "counters": counters}
+
+    def from_data(self, data: Any) -> None:
+        branches: dict[int, Branch] = {}
+        for row in data["branches"]:
+            branch = checked_row(Branch, row)
+            orphaned = branch.parent != -1 and branch.parent not in branches
+            negative = min(branch.id, branch.depth, branch.founded, *branch[6:]) < 0
+            if orphaned or negative or branch.id in branches:
+                raise ValueError(f"lineage {branch.id} does not fit its family tree")
+            branches[branch.id] = branch
+        self._adopt(branches)
+        self._genera = {name: tuple(map(str, spent)) for name, spent in data["genera"].items()}
+        if any(len(spent) >= MOST_SPECIES_IN_A_GENUS for spent in self._genera.values()):
+            raise ValueError("a genus of its family tree is overfull")
+        self.salt, self.total, self._genera_coined, self._fossils_after_pruning = map(
+            checked_count, data["counters"]
+        )
+
+
+def checked_count(value: object) -> int:
+    if type(value) is not int or not 0 <= value < 1 << 63:
+        raise ValueError(f"its chronicle has {value!r:.40} in place of a count")
+    return value
+
+
+def checked_row(kind: type[Row], row: Any) -> Row:
+    """A saved NamedTuple of whole numbers and lines of text. Rewind hands back the very object."""
+    if type(row) is kind:
+        return row
+    if list(map(type, row)) != list(kind.__annotations__.values()) or not all(
+        one_line(value, 1000) == value if isinstance(value, str) else -1 <= value < 1 << 63
+        for value in row
+    ):
+        raise ValueError(f"its chronicle has a damaged {kind.__name__.lower()}")
+    return kind(*row)

@@ -1,0 +1,87 @@
+"""The chronicle: what happened, in words, and to whom."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+from ..ecs.services import Record
+from .names import one_line
+from .phylogeny import Phylogeny, checked_count, checked_row
+
+MOST_ENTRIES = 400
+
+
+class Entry(NamedTuple):
+    tick: int
+    kind: str
+    """One word, such as "genesis" or "boom"."""
+    text: str
+    lineage: int = -1
+    epoch: int = 1
+
+
+class Chronicle(Record):
+    """A world's story and family tree. Name it in a system's signature, and `tell` it things.
+
+    It is saved and rewound, outlives restarts, and never affects the simulation.
+    """
+
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        """Oldest first. When it is full, the commonest kind loses its oldest entry."""
+        self.told = 0
+        """Entries ever made."""
+        self.epoch = 1
+        """Rises at each restart."""
+        self.lineages = Phylogeny()
+        self.notes: dict[str, float] = {}
+        """Numbers that narrators keep between ticks, under keys of their own, until a restart."""
+        self.highlighted = -1
+        """The lineage that is ringed in the world."""
+
+    def tell(self, tick: int, kind: str, text: str, lineage: int = -1, *, quiet: int = 0) -> bool:
+        """Add an entry, and say so, unless one of its kind is less than `quiet` ticks old."""
+        tick, kind = int(tick), one_line(kind, 40)
+        if quiet:
+            if tick < self.notes.get(f"quiet.{kind}", 0):
+                return False
+            self.notes[f"quiet.{kind}"] = tick + int(quiet)
+        if len(self.entries) >= MOST_ENTRIES:
+            kinds = [entry.kind for entry in self.entries]
+            del self.entries[kinds.index(Counter(kinds).most_common(1)[0][0])]
+        self.entries.append(
+            Entry(tick, kind, one_line(text, 500), max(int(lineage), -1), self.epoch)
+        )
+        self.told += 1
+        return True
+
+    def first(self, key: str) -> bool:
+        """True once for each key, until a restart or until the key is taken out of `notes`."""
+        fresh = key not in self.notes
+        self.notes.setdefault(key, 1)
+        return fresh
+
+    def name_of(self, lineage: int) -> str:
+        branch = self.lineages.get(lineage)
+        return branch.name if branch else "an unnamed lineage"
+
+    def to_data(self) -> Any:
+        return {
+            "entries": list(self.entries),
+            "told": self.told,
+            "epoch": self.epoch,
+            "lineages": self.lineages.to_data(),
+            "notes": {key: float(value) for key, value in self.notes.items()},
+            "highlighted": self.highlighted,
+        }
+
+    def from_data(self, data: Any) -> None:
+        try:
+            self.entries = [checked_row(Entry, row) for row in data["entries"][-MOST_ENTRIES:]]
+            self.told, self.epoch = checked_count(data["told"]), checked_count(data["epoch"])
+            self.lineages.from_data(data["lineages"])
+            self.notes = {key: float(value) for key, value in data["notes"].items()}
+            self.highlighted = checked_count(data["highlighted"] + 1) - 1
+        except (KeyError, TypeError, AttributeError, OverflowError) as error:
+            raise ValueError("its chronicle is damaged") from error
+        if not all(abs(value) < float("inf") for value in self.notes.values()):
+            raise ValueError("its chronicle holds NaN or infinity")

@@ -1,0 +1,46 @@
+"""Shows where in the world a lineage lives."""
+
+from collections.abc import Iterator
+from typing import Annotated
+
+import numpy as np
+
+from ...engine.public import (
+    Chronicle,
+    Discs,
+    Drawable,
+    InputError,
+    Param,
+    Position,
+    Read,
+    action,
+    layer,
+)
+from .lineages import Lineage
+
+_MOST_RINGS = 3000
+
+
+@action()
+def highlight_lineage(chronicle: Chronicle, *, lineage: int) -> None:
+    """Ring a lineage and its descendants in the world, or none at -1."""
+    if type(lineage) is not int or (lineage != -1 and lineage not in chronicle.lineages):
+        raise InputError(f"there is no lineage {lineage!r} in the family tree.")
+    chronicle.highlighted = lineage
+
+
+@layer
+def lineage(
+    chronicle: Chronicle,
+    position: Read[Position],
+    lineages: Read[Lineage],
+    ring: Annotated[float, Param(0, 1e9, "radius in world units")] = 0.0,
+) -> Iterator[Drawable]:
+    """White rings mark the highlighted lineage, and amber ones its descendants."""
+    if (chosen := chronicle.highlighted) < 0:
+        return
+    descendants = np.isin(lineages, list(chronicle.lineages.clade(chosen) - {chosen}))
+    for members, colour in ((descendants, "#ffc857d0"), (lineages == chosen, "#ffffff")):
+        if len(places := position[members]):
+            places = places[:: 1 + len(places) // _MOST_RINGS]
+            yield Discs(places, ring, colour, outline=1.5, least_pixels=5.0)

@@ -1,0 +1,49 @@
+"""Lineages: how they are carried, founded and counted."""
+
+import numpy as np
+
+from ...engine.public import (
+    Array,
+    Chronicle,
+    Clock,
+    Component,
+    Emit,
+    Event,
+    Happened,
+    Id,
+    Phase,
+    Read,
+    Write,
+    system,
+)
+
+
+class Lineage(Component, dtype=np.int64, default=-1, inherit=True):
+    """The id of the entity that founded this one's line, or -1."""
+
+
+class Founded(Event):
+    """The lineage `subject` branched from `other`, or from none at -1. `value` is an `Epithet`."""
+
+
+@system(Phase.PREPARE)
+def found_stray_lineages(ids: Read[Id], lineage: Write[Lineage], founded: Emit[Founded]) -> None:
+    """Whatever has no lineage founds its own."""
+    for i in range(len(ids)):
+        if lineage[i] < 0:
+            lineage[i] = ids[i]
+            founded.emit(ids[i], 0.0, 0.0, -1, 0.0)
+
+
+@system(Phase.RECORD)
+def name_lineages(chronicle: Chronicle, clock: Clock, founded: Happened[Founded]) -> None:
+    """Give new lineages their names and their places in the family tree."""
+    for lineage, parent, _, _, hint in founded.tolist():
+        if lineage >= 0:
+            chronicle.lineages.found(clock.tick, lineage, parent, hint)
+
+
+def count_members(lineage: Array) -> dict[int, int]:
+    """The only pass over the population is numpy's compiled sort."""
+    lineages, members = np.unique(lineage[lineage >= 0], return_counts=True)
+    return dict(zip(lineages.tolist(), members.tolist(), strict=True))

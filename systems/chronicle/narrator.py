@@ -1,0 +1,148 @@
+"""The news that every world has: beginnings, booms, crashes, dynasties and ends."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...engine.chronicle.phylogeny import Branch
+from ...engine.public import Chronicle, Clock, Happened, Id, Simulation
+from .lineages import Founded, Lineage, count_members, name_lineages
+
+_CROWD = 30
+"""Smaller numbers swing too easily to be news."""
+_SWING = 3
+"""The factor that makes a boom or a crash."""
+_HANDFUL = 8
+_FORGETTING = 0.995
+"""At each census, past highs and lows fade by this factor, so a slow drift is no news."""
+_QUIET_CENSUSES = 8
+_RULING_SHARE = 0.25
+_VENERABLE_CENSUSES = 100
+
+
+@dataclass(frozen=True)
+class Narrator:
+    """It holds only settings: what it remembers is in the chronicle's notes."""
+
+    table: str
+    noun: str
+    every: int
+    found_strays: bool
+
+    def close_epoch(self, sim: Simulation, chronicle: Chronicle) -> None:
+        """Before set-up: whatever lived until this restart is gone."""
+        if not chronicle.lineages.total:
+            chronicle.lineages.salt = sim.seed
+        if "census.population" in chronicle.notes:
+            if chronicle.notes["census.population"]:
+                length = sim.tick - int(chronicle.notes["census.began"])
+                chronicle.tell(sim.tick, "restart", f"After {length:,} ticks, all is swept away.")
+            chronicle.lineages.count(sim.tick, {})
+            chronicle.epoch += 1
+        chronicle.notes.clear()
+
+    def open_epoch(self, sim: Simulation, chronicle: Chronicle) -> None:
+        """After set-up: name the founders."""
+        table = sim[self.table]
+        if self.found_strays and Lineage in table:
+            np.copyto(table[Lineage], table[Id], where=table[Lineage] < 0)
+        sim.call(name_lineages)
+        self._take_census(sim, chronicle)
+
+    def keep_chronicle(
+        self, sim: Simulation, chronicle: Chronicle, clock: Clock, founded: Happened[Founded]
+    ) -> None:
+        """Take a census now and then, and tell what has changed."""
+        if len(founded):  # a world's own census may have founded more since they were named
+            name_lineages.function(chronicle, clock, founded)
+        # An empty world may restart at the end of this very tick.
+        emptied = not len(sim[self.table]) and chronicle.notes.get("census.population")
+        if emptied or (clock.age + 1) % self.every == 0:
+            self._take_census(sim, chronicle)
+
+    def _take_census(self, sim: Simulation, chronicle: Chronicle) -> None:
+        table, tick, tree = sim[self.table], sim.tick, chronicle.lineages
+        members = count_members(table[Lineage]) if Lineage in table else {}
+        all_count = self.found_strays or Lineage not in table
+        population = len(table) if all_count else sum(members.values())
+        lost = tree.count(tick, members)
+        before = chronicle.notes.get("census.population", 0)
+        chronicle.notes["census.population"] = population
+        if population and before:
+            self._tell_swings(chronicle, tick, population)
+            self._tell_falls(chronicle, tick, lost)
+            self._tell_rise(chronicle, tick, members, population)
+        elif population:
+            self._tell_genesis(chronicle, tick, members, population)
+        elif before:
+            self._tell_extinction(chronicle, tick, lost)
+        if tree.overgrown:
+            tree.prune({chronicle.highlighted, *(entry.lineage for entry in chronicle.entries)})
+
+    def _tell_genesis(
+        self, chronicle: Chronicle, tick: int, members: dict[int, int], population: int
+    ) -> None:
+        again = chronicle.epoch > 1 or "census.began" in chronicle.notes
+        founder = next(iter(members)) if len(members) == 1 else -1
+        who = "a single founder" if population == 1 else f"{population:,} {self.noun}"
+        if founder >= 0:
+            who += f"{',' if population == 1 else ', all'} {chronicle.name_of(founder)}"
+        elif members:
+            who += f" of {len(members):,} lineages"
+        chronicle.tell(tick, "genesis", f"Life begins{' again' * again} with {who}.", founder)
+        chronicle.notes |= {"census.began": tick, "census.ruler": founder}
+        chronicle.notes |= dict.fromkeys(("census.low", "census.high", "census.peak"), population)
+
+    def _tell_extinction(self, chronicle: Chronicle, tick: int, lost: list[Branch]) -> None:
+        length = tick - int(chronicle.notes.get("census.began", 0))
+        text = f"The {self.noun} die out after {length:,} ticks."
+        if (peak := int(chronicle.notes.get("census.peak", 0))) > 1:
+            text += f" At their height there were {peak:,}."
+        last = max(lost, key=lambda branch: branch.abundance, default=None)
+        if last:
+            text += f" {last.name} was there at the end."
+        chronicle.tell(tick, "extinction", text, last.id if last else -1)
+
+    def _tell_swings(self, chronicle: Chronicle, tick: int, population: int) -> None:
+        notes, quiet = chronicle.notes, _QUIET_CENSUSES * self.every
+        low = min(population, notes.get("census.low", population) / _FORGETTING)
+        high = max(population, notes.get("census.high", population) * _FORGETTING)
+        kind = text = ""
+        if population >= max(_CROWD, _SWING * low):
+            kind, text = "boom", f"The {self.noun} multiply to {population:,}."
+        elif high >= _CROWD and population <= _HANDFUL:
+            kind, text = "bottleneck", f"The {self.noun} are down to their last {population}."
+        elif high >= max(_CROWD, _SWING * population):
+            kind, text = "crash", f"The {self.noun} collapse to {population:,}."
+        if kind and chronicle.tell(tick, kind, text, quiet=quiet):
+            low = high = population
+        peak = max(population, notes.get("census.peak", 0))
+        notes |= {"census.low": low, "census.high": high, "census.peak": peak}
+
+    def _tell_rise(
+        self, chronicle: Chronicle, tick: int, members: dict[int, int], population: int
+    ) -> None:
+        ruler = int(chronicle.notes.get("census.ruler", -1))
+        leader = max(members, key=members.__getitem__, default=ruler)
+        # It must lead by half, or two equals would trade the crown at every census.
+        needed = max(_HANDFUL, _RULING_SHARE * population, 1.5 * members.get(ruler, 0))
+        if leader != ruler and members[leader] >= needed:
+            deed = f"overtakes {chronicle.name_of(ruler)}" if ruler in members else "rises to rule"
+            share = f"{members[leader] / population:.0%} of all {self.noun}"
+            text = f"{chronicle.name_of(leader)} {deed}, with {share}."
+            if chronicle.tell(tick, "dynasty", text, leader, quiet=_QUIET_CENSUSES * self.every):
+                chronicle.notes["census.ruler"] = leader
+
+    def _tell_falls(self, chronicle: Chronicle, tick: int, lost: list[Branch]) -> None:
+        rulers = {e.lineage for e in chronicle.entries if e.kind in ("genesis", "dynasty")}
+        old = tick - _VENERABLE_CENSUSES * self.every
+        great = [
+            branch
+            for branch in lost
+            if branch.id in rulers or (branch.founded <= old and branch.peak >= _CROWD)
+        ]
+        if fallen := max(great, key=lambda branch: branch.abundance, default=None):
+            text = f"{fallen.name} dies out after {tick - fallen.founded:,} ticks."
+            if fallen.peak > 1:
+                text += f" It once numbered {fallen.peak:,}."
+            chronicle.tell(tick, "fall", text, fallen.id)
