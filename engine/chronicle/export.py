@@ -1,40 +1,77 @@
 """The story as Markdown, and the family tree as Newick."""
 
+import copy
 import re
 from collections import defaultdict
+from dataclasses import dataclass
 from itertools import groupby
+from typing import Self
 
 from ..ecs.simulation import Simulation
-from .phylogeny import Branch
+from .phylogeny import Branch, Phylogeny
 from .record import Chronicle
 
 _GREAT_LINEAGES = 12
 
 
-def chronicle_of(sim: Simulation) -> Chronicle:
-    """Unlike `sim.record`, this adds no record to a world that keeps none."""
-    return sim.record(Chronicle) if Chronicle.name in sim.records else Chronicle()
-
-
 def chronicle_markdown(sim: Simulation) -> str:
-    chronicle = chronicle_of(sim)
-    target = "/".join(filter(None, (sim.world.name, sim.preset)))
-    lines = [f"# Chronicle of {_literal(sim.world.heading)}", ""]
-    lines.append(f"{_literal(target)}, seed {sim.seed}, up to tick {sim.tick:,}.")
-    if dropped := chronicle.told - len(chronicle.entries):
-        lines.append(f"{dropped:,} older entries of the commonest kinds have been dropped.")
-    if not chronicle.entries:
-        lines.append("Nothing has been told yet.")
-    for epoch, entries in groupby(chronicle.entries, lambda entry: entry.epoch):
-        lines += ["", f"## Epoch {epoch}", ""]
-        lines += [f"- **Tick {e.tick:,}**, {_literal(e.kind)}: {_literal(e.text)}" for e in entries]
-    if chronicle.lineages:
-        lines += ["", "## The great lineages", "", *_great_lineages(chronicle)]
-    return "\n".join(lines) + "\n"
+    return Edition.of(sim).markdown()
 
 
-def _great_lineages(chronicle: Chronicle) -> list[str]:
-    tree = chronicle.lineages
+def phylogeny_newick(sim: Simulation) -> str:
+    return Edition.of(sim).newick()
+
+
+@dataclass(frozen=True)
+class Edition:
+    """A chronicle as it stood at one tick, safe to read while the world steps on."""
+
+    chronicle: Chronicle
+    title: str
+    target: str
+    seed: int
+    tick: int
+
+    @classmethod
+    def of(cls, sim: Simulation) -> Self:
+        # `sim.record` would add a record to a world that keeps none.
+        kept = sim.record(Chronicle) if Chronicle.name in sim.records else Chronicle()
+        target = "/".join(filter(None, (sim.world.name, sim.preset)))
+        return cls(copy.copy(kept), sim.world.heading, target, sim.seed, sim.tick)
+
+    def markdown(self) -> str:
+        chronicle = self.chronicle
+        lines = [f"# Chronicle of {_literal(self.title)}", ""]
+        lines.append(f"{_literal(self.target)}, seed {self.seed}, up to tick {self.tick:,}.")
+        if dropped := chronicle.told - len(chronicle.entries):
+            lines.append(f"Older entries of the commonest kinds have been dropped: {dropped:,}.")
+        if not chronicle.entries:
+            lines.append("Nothing has been told yet.")
+        for epoch, entries in groupby(chronicle.entries, lambda entry: entry.epoch):
+            lines += ["", f"## Epoch {epoch}", ""]
+            for tick, kind, text, *_ in entries:
+                lines.append(f"- **Tick {tick:,}**, {_literal(kind)}: {_literal(text)}")
+        if chronicle.lineages:
+            lines += ["", "## The great lineages", "", *_great_lineages(chronicle.lineages)]
+        return "\n".join(lines) + "\n"
+
+    def newick(self) -> str:
+        """One node for each lineage, under a nameless root at tick 0. Lengths are in ticks."""
+        tree = self.chronicle.lineages
+        children: defaultdict[int, list[str]] = defaultdict(list)
+
+        def subtree(lineage: int) -> str:
+            young = children.pop(lineage, None)
+            return f"({','.join(reversed(young))})" if young else ""
+
+        # Youngest first, because a tree can be deeper than Python's stack.
+        for branch in reversed(tree.branches()):
+            since = tree[branch.parent].founded if branch.parent >= 0 else 0
+            children[branch.parent].append(subtree(branch.id) + _node(branch, since))
+        return f"{subtree(-1) or 'root'};\n"
+
+
+def _great_lineages(tree: Phylogeny) -> list[str]:
     lines = [
         f"Founded: {tree.total:,}. Alive at the last census: {len(tree.living):,}.",
         "",
@@ -51,22 +88,6 @@ def _great_lineages(chronicle: Chronicle) -> list[str]:
 
 def _literal(text: str) -> str:
     return re.sub(r"[\\`*_\[\]<>|~&#$]", r"\\\g<0>", text)
-
-
-def phylogeny_newick(sim: Simulation) -> str:
-    """One node for each lineage, under a nameless root at tick 0. Lengths are in ticks."""
-    tree = chronicle_of(sim).lineages
-    children: defaultdict[int, list[str]] = defaultdict(list)
-
-    def subtree(lineage: int) -> str:
-        young = children.pop(lineage, None)
-        return f"({','.join(reversed(young))})" if young else ""
-
-    # Youngest first, because a tree can be deeper than Python's stack.
-    for branch in reversed(tree.branches()):
-        since = tree[branch.parent].founded if branch.parent >= 0 else 0
-        children[branch.parent].append(subtree(branch.id) + _node(branch, since))
-    return f"{subtree(-1)};\n"
 
 
 def _node(branch: Branch, since: int) -> str:

@@ -1,5 +1,6 @@
 """Who came from whom, in bounded memory."""
 
+import copy
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
@@ -126,20 +127,7 @@ class Phylogeny(Mapping[int, Branch]):
         fossils = [branch for branch in self._branches.values() if not branch.alive]
         fossils.sort(key=lambda branch: (branch.abundance, branch.id), reverse=True)
         kept = {*self.living, *famous, *(branch.id for branch in fossils[:FOSSILS_KEPT])}
-        lines: Counter[int] = Counter()
-        for branch in reversed(self._branches.values()):
-            if branch.id in kept or lines[branch.id]:
-                lines[branch.parent] += 1
-                if lines[branch.id] > 1 or branch.parent < 0:
-                    kept.add(branch.id)
-        stand_in, pruned = {-1: -1}, {}
-        for branch in self._branches.values():
-            parent = stand_in[branch.parent]
-            stand_in[branch.id] = branch.id if branch.id in kept else parent
-            if branch.id in kept:
-                same = parent == branch.parent
-                pruned[branch.id] = branch if same else branch._replace(parent=parent)
-        self._adopt(pruned)
+        self._adopt(skeleton(self.branches(), kept))
         self._fossils_after_pruning = len(self) - len(self.living)
         families = {name.partition(" ")[0] for name in self._names}
         self._genera = {name: spent for name, spent in self._genera.items() if name in families}
@@ -148,6 +136,11 @@ class Phylogeny(Mapping[int, Branch]):
         self._branches = branches
         self._names = {branch.name for branch in branches.values()}
         self.living = {branch.id for branch in branches.values() if branch.alive}
+
+    def __copy__(self) -> "Phylogeny":
+        twin = Phylogeny()
+        vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
+        return twin
 
     def to_data(self) -> dict[str, Any]:
         counters = [self.salt, self.total, self._genera_coined, self._fossils_after_pruning]
@@ -169,6 +162,24 @@ class Phylogeny(Mapping[int, Branch]):
         self.salt, self.total, self._genera_coined, self._fossils_after_pruning = map(
             checked_count, data["counters"]
         )
+
+
+def skeleton(branches: list[Branch], wanted: set[int]) -> dict[int, Branch]:
+    """The wanted branches, their roots and the forks between: at most three times as many."""
+    kept = set(wanted)
+    lines: Counter[int] = Counter()
+    for branch in reversed(branches):
+        if branch.id in kept or branch.id in lines:
+            lines[branch.parent] += 1
+            if lines[branch.id] > 1 or branch.parent < 0:
+                kept.add(branch.id)
+    stand_in, bones = {-1: -1}, {}
+    for branch in branches:
+        parent = stand_in[branch.parent]
+        stand_in[branch.id] = branch.id if branch.id in kept else parent
+        if branch.id in kept:
+            bones[branch.id] = branch if parent == branch.parent else branch._replace(parent=parent)
+    return bones
 
 
 def checked_count(value: object) -> int:

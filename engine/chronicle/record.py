@@ -1,5 +1,6 @@
 """The chronicle: what happened, in words, and to whom."""
 
+import copy
 from collections import Counter
 from typing import Any, NamedTuple
 
@@ -63,6 +64,11 @@ class Chronicle(Record):
     def name_of(self, lineage: int) -> str:
         branch = self.lineages.get(lineage)
         return branch.name if branch else "an unnamed lineage"
+
+    def __copy__(self) -> "Chronicle":
+        twin = Chronicle()
+        vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
+        return twin
 
     def to_data(self) -> Any:
         return {
