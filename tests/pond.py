@@ -244,7 +244,7 @@ def longest_line(ancestry: ReadPool[Ancestry]):
 @tool(radius=2.0)
 def sprinkle(sim: Simulation, brush: Brush, rng: np.random.Generator):
     """Add five cells."""
-    spots = (brush.x, brush.y) + rng.uniform(-brush.radius, brush.radius, (5, 2))
+    spots = np.array([brush.x, brush.y]) + rng.uniform(-brush.radius, brush.radius, (5, 2))
     rows = sim["cells"].spawn(5, position=spots % 40)
     for row in range(rows.start, rows.stop):
         sim["cells"].set_run(Ancestry, row, [sim["cells"][Id][row]])

@@ -2,10 +2,10 @@
 
 import json
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from time import perf_counter
-from typing import Any, TypeVar, overload
+from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 
@@ -20,10 +20,14 @@ from .components import Array, Births, Field
 from .events import EVENT_DTYPE, Event, EventLog
 from .layout import Layout
 from .params import Value, check_values
+from .script import Script
 from .services import Host, Record
 from .system import Phase, Routine, plain
 from .table import Table
 from .world import World
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 R = TypeVar("R", bound=Record)
 
@@ -55,6 +59,8 @@ class Simulation(Host):
         self.selected = -1
         self.held = (0, 0, 0)
         self.log: list[commands.Command] = []
+        self.script: Script | None = None
+        """A replay's commands, which stepping applies as their ticks come."""
         self.events = EventLog()
         self.records: dict[str, Record] = {}
         self.next_id = np.zeros(1, np.int64)
@@ -145,6 +151,17 @@ class Simulation(Host):
 
         write_save(snapshot.take(self, copy=False), Path(path))
 
+    def image(
+        self, size: tuple[int, int] = (960, 540), overlays: Sequence[str] = (), zoom: float = 1
+    ) -> "Image":
+        """The present frame as a Pillow image, which a notebook shows inline."""
+        from ..render.studio import portrait  # noqa: PLC0415 - stepping never needs OpenGL
+
+        return portrait(self, size, overlays, zoom)
+
+    def _repr_png_(self) -> bytes | None:
+        return self.image()._repr_png_()
+
     # Changing
 
     def apply(self, command: str, /, **arguments: Any) -> Any:
@@ -196,12 +213,14 @@ class Simulation(Host):
                 raise SystemFailure(binding.routine.name, self.tick, error) from error
 
     def step(self, ticks: int = 1) -> None:
-        self._stepping = True
-        try:
-            for _ in range(ticks):
+        for _ in range(ticks):
+            self._stepping = True
+            try:
                 self._tick()
-        finally:
-            self._stepping = False
+            finally:
+                self._stepping = False
+            if self.script:
+                self.script.catch_up(self)
 
     def _tick(self) -> None:
         tables = self.tables.values()

@@ -125,6 +125,11 @@ class World:
         return self.title or label(self.name)
 
     @functools.cached_property
+    def buttons(self) -> list[Action]:
+        """The actions that need no arguments."""
+        return [action for action in self.actions if not action.function.__code__.co_kwonlyargcount]
+
+    @functools.cached_property
     def schedule(self) -> list[System]:
         return sorted(self.systems, key=lambda system: system.phase)
 

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterator, Mapping
 from importlib.metadata import EntryPoint, entry_points
 
+from ...presets import GALLERY_ORDER
 from ..ecs.world import World
 from ..errors import InputError, unknown
 from ..naming import canonical
@@ -12,7 +13,8 @@ from ..naming import canonical
 
 @functools.cache
 def _entry_points() -> dict[str, EntryPoint]:
-    return {entry.name: entry for entry in entry_points(group="animalcule.worlds")}
+    found = {entry.name: entry for entry in entry_points(group="animalcule.worlds")}
+    return {name: found[name] for name in (*GALLERY_ORDER, *sorted(found)) if name in found}
 
 
 class Catalogue:
@@ -22,7 +24,7 @@ class Catalogue:
         self._extra = dict(extra or {})
 
     def __iter__(self) -> Iterator[str]:
-        return iter(sorted({*_entry_points(), *self._extra}))
+        return iter(dict.fromkeys([*_entry_points(), *self._extra]))
 
     def __contains__(self, name: str) -> bool:
         return canonical(name) in map(canonical, self)

@@ -2,6 +2,7 @@
 
 import codecs
 import contextlib
+import itertools
 import json
 import os
 import uuid
@@ -98,3 +99,9 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", newline="")
+
+
+def unused_path(wish: Path) -> Path:
+    """`wish`, or the first numbered name beside it that is free."""
+    numbered = (wish.with_stem(f"{wish.stem}-{number}") for number in itertools.count(2))
+    return next(path for path in itertools.chain([wish], numbered) if not path.exists())

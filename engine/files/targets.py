@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from ..ecs.params import Effect, check_values
+from ..ecs.script import Script
 from ..ecs.simulation import Simulation
 from ..ecs.snapshot import Snapshot, restore
 from ..ecs.validation import validate
@@ -17,6 +18,7 @@ from ..errors import InputError, unknown
 from .catalogue import Catalogue
 from .mods import Mod, read_mod, with_mods
 from .presets import Opening, Preset, find_preset, preset_paths, read_preset
+from .replays import read_replay
 from .saves import blaming, read_save
 
 Target = str | os.PathLike[str] | World
@@ -100,6 +102,8 @@ class _Opener:
         suffix = path.suffix.lower()
         with blaming(path), path.open("rb") as file:
             zipped = file.read(4) == b"PK\x03\x04"
+        if suffix == ".replay":
+            return self._replay(path)
         if suffix == ".world" or zipped:
             return self._save(path)
         for world in self.worlds.working():
@@ -149,10 +153,23 @@ class _Opener:
             sim.set(**self.settings)
         return Opened(sim, path.stem)
 
-    def revive(self, snapshot: Snapshot, path: Path) -> Simulation:
+    def _replay(self, path: Path) -> Opened:
+        if self.settings:
+            raise InputError(f"{path} is a replay, whose parameters cannot be set.")
+        replay = read_replay(path)
+        sim = self.revive(replay.start, path, from_seed=not replay.start.arrays)
+        sim.script = Script(replay.commands, replay.end)
+        with blaming(path):
+            sim.script.catch_up(sim)
+        return Opened(sim, path.stem)
+
+    def revive(self, snapshot: Snapshot, path: Path, from_seed: bool = False) -> Simulation:
         with blaming(path):
             world = with_mods(self.worlds[snapshot.facts["world"]], self.mods)
             _require_mods(snapshot.facts["mods"], world, path)
+            if from_seed:
+                start = {key: snapshot.facts[key] for key in ("params", "seed", "preset", "scene")}
+                return Simulation(world, **start, threads=self.threads)
             sim = Simulation(world, threads=self.threads, empty=True)
             restore(sim, snapshot, lenient=snapshot.facts["mods"] != world.mods)
             validate(sim)

@@ -1,1 +1,1 @@
-"""Drawing. Only `drawables`, `colours`, `camera` and `frame` are free of OpenGL."""
+"""Drawing. Only `context`, `canvas` and `studio` touch OpenGL."""

@@ -87,9 +87,13 @@ class Labels:
 
 @dataclass(frozen=True)
 class Afterimage:
-    """Lets all that is drawn so far linger: each frame keeps this share of the last."""
+    """Lets all that is drawn so far linger: each frame keeps this share of the last.
+
+    It is the bright parts that linger, or on a pale ground the `dark` ones.
+    """
 
     persistence: float
+    dark: bool = False
 
 
 Drawable = Picture | Discs | Dots | Lines | Labels | Afterimage

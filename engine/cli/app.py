@@ -1,0 +1,59 @@
+"""The `animalcule` command."""
+
+import logging
+import sys
+from typing import Annotated
+
+import typer
+
+from ..errors import InputError, SystemFailure
+from .describe import describe
+from .listing import list_worlds
+from .play import front_door, play
+from .record import record
+from .run import run
+
+_MISTAKE = 2
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(play)
+app.command()(run)
+app.command()(record)
+app.command("list")(list_worlds)
+app.command()(describe)
+
+
+@app.callback(invoke_without_command=True)
+def _without_command(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """An artificial-life sandbox. With no command, it opens the game."""
+    if version:
+        from importlib.metadata import version as version_of
+
+        print(version_of("animalcule"))
+        raise typer.Exit
+    if context.invoked_subcommand is None:
+        front_door()
+
+
+def main() -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(logging.Formatter("warning: %(message)s"))
+    logging.getLogger("animalcule").addHandler(handler)
+    try:
+        app(prog_name="animalcule")
+    except (InputError, SystemFailure) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(_MISTAKE)
+    except MemoryError:
+        print(
+            "error: this computer has too little memory. Make the world smaller.", file=sys.stderr
+        )
+        sys.exit(_MISTAKE)

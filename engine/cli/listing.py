@@ -1,0 +1,27 @@
+"""`animalcule list`: the worlds and their presets."""
+
+import json
+
+from . import options
+
+
+def list_worlds(as_json: options.Json = False, mods: options.Mods = None) -> None:
+    """List the worlds and their presets."""
+    from ..errors import InputError
+    from ..files.mods import read_mod
+    from ..files.presets import preset_paths, read_preset
+    from ..files.targets import catalogue_with
+
+    worlds = catalogue_with([read_mod(mod) for mod in mods or ()])
+    if as_json:
+        print(json.dumps({world.name: list(preset_paths(world)) for world in worlds.working()}))
+        return
+    for world in worlds.working():
+        print(f"{world.name}: {world.description}")
+        for name, path in preset_paths(world).items():
+            try:
+                description = read_preset(path, worlds).description
+            except InputError as error:
+                description = f"(broken) {error}"
+            print(f"  {f'{world.name}/{name}':<30} {description}")
+        print()

@@ -1,0 +1,55 @@
+"""`animalcule play`: open the game."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import InputError
+from . import options
+
+
+def play(
+    target: options.Target,
+    size: Annotated[str, typer.Option(metavar="WxH", help="The window's size.")] = "1280x720",
+    seed: options.Seed = None,
+    settings: options.Settings = None,
+    mods: options.Mods = None,
+    threads: options.Threads = None,
+) -> None:
+    """Open the game on a target."""
+    from ..files.mods import read_mod
+    from ..player.launch import launch
+    from ..player.request import Request
+    from ..render.context import has_screen
+    from ..render.video import parse_size
+
+    values, loaded = options.parse_settings(settings), [read_mod(mod) for mod in mods or ()]
+    if not has_screen():
+        raise InputError(
+            f"there is no screen to play on (DISPLAY is not set). To film instead: "
+            f"animalcule record {target} -o film.mp4"
+        )
+    launch(Request(target, seed, values), loaded, threads, parse_size(size))
+
+
+def front_door() -> None:
+    """What plain `animalcule` does."""
+    from ..files.catalogue import Catalogue
+    from ..files.disk import unused_path
+    from ..render.context import has_screen
+
+    first_world = next(iter(Catalogue()))
+    if has_screen():
+        from ..player.launch import launch
+        from ..player.request import Request
+
+        launch(Request(first_world), [], None, (1280, 720), welcome=True)
+        return
+
+    from .record import record
+    from .terminal import say
+
+    film = unused_path(Path(f"{first_world}.mp4"))
+    say(f"There is no screen here, so recording a short video instead: {film}")
+    record(first_world, film, seconds=8)

@@ -1,0 +1,46 @@
+"""Commands waiting for their tick: how a replay, or a rewind, does again what was done."""
+
+import logging
+from collections import deque
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from ..errors import InputError
+from .commands import Command
+
+if TYPE_CHECKING:
+    from .simulation import Simulation
+
+CHECK, CAMERA = "(check)", "(camera)"
+"""Entries of a log that change nothing: the hash at that point, and what was on screen."""
+
+
+class Script:
+    def __init__(self, commands: Iterable[Command], end: int) -> None:
+        self.end = end
+        self.camera: Command | None = None
+        self.diverged_at: int | None = None
+        self._waiting = deque(commands)
+
+    def catch_up(self, sim: "Simulation") -> None:
+        while self._waiting and self._waiting[0].tick <= sim.tick:
+            command = self._waiting.popleft()
+            if command.name == CAMERA:
+                self.camera = command
+                sim.log.append(command)
+            elif command.name == CHECK:
+                self._compare(sim, command.arguments["hash"] == sim.hash())
+            else:
+                try:
+                    sim.apply(command.name, **command.arguments)
+                except InputError:
+                    self._compare(sim, same=False)
+
+    def _compare(self, sim: "Simulation", same: bool) -> None:
+        if not same and self.diverged_at is None:
+            self.diverged_at = sim.tick
+            logging.getLogger("animalcule").warning(
+                "the replay has diverged by tick %d: from here on it is not the game that was "
+                "played. It may come from another version, kind of computer or set of mods.",
+                sim.tick,
+            )

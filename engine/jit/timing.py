@@ -1,0 +1,18 @@
+"""Tells compiling apart from running."""
+
+import contextlib
+from collections.abc import Callable, Iterator
+
+from numba.core import event
+
+
+class _CompileTimer(event.TimingListener):  # type: ignore[misc]
+    def seconds(self) -> float:
+        return float(self.duration) if self.done else 0.0
+
+
+@contextlib.contextmanager
+def compile_timer() -> Iterator[Callable[[], float]]:
+    """Yield a clock that runs only while numba compiles, or loads from the cache."""
+    with event.install_listener("numba:compiler_lock", _CompileTimer()) as timer:
+        yield timer.seconds

@@ -1,0 +1,181 @@
+"""Which key does what: the engine's keys, a world's own, and the user's `keys.toml` over both."""
+
+import string
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from ..ecs.world import World
+from ..errors import InputError, unknown
+from ..files.disk import read_toml
+from ..folders import config_folder
+from ..naming import canonical
+
+SYMBOLS = {
+    **{letter: letter for letter in string.ascii_uppercase},
+    **{digit: f"_{digit}" for digit in string.digits},
+    **{f"F{number}": f"F{number}" for number in range(1, 13)},
+    **{name: name.upper() for name in ("Space", "Tab", "Escape", "Enter", "Backspace", "Delete")},
+    **{name: name.upper() for name in ("Left", "Right", "Up", "Down", "Home", "End", "Insert")},
+    "PageUp": "PAGEUP",
+    "PageDown": "PAGEDOWN",
+    "=": "EQUAL",
+    "-": "MINUS",
+    "`": "GRAVE",
+    "[": "BRACKETLEFT",
+    "]": "BRACKETRIGHT",
+    ",": "COMMA",
+    ".": "PERIOD",
+    "/": "SLASH",
+    ";": "SEMICOLON",
+    "'": "APOSTROPHE",
+    "\\": "BACKSLASH",
+}
+"""Each key's name in files and help, and its name in pyglet."""
+
+
+@dataclass(frozen=True)
+class Binding:
+    name: str
+    key: str | None
+    help: str
+    group: str
+
+
+_ENGINE = {
+    "Time": [
+        ("pause", "P", "Pause or play"),
+        ("step", "N", "Step"),
+        ("faster", "=", "Faster, up to flat out"),
+        ("slower", "-", "Slower"),
+        ("rewind", "Backspace", "Rewind two seconds"),
+        ("undo", "Ctrl+Z", "Undo a stroke, restart or load"),
+        ("restart", "R", "Restart"),
+    ],
+    "View": [
+        ("fit", "F", "Fit the world to the window"),
+        ("follow", "L", "Follow the selected entity"),
+        ("pan_left", "Left", "Pan left"),
+        ("pan_right", "Right", "Pan right"),
+        ("pan_up", "Up", "Pan up"),
+        ("pan_down", "Down", "Pan down"),
+        ("interface", "Tab", "Hide or show the interface"),
+        ("full_screen", "F11", "Full screen"),
+    ],
+    "Panels": [
+        ("help", "H", "This help"),
+        ("gallery", "G", "Gallery of worlds and presets"),
+        ("notes", "F1", "Field notes and experiments"),
+        ("charts", "F2", "Charts"),
+        ("profiler", "F3", "Time per system"),
+        ("mods", "F4", "Mods"),
+        ("close", "Escape", "Close what is in front, or deselect"),
+    ],
+    "Keeping": [
+        ("save", "F5", "Save the world"),
+        ("save_replay", "F6", "Save a replay"),
+        ("open", "Ctrl+O", "Open a file"),
+        ("load", "F9", "Load this world's latest save"),
+        ("record", "F10", "Start or stop a video"),
+        ("screenshot", "F12", "Screenshot"),
+        ("quit", "Ctrl+Q", "Quit"),
+    ],
+    "Steering": [
+        ("forward", "W", "Drive the selected entity, where a world allows"),
+        ("backward", "S", "Reverse it"),
+        ("left", "A", "Turn it left"),
+        ("right", "D", "Turn it right"),
+        ("action", "Space", "The world's action key"),
+    ],
+    "Tools": [
+        ("smaller", "[", "Smaller brush"),
+        ("larger", "]", "Larger brush"),
+        ("tool.select", "Q", "Select an entity; drag to pan"),
+    ],
+}
+_WORLD_KINDS = ("tool", "overlay", "action", "panel")
+
+
+def keys_file() -> Path:
+    return config_folder() / "keys.toml"
+
+
+def _declared(world: World) -> Iterator[Binding]:
+    for group, rows in _ENGINE.items():
+        yield from (Binding(name, key, text, group) for name, key, text in rows)
+    for number, tool in enumerate(world.tools, 1):
+        key = str(number % 10) if number <= 10 else None
+        yield Binding(f"tool.{tool.name}", key, tool.help, "Tools")
+    for overlay in world.overlays:
+        yield Binding(f"overlay.{overlay.name}", overlay.key, overlay.help, "Overlays")
+    for action in world.buttons:
+        yield Binding(f"action.{action.name}", action.key, action.help, "Actions")
+    for panel in world.panels:
+        yield Binding(f"panel.{canonical(panel.title)}", panel.key, panel.title, "Panels")
+
+
+def spelling(key: object) -> str | None:
+    """ "ctrl + z" as "Ctrl+Z". An empty key is none."""
+    if not (text := str(key).replace(" ", "").lower()):
+        return None
+    *modifiers, base = text.split("+")
+    names = {name.lower(): name for name in SYMBOLS}
+    if base not in names or not set(modifiers) <= {"ctrl", "shift", "alt"}:
+        raise unknown("key", key, SYMBOLS)
+    held = [name for name in ("Ctrl", "Alt", "Shift") if name.lower() in modifiers]
+    return "+".join([*held, names[base]])
+
+
+def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, f"{prefix}{name}.")
+        else:
+            yield canonical(prefix + name), value
+
+
+class Keymap:
+    """In a clash the user's choice wins, then whichever came first; the loser has no key."""
+
+    def __init__(self, world: World, chosen: Mapping[str, Any]) -> None:
+        self.problems: list[str] = []
+        declared = {canonical(binding.name): binding for binding in _declared(world)}
+        wishes = {name: key for name, key in chosen.items() if name in declared}
+        for name in chosen.keys() - declared.keys():
+            if name.partition(".")[0] not in _WORLD_KINDS:  # those may be another world's
+                self.problems.append(f"{keys_file()}: {unknown('command', name, declared)}")
+        self._owners: dict[str, str] = {}
+        for name in dict.fromkeys([*wishes, *declared]):
+            declared[name] = self._claim(declared[name], wishes.get(name))
+        self.bindings = list(declared.values())
+
+    def _claim(self, binding: Binding, wish: object) -> Binding:
+        try:
+            key = spelling((binding.key or "") if wish is None else wish)
+        except InputError as error:
+            self.problems.append(f"{keys_file()}: {binding.name}: {error}")
+            return self._claim(binding, None if wish is not None else "")
+        if key and self._owners.setdefault(key, binding.name) != binding.name:
+            self.problems.append(
+                f"{key} is bound to both {self._owners[key]} and {binding.name}, so the second "
+                f"has no key. Give it one in {keys_file()}."
+            )
+            key = None
+        return replace(binding, key=key)
+
+    @classmethod
+    def load(cls, world: World) -> "Keymap":
+        try:
+            chosen = read_toml(keys_file()) if keys_file().exists() else {}
+        except InputError as error:
+            keymap = cls(world, {})
+            keymap.problems.append(f"{error} The usual keys are in use.")
+            return keymap
+        return cls(world, dict(_flattened(chosen)))
+
+    def command_for(self, key: str) -> str | None:
+        return self._owners.get(key)
+
+    def key_for(self, name: str) -> str | None:
+        return next((key for key, owner in self._owners.items() if owner == name), None)

@@ -1,0 +1,159 @@
+"""Draws frames with OpenGL, into a framebuffer of its own."""
+
+from typing import Any
+
+import numpy as np
+
+from ...assets import asset_text
+from ..ecs.components import Array
+from ..ecs.services import View
+from ..errors import InputError
+from .camera import Size
+from .colours import rgba
+from .drawables import Afterimage, Picture
+from .frame import Frame
+from .packing import Quads
+from .splat import PREMULTIPLIED
+
+_PLAIN = "vec4 shade(vec2 uv) { return texture(pixels, uv); }"
+_FADE = """uniform vec2 fade;  // the ground, and the share of the difference from it that is kept
+vec4 shade(vec2 uv) {
+    vec3 away = abs(texture(pixels, vec2(uv.x, 1.0 - uv.y)).rgb - fade.x);
+    return vec4(abs(max(away * fade.y - 0.002, 0.0) - fade.x), 1.0);
+}"""
+_QUAD_INDICES = np.array([0, 1, 2, 2, 1, 3], np.uint32)
+
+
+class Canvas:
+    def __init__(self, context: Any, size: Size) -> None:
+        from arcade.gl import BufferDescription
+
+        self._gl = context
+        self._programs: dict[str, Any] = {}
+        self._textures: dict[int, Any] = {}
+        self._textures_used = 0
+        corners = context.buffer(data=np.array([0, 0, 1, 0, 0, 1, 1, 1], np.float32).tobytes())
+        self._rectangle = context.geometry(
+            [BufferDescription(corners, "2f", ["corner"])], mode=context.TRIANGLE_STRIP
+        )
+        self._vertices, self._indices = context.buffer(reserve=112), context.buffer(reserve=4)
+        layout = BufferDescription(self._vertices, "4f 2f 4f1", ["place", "form", "colour"])
+        self._quads = context.geometry([layout], self._indices, mode=context.TRIANGLES)
+        self.size = (0, 0)
+        self.resize(size)
+
+    def resize(self, size: Size) -> None:
+        if max(size) > (most := self._gl.info.MAX_TEXTURE_SIZE):
+            raise InputError(f"this graphics driver draws at most {most} pixels a side.")
+        if size != self.size:
+            self.size = size
+            self.target, self._lingering = (
+                self._gl.framebuffer(color_attachments=[self._gl.texture(size)]) for _ in range(2)
+            )
+            self._lingers_in: View | None = None
+
+    def draw(self, frame: Frame) -> None:
+        gl = self._gl
+        self._textures_used = 0
+        with self.target.activate(), gl.enabled_only(gl.BLEND):
+            self.target.clear(color=tuple(rgba(frame.background).tolist()))
+            for item in frame.items:
+                gl.blend_func = (gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
+                if isinstance(item, Picture):
+                    self._draw_picture(item, frame.view)
+                elif isinstance(item, Quads):
+                    self._draw_quads(item, frame.view)
+                else:
+                    self._draw_afterimage(item, frame.view)
+        if not any(isinstance(item, Afterimage) for item in frame.items):
+            self._lingers_in = None
+        gl.gc()
+
+    def read(self) -> Array:
+        """RGBA rows, from the top."""
+        pixels = np.frombuffer(self.target.read(components=4), np.uint8)
+        return pixels.reshape(self.size[1], self.size[0], 4)[::-1]
+
+    def _program(self, name: str, shade: str = "") -> Any:
+        if name + shade not in self._programs:
+            self._programs[name + shade] = self._gl.program(
+                vertex_shader=asset_text(f"shaders/{name}.vert"),
+                fragment_shader=asset_text(f"shaders/{name}.frag").replace("SHADE", shade),
+            )
+        return self._programs[name + shade]
+
+    def _upload(self, pixels: Array, smooth: bool) -> Any:
+        """The nth picture of each frame reuses the nth texture."""
+        gl, slot = self._gl, self._textures_used
+        self._textures_used += 1
+        stride = -(-max(pixels.shape[:2]) // gl.info.MAX_TEXTURE_SIZE)
+        pixels = np.ascontiguousarray(pixels[::stride, ::stride])
+        size, channels = pixels.shape[1::-1], pixels[0, 0].size
+        dtype = "f1" if pixels.dtype == np.uint8 else "f4"
+        texture = self._textures.get(slot)
+        form = texture and (texture.size, texture.components, texture.dtype)
+        if texture is None or form != (size, channels, dtype):
+            edge = gl.CLAMP_TO_EDGE
+            texture = gl.texture(size, components=channels, dtype=dtype, wrap_x=edge, wrap_y=edge)
+            self._textures[slot] = texture
+        texture.filter = (gl.LINEAR, gl.LINEAR if smooth else gl.NEAREST)
+        texture.write(pixels.data if pixels.flags.writeable else pixels.tobytes())
+        return texture
+
+    def _draw_picture(self, picture: Picture, view: View) -> None:
+        assert picture.rect is not None
+        if not picture.pixels.size:
+            return
+        left, top, width, height = map(float, picture.rect)
+        program = self._program("picture", picture.shader or _PLAIN)
+        images = {"pixels": picture.pixels, **picture.textures}
+        textures = [self._upload(pixels, picture.smooth) for pixels in images.values()]
+        for unit, (name, texture) in enumerate(zip(images, textures, strict=True)):
+            texture.use(unit)
+            program.set_uniform_safe(name, unit)
+        rows, columns = picture.pixels.shape[:2]
+        x, y = 2 * (left - view.left) / view.width - 1, 1 - 2 * (top - view.top) / view.height
+        uniforms = {
+            "area": (x, y, 2 * width / view.width, -2 * height / view.height),
+            "texel": (1 / columns, 1 / rows),
+            "zoom": width / view.pixel / columns,
+        }
+        _set_uniforms(program, {**uniforms, **picture.uniforms})
+        if picture.shader is PREMULTIPLIED:
+            gl = self._gl
+            gl.blend_func = (gl.ONE, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
+        self._rectangle.render(program)
+
+    def _draw_quads(self, quads: Quads, view: View) -> None:
+        count = len(quads.vertices) // 4
+        if self._indices.size < count * _QUAD_INDICES.nbytes:
+            indices = (4 * np.arange(2 * count, dtype=np.uint32)[:, None] + _QUAD_INDICES).tobytes()
+            self._indices.orphan(size=len(indices))
+            self._indices.write(indices)
+        self._vertices.orphan(size=quads.vertices.nbytes)
+        self._vertices.write(quads.vertices.data)
+        program = self._program(quads.shader)
+        placing = {"camera": (view.left, view.top, 1 / view.pixel), "screen": self.size}
+        _set_uniforms(program, {**placing, **quads.uniforms})
+        self._quads.render(program, vertices=count * len(_QUAD_INDICES))
+
+    def _draw_afterimage(self, afterimage: Afterimage, view: View) -> None:
+        from pyglet import gl as raw
+
+        if self._lingers_in == view:  # a moving camera would smear everything
+            program = self._program("picture", _FADE)
+            self._lingering.color_attachments[0].use(0)
+            fade = (float(afterimage.dark), afterimage.persistence)
+            _set_uniforms(program, {"area": (-1, 1, 2, -2), "fade": fade})
+            raw.glBlendEquation(raw.GL_MIN if afterimage.dark else raw.GL_MAX)
+            self._rectangle.render(program)
+            raw.glBlendEquation(raw.GL_FUNC_ADD)
+        self._gl.copy_framebuffer(self.target, self._lingering, depth=False)
+        self.target.use(force=True)
+        self._lingers_in = view
+
+
+def _set_uniforms(program: Any, values: dict[str, Any]) -> None:
+    for name, value in values.items():
+        numbers = np.asarray(value)
+        program.set_uniform_safe(name, numbers.ravel().tolist() if numbers.ndim else numbers.item())

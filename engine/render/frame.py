@@ -1,0 +1,123 @@
+"""One moment of a simulation, ready to be drawn by another thread."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..ecs.components import Position
+from ..ecs.parts import Layer, Overlay
+from ..ecs.services import View
+from ..ecs.simulation import Simulation
+from ..ecs.world import World
+from ..errors import SystemFailure, unknown
+from ..naming import canonical
+from .camera import Camera, Size
+from .colours import rgba
+from .drawables import Discs, Drawable
+from .packing import Packed, pack
+from .text import caption
+
+_SPLASH_SECONDS = 0.8
+_MOST_SPLASHES = 300
+
+
+@dataclass(frozen=True)
+class Frame:
+    tick: int
+    view: View
+    background: str
+    items: Sequence[Packed]
+
+
+def find_overlay(world: World, name: str) -> Overlay:
+    for overlay in world.overlays:
+        if canonical(overlay.name) == canonical(name):
+            return overlay
+    raise unknown(f"overlay of {world.name}", name, [overlay.name for overlay in world.overlays])
+
+
+def with_overlays(world: World, shown: Iterable[str], added: Iterable[str] = ()) -> list[str]:
+    """Switch overlays on. Of those that replace one layer, the last named wins."""
+    slots = {}
+    for overlay in (find_overlay(world, name) for name in (*shown, *added)):
+        slots[overlay.replaces or overlay] = overlay.name
+    return list(slots.values())
+
+
+def _layers(world: World, overlays: Sequence[str]) -> list[Layer]:
+    shown = [overlay for overlay in world.overlays if overlay.name in overlays]
+    stand_ins = {overlay.replaces: overlay for overlay in shown}
+    base = [stand_ins.get(layer.name, layer) for layer in world.layers]
+    return base + [overlay for overlay in shown if overlay not in base]
+
+
+def compose(
+    sim: Simulation,
+    camera: Camera,
+    size: Size,
+    overlays: Sequence[str] = (),
+    *,
+    scale: float = 1.0,
+    footer: str = "",
+    headline: str = "",
+) -> Frame:
+    view = camera.view(sim.space, size)
+    items: list[Packed | None] = []
+    for layer in _layers(sim.world, overlays):
+        try:
+            drawn = sim.call(layer, view) or ()
+            drawables = [drawn] if isinstance(drawn, Drawable) else drawn
+            items += [pack(drawable, sim.space, view, scale) for drawable in drawables]
+        except Exception as error:
+            raise SystemFailure(layer.name, sim.tick, error) from error
+    marks = (*_splashes(sim), *_selection(sim))
+    items += [pack(drawable, sim.space, view, scale) for drawable in marks]
+    items += [caption(footer, view)] if footer else []
+    items += [caption(headline, view, at_top=True)] if headline else []
+    return Frame(sim.tick, view, sim.world.background, [item for item in items if item])
+
+
+def status_line(sim: Simulation) -> str:
+    own = [sim.call(sim.world.status)] if sim.world.status else []
+    return "  ·  ".join([*own, f"tick {sim.tick:,}", f"seed {sim.seed}"])
+
+
+def place_of(sim: Simulation, entity: int) -> tuple[float, float] | None:
+    if (found := sim.find(entity)) is None or Position not in found[0]:
+        return None
+    x, y = found[0][Position][found[1]].tolist()
+    return x, y
+
+
+def _selection(sim: Simulation) -> Iterator[Drawable]:
+    if place := place_of(sim, sim.selected):
+        yield Discs(place, 0, "#0b0e14c0", outline=4, least_pixels=14)
+        yield Discs(place, 0, "#ffffff", outline=1.6, least_pixels=14)
+
+
+def _splashes(sim: Simulation) -> Iterator[Drawable]:
+    life = _SPLASH_SECONDS * sim.world.pace
+    points, radii, colours = [], [], []
+    for tick, kind, events in reversed(sim.events.splashes):
+        age = (sim.tick - tick) / life
+        if age >= 1 or len(radii) > _MOST_SPLASHES:
+            break
+        colour = rgba(kind.splash or "").copy()
+        colour[3] *= 1 - age
+        radius = (kind.splash_radius or 0.03 * sim.space.width) * math.sqrt(age + 0.05)
+        points += zip(events["x"], events["y"], strict=True)
+        radii += [radius] * len(events)
+        colours += [colour] * len(events)
+    if points:
+        yield Discs(points, radii, np.array(colours), outline=2)
+
+
+def replayed_view(sim: Simulation) -> tuple[Camera, Sequence[str]] | None:
+    """The camera and overlays of the player whose replay this is."""
+    if not (sim.script and sim.script.camera):
+        return None
+    seen = sim.script.camera.arguments
+    known = [overlay.name for overlay in sim.world.overlays if overlay.name in seen["overlays"]]
+    return Camera(seen["x"], seen["y"], seen["zoom"]), known

@@ -1,0 +1,66 @@
+"""Pictures and films of a simulation, made without a window."""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PIL import Image
+
+from ..chronicle.record import Chronicle
+from ..ecs.components import Array
+from ..ecs.simulation import Simulation
+from .camera import Camera, Size
+from .canvas import Canvas
+from .context import offscreen_window
+from .frame import Frame, compose, place_of, status_line, with_overlays
+
+_CAPTION_SECONDS = 4
+
+
+@dataclass(frozen=True)
+class Shot:
+    """How each frame of a film is composed."""
+
+    size: Size = (1280, 720)
+    fps: int = 30
+    ticks_per_frame: int = 1
+    status: bool = True
+    captions: bool = False
+    follow: int = -1
+
+    def frame(self, sim: Simulation, camera: Camera, overlays: Sequence[str], title: str) -> Frame:
+        if place := place_of(sim, self.follow):
+            camera = camera.centred(sim.space, *place)
+        footer = f"{title}  ·  {status_line(sim)}" if self.status else ""
+        scale = max(1.0, self.size[1] / 720)
+        return compose(
+            sim, camera, self.size, overlays, scale=scale, footer=footer, headline=self._news(sim)
+        )
+
+    def _news(self, sim: Simulation) -> str:
+        chronicle = sim.records.get(Chronicle.name)
+        if not (self.captions and isinstance(chronicle, Chronicle) and chronicle.entries):
+            return ""
+        latest = chronicle.entries[-1]
+        fresh = sim.tick - latest.tick <= _CAPTION_SECONDS * self.fps * self.ticks_per_frame
+        return latest.text if fresh else ""
+
+
+@functools.cache
+def _canvas() -> Canvas:
+    return Canvas(offscreen_window().ctx, (16, 16))
+
+
+def develop(frame: Frame, size: Size) -> Array:
+    """The frame's RGBA pixels."""
+    offscreen_window().switch_to()
+    canvas = _canvas()
+    canvas.resize(size)
+    canvas.draw(frame)
+    return canvas.read()
+
+
+def portrait(sim: Simulation, size: Size, overlays: Sequence[str], zoom: float = 1) -> Image.Image:
+    shown = with_overlays(sim.world, overlays)
+    frame = Shot(size, status=False).frame(sim, Camera(zoom=zoom), shown, "")
+    return Image.fromarray(develop(frame, size)[..., :3])
