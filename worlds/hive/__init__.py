@@ -1,0 +1,85 @@
+"""The hive: bodies on a grid, whose minds are half their own and half their neighbours'.
+
+An organism is a few cells: mouths, producers, killers, armor and eyes. It eats, and when it has
+eaten its own size it casts a mutated copy of itself nearby. There is no fitness function. A body
+with an eye can move, and is steered by a recurrent network that only selection has shaped. Half
+of that network's state is private. The other half is read from a field that lies over the land,
+and written back to it, so that regions drift into cultures.
+
+The bodies and the grid are those of Max Robinson's The Life Engine. The minds are those of its
+fork, Alien Life Engine.
+"""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+from ...assets import asset_text
+from ...engine.public import Boundary, Imported, Panel, Param, Population, Position, Space, World
+from ...presets import PRESETS
+from ...systems.brains.classic import Dazed, MoveRange, Reactions, Steps
+from ...systems.brains.collective import Heard, SpokeAt, listen, speak
+from ...systems.brains.recurrent import Choice, Gain, Senses, Thought, Weights
+from ...systems.chronicle import Lineage, with_chronicle
+from ...systems.lattice.bodies import Body, Course, Lifestyle, Origin, Rotation
+from ...systems.lattice.grid import drop_food
+from ...systems.lattice.organs import Age, Damage, Eaten, Stored
+from ...systems.lattice.turns import locate, take_turns
+from ...systems.replication.seeding import BirthRadius, Coupling, Generation, Mutability
+from . import tools
+from .census import check
+from .importer import import_file
+from .metrics import METRICS, status
+from .narration import CENSUS_EVERY, tell_of_bodies, tell_of_minds
+from .setup import begin_again, begin_life
+from .world_files import MOST_SIDE
+
+
+def grid(
+    width: Annotated[int, Param(1, MOST_SIDE, "columns of squares", slider=(32, 1024))] = 320,
+    height: Annotated[int, Param(1, MOST_SIDE, "rows of squares", slider=(32, 1024))] = 180,
+) -> Space:
+    return Space(width, height, Boundary.WALLS)
+
+
+def life_engine_file(path: Path, settings: Mapping[str, Any]) -> Imported:
+    return import_file(path, settings, WORLD.parameters)
+
+
+_BODY = (Position, Body, Origin, Rotation, Course, Lifestyle, Age, Stored, Eaten, Damage)
+_HERITAGE = (Lineage, Generation, Mutability, Coupling, BirthRadius)
+_NEURAL_MIND = (Weights, Gain, Thought, Heard, Senses, Choice, SpokeAt)
+_CLASSIC_MIND = (Reactions, MoveRange, Steps, Dazed)
+
+WORLD: World = with_chronicle(
+    World(
+        name="hive",
+        description="Cell-built organisms evolve eyes and brains, and share half of each mind.",
+        credit="After The Life Engine by Max Robinson, and its fork Alien Life Engine.",
+        space=grid,
+        tables={"organisms": Population([*_BODY, *_HERITAGE, *_NEURAL_MIND, *_CLASSIC_MIND])},
+        setup=[begin_life],
+        systems=[
+            *(listen, take_turns, speak, drop_food, locate),
+            *(tell_of_bodies, tell_of_minds, begin_again),
+        ],
+        check=check,
+        importers={".json": life_engine_file},
+        metrics=METRICS,
+        charts=["organisms", "thinkers", "cultures", "anatomy"],
+        chart_every=100,
+        status=status,
+        # LOOK
+        tools=[tools.food, tools.wall, tools.kill, tools.drop],
+        actions=[tools.clear_walls, tools.grow_reefs, tools.carry, tools.found_world],
+        pick=tools.pick,
+        main_params=[
+            *("food_production", "sighted_production", "lifespan_per_cell", "food_drop"),
+            *("one_touch_kill", "shared_share", "field_radius", "field_leak"),
+        ],
+        presets=PRESETS / "hive",
+        default_preset="diverse-crowd",
+    ),
+    every=CENSUS_EVERY,
+    ring=2.5,
+)

@@ -1,0 +1,117 @@
+"""A creature is what is heritable about an organism, apart from any world."""
+
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+
+from ...engine.public import Array, Table
+from ...systems.brains.classic import INSTINCTS, MoveRange, Reactions
+from ...systems.brains.recurrent import (
+    Gain,
+    Network,
+    Thought,
+    Weights,
+    random_weights,
+    unpack,
+)
+from ...systems.lattice.bodies import FACING, KIND, Body, X, Y
+from ...systems.lattice.grid import Square
+from ...systems.replication.seeding import Coupling, Mutability
+
+_RING_CHANCES = (0.75, 0.5, 0.25)
+
+
+@dataclass(frozen=True, eq=False)
+class Creature:
+    cells: Array
+    neural: bool = True
+    name: str = ""
+    mutability: float = 15.0
+    network: Network | None = None
+    """A neural creature without one is given a random brain when it enters a world."""
+    gain: float = 1.0
+    coupling: float = 1.0
+    reactions: tuple[int, ...] = field(default=INSTINCTS)
+    move_range: int = 4
+
+    @classmethod
+    def of(cls, table: Table, row: int, name: str = "") -> Self:
+        weights = table.run(Weights, row).copy()
+        return cls(
+            cells=table.run(Body, row).copy(),
+            neural=bool(len(weights)),
+            name=name,
+            mutability=float(table[Mutability][row]),
+            network=unpack(weights, table[Thought].shape[1]) if len(weights) else None,
+            gain=float(table[Gain][row]),
+            coupling=float(table[Coupling][row]),
+            reactions=tuple(table[Reactions][row].tolist()),
+            move_range=int(table[MoveRange][row]),
+        )
+
+    def count(self, kind: Square) -> int:
+        return int(np.count_nonzero(self.cells[:, KIND] == kind))
+
+    @property
+    def moves(self) -> bool:
+        return self.count(Square.EYE if self.neural else Square.MOVER) > 0
+
+    @property
+    def radius(self) -> int:
+        return int(np.abs(self.cells[:, [X, Y]]).max())
+
+    def offsets(self, rotation: int) -> Array:
+        return turned(self.cells, rotation)
+
+    def weights(self, rng: np.random.Generator, size: int, scale: float) -> Array:
+        """Its brain at a world's size. What a smaller brain does not cover is random."""
+        if not self.neural:
+            return np.empty(0, np.float32)
+        weights = random_weights(rng, size, scale)
+        for target, source in zip(unpack(weights, size), self.network or (), strict=False):
+            overlap = tuple(slice(length) for length in np.minimum(target.shape, source.shape))
+            target[overlap] = source[overlap]
+        return weights
+
+    def converted(self) -> Self:
+        """The same shape under neural rules: what moved still moves, and what was rooted stays."""
+        if self.neural:
+            return self
+        cells = self.cells.copy()
+        movers = cells[:, KIND] == Square.MOVER
+        if not movers.any():
+            cells[cells[:, KIND] == Square.EYE, KIND] = Square.ARMOR
+        cells[movers, KIND] = Square.EYE
+        cells[movers | (cells[:, KIND] != Square.EYE), FACING] = 0
+        # The eyes that it was designed with keep the first claim on the brain.
+        return replace(self, cells=np.concatenate([cells[~movers], cells[movers]]), neural=True)
+
+
+def turned(cells: Array, rotation: int) -> Array:
+    """Offsets after so many quarter turns."""
+    x, y = cells[:, X].astype(np.int64), cells[:, Y].astype(np.int64)
+    return np.stack([(x, y), (-y, x), (-x, -y), (y, -x)][rotation & 3], axis=1)
+
+
+def ancestor_body() -> Array:
+    mouth, producer = Square.MOUTH, Square.PRODUCER
+    return np.array([(0, 0, mouth, 0), (1, 1, producer, 0), (-1, -1, producer, 0)], np.int16)
+
+
+def random_body(rng: np.random.Generator, neural: bool) -> Array:
+    """A mouth, inside up to three rings that grow ever sparser."""
+    cells = {(0, 0): (int(Square.MOUTH), 0)}
+    last_kind = Square.EYE if neural else Square.MOVER
+    for ring, chance in enumerate(_RING_CHANCES, 1):
+        across = range(-ring, ring + 1)
+        grew = False
+        for x, y in ((x, y) for y in across for x in across if ring in (abs(x), abs(y))):
+            touches = any((x + dx, y + dy) in cells for dx in (-1, 0, 1) for dy in (-1, 0, 1))
+            grew = touches and rng.random() < chance
+            if grew:
+                kind = int(rng.integers(Square.MOUTH, last_kind + 1))
+                cells[x, y] = kind, int(rng.integers(4)) if kind == Square.EYE else 0
+        if not grew:
+            break
+    return np.array([(*place, *cell) for place, cell in cells.items()], np.int16)

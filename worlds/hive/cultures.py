@@ -1,0 +1,71 @@
+"""Reading cultures out of the collective field."""
+
+import math
+
+import numpy as np
+
+from ...engine.public import Array, kernel
+
+LEAST_INTENSITY = 0.05
+LEAST_LIKENESS = 0.8
+LEAST_TILES = 25
+
+
+@kernel(inline=True)
+def intensity(state: Array) -> float:
+    total = 0.0
+    for value in state:
+        total += abs(value)
+    return total / max(len(state), 1)
+
+
+@kernel(inline=True)
+def likeness(one: Array, other: Array) -> float:
+    """The cosine of the angle between two states."""
+    shared = first = second = 0.0
+    for channel in range(len(one)):
+        shared += one[channel] * other[channel]
+        first += one[channel] ** 2
+        second += other[channel] ** 2
+    return shared / math.sqrt(first * second + 1e-30)
+
+
+@kernel(allocates=True)
+def count_cultures(hive: Array) -> int:
+    """Regions of at least 25 audible tiles, each joined to a like-minded neighbour."""
+    rows, columns, _ = hive.shape
+    waiting = np.empty((rows, columns), np.bool_)
+    for y in range(rows):
+        for x in range(columns):
+            waiting[y, x] = intensity(hive[y, x]) >= LEAST_INTENSITY
+    cultures, region = 0, np.empty(rows * columns, np.int64)
+    for seed in range(rows * columns):
+        if waiting[seed // columns, seed % columns]:
+            waiting[seed // columns, seed % columns], region[0] = False, seed
+            cultures += _flood(hive, waiting, region) >= min(LEAST_TILES, rows * columns)
+    return cultures
+
+
+@kernel
+def _flood(hive: Array, waiting: Array, region: Array) -> int:
+    """Grow a region from its first tile, and return its size."""
+    rows, columns = waiting.shape
+    size, done = 1, 0
+    while done < size:
+        y, x = divmod(region[done], columns)
+        done += 1
+        for to_y, to_x in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
+            free = 0 <= to_y < rows and 0 <= to_x < columns and waiting[to_y, to_x]
+            if free and likeness(hive[y, x], hive[to_y, to_x]) >= LEAST_LIKENESS:
+                waiting[to_y, to_x], region[size] = False, to_y * columns + to_x
+                size += 1
+    return size
+
+
+def divergence_of(hive: Array, stirred: Array) -> float:
+    """The mean distance of the audible tiles from their own mean."""
+    states = hive[stirred]
+    states = states[np.abs(states).sum(axis=1) >= LEAST_INTENSITY * hive.shape[2]]
+    if not states.size:
+        return 0.0
+    return float(np.linalg.norm(states - states.mean(axis=0), axis=1).mean())

@@ -1,0 +1,179 @@
+"""Opens The Life Engine's world, organism and controls files, and those of its neural fork."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from ...engine.ecs.params import Parameter, Value
+from ...engine.files.disk import read_json
+from ...engine.public import Imported, InputError
+from ...systems.lattice.grid import STEP_X, STEP_Y, Neighbourhood, Square
+from .creature import Creature
+from .loose_json import number, shaped, shown
+from .organism_files import has_per_eye_decisions, read_creature
+from .world_files import MOST_SIDE, read_scene
+
+_CONTROLS = {
+    "lifespanMultiplier": "lifespan_per_cell",
+    "foodProdProb": "food_production",
+    "moversCanProduce": "sighted_production",
+    "sightedProducerRate": "sighted_production",
+    "extraMoverFoodCost": "sighted_food_cost",
+    "sightedFoodCost": "sighted_food_cost",
+    "foodDropProb": "food_drop",
+    "foodBlocksReproduction": "food_blocks",
+    "instaKill": "one_touch_kill",
+    "rotationEnabled": "rotation",
+    "maxOrganisms": "max_organisms",
+    "lookRange": "look_range",
+    "seeThroughSelf": "see_through_self",
+    "useGlobalMutability": "use_global_mutability",
+    "globalMutability": "global_mutability",
+    "addProb": "add_chance",
+    "changeProb": "change_chance",
+    "removeProb": "remove_chance",
+    "edibleNeighbors": "mouth_reach",
+    "growableNeighbors": "producer_reach",
+    "killableNeighbors": "killer_reach",
+    "brainN": "brain_size",
+    "brainSharedFrac": "shared_share",
+    "brainInitScale": "weight_scale",
+    "brainMutationSigma": "brain_noise",
+    "brainActionThreshold": "action_threshold",
+    "collectiveTileSize": "tile_size",
+    "collectiveRadius": "field_radius",
+    "collectiveLeak": "field_leak",
+    "maxStartPopulation": "max_founders",
+}
+_CLASSIC_DEFAULTS: dict[str, Value] = {
+    "controller": "classic",
+    "sighted_production": 0.0,
+    "see_through_self": False,
+    "global_mutability": 5.0,
+    "founder_mutability": 5.0,
+}
+_STEPS = list(zip(STEP_X.tolist(), STEP_Y.tolist(), strict=True))
+_NEIGHBOURHOODS = {
+    frozenset(_STEPS[:4]): Neighbourhood.SIDES,
+    frozenset(_STEPS[4:]): Neighbourhood.CORNERS,
+    frozenset(_STEPS): Neighbourhood.AROUND,
+}
+
+
+def import_file(
+    path: Path, settings: Mapping[str, Any], parameters: Mapping[str, Parameter]
+) -> Imported:
+    data = read_json(path)
+    try:
+        return _import(data, settings, parameters)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _import(
+    data: Any, settings: Mapping[str, Any], parameters: Mapping[str, Parameter]
+) -> Imported:
+    keys = data.keys() if isinstance(data, dict) else set()
+    scene, warnings = data, []
+    params: dict[str, Value] = {}
+    if "anatomy" in keys:
+        organisms, creatures, controls = [data], [read_creature(data, "the organism")], {}
+        params = _room_for(creatures[0], settings, warnings)
+    elif keys & {"grid", "organisms"}:
+        world = read_scene(data)
+        organisms, creatures = data["organisms"], world.creatures
+        controls = shaped(data.get("controls", {}), dict, "controls")
+        scene = {"grid": data["grid"], "organisms": organisms}
+        params = {"width": world.width, "height": world.height}
+        if any(settings.get(side, size) < size for side, size in params.items()):
+            warnings.append("the grid is smaller than the file's, so what lay outside is lost.")
+    elif keys & _CONTROLS.keys():
+        scene, organisms, creatures, controls = None, [], [], data
+        params = {"founders": "crowd" if data.get("randomStart") is True else "ancestor"}
+    else:
+        raise InputError(
+            'it is not a Life Engine file: a world has "grid" and "organisms", an organism has '
+            '"anatomy", and controls have keys such as "foodProdProb".'
+            + " This is a list, perhaps a catalogue; open one of its files."
+            * (type(data) is list)
+        )
+
+    neural = all(one.neural for one in creatures) if creatures else "brainN" in controls
+    params |= {} if neural else _CLASSIC_DEFAULTS
+    params |= _read_controls(controls, parameters, warnings)
+    if unknown := sum(map(has_per_eye_decisions, organisms)):
+        warnings.append(
+            f"the per-eye decisions of {_some(unknown)} follow rules that are not supported. "
+            "The bodies are intact, and chase food and flee killers instead."
+        )
+    if settings.get("controller") == "neural":
+        warnings += conversion_report(creatures)
+    return Imported(scene, params, warnings)
+
+
+def _room_for(
+    creature: Creature, settings: Mapping[str, Any], warnings: list[str]
+) -> dict[str, Value]:
+    """A world large enough for it and its children, with food if it cannot grow its own."""
+    if 2 * creature.radius >= min(settings.get(side, MOST_SIDE) for side in ("width", "height")):
+        raise InputError(f"its body needs a width and height of {2 * creature.radius + 1}.")
+    height = min(max(180, 7 * creature.radius), MOST_SIDE)
+    params: dict[str, Value] = {"width": min(height * 16 // 9, MOST_SIDE), "height": height}
+    if creature.network:
+        params["brain_size"] = min(max(len(creature.network.bias), 4), 64)
+    if creature.moves or not creature.count(Square.PRODUCER):
+        params |= {"starting_food": 0.02, "food_drop": 5.0}
+        if "food_drop" not in settings:
+            warnings.append("it cannot live off its own crop, so food falls (food_drop = 5).")
+    return params
+
+
+def _read_controls(
+    controls: dict[str, Any], parameters: Mapping[str, Parameter], warnings: list[str]
+) -> dict[str, Value]:
+    params: dict[str, Value] = {}
+    for key, name in _CONTROLS.items():
+        if (value := controls.get(key)) is None:
+            continue
+        parameter, where = parameters[name], f"controls.{key}"
+        if parameter.choices:
+            params[name] = _read_neighbourhood(value, where)
+        elif parameter.kind is bool:
+            if value not in (True, False, "true", "false"):
+                raise InputError(f"{where} is {shown(value)}, and must be true or false.")
+            params[name] = value in (True, "true")
+        else:
+            given = number(value, where, default=0)  # a box left blank counts as 0 there too
+            params[name] = parameter.kind(min(max(given, parameter.spec.low), parameter.spec.high))
+            if params[name] != given:
+                warnings.append(f"{where} is {given:.6g}; the nearest allowed is {params[name]:g}.")
+    return params
+
+
+def _read_neighbourhood(value: object, where: str) -> str:
+    steps = frozenset(
+        tuple(number(part, where) for part in shaped(step, list, f"each step of {where}"))
+        for step in shaped(value, list, where)
+    )
+    if (found := _NEIGHBOURHOODS.get(steps - {(0, 0)})) is None:  # type: ignore[arg-type]
+        raise InputError(f"{where} must list the four sides, the four corners, or all eight.")
+    return found.name.lower()
+
+
+def _some(count: int) -> str:
+    return f"{count:,} organism{'s' * (count != 1)}"
+
+
+def conversion_report(creatures: Sequence[Creature]) -> Iterator[str]:
+    """What `Creature.converted` does to these."""
+    classic = (creature for creature in creatures if not creature.neural)
+    cases = Counter((one.moves, one.count(Square.EYE) > 0) for one in classic)
+    for case, change in (
+        ((True, True), "movers became eyes, and a random brain replaced the decision table"),
+        ((True, False), "movers became eyes, and a random brain replaced the blind walk"),
+        ((False, True), "eyes became armor, since an eye would uproot a body with no mover"),
+        ((False, False), "the body is unchanged, and carries a dormant brain"),
+    ):
+        if cases[case]:
+            yield f"converted {_some(cases[case])}: {change}."

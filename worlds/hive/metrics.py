@@ -1,0 +1,116 @@
+"""What is counted."""
+
+import numpy as np
+
+from ...engine.public import Chronicle, Read, ReadPool, Simulation, metric
+from ...systems.brains.collective import Hive, Stirred
+from ...systems.chronicle import Lineage
+from ...systems.lattice.bodies import Body, Habit, Lifestyle
+from ...systems.lattice.grid import Square, Squares
+from ...systems.lattice.organs import Killed
+from ...systems.replication.seeding import Born, HighestGeneration, Mutability
+from .census import cells_by_kind
+from .cultures import count_cultures, divergence_of
+
+
+@metric
+def organisms(habit: Read[Lifestyle]) -> int:
+    """Living organisms."""
+    return len(habit)
+
+
+@metric
+def body_cells(body: ReadPool[Body]) -> int:
+    """Cells in all living bodies."""
+    return int(body.spans[:, 1].sum())
+
+
+@metric
+def thinkers(habit: Read[Lifestyle]) -> int:
+    """Organisms with an eye and a neural brain."""
+    return int(np.count_nonzero(habit == Habit.THINKER.value))
+
+
+@metric
+def walkers(habit: Read[Lifestyle]) -> int:
+    """Classic organisms with a mover cell."""
+    return int(np.count_nonzero(habit == Habit.WALKER.value))
+
+
+@metric
+def species(lineage: Read[Lineage]) -> int:
+    """Living species. Every change to a body founds one."""
+    return len(np.unique(lineage))
+
+
+@metric
+def cultures(hive: Read[Hive]) -> int:
+    """Connected regions of the collective field, of 25 tiles or more, that think alike."""
+    return count_cultures(hive)
+
+
+@metric
+def divergence(hive: Read[Hive], stirred: Read[Stirred]) -> float:
+    """How far the collective state of an inhabited tile lies from the average of them all."""
+    return divergence_of(hive, stirred)
+
+
+@metric
+def food(squares: Read[Squares]) -> int:
+    """Squares of food."""
+    return int(np.count_nonzero(squares == Square.FOOD.value))
+
+
+@metric
+def walls(squares: Read[Squares]) -> int:
+    """Squares of wall."""
+    return int(np.count_nonzero(squares == Square.WALL.value))
+
+
+@metric
+def epoch(chronicle: Chronicle) -> int:
+    """How many times life has begun."""
+    return chronicle.epoch
+
+
+@metric
+def anatomy(body: ReadPool[Body]) -> dict[str, float]:
+    """Cells of each kind in the average body."""
+    counts = cells_by_kind(body).sum(axis=0) / max(len(body.spans), 1)
+    return {kind.name.lower(): counts[kind] for kind in Square if kind >= Square.MOUTH}
+
+
+@metric
+def mean_mutability(mutability: Read[Mutability]) -> float:
+    """The average inherited percentage of births that mutate."""
+    return float(mutability.mean()) if len(mutability) else 0.0
+
+
+@metric
+def births(sim: Simulation) -> int:
+    """Births in this epoch."""
+    return sim.total(Born)
+
+
+@metric
+def kills(sim: Simulation) -> int:
+    """Deaths by killer cells in this epoch."""
+    return sim.total(Killed)
+
+
+@metric
+def max_generation(highest: Read[HighestGeneration]) -> int:
+    """The longest line of descent in this epoch."""
+    return int(highest[0])
+
+
+def status(sim: Simulation) -> str:
+    parts = [f"{sim.call(organisms):,} organisms"]
+    parts += [f"{n:,} {one.name}" for one in (thinkers, walkers) if (n := sim.call(one))]
+    return " · ".join([*parts, f"epoch {sim.call(epoch)}"])
+
+
+METRICS = (
+    *(organisms, body_cells, thinkers, walkers, species, cultures, divergence, food, walls),
+    *(epoch, anatomy, mean_mutability, births, kills, max_generation),
+)

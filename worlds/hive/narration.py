@@ -1,0 +1,95 @@
+"""The hive's own news: first cells of each kind, minds, predators, cultures and giants."""
+
+import numpy as np
+
+from ...engine.public import Array, Chronicle, Clock, Phase, Read, ReadPool, Simulation, system
+from ...systems.brains.collective import Hive, Stirred
+from ...systems.chronicle import Lineage
+from ...systems.lattice.bodies import Body, Habit, Lifestyle
+from ...systems.lattice.grid import Square
+from ...systems.lattice.organs import Killed
+from .census import cells_by_kind
+from .cultures import count_cultures, divergence_of
+
+CENSUS_EVERY = 120
+_QUIET = 8 * CENSUS_EVERY
+_ESTABLISHED = 3
+_NOTABLE_SIZE = 6
+_FIRSTS = {
+    Square.PRODUCER: "{} is the first to grow food.",
+    Square.KILLER: "The first killer cells appear, on {}.",
+    Square.ARMOR: "{} is the first to wear armor.",
+    Square.MOVER: "{} is the first to wander.",
+}
+
+
+def _commonest(lineage: Array) -> int:
+    lineages, members = np.unique(lineage, return_counts=True)
+    return int(lineages[members.argmax()])
+
+
+@system(Phase.RECORD, every=CENSUS_EVERY)
+def tell_of_bodies(
+    sim: Simulation,
+    chronicle: Chronicle,
+    clock: Clock,
+    body: ReadPool[Body],
+    habit: Read[Lifestyle],
+    lineage: Read[Lineage],
+) -> None:
+    """Tell of new kinds of cell, of predators and of giants. What founders had is no news."""
+    if not len(lineage):
+        return
+    counts = cells_by_kind(body)
+
+    def tell(kind: str, text: str, among: Array, quiet: int = 0) -> bool:
+        who = _commonest(lineage[among])
+        line = text.format(chronicle.name_of(who))
+        return not clock.age or chronicle.tell(clock.tick, kind, line, who, quiet=quiet)
+
+    for kind, text in _FIRSTS.items():
+        enough = _ESTABLISHED if clock.age else 1
+        if counts[:, kind].sum() >= enough and chronicle.first(f"hive.{kind.name}"):
+            tell("first", text, counts[:, kind] > 0)
+    hunters = (counts[:, Square.KILLER] > 0) & (habit != Habit.ROOTED.value)
+    if hunters.sum() >= _ESTABLISHED and sim.total(Killed) and chronicle.first("hive.predators"):
+        tell("predator", "Predators are abroad: {} carries its killer cells to its prey.", hunters)
+
+    sizes, record = body.spans[:, 1], chronicle.notes.get("hive.largest", 0)
+    text = f"{{}} grows to {sizes.max():,} cells, the largest body yet."
+    if sizes.max() > record and (
+        record < _NOTABLE_SIZE or tell("record", text, sizes == sizes.max(), _QUIET)
+    ):
+        chronicle.notes["hive.largest"] = int(sizes.max())
+
+
+@system(Phase.RECORD, every=CENSUS_EVERY)
+def tell_of_minds(
+    chronicle: Chronicle,
+    clock: Clock,
+    habit: Read[Lifestyle],
+    lineage: Read[Lineage],
+    hive: Read[Hive],
+    stirred: Read[Stirred],
+) -> None:
+    """Tell when minds wake and go dark, and when their cultures split and merge."""
+    thinkers, notes, tick = lineage[habit == Habit.THINKER.value], chronicle.notes, clock.tick
+    if len(thinkers) >= _ESTABLISHED and not notes.get("hive.minds"):
+        who = _commonest(thinkers)
+        opening = "Minds wake again" if "hive.minds" in notes else "The first minds wake"
+        chronicle.tell(tick, "mind", f"{opening}: {chronicle.name_of(who)} sees and thinks.", who)
+        notes["hive.minds"] = 1
+    elif not len(thinkers) and notes.get("hive.minds"):
+        if chronicle.tell(tick, "darkness", "The last mind goes dark.", quiet=_QUIET):
+            notes["hive.minds"] = notes["hive.split"] = 0
+    if not len(thinkers) or not hive.size:
+        return
+
+    # Two herds that merely stand apart are one culture: they must also think differently.
+    cultures, divergence = count_cultures(hive), divergence_of(hive, stirred)
+    if cultures >= 2 and divergence > 0.15 and not notes.get("hive.split"):
+        text = f"The collective mind splits into {cultures} cultures."
+        notes["hive.split"] = chronicle.tell(tick, "culture", text, quiet=_QUIET)
+    elif cultures == 1 and divergence < 0.04 and notes.get("hive.split"):
+        text = "The cultures merge, and one thought fills the world."
+        notes["hive.split"] = not chronicle.tell(tick, "culture", text, quiet=_QUIET)

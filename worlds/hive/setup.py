@@ -1,0 +1,144 @@
+"""How life begins, and begins again."""
+
+import enum
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+
+from ...engine.public import (
+    Array,
+    Field,
+    Param,
+    Phase,
+    Record,
+    Simulation,
+    Write,
+    system,
+)
+from ...systems.lattice.grid import Square, Squares
+from .arrivals import introduce
+from .creature import Creature, ancestor_body, random_body
+from .organism_files import read_creature
+from .terrain import Terrain, islands, reefs
+from .world_files import read_scene
+
+_MARGIN = 8
+
+
+class Founders(enum.IntEnum):
+    ANCESTOR = 0
+    CROWD = 1
+
+
+class Controller(enum.IntEnum):
+    NEURAL = 0
+    """An eye makes a body move, and a recurrent brain steers it."""
+    CLASSIC = 1
+    """The Life Engine's mover cells and tables of decisions."""
+
+
+class Beginning(NamedTuple):
+    founders: Annotated[Founders, Param(help="one blind ancestor, or a crowd of random bodies")] = (
+        Founders.ANCESTOR
+    )
+    controller: Annotated[
+        Controller, Param(help="the founders' minds; neural converts an imported file")
+    ] = Controller.NEURAL
+    founder_mutability: Annotated[float, Param(0, 100, "percent of births that mutate")] = 15.0
+    max_founders: Annotated[int, Param(1, 200_000, "the most in a crowd")] = 20_000
+    starting_food: Annotated[float, Param(0, 1, "share of the squares that start as food")] = 0.0
+    terrain: Annotated[Terrain, Param(help="the walls to start with")] = Terrain.OPEN
+    islands_across: Annotated[int, Param(1, 8, "islands from side to side")] = 3
+
+
+class Inhabited(Field, dtype=np.bool_):
+    """Whether anything has lived here. A world that starts empty is not an extinction."""
+
+
+class Ruins(Record):
+    """Carries the walls from an extinction to the set-up that ends the same tick."""
+
+    def __init__(self) -> None:
+        self.walls: Array | None = None
+
+    def to_data(self) -> Any:
+        return {}
+
+    def from_data(self, data: Any) -> None:
+        self.walls = None
+
+
+def begin_life(sim: Simulation, rng: np.random.Generator, ruins: Ruins, start: Beginning) -> None:
+    squares, neural = sim[Squares], start.controller is Controller.NEURAL
+    walls, ruins.walls = ruins.walls, None
+    if isinstance(sim.scene, dict) and "grid" in sim.scene:
+        _copy_scene(sim, rng, neural)
+    else:
+        if walls is None or walls.shape != squares.shape:
+            walls = _walls(rng, squares.shape, start)
+        squares[walls] = Square.WALL
+        if sim.scene is not None:
+            creature = read_creature(sim.scene, "the imported organism")
+            found_with(sim, rng, creature.converted() if neural else creature)
+        elif start.founders is Founders.ANCESTOR:
+            ancestor = Creature(ancestor_body(), neural, mutability=start.founder_mutability)
+            found_with(sim, rng, ancestor)
+        else:
+            _gather_crowd(sim, rng, start)
+    if start.starting_food:
+        lucky = rng.random(squares.shape, np.float32) < start.starting_food
+        squares[lucky & (squares == Square.EMPTY)] = Square.FOOD
+    sim[Inhabited][0] = len(sim["organisms"]) > 0
+
+
+def _walls(rng: np.random.Generator, shape: tuple[int, ...], start: Beginning) -> Array:
+    if start.terrain is Terrain.ISLANDS:
+        return islands(rng, shape, start.islands_across)
+    return reefs(rng, shape) if start.terrain is Terrain.REEFS else np.zeros(shape, bool)
+
+
+def found_with(sim: Simulation, rng: np.random.Generator, creature: Creature) -> None:
+    """Put one creature in the middle of an empty world, in a clearing."""
+    squares, reach = sim[Squares], creature.radius + _MARGIN
+    y, x = (length // 2 for length in squares.shape)
+    squares[max(y - reach, 0) : y + reach + 1, max(x - reach, 0) : x + reach + 1] = Square.EMPTY
+    introduce(sim, rng, [creature], origin=(x, y))
+
+
+def _gather_crowd(sim: Simulation, rng: np.random.Generator, start: Beginning) -> None:
+    height, width = sim[Squares].shape
+    count = min(max(10, round(width * height / 100)), start.max_founders)
+    neural, margin = start.controller is Controller.NEURAL, min(_MARGIN, width // 3, height // 3)
+    crowd = [
+        Creature(random_body(rng, neural), neural, mutability=start.founder_mutability)
+        for _ in range(count)
+    ]
+    places = rng.integers(margin, (width - margin, height - margin), (count, 2))
+    introduce(sim, rng, crowd, origin=places)
+
+
+def _copy_scene(sim: Simulation, rng: np.random.Generator, neural: bool) -> None:
+    scene, squares = read_scene(sim.scene), sim[Squares]
+    if scene.creatures:
+        creatures = [one.converted() if neural else one for one in scene.creatures]
+        introduce(sim, rng, creatures, scene.species, **scene.state)
+    for places, kind in ((scene.walls, Square.WALL), (scene.food, Square.FOOD)):
+        x, y = places[(places < squares.shape[::-1]).all(axis=1)].T
+        free = squares[y, x] == Square.EMPTY
+        squares[y[free], x[free]] = kind
+
+
+@system(Phase.RECORD)
+def begin_again(
+    sim: Simulation,
+    inhabited: Write[Inhabited],
+    ruins: Ruins,
+    restart_when_extinct: Annotated[bool, Param(help="a new epoch follows the last death")] = True,
+    keep_walls: Annotated[bool, Param(help="walls outlast an extinction")] = True,
+) -> None:
+    """When the last organism has died, start a new epoch."""
+    if len(sim["organisms"]):
+        inhabited[0] = True
+    elif inhabited[0] and restart_when_extinct:
+        ruins.walls = sim[Squares] == Square.WALL if keep_walls else None
+        sim.restart()

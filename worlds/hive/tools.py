@@ -1,0 +1,149 @@
+"""The player's hands."""
+
+from typing import Any
+
+import numpy as np
+
+from ...engine.public import (
+    Array,
+    Brush,
+    Id,
+    InputError,
+    Read,
+    Record,
+    Simulation,
+    Write,
+    action,
+    tool,
+)
+from ...systems.chronicle import Lineage
+from ...systems.lattice.grid import Owners, Square, Squares
+from .arrivals import introduce, settle_bodies
+from .creature import Creature, ancestor_body
+from .organism_files import read_creature, write_creature
+from .setup import found_with
+from .terrain import reefs
+
+
+class Clipboard(Record):
+    """What the Drop tool carries."""
+
+    def __init__(self) -> None:
+        self.organism: dict[str, Any] = {}
+        self.lineage = -1
+        """That of the copies dropped so far, which the next will join."""
+
+    def from_data(self, data: Any) -> None:
+        super().from_data(data)
+        if type(self.lineage) is not int or not -1 <= self.lineage < 1 << 63:
+            raise ValueError("its clipboard is damaged")
+        if self.organism:
+            read_creature(self.organism, "its clipboard")
+
+
+def _under(brush: Brush, shape: tuple[int, ...]) -> tuple[Array, Array]:
+    """The rows and columns of the squares that a piece of a stroke covers."""
+    start, end = np.floor([(brush.last_x, brush.last_y), (brush.x, brush.y)])
+    reach = max(brush.radius, 0.71)  # the least that leaves no diagonal gap in a line
+    low = np.clip(np.minimum(start, end) - reach, 0, shape[::-1]).astype(int)
+    high = np.clip(np.maximum(start, end) + reach + 1, 0, shape[::-1]).astype(int)
+    y, x = np.mgrid[low[1] : high[1], low[0] : high[0]]
+    (dx, dy), across, down = end - start, x - start[0], y - start[1]
+    along = ((across * dx + down * dy) / max(dx * dx + dy * dy, 1)).clip(0, 1)
+    covered = np.hypot(across - along * dx, down - along * dy) <= reach
+    return y[covered], x[covered]
+
+
+def _paint(squares: Array, places: tuple[Array, Array], over: list[Square], kind: Square) -> None:
+    there = squares[places]
+    squares[places] = np.where(np.isin(there, over), kind.value, there)
+
+
+def _kill(sim: Simulation, doomed: Array) -> None:
+    if len(doomed := doomed[doomed >= 0]):
+        sim["organisms"].kill(np.isin(sim["organisms"][Id], doomed))
+        sim.call(settle_bodies)
+
+
+@tool(radius=2.5)
+def food(squares: Write[Squares], brush: Brush) -> None:
+    """Spread food on empty squares. The right button clears it."""
+    over, kind = (Square.FOOD, Square.EMPTY) if brush.erase else (Square.EMPTY, Square.FOOD)
+    _paint(squares, _under(brush, squares.shape), [over], kind)
+
+
+@tool(radius=1.5)
+def wall(sim: Simulation, squares: Write[Squares], owners: Read[Owners], brush: Brush) -> None:
+    """Build walls, which kill what they cover. The right button pulls them down."""
+    places = _under(brush, squares.shape)
+    if brush.erase:
+        _paint(squares, places, [Square.WALL], Square.EMPTY)
+    else:
+        _kill(sim, owners[places])
+        _paint(squares, places, [Square.EMPTY, Square.FOOD], Square.WALL)
+
+
+@tool(radius=6.0)
+def kill(sim: Simulation, owners: Read[Owners], brush: Brush) -> None:
+    """Kill whatever the brush touches. Bodies become food."""
+    _kill(sim, owners[_under(brush, owners.shape)])
+
+
+@tool()
+def drop(sim: Simulation, rng: np.random.Generator, clipboard: Clipboard, brush: Brush) -> None:
+    """Drop copies of the selected organism, or of the body editor's, wherever they fit."""
+    table, lineage = sim["organisms"], clipboard.lineage
+    row = table.row_of(sim.selected)
+    if row >= 0 and brush.first:
+        clipboard.organism = write_creature(Creature.of(table, row))
+        clipboard.lineage = lineage = int(table[Lineage][row])
+    if clipboard.organism:
+        creature = read_creature(clipboard.organism, "the clipboard")
+    else:
+        creature = Creature(ancestor_body(), neural=sim.params["controller"] == "neural")
+    origin = np.floor([brush.x, brush.y]).astype(np.int64)
+    places, squares = creature.offsets(0) + origin, sim[Squares]
+    inside = (places >= 0).all() and (places < squares.shape[::-1]).all()
+    if inside and not brush.erase and (squares[places[:, 1], places[:, 0]] <= Square.FOOD).all():
+        clipboard.lineage = introduce(sim, rng, [creature], lineage=lineage, origin=origin)
+
+
+def pick(owners: Read[Owners], brush: Brush) -> int:
+    """The organism with a cell nearest to the pointer."""
+    y, x = _under(brush, owners.shape)
+    distance = np.where(owners[y, x] < 0, np.inf, np.hypot(x + 0.5 - brush.x, y + 0.5 - brush.y))
+    return int(owners[y, x][distance.argmin()]) if len(distance) else -1
+
+
+@action()
+def carry(sim: Simulation, clipboard: Clipboard, *, organism: Any) -> None:
+    """Load the Drop tool with an organism, given as the JSON of an organism file."""
+    clipboard.organism = write_creature(read_creature(organism, "the organism"))
+    clipboard.lineage = sim.selected = -1
+
+
+@action()
+def found_world(
+    sim: Simulation, rng: np.random.Generator, squares: Write[Squares], *, organism: Any
+) -> None:
+    """Sweep away all life and food, and begin again from this organism."""
+    creature = read_creature(organism, "the organism")
+    if 2 * creature.radius + 1 >= min(squares.shape):
+        raise InputError(f"this body needs a width and height of {2 * creature.radius + 2}.")
+    _kill(sim, sim["organisms"][Id])
+    squares[squares == Square.FOOD] = Square.EMPTY
+    found_with(sim, rng, creature)
+
+
+@action("B")
+def clear_walls(squares: Write[Squares]) -> None:
+    """Pull down every wall."""
+    squares[squares == Square.WALL] = Square.EMPTY
+
+
+@action()
+def grow_reefs(sim: Simulation, rng: np.random.Generator, squares: Write[Squares]) -> None:
+    """Raise winding walls across the world."""
+    walls = reefs(rng, squares.shape)
+    _kill(sim, sim[Owners][walls])
+    squares[walls] = Square.WALL
