@@ -28,6 +28,7 @@ from .ecs.world import Experiment, Imported, Panel, Population, World
 from .errors import InputError, SystemFailure
 from .files.targets import load
 from .jit.compile import kernel
+from .lab.sweep import sweep
 from .render.colours import HEAT, PALETTE, categories, hues, ramp, rgba
 from .render.drawables import Afterimage, Discs, Dots, Drawable, Labels, Lines, Picture
 from .space.extent import Boundary, Space
@@ -97,6 +98,7 @@ __all__ = [
     "overlay",
     "ramp",
     "rgba",
+    "sweep",
     "system",
     "tool",
 ]

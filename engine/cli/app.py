@@ -12,6 +12,7 @@ from .listing import list_worlds
 from .play import front_door, play
 from .record import record
 from .run import run
+from .sweep import sweep
 
 _MISTAKE = 2
 
@@ -24,6 +25,7 @@ app = typer.Typer(
 app.command()(play)
 app.command()(run)
 app.command()(record)
+app.command()(sweep)
 app.command("list")(list_worlds)
 app.command()(describe)
 

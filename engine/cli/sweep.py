@@ -1,0 +1,91 @@
+"""`animalcule sweep`: run an experiment."""
+
+import math
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from . import options
+
+if TYPE_CHECKING:
+    from ..lab.results import Results
+
+_SOME_FAILED, _INTERRUPTED = 1, 130
+_MOST_LINES = 120
+
+
+def sweep(
+    file: Annotated[Path, typer.Argument(metavar="FILE.toml", help="What to run.")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="Where the results go.")
+    ],
+    workers: Annotated[
+        int | None, typer.Option(help="Runs at once. The default fills every core.")
+    ] = None,
+    threads: Annotated[int, typer.Option(help="Threads for each run.")] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
+    ] = None,
+    check: Annotated[bool, typer.Option("--check", help="Check the file; run nothing.")] = False,
+    mods: options.Mods = None,
+) -> None:
+    """Run an experiment over a grid of parameters and seeds. Given again, it resumes."""
+    from ..lab.conduct import Sweep
+    from ..lab.plan import read_plan
+    from .terminal import progress, say, status
+
+    with status(f"Checking {file}"):
+        plan = read_plan(file, mods or ())
+        experiment = Sweep(plan, output)
+    total, done = len(plan.runs), len(experiment.outcomes)
+    grid = f"{len(plan.points):,} settings x {len(plan.design.seeds):,} seeds"
+    say(f"{total:,} runs: {grid}." + (f" Already finished: {done:,}." if done else ""))
+    if check:
+        return
+    try:
+        with progress("Runs", total) as show:
+            results = experiment.conduct(workers, threads, scheduler, show)
+    except KeyboardInterrupt:
+        done = sum(not outcome.error for outcome in experiment.outcomes.values())
+        say(f"Interrupted with {done:,} of {total:,} runs done. The same command resumes.")
+        raise typer.Exit(_INTERRUPTED) from None
+    with status("Plotting"):
+        from ..lab.plots import chosen_metrics, write_plots
+
+        write_plots(results)
+    _print_summary(results, chosen_metrics(results))
+    say(f"Tables and plots are in {output}. The play column of results.csv opens any run.")
+    if failures := results.failures:
+        say(f"{len(failures):,} of {total:,} runs failed. The same command tries them again.")
+        raise typer.Exit(_SOME_FAILED)
+
+
+def _print_summary(results: "Results", metrics: list[str]) -> None:
+    from rich.console import Console
+    from rich.table import Table
+
+    from ..lab.plan import spell
+
+    axes = results.plan.axes
+    shown = [row for row in results.summary() if row["metric"] in (*metrics, "tick", "stopped")]
+    if not 0 < len(shown) <= _MOST_LINES:
+        return
+    compared = len(results.plan.points) > 1
+    headings = ["metric", *axes, "n", "mean [95% interval]", *["change from first"] * compared]
+    table = Table(*headings, box=None, header_style="dim")
+    for row in shown:
+        place = map(spell, list(row.values())[: len(axes)])
+        mean = _interval(row["mean"], row["low"], row["high"])
+        change = _interval(row["change"], row["change_low"], row["change_high"])
+        table.add_row(row["metric"], *place, str(row["n"]), mean, *[change] * compared)
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.width = console.width if console.is_terminal else 240
+    console.print(table)
+
+
+def _interval(mean: float, low: float, high: float) -> str:
+    middle, *ends = (f"{x:,.0f}" if abs(x) >= 1000 else f"{x:.4g}" for x in (mean, low, high))
+    return (
+        "" if math.isnan(mean) else middle if math.isnan(low) else f"{middle} [{', '.join(ends)}]"
+    )

@@ -1,0 +1,1 @@
+"""Sweeps: seeded experiments with error bars, on one computer or a cluster."""

@@ -1,0 +1,86 @@
+"""Runs jobs in processes on this computer."""
+
+import contextlib
+import json
+import subprocess
+import sys
+import threading
+from collections.abc import Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from queue import SimpleQueue
+
+from .job import KILLED, MOST_ATTEMPTS, Job, Outcome, to_json
+
+_PATIENCE_SECONDS = 2
+
+
+class _Worker:
+    """One process for one run at a time, so that a death costs only that run."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[str] | None = None
+        self._lock = threading.Lock()
+        self._dismissed = False
+
+    def run(self, job: Job) -> Outcome:
+        for _ in range(MOST_ATTEMPTS):
+            with self._lock:
+                if self._dismissed:
+                    break
+                process = self._process = self._process or _start()
+            assert process.stdin
+            assert process.stdout
+            with contextlib.suppress(OSError, ValueError):  # a broken pipe, or half an answer
+                print(to_json(job), file=process.stdin, flush=True)
+                return Outcome(**json.loads(process.stdout.readline()))
+            self._end()
+        return Outcome(KILLED)
+
+    def dismiss(self) -> None:
+        self._dismissed = True
+        self._end()
+
+    def _end(self) -> None:
+        with self._lock:
+            process, self._process = self._process, None
+        if process and process.stdin and process.stdout:
+            with contextlib.suppress(OSError):
+                process.stdin.close()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(_PATIENCE_SECONDS)
+            process.kill()
+            process.wait()
+            process.stdout.close()
+
+
+def _start() -> "subprocess.Popen[str]":
+    # -P keeps the current folder off the import path; its own session keeps Ctrl-C for us.
+    command = [sys.executable, "-P", "-m", f"{__package__}.worker"]
+    pipe = subprocess.PIPE
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True)
+
+
+def run_locally(
+    jobs: Iterable[tuple[int, Job]], workers: int
+) -> Generator[tuple[int, Outcome], None, None]:
+    """Yield outcomes as they come. Closing the generator ends the workers."""
+    staff = [_Worker() for _ in range(workers)]
+    idle: SimpleQueue[_Worker] = SimpleQueue()
+    for worker in staff:
+        idle.put(worker)
+
+    def run(number: int, job: Job) -> tuple[int, Outcome]:
+        worker = idle.get()
+        try:
+            return number, worker.run(job)
+        finally:
+            idle.put(worker)
+
+    foremen = ThreadPoolExecutor(workers)
+    try:
+        for future in as_completed(foremen.submit(run, *numbered) for numbered in jobs):
+            yield future.result()
+    finally:
+        foremen.shutdown(wait=False, cancel_futures=True)
+        for worker in staff:
+            worker.dismiss()

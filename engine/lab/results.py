@@ -1,0 +1,144 @@
+"""What a sweep found, as rows: one for each run, each sample, and each estimate."""
+
+import bisect
+import csv
+import functools
+import math
+import os
+import shlex
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ..files.disk import replacing
+from .folder import Folder
+from .intervals import Estimate, mean_of, share_of
+from .job import Outcome
+from .plan import Plan, Run, spell
+
+Row = dict[str, Any]
+_OUR_COLUMNS = {"run", "seed", "hash", "status", "tick", "stopped", "error", "play", "metric"}
+_OUR_COLUMNS |= {*Estimate._fields, "change", "change_low", "change_high"}
+
+
+class Results:
+    def __init__(self, plan: Plan, folder: Folder, outcomes: Mapping[int, Outcome]) -> None:
+        self.plan, self.folder = plan, folder
+        self._ended = [(run, outcomes[run.number]) for run in plan.runs if run.number in outcomes]
+        self.by_point: list[dict[int, Outcome]] = [{} for _ in plan.points]
+        """For each point of the grid, its finished runs by seed."""
+        for run, outcome in self._ended:
+            if not outcome.error:
+                self.by_point[(run.number - 1) // len(plan.design.seeds)][run.seed] = outcome
+
+    @property
+    def failures(self) -> list[tuple[Run, str]]:
+        return [(run, outcome.error) for run, outcome in self._ended if outcome.error]
+
+    @functools.cached_property
+    def metrics(self) -> list[str]:
+        """The parts of one metric stay together, in whatever run they first appeared."""
+        names = dict.fromkeys(name for _, outcome in self._ended for name in outcome.series)
+        families = list(dict.fromkeys(name.partition(".")[0] for name in names))
+        return sorted(names, key=lambda name: families.index(name.partition(".")[0]))
+
+    def finals(self, point: int, metric: str) -> dict[int, float]:
+        """By seed."""
+        return {seed: _value(outcome, metric) for seed, outcome in self.by_point[point].items()}
+
+    def course(self, point: int, metric: str, ticks: Iterable[int]) -> list[Estimate]:
+        """A run that has stopped keeps its last value, or only survivors would be counted."""
+        runs = self.by_point[point].values()
+        return [
+            mean_of(_value(run, metric, bisect.bisect(run.ticks, tick) - 1) for run in runs)
+            for tick in ticks
+        ]
+
+    def rows(self) -> list[Row]:
+        rows = []
+        for run, outcome in self._ended:
+            facts: Row = {"hash": outcome.hash, "tick": None, "stopped": None}
+            measured: Row = dict.fromkeys(f"metric.{name}" for name in self.metrics)
+            if not outcome.error:
+                facts |= {"tick": outcome.ticks[-1], "stopped": outcome.stopped}
+                measured = self._measured(outcome, -1)
+            status = {"status": "failed" if outcome.error else "ok", "error": outcome.error}
+            play = {"play": self._play_command(run, outcome)}
+            rows.append(_label(run) | facts | measured | status | play)
+        return rows
+
+    def series(self) -> Iterator[Row]:
+        for run, outcome in self._ended:
+            for sample, tick in enumerate(outcome.ticks):
+                yield _label(run) | {"tick": tick} | self._measured(outcome, sample)
+
+    def summary(self) -> Iterator[Row]:
+        """`change` is the difference from the grid's first point, paired by seed."""
+        for metric in [*self.metrics, *(["tick", "stopped"] if self.plan.design.stop else [])]:
+            baseline = self.finals(0, metric)
+            for number, point in enumerate(self.plan.points):
+                finals = self.finals(number, metric)
+                estimate = (share_of if metric == "stopped" else mean_of)(finals.values())
+                paired = [seed for seed in finals if seed in baseline and number]
+                change = mean_of(finals[seed] - baseline[seed] for seed in paired)
+                yield {
+                    **_columns(point.place),
+                    "metric": metric,
+                    **estimate._asdict(),
+                    "change": change.mean,
+                    "change_low": change.low,
+                    "change_high": change.high,
+                }
+
+    def write_tables(self) -> None:
+        _write_csv(self.folder.path / "results.csv", self.rows())
+        _write_csv(self.folder.path / "series.csv", self.series())
+        _write_csv(self.folder.path / "summary.csv", self.summary())
+
+    def _measured(self, outcome: Outcome, sample: int) -> Row:
+        return {f"metric.{name}": _value(outcome, name, sample) for name in self.metrics}
+
+    def _play_command(self, run: Run, outcome: Outcome) -> str:
+        if self.plan.design.save and not outcome.error:
+            words = [str(self.folder.save_path(run.number).resolve())]
+        else:
+            words = [run.point.target, "--seed", str(run.seed)]
+            for name, value in run.point.settings.items():
+                words += ["--set", f"{name}={spell(value)}"]
+        for mod in self.plan.mods:
+            words += ["--mod", str(mod)]
+        quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
+        return quote(["animalcule", "play", *words])
+
+
+def _value(outcome: Outcome, metric: str, sample: int = -1) -> float:
+    """A part of a metric that a run never had, such as a late generation, is 0."""
+    if metric in outcome.series:
+        return outcome.series[metric][sample]
+    return {"tick": outcome.ticks[sample], "stopped": int(outcome.stopped)}.get(metric, 0)
+
+
+def _columns(place: Mapping[str, Any]) -> Row:
+    return {f"param.{name}" if name in _OUR_COLUMNS else name: v for name, v in place.items()}
+
+
+def _label(run: Run) -> Row:
+    return {"run": run.number, **_columns(run.point.place), "seed": run.seed}
+
+
+def _write_csv(path: Path, rows: Iterable[Row]) -> None:
+    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        for number, row in enumerate(rows):
+            if not number:
+                writer.writerow(map(_cell, row))
+            writer.writerow(map(_cell, row.values()))
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would take some texts for formulas; a leading apostrophe stops it."""
+    if isinstance(value, str):
+        text = value.replace("\r", "\n").encode(errors="replace").decode()
+        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return "" if isinstance(value, float) and math.isnan(value) else value

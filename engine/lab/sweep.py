@@ -1,0 +1,39 @@
+"""`animalcule.sweep`. Importing it loads nothing else of the lab."""
+
+import os
+import tempfile
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+
+def sweep(
+    experiment: str | os.PathLike[str] | Mapping[str, Any],
+    output: str | os.PathLike[str] | None = None,
+    *,
+    mods: Iterable[str | os.PathLike[str]] = (),
+    workers: int | None = None,
+    threads: int = 1,
+    scheduler: str | None = None,
+) -> list[dict[str, Any]]:
+    """Run a sweep file, or a dict of the same keys, and return rows for `pandas.DataFrame`.
+
+    With an `output` folder it also writes the tables and plots there, and resumes if called
+    again. A run that fails has the status "failed". Raises InputError for any mistake.
+    """
+    from ..cli.terminal import progress
+    from ..errors import InputError
+    from .conduct import Sweep
+    from .plan import read_plan
+
+    plan = read_plan(experiment, mods)
+    if plan.design.save and output is None:
+        raise InputError("save = true needs an output folder to keep the saves in.")
+    with tempfile.TemporaryDirectory() as scratch, progress("Runs", len(plan.runs)) as show:
+        folder = Path(scratch if output is None else output).expanduser()
+        results = Sweep(plan, folder).conduct(workers, threads, scheduler, show)
+    if output is not None:
+        from .plots import write_plots
+
+        write_plots(results)
+    return results.rows()

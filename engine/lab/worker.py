@@ -1,0 +1,37 @@
+"""A local worker: a line of JSON in for each run, and a line out.
+
+It is a program of its own, so a script or notebook that starts a sweep is never imported again.
+"""
+
+import _thread
+import contextlib
+import os
+import signal
+import sys
+import threading
+from queue import SimpleQueue
+
+
+def serve() -> None:
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "w")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a mod may print
+    jobs: SimpleQueue[str] = SimpleQueue()
+
+    def listen() -> None:
+        """The input closes when the sweep ends, however it ends; so then does a run under way."""
+        for line in open(sys.stdin.fileno(), closefd=False):  # noqa: SIM115 - lasts as we do
+            jobs.put(line)
+        _thread.interrupt_main()
+        jobs.put("")
+
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
+        threading.Thread(target=listen, daemon=True).start()
+        from .job import carry_out
+
+        while job := jobs.get():
+            print(carry_out(job), file=answers, flush=True)
+
+
+if __name__ == "__main__":
+    serve()
