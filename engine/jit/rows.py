@@ -55,7 +55,7 @@ make_attribute_wrapper(_RowsType, "start", "start")
 make_attribute_wrapper(_RowsType, "stop", "stop")
 unbox(_RowsType)(_unbox)
 lower_builtin("getiter", _RowsType)(_iterate)
-overload(len)(_length)
+overload(len, strict=False)(_length)
 
 
 def native_type(value: object) -> Any:
