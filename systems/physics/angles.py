@@ -1,4 +1,4 @@
-"""Sine and cosine in float32, by a polynomial that vectorises. The error is below 2e-6."""
+"""Float32 trigonometry as polynomials, which vectorise where calls to the C library cannot."""
 
 import math
 
@@ -6,28 +6,44 @@ import numpy as np
 
 from ...engine.public import kernel
 
-_TURNS_PER_RADIAN = np.float32(1 / math.tau)
-_QUARTER, _HALF = np.float32(0.25), np.float32(0.5)
-# Least squares for sin(2 pi t) / t over a quarter turn, in powers of t squared.
-_C0, _C1, _C2, _C3, _C4 = np.array([6.2831852, -41.341655, 81.601004, -76.549782, 39.536706], "f4")
+PI, TURN, QUARTER = np.float32(math.pi), np.float32(math.tau), np.float32(math.pi / 2)
+_SINE = tuple(np.float32((-1) ** k / math.factorial(2 * k + 1)) for k in range(5))
+# Abramowitz and Stegun, 4.4.47.
+_ARCTANGENT = tuple(map(np.float32, (0.999866, -0.3302995, 0.180141, -0.085133, 0.0208351)))
 
 
 @kernel(inline=True, fastmath=True)
-def _sine_of_turns(turns: float) -> float:
-    t = turns - np.rint(turns)
-    t = math.copysign(min(abs(t), _HALF - abs(t)), t)
-    square = t * t
-    return t * (_C0 + square * (_C1 + square * (_C2 + square * (_C3 + square * _C4))))  # type: ignore[no-any-return]
+def signed_angle(angle: float) -> float:
+    """The same direction, between -π and π."""
+    angle = np.float32(angle)  # type: ignore[assignment]
+    return angle - TURN * np.rint(angle * (np.float32(1) / TURN))  # type: ignore[no-any-return]
 
 
-@kernel(inline=True)
-def direction(angle: float) -> tuple[float, float]:
-    """The cosine and sine of a float32 angle of a few turns at most."""
-    turns = angle * _TURNS_PER_RADIAN
-    return _sine_of_turns(turns + _QUARTER), _sine_of_turns(turns)  # type: ignore[arg-type]
+@kernel(inline=True, fastmath=True)
+def _odd_polynomial(terms: tuple[np.float32, ...], x: float) -> float:
+    square = x * x
+    tail = terms[2] + square * (terms[3] + square * terms[4])
+    return x * (terms[0] + square * (terms[1] + square * tail))  # type: ignore[return-value]
 
 
-@kernel(inline=True)
-def wrapped(angle: float) -> float:
-    """The same direction, between minus and plus half a turn."""
-    return angle - np.float32(math.tau) * np.rint(angle * _TURNS_PER_RADIAN)  # type: ignore[no-any-return]
+@kernel(inline=True, fastmath=True)
+def sine(angle: float) -> float:
+    """Good to 1e-5 within a few turns of zero."""
+    angle = signed_angle(angle)
+    return _odd_polynomial(_SINE, max(min(angle, PI - angle), -PI - angle))  # type: ignore[arg-type, type-var]
+
+
+@kernel(inline=True, fastmath=True)
+def cosine(angle: float) -> float:
+    return sine(np.float32(angle) + QUARTER)  # type: ignore[arg-type]
+
+
+@kernel(inline=True, fastmath=True)
+def bearing(dx: float, dy: float) -> float:
+    """`atan2(dy, dx)`, good to 2e-5."""
+    across, down = abs(np.float32(dx)), abs(np.float32(dy))
+    long, short = (across, down) if across > down else (down, across)
+    angle = _odd_polynomial(_ARCTANGENT, short / (long + np.float32(1e-20)))  # type: ignore[arg-type]
+    angle = QUARTER - angle if down > across else angle  # type: ignore[assignment]
+    angle = PI - angle if dx < 0 else angle  # type: ignore[assignment]
+    return -angle if dy < 0 else angle

@@ -1,0 +1,241 @@
+"""Agents bud or mate, and mutate at birth and in life."""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from ...engine.public import (
+    Array,
+    Component,
+    Emit,
+    Epithet,
+    Event,
+    Field,
+    Happened,
+    Heading,
+    Id,
+    Neighbours,
+    Param,
+    Phase,
+    Position,
+    Random,
+    Read,
+    Simulation,
+    kernel,
+    system,
+)
+from ..anatomy.body import (
+    FULL_HEALTH,
+    Body,
+    Born,
+    Budded,
+    Cause,
+    Fertility,
+    Generation,
+    Harm,
+    Health,
+    Hybrid,
+    Mated,
+    Mutated,
+    State,
+)
+from ..anatomy.genes import (
+    TINY_RADIUS,
+    USUAL_RADIUS,
+    Diet,
+    Gene,
+    Genes,
+    Habitat,
+    diet_of,
+    habitat_of,
+)
+from ..anatomy.genome import Genome
+from ..brains.box_heredity import cross_brains, mutate_brain, mutate_living_brain
+from ..chronicle import Founded, Lineage
+from ..habitat.climate import Climate, Weather
+from ..physics.wheels import is_courting
+from .traits import cross_traits, mutate_traits
+
+MATING_REACH = 60.0
+_LEAST_HEALTH = 0.25
+_LINEAGE_GAP = 450
+"""The mean kin range of founders."""
+_MUTATE_EVERY = 16
+
+MaxAgents = Annotated[
+    int, Param(1, 200_000, "at this many, births and spawns wait", 20_000, slider=(100, 20_000))
+]
+
+
+class Heredity(NamedTuple):
+    budding_cost: Annotated[float, Param(0, 2, "health, for a mother of radius 10")] = 0.2
+    species_drift: Annotated[float, Param(0, 100, "multiplies steps of the species tag")] = 1.0
+    sprouting: Annotated[float, Param(0, 200, "multiplies tries at a new connection")] = 1.0
+
+
+class LineageType(Component, shape=2, inherit=True):
+    """The species tag and the diet of its lineage's founder."""
+
+
+class TopGeneration(Field, dtype=np.int64):
+    """The highest generation ever born."""
+
+
+class Conceived(Event):
+    """`subject` is about to give birth. `other` is the father, or -1."""
+
+
+@kernel
+def _find_mate(
+    i: int, others: Array, genes: Array, body: Array, fertility: Array, health: Array
+) -> int:
+    for j in others:
+        ready = fertility[j] >= 1 and health[j] > 0 and is_courting(body[j, State.PROJECTION])
+        gap = abs(genes[i, Gene.SPECIES] - genes[j, Gene.SPECIES])
+        if j != i and ready and gap < genes[i, Gene.KIN_RANGE]:
+            return int(j)
+    return -1
+
+
+@system(Phase.LIVE, every=2)
+def conceive(
+    ids: Read[Id],
+    position: Read[Position],
+    genes: Read[Genes],
+    body: Read[Body],
+    fertility: Read[Fertility],
+    health: Read[Health],
+    near: Neighbours,
+    conceived: Emit[Conceived],
+    max_agents: MaxAgents,
+) -> None:
+    """Those who have paid for a litter bud or, if they project for a mate, look for one."""
+    found = near.buffer()
+    for i in range(len(ids) if len(ids) < max_agents else 0):
+        if fertility[i] < 1 or health[i] < _LEAST_HEALTH:
+            continue
+        x, y = position[i, 0], position[i, 1]
+        if body[i, State.PROJECTION] <= 0.5:
+            conceived.emit(ids[i], x, y, -1, 0.0)
+        elif is_courting(body[i, State.PROJECTION]):
+            others = near.within(x, y, MATING_REACH, found)
+            mate = _find_mate(i, others, genes, body, fertility, health)
+            if mate >= 0:
+                conceived.emit(ids[i], x, y, ids[mate], 0.0)
+
+
+@system(Phase.BIRTH, every=2)
+def give_birth(
+    sim: Simulation, conceived: Happened[Conceived], random: Random, rules: Heredity
+) -> None:
+    """Make each litter, with crossover and mutation."""
+    if len(conceived):
+        agents, rng = sim["agents"], np.random.default_rng(random)
+        for mother, father, *_ in conceived.tolist():
+            bear_litter(sim, agents.row_of(mother), agents.row_of(father), rng, rules)
+
+
+def bear_litter(
+    sim: Simulation, mother: int, father: int, rng: np.random.Generator, rules: Heredity
+) -> None:
+    """`mother` and `father` are rows; to bud, the father is -1. A full world cuts a litter short."""
+    agents = sim["agents"]
+    litter = min(int(agents[Genes][mother, Gene.LITTER]), agents.limit - len(agents))
+    if litter < 1:
+        return
+    radius = float(agents[Genes][mother, Gene.RADIUS])
+    bonus = max(agents[Fertility][mother] - 1, 0)
+    health = min(agents[Health][mother] / (litter + 1) + bonus, FULL_HEALTH)
+    cost = rules.budding_cost * radius / USUAL_RADIUS if father < 0 else 0
+    agents[Health][mother], agents[Fertility][mother] = max(health - cost, 0), 0
+    agents[Harm][mother, Cause.CHILDBIRTH] += cost
+    for baby in range(litter):
+        behind = math.pi * (0.5 + (baby + 0.5) / litter)
+        row = _deliver(sim, mother, father, behind, radius * (2 + 0.3 * litter), rng, rules)
+        agents[Health][row] = health
+    if father < 0:
+        announce(sim, Budded, mother, value=litter)
+    else:
+        announce(sim, Mated, mother, agents[Id][father], litter)
+        announce(sim, Mated, father, agents[Id][mother], litter)
+
+
+def _deliver(
+    sim: Simulation,
+    mother: int,
+    father: int,
+    turn: float,
+    distance: float,
+    rng: np.random.Generator,
+    rules: Heredity,
+) -> int:
+    agents = sim["agents"]
+    genome = Genome.of(agents, mother)
+    generation = 1 + int(agents[Generation][mother])
+    if father >= 0:
+        sire = Genome.of(agents, father)
+        cross_traits(genome, sire, rng)
+        cross_brains(genome, sire, rng)
+        generation = max(generation, 1 + int(agents[Generation][father]))
+    mutate_brain(genome, rng, rules.sprouting)
+    mutate_traits(genome, rng, rules.species_drift)
+
+    (x, y), facing = agents[Position][mother].tolist(), float(agents[Heading][mother]) + turn
+    cradle = sim.space.confine(x + distance * math.cos(facing), y + distance * math.sin(facing))
+    row = genome.embody(agents, cradle, rng.uniform(-math.pi, math.pi), mother)
+    agents[Generation][row], agents[Hybrid][row] = generation, father >= 0
+    agents[Body][row, State.DISCOMFORT] = agents[Body][mother, State.DISCOMFORT]
+    sim[TopGeneration][0] = max(sim[TopGeneration][0], generation)
+    announce(sim, Born, row, agents[Id][mother], generation)
+    if not is_of_type(genome.genes, agents[LineageType][row]):
+        found_lineage(sim, row)
+    return row
+
+
+def announce(
+    sim: Simulation, kind: type[Event], row: int, other: int = -1, value: float = 0
+) -> None:
+    agents = sim["agents"]
+    x, y = agents[Position][row].tolist()
+    sim.emit(kind, agents[Id][row], x, y, other, value)
+
+
+def is_of_type(genes: Array, lineage_type: Array) -> bool:
+    tag, diet = lineage_type.tolist()
+    return bool(abs(genes[Gene.SPECIES] - tag) <= _LINEAGE_GAP and diet_of(genes) == diet)
+
+
+def found_lineage(sim: Simulation, row: int) -> None:
+    agents = sim["agents"]
+    genes = agents[Genes][row]
+    announce(sim, Founded, row, agents[Lineage][row], _epithet(genes))
+    agents[Lineage][row] = agents[Id][row]
+    agents[LineageType][row] = genes[Gene.SPECIES], diet_of(genes)
+
+
+def _epithet(genes: Array) -> Epithet:
+    if diet_of(genes) == Diet.CARNIVORE:
+        return Epithet.HUNTING
+    if not TINY_RADIUS < genes[Gene.RADIUS] < 2 * USUAL_RADIUS:
+        return Epithet.TINY if genes[Gene.RADIUS] <= TINY_RADIUS else Epithet.HUGE
+    return Epithet.SWIMMING if habitat_of(genes) == Habitat.AQUATIC else Epithet.GRAZING
+
+
+@system(Phase.LIVE, every=_MUTATE_EVERY)
+def mutate_living(
+    sim: Simulation,
+    climate: Read[Climate],
+    rng: np.random.Generator,
+    live_mutation: Annotated[
+        float, Param(0, 0.01, "chance per agent and tick", slider=(0, 0.001))
+    ] = 1e-4,
+) -> None:
+    """Now and then, nudge a living agent's brain and genes."""
+    agents = sim["agents"]
+    for row in np.flatnonzero(rng.random(len(agents)) < _MUTATE_EVERY * live_mutation).tolist():
+        genome = Genome.of(agents, row)
+        mutate_living_brain(genome, rng, float(climate[Weather.MUTAGEN]))
+        mutate_traits(genome, rng, alive=True)
+        genome.give_to(agents, row)
+        announce(sim, Mutated, row)

@@ -1,0 +1,250 @@
+"""Fills an agent's 36 inputs."""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from ...engine.public import (
+    Array,
+    Clock,
+    Heading,
+    Id,
+    Neighbours,
+    Param,
+    Phase,
+    Player,
+    Position,
+    Random,
+    Read,
+    Rows,
+    Space,
+    Write,
+    kernel,
+    system,
+)
+from ..anatomy.body import (
+    FULL_HEALTH,
+    Age,
+    Body,
+    Corpse,
+    DayLength,
+    Fertility,
+    Health,
+    Remains,
+    State,
+)
+from ..anatomy.genes import EARS, EYES, TINY_RADIUS, Ears, Eyes, Gene, Genes
+from ..anatomy.nerves import INPUTS, Input, Inputs
+from ..habitat.cells import BEACH, CELL, Ground, cell_at, wrapped
+from ..habitat.climate import daylight
+from ..physics.angles import bearing, cosine, sine
+from .sight import BUFFER_SIZE, SLOTS, list_body, list_cells, look
+
+BLOOD_ARC = 3 * math.pi / 16
+WHEEL_TONE = 0.125
+_SNIFF_EVERY = 4
+"""As often as the cells change."""
+_BLOOD_SLOPE = math.tan(BLOOD_ARC)
+_ZERO, _ONE = np.float32(0), np.float32(1)
+
+
+class Senses(NamedTuple):
+    sense_range: Annotated[float, Param(50, 700, "reach of eyes, ears and nose")] = 400.0
+    blood_range: Annotated[float, Param(1, 700, "reach of the blood sense")] = 400.0
+    moonlight: Annotated[float, Param(0, 1, "the least light that eyes get")] = 0.25
+    cell_sight: Annotated[bool, Param(help="let eyes see food, hazard and water")] = True
+
+
+class _Agents(NamedTuple):
+    ids: Read[Id]
+    position: Read[Position]
+    heading: Read[Heading]
+    genes: Read[Genes]
+    eyes: Read[Eyes]
+    ears: Read[Ears]
+    body: Read[Body]
+    health: Read[Health]
+    fertility: Read[Fertility]
+    age: Read[Age]
+    inputs: Write[Inputs]
+    corpse_position: Read[Position, Corpse]
+    remains: Read[Remains, Corpse]
+
+
+@kernel(inline=True)
+def _blood(dx: float, dy: float, ahead_x: float, ahead_y: float, reach: float) -> float:
+    """How squarely and how near something lies ahead, from 0 to 1."""
+    along, aside = dx * ahead_x + dy * ahead_y, abs(dy * ahead_x - dx * ahead_y)
+    if aside >= along * _BLOOD_SLOPE:
+        return 0.0
+    nearness = max(1 - math.sqrt(dx * dx + dy * dy) / reach, 0.0)
+    return (1 - bearing(along, aside) / BLOOD_ARC) * nearness
+
+
+@kernel(fastmath=True)
+def _listen(agents: _Agents, i: int, others: Array, space: Space, reach: float) -> None:
+    radius, body = agents.genes[i, Gene.RADIUS], agents.body
+    for ear in range(1 if radius <= TINY_RADIUS else EARS):
+        facing = agents.heading[i] + agents.ears[i, ear, 0]
+        x = agents.position[i, 0] + radius * cosine(facing)
+        y = agents.position[i, 1] + radius * sine(facing)
+        low, high = agents.ears[i, ear, 1], agents.ears[i, ear, 2]
+        rumble = np.float32(0.1) if low <= WHEEL_TONE <= high else _ZERO
+        heard = _ZERO
+        for other in others:
+            j = np.uint32(other)
+            in_band = (low <= body[j, State.TONE]) & (body[j, State.TONE] <= high)
+            wheel = max(abs(body[j, State.LEFT_WHEEL]), abs(body[j, State.RIGHT_WHEEL]))
+            volume = body[j, State.VOLUME] * np.float32(in_band) + rumble * wheel
+            dx, dy = abs(agents.position[j, 0] - x), abs(agents.position[j, 1] - y)
+            dx, dy = min(dx, space.width - dx), min(dy, space.height - dy)
+            heard += volume * max(_ONE - math.sqrt(dx * dx + dy * dy) / reach, _ZERO)
+        agents.inputs[i, Input.EAR_1 + ear] = heard * agents.genes[i, Gene.HEARING_GAIN]
+
+
+@kernel(fastmath=True)
+def _watch(
+    agents: _Agents,
+    i: int,
+    living: Array,
+    dead: Array,
+    ground: Ground,
+    space: Space,
+    light: float,
+    senses: Senses,
+    seen: Array,
+) -> None:
+    """Sight and the blood sense, which both go over the living and the dead."""
+    genes, inputs, heading = agents.genes[i], agents.inputs[i], agents.heading[i]
+    eyes = agents.eyes[i, : EYES // 2 if genes[Gene.RADIUS] <= TINY_RADIUS else EYES]
+    for channel in range(3 * EYES):
+        inputs[channel] = 0.25 * light if channel < 3 * len(eyes) else 0.0
+    x, y = agents.position[i, 0], agents.position[i, 1]
+    listed = list_cells(seen, ground, x, y, light * genes[Gene.CELL_SIGHT_GAIN] * senses.cell_sight)
+    ahead_x, ahead_y, blood = cosine(heading), sine(heading), 0.0
+    for k in range(len(living) + len(dead)):
+        if k < len(living):
+            j = np.uint32(living[k])
+            there, colour = agents.position[j], agents.body[j, State.RED :]
+            radius, wound = agents.genes[j, Gene.RADIUS], 1 - agents.health[j] / FULL_HEALTH
+        else:
+            j = np.uint32(dead[k - len(living)])
+            there, colour = agents.corpse_position[j], agents.remains[j]
+            radius, wound = agents.remains[j, 3], 1.0
+        dx, dy = space.shortest(there[0] - x, there[1] - y)
+        if listed == SLOTS:
+            look(seen, eyes, heading, inputs)
+            listed = 0
+        nearness = max(1 - (dx * dx + dy * dy) / senses.sense_range**2, 0.0)
+        list_body(seen, listed, dx, dy, radius, colour, light * genes[Gene.EYE_GAIN] * nearness)
+        listed += 1
+        blood = max(blood, wound * _blood(dx, dy, ahead_x, ahead_y, senses.blood_range))
+    look(seen, eyes, heading, inputs)
+    inputs[Input.BLOOD] = blood * genes[Gene.BLOOD_GAIN]
+
+
+@kernel(fastmath=True)
+def _sniff(agents: _Agents, i: int, ground: Ground, reach: float) -> None:
+    """Average four layers over a square of side √2 × reach."""
+    lines, columns = ground.fruit.shape
+    line, column = cell_at(ground.fruit, agents.position[i, 0], agents.position[i, 1])
+    half = int(reach / math.sqrt(2) / CELL)
+    fruit = meat = hazard = water = _ZERO
+    for x in range(column - half, column + half + 1):
+        at_x = np.uint64(wrapped(x, columns))
+        for y in range(line - half, line + half + 1):
+            cell = np.uint64(wrapped(y, lines)), at_x
+            fruit += ground.fruit[cell]
+            meat += ground.meat[cell]
+            hazard += ground.hazard[cell]
+            water += np.float32(ground.elevation[cell] <= np.float32(BEACH))
+    gain = agents.genes[i, Gene.SMELL_GAIN] / (2 * half + 1) ** 2
+    agents.inputs[i, Input.FRUIT_SMELL] = gain * fruit
+    agents.inputs[i, Input.MEAT_SMELL] = gain * meat
+    agents.inputs[i, Input.HAZARD_SMELL] = gain * hazard
+    agents.inputs[i, Input.WATER_SMELL] = gain * water
+
+
+@kernel(inline=True)
+def _clock(ticks: int, period: float) -> float:
+    """abs(sin(ticks / period)), still exact after billions of ticks."""
+    half_turns = ticks / (math.pi * period)
+    return abs(sine(math.pi * (half_turns - np.floor(half_turns))))
+
+
+@kernel(fastmath=True)
+def _feel(agents: _Agents, i: int, ticks: int, height: float) -> None:
+    genes, inputs = agents.genes[i], agents.inputs[i]
+    inputs[Input.HEALTH] = agents.health[i] / FULL_HEALTH
+    inputs[Input.REPRODUCTION] = agents.fertility[i]
+    inputs[Input.TEMPERATURE] = 2 * abs(agents.position[i, 1] / height - 0.5)
+    full_size = genes[Gene.RADIUS] > TINY_RADIUS
+    inputs[Input.CLOCK_1] = _clock(ticks, genes[Gene.CLOCK_1])
+    inputs[Input.CLOCK_2] = _clock(ticks, genes[Gene.CLOCK_2]) * full_size
+    inputs[Input.CLOCK_3] = abs(sine(agents.body[i, State.CLOCK_PHASE])) * full_size
+
+
+@kernel(inline=True)
+def _without(found: Array, count: int, row: int) -> int:
+    kept = 0
+    for k in range(count):
+        found[kept] = found[k]
+        kept += found[k] != row
+    return kept
+
+
+@kernel
+def _sense_rows(
+    rows: Rows,
+    agents: _Agents,
+    near: Neighbours,
+    corpses: Neighbours,
+    ground: Ground,
+    clock: Clock,
+    random: Random,
+    senses: Senses,
+    day_length: int,
+    buffers: tuple[Array, Array, Array],
+) -> None:
+    living, dead, seen = buffers
+    space, reach = near.space, senses.sense_range
+    for i in rows:
+        x, y, inputs = agents.position[i, 0], agents.position[i, 1], agents.inputs[i]
+        others = living[: _without(living, near.gather(x, y, reach, living), i)]
+        bodies = dead[: corpses.gather(x, y, reach, dead)]
+        light = max(daylight(x / space.width, clock.age, day_length), senses.moonlight)
+        _watch(agents, i, others, bodies, ground, space, light, senses, seen)
+        for ear in range(EARS):
+            inputs[Input.EAR_1 + ear] = 0
+        if len(others):
+            _listen(agents, i, others, space, reach)
+        inputs[Input.AGENT_SMELL] = agents.genes[i, Gene.SMELL_GAIN] * len(others)
+        if agents.age[i] % _SNIFF_EVERY == 0:
+            _sniff(agents, i, ground, reach)
+            inputs[Input.RANDOM] += 0.16 * random.normal(agents.ids[i], 0)
+        _feel(agents, i, clock.age, space.height)
+        inputs[Input.USER] = 0
+        for k in range(INPUTS):
+            level = inputs[k] if inputs[k] > _ZERO else _ZERO
+            inputs[k] = level if level < _ONE else _ONE
+
+
+@system(Phase.SENSE, parallel=True, block=256)
+def sense(
+    rows: Rows,
+    agents: _Agents,
+    near: Neighbours,
+    corpses: Neighbours[Corpse],
+    ground: Ground,
+    clock: Clock,
+    random: Random,
+    player: Player,
+    senses: Senses,
+    day_length: DayLength,
+) -> None:
+    """Fill the 36 inputs: eyes, ears, smells, blood, clocks, the body's state and the spacebar."""
+    buffers = near.buffer(), corpses.buffer(), np.zeros(BUFFER_SIZE, np.float32)
+    _sense_rows(rows, agents, near, corpses, ground, clock, random, senses, day_length, buffers)
+    if player.action and rows.start <= player.selected < rows.stop:
+        agents.inputs[player.selected, Input.USER] = 1

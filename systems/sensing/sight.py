@@ -1,0 +1,95 @@
+"""Six eyes add up the colours of the cells and bodies in their fields of view.
+
+Things in view are listed in a small buffer, a row for each quantity, so that angles and sums
+run eight at a time.
+"""
+
+import math
+
+import numpy as np
+
+from ...engine.public import Array, kernel
+from ..habitat.cells import BEACH, CELL, Ground, cell_at, wrapped
+from ..physics.angles import PI, TURN, bearing, signed_angle
+
+CELL_SIGHT = 120.0
+SLOTS = 32
+_DX, _DY, _RADIUS, _RED, _GREEN, _BLUE, _BRIGHTNESS, _BEARING, _SPREAD = range(0, 9 * SLOTS, SLOTS)
+BUFFER_SIZE = 9 * SLOTS
+_SIDE = 5
+"""Five cells across hold every centre within `CELL_SIGHT`."""
+_ZERO, _ONE = np.float32(0), np.float32(1)
+
+
+@kernel(fastmath=True)
+def list_cells(seen: Array, ground: Ground, x: float, y: float, gain: float) -> int:
+    """Start the list with the cells around a point, and return its length.
+
+    Plant is green, fruit yellow, meat red, hazard magenta and water blue.
+    """
+    lines, columns = ground.plant.shape
+    line, column = cell_at(ground.plant, x, y)
+    left, top = np.float32((column - 1.5) * CELL - x), np.float32((line - 1.5) * CELL - y)
+    for down in range(_SIDE):
+        at_y = np.uint64(wrapped(line + down - 2, lines))
+        for across in range(_SIDE):
+            cell, k = (
+                (at_y, np.uint64(wrapped(column + across - 2, columns))),
+                down * _SIDE + across,
+            )
+            fruit, hazard = ground.fruit[cell], ground.hazard[cell]
+            seen[_RED + k] = fruit + hazard + ground.meat[cell]
+            seen[_GREEN + k] = fruit + ground.plant[cell]
+            seen[_BLUE + k] = hazard + (
+                _ONE if ground.elevation[cell] <= np.float32(BEACH) else _ZERO
+            )
+    for k in range(SLOTS):
+        dx, dy = left + _CELL_X[k], top + _CELL_Y[k]
+        seen[_DX + k], seen[_DY + k], seen[_RADIUS + k] = dx, dy, CELL / 2
+        nearness = _ONE - math.sqrt(dx * dx + dy * dy) * np.float32(1 / CELL_SIGHT)
+        seen[_BRIGHTNESS + k] = np.float32(gain) * (nearness if nearness > _ZERO else _ZERO)
+        for colour in (_RED, _GREEN, _BLUE):
+            seen[colour + k] = np.float32(0.25) * seen[colour + k] * _IS_CELL[k]
+    return _SIDE * _SIDE
+
+
+_CELL_Y, _CELL_X = (
+    np.float32(CELL) * part for part in np.divmod(np.arange(SLOTS, dtype="f4"), _SIDE)
+)
+_IS_CELL = (np.arange(SLOTS) < _SIDE * _SIDE).astype(np.float32)
+
+
+@kernel(inline=True)
+def list_body(
+    seen: Array, slot: int, dx: float, dy: float, radius: float, colour: Array, brightness: float
+) -> None:
+    k = np.uint32(slot)
+    seen[_DX + k], seen[_DY + k], seen[_RADIUS + k] = dx, dy, radius
+    seen[_RED + k], seen[_GREEN + k], seen[_BLUE + k] = colour[0], colour[1], colour[2]
+    seen[_BRIGHTNESS + k] = brightness
+
+
+@kernel(fastmath=True)
+def look(seen: Array, eyes: Array, heading: float, light: Array) -> None:
+    """Add all that is listed to `light`, which holds red, green and blue for each eye, and empty
+    the list."""
+    for k in range(SLOTS):
+        dx, dy = seen[_DX + k], seen[_DY + k]
+        seen[_BEARING + k] = bearing(dx, dy)
+        seen[_SPREAD + k] = seen[_RADIUS + k] / math.sqrt(dx * dx + dy * dy + np.float32(1e-6))
+    for eye in range(len(eyes)):
+        axis, half_angle = signed_angle(heading + eyes[eye, 0]), eyes[eye, 1]
+        red = green = blue = _ZERO
+        for k in range(SLOTS):
+            off = abs(seen[_BEARING + k] - axis)
+            off = (TURN - off if off > PI else off) / (half_angle + seen[_SPREAD + k])
+            share = seen[_BRIGHTNESS + k] * (_ONE - np.float32(0.75) * off)
+            share = (share if share < _ONE else _ONE) if off < _ONE else _ZERO
+            red += share * seen[_RED + k]
+            green += share * seen[_GREEN + k]
+            blue += share * seen[_BLUE + k]
+        light[3 * eye] += red
+        light[3 * eye + 1] += green
+        light[3 * eye + 2] += blue
+    for k in range(SLOTS):
+        seen[_BRIGHTNESS + k] = _ZERO

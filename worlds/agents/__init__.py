@@ -1,0 +1,79 @@
+"""Wheeled agents with senses and brains, evolving on a map of land and sea.
+
+Each tick an agent fills 36 inputs, passes signals one step through a brain of boxes, and acts on
+20 outputs. Eating pays for its health and its young. Nothing scores it: brains that happen to find
+food leave mutated copies, and the rest leave meat. The model is that of Evagents, by Julian Hershey,
+which grew from Andrej Karpathy's Scriptbots.
+"""
+
+from ...engine.public import Heading, Population, Position, World
+from ...presets import PRESETS
+from ...systems.anatomy import body, genes, nerves
+from ...systems.brains.boxes import obey_keys, stimulate, think
+from ...systems.chronicle import Lineage, with_chronicle
+from ...systems.habitat.climate import draw_climate, drift_climate
+from ...systems.habitat.growth import grow_and_decay
+from ...systems.metabolism.carrion import die, rot
+from ...systems.metabolism.stomachs import feed
+from ...systems.metabolism.wear import forget_harm, wear
+from ...systems.physics.contacts import touch
+from ...systems.physics.wheels import act
+from ...systems.replication.litters import LineageType, conceive, give_birth, mutate_living
+from ...systems.replication.spawning import spawn_founders
+from ...systems.sensing.senses import sense
+from . import metrics, setup, terrain
+from .agent_files import SUFFIX
+
+_HEREDITY = [genes.Genes, genes.Eyes, genes.Ears, nerves.Boxes, nerves.BoxMatings, nerves.Wiring]
+_MIND = [nerves.Inputs, nerves.BoxValues, nerves.BoxChanges, nerves.Outputs]
+_LIFE = [body.Health, body.Fertility, body.Age, body.Body, body.Catch, body.Intake, body.Harm]
+_DESCENT = [body.Generation, body.Hybrid, Lineage, LineageType]
+_BIN = 400.0
+
+WORLD = with_chronicle(
+    World(
+        name="agents",
+        description="Wheeled creatures with eyes, ears and brains evolve to forage, fight and breed.",
+        credit="After Evagents, by Julian Hershey, Andrej Karpathy, Casey Link and David Coleman.",
+        space=setup.torus,
+        tables={
+            "agents": Population(
+                [Position, Heading, *_LIFE, *_DESCENT, *_HEREDITY, *_MIND], setup.most_agents, _BIN
+            ),
+            "corpses": Population(
+                [body.Corpse, Position, body.Remains, body.TicksDead], setup.most_agents, _BIN
+            ),
+        },
+        setup=[draw_climate, terrain.raise_land, terrain.stock_cells, setup.populate],
+        systems=[
+            drift_climate,
+            spawn_founders,
+            grow_and_decay,
+            sense,
+            think,
+            obey_keys,
+            stimulate,
+            act,
+            touch,
+            wear,
+            forget_harm,
+            feed,
+            mutate_living,
+            conceive,
+            rot,
+            give_birth,
+            die,
+        ],
+        check=setup.check,
+        importers={SUFFIX: setup.import_agents},
+        metrics=metrics.METRICS,
+        charts=["diet", "max_generation", "appetite"],
+        chart_every=200,
+        status=metrics.status,
+        main_params=["closed", "plant_regrowth", "fruiting", "upkeep", "bite_damage", "stamina"],
+        presets=PRESETS / "agents",
+        default_preset="genesis",
+    ),
+    every=400,
+    ring=40.0,
+)

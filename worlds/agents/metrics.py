@@ -1,0 +1,156 @@
+"""What is measured of the agents, and the status line."""
+
+import enum
+
+import numpy as np
+
+from ...engine.public import Array, Clock, Read, ReadPool, Simulation, metric
+from ...systems.anatomy.body import (
+    Age,
+    Born,
+    Cause,
+    DayLength,
+    Generation,
+    Hybrid,
+    Intake,
+    Killed,
+    Spawned,
+)
+from ...systems.anatomy.genes import Diet, Gene, Genes, Habitat, diet_of, habitat_of
+from ...systems.anatomy.nerves import Wiring
+from ...systems.habitat.cells import Ground
+from ...systems.habitat.climate import DROUGHT, OVERGROWTH, Climate, Weather
+from ...systems.metabolism.carrion import Deaths
+from ...systems.replication.litters import TopGeneration
+
+
+def _by_name(kinds: type[enum.IntEnum], values: Array) -> dict[str, float]:
+    return dict(zip((kind.name.lower() for kind in kinds), values.tolist(), strict=True))
+
+
+def _mean(values: Array) -> float:
+    return float(values.sum() / max(len(values), 1))
+
+
+@metric
+def agents(age: Read[Age]) -> int:
+    """Living agents."""
+    return len(age)
+
+
+@metric
+def births(sim: Simulation) -> int:
+    """Agents born since the start."""
+    return sim.total(Born)
+
+
+@metric
+def spawns(sim: Simulation) -> int:
+    """Agents that appeared without a parent, the first ones included."""
+    return sim.total(Spawned)
+
+
+@metric
+def kills(sim: Simulation) -> int:
+    """Agents stabbed or bitten to death since the start."""
+    return sim.total(Killed)
+
+
+@metric
+def max_generation(top: Read[TopGeneration]) -> int:
+    """The highest generation ever born."""
+    return int(top[0])
+
+
+@metric
+def mean_generation(generation: Read[Generation]) -> float:
+    """Of the living."""
+    return _mean(generation)
+
+
+@metric
+def species(genes: Read[Genes]) -> int:
+    """Groups whose species tags lie too far apart for the nearest of them to mate."""
+    tags, reach = genes[genes[:, Gene.SPECIES].argsort()].T[[Gene.SPECIES, Gene.KIN_RANGE]]
+    return int((np.diff(tags) >= np.maximum(reach[1:], reach[:-1]).clip(1e-3)).sum()) + bool(
+        len(tags)
+    )
+
+
+@metric
+def diet(genes: Read[Genes]) -> dict[str, float]:
+    """Agents by their largest stomach."""
+    return _by_name(Diet, np.bincount(diet_of(genes), minlength=len(Diet)))
+
+
+@metric
+def habitat(genes: Read[Genes]) -> dict[str, float]:
+    """Agents by their lungs."""
+    return _by_name(Habitat, np.bincount(habitat_of(genes), minlength=len(Habitat)))
+
+
+@metric
+def hybrids(hybrid: Read[Hybrid]) -> int:
+    """Living agents that had two parents."""
+    return int(hybrid.sum())
+
+
+@metric
+def appetite(intake: Read[Intake], age: Read[Age]) -> float:
+    """What the living have eaten for each thousand ticks of their lives."""
+    return 1000 * float(intake.sum()) / max(int(age.sum()), 1)
+
+
+@metric
+def connections(wiring: ReadPool[Wiring]) -> float:
+    """Working connections in the mean brain."""
+    return _mean(wiring.spans[:, 1])
+
+
+@metric
+def deaths(tally: Read[Deaths]) -> dict[str, float]:
+    """Deaths since the start, by cause."""
+    return _by_name(Cause, tally)
+
+
+@metric
+def cover(ground: Ground) -> dict[str, float]:
+    """The mean of each layer over the map."""
+    return {name: float(getattr(ground, name).mean()) for name in ground._fields[1:]}
+
+
+@metric
+def climate(weather: Read[Climate]) -> dict[str, float]:
+    """Warmth, its contrast between equator and poles, and the factors on growth and mutation."""
+    return _by_name(Weather, weather)
+
+
+def status(
+    age: Read[Age],
+    top: Read[TopGeneration],
+    weather: Read[Climate],
+    clock: Clock,
+    day_length: DayLength,
+) -> str:
+    growth = weather[Weather.GROWTH]
+    season = " · drought" if growth < DROUGHT else " · overgrowth" if growth > OVERGROWTH else ""
+    return f"day {clock.age // day_length + 1} · {len(age):,} agents · generation {top[0]}{season}"
+
+
+METRICS = [
+    agents,
+    births,
+    spawns,
+    max_generation,
+    mean_generation,
+    species,
+    diet,
+    habitat,
+    hybrids,
+    appetite,
+    connections,
+    kills,
+    deaths,
+    cover,
+    climate,
+]

@@ -1,0 +1,95 @@
+"""The world's size, its first agents, and the check on loaded state."""
+
+import enum
+import functools
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any
+
+import numpy as np
+
+from ...assets import ASSETS
+from ...engine.files.disk import read_toml
+from ...engine.public import Imported, InputError, Param, Read, ReadPool, Simulation, Space
+from ...presets import PRESETS
+from ...systems.anatomy.genes import HIGHEST, LOWEST, Diet, Gene, Genes
+from ...systems.anatomy.genome import Genome
+from ...systems.anatomy.nerves import BOXES, MOST_CONNECTIONS, MOST_WEIGHT, SIGNALS, Wiring
+from ...systems.chronicle import Lineage
+from ...systems.habitat.cells import CELL
+from ...systems.replication.litters import LineageType, MaxAgents, found_lineage, is_of_type
+from ...systems.replication.spawning import Founders, home_for, settle, spawn_founder, stomachs
+from .agent_files import SUFFIX, from_data, read_agents, to_data
+
+
+class Stock(enum.IntEnum):
+    RANDOM = 0
+    EVOLVED = 1
+    PREDATORS = 2
+
+
+def torus(
+    columns: Annotated[int, Param(16, 2000, "cells across", slider=(16, 400))] = 300,
+    lines: Annotated[int, Param(16, 2000, "cells down", slider=(16, 400))] = 240,
+) -> Space:
+    return Space(columns * CELL, lines * CELL)
+
+
+def most_agents(max_agents: MaxAgents) -> int:
+    return max_agents
+
+
+@functools.cache
+def _bred(stock: Stock) -> list[Genome]:
+    return read_agents(ASSETS / "agents" / f"{stock.name.lower()}{SUFFIX}")
+
+
+def populate(
+    sim: Simulation,
+    rng: np.random.Generator,
+    founders: Founders,
+    first_agents: Annotated[int, Param(0, 100_000, "at the start", slider=(0, 2000))] = 50,
+    stock: Annotated[Stock, Param(help="random brains, or a bred population")] = Stock.RANDOM,
+) -> None:
+    count = min(first_agents, sim["agents"].limit)
+    if sim.scene is not None:
+        if not isinstance(sim.scene, list) or not sim.scene:
+            raise InputError("the agents that this world began with are damaged.")
+        release(sim, [from_data(agent) for agent in sim.scene], count, rng)
+    elif stock is not Stock.RANDOM:
+        release(sim, _bred(stock), count, rng)
+    else:
+        for k in range(count):
+            spawn_founder(sim, stomachs(Diet(k % 2), rng), rng, founders)
+
+
+def release(sim: Simulation, genomes: list[Genome], count: int, rng: np.random.Generator) -> None:
+    """Place copies of each genome in turn where they will be comfortable. Kin share a lineage."""
+    agents = sim["agents"]
+    founders: list[int] = []
+    for k in range(count):
+        genome = genomes[k % len(genomes)]
+        row = settle(sim, genome, home_for(sim, genome, rng), rng)
+        kin = next((f for f in founders if is_of_type(genome.genes, agents[LineageType][f])), row)
+        if kin == row:
+            found_lineage(sim, row)
+            founders.append(row)
+        for shared in (Lineage, LineageType):
+            agents[shared][row] = agents[shared][kin]
+
+
+def import_agents(path: Path, _settings: Mapping[str, Any]) -> Imported:
+    """Open an agent file as a world of its clones, in the ecology of `genesis`."""
+    params = read_toml(PRESETS / "agents" / "genesis.toml")["params"] | {"closed": True}
+    return Imported([to_data(genome) for genome in read_agents(path)], params)
+
+
+def check(genes: Read[Genes], wiring: ReadPool[Wiring]) -> None:
+    for gene in np.flatnonzero(((genes < LOWEST) | (genes > HIGHEST)).any(axis=0)).tolist():
+        name = Gene(gene).name.lower()
+        raise ValueError(f"{name} must lie between {LOWEST[gene]:g} and {HIGHEST[gene]:g}")
+    used = wiring.data[: wiring.top[0]]
+    if (used["signal"] >= SIGNALS).any() or (used["target"] >= BOXES).any():
+        raise ValueError("a connection leads outside its brain")
+    if (abs(used["weight"]) > MOST_WEIGHT).any() or (wiring.spans[:, 1] > MOST_CONNECTIONS).any():
+        raise ValueError("a brain has too many connections, or too heavy a weight")
