@@ -1,0 +1,181 @@
+"""Energy particles: what cells radiate and leave when they die, and what feeds them again."""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from ...engine.public import (
+    Dead,
+    Field,
+    Id,
+    Nursery,
+    Param,
+    Phase,
+    Position,
+    Random,
+    Read,
+    Space,
+    Write,
+    kernel,
+    system,
+)
+from .bonds import unbond_all
+from .geometry import offset, settle
+from .matter import (
+    LEAST_ENERGY,
+    Barrier,
+    Cell,
+    Colour,
+    Energy,
+    Particle,
+    Skeleton,
+    Snapped,
+    Velocity,
+)
+from .squares import Squares, square_of
+
+_RADIATION_CHANCE = 0.03
+_BURSTING_ENERGY = 500_000.0
+
+
+def _unit_squares(space: Space) -> tuple[int, int]:
+    return int(space.height), int(space.width)
+
+
+class ParticleSquares(Field, dtype=np.uint32, shape=_unit_squares, scratch=True):
+    """The row, plus one, of a particle in each unit square, while particles move."""
+
+
+class Particles(NamedTuple):
+    position: Write[Position, Particle]
+    velocity: Write[Velocity, Particle]
+    energy: Write[Energy, Particle]
+    colour: Write[Colour, Particle]
+
+
+class Emitters(NamedTuple):
+    """All that it takes to turn some of a cell's energy into a particle."""
+
+    position: Read[Position, Cell]
+    velocity: Read[Velocity, Cell]
+    energy: Write[Energy, Cell]
+    colour: Read[Colour, Cell]
+    particles: Particles
+    nursery: Nursery[Particle]
+    space: Space
+
+
+@kernel
+def release(cells: Emitters, cell: int, energy: float) -> int:
+    """Make a particle where a cell is, and return its row. The caller takes the energy away."""
+    particles, row = cells.particles, cells.nursery.claim(-1)
+    if row < 0:
+        # With no room for another, an older particle takes the energy, so that none is lost.
+        particles.energy[cell % cells.nursery.population()] += energy
+        return row
+    for axis in range(2):
+        particles.position[row, axis] = cells.position[cell, axis]
+        particles.velocity[row, axis] = cells.velocity[cell, axis]
+    particles.energy[row], particles.colour[row] = energy, cells.colour[cell]
+    return row
+
+
+@kernel
+def shed(cells: Emitters, cell: int, wanted: float, random: Random) -> None:
+    """Throw off a particle, keeping at least 1 unit of energy."""
+    energy = min(wanted, cells.energy[cell] - 1)
+    if energy <= 0:
+        return
+    cells.energy[cell] -= energy
+    particles, row = cells.particles, release(cells, cell, energy)
+    if row >= 0:
+        vx = cells.velocity[cell, 0] + (random.uniform(0, 0) - 0.5) / 2
+        vy = cells.velocity[cell, 1] + (random.uniform(1, 0) - 0.5) / 2
+        ahead = 1.5 / max(math.hypot(vx, vy), 1e-9)
+        particles.velocity[row, 0], particles.velocity[row, 1] = vx, vy
+        x, y = cells.position[cell, 0] + vx * ahead, cells.position[cell, 1] + vy * ahead
+        settle(particles.position, cells.space, row, x, y)
+
+
+@system(Phase.PREPARE, on="cells")
+def radiate(
+    ids: Read[Id],
+    barrier: Read[Barrier],
+    cells: Emitters,
+    random: Random,
+    radiation: Annotated[
+        float, Param(0, 0.01, "share of a cell's energy lost in a tick", slider=(0, 0.001))
+    ] = 0.0002,
+) -> None:
+    """Let cells lose a little energy as particles."""
+    if radiation > 0:
+        for cell in range(len(ids)):
+            if random.uniform(ids[cell], 0) < _RADIATION_CHANCE and not barrier[cell]:
+                share = 2 * random.uniform(ids[cell], 1) * radiation / _RADIATION_CHANCE
+                shed(cells, cell, share * cells.energy[cell], random.fork(ids[cell], 2))
+
+
+@kernel
+def _merge(particles: Particles, row: int, into: int) -> None:
+    total = particles.energy[into] + particles.energy[row]
+    weight = particles.energy[row] / max(total, 1e-30)
+    for axis in range(2):
+        difference = particles.velocity[row, axis] - particles.velocity[into, axis]
+        particles.velocity[into, axis] += weight * difference
+    particles.energy[into] = total
+
+
+@system(Phase.STEER)
+def fly(
+    particles: Particles,
+    spent: Write[Dead, Particle],
+    cell_energy: Write[Energy, Cell],
+    barrier: Read[Barrier, Cell],
+    squares: Read[Squares],
+    taken: Write[ParticleSquares],
+    space: Space,
+) -> None:
+    """Move particles in straight lines. They merge with each other, and cells absorb them."""
+    position = particles.position
+    for row in range(len(spent)):
+        to_x = position[row, 0] + particles.velocity[row, 0]
+        to_y = position[row, 1] + particles.velocity[row, 1]
+        position[row, 0], position[row, 1] = to_x, to_y
+        if not (0 <= to_x < space.width and 0 <= to_y < space.height):
+            settle(position, space, row, float(to_x), float(to_y))
+        x, y = square_of(position, row, squares)
+        other, cell = taken[y, x] - 1, squares[y, x, 0] - 1
+        if other >= 0:
+            dx, dy = offset(position, space, row, other)
+            if dx * dx + dy * dy < 0.5:
+                _merge(particles, row, other)
+                spent[row], particles.energy[row] = True, 0
+                continue
+        if cell >= 0 and not barrier[cell]:
+            cell_energy[cell] += particles.energy[row]
+            spent[row], particles.energy[row] = True, 0
+        elif other < 0:
+            taken[y, x] = row + 1
+    for row in range(len(spent)):
+        x, y = square_of(position, row, squares)
+        taken[y, x] = 0
+
+
+@system(Phase.LIVE)
+def starve(
+    energy: Read[Energy], barrier: Read[Barrier], dead: Write[Dead], snapped: Write[Snapped]
+) -> None:
+    """Doom cells with too little energy, and burst the bonds of those with far too much."""
+    for cell in range(len(energy)):
+        dead[cell] |= (energy[cell] < LEAST_ENERGY) & ~barrier[cell]
+        snapped[cell] |= energy[cell] > _BURSTING_ENERGY
+
+
+@system(Phase.BIRTH)
+def dissolve_cells(dead: Read[Dead, Cell], body: Skeleton, cells: Emitters) -> None:
+    """Turn each dead cell into a particle."""
+    for cell in range(len(dead)):
+        if dead[cell]:
+            unbond_all(body, cell)
+            release(cells, cell, cells.energy[cell])

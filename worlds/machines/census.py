@@ -1,0 +1,194 @@
+"""Keeps track of machines: who was born of whom, and who differs. It only watches."""
+
+import hashlib
+
+import numpy as np
+
+from ...engine.public import (
+    Array,
+    Chronicle,
+    Component,
+    Epithet,
+    Event,
+    Field,
+    Happened,
+    Id,
+    Phase,
+    Position,
+    Read,
+    Simulation,
+    Table,
+    Tag,
+    Write,
+    system,
+)
+from ...systems.chronicle import Founded, Lineage
+from ...systems.softbody.matter import Bonds, Cell, Colour
+from ...systems.tokens.constructor import Detached
+from ...systems.tokens.state import Body, Branch, Function, Host, Job, Program, ProgramLength
+
+_NEWS_EVERY = 400
+_MILESTONES = (5, 10, 25, 50, 100, 250, 500, 1000)
+
+
+class Machine(Tag):
+    """Marks the machines: bodies that carry a token."""
+
+
+class Anchor(Component, link=Cell):
+    """The cell that gives the machine its position."""
+
+
+class Generation(Component, dtype=np.int32):
+    """How many copyings lie between it and a machine that was placed in the world."""
+
+
+class Design(Component, dtype=np.int64):
+    """A digest of its cells' functions, branch numbers, colours and programs at birth."""
+
+
+class BirthSize(Component, dtype=np.int32):
+    """How many cells it began with."""
+
+
+class DeepestGeneration(Field, dtype=np.int32):
+    """The highest generation so far."""
+
+
+class Born(Event, splash="#8dffd9", splash_radius=5):
+    """The machine `other` let go of `subject`. `value` is 1 if the child has no loose end."""
+
+
+class BornClosed(Event):
+    """`subject` was born with no loose end: for a loop, its ring has closed."""
+
+
+def design_of(cells: Table, members: Array) -> int:
+    """Geometry is left out, because a child inherits the stroke that a muscle was in."""
+    parts = sorted(
+        bytes([cells[Function][row], cells[Branch][row], cells[Colour][row]])
+        + cells[Program][row, : cells[ProgramLength][row]].tobytes()
+        for row in members
+    )
+    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=7).digest())
+
+
+def members_of(sim: Simulation, body: int) -> Array:
+    return np.flatnonzero(sim["cells"][Body] == body)
+
+
+def machine_of(sim: Simulation, cell: int) -> int:
+    """The row of the machine that a cell's row belongs to, or -1."""
+    rows = np.flatnonzero(sim["machines"][Body] == sim["cells"][Body][cell])
+    return int(rows[0]) if len(rows) else -1
+
+
+def enrol(sim: Simulation, members: Array, parent: int = -1, name: str | None = None) -> int:
+    """Add a row for these cells, which share a `Body`, and return it. `parent` is a row or -1."""
+    cells, machines, first = sim["cells"], sim["machines"], members[0]
+    design = design_of(cells, members)
+    row = machines.spawn(
+        1,
+        [parent],
+        body=cells[Body][first],
+        anchor=first,
+        position=cells[Position][first],
+        design=design,
+        birth_size=len(members),
+        generation=machines[Generation][parent] + 1 if parent >= 0 else 0,
+    ).start
+    if parent >= 0:
+        kin = [parent] if design == machines[Design][parent] else []
+    else:
+        kin = np.flatnonzero(machines[Design][:row] == design).tolist()
+    entity = int(machines[Id][row])
+    machines[Lineage][row] = machines[Lineage][kin[0]] if kin else entity
+    if not kin and name:
+        sim.record(Chronicle).lineages.found(sim.tick, entity, name=name)
+    elif not kin:
+        elder = machines[Lineage][parent] if parent >= 0 else -1
+        growth = len(members) - machines[BirthSize][parent] if parent >= 0 else 0
+        hint = Epithet.HUGE if growth > 0 else Epithet.TINY if growth else _hint(cells, members)
+        sim.emit(Founded, entity, *cells[Position][first], elder, hint)
+    return row
+
+
+def _hint(cells: Table, members: Array) -> Epithet:
+    jobs = np.bincount(cells[Function][members], minlength=len(Job))
+    if jobs[Job.SENSOR]:
+        return Epithet.SIGHTED
+    if jobs[Job.DIGESTION] > 1:
+        return Epithet.HUNTING
+    return Epithet.SWIMMING if jobs[Job.MUSCLE] else Epithet.BUILDING
+
+
+def is_closed(cells: Table, members: Array) -> bool:
+    return bool((np.isin(cells[Bonds][members], members).sum(axis=1) >= 2).all())
+
+
+@system(Phase.RECORD)
+def register_births(sim: Simulation, detached: Happened[Detached]) -> None:
+    """Count each body that leaves its constructor with a token as a birth."""
+    for last, builder, x, y, _ in detached.tolist():
+        cells, machines = sim["cells"], sim["machines"]
+        last, builder = cells.row_of(last), cells.row_of(builder)
+        if last < 0 or cells[Body][last] < 0 or machine_of(sim, last) >= 0:
+            continue
+        members = members_of(sim, cells[Body][last])
+        if not np.isin(sim["tokens"][Host], members).any():
+            continue
+        parent = machine_of(sim, builder) if builder >= 0 else -1
+        child, closed = enrol(sim, members, parent), is_closed(cells, members)
+        machines[Generation][child] = generation = max(machines[Generation][child], 1)
+        elder = machines[Id][parent] if parent >= 0 else -1
+        sim.emit(Born, machines[Id][child], x, y, elder, closed)
+        if closed:
+            sim.emit(BornClosed, machines[Id][child], x, y)
+        sim[DeepestGeneration][0] = max(sim[DeepestGeneration][0], generation)
+
+
+@system(Phase.RECORD, every=20)
+def retire_machines(sim: Simulation) -> None:
+    """A machine is over when its last token is."""
+    cells, machines, hosts = sim["cells"], sim["machines"], sim["tokens"][Host]
+    hosts = hosts[hosts >= 0]
+    bodies = cells[Body][hosts]
+    alive = np.isin(machines[Body], bodies)
+    machines.kill(~alive)
+    for row in np.flatnonzero(alive & (machines[Anchor] < 0)):
+        machines[Anchor][row] = hosts[bodies == machines[Body][row]][0]
+
+
+@system(Phase.RECORD)
+def follow_anchors(
+    anchor: Read[Anchor], position: Write[Position], cell_position: Read[Position, Cell]
+) -> None:
+    """Keep each machine's position on its anchor."""
+    for row in range(len(anchor)):
+        if anchor[row] >= 0:
+            for axis in range(2):
+                position[row, axis] = cell_position[anchor[row], axis]
+
+
+@system(Phase.RECORD)
+def tell_births(sim: Simulation, chronicle: Chronicle, born: Happened[Born]) -> None:
+    """Write first births, milestones and new variants into the chronicle."""
+    for child, elder, *_ in born.tolist():
+        machines, tick = sim["machines"], sim.tick
+        row, parent = machines.row_of(child), machines.row_of(elder)
+        lineage, generation = machines[Lineage][row], machines[Generation][row]
+        if lineage == child:
+            heritage = machines[Lineage][parent] if parent >= 0 else -1
+            hint = next(e["value"] for e in sim.events.this_tick(Founded) if e["subject"] == child)
+            chronicle.lineages.found(tick, child, int(heritage), hint)
+            text = f"A new variant is born: {chronicle.name_of(child)}"
+            if parent >= 0:
+                size, usual = machines[BirthSize][row], machines[BirthSize][parent]
+                change = f"{size} cells in place of {usual}" if size != usual else "a changed cell"
+                text += f", from {chronicle.name_of(heritage)}, with {change}"
+            chronicle.tell(tick, "variant", f"{text}.", child, quiet=_NEWS_EVERY)
+        name = chronicle.name_of(lineage)
+        if chronicle.first("birth"):
+            chronicle.tell(tick, "birth", f"The first child, {name}, breaks free.", lineage)
+        if generation in _MILESTONES and chronicle.first(f"generation.{generation}"):
+            chronicle.tell(tick, "birth", f"{name} reaches generation {generation}.", lineage)

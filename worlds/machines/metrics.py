@@ -1,0 +1,86 @@
+"""What is measured among the machines."""
+
+import numpy as np
+
+from ...engine.public import Read, Simulation, metric
+from ...systems.chronicle import Lineage
+from ...systems.softbody.matter import Cell, Energy, Particle
+from ...systems.tokens.state import Body, Token
+from .census import BirthSize, Born, BornClosed, DeepestGeneration, Machine
+
+
+@metric
+def cells(energy: Read[Energy, Cell]) -> int:
+    """Cells, food included."""
+    return len(energy)
+
+
+@metric
+def food(body: Read[Body, Cell]) -> int:
+    """Cells that have never been part of a machine."""
+    return int(np.count_nonzero(body < 0))
+
+
+@metric
+def tokens(energy: Read[Energy, Token]) -> int:
+    """Tokens on the move."""
+    return len(energy)
+
+
+@metric
+def particles(energy: Read[Energy, Particle]) -> int:
+    """Particles of loose energy."""
+    return len(energy)
+
+
+@metric
+def machines(body: Read[Body, Machine]) -> int:
+    """Bodies, stamped or built, that carry a token."""
+    return len(body)
+
+
+@metric
+def intact(body: Read[Body, Cell], own: Read[Body, Machine], size: Read[BirthSize, Machine]) -> int:
+    """Machines that still have every cell that they began with."""
+    bodies = np.sort(body[body >= 0])
+    return int(np.count_nonzero(bodies.searchsorted(own, "right") - bodies.searchsorted(own) >= size))
+
+
+@metric
+def lineages(lineage: Read[Lineage, Machine]) -> int:
+    """Living lineages. A child whose cells differ from those its parent began with founds one."""
+    return len(np.unique(lineage))
+
+
+@metric
+def births(sim: Simulation) -> int:
+    """Bodies that have left a constructor with a token."""
+    return sim.total(Born)
+
+
+@metric
+def closed_births(sim: Simulation) -> int:
+    """Births with no loose end: for a loop, those whose ring closed."""
+    return sim.total(BornClosed)
+
+
+@metric
+def max_generation(deepest: Read[DeepestGeneration]) -> int:
+    """The highest generation so far. Founders are generation 0."""
+    return int(deepest[0])
+
+
+@metric
+def energy(
+    in_cells: Read[Energy, Cell], in_tokens: Read[Energy, Token], loose: Read[Energy, Particle]
+) -> float:
+    """The energy of all cells, tokens and particles. Only the player's tools change it."""
+    return float(in_cells.sum() + in_tokens.sum() + loose.sum())
+
+
+def status(sim: Simulation) -> str:
+    count = len(sim["machines"])
+    return (
+        f"{count:,} machine{'s' * (count != 1)} · generation {sim[DeepestGeneration][0]} · "
+        f"{len(sim['cells']):,} cells"
+    )

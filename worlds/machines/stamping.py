@@ -1,0 +1,113 @@
+"""Puts blueprints into a world, and remembers what the player carries and has written."""
+
+import enum
+import functools
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...assets import ASSETS
+from ...engine.public import Array, Id, InputError, Position, Record, Simulation
+from ...systems.softbody.matter import Bonds
+from ...systems.tokens.language import compile_code
+from ...systems.tokens.state import Body, Host, Source
+from .blueprint import Blueprint, Columns, parse_blueprint, read_blueprint
+from .census import enrol
+
+_MOST_SOURCES = 200
+
+
+class Model(enum.IntEnum):
+    """The blueprints that come with the world, and the one that the player has picked up."""
+
+    LOOP = 0
+    LATTICE = 1
+    DART = 2
+    SEEKER = 3
+    CARRIED = 4
+
+
+@functools.cache
+def shipped(model: Model) -> Blueprint:
+    return parse_blueprint(read_blueprint(ASSETS / "machines" / f"{model.name.lower()}.toml"))
+
+
+class Workshop(Record):
+    """What the player's tools hold."""
+
+    def __init__(self) -> None:
+        self.carried: dict[str, Any] = {}
+        """A blueprint's table."""
+        self.sources: dict[str, str] = {}
+        """Cell code as it was written, by its machine code in hex."""
+        self.held = -1
+        """The id of the cell that a stroke began on."""
+
+    def blueprint(self, model: Model) -> Blueprint:
+        if model is not Model.CARRIED:
+            return shipped(model)
+        if not self.carried:
+            raise InputError("no machine is carried. Pick one up or open one in the editor.")
+        return parse_blueprint(self.carried)
+
+    def remember(self, code: bytes, text: str) -> None:
+        self.sources.pop(code.hex(), None)
+        self.sources[code.hex()] = text
+        if len(self.sources) > _MOST_SOURCES:
+            del self.sources[next(iter(self.sources))]
+
+    def from_data(self, data: Any) -> None:
+        super().from_data(data)
+        texts = self.sources.items()
+        if not all(isinstance(text, str) and compile_code(text).hex() == key for key, text in texts):
+            raise ValueError("its cell code does not match its programs")
+        if type(self.held) is not int:
+            raise ValueError("its workshop is damaged")
+
+
+def wrapped(sim: Simulation, points: ArrayLike) -> Array:
+    size = np.array([sim.space.width, sim.space.height], np.float32)
+    return np.asarray(np.mod(points, size).astype(np.float32) % size)
+
+
+def offsets(sim: Simulation, points: ArrayLike, origin: ArrayLike) -> Array:
+    """The shortest way from `origin` to each point."""
+    size, difference = np.array([sim.space.width, sim.space.height]), np.subtract(points, origin)
+    return np.asarray(difference - size * np.rint(difference / size))
+
+
+def place(sim: Simulation, blueprint: Blueprint, centres: ArrayLike, turns: ArrayLike) -> Array:
+    """Add a copy at each centre, turned by radians, and return their rows, one line a copy.
+
+    Copies for which there is no room under the cell limit are left out.
+    """
+    cells, tokens, size = sim["cells"], sim["tokens"], len(blueprint)
+    spots = np.asarray(centres, float).reshape(-1, 2)
+    room = (tokens.limit - len(tokens)) // max(len(blueprint.tokens[Host]), 1)
+    count = min(len(spots), (cells.limit - len(cells)) // size, room)
+    spin = np.exp(1j * np.broadcast_to(turns, len(spots))[:count, None])
+    points = (blueprint.cells[Position] @ [1, 1j]) * spin + (spots[:count] @ [1, 1j])[:, None]
+    firsts = len(cells) + size * np.arange(count)
+    columns = _repeated(blueprint.cells, firsts)
+    columns["position"] = wrapped(sim, np.stack([points.real, points.imag], -1).reshape(-1, 2))
+    cells.spawn(count * size, **columns)
+    tokens.spawn(count * len(blueprint.tokens[Host]), **_repeated(blueprint.tokens, firsts))
+    rows = firsts[:, None] + np.arange(size)
+    if len(blueprint.tokens[Host]):
+        for members in rows:
+            cells[Body][members] = cells[Id][members[0]]
+            enrol(sim, members, name=blueprint.name)
+    for code, text in blueprint.sources.items():
+        sim.record(Workshop).remember(code, text)
+    return rows
+
+
+def _repeated(columns: Columns, firsts: Array) -> dict[str, Any]:
+    repeated = {}
+    for kind, values in columns.items():
+        copies = np.tile(values, (len(firsts), *[1] * values.ndim))
+        if kind in (Bonds, Host, Source):
+            copies = np.where(copies < 0, -1, copies + firsts.reshape(-1, *[1] * values.ndim))
+        repeated[kind.name] = copies.reshape(-1, *values.shape[1:])
+    return repeated
