@@ -13,8 +13,7 @@ class SystemFailure(RuntimeError):  # noqa: N818 - SystemError is taken
 
     def __init__(self, system: str, tick: int, cause: BaseException) -> None:
         super().__init__(f"system {system} failed at tick {tick}: {type(cause).__name__}: {cause}")
-        self.system = system
-        self.tick = tick
+        self.system, self.tick, self.cause = system, tick, cause
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

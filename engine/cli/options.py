@@ -14,7 +14,7 @@ Target = Annotated[
     str,
     typer.Argument(
         metavar="TARGET",
-        help="A world, a preset such as arena/pac-man, or a preset, save, replay or importable file.",
+        help="A world, world/preset, or the path of a preset, save, replay or importable file.",
     ),
 ]
 Seed = Annotated[int | None, typer.Option(help="Without it, one is drawn and shown.")]

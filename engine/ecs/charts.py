@@ -27,6 +27,10 @@ class Charts(Record):
             self.series = {name: values[::2] for name, values in self.series.items()}
             self.stride *= 2
 
+    def rows(self) -> list[dict[str, float]]:
+        columns = {"tick": self.ticks, **self.series}
+        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+
     def to_data(self) -> Any:
         series = {name: list(values) for name, values in self.series.items()}
         return {"ticks": list(self.ticks), "series": series, "stride": self.stride}

@@ -109,7 +109,10 @@ def is_editable(kind: type[Component]) -> bool:
     return kind.dtype.kind in "fb" or (kind.dtype.kind in "iu" and kind.within is not None)
 
 
-def _edit(sim: "Simulation", *, entity: int, component: str, value: Any) -> None:
+def _edit(
+    sim: "Simulation", *, entity: int, component: str, value: Any, slot: int | None = None
+) -> None:
+    """Change a whole value, or one `slot` of it."""
     if (found := sim.find(entity)) is None:
         raise InputError(f"entity {entity} is no longer alive.")
     table, row = found
@@ -119,11 +122,14 @@ def _edit(sim: "Simulation", *, entity: int, component: str, value: Any) -> None
     before = column[row].copy()
     try:
         with np.errstate(over="ignore"):
-            column[row] = value
+            if slot is None:
+                column[row] = value
+            else:
+                column[row : row + 1].reshape(-1)[slot] = value
         if table.components[component] is Position and np.isfinite(column[row]).all():
             column[row] = sim.space.confine(*column[row])
         validate(sim)
-    except (ValueError, TypeError, OverflowError) as error:
+    except (ValueError, TypeError, OverflowError, IndexError) as error:
         column[row] = before
         raise InputError(f"{component} cannot be {value}: {error}") from None
 

@@ -20,11 +20,11 @@ class Script:
         self.end = end
         self.camera: Command | None = None
         self.diverged_at: int | None = None
-        self._waiting = deque(commands)
+        self.waiting = deque(commands)
 
     def catch_up(self, sim: "Simulation") -> None:
-        while self._waiting and self._waiting[0].tick <= sim.tick:
-            command = self._waiting.popleft()
+        while self.waiting and self.waiting[0].tick <= sim.tick:
+            command = self.waiting.popleft()
             if command.name == CAMERA:
                 self.camera = command
                 sim.log.append(command)

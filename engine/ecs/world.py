@@ -38,6 +38,8 @@ class Panel:
     source: str
     key: str | None = None
     opens_on_select: bool = False
+    size: tuple[int, int] = (460, 520)
+    """In pixels, when it first opens."""
 
 
 @dataclass(frozen=True)

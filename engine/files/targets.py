@@ -29,7 +29,9 @@ _log = logging.getLogger("animalcule")
 class Opened:
     sim: Simulation
     title: str
-    view: Opening = Opening()  # noqa: RUF009 - frozen
+    view: Opening = Opening()
+    from_seed: bool = True
+    """Whether the seed and parameters alone make this state."""
 
 
 def load(
@@ -151,7 +153,7 @@ class _Opener:
                 )
         if self.settings:
             sim.set(**self.settings)
-        return Opened(sim, path.stem)
+        return Opened(sim, path.stem, from_seed=False)
 
     def _replay(self, path: Path) -> Opened:
         if self.settings:
@@ -161,7 +163,7 @@ class _Opener:
         sim.script = Script(replay.commands, replay.end)
         with blaming(path):
             sim.script.catch_up(sim)
-        return Opened(sim, path.stem)
+        return Opened(sim, path.stem, from_seed=False)
 
     def revive(self, snapshot: Snapshot, path: Path, from_seed: bool = False) -> Simulation:
         with blaming(path):

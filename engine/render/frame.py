@@ -1,7 +1,7 @@
 """One moment of a simulation, ready to be drawn by another thread."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -62,7 +62,9 @@ def compose(
     scale: float = 1.0,
     footer: str = "",
     headline: str = "",
+    on_failure: Callable[[SystemFailure], None] | None = None,
 ) -> Frame:
+    """With `on_failure`, a layer that raises is reported and left out."""
     view = camera.view(sim.space, size)
     items: list[Packed | None] = []
     for layer in _layers(sim.world, overlays):
@@ -71,7 +73,9 @@ def compose(
             drawables = [drawn] if isinstance(drawn, Drawable) else drawn
             items += [pack(drawable, sim.space, view, scale) for drawable in drawables]
         except Exception as error:
-            raise SystemFailure(layer.name, sim.tick, error) from error
+            if on_failure is None:
+                raise SystemFailure(layer.name, sim.tick, error) from error
+            on_failure(SystemFailure(layer.name, sim.tick, error))
     marks = (*_splashes(sim), *_selection(sim))
     items += [pack(drawable, sim.space, view, scale) for drawable in marks]
     items += [caption(footer, view)] if footer else []

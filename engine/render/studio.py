@@ -14,6 +14,8 @@ from .canvas import Canvas
 from .context import offscreen_window
 from .frame import Frame, compose, place_of, status_line, with_overlays
 
+THUMBNAIL = (384, 216)
+"""The size of the picture beside a preset, which the gallery shows."""
 _CAPTION_SECONDS = 4
 
 

@@ -14,7 +14,7 @@ from ...engine.public import (
     Write,
     system,
 )
-from .angles import direction
+from .angles import cosine, sine
 
 
 @system(Phase.MOVE, parallel=True, block=16_384, fastmath=True)
@@ -29,5 +29,5 @@ def walk(
     """Step along the heading, staying inside the world."""
     xy, step = position.reshape(-1), speed * clock.dt  # a stride known to be 2 vectorises
     for i in rows:
-        dx, dy = direction(heading[i])
+        dx, dy = cosine(heading[i]), sine(heading[i])
         xy[2 * i], xy[2 * i + 1] = space.confine(xy[2 * i] + step * dx, xy[2 * i + 1] + step * dy)

@@ -23,7 +23,7 @@ from ...engine.public import (
     kernel,
     system,
 )
-from ..physics.angles import direction, wrapped
+from ..physics.angles import cosine, signed_angle, sine
 from .field import (
     BATCH,
     Colony,
@@ -147,7 +147,7 @@ def follow_trails(
 @kernel
 def _face(heading: Array, cosines: Array, sines: Array) -> None:
     for k in range(len(heading)):
-        cosines[k], sines[k] = direction(heading[k])
+        cosines[k], sines[k] = cosine(heading[k]), sine(heading[k])
 
 
 @kernel(fastmath=True)
@@ -205,4 +205,4 @@ def _turn(heading: Array, ids: Array, smelt: Array, random: Random, steering: St
         change = straight if (ahead > left) & (ahead > right) else change
         coin = turn if bits & 1 else -turn
         change = coin if (ahead < left) & (ahead < right) else change
-        heading[k] = wrapped(heading[k] + change + wobble * steering.random_turn)
+        heading[k] = signed_angle(heading[k] + change + wobble * steering.random_turn)

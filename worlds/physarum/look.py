@@ -68,7 +68,7 @@ def _colours(trail: Array) -> Array:
 
 
 def _picture(trail: Array, exposure: float, style: str) -> Picture:
-    knee = _typical_level(trail.reshape(-1)) / exposure
+    knee = 0.85 * _typical_level(trail.reshape(-1)) / exposure
     pixels = np.zeros(trail[0].size, "<u4")
     for colony, level in enumerate(trail):
         _tone_map(level.reshape(-1), knee, 8 * colony, pixels)

@@ -1,0 +1,196 @@
+"""The player's side of a session: camera, tool, overlays, speed, and which panels are open."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ..ecs.parts import Tool
+from ..ecs.simulation import Simulation
+from ..ecs.world import Experiment, World
+from ..render.camera import Camera, Size
+from ..render.frame import with_overlays
+from .keys import Keymap
+from .request import Request
+from .session import Published, Session, Wishes, natural_pace
+from .stage import Debut, Stage
+
+SELECT = "select"
+SPEEDS = (1 / 32, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, math.inf)
+
+
+@dataclass(frozen=True)
+class FileQuestion:
+    title: str
+    suffix: str
+    then: Callable[[Path], None]
+    save_as: str | None
+
+
+class Game:
+    """Also the `PanelHost` that worlds' panels are given."""
+
+    scale = 1.0
+    """ImGui works in nominal pixels at any screen density."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.shown: Published | None = None
+        self.camera, self.overlays = Camera(), list[str]()
+        self.following = self.directed = False
+        self.tool, self.radii = SELECT, dict[str, float]()
+        self.speed = 1.0
+        self.open_panels: dict[str, None] = {}
+        """In the order opened."""
+        self.interface_shown = True
+        self.experiment: Experiment | None = None
+        self.file_question: FileQuestion | None = None
+        self.watchers: dict[str, Callable[[Simulation], Any]] = {}
+        self._debut: Debut | None = None
+        self._scrub_to: int | None = None
+
+    @property
+    def now(self) -> Published:
+        assert self.shown is not None
+        return self.shown
+
+    @property
+    def world(self) -> World:
+        return self.now.world
+
+    def refresh(self) -> None:
+        """Take up the latest frame, and with it any new world."""
+        before, self.shown = self.shown, self.session.published
+        if (now := self.shown) is None:
+            return
+        if before is None or now.world is not before.world:
+            self._adopt_recipe(now.world)
+        if now.debut is not self._debut:
+            self._begin(now, same_world=before is not None and before.world.name == now.world.name)
+        elif before and now.selected not in (-1, before.selected):
+            self.open_panels["inspector"] = None
+            self.open_panels |= {p.title: None for p in now.world.panels if p.opens_on_select}
+        self.directed &= now.replaying
+        if self.directed:
+            self.camera, self.overlays = now.camera, list(now.overlays)
+        elif self.following:
+            self.camera = Camera(now.camera.x, now.camera.y, self.camera.zoom)
+
+    def _adopt_recipe(self, world: World) -> None:
+        self.keymap = Keymap.load(world)
+        for problem in self.keymap.problems:
+            self.session.say(problem, problem=True)
+        self.overlays = [o.name for o in world.overlays if o.name in self.overlays]
+        self.tool = self.tool if self.tool in (t.name for t in world.tools) else SELECT
+
+    def _begin(self, now: Published, same_world: bool) -> None:
+        self._debut, self.camera, self.overlays = now.debut, now.camera, list(now.overlays)
+        self.following, self.directed, self.speed = False, now.replaying, 1.0
+        self.open_panels.pop("inspector", None)
+        if not same_world:
+            self.tool, self.radii = (now.world.tools[0].name if now.world.tools else SELECT), {}
+        self.tool = now.debut.request.tool or self.tool
+
+    def ask_for_frame(self, size: Size, density: float) -> None:
+        watchers, self.watchers = self.watchers, {}
+        self.session.wish(
+            Wishes(
+                self._debut,
+                self.camera,
+                size,
+                density,
+                tuple(self.overlays),
+                self.following,
+                self.directed,
+                watchers,
+            )
+        )
+
+    def watch(self, name: str, look: Callable[[Simulation], Any]) -> Any:
+        """What `look` saw for the present frame, or None at first. Ask again in every frame."""
+        self.watchers[name] = look
+        return self.now.seen.get(name)
+
+    def open(self, request: Request, experiment: Experiment | None = None) -> None:
+        self.experiment = experiment
+        self.open_panels.pop("gallery", None)
+        self.open_panels.pop("welcome", None)
+        self.session.open(request)
+
+    def toggle_panel(self, name: str) -> None:
+        if self.open_panels.pop(name, True):
+            self.open_panels[name], self.interface_shown = None, True
+
+    def toggle_overlay(self, name: str) -> None:
+        if name in self.overlays:
+            self.directed = False
+            self.overlays.remove(name)
+        else:
+            self.show_overlay(name)
+
+    def move_camera(self, camera: Camera, *, keep_following: bool = False) -> None:
+        self.camera, self.directed = camera, False
+        self.following &= keep_following
+
+    def set_speed(self, speed: float) -> None:
+        self.speed = speed
+        self.session.pace = natural_pace(self.now.debut, self.world) * speed
+
+    def shift_speed(self, notches: int) -> None:
+        self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)])
+
+    def scrub(self, tick: int) -> None:
+        """However fast the slider moves, only its latest place is simulated."""
+        self.session.paused, self._scrub_to = True, tick
+
+        def go(stage: Stage) -> None:
+            target, self._scrub_to = self._scrub_to, None
+            if target is not None and target != stage.sim.tick:
+                stage.history.go_to(target)
+
+        self.session.submit(go)
+
+    @property
+    def current_tool(self) -> Tool | None:
+        return next((tool for tool in self.world.tools if tool.name == self.tool), None)
+
+    @property
+    def radius(self) -> float | None:
+        tool = self.current_tool
+        return tool and self.radii.get(tool.name, tool.radius)
+
+    @property
+    def radius_limits(self) -> tuple[float, float]:
+        first = (self.current_tool and self.current_tool.radius) or 1
+        return first / 10, max(first * 4, float(self.now.space.width) / 4)
+
+    def resize_brush(self, radius: float) -> None:
+        if self.radius is not None:
+            self.radii[self.tool] = min(max(radius, self.radius_limits[0]), self.radius_limits[1])
+
+    # PanelHost
+
+    def apply(self, command: str, /, **arguments: Any) -> None:
+        def run(stage: Stage) -> None:
+            if isinstance(answer := stage.apply(command, arguments), str):
+                self.say(answer)
+
+        self.session.submit(run)
+
+    def step(self, ticks: int) -> None:
+        self.session.step(ticks)
+
+    def choose_tool(self, name: str) -> None:
+        self.tool = name
+
+    def show_overlay(self, name: str) -> None:
+        self.overlays, self.directed = with_overlays(self.world, self.overlays, [name]), False
+
+    def say(self, text: str) -> None:
+        self.session.say(text)
+
+    def ask_for_file(
+        self, title: str, suffix: str, then: Callable[[Path], None], save_as: str | None = None
+    ) -> None:
+        self.file_question = FileQuestion(title, suffix, then, save_as)

@@ -1,0 +1,103 @@
+"""What each named command does, whether its key or its button was pressed."""
+
+from collections.abc import Callable, Mapping
+
+from ..naming import canonical
+from ..render.camera import Camera
+from .game import Game
+from .keeper import Keeper
+from .pointer import Pointer
+
+_PANELS = ("help", "gallery", "notes", "charts", "profiler", "mods")
+_PANS = {"pan_left": (1, 0), "pan_right": (-1, 0), "pan_up": (0, 1), "pan_down": (0, -1)}
+_STEERING = ("forward", "backward", "left", "right", "action")
+_PAN_PIXELS_A_SECOND, _REWIND_SECONDS = 700, 2
+
+
+class Hotkeys:
+    def __init__(
+        self, game: Game, keeper: Keeper, pointer: Pointer, window: Mapping[str, Callable[[], None]]
+    ) -> None:
+        self._game, self._pointer = game, pointer
+        self._held: dict[int, str] = {}
+        session = game.session
+        self._commands: dict[str, Callable[[], None]] = {
+            "pause": lambda: setattr(session, "paused", not session.paused),
+            "step": lambda: game.step(game.world.step_ticks),
+            "faster": lambda: game.shift_speed(1),
+            "slower": lambda: game.shift_speed(-1),
+            "rewind": lambda: game.scrub(
+                game.now.frame.tick - int(_REWIND_SECONDS * game.world.pace)
+            ),
+            "undo": session.undo,
+            "restart": lambda: game.apply("restart"),
+            "fit": lambda: game.move_camera(Camera()),
+            "follow": self._toggle_following,
+            "interface": lambda: setattr(game, "interface_shown", not game.interface_shown),
+            "close": self._close_front,
+            "save": keeper.save,
+            "save_replay": keeper.save_replay,
+            "open": keeper.open_file,
+            "load": keeper.load_latest,
+            "record": keeper.toggle_recording,
+            "screenshot": keeper.screenshot,
+            "smaller": lambda: game.resize_brush((game.radius or 0) / 1.25),
+            "larger": lambda: game.resize_brush((game.radius or 0) * 1.25),
+            **window,
+        }
+
+    def run(self, command: str) -> None:
+        game, (kind, _, name) = self._game, command.partition(".")
+        if command in self._commands:
+            self._commands[command]()
+        elif command in _PANELS:
+            game.toggle_panel(command)
+        elif kind == "panel":
+            game.toggle_panel(
+                next(p.title for p in game.world.panels if canonical(p.title) == name)
+            )
+        elif name:
+            {"tool": game.choose_tool, "overlay": game.toggle_overlay, "action": game.apply}[kind](
+                name
+            )
+
+    def press(self, symbol: int, key: str) -> None:
+        if (command := self._game.keymap.command_for(key)) is None:
+            return
+        if command in _PANS or command in _STEERING:
+            self._held[symbol] = command
+            self._steer(command)
+        else:
+            self.run(command)
+
+    def release(self, symbol: int) -> None:
+        self._steer(self._held.pop(symbol, ""))
+
+    def release_all(self) -> None:
+        for symbol in list(self._held):
+            self.release(symbol)
+
+    def update(self, seconds: float) -> None:
+        reach = _PAN_PIXELS_A_SECOND * min(seconds, 0.1)
+        for dx, dy in (_PANS[command] for command in self._held.values() if command in _PANS):
+            self._pointer.pan(dx * reach, dy * reach)
+
+    def _steer(self, changed: str) -> None:
+        if changed in _STEERING:
+            forward, backward, left, right, action = (n in self._held.values() for n in _STEERING)
+            self._game.apply("hold", forward=forward - backward, turn=right - left, action=action)
+
+    def _toggle_following(self) -> None:
+        game = self._game
+        game.following = not game.following and game.now.selected >= 0
+        if game.now.selected < 0:
+            game.say("Select an entity first, to follow it.")
+
+    def _close_front(self) -> None:
+        game = self._game
+        if game.file_question:
+            game.file_question = None
+        elif game.open_panels:
+            game.open_panels.popitem()
+        elif game.now.selected >= 0:
+            game.apply("select", entity=-1)

@@ -1,0 +1,128 @@
+"""The player's saves, replays, presets, screenshots and videos."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PIL import Image
+
+from ..ecs.components import Array
+from ..errors import InputError
+from ..files.disk import replacing, unused_path
+from ..files.presets import user_presets, write_preset
+from ..files.replays import write_replay
+from ..render.canvas import Canvas
+from ..render.frame import Frame
+from ..render.studio import THUMBNAIL, Shot
+from ..render.video import write_png
+from . import keeping
+from .filming import Filming
+from .game import Game
+from .request import Request
+from .session import natural_pace
+from .stage import Stage
+
+
+class Keeper:
+    def __init__(self, game: Game, darkroom: Canvas) -> None:
+        self.shot, self.suffix = Shot(), ".mp4"
+        self.time_lapse = 1
+        self._game, self._session, self._darkroom = game, game.session, darkroom
+        self._stills: deque[tuple[Frame, Shot, Callable[[Array], None]]] = deque()
+
+    def _new(self, suffix: str) -> Path:
+        return keeping.new_output(self._game.world.name, suffix)
+
+    def _write(self, path: Path, write: Callable[[Stage], None]) -> None:
+        def job(stage: Stage) -> None:
+            write(stage)
+            self._game.say(f"Saved {path}")
+
+        self._session.submit(job)
+
+    def save(self, path: Path | None = None) -> None:
+        target = path or self._new(".world")
+        self._write(target, lambda stage: stage.sim.save(target))
+
+    def save_replay(self) -> None:
+        path = self._new(".replay")
+        self._write(path, lambda stage: write_replay(stage.history.replay(), path))
+
+    def save_preset(self, title: str) -> None:
+        now, overlays = self._game.now, list(self._game.overlays)
+        stem = keeping.file_stem(title)
+        shipped = now.world.presets and (now.world.presets / f"{stem}.toml").exists()
+        path = unused_path(user_presets(now.world.name) / f"{'my-' * bool(shipped)}{stem}.toml")
+        write_preset(path, now.world, title, {**now.params, **now.pending}, overlays)
+        self._take_still(Shot(THUMBNAIL, status=False), partial(_write_thumbnail, path))
+        self._game.say(f"Saved the preset {path}")
+
+    def load_latest(self) -> None:
+        if (path := keeping.latest_save(self._game.world.name)) is None:
+            raise InputError(f"There is no save of {self._game.world.heading} yet.")
+        self._game.open(Request(str(path)))
+
+    def open_file(self) -> None:
+        self._game.ask_for_file("Open", "", lambda path: self._game.open(Request(str(path))))
+
+    def resume(self, world: str | None) -> None:
+        path, set_aside = keeping.sound_autosave(world)
+        for damaged in set_aside:
+            self._session.say(f"A damaged autosave was set aside as {damaged}", problem=True)
+        if path:
+            self._game.open(Request(str(path)))
+
+    def screenshot(self) -> None:
+        path = self._new(".png")
+
+        def write(pixels: Array) -> None:
+            write_png(path, pixels)
+            self._game.say(f"Saved {path}")
+
+        self._take_still(self.shot, write)
+
+    def _take_still(self, shot: Shot, then: Callable[[Array], None]) -> None:
+        def compose(stage: Stage) -> None:
+            frame = shot.frame(stage.sim, *self._session.viewpoint(), stage.debut.title)
+            self._stills.append((frame, shot, then))
+
+        self._session.submit(compose)
+
+    def toggle_recording(self) -> None:
+        if self._session.filming:
+            self.stop_recording()
+            return
+        pace = natural_pace(self._game.now.debut, self._game.world)
+        ticks = max(1, round(pace / self.shot.fps)) * self.time_lapse
+        shot = replace(self.shot, ticks_per_frame=ticks)
+        self._session.filming = Filming(self._new(self.suffix), shot)
+
+    def stop_recording(self) -> None:
+        filming, self._session.filming = self._session.filming, None
+        if filming:
+            filming.finish(self._darkroom)
+            done = f"Saved {filming.video.path}"
+            self._game.say(
+                done if filming.video.frames else "Nothing moved, so nothing was filmed."
+            )
+
+    def develop(self) -> None:
+        """Draw what the stepping thread has composed. Call it in each of the window's frames."""
+        while self._stills:
+            frame, shot, then = self._stills.popleft()
+            self._darkroom.resize(shot.size)
+            self._darkroom.draw(frame)
+            then(self._darkroom.read())
+        if (filming := self._session.filming) and not filming.video.is_busy:
+            try:
+                filming.develop(self._darkroom, most=2)
+            except InputError:
+                self._session.filming = None
+                raise
+
+
+def _write_thumbnail(preset: Path, pixels: Array) -> None:
+    with replacing(preset.with_suffix(".jpg")) as partial_file:
+        Image.fromarray(pixels[..., :3]).save(partial_file, quality=85)

@@ -1,0 +1,105 @@
+"""The mouse over the world: strokes, selection, panning and zooming."""
+
+import math
+import time
+from typing import NamedTuple
+
+from ..ecs.commands import entity_at
+from ..render.camera import to_world
+from .game import Game
+from .stage import Stage
+
+LEFT, MIDDLE, RIGHT = 1, 2, 4
+_CLICK_PIXELS, _PICK_PIXELS = 4, 14
+_DAB_SECONDS = 1 / 30
+
+
+class Area(NamedTuple):
+    """In nominal pixels from the window's top left."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+
+
+class Pointer:
+    def __init__(self, game: Game) -> None:
+        self.area = Area(0, 0, 1, 1)
+        self.x = self.y = 0.0
+        self._game = game
+        self._button = 0
+        self._travelled = self._next_dab = 0.0
+        self._last: tuple[float, float] | None = None
+
+    @property
+    def is_inside(self) -> bool:
+        area = self.area
+        return 0 <= self.x - area.left < area.width and 0 <= self.y - area.top < area.height
+
+    @property
+    def pixel(self) -> float:
+        """World units in a nominal pixel."""
+        return self._game.camera.view(self._game.now.space, self.area[2:]).pixel
+
+    def _in_world(self) -> tuple[float, float]:
+        view = self._game.camera.view(self._game.now.space, self.area[2:])
+        return to_world(view, self.x - self.area.left, self.y - self.area.top)
+
+    @property
+    def _is_painting(self) -> bool:
+        return self._button in (LEFT, RIGHT) and self._game.current_tool is not None
+
+    def press(self, button: int) -> None:
+        if self.is_inside and not self._button:
+            self._button, self._travelled, self._last = button, 0, None
+            if self._is_painting:
+                self._dab()
+
+    def move(self, x: float, y: float) -> None:
+        dx, dy, self.x, self.y = x - self.x, y - self.y, x, y
+        if self._button and not self._is_painting:
+            self._travelled += math.hypot(dx, dy)
+            if self._travelled > _CLICK_PIXELS:
+                self.pan(dx, dy)
+
+    def release(self, button: int) -> None:
+        if button != self._button:
+            return
+        tool = self._game.current_tool
+        if self._is_painting and tool and tool.drag and self._last != self._in_world():
+            self._dab()
+        elif not tool and button == LEFT and self._travelled <= _CLICK_PIXELS:
+            (x, y), reach = self._in_world(), _PICK_PIXELS * self.pixel
+
+            def select(stage: Stage) -> None:
+                stage.apply("select", {"entity": entity_at(stage.sim, x, y, reach)})
+
+            self._game.session.submit(select)
+        self._button = 0
+
+    def update(self) -> None:
+        """A held brush keeps acting, but never faster than the world can take it."""
+        tool = self._game.current_tool
+        due = time.monotonic() >= self._next_dab and self._game.session.is_idle
+        if self._is_painting and tool and tool.drag and due:
+            self._dab()
+
+    def _dab(self) -> None:
+        game, (x, y) = self._game, self._in_world()
+        erase = self._button == RIGHT
+        game.apply(
+            "tool", name=game.tool, x=x, y=y, last=self._last, radius=game.radius, erase=erase
+        )
+        self._last, self._next_dab = (x, y), time.monotonic() + _DAB_SECONDS
+
+    def pan(self, dx: float, dy: float) -> None:
+        game = self._game
+        game.move_camera(game.camera.panned(game.now.space, self.area[2:], dx, dy))
+
+    def scroll(self, notches: float) -> None:
+        game, area = self._game, self.area
+        if self.is_inside:
+            x, y = self.x - area.left, self.y - area.top
+            camera = game.camera.zoomed(game.now.space, area[2:], x, y, 1.2**notches)
+            game.move_camera(camera, keep_following=True)

@@ -1,0 +1,1 @@
+"""The ImGui panels, one to a file."""

@@ -1,0 +1,91 @@
+"""Live charts of any metric."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui, implot
+
+from ...ecs.charts import Charts
+from ...ecs.components import Array
+from ...ecs.simulation import Simulation
+from ...files.metrics import write_metrics
+from ...naming import label
+from ...render.colours import PALETTE
+from ..game import Game
+from . import theme
+from .widgets import flow, hint, toggle
+
+_Samples = tuple[Array, dict[str, Array]]
+
+
+class ChartsPanel:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._chosen: dict[str, list[str]] = {}
+        self._small: dict[str, str] = {}
+        self._copied: tuple[object, _Samples] | None = None
+
+    def _look(self, sim: Simulation) -> _Samples:
+        charts = sim.record(Charts)
+        version = (charts, charts.ticks[-1:], charts.stride)
+        if self._copied is None or self._copied[0] != version:
+            series = {name: np.array(values, float) for name, values in charts.series.items()}
+            self._copied = version, (np.array(charts.ticks, float), series)
+        return self._copied[1]
+
+    def _first_choice(self) -> list[str]:
+        world = self._game.world
+        return list(world.charts) or [metric.name for metric in world.metrics[:2]]
+
+    def draw_small(self, height: float) -> None:
+        world = self._game.world
+        names = [metric.name for metric in world.metrics]
+        chosen = self._small.get(world.name) or self._first_choice()[0]
+        imgui.set_next_item_width(-1)
+        index = names.index(chosen) if chosen in names else 0
+        index = imgui.combo("##chart", index, list(map(label, names)))[1]
+        hint(world.metrics[index].help)
+        self._small[world.name] = names[index]
+        self._plot(names[index], height - imgui.get_frame_height_with_spacing(), titled=False)
+
+    def draw(self) -> None:
+        game = self._game
+        chosen = self._chosen.setdefault(game.world.name, self._first_choice())
+        if imgui.button("Export CSV…"):
+            game.ask_for_file(
+                "Export the charts", ".csv", self._export, f"{game.world.name}-charts"
+            )
+        for metric in game.world.metrics:
+            flow(label(metric.name))
+            if toggle(label(metric.name), metric.name in chosen):
+                (chosen.remove if metric.name in chosen else chosen.append)(metric.name)
+            hint(metric.help)
+        height = imgui.get_content_region_avail().y / max(len(chosen), 1) - 6
+        for name in chosen:
+            self._plot(name, max(height, 130), titled=True)
+
+    def _plot(self, metric: str, height: float, titled: bool) -> None:
+        if (samples := self._game.watch("charts", self._look)) is None:
+            return
+        ticks, series = samples
+        own = {n: v for n, v in series.items() if metric in (n, n.partition(".")[0])}
+        flags = implot.Flags_.no_menus | implot.Flags_.no_box_select | implot.Flags_.no_mouse_text
+        flags |= implot.Flags_.no_legend if list(own) == [metric] else 0
+        if implot.begin_plot(f"{label(metric) * titled}###{metric}", ImVec2(-1, height), flags):
+            implot.setup_axes("", "", implot.AxisFlags_.auto_fit, 0)
+            values = np.nan_to_num(np.concatenate([[0], *own.values()]))
+            top = values.max() * 1.08 or 1
+            implot.setup_axis_limits(implot.ImAxis_.y1, values.min(), top, imgui.Cond_.always)
+            for number, (name, line) in enumerate(own.items()):
+                colour = theme.colour(PALETTE[number % len(PALETTE)])
+                spec: Any = implot.Spec(line_color=colour, line_weight=1.6)
+                implot.plot_line(name.partition(".")[2] or name, ticks, line, spec)
+            implot.end_plot()
+
+    def _export(self, path: Path) -> None:
+        def write(sim: Simulation) -> None:
+            write_metrics(path, sim.record(Charts).rows())
+            self._game.say(f"Saved {path}")
+
+        self._game.session.submit(lambda stage: write(stage.sim))

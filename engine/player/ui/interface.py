@@ -1,0 +1,164 @@
+"""Lays the bars and panels out around the world."""
+
+import importlib
+import logging
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from imgui_bundle import ImVec2, imgui
+
+from ...ecs.world import Panel
+from ...errors import InputError
+from ..game import Game
+from ..hotkeys import Hotkeys
+from ..keeper import Keeper
+from ..panel import WorldPanel
+from ..pointer import Area, Pointer
+from . import theme
+from .charts import ChartsPanel
+from .file_picker import FilePicker
+from .gallery import Gallery
+from .inspector import Inspector
+from .mods import ModsPanel
+from .notes import draw_help, draw_notes
+from .notices import Notices
+from .profiler import Profiler
+from .sidebar import Sidebar
+from .timeline import Timeline
+from .top_bar import TopBar
+from .widgets import NO_SCROLLING, Buttons, docked
+
+_TOP, _BOTTOM, _SIDE = 43, 60, 320
+
+
+class _Floating(NamedTuple):
+    title: str
+    draw: Callable[[], None]
+    size: tuple[int, int]
+    anchor: tuple[float, float]
+    """Where it first opens, from (0, 0) at the world's top left to (1, 1)."""
+
+
+class Interface:
+    def __init__(
+        self, game: Game, keeper: Keeper, hotkeys: Hotkeys, pointer: Pointer, context: Any
+    ) -> None:
+        self._game, self._pointer = game, pointer
+        buttons, charts = Buttons(game, hotkeys), ChartsPanel(game)
+        self._top_bar, self._timeline = TopBar(game, keeper, buttons), Timeline(game)
+        self._sidebar, self._gallery = (
+            Sidebar(game, buttons, charts),
+            Gallery(game, keeper, context),
+        )
+        self._notices, self._files = Notices(game, keeper, buttons), FilePicker(game)
+        self._floating = {
+            "inspector": _Floating("Inspector", Inspector(game, buttons).draw, (310, 300), (0, 0)),
+            "notes": _Floating("Field notes", partial(draw_notes, game), (440, 640), (0, 0)),
+            "charts": _Floating("Charts", charts.draw, (520, 440), (0, 1)),
+            "profiler": _Floating("Time per system", Profiler(game).draw, (400, 340), (1, 0)),
+            "mods": _Floating("Mods", ModsPanel(game).draw, (460, 320), (0.5, 0.3)),
+            "help": _Floating("Help", partial(draw_help, game), (900, 760), (0.5, 0.5)),
+        }
+        self._world_panels: dict[str, WorldPanel] = {}
+        self._covered: list[tuple[ImVec2, ImVec2]] = []
+        self._popup_open = False
+
+    @property
+    def covers_world(self) -> bool:
+        return self._game.interface_shown and "gallery" in self._game.open_panels
+
+    def is_world_at(self, x: float, y: float) -> bool:
+        """ImGui's own answer is a frame late, which a quick click would slip past."""
+        under = any(a.x - 4 <= x < b.x + 4 and a.y - 4 <= y < b.y + 4 for a, b in self._covered)
+        return not (under or self._popup_open or self.covers_world)
+
+    def draw(self) -> None:
+        game, (width, height) = self._game, map(int, imgui.get_io().display_size)
+        self._covered = []
+        area = Area(0, _TOP, width - _SIDE, height - _TOP - _BOTTOM)
+        self._pointer.area = area = area if game.interface_shown else Area(0, 0, width, height)
+        if game.shown and game.interface_shown:
+            self._guarded(partial(self._draw_bars, width, height))
+            for name in () if self.covers_world else list(game.open_panels):
+                self._draw_floating(name, area)
+            self._draw_brush()
+        self._guarded(partial(self._notices.draw, area))
+        self._guarded(self._files.draw)
+        for name in ("welcome", "experiment"):
+            if (card := imgui.internal.find_window_by_name(name)) and card.active:
+                self._covered.append((ImVec2(card.pos), card.pos + card.size))
+        self._popup_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+
+    def _guarded(self, draw: Callable[[], None], panel: str | None = None) -> None:
+        """A mistake in the input is shown, and a panel that breaks is closed; the game goes on."""
+        state = imgui.internal.ErrorRecoveryState()
+        imgui.internal.error_recovery_store_state(state)
+        try:
+            draw()
+        except Exception as error:
+            imgui.internal.error_recovery_try_to_recover_state(state)
+            if isinstance(error, InputError):
+                self._game.session.say(str(error), problem=True)
+            elif panel is None:
+                raise
+            else:
+                self._game.open_panels.pop(panel, None)
+                logging.getLogger("animalcule").exception("The panel %s broke: %r", panel, error)
+
+    def _draw_bars(self, width: int, height: int) -> None:
+        with docked("top bar", Area(0, 0, width, _TOP), NO_SCROLLING):
+            self._top_bar.draw()
+        if self.covers_world:
+            with docked("gallery", Area(12, _TOP, width - 12, height - _TOP)):
+                self._gallery.draw()
+            return
+        with docked("sidebar", Area(width - _SIDE, _TOP - 8, _SIDE, height - _TOP + 8)):
+            self._sidebar.draw()
+        with docked(
+            "timeline", Area(0, height - _BOTTOM - 4, width - _SIDE, _BOTTOM + 4), NO_SCROLLING
+        ):
+            self._timeline.draw()
+
+    def _draw_floating(self, name: str, area: Area) -> None:
+        own = next((panel for panel in self._game.world.panels if panel.title == name), None)
+        if own:
+            anchor = (1, 0) if own.opens_on_select else (0.5, 0.5)
+            floating = _Floating(name, partial(self._draw_world_panel, own), own.size, anchor)
+        elif name in self._floating:
+            floating = self._floating[name]
+        else:
+            return
+        room, (across, down) = ImVec2(area.width - 16, area.height - 16), floating.anchor
+        place = ImVec2(area.left + 8 + room.x * across, area.top + 8 + room.y * down)
+        size = ImVec2(min(floating.size[0], room.x), min(floating.size[1], room.y))
+        imgui.set_next_window_pos(place, imgui.Cond_.once, ImVec2(across, down))
+        imgui.set_next_window_size(size, imgui.Cond_.once)
+        expanded, still_open = imgui.begin(floating.title, True)
+        corner = imgui.get_window_pos()
+        self._covered.append((corner, corner + imgui.get_window_size()))
+        if expanded:
+            self._guarded(floating.draw, name)
+        imgui.end()
+        if not still_open:
+            self._game.open_panels.pop(name, None)
+
+    def _draw_world_panel(self, declared: Panel) -> None:
+        key = f"{self._game.world.name} {declared.title}"
+        if key not in self._world_panels:
+            module, _, name = declared.source.partition(":")
+            self._world_panels[key] = getattr(importlib.import_module(module), name)()
+        panel = self._world_panels[key]
+        seen = self._game.watch(key, panel.look)
+        if key in self._game.now.seen:
+            panel.draw(seen, self._game)
+
+    def _draw_brush(self) -> None:
+        pointer, radius = self._pointer, self._game.radius
+        if radius and pointer.is_inside and self.is_world_at(pointer.x, pointer.y):
+            canvas, (left, top, width, height) = imgui.get_background_draw_list(), pointer.area
+            canvas.push_clip_rect(ImVec2(left, top), ImVec2(left + width, top + height))
+            centre, pixels = ImVec2(pointer.x, pointer.y), radius / pointer.pixel
+            canvas.add_circle(centre, pixels, theme.ink("#00000080"), thickness=3)
+            canvas.add_circle(centre, pixels, theme.ink("#ffffffc0"), thickness=1.2)
+            canvas.pop_clip_rect()

@@ -1,0 +1,74 @@
+"""Field notes, guided experiments and the help screen: all made from what a world declares."""
+
+from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
+
+from ...folders import output_folder
+from ...naming import label
+from ..game import Game
+from ..keys import keys_file
+from ..request import Request
+from . import theme
+from .widgets import font, hint, paragraph
+
+_SECOND_COLUMN = ("Mouse", "Tools", "Overlays", "Actions", "Steering")
+_MOUSE = (
+    ("Left", "Use the tool"),
+    ("Right", "Its opposite, such as erasing"),
+    ("Middle", "Drag to pan"),
+    ("Wheel", "Zoom to the pointer"),
+)
+
+
+def _heading(text: str) -> None:
+    imgui.spacing()
+    with font(17):
+        paragraph(text, theme.ACCENT)
+
+
+def draw_notes(game: Game) -> None:
+    world = game.world
+    with font(22):
+        imgui.text(world.heading)
+    paragraph(world.description, theme.MUTED)
+    if world.experiments:
+        _heading("Try this")
+    for experiment in world.experiments:
+        if imgui.button(f"{icons.ICON_FA_FLASK}  {experiment.title}"):
+            target = f"{world.name}/{experiment.preset}"
+            request = Request(target, None, experiment.params, experiment.overlays, experiment.tool)
+            game.open(request, experiment)
+            game.toggle_panel("notes")
+        hint(experiment.text)
+    for block in world.notes.strip().split("\n\n"):
+        first, _, rest = block.partition("\n")
+        if first.startswith("#"):
+            _heading(first.lstrip("# "))
+            block = rest
+        if block:
+            paragraph(" ".join(block.split()))
+    imgui.spacing()
+    paragraph(world.credit, theme.MUTED)
+
+
+def draw_help(game: Game) -> None:
+    groups: dict[str, list[tuple[str, str]]] = {"Mouse": list(_MOUSE)}
+    for binding in game.keymap.bindings:
+        kind, _, name = binding.name.partition(".")
+        text = f"{label(name)}: {binding.help}" if name and kind != "panel" else binding.help
+        groups.setdefault(binding.group, []).append((binding.key or "–", text))
+    if imgui.begin_table("help", 2):
+        for second in (False, True):
+            imgui.table_next_column()
+            for group in (group for group in groups if (group in _SECOND_COLUMN) == second):
+                _heading(group)
+                start = imgui.get_cursor_pos_x()
+                for key, text in groups[group]:
+                    imgui.text_colored(theme.colour(theme.WARNING), key)
+                    imgui.same_line()
+                    imgui.set_cursor_pos_x(start + 80)
+                    paragraph(text)
+        imgui.end_table()
+    imgui.separator()
+    paragraph(f"Keys can be changed in {keys_file()}", theme.MUTED)
+    paragraph(f"Saves, replays, screenshots and videos go to {output_folder()}", theme.MUTED)

@@ -1,0 +1,151 @@
+"""The bar along the top: worlds and presets, time, panels and files."""
+
+import math
+from dataclasses import replace
+
+from imgui_bundle import icons_fontawesome_6 as icons
+from imgui_bundle import imgui
+
+from ...files.presets import preset_paths
+from ...naming import canonical, label
+from ..game import SPEEDS, Game
+from ..keeper import Keeper
+from ..request import Request
+from .widgets import Buttons, hint
+
+_FILM_SIZES = ((854, 480), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160))
+_ROOMY_WIDTH = 1150
+
+
+class TopBar:
+    def __init__(self, game: Game, keeper: Keeper, buttons: Buttons) -> None:
+        self._game, self._keeper, self._button = game, keeper, buttons
+        self._preset_title = ""
+        self._right_width = 0.0
+
+    def draw(self) -> None:
+        game, button = self._game, self._button
+        gallery = f"{icons.ICON_FA_TABLE_CELLS_LARGE}  {game.world.heading}"
+        button("gallery", gallery, "gallery" in game.open_panels)
+        imgui.same_line()
+        self._presets()
+        imgui.same_line(spacing=18)
+        self._time()
+        imgui.same_line()
+        imgui.set_cursor_pos_x(
+            max(imgui.get_cursor_pos_x(), imgui.get_window_width() - self._right_width - 12)
+        )
+        start = imgui.get_cursor_screen_pos().x
+        self._panels_and_files(roomy=imgui.get_window_width() >= _ROOMY_WIDTH)
+        self._right_width = imgui.get_item_rect_max().x - start
+
+    def _presets(self) -> None:
+        game = self._game
+        imgui.set_next_item_width(180)
+        if imgui.begin_combo("##preset", game.now.debut.title, imgui.ComboFlags_.height_large):
+            for name in preset_paths(game.world):
+                if imgui.selectable(label(name), name == game.now.preset)[0]:
+                    game.open(Request(f"{game.world.name}/{name}"))
+            imgui.end_combo()
+
+    def _time(self) -> None:
+        game, button, paused = self._game, self._button, self._game.session.paused
+        button("pause", icons.ICON_FA_PLAY if paused else icons.ICON_FA_PAUSE, paused, width=36)
+        for command, icon in (
+            ("step", icons.ICON_FA_FORWARD_STEP),
+            ("restart", icons.ICON_FA_ARROWS_ROTATE),
+            ("undo", icons.ICON_FA_ARROW_ROTATE_LEFT),
+        ):
+            imgui.same_line()
+            button(command, icon, width=30)
+        imgui.same_line()
+        imgui.set_next_item_width(120)
+        speed = game.speed
+        text = (
+            "flat out"
+            if math.isinf(speed)
+            else f"{speed:g}×"
+            if speed >= 1
+            else f"1/{1 / speed:g}×"
+        )
+        flags = imgui.SliderFlags_.no_input
+        moved, notch = imgui.slider_int(
+            "##speed", SPEEDS.index(speed), 0, len(SPEEDS) - 1, text, flags
+        )
+        hint("Speed, from slow motion to flat out")
+        if moved:
+            game.set_speed(SPEEDS[notch])
+
+    def _panels_and_files(self, roomy: bool) -> None:
+        game, button = self._game, self._button
+        button(
+            "notes", f"{icons.ICON_FA_BOOK_OPEN}{'  Notes' * roomy}", "notes" in game.open_panels
+        )
+        imgui.same_line()
+        if imgui.button(f"{icons.ICON_FA_WINDOW_RESTORE}{'  Panels' * roomy}###panels"):
+            imgui.open_popup("panel menu")
+        if imgui.begin_popup("panel menu"):
+            for panel in game.world.panels:
+                command = f"panel.{canonical(panel.title)}"
+                button.menu_item(command, panel.title, panel.title in game.open_panels)
+            for name in ("charts", "profiler", "mods"):
+                button.menu_item(name, label(name), name in game.open_panels)
+            imgui.end_popup()
+        imgui.same_line()
+        if imgui.button(f"{icons.ICON_FA_FLOPPY_DISK}{'  Files' * roomy}###files"):
+            imgui.open_popup("file menu")
+        if imgui.begin_popup("file menu"):
+            self._file_menu()
+            imgui.end_popup()
+        imgui.same_line()
+        button("screenshot", icons.ICON_FA_CAMERA, width=30)
+        imgui.same_line()
+        if filming := game.session.filming:
+            seconds = filming.video.frames / filming.shot.fps
+            button("record", f"{icons.ICON_FA_STOP}  {seconds:.0f} s", True, "#b5432a")
+        else:
+            button("record", f"{icons.ICON_FA_VIDEO}{'  Record' * roomy}")
+        imgui.same_line()
+        button("help", icons.ICON_FA_QUESTION, "help" in game.open_panels, width=30)
+
+    def _file_menu(self) -> None:
+        game, keeper, button = self._game, self._keeper, self._button
+        button.menu_item("save", "Save")
+        if imgui.menu_item("Save as…", "", False)[0]:
+            game.ask_for_file("Save the world", ".world", keeper.save, game.world.name)
+        button.menu_item("save_replay", "Save a replay")
+        button.menu_item("load", "Load the latest save")
+        button.menu_item("open", "Open…")
+
+        imgui.separator_text("Keep these settings as a preset")
+        imgui.set_next_item_width(200)
+        _, self._preset_title = imgui.input_text_with_hint(
+            "##title", "Its name", self._preset_title
+        )
+        entered = imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
+        imgui.same_line()
+        if (imgui.button("Keep") or entered) and self._preset_title.strip():
+            imgui.close_current_popup()
+            keeper.save_preset(self._preset_title.strip())
+
+        imgui.separator_text("Videos and screenshots")
+        self._film_options()
+
+    def _film_options(self) -> None:
+        keeper, shot = self._keeper, self._keeper.shot
+        for suffix in (".mp4", ".webm", ".gif"):
+            if imgui.radio_button(suffix, keeper.suffix == suffix):
+                keeper.suffix = suffix
+            imgui.same_line()
+        imgui.new_line()
+        imgui.set_next_item_width(160)
+        sizes = [f"{width}×{height}" for width, height in _FILM_SIZES]
+        size = _FILM_SIZES[imgui.combo("Size", _FILM_SIZES.index(shot.size), sizes)[1]]
+        imgui.set_next_item_width(160)
+        flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
+        keeper.time_lapse = imgui.slider_int("Time-lapse", keeper.time_lapse, 1, 200, "%d×", flags)[
+            1
+        ]
+        status = imgui.checkbox("Status line", shot.status)[1]
+        captions = imgui.checkbox("Captions from the chronicle", shot.captions)[1]
+        keeper.shot = replace(shot, size=size, status=status, captions=captions)

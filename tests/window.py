@@ -1,0 +1,207 @@
+"""Drives the real game under Xvfb with real key and mouse events.
+
+    with Window(home, "play", "physarum", "--seed", "1") as window:
+        window.key("p")
+        window.click_widget("##rival_weight", along=0.9)
+        window.wait_for("sim.params['rival_weight'] > 2")
+        window.screenshot(path)
+
+The game runs in a child process, this file as a script. It answers questions about itself on a
+pipe and notes where ImGui put each widget; all input goes through the X server.
+"""
+
+import gc
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from pathlib import Path
+
+WIDGETS = (
+    "button", "small_button", "invisible_button", "checkbox", "radio_button", "selectable", "combo",
+    "begin_combo", "menu_item", "slider_int", "slider_float", "input_text", "input_text_with_hint",
+    "input_text_multiline", "begin_tab_item", "collapsing_header",
+)  # fmt: skip
+
+
+def missing_programs():
+    return [name for name in ("Xvfb", "xdotool") if not shutil.which(name)]
+
+
+class Window:
+    def __init__(self, home, *arguments, screen="1280x720", patience=240):
+        self.home, self.patience = Path(home), patience
+        self.home.mkdir(parents=True, exist_ok=True)
+        self.server = subprocess.Popen(
+            ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{screen}x24"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )
+        self.display = f":{self.server.stdout.readline().strip()}"
+        self.env = os.environ | {"DISPLAY": self.display, "ANIMALCULE_HOME": str(self.home)}
+        self.log = self.home / "stderr.txt"
+        with self.log.open("w") as log:
+            self.game = subprocess.Popen(
+                [sys.executable, __file__, *map(str, arguments)],
+                env=self.env,
+                text=True,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=log,
+            )
+
+    def __enter__(self):
+        try:
+            self.wait_for("game and game.shown and not game.session.progress")
+            self.xdotool("search", "--name", "Animalcule", "windowfocus")
+            self.move(400, 300)
+        except BaseException:
+            self.__exit__()
+            raise
+        return self
+
+    def __exit__(self, *_):
+        for process in (self.game, self.server):
+            process.kill() if process is self.game else process.terminate()
+            process.communicate()
+
+    def ask(self, expression):
+        """Evaluate an expression over `window`, `game`, `sim`, `widgets` and `frames`."""
+        assert self.game.poll() is None, self.log.read_text()
+        print(json.dumps(expression), file=self.game.stdin, flush=True)
+        line = self.game.stdout.readline()
+        assert line, self.log.read_text()
+        answer = json.loads(line)
+        assert "error" not in answer, answer["error"]
+        return answer["value"]
+
+    def wait_for(self, expression):
+        deadline = time.monotonic() + self.patience
+        while not self.ask(f"bool({expression})"):
+            assert time.monotonic() < deadline, f"never true: {expression}\n{self.log.read_text()}"
+            time.sleep(0.03)
+
+    def settle(self, frames=3):
+        """Wait until the window has drawn, and the world has done what it was asked."""
+        self.wait_for(f"frames >= {self.ask('frames') + frames} and idle()")
+
+    def xdotool(self, *arguments):
+        subprocess.run(["xdotool", *map(str, arguments)], env=self.env, check=True)
+        if self.game.poll() is None and "ctrl+q" not in arguments:
+            self.settle()
+
+    def key(self, *keys):
+        for key in keys:
+            self.xdotool("key", key)
+
+    def type(self, text):
+        self.xdotool("type", text)
+        self.settle(len(text))
+
+    def move(self, x, y):
+        self.xdotool("mousemove", round(x), round(y))
+
+    def drag(self, *points, button=1):
+        self.move(*points[0])
+        self.xdotool("mousedown", button)
+        for point in points[1:]:
+            self.move(*point)
+        self.xdotool("mouseup", button)
+
+    def click(self, x, y, button=1):
+        self.drag((x, y), button=button)
+
+    def click_widget(self, label, along=0.5):
+        """A label with "###" goes by what follows it."""
+        self.wait_for(f"{label!r} in widgets")
+        left, top, right, bottom = self.ask(f"widgets[{label!r}]")
+        self.click(left + (right - left) * along, (top + bottom) / 2)
+
+    def to_screen(self, x, y):
+        """The pixel at which a point of the world is shown."""
+        left, top, _, _ = self.ask("window.pointer.area")
+        view = self.ask("game.now.frame.view")
+        return left + (x - view[0]) / view[4], top + (y - view[1]) / view[4]
+
+    def screenshot(self, path=None):
+        from PIL import ImageGrab  # noqa: PLC0415
+
+        self.settle()
+        image = ImageGrab.grab(xdisplay=self.display)
+        if path:
+            image.save(path)
+        return image
+
+    def kept(self, pattern):
+        """Wait for a file in the player's folder."""
+        folder = self.home / "output"
+        self.wait_for(f"list(Path({str(folder)!r}).glob({pattern!r}))")
+        self.settle()
+        return max(folder.glob(pattern), key=lambda path: path.stat().st_mtime_ns)
+
+    def quit(self):
+        self.xdotool("key", "ctrl+q")
+        return self.game.wait(self.patience)
+
+
+def _serve():
+    from imgui_bundle import imgui  # noqa: PLC0415
+
+    from animalcule.engine.cli.app import main  # noqa: PLC0415
+
+    answers, sys.stdout = sys.stdout, sys.stderr
+    known = {"window": None, "game": None, "frames": 0, "widgets": {}, "Path": Path}
+    placed = {}
+
+    def noting(widget):
+        def call(label, *arguments, **keywords):
+            corner = imgui.get_cursor_screen_pos()
+            result = widget(label, *arguments, **keywords)
+            opened = widget.__name__ == "begin_combo" and result
+            low, high = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+            low, high = (corner, corner + imgui.ImVec2(20, 20)) if opened else (low, high)
+            placed[label.rpartition("###")[2]] = (low.x, low.y, high.x, high.y)
+            return result
+
+        return call
+
+    def render(render=imgui.render):
+        render()
+        if known["window"] is None:
+            known["window"] = next(o for o in gc.get_objects() if type(o).__name__ == "GameWindow")
+            known["game"] = known["window"].game
+        known.update(frames=known["frames"] + 1, widgets=dict(placed))
+        placed.clear()
+
+    def idle():
+        done = threading.Event()
+        known["game"].session.submit(lambda _: done.set())
+        return done.wait(1)
+
+    def answer():
+        for line in sys.stdin:
+            stage = known["game"] and known["game"].session.stage
+            try:
+                names = known | {"sim": stage and stage.sim, "idle": idle}
+                reply = json.dumps({"value": eval(json.loads(line), names)}, default=_plain)
+            except Exception as error:
+                reply = json.dumps({"error": repr(error)})
+            print(reply, file=answers, flush=True)
+
+    for name in WIDGETS:
+        setattr(imgui, name, noting(getattr(imgui, name)))
+    imgui.render = render
+    threading.Thread(target=answer, daemon=True).start()
+    main()
+
+
+def _plain(value):
+    return value.tolist() if hasattr(value, "tolist") else str(value)
+
+
+if __name__ == "__main__":
+    _serve()
