@@ -18,9 +18,10 @@ from ...engine.public import (
     system,
 )
 from ..lattice.bodies import Habit, Lifestyle, Origin
+from .lanes import LANES, add_lanes, no_lanes, store_lanes
 from .recurrent import BrainSize, Thought
 
-_FAINTEST = np.float32(1e-4)
+_FAINTEST, _ONE = np.float32(1e-4), np.float32(1)
 
 SharedShare = Annotated[float, Param(0, 0.9, "share of the state that is collective", default=0.5)]
 
@@ -52,7 +53,7 @@ def _channels_by_tile(
     return (*_tiles(space, tiling), shared_channels(brain_size, shared_share))
 
 
-class Hive(Field, shape=_channels_by_tile, within=(-1, 1)):
+class Hive(Field, shape=_channels_by_tile, within=(-1.1, 1.1)):  # rounding can pass 1
     """The collective state, by the row and column of a tile and then by channel."""
 
 
@@ -99,17 +100,18 @@ def _window(square: int, tile_size: int, tiles: int, disc: Array) -> tuple[int, 
 def _read(hive: Array, disc: Array, x: int, y: int, tile_size: int, heard: Array) -> None:
     top, bottom, top_edge = _window(y, tile_size, hive.shape[0], disc)
     left, right, left_edge = _window(x, tile_size, hive.shape[1], disc)
-    total = np.float32(0)
-    for channel in range(len(heard)):
-        heard[channel] = 0
-    for row in range(top, bottom):
-        for column in range(left, right):
-            weight = disc[row - top_edge, column - left_edge]
-            total += weight
-            for channel in range(len(heard)):
-                heard[channel] += weight * hive[row, column, channel]
-    for channel in range(len(heard)):
-        heard[channel] = min(max(heard[channel] / total, np.float32(-1)), np.float32(1))
+    channels = len(heard)
+    for first in range(0, channels, LANES):
+        total, weights = no_lanes(), np.float32(0)
+        for row in range(top, bottom):
+            for column in range(left, right):
+                weight = disc[np.uint64(row - top_edge), np.uint64(column - left_edge)]
+                place = (row * hive.shape[1] + column) * channels + first
+                total = add_lanes(hive, place, channels - first, weight, total)
+                weights += weight
+        store_lanes(heard, first, channels - first, total)
+        for channel in range(first, min(first + LANES, channels)):
+            heard[channel] = min(max(heard[channel] / weights, -_ONE), _ONE)
 
 
 @system(Phase.SENSE)
@@ -139,37 +141,53 @@ def _write(voices: Voices, disc: Array, x: int, y: int, tile_size: int, said: Ar
     chorus = voices.chorus
     top, bottom, top_edge = _window(y, tile_size, chorus.shape[0], disc)
     left, right, left_edge = _window(x, tile_size, chorus.shape[1], disc)
-    for row in range(top, bottom):
-        for column in range(left, right):
-            weight = disc[row - top_edge, column - left_edge]
-            voices.loudness[row, column] += weight
-            voices.stirred[row, column] = True
-            for channel in range(chorus.shape[2]):
-                chorus[row, column, channel] += weight * said[channel]
+    channels = chorus.shape[2]
+    for first in range(0, channels, LANES):
+        count = channels - first
+        for row in range(top, bottom):
+            for column in range(left, right):
+                weight = disc[np.uint64(row - top_edge), np.uint64(column - left_edge)]
+                place = (row * chorus.shape[1] + column) * channels + first
+                total = add_lanes(chorus, place, count, _ONE, no_lanes())
+                store_lanes(chorus, place, count, add_lanes(said, first, count, weight, total))
+                if first == 0:
+                    voices.loudness[row, column] += weight
+                    voices.stirred[row, column] = True
 
 
-@kernel(fastmath=True)
+@kernel(inline=True)
+def _blend(hive: Array, chorus: Array, tile: int, kept: float, taken: float) -> None:
+    channels = hive.shape[2]
+    for first in range(0, channels, LANES):
+        place, count = tile * channels + first, channels - first
+        old = add_lanes(hive, place, count, kept, no_lanes())
+        store_lanes(hive, place, count, add_lanes(chorus, place, count, taken, old))
+        store_lanes(chorus, place, count, no_lanes())
+
+
+@kernel(inline=True)
+def _fade(state: Array, kept: float) -> bool:
+    """Return whether anything is left."""
+    left = False
+    for channel in range(len(state)):
+        audible = abs(state[channel] * kept) >= _FAINTEST
+        state[channel] = state[channel] * kept if audible else np.float32(0)
+        left |= audible
+    return left
+
+
+@kernel
 def _commit(hive: Array, voices: Voices, leak: float) -> None:
-    one, fading = np.float32(1), leak * leak * leak
-    for row in range(hive.shape[0]):
+    for row in range(hive.shape[0] if hive.size else 0):
         for column in range(hive.shape[1]):
             if not voices.stirred[row, column]:
                 continue
-            loudness = voices.loudness[row, column]
-            holds = loudness > 0
-            if holds:
-                share = (one - leak) / loudness
-                for channel in range(hive.shape[2]):
-                    old, said = hive[row, column, channel], voices.chorus[row, column, channel]
-                    hive[row, column, channel] = min(max(leak * old + share * said, -one), one)
-                    voices.chorus[row, column, channel] = 0
+            if voices.loudness[row, column] > 0:
+                taken = (_ONE - leak) / voices.loudness[row, column]
+                _blend(hive, voices.chorus, row * hive.shape[1] + column, leak, taken)
+                voices.loudness[row, column] = 0
             else:
-                for channel in range(hive.shape[2]):
-                    faded = hive[row, column, channel] * fading
-                    audible = abs(faded) >= _FAINTEST
-                    hive[row, column, channel] = faded if audible else np.float32(0)
-                    holds |= audible
-            voices.loudness[row, column], voices.stirred[row, column] = 0, holds
+                voices.stirred[row, column] = _fade(hive[row, column], leak * leak * leak)
 
 
 @system(Phase.LIVE)

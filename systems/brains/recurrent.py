@@ -2,8 +2,7 @@
 
     z = W·h + Win·s + b        h' = tanh(gain · z / rms(z))        scores = Wout·h'
 
-A brain is one run of weights: for each channel of the state a row of W, a row of Win and a bias,
-and then Wout by rows.
+A brain is one run of weights: the columns of W, the columns of Win, b, and the columns of Wout.
 """
 
 import enum
@@ -16,6 +15,7 @@ from ...engine.public import Array, Component, Param, Pool, Random, Write, Write
 from ..lattice.bodies import Bodies, try_step, try_turn
 from ..lattice.grid import Square, is_inside
 from ..sensing.grid_sight import Sight, Sighting
+from .lanes import LANES, add_lanes, no_lanes, store_lanes
 
 
 class Sense(enum.IntEnum):
@@ -108,8 +108,8 @@ def weight_count(size: int) -> int:
 
 
 def unpack(weights: Array, size: int) -> Network:
-    mixing = weights[: -MOVES * size].reshape(size, -1)
-    motor = weights[-MOVES * size :].reshape(MOVES, size)
+    mixing = weights[: -MOVES * size].reshape(-1, size).T
+    motor = weights[-MOVES * size :].reshape(size, MOVES).T
     return Network(mixing[:, :size], mixing[:, size:-1], mixing[:, -1], motor)
 
 
@@ -144,40 +144,51 @@ def _tanh(x: np.float32) -> np.float32:
     return min(max(ratio, np.float32(-1)), np.float32(1))
 
 
-@kernel(inline=True, fastmath=True)
-def _dot(weights: Array, start: int, values: Array, count: int) -> np.float32:
-    total = np.float32(0)
-    for k in range(count):
-        total += weights[np.uint64(start + k)] * values[k]
-    return total
+@kernel(inline=True)
+def _multiply(
+    weights: Array, start: int, rows: int, columns: int, inputs: Array, outputs: Array
+) -> None:
+    for row in range(0, rows, LANES):
+        total = no_lanes()
+        for column in range(columns):
+            place = start + column * rows + row
+            total = add_lanes(weights, place, rows - row, inputs[column], total)
+        store_lanes(outputs, row, LANES, total)
+
+
+@kernel(allocates=True)
+def room_to_think(size: int) -> Array:
+    """Inputs and outputs, in whole registers."""
+    return np.zeros((2, (size + SENSES) // LANES * LANES + LANES), np.float32)
 
 
 @kernel(fastmath=True)
-def think(brains: Brains, heard: Array, i: int, inputs: Array) -> int:
-    """Advance one brain by a step, and return its `Move`. `inputs` is room to work in."""
-    weights, start, thought = brains.weights.data, brains.weights.start(i), brains.thought
-    size, shared = thought.shape[1], heard.shape[1]
-    width = size + SENSES + 1
+def think(brains: Brains, heard: Array, i: int, room: Array) -> int:
+    """Advance one brain by a step, and return its `Move`."""
+    weights, start, thought = brains.weights.data, brains.weights.start(i), brains.thought[i]
+    size, shared, inputs, outputs = len(thought), heard.shape[1], room[0], room[1]
     for k in range(size):
-        inputs[k] = (heard[i, k] if k < shared else thought[i, k]) * _HEADROOM
+        inputs[k] = (heard[i, k] if k < shared else thought[k]) * _HEADROOM
     for k in range(SENSES):
-        inputs[size + k] = brains.senses[i, k] * _HEADROOM
-    inputs[width - 1] = _HEADROOM
+        inputs[np.uint64(size + k)] = brains.senses[i, k] * _HEADROOM
+    inputs[size + SENSES] = _HEADROOM
+    _multiply(weights, start, size, size + SENSES + 1, inputs, outputs)
 
     power = 0.0
     for k in range(size):
-        thought[i, k] = _dot(weights, start + k * width, inputs, width)
-        power += np.float64(thought[i, k]) ** 2
-    scale = brains.gain[i] / math.sqrt(power / size + 1e-8 * _HEADROOM**2)
+        power += np.float64(outputs[k]) ** 2
+    scale = np.float32(brains.gain[i] / math.sqrt(power / size + 1e-8 * _HEADROOM**2))
+    for first in range(0, size, LANES):
+        lanes = outputs[first : first + LANES]
+        for k in range(LANES):
+            lanes[k] = _tanh(lanes[k] * scale)
     for k in range(size):
-        thought[i, k] = _tanh(np.float32(thought[i, k] * scale))
-        inputs[k] = thought[i, k] * _HEADROOM
+        thought[k], inputs[k] = outputs[k], outputs[k] * _HEADROOM
 
-    move, best = 0, np.float32(-np.inf)
-    for k in range(MOVES):
-        score = _dot(weights, start + size * (width + k), inputs, size)
-        if score > best:
-            move, best = k, score
+    _multiply(weights, start + size * (size + SENSES + 1), MOVES, size, inputs, outputs)
+    move, best = 0, outputs[0]
+    for k in range(1, MOVES):
+        move, best = k if outputs[k] > best else move, max(best, outputs[k])
     brains.choice[i] = move if best >= brains.action_threshold * _HEADROOM else Move.HOLD.value
     return brains.choice[i] + 0  # type: ignore[no-any-return]
 
@@ -196,32 +207,28 @@ def perform(bodies: Bodies, i: int, move: int, rotation: bool, food_blocks: bool
     try_step(bodies, i, (bodies.course[i] + 2 * (move == Move.REVERSE)) & 3, food_blocks)
 
 
-@kernel(inline=True)
-def _jitter(
-    weights: Array, start: int, rows: int, columns: int, stride: int, noise: float, dice: Random
-) -> None:
+@kernel
+def _jitter(weights: Array, start: int, count: int, noise: float, dice: Random) -> None:
     """Disturb a tenth of one matrix."""
-    for draw in range(int(rows * columns / 10 + 0.5)):
-        place = start + dice.below(rows, draw, 0) * stride + dice.below(columns, draw, 1)
-        weights[place] += noise * dice.normal(draw, 2)
+    for draw in range(int(count / 10 + 0.5)):
+        weights[start + dice.below(count, draw, 0)] += noise * dice.normal(draw, 1)
 
 
 @kernel(inline=True)
 def _any_weight(size: int, dice: Random, draw: int) -> int:
     """Its place in the run. Biases are passed over."""
-    inputs = size + SENSES
-    chosen = dice.below(size * (inputs + MOVES), draw, 0)
-    return chosen + min(chosen // inputs, size)
+    chosen = dice.below(size * (size + SENSES + MOVES), draw, 0)
+    return chosen + size * (chosen >= size * (size + SENSES))
 
 
 @kernel
 def mutate_network(brains: Brains, i: int, noise: float, scale: float, dice: Random) -> None:
     weights, start, size = brains.weights.data, brains.weights.start(i), brains.thought.shape[1]
-    width = size + SENSES + 1
-    _jitter(weights, start, size, size, width, noise, dice.fork(0, 0))
-    _jitter(weights, start + size, size, SENSES, width, noise, dice.fork(1, 0))
-    _jitter(weights, start + size * width, MOVES, size, size, noise, dice.fork(2, 0))
-    weights[start + dice.below(size, 3, 0) * width + width - 1] += noise / 2 * dice.normal(3, 1)
+    biases = start + size * (size + SENSES)
+    _jitter(weights, start, size * size, noise, dice.fork(0, 0))
+    _jitter(weights, start + size * size, size * SENSES, noise, dice.fork(1, 0))
+    _jitter(weights, biases + size, size * MOVES, noise, dice.fork(2, 0))
+    weights[biases + dice.below(size, 3, 0)] += noise / 2 * dice.normal(3, 1)
     if dice.uniform(4, 1) < 0.15:
         weights[start + _any_weight(size, dice, 4)] = scale * dice.normal(4, 2)
     if dice.uniform(5, 1) < 0.1:

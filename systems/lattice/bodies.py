@@ -125,7 +125,7 @@ def die(bodies: Bodies, i: int) -> None:
     bodies.dead[i] = True
 
 
-@kernel
+@kernel(inline=True)
 def try_pose(bodies: Bodies, i: int, pose: Pose, food_blocks: bool) -> bool:
     if not fits(bodies, bodies.cells.data, span_of(bodies, i), pose, bodies.ids[i], food_blocks):
         return False

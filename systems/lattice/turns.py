@@ -5,7 +5,7 @@ import numpy as np
 from ...engine.public import Array, Phase, Position, Random, Read, Write, kernel, system
 from ..brains.classic import Walkers, walk
 from ..brains.collective import Heard, SpokeAt
-from ..brains.recurrent import REPORTING_EYES, SENSES, Brains, Sense, perform, report, think
+from ..brains.recurrent import REPORTING_EYES, Brains, Sense, perform, report, room_to_think, think
 from ..replication.seeding import Breeding, try_birth
 from ..sensing.grid_sight import Sight, Sighting, cast_ray
 from .bodies import FACING, KIND, Bodies, Habit, Origin, die, pose_of, span_of, square_of
@@ -36,7 +36,7 @@ def take_turns(
     if roll[0] != call_roll(bodies.ids, bodies.dead, population):
         settle(bodies, brains.weights.spans, population)
     draft = np.empty((_longest(bodies.cells.spans, population) + 1, 4), np.int16)
-    inputs = np.empty(brains.thought.shape[1] + SENSES + 1, np.float32)
+    room = room_to_think(brains.thought.shape[1])
     _take_turns(
         bodies,
         vitals,
@@ -49,7 +49,7 @@ def take_turns(
         sight,
         random,
         draft,
-        inputs,
+        room,
     )
     roll[0] = call_roll(bodies.ids, bodies.dead, breeding.nursery.population())
 
@@ -75,7 +75,7 @@ def _take_turns(
     sight: Sight,
     random: Random,
     draft: Array,
-    inputs: Array,
+    room: Array,
 ) -> None:
     for i in range(breeding.nursery.population()):
         if bodies.dead[i]:
@@ -103,7 +103,7 @@ def _take_turns(
             brains.senses[i, Sense.AGE.value] = vitals.age[i] / lifespan
             brains.senses[i, Sense.NOISE.value] = 2 * random.uniform(own, _WHIM) - 1
             spoke_at[i, 0], spoke_at[i, 1] = max(bodies.origin[i, 0], 0), bodies.origin[i, 1]
-            perform(bodies, i, think(brains, heard, i, inputs), life.rotation, life.food_blocks)
+            perform(bodies, i, think(brains, heard, i, room), life.rotation, life.food_blocks)
 
 
 @kernel(inline=True)

@@ -26,8 +26,9 @@ from ...systems.lattice.grid import drop_food
 from ...systems.lattice.organs import Age, Damage, Eaten, Stored
 from ...systems.lattice.turns import locate, take_turns
 from ...systems.replication.seeding import BirthRadius, Coupling, Generation, Mutability
-from . import tools
+from . import look, tools
 from .census import check
+from .culture_view import culture
 from .importer import import_file
 from .metrics import METRICS, status
 from .narration import CENSUS_EVERY, tell_of_bodies, tell_of_minds
@@ -36,8 +37,8 @@ from .world_files import MOST_SIDE
 
 
 def grid(
-    width: Annotated[int, Param(1, MOST_SIDE, "columns of squares", slider=(32, 1024))] = 320,
-    height: Annotated[int, Param(1, MOST_SIDE, "rows of squares", slider=(32, 1024))] = 180,
+    width: Annotated[int, Param(1, MOST_SIDE, "columns of squares", slider=(32, 1024))] = 256,
+    height: Annotated[int, Param(1, MOST_SIDE, "rows of squares", slider=(32, 1024))] = 144,
 ) -> Space:
     return Space(width, height, Boundary.WALLS)
 
@@ -69,7 +70,9 @@ WORLD: World = with_chronicle(
         charts=["organisms", "thinkers", "cultures", "anatomy"],
         chart_every=100,
         status=status,
-        # LOOK
+        layers=[look.ground, look.life],
+        overlays=[culture, look.species, look.eye_rays, look.age, look.mutability, look.colour_key],
+        background="#06080d",
         tools=[tools.food, tools.wall, tools.kill, tools.drop],
         actions=[tools.clear_walls, tools.grow_reefs, tools.carry, tools.found_world],
         pick=tools.pick,

@@ -19,8 +19,6 @@ from ...systems.lattice.bodies import FACING, KIND, Body, X, Y
 from ...systems.lattice.grid import Square
 from ...systems.replication.seeding import Coupling, Mutability
 
-_RING_CHANCES = (0.75, 0.5, 0.25)
-
 
 @dataclass(frozen=True, eq=False)
 class Creature:
@@ -99,16 +97,16 @@ def ancestor_body() -> Array:
     return np.array([(0, 0, mouth, 0), (1, 1, producer, 0), (-1, -1, producer, 0)], np.int16)
 
 
-def random_body(rng: np.random.Generator, neural: bool) -> Array:
+def random_body(rng: np.random.Generator, neural: bool, fill: float) -> Array:
     """A mouth, inside up to three rings that grow ever sparser."""
     cells = {(0, 0): (int(Square.MOUTH), 0)}
     last_kind = Square.EYE if neural else Square.MOVER
-    for ring, chance in enumerate(_RING_CHANCES, 1):
+    for ring in (1, 2, 3):
         across = range(-ring, ring + 1)
         grew = False
         for x, y in ((x, y) for y in across for x in across if ring in (abs(x), abs(y))):
             touches = any((x + dx, y + dy) in cells for dx in (-1, 0, 1) for dy in (-1, 0, 1))
-            grew = touches and rng.random() < chance
+            grew = touches and rng.random() < fill * (4 - ring) / 3
             if grew:
                 kind = int(rng.integers(Square.MOUTH, last_kind + 1))
                 cells[x, y] = kind, int(rng.integers(4)) if kind == Square.EYE else 0

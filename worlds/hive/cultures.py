@@ -32,7 +32,7 @@ def likeness(one: Array, other: Array) -> float:
 
 @kernel(allocates=True)
 def count_cultures(hive: Array) -> int:
-    """Regions of at least 25 audible tiles, each joined to a like-minded neighbour."""
+    """Regions of at least 25 audible tiles, each of which is like the mean of its region."""
     rows, columns, _ = hive.shape
     waiting = np.empty((rows, columns), np.bool_)
     for y in range(rows):
@@ -42,13 +42,17 @@ def count_cultures(hive: Array) -> int:
     for seed in range(rows * columns):
         if waiting[seed // columns, seed % columns]:
             waiting[seed // columns, seed % columns], region[0] = False, seed
-            cultures += _flood(hive, waiting, region) >= min(LEAST_TILES, rows * columns)
+            total = hive[seed // columns, seed % columns].copy()
+            cultures += _flood(hive, waiting, region, total) >= min(LEAST_TILES, rows * columns)
     return cultures
 
 
 @kernel
-def _flood(hive: Array, waiting: Array, region: Array) -> int:
-    """Grow a region from its first tile, and return its size."""
+def _flood(hive: Array, waiting: Array, region: Array, total: Array) -> int:
+    """Grow a region from its first tile, keeping the sum of its states, and return its size.
+
+    The field is smooth, so comparing neighbours alone would join almost everything.
+    """
     rows, columns = waiting.shape
     size, done = 1, 0
     while done < size:
@@ -56,9 +60,11 @@ def _flood(hive: Array, waiting: Array, region: Array) -> int:
         done += 1
         for to_y, to_x in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
             free = 0 <= to_y < rows and 0 <= to_x < columns and waiting[to_y, to_x]
-            if free and likeness(hive[y, x], hive[to_y, to_x]) >= LEAST_LIKENESS:
+            if free and likeness(total, hive[to_y, to_x]) >= LEAST_LIKENESS:
                 waiting[to_y, to_x], region[size] = False, to_y * columns + to_x
                 size += 1
+                for channel in range(len(total)):
+                    total[channel] += hive[to_y, to_x, channel]
     return size
 
 

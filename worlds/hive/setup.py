@@ -45,6 +45,7 @@ class Beginning(NamedTuple):
         Controller, Param(help="the founders' minds; neural converts an imported file")
     ] = Controller.NEURAL
     founder_mutability: Annotated[float, Param(0, 100, "percent of births that mutate")] = 15.0
+    founder_fill: Annotated[float, Param(0, 1, "chance of a cell beside a random mouth")] = 0.75
     max_founders: Annotated[int, Param(1, 200_000, "the most in a crowd")] = 20_000
     starting_food: Annotated[float, Param(0, 1, "share of the squares that start as food")] = 0.0
     terrain: Annotated[Terrain, Param(help="the walls to start with")] = Terrain.OPEN
@@ -110,8 +111,8 @@ def _gather_crowd(sim: Simulation, rng: np.random.Generator, start: Beginning) -
     count = min(max(10, round(width * height / 100)), start.max_founders)
     neural, margin = start.controller is Controller.NEURAL, min(_MARGIN, width // 3, height // 3)
     crowd = [
-        Creature(random_body(rng, neural), neural, mutability=start.founder_mutability)
-        for _ in range(count)
+        Creature(body, neural, mutability=start.founder_mutability)
+        for body in (random_body(rng, neural, start.founder_fill) for _ in range(count))
     ]
     places = rng.integers(margin, (width - margin, height - margin), (count, 2))
     introduce(sim, rng, crowd, origin=places)

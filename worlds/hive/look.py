@@ -1,0 +1,229 @@
+"""How bodies, food and walls are drawn, and the overlays that recolour them."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...assets import asset_text
+from ...engine.public import (
+    HEAT,
+    Array,
+    Discs,
+    Drawable,
+    Id,
+    Lines,
+    Picture,
+    Read,
+    ReadPool,
+    View,
+    hues,
+    kernel,
+    layer,
+    overlay,
+    ramp,
+    rgba,
+)
+from ...systems.brains.recurrent import REPORTING_EYES
+from ...systems.chronicle import Lineage
+from ...systems.lattice.bodies import (
+    FACING,
+    KIND,
+    Body,
+    Habit,
+    Lifestyle,
+    Origin,
+    Pose,
+    Rotation,
+    square_of,
+)
+from ...systems.lattice.grid import STEP_X, STEP_Y, Owners, Square, Squares, is_inside
+from ...systems.lattice.organs import Age, Life
+from ...systems.replication.seeding import Mutability
+from ...systems.sensing.grid_sight import Sight, cast_ray
+
+COLOURS = {
+    Square.FOOD: "#3f8fd6",
+    Square.WALL: "#4a5468",
+    Square.MOUTH: "#ffbe4a",
+    Square.PRODUCER: "#35d07f",
+    Square.KILLER: "#ff3d7f",
+    Square.ARMOR: "#9468ff",
+    Square.EYE: "#eef2ff",
+    Square.MOVER: "#5fe0f0",
+}
+_BY_SQUARE = rgba(["#00000000", *COLOURS.values()])
+_MUTED = _BY_SQUARE * np.array([[1, 1, 1, 0.35 if kind == Square.FOOD else 1] for kind in Square])
+_PATCH = 3
+"""Squares along one pixel of the ground's glow."""
+_SOIL = rgba("#0b111b")[:3] / np.float32(255)
+_SHINE = _BY_SQUARE[:, :3] / np.float32(255) * np.float32([[0, 0.1, 0, *[0.45] * 6]]).T
+_SHADER = asset_text("hive/life.glsl")
+_LEAST_PIXELS_FOR_SHAPES = 2.5
+_MOST_RAYS = 6000
+
+
+class Scenery(NamedTuple):
+    squares: Read[Squares]
+    owners: Read[Owners]
+    ids: Read[Id]
+    body: ReadPool[Body]
+    origin: Read[Origin]
+    rotation: Read[Rotation]
+
+
+@kernel(inline=True)
+def _joins(grid: Array, x: int, y: int, beyond: bool) -> int:
+    """A bit for each of the eight neighbours that holds the same, or that is `beyond` the edge."""
+    joins = 0
+    for step in range(8):
+        at_x, at_y = x + STEP_X[step], y + STEP_Y[step]
+        if grid[at_y, at_x] == grid[y, x] if is_inside(grid, at_x, at_y) else beyond:
+            joins |= 1 << step
+    return joins
+
+
+@kernel
+def _paint(
+    scene: Scenery, left: int, top: int, palette: Array, tints: Array, colours: Array, forms: Array
+) -> None:
+    """Bodies take their `tints` if there are any."""
+    for y in range(colours.shape[0]):
+        for x in range(colours.shape[1]):
+            kind = scene.squares[top + y, left + x]
+            colours[y, x], forms[y, x, 0] = palette[kind], kind
+            if kind == Square.WALL:
+                forms[y, x, 1] = _joins(scene.squares, left + x, top + y, True)
+    cells = scene.body.data
+    for i in range(len(scene.ids)):
+        pose = Pose(scene.origin[i, 0] - left, scene.origin[i, 1] - top, scene.rotation[i] & 3)
+        for k in range(scene.body.start(i), scene.body.start(i) + scene.body.length(i)):
+            x, y = square_of(cells, k, pose)
+            if is_inside(colours, x, y):
+                forms[y, x, 0] = cells[k, KIND] + 16 * ((cells[k, FACING] + pose.rotation) & 3)
+                forms[y, x, 1] = _joins(scene.owners, left + x, top + y, False)
+                if len(tints):
+                    colours[y, x] = tints[i]
+
+
+def _packed(colours: Array) -> Array:
+    return np.array(colours, np.uint8).reshape(-1, 4).view(np.uint32).ravel()
+
+
+def _picture(scene: Scenery, view: View, tints: Array | None = None) -> Iterator[Drawable]:
+    """Only the squares on screen are painted."""
+    rows, columns = scene.squares.shape
+    left, top = max(math.floor(view.left), 0), max(math.floor(view.top), 0)
+    width = min(math.ceil(view.left + view.width), columns) - left
+    height = min(math.ceil(view.top + view.height), rows) - top
+    if width <= 0 or height <= 0:
+        return
+    colours, forms = np.empty((height, width), np.uint32), np.zeros((height, width, 2), np.uint8)
+    palette, tints = (_BY_SQUARE, np.empty(0)) if tints is None else (_MUTED, tints)
+    _paint(scene, left, top, _packed(palette), _packed(tints), colours, forms)
+    pixels, rect = colours.view(np.uint8).reshape(height, width, 4), (left, top, width, height)
+    if view.pixel * _LEAST_PIXELS_FOR_SHAPES > 1:
+        pixels[..., 3][forms[..., 0] == Square.FOOD.value] //= 2  # as dim as its dots would be
+        yield Picture(pixels, smooth=view.pixel > 1, rect=rect)
+    else:
+        yield Picture(pixels, smooth=False, rect=rect, shader=_SHADER, textures={"forms": forms})
+
+
+@kernel
+def _gather_light(squares: Array, shine: Array, light: Array) -> None:
+    for y in range(squares.shape[0]):
+        for x in range(squares.shape[1]):
+            if squares[y, x] != Square.EMPTY:
+                for channel in range(3):
+                    light[y // _PATCH, x // _PATCH, channel] += shine[squares[y, x], channel]
+
+
+@layer
+def ground(squares: Read[Squares]) -> Drawable:
+    """The land, lit by what lives on it."""
+    rows, columns = squares.shape
+    light = np.zeros((-(-rows // _PATCH), -(-columns // _PATCH), 3), np.float32)
+    _gather_light(squares, _SHINE, light)
+    for _ in range(4):  # a binomial blur, twice along each axis
+        edged = np.concatenate([light[:1], light, light[-1:]])
+        light = (0.5 * light + 0.25 * (edged[:-2] + edged[2:])).swapaxes(0, 1)
+    lit = _SOIL + 0.3 * light / (1 + light.max(axis=2, keepdims=True))
+    return Picture(rgba(lit))
+
+
+@layer
+def life(scene: Scenery, view: View) -> Iterator[Drawable]:
+    """Food, walls, and bodies in the colours of their cells."""
+    return _picture(scene, view)
+
+
+@overlay("K", name="key", legend={kind.name.lower(): colour for kind, colour in COLOURS.items()})
+def colour_key() -> Iterator[Drawable]:
+    """What the colours of the cells mean."""
+    return iter(())
+
+
+@overlay("J", replaces="life")
+def species(scene: Scenery, view: View, lineage: Read[Lineage]) -> Iterator[Drawable]:
+    """Each species in its own colour, as in the family tree."""
+    return _picture(scene, view, hues(lineage))
+
+
+@overlay("Y", replaces="life", legend={"newborn": HEAT[1], "dying": HEAT[-1]}, ramp=True)
+def age(scene: Scenery, view: View, ages: Read[Age], rules: Life) -> Iterator[Drawable]:
+    """How much of its life each organism has used."""
+    lifespans = np.maximum(scene.body.spans[:, 1] * rules.lifespan_per_cell, 1)
+    return _picture(scene, view, ramp(ages / lifespans, stops=(HEAT[1], HEAT[-1])))
+
+
+@overlay(
+    "M",
+    replaces="life",
+    legend=dict(zip(("0%", "10%", "20%", "30%"), HEAT[1:], strict=True)),
+    ramp=True,
+)
+def mutability(scene: Scenery, view: View, rates: Read[Mutability]) -> Iterator[Drawable]:
+    """The share of each organism's children that mutate."""
+    return _picture(scene, view, ramp(rates, 0, 30, HEAT[1:]))
+
+
+@kernel
+def _trace_rays(scene: Scenery, rows: Array, habit: Array, sight: Sight, rays: Array) -> int:
+    """Fill `rays` with the square of each eye, the one that it sees, and what is there."""
+    cells, count = scene.body.data, 0
+    for i in rows:
+        pose, eyes = Pose(scene.origin[i, 0] + 0, scene.origin[i, 1] + 0, scene.rotation[i] & 3), 0
+        for k in range(scene.body.start(i), scene.body.start(i) + scene.body.length(i)):
+            reports = habit[i] == Habit.WALKER or eyes < REPORTING_EYES
+            if cells[k, KIND] == Square.EYE and reports and count < len(rays):
+                x, y = square_of(cells, k, pose)
+                way = (pose.rotation + cells[k, FACING]) & 3
+                seen = cast_ray(scene.squares, scene.owners, x, y, way, scene.ids[i], sight)
+                rays[count, 0], rays[count, 1], rays[count, 2], rays[count, 3] = (
+                    x,
+                    y,
+                    seen.x,
+                    seen.y,
+                )
+                if is_inside(scene.squares, seen.x, seen.y):
+                    rays[count, 4] = scene.squares[seen.y, seen.x]
+                count, eyes = count + 1, eyes + 1
+    return count
+
+
+@overlay("E", legend={"nothing": "#5a6478"} | {k.name.lower(): c for k, c in COLOURS.items()})
+def eye_rays(
+    scene: Scenery, view: View, habit: Read[Lifestyle], sight: Sight
+) -> Iterator[Drawable]:
+    """Each line of sight that reaches a mind, in the colour of what it sees."""
+    half = np.array([view.width, view.height]) / 2
+    away = np.abs(scene.origin - (half + np.array([view.left, view.top])))
+    near = (habit != Habit.ROOTED.value) & (away < half + sight.look_range).all(axis=1)
+    rays = np.zeros((_MOST_RAYS, 5), np.int64)
+    rays = rays[: _trace_rays(scene, np.flatnonzero(near), habit, sight, rays)]
+    eye, end, seen = rays[:, :2] + 0.5, rays[:, 2:4] + 0.5, rays[:, 4]
+    hit, way = seen != Square.EMPTY.value, np.sign(end - eye)
+    colours = np.where(hit[:, None], _BY_SQUARE[seen] * (1, 1, 1, 0.7), rgba("#5a647870"))
+    yield Lines(eye + 0.5 * way, end - 0.5 * way, colours.astype(np.uint8), width=0.08)
+    yield Discs((end - 0.5 * way)[hit], 0.14, _BY_SQUARE[seen[hit]])
