@@ -1,5 +1,6 @@
 """Turns a TARGET into a simulation: the one way in for the window, the commands and Python."""
 
+import contextlib
 import logging
 import os
 import secrets
@@ -135,7 +136,12 @@ class _Opener:
     def _import(self, world: World, path: Path) -> Opened | None:
         world = with_mods(world, self.mods)
         importer = world.importers[path.suffix.lower()]
-        if (imported := importer(path, check_values(world.parameters, self.settings))) is None:
+        # The file and the settings may be another world's, so `_start` is left to refuse them.
+        fitting: dict[str, Any] = {}
+        for name, value in self.settings.items():
+            with contextlib.suppress(InputError):
+                fitting |= check_values(world.parameters, {name: value})
+        if (imported := importer(path, fitting)) is None:
             return None
         for warning in imported.warnings:
             _log.warning("%s: %s", path, warning)
