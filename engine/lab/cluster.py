@@ -1,9 +1,9 @@
 """Runs jobs on a Dask cluster."""
 
-import contextlib
 import itertools
 import json
 import logging
+import threading
 from collections.abc import Generator, Iterable
 from concurrent.futures import CancelledError
 from typing import Any
@@ -36,10 +36,9 @@ def run_on_cluster(
     jobs: Iterable[tuple[int, Job]], client: Any
 ) -> Generator[tuple[int, Outcome], None, None]:
     """Yield outcomes as they come. Dask itself redoes the runs of a worker that dies."""
-    from distributed import wait
-
     waiting, address = iter(jobs), client.scheduler.address
     running: dict[Any, int] = {}
+    news = threading.Event()
     try:
         if not client.nthreads():
             _log.warning("%s has no workers yet. Waiting for one to join.", address)
@@ -47,11 +46,13 @@ def run_on_cluster(
             # Dask blames a death on every task in that worker's queue, so none is left to queue.
             room = max(1, sum(client.nthreads().values())) - len(running)
             for number, job in itertools.islice(waiting, max(room, 0)):
-                running[client.submit(carry_out, to_json(job), pure=False)] = number
+                future = client.submit(carry_out, to_json(job), pure=False)
+                future.add_done_callback(lambda _: news.set())
+                running[future] = number
             if not running:
                 return
-            with contextlib.suppress(TimeoutError):
-                wait(list(running), timeout=1, return_when="FIRST_COMPLETED")
+            news.wait(timeout=1)  # workers may also have joined
+            news.clear()
             for future in [future for future in running if future.done()]:
                 yield running.pop(future), _outcome(future)
     except (OSError, CancelledError, RuntimeError, AttributeError) as error:

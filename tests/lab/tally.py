@@ -1,0 +1,90 @@
+"""A mod for the lab's tests: a world with nothing to compile, which can fail, hang or die.
+
+Each run that reaches its third tick writes its seed and process id in the file `diary`.
+"""
+
+import os
+import time
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+
+from animalcule import (
+    Component,
+    Param,
+    Phase,
+    Population,
+    Read,
+    Simulation,
+    Space,
+    World,
+    Write,
+    metric,
+    system,
+)
+
+Seed = Annotated[int, Param(-1, 1000, "the seed to which it happens", default=-1)]
+
+
+class Height(Component):
+    """How far a walker has come."""
+
+
+def place(sim: Simulation, walkers: Annotated[int, Param(1, 100, "at the start")] = 10):
+    sim["walkers"].spawn(walkers)
+
+
+@system(Phase.MOVE)
+def walk(
+    height: Write[Height],
+    rng: np.random.Generator,
+    drift: Annotated[float, Param(-100, 100, "per tick")] = 0.0,
+    noise: Annotated[float, Param(0, 10, "per tick")] = 1.0,
+):
+    height += drift + noise * rng.normal(size=len(height))
+
+
+@system(Phase.RECORD)
+def misbehave(
+    sim: Simulation,
+    fails: Seed,
+    dies: Seed,
+    hangs: Seed,
+    diary: Annotated[str, Param(help="a path")] = "",
+    n: Annotated[str, Param(help="a note, named like a column of the summary")] = "",
+):
+    if sim.tick != 2:
+        return
+    print("a mod may print")
+    if diary:
+        with open(diary, "a") as file:
+            print(sim.seed, os.getpid(), file=file)
+    if sim.seed == fails:
+        raise ArithmeticError("an unlucky seed")
+    if sim.seed == dies:
+        os._exit(1)
+    while sim.seed == hangs and not Path(diary + ".go").exists():
+        time.sleep(0.02)
+
+
+@metric
+def height(heights: Read[Height]):
+    """The mean."""
+    return float(heights.mean())
+
+
+@metric
+def passed(heights: Read[Height]):
+    """Walkers beyond each milestone that any has reached."""
+    return {mark: int((heights > mark).sum()) for mark in (5, 50) if heights.max() > mark}
+
+
+TALLY = World(
+    name="tally",
+    space=Space(1, 1),
+    tables={"walkers": Population([Height])},
+    setup=[place],
+    systems=[walk, misbehave],
+    metrics=[height, passed],
+)

@@ -1,0 +1,81 @@
+"""A real Dask scheduler and workers, which listen on loopback only and serve no dashboard."""
+
+import json
+import socket
+import subprocess
+
+import pandas as pd
+import psutil
+import pytest
+
+import animalcule
+from animalcule import InputError
+from animalcule.engine.lab import cluster
+
+PRIVATE = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
+
+
+def start_cluster(bench, folder, workers):
+    """Return its address and its processes, the scheduler first."""
+    folder.mkdir()
+    card, quiet = folder / "scheduler.json", {"stderr": subprocess.DEVNULL, "cwd": folder}
+    words = ("dask", "scheduler", *PRIVATE, "--port", 0, "--scheduler-file", card)
+    processes = [bench.spawn(*words, **quiet)]
+    bench.wait_for(lambda: card.exists() and card.read_text().rstrip().endswith("\n}"))
+    address = json.loads(card.read_text())["address"]
+    words = ("dask", "worker", address, *PRIVATE, "--nthreads", 1, "--no-nanny")
+    processes += [bench.spawn(*words, "--local-directory", folder, **quiet) for _ in range(workers)]
+    return address, processes
+
+
+def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(bench, tmp_path):
+    address, processes = start_cluster(bench, tmp_path / "cluster", workers=2)
+    (tmp_path / "mine.toml").write_text('world = "tally"\n[params]\nwalkers = 7')
+    bench.write(
+        target="mine.toml", seeds=4, sweep={"drift": [0, 1]}, params={"hangs": 1, "fails": 4}
+    )
+    process = bench.start("--scheduler", address)
+    victim = bench.worker_on(1)
+    # The workers must manage without the sender's files.
+    sources = {path: path.read_text() for path in (bench.mod, tmp_path / "mine.toml")}
+    for path in sources:
+        path.unlink()
+    bench.wait_for(lambda: len({pid for _, pid in bench.attempts()}) == 2)
+    sockets = [c for p in processes for c in psutil.Process(p.pid).net_connections()]
+    assert {c.laddr.ip for c in sockets if c.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+    next(worker for worker in processes if worker.pid == victim).kill()
+    bench.release()
+    process.communicate()
+    assert process.returncode == 1
+    assert {pid for _, pid in bench.attempts()} == {worker.pid for worker in processes[1:]}
+    assert bench.seeds_begun() == [1, 1, 1, 2, 2, 3, 3, 4, 4]
+
+    for path, text in sources.items():
+        path.write_text(text)
+    animalcule.sweep(bench.file, tmp_path / "local", mods=[bench.mod], workers=1)
+    for name in ("results.csv", "series.csv", "summary.csv"):
+        assert (bench.output / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
+    assert pd.read_csv(bench.output / "results.csv")["hash"].nunique() == 6
+
+
+def test_losing_the_scheduler_keeps_the_finished_runs(bench, tmp_path):
+    address, (scheduler, _) = start_cluster(bench, tmp_path / "cluster", workers=1)
+    bench.write(params={"hangs": 2})
+    process = bench.start("--scheduler", address)
+    bench.worker_on(2)
+    scheduler.terminate()
+    _, said = process.communicate(timeout=180)
+    assert process.returncode == 2
+    assert "lost the scheduler" in said
+    assert "Traceback" not in said
+    assert pd.read_csv(bench.output / "results.csv")["seed"].tolist() == [1]
+
+
+def test_an_unreachable_scheduler_is_explained(bench, monkeypatch):
+    monkeypatch.setattr(cluster, "_CONNECT_SECONDS", 0.5)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(InputError, match="cannot reach a Dask scheduler"):
+            animalcule.sweep(bench.write(), bench.output, mods=[bench.mod], scheduler=address)
+    assert not bench.output.exists()

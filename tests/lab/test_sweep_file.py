@@ -1,0 +1,76 @@
+"""The whole file is checked before the first run."""
+
+import re
+
+import pytest
+
+import animalcule
+from animalcule import InputError
+from animalcule.engine.lab.plan import read_plan
+
+
+@pytest.mark.parametrize(
+    ("keys", "message"),
+    [
+        ({"tick": 5}, "Did you mean 'ticks'"),
+        ({"target": "taly"}, "Did you mean 'tally'"),
+        ({"target": []}, "empty list"),
+        ({"target": "a.world"}, "keeps its own seed"),
+        ({"ticks": -1}, "ticks must be a whole number"),
+        ({"ticks": "1,000"}, "thousands or decimals"),
+        ({"ticks": 10**6, "every": 1}, "Use 100 or more"),
+        ({"seeds": 0}, "seeds"),
+        ({"seeds": True}, "seeds"),
+        ({"seeds": [1, 2, 1]}, "seeds has 1 twice"),
+        ({"seeds": [1.5]}, "each of seeds"),
+        ({"seeds": [1], "first_seed": 4}, "first_seed goes with a count"),
+        ({"seeds": 60_000, "sweep": {"drift": [0, 1]}}, "120,000 runs"),
+        ({"sweep": {"drif": [1]}}, "Did you mean 'drift'"),
+        ({"sweep": {"drift": [0, 1, 999]}}, "from -100 to 100, not 999"),
+        ({"sweep": {"drift": [1, 1.0]}}, "twice"),
+        ({"sweep": {"drift": 1}}, "A fixed value goes in [params]"),
+        ({"sweep": {"drift": []}}, "must be a list"),
+        ({"sweep": {"drift": [1]}, "params": {"drift": 2}}, "set twice"),
+        ({"sweep": {"walkers": {"from": 1, "to": 2, "steps": 3}}}, "whole number"),
+        ({"sweep": {"stop": ["x"]}}, "above the tables"),
+        ({"stop": "hight > 1"}, "Did you mean 'height'"),
+        ({"stop": "passed > 1"}, "several parts"),
+        ({"stop": "height.top > 1"}, "no parts"),
+        ({"stop": "print('hello')"}, "does not compare"),
+        ({"plot": ["hight"]}, "in plot, unknown metric"),
+    ],
+)
+def test_a_mistake_is_named_and_nothing_is_run(bench, keys, message):
+    with pytest.raises(InputError, match=re.escape(message)) as raised:
+        animalcule.sweep(bench.write(**keys), bench.output, mods=[bench.mod])
+    assert str(bench.file) in str(raised.value)
+    assert not bench.output.exists()
+    assert not bench.attempts()
+
+
+def test_a_missing_key_comes_with_an_example():
+    with pytest.raises(InputError, match="seeds = 20"):
+        read_plan({"target": "physarum", "ticks": 1})
+
+
+def test_a_sweep_file_cannot_run_a_mod_by_naming_it(bench, tmp_path):
+    (tmp_path / "sly.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    bench.write(mods=["sly.py"])
+    with pytest.raises(InputError, match=re.escape(f"--mod {tmp_path / 'sly.py'}")):
+        read_plan(bench.file, [bench.mod])
+    assert not (tmp_path / "ran").exists()
+    read_plan(bench.file, [bench.mod, tmp_path / "sly.py"])
+    assert (tmp_path / "ran").exists()
+
+
+def test_counts_and_ranges_are_spelt_out(bench):
+    grid = {"drift": {"from": 0, "to": 0.3, "steps": 4}, "Walkers": ["2", 3.0]}
+    plan = read_plan(bench.write(seeds=20, first_seed=101, sweep=grid), [bench.mod])
+    assert plan.design.seeds == list(range(101, 121))
+    assert [point.place for point in plan.points] == [
+        {"walkers": n, "drift": drift} for n in (2, 3) for drift in (0, 0.1, 0.2, 0.3)
+    ]
+
+
+def test_a_long_seed_keeps_every_digit(bench):
+    assert read_plan(bench.write(seeds=[2**63 - 1]), [bench.mod]).design.seeds == [2**63 - 1]
