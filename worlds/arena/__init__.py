@@ -1,0 +1,111 @@
+"""The replication arena: bots that build bots from loose cells.
+
+A dish holds tens of thousands of sticky cells and a few rigid bots that swim about blindly. The
+bots push cells into piles, and a pile that is big, round and left alone for a few seconds hatches
+into a bot that joins in. No bot copies anything, yet generations follow one another, and more of
+them when the parents have a mouth to scoop with.
+
+Kinematic self-replication was found in xenobots by Kriegman, Blackiston, Levin and Bongard
+(PNAS 118, 2021); this flat version follows the Replication Arena of ecospheres.ai.
+"""
+
+from ...assets import asset_text
+from ...engine.public import Heading, Population, Position, World
+from ...presets import PRESETS
+from ...systems.chronicle import Lineage, with_chronicle
+from ...systems.hatching.components import Bot, Generation, LastToucher, Loose, Mouth, TouchedAt
+from ...systems.hatching.hatch import hatch_piles
+from ...systems.hatching.heredity import (
+    Sculpted,
+    carve_mouths,
+    count_generations,
+    join_family,
+    round_up,
+)
+from ...systems.hatching.piles import scan_piles
+from ...systems.hatching.sweeping import sweep_cells
+from ...systems.hatching.swimming import (
+    Arc,
+    Rebound,
+    Steered,
+    Waypoint,
+    rebound_from_rim,
+    set_course,
+    swim,
+    turn_bots,
+)
+from ...systems.physics.brownian import LastPosition, drift_and_jiggle
+from ...systems.physics.pair_forces import Force, stick_and_repel
+from . import look, metrics, overlays, tools
+from .dish import BOT_RADIUS, CELL_RADIUS, DISH, MOST_BOTS, MOST_CELLS, TICKS_A_SECOND, fill_dish
+from .experiments import EXPERIMENTS
+from .narration import tell_hatches
+
+_SIZES = {"cell_radius": CELL_RADIUS, "bot_radius": BOT_RADIUS}
+_SYSTEMS = (
+    carve_mouths,
+    stick_and_repel,
+    turn_bots,
+    drift_and_jiggle,
+    swim,
+    rebound_from_rim,
+    sweep_cells,
+    scan_piles,
+    hatch_piles,
+    set_course,
+    round_up,
+    count_generations,
+    join_family,
+    tell_hatches,
+)
+
+_ARENA = World(
+    name="arena",
+    title="Replication Arena",
+    description="Bots sweep loose cells into piles, and the piles hatch into bots.",
+    credit="After Kriegman, Blackiston, Levin and Bongard (2021), by way of ecospheres.ai.",
+    space=DISH,
+    time_step=1 / TICKS_A_SECOND,
+    tables={
+        "cells": Population(
+            [Loose, Position, LastPosition, Force, LastToucher, TouchedAt],
+            limit=MOST_CELLS,
+            bin_size=2 * CELL_RADIUS,
+        ),
+        "bots": Population(
+            [
+                *(Bot, Position, Heading, Mouth, Generation, Lineage),
+                *(Arc, Rebound, Sculpted, Steered, Waypoint),
+            ],
+            limit=MOST_BOTS,
+        ),
+    },
+    setup=[fill_dish],
+    systems=[system.using(fixed=_SIZES) for system in _SYSTEMS],
+    metrics=[
+        metrics.time,
+        metrics.cells,
+        metrics.bots,
+        metrics.hatches,
+        metrics.max_generation,
+        metrics.largest_pile,
+        metrics.generations,
+    ],
+    charts=["generations", "largest_pile"],
+    chart_every=15,
+    status=metrics.status,
+    layers=[look.dish, look.cells, look.ripening, look.bots],
+    overlays=[overlays.piles, overlays.density, overlays.last_toucher],
+    background="#06090f",
+    tools=[tools.drop_cells, tools.drop_bot, tools.steer],
+    pick=tools.pick,
+    main_params=["cells", "parents", "mouth", "stickiness", "hatch_size", "offspring_are_spheres"],
+    pace=TICKS_A_SECOND,
+    step_ticks=TICKS_A_SECOND // 2,
+    notes=asset_text("arena/notes.md"),
+    experiments=EXPERIMENTS,
+    presets=PRESETS / "arena",
+    default_preset="pac-man",
+)
+
+WORLD = with_chronicle(_ARENA, table="bots", every=TICKS_A_SECOND, ring=1.3 * BOT_RADIUS)

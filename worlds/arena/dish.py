@@ -1,0 +1,55 @@
+"""The dish, and what is in it at the start."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from ...engine.public import Array, Boundary, Param, Simulation, Space
+from ...systems.hatching.heredity import CarvedMouth, MouthDegrees
+from ...systems.hatching.swimming import FASTEST_ARC, SLOWEST_ARC
+
+DISH = Space(2, 2, Boundary.DISH, left=-1, top=-1)
+TICKS_A_SECOND = 30
+CELL_RADIUS = 0.005
+BOT_RADIUS = 0.045
+MOST_CELLS = 200_000
+MOST_BOTS = 300
+"""About as many as can still move."""
+_STARTING_CIRCLE = 0.7
+
+
+def scatter(rng: np.random.Generator, count: int, radius: float) -> Array:
+    """Points spread evenly over a disc around the origin."""
+    angle, distance = rng.uniform(0, math.tau, count), radius * np.sqrt(rng.random(count))
+    return np.stack([distance * np.cos(angle), distance * np.sin(angle)], axis=1)
+
+
+def add_bots(
+    sim: Simulation, rng: np.random.Generator, position: Array, mouth: float, sculpted: bool
+) -> None:
+    """Bots of generation 0, each with a heading and an arc of its own."""
+    count = len(position)
+    sim["bots"].spawn(
+        count,
+        position=position,
+        heading=rng.uniform(-math.pi, math.pi, count),
+        arc=rng.uniform(SLOWEST_ARC, FASTEST_ARC, count) * rng.choice([-1, 1], count),
+        mouth=math.radians(mouth),
+        sculpted=sculpted,
+    )
+
+
+def fill_dish(
+    sim: Simulation,
+    rng: np.random.Generator,
+    mouth: MouthDegrees,
+    cells: Annotated[
+        int, Param(0, MOST_CELLS, "the loose cells at the start", slider=(10_000, 80_000))
+    ] = 40_000,
+    parents: Annotated[int, Param(0, 100, "the bots at the start", slider=(1, 20))] = 6,
+) -> None:
+    # The bots are drawn first, so that one seed gives them one start whatever the cell count.
+    add_bots(sim, rng, scatter(rng, parents, _STARTING_CIRCLE), mouth, sculpted=True)
+    sim["cells"].spawn(cells, position=scatter(rng, cells, 1.0))
+    sim[CarvedMouth][0] = mouth

@@ -1,0 +1,59 @@
+"""The guided experiments of the field notes."""
+
+from ...engine.public import Experiment
+
+EXPERIMENTS = (
+    Experiment(
+        "Spheres first",
+        "Let the round parents swim for 160 simulated seconds; raise the speed if you like. They "
+        "plough long ridges and seldom leave a heap. Note the highest generation, then try the "
+        "next experiment, which has the same number of cells.",
+        preset="spheres",
+    ),
+    Experiment(
+        "Give them a mouth",
+        "Only the parents' shape has changed. Watch a mouth fill, and spill when its owner stalls "
+        "at the rim or against another bot. A gold ring means that a pile is maturing. How many "
+        "generations are there after 160 seconds now?",
+        preset="pac-man",
+        overlays=["piles"],
+    ),
+    Experiment(
+        "Starve the dish",
+        "The same Pac-Men, with 15,000 cells. They soon hold much of the dish in their mouths, and "
+        "what they spill is too little. Click to drop cells in their way: how many handfuls does "
+        "it take to get a hatch?",
+        preset="starved-dish",
+        tool="cells",
+    ),
+    Experiment(
+        "Flood the dish",
+        "With 70,000 cells even the round offspring build piles. Watch new colours climb the "
+        "generations chart, and the count of loose cells fall as they do.",
+        preset="flood",
+    ),
+    Experiment(
+        "What would heredity add?",
+        "Here a hatchling has its parent's mouth, which no xenobot does. More mouths build more "
+        "piles, but each also hoards a load. Open the family tree with T and compare it with "
+        "Pac-Man's.",
+        preset="pac-man-dynasty",
+    ),
+    Experiment(
+        "Is it the shape, or the threshold?",
+        "These are spheres, but a pile needs only 300 cells. Their ridges are now enough. Drag "
+        "hatch size up and down to find where a mouth begins to matter.",
+        preset="spheres",
+        params={"hatch_size": 300},
+        overlays=["piles"],
+    ),
+    Experiment(
+        "Build one by hand",
+        "Lead the bot through the cells until its mouth holds a thousand or so. Then hold S to "
+        "back away, and keep clear for three seconds while the ring fills. A and D turn it.",
+        preset="pac-man",
+        params={"parents": 1},
+        overlays=["piles"],
+        tool="steer",
+    ),
+)

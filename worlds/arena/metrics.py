@@ -1,0 +1,59 @@
+"""What the arena measures, and its status line."""
+
+import numpy as np
+
+from ...engine.public import Clock, Read, Simulation, metric
+from ...systems.hatching.components import Generation, Hatched, HatchSize, Piles, TopGeneration
+from .dish import TICKS_A_SECOND
+
+
+@metric
+def time(clock: Clock) -> float:
+    """Simulated seconds since the start."""
+    return clock.age / TICKS_A_SECOND
+
+
+@metric
+def cells(sim: Simulation) -> int:
+    """Loose cells left."""
+    return len(sim["cells"])
+
+
+@metric
+def bots(sim: Simulation) -> int:
+    """Bots alive."""
+    return len(sim["bots"])
+
+
+@metric
+def hatches(sim: Simulation) -> int:
+    """Piles that have become bots."""
+    return sim.total(Hatched)
+
+
+@metric
+def max_generation(top: Read[TopGeneration]) -> int:
+    """The highest generation reached. The parents are generation 0."""
+    return int(top[0])
+
+
+@metric
+def largest_pile(piles: Read[Piles]) -> int:
+    """The cells in the heaviest pile at the last scan, be it in a mouth or at rest."""
+    return int(piles["mass"].max())
+
+
+@metric
+def generations(generation: Read[Generation]) -> dict[str, int]:
+    """Bots of each generation."""
+    numbers, counts = np.unique(generation, return_counts=True)
+    return {"0": 0} | dict(zip(map(str, numbers), counts.tolist(), strict=True))
+
+
+def status(sim: Simulation, hatch_size: HatchSize) -> str:
+    count = sim.call(bots)
+    return (
+        f"{sim.call(time):,.1f} s · {sim.call(cells):,} loose cells · "
+        f"{count} bot{'s' * (count != 1)} · generation {sim.call(max_generation)} · "
+        f"largest pile {sim.call(largest_pile):,} / {hatch_size:,}"
+    )

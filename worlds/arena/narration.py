@@ -1,0 +1,33 @@
+"""The arena's own news for the chronicle."""
+
+from ...engine.public import Chronicle, Clock, Happened, Id, Phase, Read, system
+from ...systems.hatching.components import Generation, Hatched
+from ...systems.hatching.piles import SCAN_TICKS
+from .dish import TICKS_A_SECOND
+
+_LULL_SECONDS = 60
+
+
+@system(Phase.RECORD, every=SCAN_TICKS)
+def tell_hatches(
+    chronicle: Chronicle,
+    clock: Clock,
+    hatched: Happened[Hatched],
+    ids: Read[Id],
+    generation: Read[Generation],
+) -> None:
+    """Tell of each hatch and each new generation, and of a dish that has stalled."""
+    for child, parent, _, _, cells in hatched.tolist():
+        number = int(generation[ids == child].max(initial=0))
+        kind, text = "hatch", f"{chronicle.name_of(child)} hatches from {cells:,.0f} cells"
+        if parent < 0:
+            text += " that no bot had touched."
+        elif chronicle.first(f"arena.generation.{number}"):
+            kind = "generation"
+            text += f" piled by {chronicle.name_of(parent)}, the first of generation {number}."
+        else:
+            text += f" piled by {chronicle.name_of(parent)}."
+        chronicle.tell(clock.tick, kind, text, child)
+        chronicle.notes["arena.last_hatch"] = clock.age
+    if clock.age - chronicle.notes.get("arena.last_hatch", 0) == _LULL_SECONDS * TICKS_A_SECOND:
+        chronicle.tell(clock.tick, "lull", f"Nothing has hatched for {_LULL_SECONDS} seconds.")

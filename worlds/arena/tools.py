@@ -1,0 +1,92 @@
+"""Drop cells, drop a bot, and steer one."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from ...engine.public import Array, Brush, Id, InputError, Param, Position, Simulation, Table, tool
+from ...systems.hatching.heredity import WIDEST_MOUTH
+from ...systems.hatching.swimming import Steered, Waypoint
+from .dish import BOT_RADIUS, MOST_BOTS, MOST_CELLS, add_bots, scatter
+
+
+def _distances(table: Table, brush: Brush) -> Array:
+    return np.hypot(table[Position][:, 0] - brush.x, table[Position][:, 1] - brush.y)  # type: ignore[no-any-return]
+
+
+def _nearest(table: Table, brush: Brush, reach: float) -> int:
+    """A row, or -1."""
+    distances = _distances(table, brush)
+    return int(distances.argmin()) if len(table) and distances.min() <= reach else -1
+
+
+def _clear_of_rim(brush: Brush) -> Array:
+    """The nearest point to the pointer that a bot's centre can reach."""
+    return np.array([brush.x, brush.y]) / max(1, math.hypot(brush.x, brush.y) / (1 - BOT_RADIUS))
+
+
+def pick(sim: Simulation, brush: Brush) -> int:
+    """A click anywhere on a bot selects it, and not a cell in its mouth."""
+    for table, reach in ((sim["bots"], BOT_RADIUS + brush.radius), (sim["cells"], brush.radius)):
+        if (row := _nearest(table, brush, reach)) >= 0:
+            return int(table[Id][row])
+    return -1
+
+
+@tool(name="cells", radius=0.05, drag=False)
+def drop_cells(
+    sim: Simulation,
+    brush: Brush,
+    rng: np.random.Generator,
+    handful: Annotated[int, Param(1, 10_000, "the cells in one drop", slider=(10, 1000))] = 250,
+) -> None:
+    """Drop a handful of fresh cells. The right button takes cells away."""
+    cells = sim["cells"]
+    if brush.erase:
+        cells.kill(_distances(cells, brush) <= brush.radius)
+    elif len(cells) >= MOST_CELLS:
+        raise InputError(f"the dish is full at {MOST_CELLS:,} cells. Right-click to remove some.")
+    else:
+        spots = scatter(rng, handful, brush.radius) + np.array([brush.x, brush.y])
+        spots = spots[np.hypot(*spots.T) < 1]
+        cells.spawn(len(spots), position=spots)
+
+
+@tool(name="bot", drag=False)
+def drop_bot(
+    sim: Simulation,
+    brush: Brush,
+    rng: np.random.Generator,
+    dropped_mouth: Annotated[
+        float, Param(0, WIDEST_MOUTH, "half the opening of a dropped bot, in degrees")
+    ] = 60.0,
+) -> None:
+    """Drop a new parent. The right button takes a bot away."""
+    bots = sim["bots"]
+    if brush.erase:
+        if (row := _nearest(bots, brush, BOT_RADIUS)) >= 0:
+            bots.kill(row)
+    elif len(bots) >= MOST_BOTS:
+        raise InputError(f"the dish is full at {MOST_BOTS} bots. Right-click to remove one.")
+    else:
+        add_bots(sim, rng, _clear_of_rim(brush)[None], dropped_mouth, sculpted=False)
+
+
+@tool()
+def steer(sim: Simulation, brush: Brush) -> None:
+    """Lead a bot to the pointer: the one pressed on, the selected one or the nearest.
+
+    The right button lets every bot go.
+    """
+    bots = sim["bots"]
+    if brush.erase or not len(bots):
+        bots[Steered][:] = False
+        return
+    row = _nearest(bots, brush, BOT_RADIUS) if brush.first else -1
+    if row < 0:
+        row = bots.row_of(sim.selected)
+    if row < 0:
+        row = _nearest(bots, brush, math.inf)
+    sim.selected = int(bots[Id][row])
+    bots[Waypoint][row], bots[Steered][row] = _clear_of_rim(brush), True
