@@ -23,7 +23,9 @@ from .recurrent import BrainSize, Thought
 
 _FAINTEST, _ONE = np.float32(1e-4), np.float32(1)
 
-SharedShare = Annotated[float, Param(0, 0.9, "share of the state that is collective", default=0.5)]
+SharedFraction = Annotated[
+    float, Param(0, 0.9, "share of the state that is collective", default=0.5)
+]
 
 
 class Collective(NamedTuple):
@@ -36,9 +38,9 @@ class Collective(NamedTuple):
 FieldRadius = Annotated[float, Param(2, 80, "radius in squares of a mind's disc", default=20.0)]
 
 
-def shared_channels(brain_size: BrainSize, shared_share: SharedShare) -> int:
-    wanted = int(brain_size * shared_share + 0.5)
-    return min(max(wanted, 1), brain_size - 1) if shared_share else 0
+def shared_channels(brain_size: BrainSize, shared_fraction: SharedFraction) -> int:
+    wanted = int(brain_size * shared_fraction + 0.5)
+    return min(max(wanted, 1), brain_size - 1) if shared_fraction else 0
 
 
 def _tiles(space: Space, tiling: Collective) -> tuple[int, int]:
@@ -48,9 +50,9 @@ def _tiles(space: Space, tiling: Collective) -> tuple[int, int]:
 
 
 def _channels_by_tile(
-    space: Space, tiling: Collective, brain_size: BrainSize, shared_share: SharedShare
+    space: Space, tiling: Collective, brain_size: BrainSize, shared_fraction: SharedFraction
 ) -> tuple[int, int, int]:
-    return (*_tiles(space, tiling), shared_channels(brain_size, shared_share))
+    return (*_tiles(space, tiling), shared_channels(brain_size, shared_fraction))
 
 
 class Hive(Field, shape=_channels_by_tile, within=(-1.1, 1.1)):  # rounding can pass 1

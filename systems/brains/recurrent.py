@@ -49,9 +49,9 @@ class Move(enum.IntEnum):
 
 SENSES, MOVES, REPORTING_EYES = len(Sense), len(Move), 4
 LEAST_GAIN, MOST_GAIN = 0.2, 3.0
-_LOOKS = np.array([0, 1, -0.3, -0.2, 0.4, -1, -0.15, -0.1, -0.1], np.float32)
+LOOKS = np.array([0, 1, -0.3, -0.2, 0.4, -1, -0.15, -0.1, -0.1], np.float32)
 """How each `Square` looks to an eye."""
-_OWN_BODY = np.float32(-0.25)
+OWN_BODY = np.float32(-0.25)
 _HEADROOM = np.float32(2.0**-8)
 """Inputs are scaled by this, which is exact, so that no sum of finite weights can overflow."""
 
@@ -127,7 +127,7 @@ def report(bodies: Bodies, senses: Array, i: int, eye: int, seen: Sighting, sigh
         there = bodies.squares[seen.y, seen.x]
         own = there >= Square.MOUTH and bodies.owners[seen.y, seen.x] == bodies.ids[i]
         if not (own and sight.see_through_self):
-            look = _OWN_BODY if own else _LOOKS[there]
+            look = OWN_BODY if own else LOOKS[there]
             nearness = np.float32(1 - seen.distance / sight.look_range)
     senses[i, eye], senses[i, REPORTING_EYES + eye] = look, nearness
 

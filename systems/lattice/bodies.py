@@ -14,6 +14,8 @@ from .grid import STEP_X, STEP_Y, Direction, Owners, Square, Squares, is_inside
 X, Y, KIND, FACING = range(4)
 """The numbers of one cell: its offset from the origin, its `Square` and an eye's `Direction`."""
 MOST_OFFSET = 4096
+UNBORN = -2
+"""Stands for the id of a body that owns no square yet."""
 
 
 class Habit(enum.IntEnum):
@@ -86,27 +88,25 @@ def fits(
     bodies: Bodies, cells: Array, span: tuple[int, int], pose: Pose, own: int, food_blocks: bool
 ) -> bool:
     """Whether these cells would lie on free squares, or on those of the organism `own`."""
+    passable, blocked = Square.EMPTY.value if food_blocks else Square.FOOD.value, False
     for k in range(span[0], span[1]):
         x, y = square_of(cells, k, pose)
         if not is_inside(bodies.squares, x, y):
             return False
-        there = bodies.squares[y, x]
-        if there == Square.WALL or (there == Square.FOOD and food_blocks):
-            return False
-        if there >= Square.MOUTH and bodies.owners[y, x] != own:
-            return False
-    return True
+        at = np.uint64(y), np.uint64(x)
+        blocked |= (bodies.squares[at] > passable) & (bodies.owners[at] != own)
+    return not blocked
 
 
 @kernel(inline=True)
 def put_down(bodies: Bodies, i: int, pose: Pose) -> None:
     """Of cells that share a square, the last one shows."""
     bodies.origin[i, 0], bodies.origin[i, 1], bodies.rotation[i] = pose
-    start, stop = span_of(bodies, i)
+    own, (start, stop) = bodies.ids[i], span_of(bodies, i)
     for k in range(start, stop):
         x, y = square_of(bodies.cells.data, k, pose)
-        bodies.squares[y, x] = bodies.cells.data[k, KIND]
-        bodies.owners[y, x] = bodies.ids[i]
+        at = np.uint64(y), np.uint64(x)
+        bodies.squares[at], bodies.owners[at] = bodies.cells.data[k, KIND], own
 
 
 @kernel(inline=True)
@@ -115,8 +115,8 @@ def _take_up(bodies: Bodies, i: int, leaving: int) -> None:
     start, stop = span_of(bodies, i)
     for k in range(start, stop):
         x, y = square_of(bodies.cells.data, k, pose)
-        bodies.squares[y, x] = leaving
-        bodies.owners[y, x] = -1
+        at = np.uint64(y), np.uint64(x)
+        bodies.squares[at], bodies.owners[at] = leaving, -1
 
 
 @kernel(inline=True)

@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ...engine.public import Component, Emit, Event, Param, Write, kernel
+from ...engine.public import Array, Component, Emit, Event, Param, Write, kernel
 from .bodies import Bodies, die, row_with_id
 from .grid import STEP_X, STEP_Y, Neighbourhood, Square, is_inside, steps_of
 
@@ -67,8 +67,21 @@ class Life(NamedTuple):
 
 
 @kernel(inline=True)
+def _surely_no_food_beside(squares: Array, x: int, y: int) -> bool:
+    """The usual case, settled with two branches."""
+    if not (is_inside(squares, x - 1, y - 1) & is_inside(squares, x + 1, y + 1)):
+        return False
+    found = False
+    for step in range(4):
+        found |= squares[np.uint64(y + STEP_Y[step]), np.uint64(x + STEP_X[step])] == Square.FOOD
+    return not found
+
+
+@kernel(inline=True)
 def eat(bodies: Bodies, x: int, y: int, life: Life) -> int:
     """Return how much food the mouth at (x, y) took."""
+    if life.mouth_reach == Neighbourhood.SIDES and _surely_no_food_beside(bodies.squares, x, y):
+        return 0
     first, count = steps_of(life.mouth_reach)
     meals = 0
     for step in range(first, first + count):

@@ -21,6 +21,7 @@ from ..brains.recurrent import Brains, mutate_network
 from ..chronicle import Founded, Lineage
 from ..lattice.bodies import (
     MOST_OFFSET,
+    UNBORN,
     Bodies,
     Habit,
     Pose,
@@ -107,7 +108,7 @@ def try_birth(
     pose = Pose(home.x + STEP_X[way] * distance, home.y + STEP_Y[way] * distance, rotation)
     if (
         0 <= breeding.max_organisms <= breeding.nursery.population()
-        or not fits(bodies, cells, (0, draft.size), pose, -1, life.food_blocks)
+        or not fits(bodies, cells, (0, draft.size), pose, UNBORN, life.food_blocks)
         or not _way_is_clear(bodies, parent, way, distance)
     ):
         return

@@ -29,6 +29,7 @@ from ...systems.replication.seeding import BirthRadius, Coupling, Generation, Mu
 from . import look, tools
 from .census import check
 from .culture_view import culture
+from .experiments import EXPERIMENTS
 from .importer import import_file
 from .metrics import METRICS, status
 from .narration import CENSUS_EVERY, tell_of_bodies, tell_of_minds
@@ -51,6 +52,12 @@ _BODY = (Position, Body, Origin, Rotation, Course, Lifestyle, Age, Stored, Eaten
 _HERITAGE = (Lineage, Generation, Mutability, Coupling, BirthRadius)
 _NEURAL_MIND = (Weights, Gain, Thought, Heard, Senses, Choice, SpokeAt)
 _CLASSIC_MIND = (Reactions, MoveRange, Steps, Dazed)
+_ORGANISM_PANEL = Panel(
+    "Organism", f"{__name__}.organism_panel:OrganismPanel", "O", True, (320, 520), anchor=(0, 0)
+)
+_EDITOR_PANEL = Panel(
+    "Body editor", f"{__name__}.editor_panel:EditorPanel", "U", size=(310, 570), anchor=(1, 0)
+)
 
 WORLD: World = with_chronicle(
     World(
@@ -75,11 +82,14 @@ WORLD: World = with_chronicle(
         background="#06080d",
         tools=[tools.food, tools.wall, tools.kill, tools.drop],
         actions=[tools.clear_walls, tools.grow_reefs, tools.carry, tools.found_world],
+        panels=[_ORGANISM_PANEL, _EDITOR_PANEL],
         pick=tools.pick,
         main_params=[
             *("food_production", "sighted_production", "lifespan_per_cell", "food_drop"),
-            *("one_touch_kill", "shared_share", "field_radius", "field_leak"),
+            *("one_touch_kill", "shared_fraction", "field_radius", "field_leak"),
         ],
+        notes=asset_text("hive/notes.md"),
+        experiments=EXPERIMENTS,
         presets=PRESETS / "hive",
         default_preset="diverse-crowd",
     ),

@@ -1,5 +1,6 @@
 """A creature is what is heritable about an organism, apart from any world."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Self
 
@@ -8,6 +9,7 @@ import numpy as np
 from ...engine.public import Array, Table
 from ...systems.brains.classic import INSTINCTS, MoveRange, Reactions
 from ...systems.brains.recurrent import (
+    REPORTING_EYES,
     Gain,
     Network,
     Thought,
@@ -71,6 +73,36 @@ class Creature:
             overlap = tuple(slice(length) for length in np.minimum(target.shape, source.shape))
             target[overlap] = source[overlap]
         return weights
+
+    def painted(self, x: int, y: int, kind: Square) -> Self:
+        """With this kind of cell at (x, y). An eye painted on an eye turns it."""
+        cells = self.cells.copy()
+        there = np.flatnonzero((cells[:, X] == x) & (cells[:, Y] == y))
+        if not len(there):
+            return replace(self, cells=np.vstack([cells, np.array([x, y, kind, 0], np.int16)]))
+        cell = cells[there[-1]]
+        cell[FACING] = (cell[FACING] + 1) % 4 if kind == cell[KIND] == Square.EYE else 0
+        cell[KIND] = kind
+        return replace(self, cells=cells)
+
+    def without(self, x: int, y: int) -> Self:
+        """The centre stays, and so does the last cell."""
+        kept = self.cells[(self.cells[:, X] != x) | (self.cells[:, Y] != y)]
+        return replace(self, cells=kept) if len(kept) and (x or y) else self
+
+    def cautions(self) -> Iterator[str]:
+        """What a designer might not have meant."""
+        places = set(map(tuple, self.cells[:, [X, Y]].tolist()))
+        if not self.count(Square.MOUTH):
+            yield "With no mouth it will never breed."
+        if self.neural and self.count(Square.EYE) > REPORTING_EYES:
+            yield "Only its first four eyes reach the brain."
+        if self.count(Square.EYE) and not self.moves:
+            yield "A classic body's eyes do nothing without a mover."
+        if len(places) < len(self.cells):
+            yield "Some cells share a square. All act, and the last one shows."
+        if (0, 0) not in places:
+            yield "It has no cell at its centre."
 
     def converted(self) -> Self:
         """The same shape under neural rules: what moved still moves, and what was rooted stays."""

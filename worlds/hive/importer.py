@@ -37,7 +37,7 @@ _CONTROLS = {
     "growableNeighbors": "producer_reach",
     "killableNeighbors": "killer_reach",
     "brainN": "brain_size",
-    "brainSharedFrac": "shared_share",
+    "brainSharedFrac": "shared_fraction",
     "brainInitScale": "weight_scale",
     "brainMutationSigma": "brain_noise",
     "brainActionThreshold": "action_threshold",

@@ -80,8 +80,8 @@ def tell_of_minds(
         chronicle.tell(tick, "mind", f"{opening}: {chronicle.name_of(who)} sees and thinks.", who)
         notes["hive.minds"] = 1
     elif not len(thinkers) and notes.get("hive.minds"):
-        if chronicle.tell(tick, "darkness", "The last mind goes dark.", quiet=_QUIET):
-            notes["hive.minds"] = notes["hive.split"] = 0
+        told = chronicle.tell(tick, "darkness", "The last mind goes dark.", quiet=_QUIET)
+        notes["hive.minds"], notes["hive.split"] = not told, 0
     if not len(thinkers) or not hive.size:
         return
 

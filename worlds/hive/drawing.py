@@ -1,0 +1,75 @@
+"""What the hive's two panels both draw."""
+
+import functools
+import json
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from imgui_bundle import ImVec2, imgui
+
+from ...engine.files.disk import write_text
+from ...engine.player.panel import PanelHost
+from ...engine.public import Array, rgba
+from ...systems.lattice.grid import STEP_X, STEP_Y, Square
+from .creature import Creature
+from .look import COLOURS
+from .organism_files import write_creature
+
+GROUND = "#0b111b"
+_LEAST_SIDE_FOR_DETAIL = 9
+
+
+@functools.cache
+def ink(colour: str) -> int:
+    return int(rgba(colour).view("<u4")[0])
+
+
+def draw_cell(centre: ImVec2, side: float, kind: int, facing: int) -> None:
+    canvas, half = imgui.get_window_draw_list(), ImVec2(side, side) * 0.47
+    detailed = side >= _LEAST_SIDE_FOR_DETAIL
+    canvas.add_rect_filled(
+        centre - half, centre + half, ink(COLOURS[Square(kind)]), side * 0.28 * detailed
+    )
+    if not detailed:
+        return
+    dark, light = ink("#0b111bd0"), ink("#ffffffa0")
+    if kind == Square.EYE:
+        gaze = ImVec2(float(STEP_X[facing]), float(STEP_Y[facing])) * (0.19 * side)
+        canvas.add_circle_filled(centre + gaze, 0.21 * side, ink(GROUND))
+    elif kind == Square.MOUTH:
+        canvas.add_circle_filled(centre, 0.19 * side, dark)
+    elif kind == Square.PRODUCER:
+        for x, y in ((-1, -1), (1, -1), (-1, 1), (1, 1)):
+            canvas.add_circle_filled(centre + ImVec2(x, y) * (0.12 * side), 0.09 * side, light)
+    elif kind == Square.ARMOR:
+        canvas.add_rect(centre - half * 0.45, centre + half * 0.45, light)
+    else:
+        canvas.add_ngon_filled(centre, 0.23 * side, light if kind == Square.KILLER else dark, 4)
+
+
+def draw_body(centre: ImVec2, side: float, offsets: Array, cells: Array, rotation: int) -> None:
+    for (x, y), (_, _, kind, facing) in zip(offsets.tolist(), cells.tolist(), strict=True):
+        draw_cell(centre + ImVec2(x, y) * side, side, kind, (facing + rotation) & 3)
+
+
+def draw_levels(values: Sequence[float], colour: str, height: float) -> None:
+    """A bar up or down from a middle line for each value from -1 to 1."""
+    canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+    size = ImVec2(imgui.get_content_region_avail().x, height)
+    imgui.dummy(size)
+    canvas.add_rect_filled(corner, corner + size, ink(GROUND), 3)
+    pitch, middle = size.x / max(len(values), 1), corner.y + height / 2
+    for index, value in enumerate(values):
+        left, tip = corner.x + (index + 0.12) * pitch, middle - 0.45 * height * value
+        top, bottom = min(tip, middle) - 0.5, max(tip, middle) + 0.5
+        canvas.add_rect_filled(ImVec2(left, top), ImVec2(left + 0.76 * pitch, bottom), ink(colour))
+
+
+def offer_to_save(creature: Creature, game: PanelHost) -> None:
+    def save(path: Path) -> None:
+        write_text(path, json.dumps(write_creature(creature)))
+        game.say(f"Saved {path}")
+
+    stem = re.sub(r"\W+", "-", creature.name).strip("-")[:60] or "organism"
+    game.ask_for_file("Save the organism", ".json", save, save_as=f"{stem}.json")

@@ -1,0 +1,151 @@
+"""The body editor: design a creature, save it, and set it loose."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui
+
+from ...engine.files.disk import read_json
+from ...engine.player.panel import PanelHost, WorldPanel
+from ...engine.public import Simulation
+from ...systems.brains.classic import Reaction
+from ...systems.lattice.grid import Square
+from .creature import Creature, ancestor_body, random_body
+from .drawing import GROUND, draw_body, draw_cell, ink, offer_to_save
+from .importer import conversion_report
+from .organism_files import has_per_eye_decisions, read_creature, write_creature
+from .organism_panel import selected_creature
+
+_LEAST_REACH = 7
+_CELL_HELP = {
+    Square.MOUTH: "Mouth: eats the food beside it.",
+    Square.PRODUCER: "Producer: grows food beside it.",
+    Square.KILLER: "Killer: harms what it touches.",
+    Square.ARMOR: "Armor: cannot be harmed.",
+    Square.EYE: "Eye: click it again to turn it.",
+    Square.MOVER: "Mover: lets a classic body walk.",
+}
+
+
+class EditorPanel(WorldPanel):
+    def __init__(self) -> None:
+        self.creature = Creature(ancestor_body())
+        self._brush = Square.EYE
+        self._rng = np.random.default_rng()
+
+    def look(self, sim: Simulation) -> Creature | None:
+        return selected_creature(sim)
+
+    def draw(self, seen: Creature | None, game: PanelHost) -> None:
+        self._draw_sources(seen, game)
+        self._draw_palette(28 * game.scale)
+        self._draw_canvas(min(imgui.get_content_region_avail().x, 270 * game.scale))
+        if imgui.button("Drop"):
+            game.apply("carry", organism=write_creature(self.creature))
+            game.choose_tool("drop")
+        imgui.set_item_tooltip("Then click in the world.")
+        imgui.same_line()
+        if imgui.button("Found a world"):
+            game.apply("found_world", organism=write_creature(self.creature))
+        imgui.set_item_tooltip("Sweep away all life, and begin again from this body.")
+        imgui.same_line()
+        if imgui.button("Save###save_design"):
+            offer_to_save(self.creature, game)
+        for caution in self.creature.cautions():
+            imgui.text_wrapped(caution)
+        self._draw_traits(game)
+
+    def _draw_sources(self, selected: Creature | None, game: PanelHost) -> None:
+        imgui.begin_disabled(selected is None)
+        if imgui.button("Copy selected") and selected:
+            self.creature = selected
+        imgui.end_disabled()
+        imgui.same_line()
+        if imgui.button("Random"):
+            neural = self.creature.neural
+            self.creature = Creature(random_body(self._rng, neural, 0.6), neural)
+        imgui.same_line()
+        if imgui.button("Clear"):
+            self.creature = Creature(ancestor_body()[:1], self.creature.neural)
+        imgui.same_line()
+        if imgui.button("Open###open_design"):
+            game.ask_for_file("Open an organism", ".json", lambda path: self._open(path, game))
+
+    def _open(self, path: Path, game: PanelHost) -> None:
+        data = read_json(path)
+        creature = read_creature(data, f"{path}: the organism")
+        self.creature = replace(creature, name=creature.name or path.stem)
+        if has_per_eye_decisions(data):
+            game.say(
+                "Its per-eye decisions are not supported. It will chase food and flee killers."
+            )
+
+    def _draw_palette(self, side: float) -> None:
+        kinds = [kind for kind in _CELL_HELP if kind != Square.MOVER or not self.creature.neural]
+        self._brush = self._brush if self._brush in kinds else Square.EYE
+        for kind in kinds:
+            corner, box = imgui.get_cursor_screen_pos(), ImVec2(side, side)
+            if imgui.invisible_button(kind.name.lower(), box):
+                self._brush = kind
+            imgui.set_item_tooltip(_CELL_HELP[kind])
+            draw_cell(corner + box * 0.5, 0.8 * side, kind, 0)
+            if kind == self._brush:
+                imgui.get_window_draw_list().add_rect(
+                    corner, corner + box, ink("#ffffff"), side / 4
+                )
+            imgui.same_line()
+        imgui.text_disabled(self._brush.name.lower())
+
+    def _draw_canvas(self, size: float) -> None:
+        reach = max(_LEAST_REACH, self.creature.radius + 1)
+        canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+        box, side = ImVec2(max(size, 1), max(size, 1)), max(size, 1) / (2 * reach + 1)
+        centre, half = corner + box * 0.5, ImVec2(side, side) * 0.5
+        imgui.invisible_button("body", box)
+        canvas.add_rect_filled(corner, corner + box, ink(GROUND), 6)
+        for line in range(1, 2 * reach + 1 if side > 5 else 0):
+            for start, way in ((ImVec2(line, 0), ImVec2(0, 1)), (ImVec2(0, line), ImVec2(1, 0))):
+                end = corner + start * side + way * size
+                canvas.add_line(corner + start * side, end, ink("#ffffff12"))
+        draw_body(centre, side, self.creature.offsets(0), self.creature.cells, 0)
+        canvas.add_rect(centre - half, centre + half, ink("#ffffff90"), side / 4)
+        if imgui.is_item_hovered():
+            pointer = imgui.get_mouse_pos() - centre
+            x, y = round(pointer.x / side), round(pointer.y / side)
+            place = centre + ImVec2(x, y) * side
+            canvas.add_rect_filled(place - half, place + half, ink("#ffffff30"), side / 4)
+            if imgui.is_mouse_clicked(imgui.MouseButton_.left):
+                self.creature = self.creature.painted(x, y, self._brush)
+            elif imgui.is_mouse_down(imgui.MouseButton_.right):
+                self.creature = self.creature.without(x, y)
+        imgui.text_disabled(f"{len(self.creature.cells):,} cells. The right button removes one.")
+
+    def _draw_traits(self, game: PanelHost) -> None:
+        creature = self.creature
+        imgui.push_item_width(-90 * game.scale)
+        _, name = imgui.input_text_with_hint("name", "leave blank for Latin", creature.name)
+        _, mutability = imgui.slider_float("mutability", creature.mutability, 0, 100, "%.0f%%")
+        creature = replace(creature, name=name, mutability=mutability)
+        if imgui.radio_button("neural", creature.neural) and not creature.neural:
+            game.say(next(conversion_report([creature])).capitalize())
+            creature = creature.converted()
+        imgui.same_line()
+        if imgui.radio_button("classic", not creature.neural):
+            creature = replace(creature, neural=False)
+        if not creature.neural:
+            creature = _edit_classic_mind(creature)
+        elif creature.network is None:
+            imgui.text_disabled("Each copy gets a random brain.")
+        elif imgui.button("Forget its brain"):
+            creature = replace(creature, network=None, gain=1.0)
+        imgui.pop_item_width()
+        self.creature = creature
+
+
+def _edit_classic_mind(creature: Creature) -> Creature:
+    _, move_range = imgui.slider_int("move range", creature.move_range, 1, 30)
+    reactions, names = list(creature.reactions), [reaction.name.lower() for reaction in Reaction]
+    for kind in list(Square)[1:] if creature.count(Square.EYE) else ():
+        _, reactions[kind] = imgui.combo(f"on {kind.name.lower()}", reactions[kind], names)
+    return replace(creature, move_range=move_range, reactions=tuple(reactions))

@@ -1,0 +1,172 @@
+"""The selected organism: its body, its senses, both halves of its state, and what it chose."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui
+
+from ...engine.player.panel import PanelHost, WorldPanel
+from ...engine.public import Array, Chronicle, Simulation, ramp
+from ...systems.brains.classic import Reaction
+from ...systems.brains.recurrent import LOOKS, OWN_BODY, REPORTING_EYES, Move, Network, Sense
+from ...systems.lattice.bodies import Habit
+from ...systems.lattice.grid import Direction, Square
+from .creature import Creature
+from .culture_view import CREED_COLOURS, creed_of
+from .drawing import GROUND, draw_body, draw_levels, ink, offer_to_save
+from .look import COLOURS
+
+
+class Portrait(NamedTuple):
+    creature: Creature
+    columns: dict[str, Any]
+    lifespan: float
+    price: float
+
+
+def selected_creature(sim: Simulation) -> Creature | None:
+    table = sim["organisms"]
+    if (row := table.row_of(sim.selected)) < 0:
+        return None
+    return Creature.of(table, row, sim.record(Chronicle).name_of(int(table["lineage"][row])))
+
+
+class OrganismPanel(WorldPanel):
+    def look(self, sim: Simulation) -> Portrait | None:
+        if (creature := selected_creature(sim)) is None:
+            return None
+        table, size = sim["organisms"], len(creature.cells)
+        row = table.row_of(sim.selected)
+        return Portrait(
+            creature,
+            {name: table[name][row].tolist() for name in table},
+            lifespan=size * float(sim.params["lifespan_per_cell"]),
+            price=size + creature.moves * float(sim.params["sighted_food_cost"]),
+        )
+
+    def draw(self, seen: Portrait | None, game: PanelHost) -> None:
+        if seen is None:
+            imgui.text_wrapped("Click an organism with the Select tool.")
+            return
+        creature, columns = seen.creature, seen.columns
+        imgui.text_unformatted(creature.name)
+        habit = Habit(columns["lifestyle"])
+        imgui.text_disabled(f"{habit.name.lower()}, generation {columns['generation']:,}")
+        _draw_likeness(creature, columns["rotation"], 84 * game.scale)
+        imgui.same_line()
+        _draw_vitals(seen, game.scale)
+        if imgui.button("Drop copies"):
+            game.choose_tool("drop")
+        imgui.same_line()
+        if imgui.button("Save###save_selected"):
+            offer_to_save(creature, game)
+        if habit is Habit.THINKER and creature.network:
+            _draw_senses(columns["senses"], min(creature.count(Square.EYE), REPORTING_EYES))
+            _draw_state(np.array(columns["thought"]), np.array(columns["heard"]), game.scale)
+            _draw_moves(creature.network.motor @ np.array(columns["thought"]), columns["choice"])
+            if imgui.collapsing_header(f"Weights, at gain {creature.gain:.2f}###weights"):
+                _draw_weights(creature.network)
+        elif habit is Habit.WALKER:
+            _draw_reactions(creature, Direction(columns["course"]))
+        elif creature.neural:
+            imgui.text_wrapped("Its brain sleeps, and mutates, until a descendant grows an eye.")
+
+
+def _draw_likeness(creature: Creature, rotation: int, size: float) -> None:
+    corner, box = imgui.get_cursor_screen_pos(), ImVec2(size, size)
+    imgui.dummy(box)
+    imgui.get_window_draw_list().add_rect_filled(corner, corner + box, ink(GROUND), 6)
+    offsets = creature.offsets(rotation)
+    low, high = offsets.min(axis=0), offsets.max(axis=0)
+    side = size / max(int((high - low).max()) + 1.5, 4)
+    draw_body(corner + box * 0.5, side, offsets - (low + high) / 2, creature.cells, rotation)
+
+
+def _gauge(share: float, text: str, colour: str, height: float = 0) -> None:
+    canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+    line = imgui.get_text_line_height()
+    size = ImVec2(imgui.get_content_region_avail().x, height or line)
+    imgui.dummy(size)
+    canvas.add_rect_filled(corner, corner + size, ink(GROUND), 3)
+    filled = ImVec2(size.x * min(max(share, 0), 1), size.y)
+    canvas.add_rect_filled(corner, corner + filled, ink(f"{colour}70"), 3)
+    canvas.add_text(corner + ImVec2(line / 3, (size.y - line) / 2), ink("#e8ecf5"), text)
+
+
+def _draw_vitals(seen: Portrait, scale: float) -> None:
+    age, stored, size = seen.columns["age"], seen.columns["stored"], len(seen.creature.cells)
+    health = size - seen.columns["damage"]
+    imgui.begin_group()
+    for share, text, kind in (
+        (age / max(seen.lifespan, 1), f"age {age:,} of {seen.lifespan:.6g}", Square.ARMOR),
+        (stored / seen.price, f"food {stored:g} of {seen.price:g}", Square.FOOD),
+        (health / size, f"health {health:,} of {size:,}", Square.KILLER),
+    ):
+        _gauge(share, text, COLOURS[kind], 24 * scale)
+    imgui.end_group()
+
+
+def _draw_senses(senses: list[float], eyes: int) -> None:
+    imgui.separator_text("Senses")
+    for eye in range(eyes):
+        look, nearness = senses[eye], senses[REPORTING_EYES + eye]
+        kind = Square(int(np.abs(LOOKS - look).argmin()))
+        what = "itself" if look == OWN_BODY else kind.name.lower() if look else "nothing"
+        _gauge(nearness, f"eye {eye + 1} sees {what}", COLOURS.get(kind, GROUND))
+    inner = [Sense.FULLNESS, Sense.INTEGRITY, Sense.AGE, Sense.NOISE]
+    if imgui.begin_table("inner senses", 2):
+        for sense in inner:
+            imgui.table_next_column()
+            _gauge(abs(senses[sense]), f"{sense.name.lower()} {senses[sense]:.2f}", "#7c8db0")
+        imgui.end_table()
+
+
+def _draw_state(thought: Array, heard: Array, scale: float) -> None:
+    said, private = thought[: len(heard)], thought[len(heard) :]
+    imgui.separator_text("Mind")
+    parts = [("hears", heard), ("says", said)] if len(heard) else []
+    if imgui.begin_table("state", len(parts) + 1):
+        for title, state in parts:
+            imgui.table_next_column()
+            imgui.text_disabled(title)
+            draw_levels(state.tolist(), CREED_COLOURS[int(creed_of(state))], 40 * scale)
+        imgui.table_next_column()
+        imgui.text_disabled("private")
+        draw_levels(private.tolist(), "#c9d2e6", 40 * scale)
+        imgui.end_table()
+
+
+def _draw_moves(scores: Array, choice: int) -> None:
+    imgui.separator_text("Move")
+    shares = scores / max(scores.max(), 1)
+    if imgui.begin_table("moves", 3):
+        for move in Move:
+            imgui.table_next_column()
+            name = move.name.lower().replace("_", " ")
+            if move == choice:
+                _gauge(1, name, "#ffd24a")
+            else:
+                _gauge(shares[move], name, "#56627c")
+        imgui.end_table()
+
+
+def _draw_weights(network: Network) -> None:
+    imgui.text_disabled("state, senses and bias; then moves")
+    parts = (network.recurrent, network.sensory, network.bias[:, None], network.motor.T)
+    weights = np.hstack(parts)
+    colours = ramp(weights, -2, 2, ("#45a6ff", GROUND, "#ff8f4a")).view("<u4")[..., 0].tolist()
+    canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+    side = imgui.get_content_region_avail().x / weights.shape[1]
+    for y, x in np.ndindex(weights.shape):
+        place = corner + ImVec2(x, y) * side
+        canvas.add_rect_filled(place, place + ImVec2(side, side), colours[y][x])
+    imgui.dummy(ImVec2(weights.shape[1], weights.shape[0]) * side)
+
+
+def _draw_reactions(creature: Creature, course: Direction) -> None:
+    imgui.separator_text("Classic controller")
+    imgui.text(f"Going {course.name.lower()}; turns after {creature.move_range} steps.")
+    if creature.count(Square.EYE):
+        for reaction, verb in ((Reaction.CHASE, "Chases"), (Reaction.FLEE, "Flees")):
+            kinds = [kind.name.lower() for kind in Square if creature.reactions[kind] == reaction]
+            imgui.text_wrapped(f"{verb}: {', '.join(kinds) or 'nothing'}")
