@@ -1,5 +1,6 @@
 """Finds piles of loose cells, and follows those that may hatch from one scan to the next."""
 
+import enum
 import math
 from typing import Annotated, NamedTuple
 
@@ -22,6 +23,15 @@ from .components import SQUARES, Bot, BotRadius, HatchSize, Loose, PileMap, Pile
 SCAN_TICKS = 15
 _DENSE_OVER_MEAN, _DENSE_AT_LEAST, _DENSE_AT_MOST = 1.8, 4.0, 8.0
 _AREA, _MASS, _X, _Y, _SQUARED = range(5)
+
+
+class Verdict(enum.IntEnum):
+    """The first rule that keeps a pile from maturing, if any does."""
+
+    TOO_SMALL = 0
+    NOT_ROUND = 1
+    DISTURBED = 2
+    MATURING = 3
 
 
 class Ripening(NamedTuple):
@@ -136,15 +146,27 @@ def _keep_heaviest(moments: Array, piles: Array, labels: Array) -> None:
                 labels[line, column] = places[labels[line, column]]
 
 
+@kernel(allocates=True)
+def find_piles(cells: Array, space: Space, piles: Array, pile_map: Array) -> None:
+    """Fill arrays shaped like `Piles` and `PileMap`, with nothing yet ripe."""
+    counts, smoothed = count_cells(cells, space)
+    patches = _flood_fill(smoothed, dense_above(len(cells), space), pile_map)
+    moments = np.zeros((patches, 5))
+    _add_moments(counts, pile_map, space, moments)
+    _keep_heaviest(moments, piles, pile_map)
+
+
 @kernel
-def _is_candidate(pile: Array, bots: Array, ripening: Ripening) -> bool:
-    if pile["mass"] < ripening.hatch_size or pile["compactness"] < ripening.roundness:
-        return False
+def judge(pile: Array, bots: Array, ripening: Ripening) -> Verdict:
+    if pile["mass"] < ripening.hatch_size:
+        return Verdict.TOO_SMALL
+    if pile["compactness"] < ripening.roundness:
+        return Verdict.NOT_ROUND
     keep_off = pile["radius"] + ripening.clearance + ripening.bot_radius
     for bot in range(len(bots)):
         if math.hypot(bots[bot, 0] - pile["x"], bots[bot, 1] - pile["y"]) < keep_off:
-            return False
-    return True
+            return Verdict.DISTURBED
+    return Verdict.MATURING
 
 
 @kernel
@@ -171,12 +193,8 @@ def scan_piles(
     ripening: Ripening,
 ) -> None:
     """Measure the dense patches of cells. Those big, round and left alone enough ripen."""
-    counts, smoothed = count_cells(cells, space)
-    patches = _flood_fill(smoothed, dense_above(len(cells), space), pile_map)
-    moments = np.zeros((patches, 5))
-    _add_moments(counts, pile_map, space, moments)
     earlier = piles.copy()
-    _keep_heaviest(moments, piles, pile_map)
+    find_piles(cells, space, piles, pile_map)
     for place in range(len(piles)):
-        if _is_candidate(piles[place], bots, ripening):
+        if judge(piles[place], bots, ripening) == Verdict.MATURING:
             _carry_ripeness(piles[place], earlier, ripening.pile_drift)

@@ -95,7 +95,7 @@ _ARENA = World(
     chart_every=15,
     status=metrics.status,
     layers=[look.dish, look.cells, look.ripening, look.bots],
-    overlays=[overlays.piles, overlays.density, overlays.last_toucher],
+    overlays=[overlays.piles.using(fixed=_SIZES), overlays.density, overlays.last_toucher],
     background="#06090f",
     tools=[tools.drop_cells, tools.drop_bot, tools.steer],
     pick=tools.pick,

@@ -8,7 +8,6 @@ import numpy as np
 
 from ...assets import asset_text
 from ...engine.public import (
-    PALETTE,
     Array,
     Clock,
     Discs,
@@ -25,9 +24,9 @@ from ...engine.public import (
     rgba,
 )
 from ...systems.hatching.components import (
-    Bot,
     Generation,
     LastToucher,
+    Loose,
     MaturingTime,
     Mouth,
     Piles,
@@ -38,8 +37,10 @@ from ...systems.hatching.swimming import Steered, Waypoint
 from .dish import BOT_RADIUS, CELL_RADIUS
 
 GOLD = "#ffd966"
-_CELL = rgba("#cfe8d878")
-_WAKE_SECONDS = 5.0
+_CELL = rgba("#c9ecd870").view(np.uint32)
+_WAKE_SECONDS = 6.0
+_SHADES = 16
+_HALF_FULL = 1500
 _DISH_SHADER = asset_text("arena/dish.glsl")
 _DISH_REACH = 1.04
 _BLANK = np.zeros((1, 1), np.uint8)
@@ -52,6 +53,10 @@ class Bots(NamedTuple):
     generation: Read[Generation]
     steered: Read[Steered]
     waypoint: Read[Waypoint]
+
+
+def _directions(angle: Array) -> Array:
+    return np.stack([np.cos(angle), np.sin(angle)], axis=1)
 
 
 def faded(colours: Array, alpha: float) -> Array:
@@ -85,29 +90,40 @@ def dish() -> Picture:
 
 
 @kernel
-def _tint(toucher: Array, touched_at: Array, now: float, bots: Array, colours: Array) -> None:
+def _tint(
+    toucher: Array, touched_at: Array, now: float, wakes: Array, colours: Array, loads: Array
+) -> None:
+    """Look each cell's colour up by its pusher and how long ago, and count what each is pushing."""
     for i in range(len(toucher)):
-        fresh = 1 - (now - touched_at[i]) / _WAKE_SECONDS
-        for channel in range(4):
-            colours[i, channel] = _CELL[channel]
-        if toucher[i] >= 0 and 0 < fresh < 2:
-            for channel in range(3):
-                change = int(bots[toucher[i], channel]) - int(_CELL[channel])
-                colours[i, channel] = _CELL[channel] + 0.7 * min(fresh, 1.0) * change
+        shade = (now - touched_at[i]) * (_SHADES / _WAKE_SECONDS)
+        colours[i] = _CELL[0]
+        if toucher[i] >= 0 and -1 < shade < _SHADES:
+            colours[i] = wakes[toucher[i], int(shade)]
+            loads[toucher[i]] += shade < 1
 
 
 @layer
 def cells(
-    position: Read[Position],
-    toucher: Read[LastToucher],
-    touched_at: Read[TouchedAt],
-    generation: Read[Generation, Bot],
+    position: Read[Position, Loose],
+    toucher: Read[LastToucher, Loose],
+    touched_at: Read[TouchedAt, Loose],
+    bots: Bots,
     clock: Clock,
-) -> Dots:
+) -> Iterator[Drawable]:
     """Loose cells. Those just pushed carry their pusher's colour for a while."""
-    colours = np.empty((len(position), 4), np.uint8)
-    _tint(toucher, touched_at, clock.age * clock.dt, categories(generation), colours)
-    return Dots(position, 0.6 * CELL_RADIUS, colours)
+    pusher = categories(bots.generation)
+    plain, fading = _CELL.view(np.uint8), np.linspace(0.75, 0, _SHADES)[:, None]
+    wakes = (plain + fading * (pusher[:, None].astype(float) - plain)).astype(np.uint8)
+    colours, loads = np.empty(len(position), np.uint32), np.zeros(len(pusher))
+    _tint(toucher, touched_at, clock.age * clock.dt, wakes.view(np.uint32)[..., 0], colours, loads)
+    yield Dots(position, 0.6 * CELL_RADIUS, colours.view(np.uint8).reshape(-1, 4))
+
+    # Thousands of cells fit in a sliver of the throat, so a glow shows how many there are.
+    full = (bots.mouth > 0) & (loads > 0)
+    throat = (bots.position + 0.22 * BOT_RADIUS * _directions(bots.heading))[full]
+    size = BOT_RADIUS * np.sqrt(loads[full] / (loads[full] + _HALF_FULL))
+    for swell in np.linspace(0.2, 0.6, 6):
+        yield Discs(throat, size * swell, "#eafff540")
 
 
 @layer
@@ -124,13 +140,13 @@ def ripening(piles: Read[Piles], clock: Clock, maturing_time: MaturingTime) -> I
 def bots(bots: Bots) -> Iterator[Drawable]:
     """Bots in their true outline, coloured by generation."""
     position, heading, mouth = bots.position, bots.heading, bots.mouth
-    colours = categories(bots.generation, PALETTE)
+    colours = categories(bots.generation)
     led = bots.steered
     yield Lines(position[led], bots.waypoint[led], faded(colours[led], 0.5))
     yield Discs(bots.waypoint[led], 0.012, colours[led], outline=1.5)
     yield Discs(position, BOT_RADIUS, colours, heading, mouth, relief=0.8)
     yield Discs(position, BOT_RADIUS, "#ffffff90", heading, mouth, outline=1.0)
-    # The eye shows which way a sphere is going. It stays on the upper jaw.
-    bearing = heading - np.copysign(mouth + 0.6, np.cos(heading)) * (mouth > 0)
-    eye = position + 0.6 * BOT_RADIUS * np.stack([np.cos(bearing), np.sin(bearing)], axis=1)
+    # The eye shows which way a sphere is going.
+    bearing = heading - (mouth + 0.6) * (mouth > 0)
+    eye = position + 0.6 * BOT_RADIUS * _directions(bearing)
     yield Discs(eye, 0.13 * BOT_RADIUS, "#0a1420d0")

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...engine.public import (
     HEAT,
+    Array,
     Clock,
     Discs,
     Dots,
@@ -16,6 +17,7 @@ from ...engine.public import (
     Read,
     Space,
     View,
+    categories,
     hues,
     overlay,
     ramp,
@@ -23,16 +25,14 @@ from ...engine.public import (
 )
 from ...systems.chronicle import Lineage
 from ...systems.hatching.components import (
+    SQUARES,
     Bot,
-    HatchSize,
     LastToucher,
     Loose,
     MaturingTime,
-    PileMap,
     Piles,
-    Roundness,
 )
-from ...systems.hatching.piles import count_cells, dense_above
+from ...systems.hatching.piles import Ripening, count_cells, dense_above, find_piles, judge
 from .dish import BOT_RADIUS, CELL_RADIUS
 from .look import GOLD, arcs, centres, faded, ripeness
 
@@ -42,48 +42,64 @@ _VERDICTS = {
     "a bot is near": "#e58fc4",
     "maturing": GOLD,
 }
+"""In the order of `Verdict`."""
 _LEAST_SHARE_SHOWN = 0.4
-_MOST_LABELS = 24
+_MOST_LABELS = 40
+_LABEL_PIXELS = np.array([80, 20])
 _UNTOUCHED = "#55606e"
+
+
+def _uncrowded(spots: Array) -> list[int]:
+    """Which labels to keep, the first first, so that no two overlap. `spots` is in pixels."""
+    kept: list[int] = []
+    for k, spot in enumerate(spots[:_MOST_LABELS]):
+        if not (np.abs(spots[kept] - spot) < _LABEL_PIXELS).all(axis=1).any():
+            kept.append(k)
+    return kept
 
 
 @overlay("V", legend=_VERDICTS)
 def piles(
-    found: Read[Piles],
-    pile_map: Read[PileMap],
+    cells: Read[Position, Loose],
+    bots: Read[Position, Bot],
+    scanned: Read[Piles],
+    space: Space,
     clock: Clock,
     view: View,
-    hatch_size: HatchSize,
-    roundness: Roundness,
+    ripening: Ripening,
     maturing_time: MaturingTime,
 ) -> Iterator[Drawable]:
     """Each sizeable pile's mass and roundness, what holds it back, and how mature it is."""
-    reasons = [found["ripe_for"] >= 0, found["mass"] < hatch_size, found["compactness"] < roundness]
-    colours = rgba(list(_VERDICTS.values()))[np.select(reasons, [3, 0, 1], 2)]
-    shown = found["mass"] >= _LEAST_SHARE_SHOWN * hatch_size
-    patches = np.vstack([faded(colours, 0.3), np.zeros((1, 4), np.uint8)])  # the last is for -1
-    patches[:-1][~shown] = 0
+    # Measured afresh, since a load moves a bot's length between two of the model's scans.
+    found, pile_map = np.zeros_like(scanned), np.zeros((SQUARES, SQUARES), np.int16)
+    find_piles(cells, space, found, pile_map)
+    hatch_size = ripening.hatch_size
+    piles = found[found["mass"] >= _LEAST_SHARE_SHOWN * hatch_size]
+    verdicts = [judge(pile, bots, ripening) for pile in piles]
+    colours = categories(verdicts, list(_VERDICTS.values()))
+    patches = np.zeros((len(found) + 1, 4), np.uint8)  # the last is for -1
+    patches[: len(piles)] = faded(colours, 0.25)
     yield Picture(patches[pile_map], smooth=False)
 
-    piles, colours = found[shown], colours[shown]
     centre, radius = centres(piles), piles["radius"] + 4 * view.pixel
     yield Discs(centre, radius, faded(colours, 0.35), outline=1.0)
     yield arcs(centre, radius, piles["mass"] / hatch_size, colours, 2 * view.pixel)
-    ripe = piles["ripe_for"] >= 0
-    progress = ripeness(piles[ripe], clock, maturing_time)
-    yield arcs(centre[ripe], radius[ripe] + 8 * view.pixel, progress, GOLD, 5 * view.pixel)
+    ripe = scanned[scanned["ripe_for"] >= 0]
+    progress = ripeness(ripe, clock, maturing_time)
+    yield arcs(centres(ripe), ripe["radius"] + 12 * view.pixel, progress, GOLD, 5 * view.pixel)
 
-    # Labels go on the side of the dish's middle, so that those at the rim stay in view.
-    piles, centre, radius = piles[:_MOST_LABELS], centre[:_MOST_LABELS], radius[:_MOST_LABELS]
-    centre[:, 1] -= np.copysign(radius + 18 * view.pixel, centre[:, 1])
-    texts = [f"{pile['mass']}/{hatch_size} · {pile['compactness']:.2f}" for pile in piles]
-    yield Labels(centre, texts, "#e8eef5", size=11)
+    # Labels go towards the middle of the dish, so that those at the rim stay in view.
+    inward = -centre / np.maximum(np.hypot(*centre.T), 1e-6)[:, None]
+    spots = centre + inward * (radius[:, None] + _LABEL_PIXELS * view.pixel * 0.75)
+    kept = _uncrowded(spots / view.pixel)
+    texts = [f"{pile['mass']}/{hatch_size} · {pile['compactness']:.2f}" for pile in piles[kept]]
+    yield Labels(spots[kept], texts, "#f2f6fa", size=11)
 
 
 @overlay(
     "E",
     replaces="cells",
-    legend=dict(zip(("empty", "", "dense", " ", "packed"), HEAT, strict=True)),
+    legend=dict(zip(("empty", "thin", "dense", "thick", "packed"), HEAT, strict=True)),
     ramp=True,
 )
 def density(position: Read[Position, Loose], space: Space) -> Picture:
@@ -91,7 +107,8 @@ def density(position: Read[Position, Loose], space: Space) -> Picture:
     _, smoothed = count_cells(position, space)
     level = smoothed / dense_above(len(position), space)
     pixels = ramp(level / (1 + level))
-    pixels[..., 3] = 255 * (3 * level).clip(0, 1)
+    middles = (np.arange(SQUARES) + 0.5) * (2 / SQUARES) - 1
+    pixels[..., 3] = 255 * (2 * level).clip(0, 1) * (np.hypot(middles, middles[:, None]) < 1)
     return Picture(pixels)
 
 

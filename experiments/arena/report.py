@@ -1,0 +1,56 @@
+"""Print the manual's tables from the sweeps: `python report.py FOLDER...`."""
+
+import csv
+import sys
+from collections import defaultdict
+from pathlib import Path
+
+import numpy as np
+
+from animalcule.engine.lab.intervals import mean_of
+
+VARIED = ("hatch_size", "neighbour_limit", "rim_turn")
+RESAMPLES = 20_000
+
+
+def with_interval(values: list[float]) -> str:
+    estimate = mean_of(values)
+    return f"{estimate.mean:,.1f} ({estimate.low:,.1f} to {estimate.high:,.1f})"
+
+
+def ratio(over: list[float], under: list[float]) -> str:
+    """Of the means, with a percentile bootstrap over the seeds that both share."""
+    picks = np.random.default_rng(0).integers(len(over), size=(RESAMPLES, len(over)))
+    with np.errstate(all="ignore"):
+        ratios = np.array(over)[picks].sum(axis=1) / np.array(under)[picks].sum(axis=1)
+        low, high = np.nanquantile(ratios, [0.025, 0.975], method="nearest")
+        return f"{np.sum(over) / np.sum(under):.1f} ({low:.1f} to {high:.1f})"
+
+
+def report(folder: Path) -> None:
+    runs = defaultdict(list)
+    with (folder / "results.csv").open(encoding="utf-8-sig", newline="") as file:
+        for row in sorted(csv.DictReader(file), key=lambda row: int(row["seed"])):
+            setting = " ".join(f"{name}={row[name]}" for name in VARIED if name in row)
+            runs[setting, row["target"]].append(row)
+
+    def column(key: tuple[str, str], name: str) -> list[float]:
+        return [float(row[name]) for row in runs[key]]
+
+    for key in sorted(runs):
+        print(*key)
+        for name in ("hatches", "max_generation", "cells"):
+            values = column(key, name)
+            print(f"  {name}: {with_interval(values)}, by seed", *map(int, values))
+        if key[1] == "arena/pac-man":
+            spheres = column((key[0], "arena/spheres"), "hatches")
+            print("  hatches over spheres':", ratio(column(key, "hatches"), spheres))
+        elif (key[0], "arena/pac-man") in runs and key[1] != "arena/spheres":
+            for name in ("hatches", "max_generation"):
+                gains = np.subtract(column(key, name), column((key[0], "arena/pac-man"), name))
+                print(f"  {name} more than Pac-Man's:", with_interval(gains.tolist()))
+
+
+if __name__ == "__main__":
+    for name in sys.argv[1:]:
+        report(Path(name))
