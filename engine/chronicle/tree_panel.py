@@ -19,9 +19,10 @@ _BARE_PLOT = implot.Flags_.canvas_only | implot.Flags_.no_frame
 
 class TreePanel(ChroniclePanel):
     def __init__(self) -> None:
-        self._most, self._living_only, self._fitted = 24, False, True
+        self._most, self._living_only, self._fitted = 16, False, True
         self._rows: list[Branch] = []
         self._colours: list[list[int]] = []
+        self._widest_name = 0.0
         self._arranged_at = -math.inf
 
     def draw(self, seen: Edition, game: PanelHost) -> None:
@@ -31,8 +32,13 @@ class TreePanel(ChroniclePanel):
         if changed or due or not self._rows:
             self._rows = arrange(tree, self._most, self._living_only, seen.chronicle.highlighted)
             self._colours = hues([branch.id for branch in self._rows])[:, :3].tolist()
+            self._widest_name = max((imgui.calc_text_size(b.name).x for b in self._rows), default=0)
             self._arranged_at = imgui.get_time()
         imgui.text_disabled(f"{len(tree.living):,} alive of {tree.total:,} ever founded")
+        if seen.chronicle.highlighted >= 0:
+            imgui.same_line()
+            if imgui.small_button("Clear highlight"):
+                toggle_highlight(seen, game, seen.chronicle.highlighted)
         room = imgui.get_content_region_avail()
         if implot.begin_plot("##tree", ImVec2(-1, max(room.y, 200 * game.scale)), _BARE_PLOT):
             self._set_up_axes(seen, room.x)
@@ -60,8 +66,7 @@ class TreePanel(ChroniclePanel):
         if self._fitted:
             first = min((branch.founded for branch in self._rows), default=0)
             span = max(seen.tick - first, 10)
-            longest = max((branch.name for branch in self._rows), key=len, default="")
-            names = min(0.5, imgui.calc_text_size(f"{longest} ... ").x / max(width, 1))
+            names = min(0.5, (self._widest_name + 2.5 * imgui.get_font_size()) / max(width, 1))
             left, right = first - 0.02 * span, first + span / (1 - names)
             bottom = max(len(self._rows), _LEAST_ROWS)
             implot.setup_axes_limits(left, right, -1, bottom, implot.Cond_.always)
@@ -80,7 +85,7 @@ class TreePanel(ChroniclePanel):
             if branch.parent >= 0 and branch.parent in clade:
                 clade.add(branch.id)
             aside = seen.chronicle.highlighted in row_of and branch.id not in clade
-            opacity = 255 if row == pointed else 70 if aside else 255 if branch.alive else 165
+            opacity = 255 if row == pointed else 95 if aside else 255 if branch.alive else 165
             red, green, blue = self._colours[row]
             ink = imgui.IM_COL32(red, green, blue, opacity)
             pale.append(imgui.IM_COL32(128 + red // 2, 128 + green // 2, 128 + blue // 2, opacity))

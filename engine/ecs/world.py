@@ -40,6 +40,8 @@ class Panel:
     opens_on_select: bool = False
     size: tuple[int, int] = (460, 520)
     """In pixels, when it first opens."""
+    anchor: tuple[float, float] = (0.5, 0.5)
+    """Where it first opens, from (0, 0) at the top left to (1, 1)."""
 
 
 @dataclass(frozen=True)

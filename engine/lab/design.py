@@ -74,7 +74,7 @@ def read_design(given: Mapping[str, Any]) -> Design:
         params=_table(table, "params"),
         sweep={name: _values(name, values) for name, values in _table(table, "sweep").items()},
     )
-    runs = math.prod(map(len, (design.targets, design.seeds, *design.sweep.values())))
+    runs = len(design.targets) * len(design.seeds) * math.prod(map(len, design.sweep.values()))
     if runs > MOST_RUNS:
         raise InputError(f"it asks for {runs:,} runs, and the limit is {MOST_RUNS:,}. Split it up.")
     return design

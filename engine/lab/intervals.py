@@ -44,6 +44,14 @@ def share_of(outcomes: Iterable[float]) -> Estimate:
     return plain._replace(low=low if share > 0 else 0.0, high=high if share < 1 else 1.0)
 
 
+def change_in_share(before: Estimate, after: Estimate) -> Estimate:
+    """Newcombe's interval, built from two of Wilson's. It does not pair the runs."""
+    change = after.mean - before.mean
+    below = math.hypot(after.mean - after.low, before.high - before.mean)
+    above = math.hypot(after.high - after.mean, before.mean - before.low)
+    return Estimate(min(before.n, after.n), change, math.nan, change - below, change + above)
+
+
 @functools.cache
 def critical_t(freedom: int) -> float:
     """By bisection on the exact distribution, which spares a dependency on scipy."""

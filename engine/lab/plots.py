@@ -9,6 +9,8 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.markers import MarkerStyle
+from matplotlib.transforms import Affine2D
 
 from ..ecs.params import Value
 from ..files.disk import replacing
@@ -19,6 +21,11 @@ from .results import Results
 
 _OKABE_ITO = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 _DASHES = ("-", "--", ":", "-.")
+_BESIDE_THE_BAR: Any = {
+    "marker": MarkerStyle(".", transform=Affine2D().translate(1.3, 0)),
+    "markeredgewidth": 0,
+    "linestyle": "",
+}
 _MOST_FIGURES = 12
 _MOST_CURVES = 12
 _MOST_SAMPLES = 200
@@ -175,14 +182,17 @@ def _draw_finals(axes: Axes, results: Results, metric: str) -> None:
             finals = list(results.finals(point, metric).values())
             ink = styles[point][0]
             estimate = mean_of(finals)
-            axes.plot([x] * len(finals), finals, ".", color=ink, alpha=0.3, markeredgewidth=0)
+            axes.plot([x] * len(finals), finals, color=ink, alpha=0.45, **_BESIDE_THE_BAR)
             margin = estimate.high - estimate.mean
-            axes.errorbar(x, estimate.mean, margin, fmt="o", color=ink, markersize=4, capsize=3)
+            axes.errorbar(
+                x, estimate.mean, margin, fmt="o", color=ink, markersize=4, capsize=3, linewidth=1
+            )
             means.append(estimate.mean)
         ink, style = ink if len(lines) > 1 else "#999999", "-" if numeric else "o"
         handles += axes.plot(
             xs[order], np.array(means)[order], style, color=ink, markersize=4, linewidth=1, zorder=1
         )
+    axes.margins(x=0.1)
     if logarithmic:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")
@@ -210,8 +220,9 @@ def _draw_map(axes: Axes, results: Results, metric: str) -> None:
     rest = ", ".join(label(axis) for axis in results.plan.axes if axis != across)
     axes.set(xlabel=label(across), ylabel=rest, title=f"{_when(results)}, mean")
     if max(means.shape) <= 6:
+        low, high = image.get_clim()
         for (row, column), mean in np.ndenumerate(means):
-            ink = "black" if image.norm(mean) > 0.55 else "white"
+            ink = "black" if mean > low + 0.55 * (high - low) else "white"
             text = f"{mean:,.0f}" if abs(mean) >= 100 else f"{mean:.3g}"
             axes.text(column, row, text, color=ink, ha="center", va="center", fontsize=7.5)
 

@@ -13,7 +13,7 @@ from typing import Any
 
 from ..files.disk import replacing
 from .folder import Folder
-from .intervals import Estimate, mean_of, share_of
+from .intervals import Estimate, change_in_share, mean_of, share_of
 from .job import Outcome
 from .plan import Plan, Run, spell
 
@@ -82,6 +82,8 @@ class Results:
                 estimate = (share_of if metric == "stopped" else mean_of)(finals.values())
                 paired = [seed for seed in finals if seed in baseline and number]
                 change = mean_of(finals[seed] - baseline[seed] for seed in paired)
+                if metric == "stopped" and number:
+                    change = change_in_share(share_of(baseline.values()), estimate)
                 yield {
                     **_columns(point.place),
                     "metric": metric,

@@ -11,6 +11,7 @@ from ...engine.public import (
     Drawable,
     InputError,
     Param,
+    Picture,
     Position,
     Read,
     action,
@@ -19,6 +20,8 @@ from ...engine.public import (
 from .lineages import Lineage
 
 _MOST_RINGS = 3000
+_VEIL = np.array([[[0, 0, 0, 110]]], np.uint8)
+"""Dims the world, so that rings stand out in a crowd."""
 
 
 @action()
@@ -40,7 +43,10 @@ def lineage(
     if (chosen := chronicle.highlighted) < 0:
         return
     descendants = np.isin(lineages, list(chronicle.lineages.clade(chosen) - {chosen}))
-    for members, colour in ((descendants, "#ffc857d0"), (lineages == chosen, "#ffffff")):
+    own = lineages == chosen
+    if own.any() or descendants.any():
+        yield Picture(_VEIL)
+    for members, colour in ((descendants, "#ffc857d0"), (own, "#ffffff")):
         if len(places := position[members]):
             places = places[:: 1 + len(places) // _MOST_RINGS]
             yield Discs(places, ring, colour, outline=1.5, least_pixels=5.0)

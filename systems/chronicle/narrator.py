@@ -16,7 +16,7 @@ _HANDFUL = 8
 _FORGETTING = 0.995
 """At each census, past highs and lows fade by this factor, so a slow drift is no news."""
 _QUIET_CENSUSES = 8
-_RULING_SHARE = 0.25
+_RULING_SHARE = 0.1
 _VENERABLE_CENSUSES = 100
 
 
@@ -127,7 +127,7 @@ class Narrator:
         # It must lead by half, or two equals would trade the crown at every census.
         needed = max(_HANDFUL, _RULING_SHARE * population, 1.5 * members.get(ruler, 0))
         if leader != ruler and members[leader] >= needed:
-            deed = f"overtakes {chronicle.name_of(ruler)}" if ruler in members else "rises to rule"
+            deed = f"overtakes {chronicle.name_of(ruler)}" if ruler in members else "takes the lead"
             share = f"{members[leader] / population:.0%} of all {self.noun}"
             text = f"{chronicle.name_of(leader)} {deed}, with {share}."
             if chronicle.tell(tick, "dynasty", text, leader, quiet=_QUIET_CENSUSES * self.every):

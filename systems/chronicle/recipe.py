@@ -8,8 +8,11 @@ from . import highlight
 from .lineages import Lineage, found_stray_lineages, name_lineages
 from .narrator import Narrator
 
-_STORY = Panel("Chronicle", "animalcule.engine.chronicle.story_panel:StoryPanel", key="C")
-_TREE = Panel("Family tree", "animalcule.engine.chronicle.tree_panel:TreePanel", key="T")
+_PANELS = "animalcule.engine.chronicle"
+_STORY = Panel(
+    "Chronicle", f"{_PANELS}.story_panel:StoryPanel", "C", size=(340, 380), anchor=(1, 1)
+)
+_TREE = Panel("Family tree", f"{_PANELS}.tree_panel:TreePanel", "T", size=(500, 480), anchor=(0, 1))
 
 
 def with_chronicle(

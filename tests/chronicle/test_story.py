@@ -190,7 +190,7 @@ def test_a_highlight_rings_a_lineage_and_its_descendants_and_changes_no_state():
     rings = sim.world.layers[-1]
     assert not list(sim.call(rings))
     sim.apply("highlight_lineage", lineage=chosen)
-    descendants, members = sim.call(rings)
+    _, descendants, members = sim.call(rings)
     assert np.array_equal(members.position, sim["weeds"][Position][lineage == chosen])
     assert len(descendants.position) == sum(tree[k].members for k in tree.clade(chosen) - {chosen})
     assert sim.hash() == before

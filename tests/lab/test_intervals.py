@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from animalcule.engine.lab.intervals import critical_t, mean_of, share_of
+from animalcule.engine.lab.intervals import change_in_share, critical_t, mean_of, share_of
 
 
 @pytest.mark.parametrize(
@@ -37,3 +37,9 @@ def test_equal_values_have_no_spread():
 def test_a_share_has_wilsons_interval_even_when_all_agree():
     assert share_of([1] * 10)[3:] == pytest.approx((0.7225, 1), abs=1e-4)
     assert share_of([1] * 8 + [0] * 2)[3:] == pytest.approx((0.4902, 0.9433), abs=1e-4)
+
+
+def test_a_change_from_none_to_all_is_still_uncertain():
+    change = change_in_share(share_of([0] * 10), share_of([1] * 10))
+    assert (change.mean, change.high) == (1, 1)
+    assert change.low == pytest.approx(1 - math.sqrt(2) * (1 - 0.7225), abs=1e-4)

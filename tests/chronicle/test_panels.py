@@ -1,0 +1,59 @@
+"""The story and the tree, in the real window."""
+
+import os
+from pathlib import Path
+
+import dendropy
+import pytest
+from meadow import MEADOW
+from window import Window, missing_programs
+
+import animalcule
+from animalcule import Chronicle
+from animalcule.engine.chronicle.tree_layout import arrange
+
+pytestmark = pytest.mark.skipif(
+    os.name == "nt" or bool(missing_programs()), reason="needs Xvfb and xdotool"
+)
+HIGHLIGHTED = "sim.records['chronicle'].highlighted"
+
+
+def test_clicks_highlight_lineages_and_the_buttons_export(tmp_path):
+    sim = animalcule.load(MEADOW, 3, {"founders": 3}, threads=1)
+    sim.step(600)
+    sim.set(novelty=0)
+    sim.save(tmp_path / "a.world")
+    tree, mod = sim.record(Chronicle).lineages, Path(__file__).parents[1] / "meadow.py"
+    with Window(tmp_path, "play", tmp_path / "a.world", "--mod", mod, "--threads", 1) as window:
+        window.key("p", "t")
+        window.wait_for("'Export' in widgets")
+        left, top, _, _ = window.ask("widgets['Export']")
+        window.click(left + 150, top + 68)  # the first row
+        assert window.ask(HIGHLIGHTED) in {b.id for b in arrange(tree, 500, False) if b.parent < 0}
+        window.click_widget("Clear highlight")
+        assert window.ask(HIGHLIGHTED) == -1
+
+        plot = (left, top + 50, left + 400, top + 350)
+        window.move(left + 100, top - 20)
+        fitted = window.screenshot().crop(plot)
+        window.drag((left + 150, top + 200), (left + 110, top + 170), (left + 70, top + 140))
+        window.move(left + 100, top - 20)
+        assert window.screenshot().crop(plot) != fitted
+        assert window.ask(HIGHLIGHTED) == -1, "a drag is no click"
+
+        window.click_widget("Export")
+        window.click_widget("confirm")
+        exported = dendropy.Tree.get(path=window.kept("*.nwk"), schema="newick")
+        assert len(exported.nodes()) == 1 + window.ask("len(sim.records['chronicle'].lineages)")
+
+        window.key("t", "c")
+        window.click_widget("##search")
+        window.type("dynasty")
+        left, top, _, _ = window.ask("widgets['Export']")
+        window.click(left + 100, top + 45)  # the first entry
+        ruler = next(e.lineage for e in sim.record(Chronicle).entries if e.kind == "dynasty")
+        assert window.ask(HIGHLIGHTED) == ruler
+        window.click_widget("Export")
+        window.click_widget("confirm")
+        assert tree[ruler].name in window.kept("*.md").read_text()
+        assert "broke" not in window.log.read_text()
