@@ -6,11 +6,14 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from animalcule import systems as systems
     from animalcule.engine.public import *  # noqa: F403
 else:
     # Importing numba takes most of a second, which `animalcule --help` should not wait for.
     def __getattr__(name: str) -> Any:
-        subpackage = name in ("engine", "systems", "worlds", "presets", "assets")
+        if name == "systems":
+            return importlib.import_module("animalcule.systems")
+        subpackage = name in ("engine", "worlds", "presets", "assets")
         if not subpackage and (name == "__all__" or not name.startswith("_")):
             public = importlib.import_module("animalcule.engine.public")
             if name == "__all__" or name in public.__all__:

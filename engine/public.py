@@ -29,6 +29,7 @@ from .errors import InputError, SystemFailure
 from .files.targets import load
 from .jit.compile import kernel
 from .lab.sweep import sweep
+from .mods.manifest import Mod
 from .render.colours import HEAT, PALETTE, categories, hues, ramp, rgba
 from .render.drawables import Afterimage, Discs, Dots, Drawable, Labels, Lines, Picture
 from .space.extent import Boundary, Space
@@ -61,6 +62,7 @@ __all__ = [
     "InputError",
     "Labels",
     "Lines",
+    "Mod",
     "Neighbours",
     "Newborn",
     "Nursery",

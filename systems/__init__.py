@@ -1,1 +1,17 @@
 """Verbs, grouped by mechanism. Any world or mod may use them."""
+
+import importlib
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+__all__ = ["chronicle", "physics", "trails"]
+"""The packages that mods may borrow from. Each is imported when first asked for."""
+
+if TYPE_CHECKING:
+    from . import chronicle, physics, trails
+else:
+
+    def __getattr__(name: str) -> ModuleType:
+        if name not in __all__:
+            raise AttributeError(f"animalcule.systems offers {', '.join(__all__)}, not {name!r}")
+        return importlib.import_module(f"{__name__}.{name}")

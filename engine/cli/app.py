@@ -7,8 +7,10 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError, SystemFailure
+from . import options
 from .describe import describe
 from .listing import list_worlds
+from .new import new
 from .play import front_door, play
 from .record import record
 from .run import run
@@ -28,12 +30,14 @@ app.command()(record)
 app.command()(sweep)
 app.command("list")(list_worlds)
 app.command()(describe)
+app.add_typer(new, name="new")
 
 
 @app.callback(invoke_without_command=True)
 def _without_command(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    no_mods: options.NoMods = False,
 ) -> None:
     """An artificial-life sandbox. With no command, it opens the game."""
     if version:
@@ -42,7 +46,9 @@ def _without_command(
         print(version_of("animalcule"))
         raise typer.Exit
     if context.invoked_subcommand is None:
-        front_door()
+        front_door(no_mods)
+    elif no_mods:
+        raise InputError(f"put --no-mods after the word {context.invoked_subcommand}.")
 
 
 def main() -> None:
@@ -51,11 +57,15 @@ def main() -> None:
     logging.getLogger("animalcule").addHandler(handler)
     try:
         app(prog_name="animalcule")
-    except (InputError, SystemFailure) as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(_MISTAKE)
     except MemoryError:
         print(
             "error: this computer has too little memory. Make the world smaller.", file=sys.stderr
         )
+        sys.exit(_MISTAKE)
+    except Exception as error:
+        blame = sys.modules.get("animalcule.engine.mods.blame")  # without it, no mod has run
+        mistake = (blame and blame.explain(error)) or error
+        if not isinstance(mistake, InputError | SystemFailure):
+            raise
+        print(f"error: {mistake}", file=sys.stderr)
         sys.exit(_MISTAKE)

@@ -16,9 +16,10 @@ def describe(
     as_json: options.Json = False,
     settings: options.Settings = None,
     mods: options.Mods = None,
+    no_mods: options.NoMods = False,
 ) -> None:
     """Show a target's parameters, schedule, components, metrics, overlays, tools and keys."""
-    sim = options.open_with(target, None, settings, mods, None).sim
+    sim = options.open_with(target, None, settings, mods, None, no_mods).sim
     world, sections = sim.world, _sections(sim)
     if as_json:
         about = {"description": world.description, "credit": world.credit}

@@ -5,14 +5,16 @@ import json
 from . import options
 
 
-def list_worlds(as_json: options.Json = False, mods: options.Mods = None) -> None:
+def list_worlds(
+    as_json: options.Json = False, mods: options.Mods = None, no_mods: options.NoMods = False
+) -> None:
     """List the worlds and their presets."""
     from ..errors import InputError
-    from ..files.mods import read_mod
     from ..files.presets import preset_paths, read_preset
     from ..files.targets import catalogue_with
+    from ..mods.finding import wanted_mods
 
-    worlds = catalogue_with([read_mod(mod) for mod in mods or ()])
+    worlds = catalogue_with([source.read() for source in wanted_mods(mods or (), no_mods).values()])
     if as_json:
         print(json.dumps({world.name: list(preset_paths(world)) for world in worlds.working()}))
         return

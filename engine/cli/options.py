@@ -1,5 +1,6 @@
 """The arguments that several commands share."""
 
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -22,6 +23,10 @@ Settings = Annotated[
     list[str] | None, typer.Option("--set", metavar="NAME=VALUE", help="Set a parameter.")
 ]
 Mods = Annotated[list[Path] | None, typer.Option("--mod", metavar="FILE", help="Load a mod.")]
+NoMods = Annotated[
+    bool, typer.Option("--no-mods", help="Load only what --mod names, even if a save needs more.")
+]
+NoJit = Annotated[bool, typer.Option("--no-jit", help="Run systems uncompiled, for a debugger.")]
 Threads = Annotated[int | None, typer.Option(help="The default is one for each core.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
@@ -36,17 +41,29 @@ def parse_settings(settings: list[str] | None) -> dict[str, str]:
     return values
 
 
+def choose_compiler(no_jit: bool, threads: int | None) -> int | None:
+    """Call it before numba is imported. Returns the threads to use: a debugger wants one."""
+    if no_jit:
+        os.environ["NUMBA_DISABLE_JIT"] = "1"
+    return 1 if no_jit else threads
+
+
 def open_with(
     target: str,
     seed: int | None,
     settings: list[str] | None,
     mods: list[Path] | None,
     threads: int | None,
+    no_mods: bool = False,
 ) -> "Opened":
-    from ..files.mods import read_mod
-    from ..files.targets import open_target
-    from .terminal import status
+    from ..files.targets import open_with_needed_mods
+    from ..mods.finding import wanted_mods
+    from .terminal import say, status
 
     values = parse_settings(settings)
     with status(f"Opening {target}"):
-        return open_target(target, seed, values, [read_mod(mod) for mod in mods or ()], threads)
+        loaded = [source.read() for source in wanted_mods(mods or (), no_mods).values()]
+        opened = open_with_needed_mods(target, seed, values, loaded, threads, not no_mods)
+    if unasked := [m.name for m in loaded if m.installed and m.name in opened.sim.world.mods]:
+        say(f"With the installed mods {', '.join(unasked)}. --no-mods leaves them out.")
+    return opened

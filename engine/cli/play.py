@@ -15,25 +15,28 @@ def play(
     seed: options.Seed = None,
     settings: options.Settings = None,
     mods: options.Mods = None,
+    no_mods: options.NoMods = False,
+    no_jit: options.NoJit = False,
     threads: options.Threads = None,
 ) -> None:
     """Open the game on a target."""
-    from ..files.mods import read_mod
+    threads = options.choose_compiler(no_jit, threads)
+    from ..mods.finding import wanted_mods
     from ..player.launch import launch
     from ..player.request import Request
     from ..render.context import has_screen
     from ..render.video import parse_size
 
-    values, loaded = options.parse_settings(settings), [read_mod(mod) for mod in mods or ()]
+    values, wanted = options.parse_settings(settings), wanted_mods(mods or (), no_mods)
     if not has_screen():
         raise InputError(
             f"there is no screen to play on (DISPLAY is not set). To film instead: "
             f"animalcule record {target} -o film.mp4"
         )
-    launch(Request(target, seed, values), loaded, threads, parse_size(size))
+    launch(Request(target, seed, values), wanted, threads, parse_size(size), no_mods=no_mods)
 
 
-def front_door() -> None:
+def front_door(no_mods: bool) -> None:
     """What plain `animalcule` does."""
     from ..files.catalogue import Catalogue
     from ..files.disk import unused_path
@@ -41,10 +44,12 @@ def front_door() -> None:
 
     first_world = next(iter(Catalogue()))
     if has_screen():
+        from ..mods.finding import wanted_mods
         from ..player.launch import launch
         from ..player.request import Request
 
-        launch(Request(first_world), [], None, (1280, 720), welcome=True)
+        wanted = wanted_mods((), no_mods)
+        launch(Request(first_world), wanted, None, (1280, 720), welcome=True, no_mods=no_mods)
         return
 
     from .record import record
@@ -52,4 +57,4 @@ def front_door() -> None:
 
     film = unused_path(Path(f"{first_world}.mp4"))
     say(f"There is no screen here, so recording a short video instead: {film}")
-    record(first_world, film, seconds=8)
+    record(first_world, film, seconds=8, no_mods=no_mods)

@@ -42,9 +42,12 @@ def record(
     seed: options.Seed = None,
     settings: options.Settings = None,
     mods: options.Mods = None,
+    no_mods: options.NoMods = False,
+    no_jit: options.NoJit = False,
     threads: options.Threads = None,
 ) -> None:
     """Write a video, or one picture. On Linux it needs no screen."""
+    threads = options.choose_compiler(no_jit, threads)
     from ..render.context import offscreen_window
     from ..render.frame import with_overlays
     from ..render.studio import Shot, develop
@@ -56,7 +59,7 @@ def record(
     if zoom is not None and not 0.01 <= zoom <= 10_000:
         raise InputError(f"--zoom must be from 0.01 to 10000, not {zoom}.")
     check_film(output, parse_size(size))
-    opened = options.open_with(target, seed, settings, mods, threads)
+    opened = options.open_with(target, seed, settings, mods, threads, no_mods)
     sim = opened.sim
     overlays = with_overlays(sim.world, overlay or ())
     stride = ticks_per_frame or max(1, round((opened.view.pace or sim.world.pace) / fps))

@@ -38,9 +38,12 @@ def run(
     seed: options.Seed = None,
     settings: options.Settings = None,
     mods: options.Mods = None,
+    no_mods: options.NoMods = False,
+    no_jit: options.NoJit = False,
     threads: options.Threads = None,
 ) -> None:
     """Step a world without graphics."""
+    threads = options.choose_compiler(no_jit, threads)
     from ..chronicle.export import chronicle_markdown, phylogeny_newick
     from ..files.disk import check_writable, write_text
     from ..files.metrics import write_metrics
@@ -51,7 +54,7 @@ def run(
         raise InputError("two outputs name the same file. Give each its own.")
     for path in outputs:
         check_writable(path)
-    sim = options.open_with(target, seed, settings, mods, threads).sim
+    sim = options.open_with(target, seed, settings, mods, threads, no_mods).sim
     if ticks is None:
         if sim.script is None:
             raise InputError("say how long to run, as in --ticks 1000.")

@@ -12,6 +12,7 @@ from ..space.extent import Space
 from ..space.neighbours import Neighbours
 from .components import Array, Position
 from .events import Outbox
+from .guard import guard
 from .layout import parameter_value
 from .pool import Runs
 from .random import Random, dice, stream_key, tick_key
@@ -49,6 +50,10 @@ class Binding:
         if isinstance(routine, System) and any(need.kind is Host for need in needs):
             self._moved = list(self._store.tables.values())
 
+        fields = [(None, n.kind) for n in needs if n.writes and n.role is Role.FIELD]
+        checked = isinstance(routine, System) and routine.checked
+        self._guarded: list[tuple[Table | None, Any]] = [*self._written, *fields] if checked else []
+
         self._suppliers = [self._supplier(need) for need in routine.needs]
         self._fresh = [
             (slot, self._suppliers[slot])
@@ -84,6 +89,8 @@ class Binding:
         for table in self._growing:
             filled = [kind for holder, kind in self._written if holder is table]
             table.close_nursery(self._nurseries[table], filled)
+        if self._guarded:
+            guard(self._sim, self._guarded)
         for table in self._moved:
             table.moves += 1
         for outbox in self._outboxes:

@@ -129,6 +129,8 @@ class Simulation(Host):
         measured: dict[str, Any] = {}
         for metric in self.world.metrics:
             value = self.call(metric)
+            if not isinstance(value, Mapping) and (value is None or np.size(value) != 1):
+                raise InputError(f"{metric.name}: a metric returns a number or a dict of numbers.")
             if isinstance(value, Mapping):
                 measured |= {f"{metric.name}.{key}": part for key, part in value.items()}
             else:

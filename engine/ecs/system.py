@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from ..errors import InputError
+from ..jit.checked import checked_kernel, is_mod_code
 from ..jit.compile import compiled
 from ..naming import summary
 from .params import Parameter, Value
@@ -81,7 +82,7 @@ class System(Routine):
     python: bool = False
     fastmath: bool = False
     checked: bool = False
-    """Test every index, as befits a mod that is being written."""
+    """Test every index and look over what it writes. A mod's systems are checked."""
 
     @functools.cached_property
     def is_compiled(self) -> bool:
@@ -96,7 +97,9 @@ class System(Routine):
 
 @functools.lru_cache(maxsize=1024)
 def _kernel_of(function: Callable[..., Any], fastmath: bool, checked: bool) -> Callable[..., Any]:
-    return compiled(function, allocates=True, inline=False, fastmath=fastmath, checked=checked)
+    if checked:
+        return checked_kernel(function, fastmath)
+    return compiled(function, allocates=True, inline=False, fastmath=fastmath)
 
 
 def system(
@@ -132,6 +135,7 @@ def system(
             every=every,
             python=python,
             fastmath=fastmath,
+            checked=is_mod_code(function),
         )
         if parallel:
             _check_parallel(declared)

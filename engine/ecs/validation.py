@@ -16,7 +16,7 @@ def validate(sim: "Simulation") -> None:
     for table in sim.tables.values():
         _check_table(sim, table)
     for field, values in sim.layout.store.fields.items():
-        _check_values(sim, field, values, None)
+        check_values_of(sim, field, values, None)
     if sim.world.check:
         sim.call(sim.world.check)
 
@@ -32,7 +32,7 @@ def _check_table(sim: "Simulation", table: Table) -> None:
         if (table[kind] < 0).any() or (starts + lengths > pool.top[0]).any():
             raise ValueError(f"a run of {kind.name} lies outside its pool")
     for kind in table.columns:
-        _check_values(sim, kind, table.values(kind), table)
+        check_values_of(sim, kind, table.values(kind), table)
     if Position in table and len(table):
         space = sim.space
         corner, size = np.array([space.left, space.top]), np.array([space.width, space.height])
@@ -40,7 +40,7 @@ def _check_table(sim: "Simulation", table: Table) -> None:
             raise ValueError(f"one of its {table.name} is far outside the world")
 
 
-def _check_values(sim: "Simulation", kind: type[Data], values: Array, own: Table | None) -> None:
+def check_values_of(sim: "Simulation", kind: type[Data], values: Array, own: Table | None) -> None:
     if kind.scratch or not values.size:
         return
     for part in [values[name] for name in values.dtype.names or ()] or [values]:

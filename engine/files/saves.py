@@ -29,6 +29,8 @@ def blaming(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
+        if type(error) is not InputError:  # a mod's mistake, not the file's
+            raise
         raise error if str(path) in str(error) else InputError(f"{path}: {error}") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {reason(error)}.") from None

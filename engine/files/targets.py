@@ -5,7 +5,7 @@ import logging
 import os
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,8 +16,11 @@ from ..ecs.snapshot import Snapshot, restore
 from ..ecs.validation import validate
 from ..ecs.world import World
 from ..errors import InputError, unknown
+from ..mods.blame import blaming_any
+from ..mods.finding import MissingModsError, given_mods, installed_mods
+from ..mods.joining import preset_values, welcome, with_mods
+from ..mods.manifest import ModFile
 from .catalogue import Catalogue
-from .mods import Mod, read_mod, with_mods
 from .presets import Opening, Preset, find_preset, preset_paths, read_preset
 from .replays import read_replay
 from .saves import blaming, read_save
@@ -30,7 +33,7 @@ _log = logging.getLogger("animalcule")
 class Opened:
     sim: Simulation
     title: str
-    view: Opening = Opening()
+    view: Opening = field(default_factory=Opening)
     from_seed: bool = True
     """Whether the seed and parameters alone make this state."""
 
@@ -41,15 +44,38 @@ def load(
     set: Mapping[str, object] | None = None,  # noqa: A002 - it mirrors --set
     mods: Iterable[str | os.PathLike[str]] = (),
     threads: int | None = None,
+    require_mods: bool = True,
 ) -> Simulation:
     """Open a world, a preset such as "arena/pac-man", or a preset, save or importable file.
 
     Without a `seed` one is drawn; a save keeps its own. Raises InputError for any mistake.
+    `mods` are paths, or names of installed mods; no others load unless the file needs them.
+    With `require_mods=False` it opens without the mods that it needs and was not given.
     """
-    return open_target(target, seed, set or {}, [read_mod(mod) for mod in mods], threads).sim
+    given = [source.read() for source in given_mods(mods).values()]
+    return open_with_needed_mods(target, seed, set or {}, given, threads, require_mods).sim
 
 
-def catalogue_with(mods: Sequence[Mod]) -> Catalogue:
+def open_with_needed_mods(
+    target: Target,
+    seed: int | None,
+    settings: Mapping[str, object],
+    mods: Sequence[ModFile],
+    threads: int | None,
+    require_mods: bool,
+) -> Opened:
+    """A file that names installed mods is given them, and no others."""
+    try:
+        return open_target(target, seed, settings, mods, threads, require_mods)
+    except MissingModsError as error:
+        installed = installed_mods() if require_mods else {}
+        if absent := [name for name in error.names if name not in installed]:
+            raise MissingModsError(error.file, absent, error.dispensable) from None
+        needed = [installed[name].read() for name in error.names]
+        return open_target(target, seed, settings, [*needed, *mods], threads)
+
+
+def catalogue_with(mods: Sequence[ModFile]) -> Catalogue:
     return Catalogue({world.name: world for mod in mods for world in mod.worlds})
 
 
@@ -57,14 +83,16 @@ def open_target(
     target: Target,
     seed: int | None = None,
     settings: Mapping[str, object] | None = None,
-    mods: Sequence[Mod] = (),
+    mods: Sequence[ModFile] = (),
     threads: int | None = None,
+    require_mods: bool = True,
 ) -> Opened:
     if seed is not None and not 0 <= seed < 1 << 63:
         raise InputError(f"a seed is a whole number from 0 to {(1 << 63) - 1}, not {seed}.")
     if threads is not None and not 1 <= threads <= 1024:
         raise InputError(f"threads must be from 1 to 1024, not {threads}.")
-    return _Opener(seed, settings or {}, mods, threads).open(target)
+    with blaming_any(mods):
+        return _Opener(seed, settings or {}, mods, threads, require_mods).open(target)
 
 
 class _Opener:
@@ -72,11 +100,12 @@ class _Opener:
         self,
         seed: int | None,
         settings: Mapping[str, object],
-        mods: Sequence[Mod],
+        mods: Sequence[ModFile],
         threads: int | None,
+        require_mods: bool,
     ) -> None:
         self.seed, self.settings, self.mods, self.threads = seed, settings, mods, threads
-        self.worlds = catalogue_with(mods)
+        self.worlds, self.require_mods = catalogue_with(mods), require_mods
 
     def open(self, target: Target) -> Opened:
         if isinstance(target, World):
@@ -128,13 +157,20 @@ class _Opener:
         )
 
     def _preset(self, preset: Preset) -> Opened:
-        world = with_mods(self.worlds[preset.world], self.mods)
-        _require_mods(preset.mods, world, preset.path)
-        sim = self._start(world, preset.checked_params(world), preset.name)
+        lacking = self._lacking(preset.mods, preset.world, preset.path)
+        base = self.worlds[preset.world]
+        world = with_mods(base, self.mods)
+        values = preset_values(preset.params, preset.mods, base, world, self.mods)
+        values = {k: v for k, v in values.items() if not lacking or k in world.parameters}
+        sim = self._start(world, replace(preset, params=values).checked_params(world), preset.name)
+        if lacking or world is not base:
+            shown = (overlay.name for overlay in world.overlays)
+            kept = tuple(filter({*shown}.__contains__, preset.view.overlays))
+            return Opened(sim, preset.title, replace(preset.view, overlays=kept))
         return Opened(sim, preset.title, preset.view)
 
     def _import(self, world: World, path: Path) -> Opened | None:
-        world = with_mods(world, self.mods)
+        base, world = world, with_mods(world, self.mods)
         importer = world.importers[path.suffix.lower()]
         # The file and the settings may be another world's, so `_start` is left to refuse them.
         fitting: dict[str, Any] = {}
@@ -145,7 +181,8 @@ class _Opener:
             return None
         for warning in imported.warnings:
             _log.warning("%s: %s", path, warning)
-        return Opened(self._start(world, imported.params, None, imported.scene), path.stem)
+        values = preset_values(imported.params, world.mods, base, world, self.mods)
+        return Opened(self._start(world, values, None, imported.scene), path.stem)
 
     def _save(self, path: Path) -> Opened:
         sim = self.revive(read_save(path), path)
@@ -165,6 +202,9 @@ class _Opener:
         if self.settings:
             raise InputError(f"{path} is a replay, whose parameters cannot be set.")
         replay = read_replay(path)
+        self.mods = [
+            m for m in self.mods if m.name in _mods_of(replay.start, path) or not m.installed
+        ]
         sim = self.revive(replay.start, path, from_seed=not replay.start.arrays)
         sim.script = Script(replay.commands, replay.end)
         with blaming(path):
@@ -173,17 +213,38 @@ class _Opener:
 
     def revive(self, snapshot: Snapshot, path: Path, from_seed: bool = False) -> Simulation:
         with blaming(path):
-            world = with_mods(self.worlds[snapshot.facts["world"]], self.mods)
-            _require_mods(snapshot.facts["mods"], world, path)
+            saved_with = _mods_of(snapshot, path)
+            self._lacking(saved_with, snapshot.facts["world"], path)
+            base = self.worlds[snapshot.facts["world"]]
+            # Order decides which of two mods' systems runs first.
+            places = {name: place for place, name in enumerate(saved_with)}
+            world = with_mods(
+                base, sorted(self.mods, key=lambda m: places.get(m.name, len(places)))
+            )
+            changed = {**base.mods, **saved_with} != world.mods
             if from_seed:
                 start = {key: snapshot.facts[key] for key in ("params", "seed", "preset", "scene")}
+                if changed:
+                    start["params"] = {
+                        k: v for k, v in start["params"].items() if k in world.parameters
+                    }
                 return Simulation(world, **start, threads=self.threads)
             sim = Simulation(world, threads=self.threads, empty=True)
-            restore(sim, snapshot, lenient=snapshot.facts["mods"] != world.mods)
+            restore(sim, snapshot, lenient=changed)
             validate(sim)
+        welcome(sim, self.mods, saved_with)
         return sim
 
+    def _lacking(self, needed: Iterable[str], world: str, path: Path | None) -> bool:
+        """Whether the file has to do without a mod, where that is allowed."""
+        missing = [name for name in needed if name not in (mod.name for mod in self.mods)]
+        if missing and (self.require_mods or world not in self.worlds):
+            raise MissingModsError(path, missing, dispensable=world in self.worlds)
+        if missing:
+            _log.warning("%s was made with %s, and opens without.", path, " and ".join(missing))
+        return bool(missing)
 
-def _require_mods(needed: Iterable[str], world: World, path: Path | None) -> None:
-    if missing := [name for name in needed if name not in world.mods]:
-        raise InputError(f"{path} needs the mod {missing[0]}. Pass its file with --mod.")
+
+def _mods_of(snapshot: Snapshot, path: Path) -> dict[str, str]:
+    with blaming(path):
+        return {str(name): str(source) for name, source in snapshot.facts["mods"].items()}

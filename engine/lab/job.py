@@ -13,8 +13,9 @@ from ..ecs.params import Value
 from ..ecs.simulation import Simulation
 from ..ecs.world import World
 from ..errors import InputError, SystemFailure
-from ..files.mods import read_mod, with_mods
 from ..files.targets import catalogue_with
+from ..mods.joining import with_mods
+from ..mods.reading import read_mod
 from .stop import StopCondition
 
 MOST_ATTEMPTS = 3

@@ -13,8 +13,8 @@ from ..ecs.params import Value, check_values, find_parameter
 from ..ecs.simulation import Simulation
 from ..errors import InputError
 from ..files.disk import read_text, read_toml
-from ..files.mods import read_mod
 from ..files.targets import open_target
+from ..mods.reading import read_mod
 from .design import Design, distinct, read_design
 from .job import Job
 from .stop import StopCondition, check_metric

@@ -49,6 +49,7 @@ class Game:
         self.watchers: dict[str, Callable[[Simulation], Any]] = {}
         self._debut: Debut | None = None
         self._scrub_to: int | None = None
+        self._refused: object = None
 
     @property
     def now(self) -> Published:
@@ -71,6 +72,9 @@ class Game:
         elif before and now.selected not in (-1, before.selected):
             self.open_panels["inspector"] = None
             self.open_panels |= {p.title: None for p in now.world.panels if p.opens_on_select}
+        if (refused := self.session.mods.refused) is not self._refused:
+            self._refused = refused
+            self.open_panels |= {"mods": None} if refused else {}
         self.directed &= now.replaying
         if self.directed:
             self.camera, self.overlays = now.camera, list(now.overlays)
@@ -158,7 +162,7 @@ class Game:
     @property
     def radius(self) -> float | None:
         tool = self.current_tool
-        return tool and self.radii.get(tool.name, tool.radius)
+        return self.radii.get(tool.name, tool.radius) if tool else None
 
     @property
     def radius_limits(self) -> tuple[float, float]:

@@ -3,10 +3,10 @@
 import logging
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 from ..errors import InputError
-from ..files.mods import Mod
+from ..mods.finding import Source
 from ..render.camera import Size
 from ..render.context import import_arcade, needing_opengl
 from . import keeping
@@ -25,11 +25,16 @@ class _Toasts(logging.Handler):
 
 
 def launch(
-    request: Request, mods: Sequence[Mod], threads: int | None, size: Size, welcome: bool = False
+    request: Request,
+    mods: Mapping[str, Source],
+    threads: int | None,
+    size: Size,
+    welcome: bool = False,
+    no_mods: bool = False,
 ) -> None:
     # The stepper takes the interpreter back after every kernel; by default that can take 5 ms.
     sys.setswitchinterval(0.0005)
-    session = Session(mods, threads)
+    session = Session(mods, threads, no_mods)
     logging.getLogger("animalcule").addHandler(_Toasts(session))
     game = Game(session)
     try:
@@ -50,7 +55,7 @@ def launch(
         raise
     except Exception as error:
         session.close()
-        print(keeping.rescue(session.stage and session.stage.sim, error), file=sys.stderr)
+        print(keeping.rescue(session.stage.sim if session.stage else None, error), file=sys.stderr)
         raise
     finally:
         session.close()

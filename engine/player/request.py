@@ -11,3 +11,4 @@ class Request:
     settings: Mapping[str, object] = field(default_factory=dict)
     overlays: Sequence[str] = ()
     tool: str | None = None
+    without_missing_mods: bool = False

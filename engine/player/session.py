@@ -15,13 +15,13 @@ from ..ecs.params import Value
 from ..ecs.simulation import Simulation
 from ..ecs.world import World
 from ..errors import InputError, SystemFailure
-from ..files.mods import Mod
-from ..files.targets import open_target
+from ..mods.finding import Source
 from ..render.camera import Camera, Size
 from ..render.frame import Frame, compose, place_of, replayed_view, status_line, with_overlays
 from ..space.extent import Space
 from . import keeping
 from .filming import Filming
+from .modding import LiveMods
 from .request import Request
 from .stage import Debut, Stage
 
@@ -64,8 +64,10 @@ class Published:
 
 
 class Session:
-    def __init__(self, mods: Sequence[Mod], threads: int | None) -> None:
-        self.mods, self._threads = list(mods), threads
+    def __init__(
+        self, mods: Mapping[str, Source], threads: int | None, no_mods: bool = False
+    ) -> None:
+        self.mods, self._threads = LiveMods(self, mods, no_mods), threads
         self.paused = False
         self.pace = 60.0
         """Ticks a second; infinity is flat out."""
@@ -120,10 +122,14 @@ class Session:
 
     def close(self) -> None:
         self._closing = True
+        self.mods.close()
         self._jobs.put(None)
         self._thread.join(None if self.stage and not self.progress else 0.5)
 
     # On the stepping thread
+
+    def halt(self) -> None:
+        self.paused, self._owed_ticks = True, 0
 
     def _run(self) -> None:
         while not self._closing:
@@ -233,18 +239,16 @@ class Session:
         )
 
     def _complain(self, failure: SystemFailure) -> None:
-        self.say(f"{failure.system} cannot be drawn: {failure.cause}", problem=True)
+        if not self.mods.recover_later(failure):
+            self.say(f"{failure.system} cannot be drawn: {failure.cause}", problem=True)
 
     def _open(self, request: Request) -> None:
         def show(system: str, done: int, total: int) -> None:
             self.progress = (f"Compiling {system.replace('_', ' ')}", (done + 0.5) / (total + 1))
 
         try:
-            opened = open_target(
-                request.target, request.seed, request.settings, self.mods, self._threads
-            )
+            opened = self.mods.open(request, self._threads, lambda sim: sim.compile(show))
             with_overlays(opened.sim.world, opened.view.overlays)
-            opened.sim.compile(show)
             self._autosave()
             self._previous = self.stage
             self._show(Stage(opened, request))
@@ -268,6 +272,7 @@ class Session:
             self._autosave()
             self._previous = None
             self._show(previous)
+            self.mods.settle()
             self.say(f"Back in {previous.debut.title}.")
         else:
             self.say("There is nothing to undo.")
@@ -292,11 +297,13 @@ class Session:
         self._saver.start()
 
     def _report(self, error: Exception) -> None:
+        if self.mods.recover(error):
+            return
         if isinstance(error, InputError):
             self.say(str(error), problem=True)
             return
-        self.paused, self._owed_ticks = True, 0
-        left = keeping.rescue(self.stage and self.stage.sim, error)
+        self.halt()
+        left = keeping.rescue(self.stage.sim if self.stage else None, error)
         self.say(f"Paused at the last good state: {str(error)[:400]}\n{left}", problem=True)
 
 

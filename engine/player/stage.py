@@ -1,10 +1,12 @@
 """One opened world with its history, and what a player can do to it. No threads, no OpenGL."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 from ..ecs import snapshot
+from ..ecs.simulation import Simulation
 from ..ecs.world import World
 from ..errors import InputError
 from ..files.presets import Opening
@@ -72,13 +74,16 @@ class Stage:
         self.history.go_to(*moment)
         self.history.forget_future()
 
-    def change_recipe(self, world: World) -> None:
+    def change_recipe(self, world: World, prepare: Callable[[Simulation], None]) -> None:
         """Carry the state into a recipe with other mods. History starts anew from here."""
         sim, old, state = self.sim, self.sim.world, snapshot.take(self.sim)
+        logged = len(sim.log)
         try:
             snapshot.restore(sim, state, world, lenient=True)
             sim.compile()
+            prepare(sim)
         except Exception:
+            del sim.log[logged:]
             snapshot.restore(sim, state, old)
             raise
         sim.script = None

@@ -1,1 +1,16 @@
-"""Laying, spreading and following a scent."""
+"""Laying, spreading and following a scent. Mods borrow these as `animalcule.systems.trails`."""
+
+from .field import Colony, Trail, trail_shape
+from .following import follow_trails, weigh_rivals
+from .laying import lay_trails, spread_trails, sum_trail_rows
+
+__all__ = [
+    "Colony",
+    "Trail",
+    "follow_trails",
+    "lay_trails",
+    "spread_trails",
+    "sum_trail_rows",
+    "trail_shape",
+    "weigh_rivals",
+]

@@ -1,12 +1,59 @@
-"""The mods panel."""
+"""The mods panel: each mod's switch, what it is, and its latest mistake."""
 
+from dataclasses import replace
+
+from imgui_bundle import imgui
+
+from ...mods.finding import mods_folder
 from ..game import Game
-from .widgets import paragraph
+from ..modding import Slot
+from ..request import Request
+from . import theme
+from .widgets import hint, paragraph
 
 
 class ModsPanel:
     def __init__(self, game: Game) -> None:
-        self._game = game
+        self._game, self._mods = game, game.session.mods
 
     def draw(self) -> None:
-        paragraph(", ".join(self._game.world.mods) or "No mods are loaded. Pass one with --mod.")
+        if refused := self._mods.refused:
+            request, error = refused
+            paragraph(f"{error.file} needs {' and '.join(error.names)}.", theme.WARNING)
+            if error.dispensable and imgui.button("Open it without"):
+                self._game.open(replace(request, without_missing_mods=True))
+            imgui.separator()
+        for name, slot in self._mods.slots.items():
+            self._draw_slot(name, slot)
+            imgui.separator()
+        paragraph(
+            "Save a mod's file and it is swapped into the running world. To start one, run "
+            f"`animalcule new mod NAME.py` in {mods_folder()}",
+            theme.MUTED,
+        )
+
+    def _draw_slot(self, name: str, slot: Slot) -> None:
+        changed, on = imgui.checkbox(f"{name}###mod.{name}", slot.on)
+        hint(str(slot.source.path))
+        if changed:
+            self._game.session.submit(lambda _: self._mods.switch(name, on))
+        imgui.same_line()
+        imgui.text_colored(
+            theme.colour(theme.ACCENT if slot.mod else theme.MUTED), self._state(slot)
+        )
+        for world in slot.mod.worlds if slot.mod else ():
+            if world.name != self._game.world.name:
+                imgui.same_line()
+                if imgui.button(f"Open {world.heading}"):
+                    self._game.open(Request(world.name))
+        if slot.versions and slot.versions[-1].description:
+            paragraph(slot.versions[-1].description, theme.MUTED)
+        if slot.problem:
+            paragraph(slot.problem, theme.WARNING)
+
+    def _state(self, slot: Slot) -> str:
+        if slot.mod is None:
+            return "stopped by a mistake" if slot.on and slot.problem else ""
+        if slot.mod.name in self._game.world.mods:
+            return "running the last good version" if slot.problem else "running"
+        return "" if slot.mod.worlds else "not for this world"

@@ -1,0 +1,50 @@
+"""`animalcule new`: write a small working file to start from."""
+
+import re
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..errors import InputError
+
+new = typer.Typer(help="Write a small working mod or world to start from.", no_args_is_help=True)
+File = Annotated[Path, typer.Argument(metavar="PATH.py", help="The file to write.")]
+
+
+@new.command()
+def mod(path: File) -> None:
+    """Write a mod that changes how Physarum's agents move."""
+    _write(path, "mod", "physarum")
+
+
+@new.command()
+def world(path: File) -> None:
+    """Write a small world, named after the file."""
+    from ..files.catalogue import Catalogue
+
+    if path.stem in Catalogue():
+        raise InputError(f"there is already a world named {path.stem}. Choose another file name.")
+    if not re.fullmatch(r"\w[\w -]*", path.stem):
+        raise InputError(
+            f"'{path.stem}' cannot name a world. Use letters, digits, spaces, '-' and '_'."
+        )
+    _write(path, "world", path.stem)
+
+
+def _write(path: Path, template: str, target: str) -> None:
+    from ...assets import asset_text
+    from ..files.disk import write_text
+    from .terminal import say
+
+    path = path.expanduser()
+    if path.suffix != ".py":
+        raise InputError(
+            f"a {template} is a Python file, so its name ends in .py: {path} does not."
+        )
+    if path.exists():
+        raise InputError(f"{path} already exists, and was left as it is. Choose another name.")
+    write_text(path, asset_text(f"templates/{template}.py.txt").replace("WORLD_NAME", target))
+    command = shlex.join(["animalcule", "play", target, "--mod", str(path)])
+    say(f"Wrote {path}. Run this, then edit the file and save it:\n  {command}")

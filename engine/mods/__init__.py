@@ -1,0 +1,1 @@
+"""Mods: Python files whose declarations join a world."""

@@ -1,0 +1,124 @@
+"""Finds the mod, and the line of it, that an error comes from."""
+
+import ast
+import contextlib
+import re
+import traceback
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from ..errors import InputError, SystemFailure
+from ..jit.checked import is_mod_code
+from .manifest import ModFile
+from .wording import is_compiler_error, plain_words
+
+known_mods: dict[Path, ModFile] = {}
+"""The latest version that loaded, of each file."""
+
+
+class ModError(InputError):
+    def __init__(self, mod: str, message: str) -> None:
+        super().__init__(message)
+        self.mod = mod
+
+    def __reduce__(self) -> tuple[type["ModError"], tuple[str, str]]:
+        return type(self), (self.mod, str(self))
+
+
+def mistake_at(mod: ModFile, line: int, words: str, when: str = "") -> ModError:
+    lines = mod.source.split("\n")
+    if not 0 < line <= len(lines):
+        return ModError(mod.name, f"mod {mod.name}: {mod.path}{when}\n{words}")
+    place = f"mod {mod.name}: {mod.path}, line {line}{when}"
+    return ModError(mod.name, f"{place}\n    {lines[line - 1].strip()[:120]}\n{words}")
+
+
+def explain(error: BaseException, mods: Iterable[ModFile] | None = None) -> ModError | None:
+    """The error as a mod's mistake, or None if it is not one."""
+    if isinstance(error, ModError):
+        return error
+    suspects = list(known_mods.values() if mods is None else mods)[::-1]
+    cause, when, routine = error, "", ""
+    if isinstance(error, SystemFailure):
+        cause, routine = error.cause, error.system
+        when = f", in {routine}" + f" at tick {error.tick:,}" * (not is_compiler_error(cause))
+    elif isinstance(error, InputError):
+        routine = str(error).partition(": ")[0]
+    owner = next((mod for mod in suspects if _declares(mod, routine)), None)
+    for file, line in _places(cause):
+        for mod in suspects:
+            # A cached kernel names the place where a copy of this file was first compiled.
+            if file == str(mod.path) or (mod is owner and _is_copy(Path(file), mod, cause)):
+                return mistake_at(mod, line, plain_words(cause), when)
+    return owner and mistake_at(owner, _line_of(owner, routine), plain_words(cause), when)
+
+
+def _declares(mod: ModFile, name: str) -> bool:
+    return any(routine.name == name for routine in mod.routines)
+
+
+def _is_copy(file: Path, mod: ModFile, cause: BaseException) -> bool:
+    frames = [frame for frame, _ in traceback.walk_tb(cause.__traceback__)]
+    compiled = bool(frames) and "__name__" not in frames[-1].f_globals
+    return compiled and file.name == mod.path.name and frames[-1].f_code.co_filename == str(file)
+
+
+def _places(error: BaseException) -> Iterator[tuple[str, int]]:
+    """Files and lines, the innermost first."""
+    if isinstance(error, SyntaxError):
+        yield error.filename or "", error.lineno or 0
+    if is_compiler_error(error):
+        for file, line in re.findall(r'(?:File "|at )([^"\n]+?)(?:", line | \()(\d+)', str(error)):
+            yield (
+                str(Path(file).resolve() if file.startswith("..") else Path(file).absolute()),
+                int(line),
+            )
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        yield frame.f_code.co_filename, line
+
+
+def _line_of(mod: ModFile, name: str) -> int:
+    """Where a name is declared or, failing that, first mentioned. 0 if nowhere."""
+    for routine in mod.routines:
+        if routine.name == name and is_mod_code(routine.function):
+            name = routine.function.__name__
+    with contextlib.suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(mod.source)):
+            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name:
+                return node.lineno
+    return _first_line(mod, [name])
+
+
+def _first_line(mod: ModFile, words: Sequence[str]) -> int:
+    lines = list(enumerate(mod.source.split("\n"), 1))
+    patterns = [rf"\b{re.escape(word)}\b" for word in words if word]
+    return next((n for pattern in patterns for n, text in lines if re.search(pattern, text)), 0)
+
+
+@contextlib.contextmanager
+def blaming_mod(mod: ModFile) -> Iterator[None]:
+    """Whatever goes wrong inside is this mod's mistake."""
+    try:
+        yield
+    except (Exception, SystemExit) as error:
+        found = explain(error, [mod])
+        if found is None:
+            named, colon, _ = str(error).partition(": ")
+            line = _line_of(mod, named) if colon and named.isidentifier() else 0
+            line = line or _first_line(mod, re.findall(r"'([\w-]+)'", str(error)))
+            found = mistake_at(mod, line, plain_words(error))
+        if found is error:
+            raise
+        raise found from error
+
+
+@contextlib.contextmanager
+def blaming_any(mods: Iterable[ModFile]) -> Iterator[None]:
+    """Restate an error that comes from one of the mods, and let others pass."""
+    try:
+        yield
+    except Exception as error:
+        found = explain(error, mods)
+        if found is None or found is error:
+            raise
+        raise found from error

@@ -1,0 +1,64 @@
+"""What a mod can say about itself, and a mod as it was read."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+
+from ..ecs.components import Component, Data
+from ..ecs.params import Value
+from ..ecs.parts import Function
+from ..ecs.system import Routine, plain
+from ..ecs.world import Population, World
+from ..errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Mod:
+    """What a mod's declarations cannot say for themselves. It is optional: `MOD = Mod(...)`."""
+
+    worlds: Sequence[str] = ()
+    """The worlds that it is for. Left out, it joins any."""
+    disable: Sequence[str] = ()
+    """The names of systems, metrics, layers, overlays, tools or actions to take out."""
+    setup: Sequence[Function] = ()
+    """Run after the world's own at each start, and once when the mod joins a running world."""
+    components: Mapping[str, Sequence[type[Component]]] = field(default_factory=dict)
+    """Borrowed components, by the table that gains them. The mod's own can say `on=`."""
+    tables: Mapping[str, Population] = field(default_factory=dict)
+    """New populations."""
+    defaults: Mapping[str, Value] = field(default_factory=dict)
+    """Values of parameters. They beat a preset's, unless the preset names this mod."""
+
+    def __post_init__(self) -> None:
+        for option in fields(self):
+            value, listed = getattr(self, option.name), option.default == ()
+            if not isinstance(value, list | tuple if listed else Mapping):
+                form = "a list, in [ ]" if listed else "a dict, in { }"
+                raise InputError(f"Mod's {option.name} must be {form}.")
+
+
+@dataclass(frozen=True, eq=False)
+class ModFile:
+    """One version of one mod."""
+
+    name: str
+    path: Path
+    source: str
+    source_hash: str
+    description: str = ""
+    installed: bool = False
+    """It was found, not asked for, so it passes quietly over worlds that it does not fit."""
+    manifest: Mod = field(default_factory=Mod)
+    parts: Sequence[Routine] = ()
+    data: Sequence[type[Data]] = ()
+    worlds: Sequence[World] = ()
+    """With any, the file defines worlds and adds nothing to others."""
+
+    @property
+    def routines(self) -> list[Routine]:
+        if self.worlds:
+            return [routine for world in self.worlds for routine in world.routines]
+        return [*self.parts, *map(plain, self.manifest.setup)]
+
+    def is_for(self, world: str) -> bool:
+        return not self.worlds and world in (self.manifest.worlds or [world])

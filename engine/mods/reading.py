@@ -1,0 +1,120 @@
+"""Runs a mod's file and gathers what it declares."""
+
+import hashlib
+import logging
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+from numba.core.dispatcher import Dispatcher
+
+from ..ecs.components import Data
+from ..ecs.system import Routine, System
+from ..ecs.world import World
+from ..errors import InputError
+from ..files.disk import read_text
+from ..jit.checked import MOD_MODULE_PREFIX, checked_kernel, is_mod_code
+from ..naming import summary
+from .blame import ModError, blaming_mod, known_mods
+from .manifest import Mod, ModFile
+from .pitfalls import look_for_pitfalls
+
+
+def read_mod(
+    file: str | os.PathLike[str], name: str = "", *, installed: bool = False, package: str = ""
+) -> ModFile:
+    """Like an import, it runs the file again only if the file has changed. Raises ModError."""
+    path = Path(file).expanduser().absolute()
+    name = name or path.stem
+    try:
+        source = read_text(path)
+    except InputError as error:
+        raise ModError(name, f"mod {name}: {error}") from None
+    mod = known_mods.get(path)
+    if mod is None or (mod.name, mod.source) != (name, source):
+        source_hash = hashlib.sha256(source.encode()).hexdigest()[:16]
+        mod = ModFile(name, path, source, source_hash)
+        with blaming_mod(mod):
+            module = _run(mod, package)
+            mod = _gather(mod, module)
+        with blaming_mod(mod):
+            _prepare(mod, vars(module))
+    known_mods[path] = mod if mod.installed == installed else replace(mod, installed=installed)
+    return known_mods[path]
+
+
+def _run(mod: ModFile, package: str) -> ModuleType:
+    # Cached kernels hold line numbers and a file's name, so both go into the name that keys them.
+    key = hashlib.sha256(f"{mod.path.name}/{mod.source_hash}".encode()).hexdigest()[:16]
+    module = ModuleType(MOD_MODULE_PREFIX + key)
+    module.__file__, module.__package__ = str(mod.path), package
+    sys.modules[module.__name__] = module
+    exec(compile(mod.source, str(mod.path), "exec", dont_inherit=True), vars(module))
+    return module
+
+
+def _declarations(module: ModuleType) -> Iterator[Any]:
+    for name, value in vars(module).items():
+        if isinstance(value, FunctionType) and value.__qualname__.startswith("overlay.<locals>"):
+            raise InputError(f'{name}: @overlay needs brackets, as in @overlay("K").')
+        if not name.startswith("_"):
+            yield from value if isinstance(value, list | tuple) else (value,)
+
+
+def _gather(mod: ModFile, module: ModuleType) -> ModFile:
+    found = list(_declarations(module))
+    manifests = [item for item in found if isinstance(item, Mod)]
+    if len(manifests) > 1:
+        raise InputError("it has two Mod(...) declarations. Merge them.")
+    worlds = {item.name: item for item in found if isinstance(item, World)}
+    routines = {(type(item), item.name): item for item in found if isinstance(item, Routine)}
+    data = [i for i in found if isinstance(i, type) and issubclass(i, Data) and is_mod_code(i)]
+    if not (manifests or worlds or routines or data):
+        logging.getLogger("animalcule").warning(
+            "mod %s declares nothing. Does a function lack its @animalcule.system(...)?", mod.name
+        )
+    stamp = {mod.name: mod.source_hash}
+    return replace(
+        mod,
+        description=summary(module),
+        manifest=manifests[0] if manifests else Mod(),
+        parts=list(routines.values()),
+        data=data,
+        worlds=[replace(world, mods={**world.mods, **stamp}) for world in worlds.values()],
+    )
+
+
+def _prepare(mod: ModFile, namespace: dict[str, Any]) -> None:
+    for routine in mod.routines:
+        routine.needs  # noqa: B018 - reading a signature finds its mistakes
+    systems = (r for r in mod.routines if isinstance(r, System) and r.is_compiled and r.checked)
+    called = [name for system in systems for name in _names_in(system.function.__code__)]
+    kernels = [name for name, value in namespace.items() if isinstance(value, Dispatcher)]
+    _compile_helpers([*called, *kernels], namespace, set())
+    for world in mod.worlds:
+        world.parameters  # noqa: B018 - likewise
+        if not world.tables:
+            raise InputError(f"the world {world.name} needs at least one table.")
+    look_for_pitfalls(mod)
+
+
+def _names_in(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        yield from _names_in(inner) if isinstance(inner, CodeType) else ()
+
+
+def _compile_helpers(names: Iterable[str], namespace: dict[str, Any], done: set[str]) -> None:
+    """Make a checked kernel of each of the mod's functions that is named, with `@kernel` or not."""
+    for name in names:
+        value = namespace.get(name)
+        function = value.py_func if isinstance(value, Dispatcher) else value
+        if name not in done and isinstance(function, FunctionType) and is_mod_code(function):
+            done.add(name)
+            fastmath = getattr(value, "targetoptions", {}).get("fastmath")
+            namespace[name] = checked_kernel(function, bool(fastmath))
+            _compile_helpers(_names_in(function.__code__), namespace, done)
