@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from ...engine.public import Array, Phase, Write, kernel, system
+from .flags import flagged
 from .geometry import bearing, offset
 from .matter import MOST_BONDS, Skeleton, Snapped
 
@@ -110,11 +111,11 @@ def unbond_all(body: Skeleton, cell: int) -> None:
 
 @kernel
 def _loose_ends(bonds: Array, counts: Array) -> int:
-    ends = np.int64(0)
+    ends = np.int32(0)  # narrow, so that more fit in a vector
     for row in range(len(counts)):
-        ends += counts[row]
+        ends = np.int32(ends + counts[row])
     for slot in range(len(bonds)):
-        ends -= bonds[slot] >= 0
+        ends = np.int32(ends - (bonds[slot] >= 0))
     return int(ends)
 
 
@@ -131,7 +132,6 @@ def mend_bonds(body: Skeleton) -> None:
 @system(Phase.BIRTH)
 def break_bonds(body: Skeleton, snapped: Write[Snapped]) -> None:
     """Free the cells that were stretched too far, pressed too close or overfed."""
-    for cell in range(len(snapped)):
-        if snapped[cell]:
-            snapped[cell] = False
-            unbond_all(body, cell)
+    for cell in flagged(snapped):
+        snapped[cell] = False
+        unbond_all(body, cell)

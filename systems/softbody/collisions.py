@@ -9,34 +9,47 @@ from ...engine.public import (
     Array,
     Component,
     Dead,
+    Field,
     Id,
     Param,
     Phase,
     Random,
     Read,
     Rows,
+    Space,
     Write,
     kernel,
     system,
 )
 from .bonds import are_bonded
-from .geometry import offset
-from .matter import CLOSEST, Barrier, Frame, MaxBonds, Snapped, Velocity
-from .squares import Squares, square_of
+from .flags import flagged
+from .geometry import across_seam, offset
+from .matter import CLOSEST, MOST_BONDS, Barrier, CellLimit, Frame, MaxBonds, Snapped, Velocity
+from .squares import Home, Squares, occupant, square_of
 
 CONTACT = 1.3
 _CONTACT_SQUARED, _CLOSEST_SQUARED = np.float32(CONTACT**2), np.float32(CLOSEST**2)
 _FAST = 0.5
 _CRUSH_CHANCE = 0.2
-_MOST_CANDIDATES = 19
+_BATCH = 128
+_MOST_PAIRS = 19
+_u = np.uint64
 
 
 class Touching(Component, dtype=np.bool_, scratch=True):
     """The cell has a contact to deal with."""
 
 
-class Partner(Component, dtype=np.int32, default=-1, scratch=True):
-    """The row that the cell fuses with at the end of this tick."""
+class Partner(Component, dtype=np.int32, scratch=True):
+    """The row, plus one, that the cell fuses with at the end of this tick."""
+
+
+def _one_vector_a_cell(cell_limit: CellLimit) -> tuple[int, int]:
+    return cell_limit, 2
+
+
+class Impulses(Field, shape=_one_vector_a_cell, scratch=True):
+    """By row, the sum of a cell's collisions while they are being added up."""
 
 
 class Collisions(NamedTuple):
@@ -53,56 +66,77 @@ class _Colliding(NamedTuple):
 
 
 @kernel(inline=True)
-def _add_square(squares: Array, x: int, y: int, found: Array, count: int) -> int:
-    for seat in range(2):
-        occupant = squares[np.uint32(y), np.uint32(x), seat]
-        found[np.uint32(count)] = occupant - 1
-        count += occupant != 0
-    return count
+def _add_pair(cell: int, other: int, pairs: Array, count: int) -> int:
+    """Write the pair down anyway, and keep it if the seat is taken: no branch to mispredict."""
+    pairs[_u(count)] = _u(cell) << _u(32) | _u(other)
+    return count + (other != 0)
 
 
 @kernel(inline=True)
-def _candidates(position: Array, squares: Array, cell: int, found: Array) -> tuple[int, bool]:
-    """Count the cells to test, and say whether they see this one too.
+def _add_square(cell: int, square: int, pairs: Array, count: int) -> int:
+    count = _add_pair(cell, np.uint32(square), pairs, count)
+    return _add_pair(cell, square >> _u(32), pairs, count)
 
-    Cells that see each other need meet only once, so a recorded cell looks only right and down.
-    """
-    height, width = squares.shape[:2]
-    x, y = square_of(position, cell, squares)
-    left, right = (x if x else width) - 1, x + 1 if x + 1 < width else 0
-    above, below = (y if y else height) - 1, y + 1 if y + 1 < height else 0
-    first, second = squares[y, x, 0], squares[y, x, 1]
-    found[0] = second - 1
-    count = int(first == cell + 1 and second != 0)
-    count = _add_square(squares, right, y, found, count)
-    count = _add_square(squares, left, below, found, count)
-    count = _add_square(squares, x, below, found, count)
-    count = _add_square(squares, right, below, found, count)
-    recorded = first == cell + 1 or second == cell + 1
-    if not recorded:
-        for at_x, at_y in ((left, above), (x, above), (right, above), (left, y), (x, y)):
-            count = _add_square(squares, at_x, at_y, found, count)
-    return count, recorded
+
+@kernel(inline=True)
+def _unpack(pair: int) -> tuple[int, int]:
+    return np.uint32(pair >> _u(32)), np.uint32(np.uint32(pair) - np.uint32(1))  # type: ignore[return-value]
 
 
 @kernel
-def _flag_contacts(rows: Rows, frame: Frame, squares: Array, touching: Array, found: Array) -> None:
-    for cell in rows:
-        count, _ = _candidates(frame.position, squares, cell, found)
-        touches = False
-        for k in range(count):
-            dx, dy = offset(frame.position, frame.space, cell, found[k])
-            free = not are_bonded(frame.bonds, cell, np.int32(found[k]))  # type: ignore[arg-type]
-            touches |= dx * dx + dy * dy < (_CONTACT_SQUARED if free else _CLOSEST_SQUARED)
-        touching[cell] = touches
+def _list_pairs(cells: Array, homes: Array, squares: Array, pairs: Array) -> int:
+    """Pair each cell with those recorded in the nine squares around it, and count the pairs.
+
+    Cells that see each other need meet only once, so a recorded cell looks only right and down.
+    """
+    (height, width), count = squares.shape, 0
+    for cell in cells:
+        x, y = homes[_u(cell), 0], homes[_u(cell), 1]
+        left, right = _u((x if x else width) - 1), _u(x + 1 if x + 1 < width else 0)
+        below, here = _u(y + 1 if y + 1 < height else 0), squares[y, x]
+        ahead = squares[y, right], squares[below, left], squares[below, x], squares[below, right]
+        is_first, is_second = np.uint32(here) == cell + 1, np.uint32(here >> _u(32)) == cell + 1
+        count = _add_pair(cell, here >> _u(32), pairs, count) - is_second
+        count = _add_square(cell, ahead[0], pairs, count)
+        count = _add_square(cell, ahead[1], pairs, count)
+        count = _add_square(cell, ahead[2], pairs, count)
+        count = _add_square(cell, ahead[3], pairs, count)
+        if is_first == is_second:
+            above = _u((y if y else height) - 1)
+            count = _add_pair(cell, np.uint32(here), pairs, count)
+            count = _add_square(cell, squares[y, left], pairs, count)
+            for column in (left, _u(x), right):
+                count = _add_square(cell, squares[above, column], pairs, count)
+    return count
+
+
+@kernel
+def _flag_contacts(
+    pairs: Array, position: Array, bonds: Array, space: Space, touching: Array
+) -> None:
+    """`position` and `bonds` are flat."""
+    for pair in pairs:
+        cell, other = _unpack(pair)
+        at, to = _u(cell) * _u(2), _u(other) * _u(2)
+        dx = across_seam(position[to] - position[at], space.width)
+        dy = across_seam(position[to + _u(1)] - position[at + _u(1)], space.height)
+        squared, free = dx * dx + dy * dy, True
+        for slot in range(MOST_BONDS):
+            free &= np.uint32(bonds[_u(cell) * _u(MOST_BONDS) + _u(slot)]) != other
+        if (squared < _CLOSEST_SQUARED) + (free & (squared < _CONTACT_SQUARED)):
+            touching[cell] = True
 
 
 @system(Phase.SENSE, parallel=True, block=8192)
 def find_contacts(
-    rows: Rows, frame: Frame, squares: Read[Squares], touching: Write[Touching]
+    rows: Rows, frame: Frame, homes: Read[Home], squares: Read[Squares], touching: Write[Touching]
 ) -> None:
     """Find the few cells that touch another."""
-    _flag_contacts(rows, frame, squares, touching, np.empty(_MOST_CANDIDATES, np.uint32))
+    pairs, cells = np.empty(_BATCH * _MOST_PAIRS, np.uint64), np.arange(rows.start, rows.stop)
+    position, bonds = frame.position.reshape(-1), frame.bonds.reshape(-1)
+    for first in range(0, len(cells), _BATCH):
+        count = _list_pairs(cells[first : first + _BATCH], homes, squares, pairs)
+        _flag_contacts(pairs[:count], position, bonds, frame.space, touching)
 
 
 @kernel(inline=True)
@@ -133,36 +167,32 @@ def _meet(
         and wx * wx + wy * wy >= rules.fusion_speed**2
         and frame.counts[cell] < cells.max_bonds[cell]
         and frame.counts[other] < cells.max_bonds[other]
-        and cells.partner[cell] < 0
+        and not cells.partner[cell]
     ):
-        cells.partner[cell] = other
+        cells.partner[cell] = other + 1
 
 
 @kernel
 def _sum_impulses(
-    frame: Frame,
-    cells: _Colliding,
-    rules: Collisions,
-    squares: Array,
-    touching: Array,
-    impulse: Array,
-    found: Array,
+    pairs: Array, frame: Frame, cells: _Colliding, rules: Collisions, squares: Array, impulse: Array
 ) -> None:
-    for cell in touching:
-        count, mutual = _candidates(frame.position, squares, cell, found)
-        for k in range(count):
-            first, second = cell, np.int64(found[k])
-            for _ in range(1 + mutual):
-                _meet(frame, cells, rules, impulse, first, second)  # type: ignore[arg-type]
-                first, second = second, first
+    for pair in pairs:
+        cell, other = _unpack(pair)
+        x, y = square_of(frame.position, cell, squares)
+        is_seen = occupant(squares, x, y, 0) == cell or occupant(squares, x, y, 1) == cell
+        for _ in range(1 + is_seen):
+            _meet(frame, cells, rules, impulse, cell, other)
+            cell, other = other, cell
 
 
 @system(Phase.STEER)
 def collide(
     frame: Frame,
     cells: _Colliding,
+    homes: Read[Home],
     squares: Read[Squares],
-    touching: Read[Touching],
+    touching: Write[Touching],
+    impulse: Write[Impulses],
     ids: Read[Id],
     barrier: Read[Barrier],
     dead: Write[Dead],
@@ -170,13 +200,15 @@ def collide(
     rules: Collisions,
 ) -> None:
     """Add the impulses of collisions to velocities. A hard blow may destroy a cell."""
-    impulse = np.zeros((len(ids), 2), np.float32)
-    found = np.empty(_MOST_CANDIDATES, np.uint32)
-    _sum_impulses(frame, cells, rules, squares, np.nonzero(touching)[0], impulse, found)
-    for cell in range(len(ids)):
-        x, y = impulse[cell, 0], impulse[cell, 1]
-        if (x != 0 or y != 0) and not barrier[cell]:
+    touched = flagged(touching)
+    pairs = np.empty(len(touched) * _MOST_PAIRS, np.uint64)
+    pairs = pairs[: _list_pairs(touched, homes, squares, pairs)]
+    _sum_impulses(pairs, frame, cells, rules, squares, impulse)
+    for pair in pairs:
+        for cell in _unpack(pair):
+            x, y = impulse[cell, 0], impulse[cell, 1]
+            impulse[cell, 0] = impulse[cell, 1] = touching[cell] = 0
             cells.velocity[cell, 0] += x
             cells.velocity[cell, 1] += y
-            if x * x + y * y > rules.crushing_impulse**2:
+            if x * x + y * y > rules.crushing_impulse**2 and not barrier[cell]:
                 dead[cell] |= random.uniform(ids[cell], 0) < _CRUSH_CHANCE

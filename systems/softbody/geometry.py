@@ -17,6 +17,13 @@ def across_seam(difference: float, span: float) -> float:
 
 
 @kernel(inline=True)
+def round_torus(coordinate: float, span: float) -> float:
+    """Bring a coordinate to at least 0 and under `span`."""
+    inside = coordinate - span * np.floor(coordinate / span)
+    return inside if (inside > np.float32(0)) & (inside < span) else np.float32(0)  # type: ignore[return-value]
+
+
+@kernel(inline=True)
 def offset(position: Array, space: Space, start: int, end: int) -> tuple[float, float]:
     """The shortest way from one row to another."""
     return (
@@ -40,4 +47,5 @@ def direction(degrees: float) -> tuple[float, float]:
 @kernel
 def settle(position: Array, space: Space, row: int, x: float, y: float) -> None:
     """Put a row at a point, brought round the torus."""
-    position[row, 0], position[row, 1] = space.confine(x, y)
+    position[row, 0] = round_torus(np.float32(x), space.width)
+    position[row, 1] = round_torus(np.float32(y), space.height)

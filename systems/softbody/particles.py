@@ -21,7 +21,8 @@ from ...engine.public import (
     system,
 )
 from .bonds import unbond_all
-from .geometry import offset, settle
+from .flags import flagged
+from .geometry import offset, round_torus, settle
 from .matter import (
     LEAST_ENERGY,
     Barrier,
@@ -33,17 +34,13 @@ from .matter import (
     Snapped,
     Velocity,
 )
-from .squares import Squares, square_of
+from .squares import Squares, occupant, square_of, unit_squares
 
 _RADIATION_CHANCE = 0.03
 _BURSTING_ENERGY = 500_000.0
 
 
-def _unit_squares(space: Space) -> tuple[int, int]:
-    return int(space.height), int(space.width)
-
-
-class ParticleSquares(Field, dtype=np.uint32, shape=_unit_squares, scratch=True):
+class ParticleSquares(Field, dtype=np.uint32, shape=unit_squares, scratch=True):
     """The row, plus one, of a particle in each unit square, while particles move."""
 
 
@@ -139,13 +136,10 @@ def fly(
     """Move particles in straight lines. They merge with each other, and cells absorb them."""
     position = particles.position
     for row in range(len(spent)):
-        to_x = position[row, 0] + particles.velocity[row, 0]
-        to_y = position[row, 1] + particles.velocity[row, 1]
-        position[row, 0], position[row, 1] = to_x, to_y
-        if not (0 <= to_x < space.width and 0 <= to_y < space.height):
-            settle(position, space, row, float(to_x), float(to_y))
+        position[row, 0] = round_torus(position[row, 0] + particles.velocity[row, 0], space.width)
+        position[row, 1] = round_torus(position[row, 1] + particles.velocity[row, 1], space.height)
         x, y = square_of(position, row, squares)
-        other, cell = taken[y, x] - 1, squares[y, x, 0] - 1
+        other, cell = taken[y, x] - 1, occupant(squares, x, y, 0)
         if other >= 0:
             dx, dy = offset(position, space, row, other)
             if dx * dx + dy * dy < 0.5:
@@ -175,7 +169,6 @@ def starve(
 @system(Phase.BIRTH)
 def dissolve_cells(dead: Read[Dead, Cell], body: Skeleton, cells: Emitters) -> None:
     """Turn each dead cell into a particle."""
-    for cell in range(len(dead)):
-        if dead[cell]:
-            unbond_all(body, cell)
-            release(cells, cell, cells.energy[cell])
+    for cell in flagged(dead):
+        unbond_all(body, cell)
+        release(cells, cell, cells.energy[cell])

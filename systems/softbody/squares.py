@@ -2,49 +2,79 @@
 
 import numpy as np
 
-from ...engine.public import Array, Field, Phase, Position, Read, Space, Write, kernel, system
+from ...engine.public import (
+    Array,
+    Component,
+    Field,
+    Phase,
+    Position,
+    Read,
+    Space,
+    Write,
+    kernel,
+    system,
+)
 from .geometry import offset
-from .matter import REACH, Cell
+from .matter import REACH
 
 MOST_IN_REACH = 18
-_ZERO = np.float32(0)
+_ZERO, _u = np.float32(0), np.uint64
 
 
-def _two_seats_a_square(space: Space) -> tuple[int, int, int]:
-    return int(space.height), int(space.width), 2
+def unit_squares(space: Space) -> tuple[int, int]:
+    return int(space.height), int(space.width)
 
 
-class Squares(Field, dtype=np.uint32, shape=_two_seats_a_square, scratch=True):
-    """The rows, plus one, of the first two cells in each unit square when the tick began."""
+class Squares(Field, dtype=np.uint64, shape=unit_squares, scratch=True):
+    """The rows, plus one, of the first two cells in each square: 32 bits each, the first low."""
+
+
+class Home(Component, dtype=np.uint16, shape=2, scratch=True):
+    """The square that the cell was in when the tick began."""
 
 
 @kernel(inline=True)
 def _index(coordinate: float, count: int) -> int:
     # Written so that NaN, too, lands inside.
-    return min(int(min(coordinate if coordinate > _ZERO else _ZERO, np.float32(count))), count - 1)
+    last, inside = np.float32(count - 1), coordinate if coordinate > _ZERO else _ZERO
+    return np.uint16(np.int32(inside if inside < last else last))  # type: ignore[return-value]
 
 
 @kernel(inline=True)
 def square_of(position: Array, row: int, squares: Array) -> tuple[int, int]:
-    x, y = _index(position[row, 0], squares.shape[1]), _index(position[row, 1], squares.shape[0])
-    return max(x, 0), max(y, 0)  # tells the compiler that no index counts from the end
+    return _index(position[row, 0], squares.shape[1]), _index(position[row, 1], squares.shape[0])
+
+
+@kernel(inline=True)
+def occupant(squares: Array, x: int, y: int, seat: int) -> int:
+    """The row of a square's first or second cell, or -1."""
+    return np.int64(np.uint32(squares[y, x] >> _u(32 * seat))) - 1  # type: ignore[return-value]
+
+
+@kernel
+def _find_homes(position: Array, width: int, height: int, homes: Array) -> None:
+    """The columns are flat, so that the loop vectorises."""
+    for cell in range(len(position) // 2):
+        x, y = _u(2 * cell), _u(2 * cell + 1)
+        homes[x], homes[y] = _index(position[x], width), _index(position[y], height)
 
 
 @system(Phase.PREPARE)
-def map_cells(position: Read[Position, Cell], squares: Write[Squares]) -> None:
+def map_cells(position: Read[Position], homes: Write[Home], squares: Write[Squares]) -> None:
     """Record which cells are in each unit square."""
-    squares.reshape(-1)[:] = 0
-    for cell in range(len(position)):
-        x, y = square_of(position, cell, squares)
-        seat = min(squares[y, x, 0], 1)
-        if not squares[y, x, seat]:
-            squares[y, x, seat] = cell + 1
+    _find_homes(position.reshape(-1), squares.shape[1], squares.shape[0], homes.reshape(-1))
+    squares.fill(0)
+    # Backwards, each cell takes the first seat and moves the others on, which needs no branch.
+    for later in range(len(homes)):
+        cell = _u(len(homes) - 1 - later)
+        x, y = homes[cell, 0], homes[cell, 1]
+        squares[y, x] = squares[y, x] << _u(32) | cell + _u(1)
 
 
 @kernel
 def within_reach(position: Array, space: Space, squares: Array, cell: int, found: Array) -> int:
     """Fill `found` with the other cells that one can reach, and return how many there are."""
-    height, width = squares.shape[:2]
+    height, width = squares.shape
     middle_x, middle_y = square_of(position, cell, squares)
     count = 0
     for line in range(middle_y - 2, middle_y + 3):
@@ -52,10 +82,10 @@ def within_reach(position: Array, space: Space, squares: Array, cell: int, found
         for column in range(middle_x - 2, middle_x + 3):
             x = column - width if column >= width else column
             for seat in range(2):
-                other = np.int64(squares[y, x, seat]) - 1
+                other = occupant(squares, x, y, seat)
                 if other < 0:
                     break
-                dx, dy = offset(position, space, cell, int(other))
+                dx, dy = offset(position, space, cell, other)
                 if other != cell and dx * dx + dy * dy <= REACH**2 and count < MOST_IN_REACH:
                     found[count] = other
                     count += 1

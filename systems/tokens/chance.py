@@ -18,6 +18,7 @@ from ...engine.public import (
 )
 from ..softbody.bonds import are_bonded, bond, distance
 from ..softbody.collisions import Partner
+from ..softbody.flags import flagged
 from ..softbody.matter import (
     LEAST_ENERGY,
     LONGEST_BOND,
@@ -125,7 +126,9 @@ def wear_out(
 
 
 @kernel
-def _spark(tokens: Tokens, nursery: Nursery[Token], energy: Array, branch: Array, cell: int) -> None:
+def _spark(
+    tokens: Tokens, nursery: Nursery[Token], energy: Array, branch: Array, cell: int
+) -> None:
     token = add_token(tokens, nursery, -1, cell) if energy[cell] > LEAST_ENERGY + _SPARK else -1
     if token >= 0:
         energy[cell] -= _SPARK
@@ -143,11 +146,8 @@ def fuse(
     nursery: Nursery[Token],
 ) -> None:
     """Bond the cells that met fast enough. Each starts an empty token if it can afford one."""
-    for cell in range(len(partner)):
-        other = partner[cell] + 0
-        if other < 0:
-            continue
-        partner[cell] = -1
+    for cell in flagged(partner):
+        other, partner[cell] = partner[cell] - 1, 0
         free = body.counts[cell] < max_bonds[cell] and body.counts[other] < max_bonds[other]
         if free and not are_bonded(body.bonds, cell, other):
             bond(body, cell, other, min(distance(body, cell, other), LONGEST_BOND), cell * 0)

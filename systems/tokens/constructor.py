@@ -1,4 +1,4 @@
-"""The constructor: it builds the one cell that a token describes, at a growing construction site."""
+"""The constructor: it builds the one cell that a token describes, at a construction site."""
 
 import math
 from typing import Annotated, NamedTuple
@@ -173,7 +173,7 @@ def _add_extra_bonds(
     length = decode_distance(memory[At.CONSTR_IN_DIST]) if uniform else 1.0
     auto = max_bonds[cell] == 0
     for other in nearby:
-        if other == builder or other == site or are_bonded(body.bonds, builder, other):
+        if other in (builder, site) or are_bonded(body.bonds, builder, other):
             continue
         dx, dy = offset(body.position, body.space, cell, other)
         if (
@@ -254,7 +254,10 @@ def construct(
             _add_extra_bonds(body, makeup.max_bonds, builder, site, cell, memory, nearby)
             cells.piece[cell], cells.blocked[site] = cells.piece[site], False
         if order.max_bonds == 0:
-            makeup.max_bonds[cell], makeup.max_bonds[builder] = body.counts[cell], body.counts[builder]
+            makeup.max_bonds[cell], makeup.max_bonds[builder] = (
+                body.counts[cell],
+                body.counts[builder],
+            )
 
         original = token if order.duplicate else -1
         child = add_token(tokens, token_nursery, original, cell) if order.with_token else -1

@@ -109,7 +109,9 @@ def guide_energy(tokens: Tokens, energy: Write[Energy, Cell]) -> None:
             cell_level = LEAST_ENERGY + memory[At.ENERGY_GUIDANCE_IN_VALUE_CELL]
             token_level = LEAST_TOKEN_ENERGY + memory[At.ENERGY_GUIDANCE_IN_VALUE_TOKEN]
             mode = memory[At.ENERGY_GUIDANCE_IN] % (Guidance.HARVEST_TOKEN + 1)
-            flow = flow_to_token(mode, energy[host] - cell_level, tokens.energy[token] - token_level)
+            flow = flow_to_token(
+                mode, energy[host] - cell_level, tokens.energy[token] - token_level
+            )
             energy[host] -= flow
             tokens.energy[token] += flow
 

@@ -74,4 +74,6 @@ def sense(
                 crowds[line, column, colour[cell]] += crowds[line, column, colour[cell]] < 255
         sensor, source = tokens.host[token] + 0, tokens.source[token] + 0
         ahead = bearing(position, space, source, sensor) if source >= 0 else 0.0
-        _search(crowds, space, float(position[sensor, 0]), float(position[sensor, 1]), ahead, memory)
+        _search(
+            crowds, space, float(position[sensor, 0]), float(position[sensor, 1]), ahead, memory
+        )

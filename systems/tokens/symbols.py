@@ -144,7 +144,7 @@ _USUAL_NAMES = {address.value: address.name for address in At}
 
 
 def address_name(address: int, after: Job | None = None) -> str:
-    """All functions report in one byte, so it is named for the cell that the token comes `after`."""
+    """All functions report in one byte, which is named for the one that a token comes `after`."""
     if address == At.CONSTR_OUT and after in _RESULTS:
         return _RESULTS[after]
     return _USUAL_NAMES.get(address, f"[{address}]")

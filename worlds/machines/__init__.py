@@ -9,10 +9,11 @@ and a ring of eight cells reads itself out and builds its twin, mistakes include
 The model is that of ALIEN 3.3.1, by Christian Heinemann.
 """
 
-from ...engine.public import Phase, Population, Position, Simulation, World, system
+from ...assets import asset_text
+from ...engine.public import Panel, Phase, Population, Position, Simulation, World, system
 from ...presets import PRESETS
 from ...systems.chronicle import Lineage, with_chronicle
-from ...systems.softbody import bonds, collisions, matter, particles, springs, squares
+from ...systems.softbody import bonds, collisions, matter, particles, springs, squares, strain
 from ...systems.tokens import chance, hopping, state
 from ...systems.tokens.constructor import construct
 from ...systems.tokens.digestion import digest
@@ -20,7 +21,7 @@ from ...systems.tokens.interpreter import compute
 from ...systems.tokens.muscle import flex
 from ...systems.tokens.scanner import scan
 from ...systems.tokens.sensor import sense
-from . import census, metrics, setup
+from . import census, editing, guide, look, metrics, overlays, setup, soundness, tools
 
 
 def _cell_limit(cell_limit: matter.CellLimit) -> int:
@@ -32,8 +33,8 @@ _CELLS = [
     *[matter.Cell, state.Function, state.Branch, *_MOVING, state.Blocked, matter.Barrier],
     *[matter.MaxBonds, matter.BondCount, matter.Bonds, matter.RestLengths, matter.RestAngles],
     *[state.Program, state.ProgramLength, state.CellMemory, state.MemoryLength, state.Visits],
-    *[state.Body, matter.Force, matter.Rebonded, matter.Snapped],
-    *[collisions.Touching, collisions.Partner],
+    *[state.Body, matter.Force, strain.Joints, matter.Rebonded, matter.Snapped],
+    *[squares.Home, collisions.Touching, collisions.Partner],
 ]
 _TOKENS = [state.Token, state.Host, state.Source, matter.Energy, state.Memory]
 _MACHINES = [
@@ -102,6 +103,7 @@ WORLD = with_chronicle(
             census.retire_machines,
             census.follow_anchors,
         ],
+        check=soundness.check,
         importers={".toml": setup.import_blueprint},
         metrics=[
             *[metrics.machines, metrics.intact, metrics.births, metrics.closed_births],
@@ -110,6 +112,47 @@ WORLD = with_chronicle(
         ],
         charts=["machines", "food"],
         status=metrics.status,
+        layers=[look.particles, look.halos, look.cells, look.sites, look.tokens],
+        overlays=[
+            *[overlays.scan_order, overlays.functions, overlays.energy],
+            *[overlays.branches, overlays.colours, overlays.lineages],
+        ],
+        background="#070b12",
+        tools=[
+            *[tools.scatter_food, tools.stamp, tools.push, tools.erase],
+            *[editing.add_cell, editing.drag_cell, editing.bond_cells],
+        ],
+        actions=[
+            *[editing.set_cell, editing.set_code, editing.delete_cell, editing.add_token],
+            *[editing.set_token, editing.remove_tokens, editing.carry, editing.set_diet],
+        ],
+        pick=tools.pick,
+        main_params=[
+            "cell_mutation",
+            "token_mutation",
+            "friction",
+            "radiation",
+            "food",
+            "machines",
+        ],
+        panels=[
+            Panel(
+                "Editor",
+                f"{__name__}.editor_panel:EditorPanel",
+                key="M",
+                size=(430, 590),
+                anchor=(1, 0),
+            ),
+            Panel(
+                "Token",
+                f"{__name__}.inspector_panel:InspectorPanel",
+                key="I",
+                size=(430, 600),
+                anchor=(1, 1),
+            ),
+        ],
+        notes=asset_text("machines/notes.md"),
+        experiments=guide.EXPERIMENTS,
         presets=PRESETS / "machines",
         default_preset="loop",
     ),

@@ -68,7 +68,15 @@ SETTINGS: dict[type[Component], Parameter] = {
     Barrier: _setting("barrier", bool, False),
 }
 """The simple things that a blueprint says of a cell."""
-_CELL_KEYS = ("name", "at", "angles", "code", "data", "memory", *(s.name for s in SETTINGS.values()))
+_CELL_KEYS = (
+    "name",
+    "at",
+    "angles",
+    "code",
+    "data",
+    "memory",
+    *(s.name for s in SETTINGS.values()),
+)
 _TOKEN_KEYS = ("on", "from", "energy", "memory")
 _KEYS = ("machine", "description", "bonds", "cells", "tokens")
 
@@ -112,7 +120,9 @@ def parse_blueprint(table: Any) -> Blueprint:
     table = _table(table, _KEYS)
     listed = _list(table.get("cells", []), "cells")
     if not 0 < len(listed) <= MOST_CELLS:
-        raise InputError(f"a blueprint has from 1 to {MOST_CELLS:,} [[cells]], not {len(listed):,}.")
+        raise InputError(
+            f"a blueprint has from 1 to {MOST_CELLS:,} [[cells]], not {len(listed):,}."
+        )
     entries, rows = [], {}
     for row, entry in enumerate(listed):
         with _within(f"cell {row + 1}"):
@@ -201,7 +211,9 @@ def _read_cell(entry: dict[str, Any], cells: Columns, row: int, sources: dict[by
     cells[Position][row] = place
     usual = {"function": "computation"} if "code" in entry else {}
     for kind, setting in SETTINGS.items():
-        cells[kind][row] = checked_setting(setting, (usual | entry).get(setting.name, setting.default))
+        cells[kind][row] = checked_setting(
+            setting, (usual | entry).get(setting.name, setting.default)
+        )
     program = bytes(_numbers(entry.get("data", []), "data", int, 0, 255, PROGRAM_BYTES))
     if "code" in entry:
         if program:

@@ -25,7 +25,8 @@ from ...engine.public import (
 from ...systems.chronicle import Founded, Lineage
 from ...systems.softbody.matter import Bonds, Cell, Colour
 from ...systems.tokens.constructor import Detached
-from ...systems.tokens.state import Body, Branch, Function, Host, Job, Program, ProgramLength
+from ...systems.tokens.state import Body, Branch, Function, Host, Job
+from .anatomy import program_of
 
 _NEWS_EVERY = 400
 _MILESTONES = (5, 10, 25, 50, 100, 250, 500, 1000)
@@ -67,7 +68,7 @@ def design_of(cells: Table, members: Array) -> int:
     """Geometry is left out, because a child inherits the stroke that a muscle was in."""
     parts = sorted(
         bytes([cells[Function][row], cells[Branch][row], cells[Colour][row]])
-        + cells[Program][row, : cells[ProgramLength][row]].tobytes()
+        + program_of(cells, row)
         for row in members
     )
     return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=7).digest())

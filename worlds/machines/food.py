@@ -19,9 +19,7 @@ class Packing(enum.IntEnum):
 
 
 class Food(NamedTuple):
-    flake_cells: Annotated[
-        int, Param(1, 400, "cells in one flake of food", slider=(1, 61))
-    ] = 7
+    flake_cells: Annotated[int, Param(1, 400, "cells in one flake of food", slider=(1, 61))] = 7
     flake_packing: Annotated[Packing, Param(help="the lattice of a flake")] = Packing.HEXAGONAL
     food_energy: Annotated[
         float, Param(50, 10_000, "energy in one cell of food", slider=(50, 400))
@@ -30,7 +28,7 @@ class Food(NamedTuple):
 
 @functools.lru_cache(maxsize=32)
 def flake(food: Food) -> Blueprint:
-    """As compact as its lattice allows. Its cells have no bond to spare, so it sticks to nothing."""
+    """As compact as its lattice allows. With no bond to spare, it sticks to nothing."""
     count = food.flake_cells
     side = math.isqrt(count - 1) + 1
     if food.flake_packing is Packing.SQUARE:

@@ -43,7 +43,9 @@ def machines(body: Read[Body, Machine]) -> int:
 def intact(body: Read[Body, Cell], own: Read[Body, Machine], size: Read[BirthSize, Machine]) -> int:
     """Machines that still have every cell that they began with."""
     bodies = np.sort(body[body >= 0])
-    return int(np.count_nonzero(bodies.searchsorted(own, "right") - bodies.searchsorted(own) >= size))
+    return int(
+        np.count_nonzero(bodies.searchsorted(own, "right") - bodies.searchsorted(own) >= size)
+    )
 
 
 @metric

@@ -10,31 +10,24 @@ import numpy as np
 from ...engine.files.disk import read_toml
 from ...engine.public import (
     Array,
-    Chronicle,
-    Clock,
-    Component,
-    Field,
-    Happened,
     Imported,
     Param,
-    Phase,
-    Position,
     Simulation,
     Space,
-    system,
 )
 from ...presets import PRESETS
 from ...systems.softbody.collisions import CONTACT
-from ...systems.softbody.matter import Barrier, Energy
+from .anatomy import offsets
 from .blueprint import is_blueprint, parse_blueprint, read_blueprint
-from .census import Born
 from .food import Food, flake
-from .stamping import Model, Workshop, offsets, place
+from .stamping import Model, Workshop, place
 
 _ELBOW_ROOM = 2.0
 _WATCH_EVERY = 100
 
-Founder = Annotated[Model, Param(help="the machine that life starts from", default=Model.LOOP, restart=True)]
+Founder = Annotated[
+    Model, Param(help="the machine that life starts from", default=Model.LOOP, restart=True)
+]
 
 
 class Start(NamedTuple):
@@ -71,12 +64,16 @@ def stock(
     if start.machines + start.companions == 1:
         berths = np.array([[sim.space.width, sim.space.height]]) / 2
     berths = rng.permutation(berths)
-    for (blueprint, count), spots in zip(machines, np.split(berths, [machines[0][1] if machines else 0]), strict=False):
+    for (blueprint, count), spots in zip(
+        machines, np.split(berths, [machines[0][1] if machines else 0]), strict=False
+    ):
         place(sim, blueprint, spots[:count], rng.uniform(0, math.tau, len(spots[:count])))
 
     morsel = flake(food)
     wanted = math.ceil(start.food / len(morsel))
-    spots = _scatter(sim, rng, morsel.radius + CONTACT / 2, wanted, start.patchiness, berths, clearing)
+    spots = _scatter(
+        sim, rng, morsel.radius + CONTACT / 2, wanted, start.patchiness, berths, clearing
+    )
     place(sim, morsel, spots, rng.uniform(0, math.tau, len(spots)))
 
 

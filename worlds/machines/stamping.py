@@ -12,6 +12,7 @@ from ...engine.public import Array, Id, InputError, Position, Record, Simulation
 from ...systems.softbody.matter import Bonds
 from ...systems.tokens.language import compile_code
 from ...systems.tokens.state import Body, Host, Source
+from .anatomy import wrapped
 from .blueprint import Blueprint, Columns, parse_blueprint, read_blueprint
 from .census import enrol
 
@@ -60,21 +61,12 @@ class Workshop(Record):
     def from_data(self, data: Any) -> None:
         super().from_data(data)
         texts = self.sources.items()
-        if not all(isinstance(text, str) and compile_code(text).hex() == key for key, text in texts):
+        if not all(
+            isinstance(text, str) and compile_code(text).hex() == key for key, text in texts
+        ):
             raise ValueError("its cell code does not match its programs")
         if type(self.held) is not int:
             raise ValueError("its workshop is damaged")
-
-
-def wrapped(sim: Simulation, points: ArrayLike) -> Array:
-    size = np.array([sim.space.width, sim.space.height], np.float32)
-    return np.asarray(np.mod(points, size).astype(np.float32) % size)
-
-
-def offsets(sim: Simulation, points: ArrayLike, origin: ArrayLike) -> Array:
-    """The shortest way from `origin` to each point."""
-    size, difference = np.array([sim.space.width, sim.space.height]), np.subtract(points, origin)
-    return np.asarray(difference - size * np.rint(difference / size))
 
 
 def place(sim: Simulation, blueprint: Blueprint, centres: ArrayLike, turns: ArrayLike) -> Array:

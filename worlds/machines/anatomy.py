@@ -1,0 +1,83 @@
+"""Looking things up among the cells, in plain Python."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ...engine.public import Array, Brush, InputError, Position, Simulation, Table
+from ...systems.softbody.matter import Bonds
+from ...systems.tokens.language import disassemble
+from ...systems.tokens.state import BRANCHES, Branch, Function, Job, Program, ProgramLength
+
+
+def wrapped(sim: Simulation, points: ArrayLike) -> Array:
+    size = np.array([sim.space.width, sim.space.height], np.float32)
+    return np.asarray(np.mod(points, size).astype(np.float32) % size)
+
+
+def offsets(sim: Simulation, points: ArrayLike, origin: ArrayLike) -> Array:
+    """The shortest way from `origin` to each point."""
+    size = np.array([sim.space.width, sim.space.height])
+    difference = np.subtract(points, origin, dtype=np.float32)
+    return np.asarray(difference - size * np.rint(difference / size))
+
+
+def distances(sim: Simulation, table: Table, x: float, y: float) -> Array:
+    return np.asarray(np.hypot(*offsets(sim, table[Position], (x, y)).T))
+
+
+def under(sim: Simulation, table: Table, brush: Brush) -> Array:
+    return np.flatnonzero(distances(sim, table, brush.x, brush.y) <= brush.radius)
+
+
+def nearest_cell(sim: Simulation, x: float, y: float, reach: float) -> int:
+    """A row, or -1."""
+    away = distances(sim, sim["cells"], x, y)
+    return int(away.argmin()) if len(away) and away.min() <= reach else -1
+
+
+def cell_row(sim: Simulation, cell: Any) -> int:
+    """The row of a cell that a command names by its id."""
+    row = sim["cells"].row_of(cell) if type(cell) is int and cell < 1 << 63 else -1
+    if row < 0:
+        raise InputError(f"there is no cell {cell!r}. It may have died: select another.")
+    return row
+
+
+def neighbours_of(cells: Table, row: int) -> list[int]:
+    return [other for other in cells[Bonds][row].tolist() if other >= 0]
+
+
+def cluster_of(cells: Table, row: int) -> dict[int, int]:
+    """Every row that bonds lead to from this one, each with the row that it was reached from."""
+    reached, waiting = {row: row}, [row]
+    for cell in waiting:
+        for other in neighbours_of(cells, cell):
+            if other not in reached:
+                reached[other] = cell
+                waiting.append(other)
+    return reached
+
+
+def upstream_of(cells: Table, row: int) -> int:
+    """The bonded cell that tokens most likely come from, or -1.
+
+    That is one with the branch number before, or else a program, which can send them anywhere.
+    """
+    before = (int(cells[Branch][row]) - 1) % BRANCHES
+    others = neighbours_of(cells, row)
+    numbered = [other for other in others if cells[Branch][other] == before]
+    programs = [other for other in others if cells[Function][other] == Job.COMPUTATION]
+    return (*numbered, *programs, *others, -1)[0]
+
+
+def program_of(cells: Table, row: int) -> bytes:
+    return cells[Program][row, : cells[ProgramLength][row]].tobytes()
+
+
+def listing_of(cells: Table, row: int) -> str:
+    upstream = upstream_of(cells, row)
+    return disassemble(
+        program_of(cells, row), Job(cells[Function][upstream]) if upstream >= 0 else None
+    )

@@ -1,0 +1,64 @@
+"""Cell code on screen, for the editor and the inspector."""
+
+import contextlib
+from collections.abc import Collection, Iterator
+
+from imgui_bundle import ImVec2, imgui
+
+from ...engine.player.ui import theme
+from ...engine.render.text import font_path
+
+_MONOSPACE = "Inconsolata-Medium.ttf"
+_KEYWORD = "#c792ff"
+
+
+@contextlib.contextmanager
+def monospace() -> Iterator[None]:
+    atlas = imgui.get_io().fonts
+    loaded = [font for font in atlas.fonts if font.get_debug_name() == _MONOSPACE]
+    font = loaded[0] if loaded else atlas.add_font_from_file_ttf(str(font_path(_MONOSPACE)))
+    imgui.push_font(font, 14)
+    yield
+    imgui.pop_font()
+
+
+def show_listing(text: str) -> None:
+    with monospace():
+        for number, line in enumerate(text.split("\n"), 1):
+            word, space, rest = line.lstrip().partition(" ")
+            indent = line[: len(line) - len(line.lstrip())]
+            colour = _KEYWORD if word in ("if", "else", "endif") else theme.ACCENT
+            imgui.text_disabled(f"{number:2} {indent}")
+            imgui.same_line(spacing=0)
+            imgui.text_colored(theme.colour(colour), word + space)
+            imgui.same_line(spacing=0)
+            imgui.text_unformatted(rest)
+
+
+def edit_code(text: str, faulty: Collection[int], height: float) -> str:
+    """A text box with line numbers, and a red band across each faulty line."""
+    with monospace():
+        line, padding = imgui.get_text_line_height(), imgui.get_style().frame_padding
+        lines = text.split("\n")
+        imgui.begin_child("code", ImVec2(0, height), 0, imgui.WindowFlags_.horizontal_scrollbar)
+        corner, gutter = imgui.get_cursor_screen_pos(), imgui.calc_text_size("000").x
+        # The box is as large as its text, so that the numbers scroll with it.
+        room = imgui.get_content_region_avail()
+        width = max(room.x - gutter, imgui.calc_text_size(text).x + 4 * padding.x)
+        size = ImVec2(width, max(room.y, line * (len(lines) + 1) + 2 * padding.y))
+        canvas = imgui.get_window_draw_list()
+        canvas.add_rect_filled(
+            corner, corner + size + ImVec2(gutter, 0), theme.ink(theme.GROUND), 4
+        )
+        for number in range(1, len(lines) + 1):
+            start = ImVec2(corner.x, corner.y + padding.y + line * (number - 1))
+            if number in faulty:
+                band = start + ImVec2(gutter + width, line)
+                canvas.add_rect_filled(start, band, theme.ink(f"{theme.DANGER}50"))
+            canvas.add_text(start, theme.ink(theme.MUTED), f"{number:3}")
+        imgui.set_cursor_screen_pos(corner + ImVec2(gutter, 0))
+        imgui.push_style_color(imgui.Col_.frame_bg, 0)
+        _, text = imgui.input_text_multiline("##code", text, size)
+        imgui.pop_style_color()
+        imgui.end_child()
+    return text

@@ -1,0 +1,201 @@
+"""The editor: a cell's settings and code, and blueprints to pick up, open and save."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from imgui_bundle import imgui
+
+from ...engine.ecs.params import Parameter
+from ...engine.files.disk import write_text
+from ...engine.naming import label
+from ...engine.player.panel import PanelHost, WorldPanel
+from ...engine.player.ui import theme
+from ...engine.player.ui.widgets import flow, hint, paragraph
+from ...engine.public import Array, Chronicle, InputError, Simulation
+from ...systems.chronicle import Lineage
+from ...systems.softbody.matter import Hue
+from ...systems.tokens.digestion import Diet
+from ...systems.tokens.interpreter import INSTRUCTION_BYTES, MOST_INSTRUCTIONS
+from ...systems.tokens.language import CodeError, Mistake, compile_code
+from ...systems.tokens.state import Function, Job
+from ...systems.tokens.symbols import ADDRESSES, VALUE_NAMES
+from .blueprint import SETTINGS, read_blueprint
+from .capture import blueprint_text, capture, source_of
+from .census import machine_of
+from .code_view import edit_code, monospace
+
+_TOOLS = {"cell": "Add cells", "drag": "Drag", "bond": "Bond"}
+_MOST_MISTAKES = 3
+
+
+class _Seen(NamedTuple):
+    cell: int
+    """An id, or -1 if no cell is selected."""
+    settings: dict[Any, Any]
+    code: str
+    diet: Array
+    captured: tuple[object, dict[str, Any] | InputError] | None
+
+
+class EditorPanel(WorldPanel):
+    def __init__(self) -> None:
+        self._drafts: dict[int, str] = {}
+        """Unapplied code by cell id, so that selecting another cell loses nothing."""
+        self._waiting: Callable[[dict[str, Any]], None] | None = None
+        """What to do with the selected machine, once `look` has captured it."""
+        self._colours = [0, 0]
+
+    def look(self, sim: Simulation) -> _Seen:
+        cells, waiting = sim["cells"], self._waiting
+        if (row := cells.row_of(sim.selected)) < 0:
+            return _Seen(-1, {}, "", sim[Diet].copy(), None)
+        settings = {kind: cells[kind][row].item() for kind in SETTINGS}
+        captured = (waiting, _capture(sim, row)) if waiting else None
+        return _Seen(sim.selected, settings, source_of(sim, row), sim[Diet].copy(), captured)
+
+    def draw(self, seen: _Seen, game: PanelHost) -> None:
+        self._deliver(seen)
+        for tool, text in _TOOLS.items():
+            if imgui.button(text):
+                game.choose_tool(tool)
+            imgui.same_line()
+        if imgui.button("Open blueprint"):
+            game.ask_for_file("Open", ".toml", lambda path: _carry(game, read_blueprint(path)))
+        if seen.cell < 0:
+            paragraph("Select a cell to edit it, or add one.", theme.MUTED)
+        else:
+            self._draw_commands(seen, game)
+            imgui.separator_text(f"Cell #{seen.cell}")
+            _draw_settings(seen, game)
+            if seen.settings[Function] == Job.COMPUTATION:
+                self._draw_code(seen, game)
+        if imgui.collapsing_header("Symbols"):
+            _draw_symbols()
+        if imgui.collapsing_header("Who can eat whom"):
+            self._draw_diet(seen, game)
+
+    def _deliver(self, seen: _Seen) -> None:
+        if seen.cell < 0:
+            self._waiting = None
+        elif self._waiting and seen.captured and seen.captured[0] is self._waiting:
+            then, table, self._waiting = self._waiting, seen.captured[1], None
+            if isinstance(table, InputError):
+                raise table
+            then(table)
+
+    def _draw_commands(self, seen: _Seen, game: PanelHost) -> None:
+        if imgui.button("Pick up"):
+            self._waiting = lambda table: _carry(game, table)
+        hint("Copy all that is bonded to this cell to the Stamp tool.")
+        flow("Save blueprint")
+        if imgui.button("Save blueprint"):
+            self._waiting = lambda table: _save(game, table)
+        for text, command in (
+            ("Add token", "add_token"),
+            ("Clear tokens", "remove_tokens"),
+            ("Delete cell", "delete_cell"),
+        ):
+            flow(text)
+            if imgui.button(text):
+                game.apply(command, cell=seen.cell)
+
+    def _draw_code(self, seen: _Seen, game: PanelHost) -> None:
+        text = self._drafts.get(seen.cell, seen.code)
+        size, mistakes = _try_compiling(text)
+        edited = edit_code(text, {mistake.line for mistake in mistakes}, 200 * game.scale)
+        changed = edited.strip() != seen.code
+        if edited != seen.code:
+            self._drafts[seen.cell] = edited
+        imgui.begin_disabled(bool(mistakes) or not changed)
+        if imgui.button("Apply"):
+            game.apply("set_code", cell=seen.cell, code=edited)
+            self._drafts.pop(seen.cell, None)
+        imgui.end_disabled()
+        imgui.same_line()
+        imgui.begin_disabled(not changed)
+        if imgui.button("Revert") or edited == seen.code:
+            self._drafts.pop(seen.cell, None)
+        imgui.end_disabled()
+        if not mistakes:
+            imgui.same_line()
+            imgui.text_disabled(f"{size} of {MOST_INSTRUCTIONS} instructions")
+        for line, message in mistakes[:_MOST_MISTAKES]:
+            paragraph(f"Line {line}: {message}", theme.DANGER)
+
+    def _draw_diet(self, seen: _Seen, game: PanelHost) -> None:
+        names = [hue.name.lower() for hue in Hue]
+        for end, text in enumerate(("Digester", "Victim")):
+            _, self._colours[end] = imgui.combo(text, self._colours[end], names)
+        eater, victim = self._colours
+        changed, factor = imgui.slider_float("Bite", float(seen.diet[eater, victim]), -1, 1, "%.2f")
+        hint("1 is a full bite, 0 is none, and less is poison.")
+        if changed:
+            game.apply("set_diet", eater=names[eater], victim=names[victim], factor=factor)
+
+
+def _try_compiling(text: str) -> tuple[int, list[Mistake]]:
+    try:
+        return len(compile_code(text)) // INSTRUCTION_BYTES, []
+    except CodeError as error:
+        return 0, error.mistakes
+
+
+def _capture(sim: Simulation, row: int) -> dict[str, Any] | InputError:
+    machine, name = machine_of(sim, row), "Machine"
+    if machine >= 0:
+        branch = sim.record(Chronicle).lineages.get(int(sim["machines"][Lineage][machine]))
+        name = branch.name if branch else name
+    try:
+        return capture(sim, row, name)
+    except InputError as error:
+        return error
+
+
+def _carry(game: PanelHost, table: dict[str, Any]) -> None:
+    game.apply("carry", blueprint=table)
+    game.apply("set", values={"blueprint": "carried"})
+    game.choose_tool("stamp")
+    game.say("Click to stamp it.")
+
+
+def _save(game: PanelHost, table: dict[str, Any]) -> None:
+    def write(path: Path) -> None:
+        write_text(path, blueprint_text(table))
+        game.say(f"Saved {path.name}.")
+
+    stem = "".join(letter if letter.isalnum() else "-" for letter in table["machine"].lower())
+    game.ask_for_file("Save blueprint", ".toml", write, f"{stem}.toml")
+
+
+def _draw_settings(seen: _Seen, game: PanelHost) -> None:
+    width = 0.27 * imgui.get_content_region_avail().x
+    for number, (kind, setting) in enumerate(SETTINGS.items()):
+        if number % 2 or number == len(SETTINGS) - 1:
+            imgui.same_line(2 * width if number % 2 else 0)
+        imgui.set_next_item_width(width)
+        changed, value = _draw_setting(setting, seen.settings[kind])
+        hint(kind.help)
+        if changed:
+            game.apply("set_cell", cell=seen.cell, setting=setting.name, value=value)
+
+
+def _draw_setting(setting: Parameter, value: Any) -> tuple[bool, Any]:
+    text = label(setting.name)
+    if choices := list(setting.choices):
+        changed, chosen = imgui.combo(text, value, choices)
+        return changed, choices[chosen]
+    if setting.kind is bool:
+        return imgui.checkbox(text, value)
+    if setting.kind is int:
+        return imgui.slider_int(text, value, int(setting.spec.low), int(setting.spec.high))
+    return imgui.input_text(text, f"{value:.1f}", imgui.InputTextFlags_.enter_returns_true)
+
+
+def _draw_symbols() -> None:
+    imgui.text_disabled("Click to copy. Hover for the named values.")
+    with monospace():
+        for name, address in ADDRESSES.items():
+            if imgui.selectable(f"{address:3} {name}", False)[0]:
+                imgui.set_clipboard_text(name)
+            hint("\n".join(f"{n} ::{value}" for n, value in enumerate(VALUE_NAMES.get(name, ()))))

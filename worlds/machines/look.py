@@ -1,0 +1,173 @@
+"""How machines are drawn: beads on bonds, with a spark for each token."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.public import (
+    Array,
+    Discs,
+    Dots,
+    Drawable,
+    Lines,
+    Position,
+    Read,
+    Simulation,
+    View,
+    categories,
+    layer,
+)
+from ...systems.softbody.matter import (
+    CELL_ENERGY,
+    LEAST_ENERGY,
+    Barrier,
+    Bonds,
+    Cell,
+    Energy,
+    Particle,
+)
+from ...systems.tokens.state import Blocked, Body, Function, Host, Job, Source, Token
+from .anatomy import offsets
+
+FUNCTION_COLOURS = {
+    Job.COMPUTATION: "#56b4e9",
+    Job.INERT: "#8794a8",
+    Job.SCANNER: "#c792ff",
+    Job.DIGESTION: "#ff5f56",
+    Job.CONSTRUCTOR: "#ffd23f",
+    Job.SENSOR: "#5ff2e0",
+    Job.MUSCLE: "#f59a4a",
+}
+FOOD_COLOUR, SITE_COLOUR, TOKEN_COLOUR = "#2c6e5c", "#ffd23f", "#ffffff"
+RADIUS = 0.39
+_MOST_BEADS = 3000
+_LEAST_PIXELS = 3.5
+"""Where a world unit is fewer pixels across than this, cells are plain dots without bonds."""
+
+
+class Scene(NamedTuple):
+    sim: Simulation
+    view: View
+    position: Read[Position, Cell]
+    bonds: Read[Bonds, Cell]
+    energy: Read[Energy, Cell]
+    function: Read[Function, Cell]
+    body: Read[Body, Cell]
+    barrier: Read[Barrier, Cell]
+    blocked: Read[Blocked, Cell]
+    host: Read[Host, Token]
+
+
+def in_view(position: Array, view: View, margin: float = 2.0) -> Array:
+    x, y = position[:, 0] - view.left, position[:, 1] - view.top
+    return np.flatnonzero(
+        (x > -margin) & (x < view.width + margin) & (y > -margin) & (y < view.height + margin)
+    )
+
+
+def is_close(view: View) -> bool:
+    return view.pixel * _LEAST_PIXELS < 1
+
+
+def draw_cells(scene: Scene, shown: Array, colours: Array) -> Iterator[Drawable]:
+    """Bonds, and then the cells of the rows `shown`. A cell shrinks as it is drained."""
+    position, loose = scene.position.take(shown, axis=0), scene.body[shown] < 0
+    if not is_close(scene.view):
+        yield Dots(position, max(RADIUS * 1.4, 0.7 * scene.view.pixel), colours)
+        return
+    # When there is too much to draw, food loses its detail first.
+    plain = loose if len(shown) > _MOST_BEADS else np.zeros_like(loose)
+    if np.count_nonzero(~plain) > 2 * _MOST_BEADS:
+        plain = np.ones_like(loose)
+    yield Dots(position[plain], RADIUS, colours[plain])
+    shown, position, colours, loose = (part[~plain] for part in (shown, position, colours, loose))
+    yield _bonds(scene, shown, colours)
+    fullness = (scene.energy[shown] - LEAST_ENERGY) / (CELL_ENERGY - LEAST_ENERGY)
+    radius = RADIUS * np.where(loose, 0.9, 1) * (0.55 + 0.45 * fullness.clip(0, 4) ** 0.3)
+    yield Discs(position, np.minimum(radius, 0.48), colours, relief=0.75)
+    yield Discs(position[scene.barrier[shown]], RADIUS * 1.2, "#e8e8e8", outline=1.5)
+
+
+def _bonds(scene: Scene, shown: Array, colours: Array) -> Lines:
+    bonds = scene.bonds[shown]
+    near, slots = np.nonzero(bonds > shown[:, None])
+    start = scene.position[shown[near]]
+    end = start + offsets(scene.sim, scene.position[bonds[near, slots]], start)
+    built = scene.body[shown[near]] >= 0
+    tint = np.where(built[:, None], (205, 218, 240, 190), colours[near] * (1, 1, 1, 0.6))
+    return Lines(start, end, tint.astype(np.uint8), width=np.where(built, 0.2, 0.16))
+
+
+def is_alive(scene: Scene, rows: Array) -> Array:
+    """Whether each cell is part of a body that carries a token or is being built."""
+    active = np.concatenate([scene.host[scene.host >= 0], np.flatnonzero(scene.blocked)])
+    alive = (bodies := scene.body[rows]) >= 0
+    alive[alive] = np.isin(bodies[alive], scene.body[active])
+    return np.asarray(alive)
+
+
+def function_colours(scene: Scene, shown: Array) -> Array:
+    function = scene.function[shown]
+    is_food = (scene.body[shown] < 0) & (function == Job.INERT)
+    colours = categories(
+        np.where(is_food, len(Job), function), [*FUNCTION_COLOURS.values(), FOOD_COLOUR]
+    )
+    # Wrecks, and cells that condensed by chance, should not pass for machines.
+    lifeless = ~is_food & ~is_alive(scene, shown)
+    colours[lifeless, :3] = colours[lifeless, :3] * 0.38 + (14, 20, 26)
+    return colours
+
+
+@layer
+def particles(position: Read[Position, Particle], energy: Read[Energy, Particle]) -> Drawable:
+    """Motes of loose energy, brighter the more they hold."""
+    colours = np.tile(np.array([255, 214, 150, 0], np.uint8), (len(energy), 1))
+    colours[:, 3] = 50 + 150 * np.sqrt((energy / LEAST_ENERGY).clip(0, 1))
+    return Dots(position, 0.17, colours, glow=True)
+
+
+@layer
+def halos(scene: Scene) -> Iterator[Drawable]:
+    """A soft light in every body that carries a token, so that the living stand out."""
+    built = np.flatnonzero(scene.body >= 0)
+    lit = scene.position[built[is_alive(scene, built)]]
+    lit = lit[in_view(lit, scene.view)]
+    if len(lit) <= _MOST_BEADS:
+        for radius, colour in ((1.5, "#4f8dff0c"), (0.95, "#6fb0ff14")):
+            yield Discs(lit, radius, colour, least_pixels=1.6 * radius)
+
+
+@layer
+def cells(scene: Scene) -> Iterator[Drawable]:
+    """Cells in the colours of their functions."""
+    shown = in_view(scene.position, scene.view)
+    yield from draw_cells(scene, shown, function_colours(scene, shown))
+
+
+@layer
+def sites(scene: Scene) -> Iterator[Drawable]:
+    """A golden ring marks each construction site, and a golden cord ties it to its constructor."""
+    rows = np.flatnonzero(scene.blocked)
+    bonds = scene.bonds[rows]
+    site, slot = np.nonzero((bonds >= 0) & (scene.function[bonds] == Job.CONSTRUCTOR))
+    start = scene.position[rows[site]]
+    cord = offsets(scene.sim, scene.position[bonds[site, slot]], start)
+    if is_close(scene.view):
+        yield Lines(start + 0.4 * cord, start + 0.75 * cord, SITE_COLOUR, width=0.24)
+        yield Discs(start, RADIUS * 1.5, f"{SITE_COLOUR}e0", hollow=0.84)
+
+
+@layer
+def tokens(scene: Scene, source: Read[Source, Token]) -> Iterator[Drawable]:
+    """A spark on each token's cell, with a tail along the bond that it came by."""
+    host = scene.host
+    here, before = host[host >= 0], np.where(source >= 0, source, host)[host >= 0]
+    position = scene.position[here]
+    if not is_close(scene.view) or len(position) > _MOST_BEADS:
+        yield Dots(position, 0.4, TOKEN_COLOUR, glow=True)
+        return
+    tail = offsets(scene.sim, scene.position[before], position)
+    yield Lines(position, position + 0.8 * tail, f"{TOKEN_COLOUR}50", width=0.2)
+    yield Discs(position, RADIUS * 1.35, f"{TOKEN_COLOUR}38")
+    yield Discs(position, RADIUS * 0.5, TOKEN_COLOUR)

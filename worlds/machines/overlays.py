@@ -1,0 +1,120 @@
+"""Other ways to see the cells."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ...engine.public import (
+    HEAT,
+    PALETTE,
+    Array,
+    Discs,
+    Drawable,
+    Labels,
+    Lines,
+    Read,
+    categories,
+    hues,
+    overlay,
+    ramp,
+    rgba,
+)
+from ...systems.chronicle import Lineage
+from ...systems.softbody.matter import LEAST_ENERGY, Cell, Colour, Frame, Hue
+from ...systems.tokens.scanner import LONGEST_WALK, spiral
+from ...systems.tokens.state import BRANCHES, Body, Branch, Job
+from .anatomy import cluster_of, offsets, upstream_of
+from .census import Machine
+from .look import FOOD_COLOUR, FUNCTION_COLOURS, Scene, draw_cells, function_colours, in_view
+
+HUE_COLOURS = ("#4f7dff", "#ff5f56", "#2fa87f", "#f0e442", "#c792ff", "#5ff2e0", "#9aa4b5")
+_RICH = 250.0
+_MOST_LABELS = 300
+_LABEL_PIXELS = 16
+_INK, _LIFELESS = "#0b0e14", "#39424f"
+
+
+def _labels(scene: Scene, rows: Array, numbers: Array) -> Iterator[Drawable]:
+    if scene.view.pixel * _LABEL_PIXELS < 1 and 0 < len(rows) <= _MOST_LABELS:
+        size = min(0.55 / scene.view.pixel, 22)
+        yield Labels(scene.position[rows], [str(n) for n in numbers], "#ffffff", max(size, 11))
+
+
+@overlay(
+    "U",
+    replaces="cells",
+    legend={job.name.lower(): colour for job, colour in FUNCTION_COLOURS.items()}
+    | {"food": FOOD_COLOUR},
+)
+def functions(scene: Scene) -> Iterator[Drawable]:
+    """The usual colours, with their legend."""
+    shown = in_view(scene.position, scene.view)
+    yield from draw_cells(scene, shown, function_colours(scene, shown))
+
+
+@overlay(
+    "E",
+    replaces="cells",
+    legend=dict(zip(("50", "100", "150", "200", "250"), HEAT, strict=True)),
+    ramp=True,
+)
+def energy(scene: Scene) -> Iterator[Drawable]:
+    """Each cell's energy. Under 50 it dies."""
+    shown = in_view(scene.position, scene.view)
+    yield from draw_cells(scene, shown, ramp(scene.energy[shown], LEAST_ENERGY, _RICH))
+
+
+@overlay("B", replaces="cells", legend={str(n): PALETTE[n] for n in range(BRANCHES)})
+def branches(scene: Scene, branch: Read[Branch, Cell]) -> Iterator[Drawable]:
+    """Branch numbers. A token hops to every bonded cell whose number is one higher."""
+    shown = in_view(scene.position, scene.view)
+    colours = categories(branch[shown])
+    is_food = (scene.body[shown] < 0) & (scene.function[shown] == Job.INERT)
+    colours[is_food] = rgba(_LIFELESS)
+    yield from draw_cells(scene, shown, colours)
+    yield from _labels(scene, shown[~is_food], branch[shown[~is_food]])
+
+
+@overlay("K", replaces="cells", legend={hue.name.lower(): HUE_COLOURS[hue] for hue in Hue})
+def colours(scene: Scene, colour: Read[Colour, Cell]) -> Iterator[Drawable]:
+    """The colours that cells inherit, which sensors and digesters can tell apart."""
+    shown = in_view(scene.position, scene.view)
+    yield from draw_cells(scene, shown, categories(colour[shown], HUE_COLOURS))
+
+
+@overlay("Y", name="lineage", replaces="cells", legend={"food, wreck or unborn": _LIFELESS})
+def lineages(
+    scene: Scene, bodies: Read[Body, Machine], lineage: Read[Lineage, Machine]
+) -> Iterator[Drawable]:
+    """Each machine in its lineage's colour from the family tree."""
+    shown = in_view(scene.position, scene.view)
+    tints = np.tile(rgba(_LIFELESS), (len(shown), 1))
+    alive, order = np.isin(scene.body[shown], bodies), np.argsort(bodies)
+    tints[alive] = hues(lineage)[order[bodies.searchsorted(scene.body[shown[alive]], sorter=order)]]
+    yield from draw_cells(scene, shown, tints)
+
+
+@overlay("V", legend={"first": HEAT[1], "middle": HEAT[2], "last": HEAT[4]}, ramp=True)
+def scan_order(scene: Scene, frame: Frame) -> Iterator[Drawable]:
+    """The order in which the selected machine's scanner numbers cells, or every scanner's."""
+    cells = scene.sim["cells"]
+    selected = cells.row_of(scene.sim.selected)
+    if selected >= 0:
+        rows = np.array(list(cluster_of(cells, selected)))
+    else:
+        rows = in_view(scene.position, scene.view)
+    scanners = rows[(scene.function[rows] == Job.SCANNER) & (frame.counts[rows] > 0)]
+    path, walks = np.empty(LONGEST_WALK, np.int64), []
+    for scanner in scanners[: 1 if selected >= 0 else _MOST_LABELS].tolist():
+        walks.append(path[: spiral(frame, scanner, upstream_of(cells, scanner), 256, path)].copy())
+    if not walks:
+        return
+    visited, numbers = np.concatenate(walks), np.concatenate([np.arange(len(w)) for w in walks])
+    progress = np.concatenate([np.linspace(0.25, 1, len(walk)) for walk in walks])
+    tints, position, steps = ramp(progress), scene.position[visited], np.flatnonzero(numbers)
+    back = offsets(scene.sim, position[steps - 1], position[steps])
+    yield Lines(position[steps], position[steps] + back, tints[steps], width=0.3, least_pixels=2)
+    yield Discs(position, 0.5, tints)
+    if labels := list(_labels(scene, visited, numbers)):
+        yield Discs(position, 0.4, _INK)
+        yield from labels

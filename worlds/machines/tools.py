@@ -1,0 +1,90 @@
+"""Food, Stamp, Push and Erase."""
+
+import math
+from typing import Annotated
+
+import numpy as np
+
+from ...engine.public import Brush, Id, InputError, Param, Position, Simulation, tool
+from ...systems.softbody.bonds import unbond_all
+from ...systems.softbody.collisions import CONTACT
+from ...systems.softbody.matter import Skeleton, Velocity
+from ...systems.softbody.springs import TOP_SPEED
+from ...systems.tokens.state import Host
+from .anatomy import distances, nearest_cell, offsets, under
+from .food import Food, flake
+from .stamping import Model, Workshop, place
+
+_PUSH_GAIN = 0.15
+_GENTLE_SPEED = 0.35
+
+
+def pick(sim: Simulation, brush: Brush) -> int:
+    row = nearest_cell(sim, brush.x, brush.y, max(brush.radius, 0.6))
+    return int(sim["cells"][Id][row]) if row >= 0 else -1
+
+
+def remove_cells(sim: Simulation, body: Skeleton, rows: list[int]) -> None:
+    """Take cells and their tokens out of the world, energy and all."""
+    for row in rows:
+        unbond_all(body, row)
+    sim["cells"].kill(rows)
+    sim["tokens"].kill(np.isin(sim["tokens"][Host], rows))
+
+
+@tool(name="food", radius=6)
+def scatter_food(sim: Simulation, brush: Brush, rng: np.random.Generator, food: Food) -> None:
+    """Scatter flakes of food wherever there is room."""
+    morsel = flake(food)
+    for turn, reach in rng.random((3, 2)):
+        away = brush.radius * math.sqrt(reach)
+        x, y = (
+            brush.x + away * math.cos(math.tau * turn),
+            brush.y + away * math.sin(math.tau * turn),
+        )
+        if nearest_cell(sim, x, y, morsel.radius + CONTACT) < 0:
+            place(sim, morsel, (x, y), rng.uniform(0, math.tau))
+
+
+@tool(drag=False)
+def stamp(
+    sim: Simulation,
+    brush: Brush,
+    body: Skeleton,
+    workshop: Workshop,
+    blueprint: Annotated[Model, Param(help="the machine to stamp")] = Model.LOOP,
+    stamp_turn: Annotated[float, Param(-180, 180, "degrees to turn it, clockwise")] = 0.0,
+) -> None:
+    """Put down a machine, in place of any cells that lie under it."""
+    machine, cells = workshop.blueprint(blueprint), sim["cells"]
+    if len(cells) + len(machine) > cells.limit:
+        raise InputError("the world is at its cell limit. Erase something first.")
+    covered = np.flatnonzero(distances(sim, cells, brush.x, brush.y) < machine.radius + 1)
+    remove_cells(sim, body, covered.tolist())
+    place(sim, machine, (brush.x, brush.y), math.radians(stamp_turn))
+
+
+@tool(radius=6)
+def push(sim: Simulation, brush: Brush) -> None:
+    """Sweep cells along with the pointer. The right button brings them to rest."""
+    cells = sim["cells"]
+    rows, stroke = (
+        under(sim, cells, brush),
+        np.array([brush.x - brush.last_x, brush.y - brush.last_y]),
+    )
+    velocity = cells[Velocity][rows]
+    if brush.erase:
+        cells[Velocity][rows] = velocity / 2
+        return
+    # Soft at the rim, and never so fast that a sweep alone tears a body apart.
+    away = np.hypot(*offsets(sim, cells[Position][rows], (brush.x, brush.y)).T)
+    kick = stroke * min(_PUSH_GAIN, _GENTLE_SPEED / (np.hypot(*stroke) or 1))
+    velocity = velocity + kick * (1 - (away / (brush.radius or 1)) ** 2)[:, None]
+    cells[Velocity][rows] = velocity.clip(-TOP_SPEED, TOP_SPEED)
+
+
+@tool(radius=4)
+def erase(sim: Simulation, brush: Brush, body: Skeleton) -> None:
+    """Remove cells, tokens and particles."""
+    remove_cells(sim, body, under(sim, sim["cells"], brush).tolist())
+    sim["particles"].kill(under(sim, sim["particles"], brush))
