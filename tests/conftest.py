@@ -1,7 +1,12 @@
+import functools
 import os
+import subprocess
+import sys
 import tempfile
 
 import platformdirs
+import pytest
+import window
 
 # Both are read on import, and subprocesses inherit them.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
@@ -17,3 +22,49 @@ settings.load_profile("seeded")
 
 def pytest_unconfigure():
     _home.cleanup()
+
+
+def _lack(what):
+    message = f"NOT TESTED: {what}. `python3 start.py test` prints the line that installs it."
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(message)
+
+
+@pytest.fixture(scope="session")
+def opengl():
+    """Ask for this in a test that draws."""
+    from animalcule.engine.errors import InputError  # noqa: PLC0415
+    from animalcule.engine.render.context import offscreen_window  # noqa: PLC0415
+
+    try:
+        offscreen_window()
+    except InputError:
+        _lack("drawing needs OpenGL")
+
+
+@pytest.fixture
+def play(opengl, tmp_path):
+    """Opens the real game: `with play("play", "physarum") as window`. See window.py."""
+    if missing := window.missing_programs():
+        _lack(f"the window tests need {' and '.join(missing)}")
+    return functools.partial(window.Window, tmp_path / "home")
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Runs `animalcule ...` in the test's folder, as a user would."""
+
+    def run(*arguments, status=0, env=None):
+        line = [sys.executable, "-m", "animalcule", *map(str, arguments)]
+        done = subprocess.run(
+            line,
+            cwd=tmp_path,
+            env=os.environ | (env or {}),
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+        assert done.returncode == status, done.stderr
+        assert "Traceback" not in done.stderr, done.stderr
+        return done
+
+    return run

@@ -99,7 +99,7 @@ def restore(
     _restore_arrays(sim, snapshot.arrays, lenient)
     _restore_events(sim, facts)
     sim.records = {}
-    for kind in (Charts, *world.record_kinds):
+    for kind in [Charts, *world.record_kinds]:
         if kind.name in facts["records"]:
             sim.record(kind).from_data(facts["records"][kind.name])
 
@@ -111,7 +111,7 @@ def _count(facts: dict[str, Any], key: str) -> int:
 
 
 def _fitting(world: World, values: dict[str, Any], lenient: bool) -> dict[str, Any]:
-    fitting = {}
+    fitting: dict[str, Any] = {}
     for name, value in values.items():
         try:
             fitting |= check_values(world.parameters, {name: value})

@@ -101,8 +101,8 @@ class Table:
 
     def row_of(self, entity: int) -> int:
         """The row that holds this id, or -1."""
-        rows = np.flatnonzero(self[Id] == entity) if entity >= 0 else ()
-        return int(rows[0]) if len(rows) else -1
+        rows = np.flatnonzero(self[Id] == entity).tolist() if entity >= 0 else []
+        return int(rows[0]) if rows else -1
 
     def run(self, pool: str | type[Pool], row: int) -> Array:
         """A view of one entity's values in a pool."""

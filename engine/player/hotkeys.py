@@ -56,10 +56,12 @@ class Hotkeys:
             game.toggle_panel(
                 next(p.title for p in game.world.panels if canonical(p.title) == name)
             )
-        elif name:
-            {"tool": game.choose_tool, "overlay": game.toggle_overlay, "action": game.apply}[kind](
-                name
-            )
+        elif kind == "tool":
+            game.choose_tool(name)
+        elif kind == "overlay":
+            game.toggle_overlay(name)
+        elif kind == "action":
+            game.apply(name)
 
     def press(self, symbol: int, key: str) -> None:
         if (command := self._game.keymap.command_for(key)) is None:

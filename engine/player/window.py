@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import arcade
 from imgui_bundle import imgui, implot
-from imgui_bundle.python_backends.pyglet_backend import create_renderer
+from imgui_bundle.python_backends.pyglet_backend import create_renderer  # type: ignore[attr-defined]
 from pyglet import gl
 from pyglet.window import key
 
@@ -42,7 +42,7 @@ class GameWindow(arcade.Window):
         imgui.create_context()
         implot.create_context()
         theme.install()
-        self._imgui = create_renderer(self)  # type: ignore[no-untyped-call]
+        self._imgui = create_renderer(self)
         self.game, self.pointer = game, Pointer(game)
         self.keeper = Keeper(game, Canvas(self.ctx, (16, 16)))
         own = {
@@ -113,7 +113,7 @@ class GameWindow(arcade.Window):
     def on_deactivate(self) -> None:
         self.hotkeys.release_all()
 
-    def on_mouse_motion(self, x: int, y: int, *_: int) -> None:  # type: ignore[override]
+    def on_mouse_motion(self, x: int, y: int, *_: int) -> None:
         self.pointer.move(x, self.height - y)
 
     on_mouse_drag = on_mouse_motion  # type: ignore[assignment]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..ecs.components import Position
+from ..ecs.components import Array, Position
 from ..ecs.parts import Layer, Overlay
 from ..ecs.services import View
 from ..ecs.simulation import Simulation
@@ -103,7 +103,9 @@ def _selection(sim: Simulation) -> Iterator[Drawable]:
 
 def _splashes(sim: Simulation) -> Iterator[Drawable]:
     life = _SPLASH_SECONDS * sim.world.pace
-    points, radii, colours = [], [], []
+    points: list[tuple[float, float]] = []
+    radii: list[float] = []
+    colours: list[Array] = []
     for tick, kind, events in reversed(sim.events.splashes):
         age = (sim.tick - tick) / life
         if age >= 1 or len(radii) > _MOST_SPLASHES:

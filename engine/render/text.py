@@ -61,7 +61,7 @@ def label_sheet(labels: Labels, view: View, scale: float) -> Picture | None:
     if not len(shown):
         return None
     size = max(6, round(labels.size * scale))
-    images = [_lettering(labels.texts[k], size, labels.colour, plate=False) for k in shown]
+    images = [_lettering(labels.texts[k], size, labels.colour, plate=False) for k in shown.tolist()]
     sizes = np.array([image.size for image in images])
     corners = np.rint(points[shown] / view.pixel - sizes / 2).astype(int)
     origin = corners.min(axis=0)

@@ -2,11 +2,11 @@
 
 import enum
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..jit.compile import with_compiled_methods
+from ..jit.compile import kernel, with_compiled_methods
 
 
 class Boundary(enum.IntEnum):
@@ -33,24 +33,35 @@ class Space(NamedTuple):
             dy -= self.height * np.rint(dy / self.height)
         return dx, dy
 
+    def wrap(self, x: float, y: float) -> tuple[float, float]:
+        """`confine` for a torus alone. It has no branches, so a loop around it can vectorise."""
+        one = np.float32(1)
+        across, down = np.float32(x - self.left), np.float32(y - self.top)
+        across -= self.width * np.floor(across * (one / self.width))
+        down -= self.height * np.floor(down * (one / self.height))
+        return self.left + _inside(across, self.width), self.top + _inside(down, self.height)
+
     def confine(self, x: float, y: float) -> tuple[float, float]:
         """Bring a point inside, as float32: round the torus, or to the nearest edge."""
-        across, down = np.float32(x - self.left), np.float32(y - self.top)
         if self.boundary == Boundary.TORUS:
-            across -= self.width * np.floor(across / self.width)
-            down -= self.height * np.floor(down / self.height)
-        elif self.boundary == Boundary.DISH:
+            return self.wrap(x, y)
+        across, down = np.float32(x - self.left), np.float32(y - self.top)
+        if self.boundary == Boundary.DISH:
             radius = self.width * np.float32(0.5)
             dx, dy = across - radius, down - radius
             distance = math.sqrt(dx * dx + dy * dy)
             if distance > radius:
                 across = np.float32(radius + dx * radius / distance)
                 down = np.float32(radius + dy * radius / distance)
-        # Rounding can land exactly on the far edge, which no field has a square for.
-        almost, zero = np.float32(1 - 2.0**-23), np.float32(0)
-        across = min(max(zero, across), self.width * almost)
-        down = min(max(zero, down), self.height * almost)
-        return self.left + across, self.top + down  # type: ignore[return-value]
+        return self.left + _inside(across, self.width), self.top + _inside(down, self.height)
+
+
+@kernel(inline=True)
+def _inside(offset: Any, span: float) -> float:
+    """Rounding can land exactly on the far edge, which no field has a square for."""
+    last = span * np.float32(1 - 2.0**-23)
+    offset = offset if offset > np.float32(0) else np.float32(0)
+    return offset if offset < last else last  # type: ignore[no-any-return]
 
 
 def as_float32(space: Space) -> Space:

@@ -3,6 +3,8 @@
 from typing import Annotated
 
 from ...engine.public import (
+    Array,
+    Boundary,
     Clock,
     Heading,
     Param,
@@ -12,12 +14,13 @@ from ...engine.public import (
     Rows,
     Space,
     Write,
+    kernel,
     system,
 )
 from .angles import cosine, sine
 
 
-@system(Phase.MOVE, parallel=True, block=16_384, fastmath=True)
+@system(Phase.MOVE, parallel=True, block=16_384)
 def walk(
     rows: Rows,
     position: Write[Position],
@@ -27,7 +30,19 @@ def walk(
     speed: Annotated[float, Param(0, 50, "Distance in a unit of time.", slider=(0, 4))] = 1.0,
 ) -> None:
     """Step along the heading, staying inside the world."""
-    xy, step = position.reshape(-1), speed * clock.dt  # a stride known to be 2 vectorises
+    step = speed * clock.dt
+    if space.boundary == Boundary.TORUS:
+        xy = position[rows.start : rows.stop].reshape(-1)
+        _walk_on_torus(xy, heading[rows.start : rows.stop], step, space)
+        return
     for i in rows:
-        dx, dy = cosine(heading[i]), sine(heading[i])
-        xy[2 * i], xy[2 * i + 1] = space.confine(xy[2 * i] + step * dx, xy[2 * i + 1] + step * dy)
+        x, y = position[i, 0] + step * cosine(heading[i]), position[i, 1] + step * sine(heading[i])
+        position[i, 0], position[i, 1] = space.confine(x, y)
+
+
+@kernel(fastmath=True)
+def _walk_on_torus(xy: Array, heading: Array, step: float, space: Space) -> None:
+    """With no branch and a stride known to be 2, this vectorises."""
+    for k in range(len(heading)):
+        x, y = xy[2 * k] + step * cosine(heading[k]), xy[2 * k + 1] + step * sine(heading[k])
+        xy[2 * k], xy[2 * k + 1] = space.wrap(x, y)

@@ -152,7 +152,7 @@ def _face(heading: Array, cosines: Array, sines: Array) -> None:
 
 @kernel(fastmath=True)
 def _reach(
-    body: Array, count: int, angle: float, distance: float, lattice: Lattice, probe: Array
+    body: Array, count: int, angle: np.float32, distance: float, lattice: Lattice, probe: Array
 ) -> None:
     """Where one sensor lies, in squares. `body` holds x, y, cosine and sine."""
     ahead, aside = distance * math.cos(angle), distance * math.sin(angle)

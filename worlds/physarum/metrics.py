@@ -20,7 +20,7 @@ def _dot(first: Array, second: Array) -> float:
 
 
 def _all_colonies(trail: Array) -> Array:
-    return (trail[0] if len(trail) == 1 else trail.sum(axis=0)).ravel()
+    return np.ravel(trail[0] if len(trail) == 1 else trail.sum(axis=0))
 
 
 @metric
@@ -32,7 +32,7 @@ def agents(colony: Read[Colony]) -> int:
 @metric
 def coverage(trail: Read[Trail]) -> float:
     """The share of squares that hold a trail of at least 1."""
-    return int(np.count_nonzero(_all_colonies(trail) >= _COVERED)) / trail[0].size
+    return float(np.count_nonzero(_all_colonies(trail) >= _COVERED) / trail[0].size)
 
 
 @metric

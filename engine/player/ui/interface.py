@@ -87,7 +87,7 @@ class Interface:
         self._guarded(self._files.draw)
         for name in ("welcome", "experiment"):
             if (card := imgui.internal.find_window_by_name(name)) and card.active:
-                self._covered.append((ImVec2(card.pos), card.pos + card.size))
+                self._covered.append((ImVec2(card.pos.x, card.pos.y), card.pos + card.size))
         self._popup_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
 
     def _guarded(self, draw: Callable[[], None], panel: str | None = None) -> None:
@@ -123,7 +123,7 @@ class Interface:
     def _draw_floating(self, name: str, area: Area) -> None:
         own = next((panel for panel in self._game.world.panels if panel.title == name), None)
         if own:
-            anchor = (1, 0) if own.opens_on_select else (0.5, 0.5)
+            anchor = (1, 0) if own.opens_on_select else own.anchor
             floating = _Floating(name, partial(self._draw_world_panel, own), own.size, anchor)
         elif name in self._floating:
             floating = self._floating[name]

@@ -1,0 +1,56 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+import animalcule
+from animalcule import Boundary, Population, Position, Space, World, kernel
+from animalcule.engine.space.extent import as_float32
+
+
+@kernel(allocates=True)
+def within(neighbours, x, y, radius):
+    return neighbours.within(x, y, radius, neighbours.buffer()).copy()
+
+
+@kernel
+def confine(space, x, y):
+    return space.confine(x, y)
+
+
+@given(
+    seed=st.integers(0, 1000),
+    count=st.integers(0, 300),
+    boundary=st.sampled_from(Boundary),
+    bin_size=st.sampled_from([None, 0.7, 6.0, 100.0]),
+    radius=st.floats(0, 45),
+)
+def test_neighbours_match_all_pairs(seed, count, boundary, bin_size, radius):
+    rng, corner, size = np.random.default_rng(seed), np.array([-7, 3]), np.array([30, 20])
+    space, dots = Space(30, 20, boundary, -7, 3), Population([Position], bin_size=bin_size)
+    sim = animalcule.load(
+        World(name="dots", space=space, tables={"dots": dots}, setup=[], systems=[])
+    )
+    sim["dots"].spawn(count, position=corner + rng.random((count, 2)) * size)
+    for x, y in corner + rng.random((5, 2)) * size:
+        offsets = sim["dots"][Position] - (x, y)
+        if boundary is Boundary.TORUS:
+            offsets = (offsets + size / 2) % size - size / 2
+        distance = np.hypot(*offsets.T)
+        found = within(sim.neighbours("dots"), x, y, radius).tolist()
+        assert len(found) == len(set(found))
+        surely, perhaps = (
+            set(np.flatnonzero(distance <= radius + slack)) for slack in (-1e-4, 1e-4)
+        )
+        assert surely <= set(found) <= perhaps
+
+
+@given(x=st.floats(-1e6, 1e6), y=st.floats(-1e6, 1e6), boundary=st.sampled_from(Boundary))
+def test_confine_brings_any_point_inside(x, y, boundary):
+    inside = np.array(confine(as_float32(Space(30, 30, boundary)), x, y))
+    assert ((inside >= 0) & (inside < 30)).all()
+    if boundary is Boundary.DISH:
+        assert np.hypot(*(inside - 15)) <= 15.001
+    elif boundary is Boundary.WALLS:
+        assert np.allclose(inside, np.clip([x, y], 0, 30), atol=1e-4)
+    else:
+        assert np.abs((inside - (x, y) + 15) % 30 - 15).max() < 0.2

@@ -1,0 +1,40 @@
+import pond
+import pytest
+
+import animalcule
+from animalcule.engine.ecs import snapshot
+from animalcule.engine.files.saves import read_save
+from animalcule.engine.player import keeping
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANIMALCULE_HOME", str(tmp_path))
+
+
+def test_autosaves_rotate_and_a_damaged_one_is_set_aside():
+    sim = animalcule.load(pond.POND, seed=1)
+    for _ in range(5):
+        sim.step()
+        keeping.autosave(snapshot.take(sim))
+    assert [read_save(path).tick for path in keeping.autosaves("pond")] == [5, 4, 3]
+    keeping.autosaves()[0].write_bytes(b"torn")
+    path, (set_aside,) = keeping.sound_autosave(None)
+    assert (read_save(path).tick, set_aside.read_bytes()) == (4, b"torn")
+
+
+def test_an_unexpected_error_leaves_a_save_and_a_report(tmp_path):
+    sim = animalcule.load(pond.POND, seed=77)
+    sim.step(3)
+    message = keeping.rescue(sim, KeyError("oops"))
+    (report,) = tmp_path.rglob("*.txt")
+    assert str(report) in message
+    assert "seed 77, tick 3\nKeyError: 'oops'" in report.read_text()
+    assert read_save(report.with_suffix(".world")).tick == 3
+
+
+@pytest.mark.parametrize(
+    ("title", "stem"), [("../My: 粘菌?", "my-粘菌"), ("NUL", "nul-1"), ("...", "untitled")]
+)
+def test_any_title_makes_a_file_name(title, stem):
+    assert keeping.file_stem(title) == stem

@@ -1,0 +1,128 @@
+"""What must hold in each installed world and preset."""
+
+import numpy as np
+import pytest
+
+import animalcule
+from animalcule.engine.ecs.validation import validate
+from animalcule.engine.files.catalogue import Catalogue
+from animalcule.engine.files.presets import preset_paths, read_preset
+from animalcule.engine.files.replays import write_replay
+from animalcule.engine.files.targets import open_target
+from animalcule.engine.player.keys import Keymap
+from animalcule.engine.player.request import Request
+from animalcule.engine.player.stage import Stage
+from animalcule.engine.render.frame import with_overlays
+
+WORLDS = {name: Catalogue()[name] for name in Catalogue()}
+PRESETS = [f"{name}/{preset}" for name, world in WORLDS.items() for preset in preset_paths(world)]
+every_world = pytest.mark.parametrize("name", WORLDS)
+
+
+def use_every_tool(sim, apply, rng):
+    space = sim.space
+    for tool in sim.world.tools:
+        for erase in (False, True):
+            x, y = (space.left, space.top) + rng.uniform(-0.1, 1.1, 2) * (space.width, space.height)
+            for last in (None, (x - space.width / 30, y)):
+                try:
+                    apply("tool", {"name": tool.name, "x": x, "y": y, "last": last, "erase": erase})
+                except animalcule.InputError:
+                    continue  # a tool may refuse a spot
+        yield
+
+
+@pytest.mark.parametrize("target", PRESETS)
+def test_a_preset_runs_alike_on_any_threads_and_across_a_save(target, tmp_path):
+    ticks = 2 if target.endswith(("bench", "million")) else 20
+    one = animalcule.load(target, seed=5, threads=1)
+    two = animalcule.load(target, seed=5, threads=2)
+    one.step(2 * ticks)
+    two.step(ticks)
+    two.save(tmp_path / "half.world")
+    loaded = animalcule.load(tmp_path / "half.world", threads=2)
+    loaded.step(ticks)
+    assert loaded.hash() == one.hash() != two.hash()
+    assert loaded.metrics() == one.metrics()
+    assert np.isfinite(list(one.metrics().values())).all()
+
+
+@pytest.mark.parametrize("target", PRESETS)
+def test_a_preset_is_ready_for_the_gallery(target):
+    name, _, preset = target.partition("/")
+    path = preset_paths(WORLDS[name])[preset]
+    read = read_preset(path, Catalogue())
+    assert read.description
+    assert path.with_suffix(".jpg").exists(), "run experiments/gallery.py"
+    assert len(with_overlays(WORLDS[name], read.view.overlays)) == len(read.view.overlays)
+
+
+@every_world
+def test_everything_describes_itself(name):
+    world = WORLDS[name]
+    parts = (*world.systems, *world.metrics, *world.overlays, *world.tools, *world.named_data)
+    assert [part.name for part in parts if not part.help] == []
+    assert [name for name, parameter in world.parameters.items() if not parameter.spec.help] == []
+    assert all((world.description, world.credit, world.notes, world.experiments))
+    assert Keymap(world, {}).problems == []
+    assert set(world.charts) <= {metric.name for metric in world.metrics}
+
+
+@every_world
+def test_guided_experiments_name_what_exists(name):
+    world = WORLDS[name]
+    for experiment in world.experiments:
+        sim = animalcule.load(f"{name}/{experiment.preset}", set=experiment.params)
+        assert len(with_overlays(sim.world, experiment.overlays)) == len(experiment.overlays)
+        assert experiment.tool in (None, "select", *(tool.name for tool in world.tools))
+
+
+@every_world
+def test_each_overlay_draws_and_leaves_the_state_alone(name, opengl):
+    sim = animalcule.load(name, seed=2)
+    sim.step(30)
+    for table in sim.tables.values():
+        sim.apply("select", entity=int(table["id"][0]) if len(table) else -1)
+        before = sim.hash()
+        for overlays in ([], *([overlay.name] for overlay in sim.world.overlays)):
+            picture = np.asarray(sim.image((320, 180), overlays))
+            assert picture.std(axis=(0, 1)).max() > 1, overlays
+            sim.image((320, 180), overlays, zoom=20)
+        assert sim.hash() == before
+
+
+@every_world
+def test_an_emptied_world_runs_draws_and_takes_tools(name, opengl):
+    sim = animalcule.load(name, seed=2)
+    for table in sim.tables.values():
+        table.kill(slice(None))
+    sim.apply("select", entity=0)
+    assert sum(map(len, sim.tables.values())) == 0
+    for overlay in sim.world.overlays:
+        sim.image((160, 90), [overlay.name])
+    sim.step(5)
+    for _ in use_every_tool(
+        sim, lambda name, given: sim.apply(name, **given), np.random.default_rng(1)
+    ):
+        sim.step()
+    assert np.isfinite(list(sim.metrics().values())).all()
+
+
+@every_world
+def test_a_game_with_every_tool_rewinds_and_replays_exactly(name, tmp_path):
+    stage = Stage(open_target(name, seed=3), Request(name))
+    sim, hashes = stage.sim, {}
+    for _ in use_every_tool(sim, stage.apply, np.random.default_rng(2)):
+        for _ in range(3):
+            hashes[sim.tick] = sim.hash()
+            stage.step()
+        stage.history.stepped(0.1)
+        validate(sim)
+    end, ticks = sim.hash(), sorted(hashes)
+    write_replay(stage.history.replay(), tmp_path / "game.replay")
+    for tick in (ticks[1], ticks[-2], ticks[len(ticks) // 2], 0):
+        stage.history.go_to(tick)
+        assert sim.hash() == hashes[tick]
+    replayed = animalcule.load(tmp_path / "game.replay")
+    replayed.step(replayed.script.end)
+    assert (replayed.hash(), replayed.script.diverged_at) == (end, None)
