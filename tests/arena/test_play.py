@@ -6,31 +6,35 @@ import pytest
 import animalcule
 from animalcule import InputError
 
-BUSY = {"cells": 10_000, "parents": 12, "hatch_size": 60, "maturing_time": 1}
-"""Hatches within seconds, and fills more than one block of rows."""
+
+def busy_dish(threads):
+    """It fills two blocks of rows, and has heaps for its bots to scatter or to leave to hatch."""
+    params = {"cells": 8000, "parents": 12, "handful": 800, "maturing_time": 2}
+    sim = animalcule.load("arena", seed=4, set=params, threads=threads)
+    for angle in range(6):
+        sim.apply("tool", name="cells", x=0.8 * math.cos(angle), y=0.8 * math.sin(angle))
+    return sim
 
 
 def test_cells_are_conserved_apart_from_hatching_and_stay_in_the_dish():
-    sim = animalcule.load("arena", seed=4, set=BUSY, threads=1)
-    for _ in range(45):
-        sim.step(10)
+    sim = busy_dish(threads=1)
+    for _ in range(300):
+        sim.step()
         used = sum(events["value"].sum() for _, _, events in sim.events.splashes)
-        assert len(sim["cells"]) + used == BUSY["cells"]
+        assert len(sim["cells"]) + used == 8000 + 6 * 800
         assert np.hypot(*sim["cells"]["position"].T).max() <= 1 + 1e-6
-    assert len(sim["bots"]) - BUSY["parents"] == sim.metrics()["hatches"] > 0
+    assert len(sim["bots"]) - 12 == sim.metrics()["hatches"] > 0
 
 
-def test_hashes_agree_across_threads_and_a_save(tmp_path):
-    one, three = (animalcule.load("arena", seed=4, set=BUSY, threads=n) for n in (1, 3))
-    while not (one.field("piles")["ripe_for"] > 0).any():
-        one.step(7)
-        assert one.tick < 600
+def test_hashes_agree_across_threads_and_a_save_made_while_piles_ripen(tmp_path):
+    one, three = busy_dish(threads=1), busy_dish(threads=3)
+    one.step(37)
     one.save(tmp_path / "ripening.world")
-    loaded, before = animalcule.load(tmp_path / "ripening.world"), one.metrics()["hatches"]
-    end = one.tick + 45
+    loaded = animalcule.load(tmp_path / "ripening.world")
+    assert loaded.metrics()["hatches"] == 0
     for sim in (one, three, loaded):
-        sim.step(end - sim.tick)
-    assert one.metrics()["hatches"] > before
+        sim.step(100 - sim.tick)
+    assert loaded.metrics()["hatches"] > 0
     assert one.hash() == three.hash() == loaded.hash()
 
 
