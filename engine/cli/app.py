@@ -8,6 +8,7 @@ import typer
 
 from ..errors import InputError, SystemFailure
 from . import options
+from .bench import bench
 from .describe import describe
 from .listing import list_worlds
 from .new import new
@@ -28,6 +29,7 @@ app.command()(play)
 app.command()(run)
 app.command()(record)
 app.command()(sweep)
+app.command()(bench)
 app.command("list")(list_worlds)
 app.command()(describe)
 app.add_typer(new, name="new")

@@ -23,7 +23,9 @@ _KEYS = {
     "mods": list,
     "params": dict,
     "view": dict,
+    "bench": dict,
 }
+_BENCH_KEYS = {"ticks": Parameter("ticks", int, Param(1, 1e9))}
 _VIEW_KEYS = {
     "paused": Parameter("paused", bool, Param()),
     "pace": Parameter("pace", float, Param(0.1, 1e6)),
@@ -54,6 +56,8 @@ class Preset:
     mods: tuple[str, ...] = ()
     view: Opening = Opening()
     path: Path | None = None
+    bench_ticks: int | None = None
+    """`[bench] ticks`: how long `animalcule bench` runs it."""
 
     def checked_params(self, world: World) -> dict[str, Value]:
         try:
@@ -109,6 +113,7 @@ def read_preset(path: Path, worlds: Catalogue, descendants: tuple[Path, ...] = (
             mods=(*base.mods, *map(str, table.get("mods", ()))),
             view=_read_view(base.view, table.get("view", {})),
             path=path,
+            bench_ticks=_read_bench(table.get("bench", {})),
         )
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
@@ -143,6 +148,11 @@ def _read_view(base: Opening, table: dict[str, Any]) -> Opening:
         raise InputError("in [view], overlays must be a list of names.")
     checked: dict[str, Any] = check_values(_VIEW_KEYS, values)
     return replace(base, overlays=tuple(map(str, overlays)), **checked)
+
+
+def _read_bench(table: dict[str, Any]) -> int | None:
+    checked = check_values(_BENCH_KEYS, table)
+    return int(checked["ticks"]) if checked else None
 
 
 def write_preset(
