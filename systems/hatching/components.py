@@ -67,4 +67,4 @@ class TopGeneration(Field, dtype=np.int32):
 
 
 class Hatched(Event, splash="#fff3c4", splash_radius=0.16):
-    """A pile of `value` cells became the bot `subject`. `other` is its parent, or -1."""
+    """`value` cells of a pile became the bot `subject`. `other` is its parent, or -1."""

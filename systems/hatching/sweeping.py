@@ -60,7 +60,7 @@ def _push_out(
     x, aside = x + in_jaw * jaw_y, abs(y) - in_jaw * jaw_x
     if aside < 0:  # it has crossed the throat, into the other jaw
         if jaw_y < jaw_x:  # narrow jaws would pass it to and fro for ever
-            return gap / jaw_y, np.float32(0), True
+            return gap / jaw_y, np.float32(0), True  # type: ignore[return-value]
         in_jaw = gap - (x * jaw_y + aside * jaw_x)
         x, aside = x + in_jaw * jaw_y, aside + in_jaw * jaw_x
     return x, side * aside, True

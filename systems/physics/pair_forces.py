@@ -70,7 +70,7 @@ def _append_bin(near: Neighbours, index: int, limit: int, strip: _Strip, top: in
     for k in range(count):
         strip.xs[np.uint32(top + k)] = near.xs[np.uint32(first + k)]
         strip.ys[np.uint32(top + k)] = near.ys[np.uint32(first + k)]
-    return top + count  # type: ignore[no-any-return]
+    return top + count
 
 
 @kernel

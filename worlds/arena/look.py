@@ -60,7 +60,7 @@ def _directions(angle: Array) -> Array:
 
 
 def faded(colours: Array, alpha: float) -> Array:
-    return (colours * np.array([1, 1, 1, alpha])).astype(np.uint8)
+    return np.asarray(colours * np.array([1, 1, 1, alpha]), np.uint8)
 
 
 def centres(piles: Array) -> Array:

@@ -12,7 +12,7 @@ from .dish import BOT_RADIUS, MOST_BOTS, MOST_CELLS, add_bots, scatter
 
 
 def _distances(table: Table, brush: Brush) -> Array:
-    return np.hypot(table[Position][:, 0] - brush.x, table[Position][:, 1] - brush.y)  # type: ignore[no-any-return]
+    return np.hypot(table[Position][:, 0] - brush.x, table[Position][:, 1] - brush.y)
 
 
 def _nearest(table: Table, brush: Brush, reach: float) -> int:
@@ -23,7 +23,8 @@ def _nearest(table: Table, brush: Brush, reach: float) -> int:
 
 def _clear_of_rim(brush: Brush) -> Array:
     """The nearest point to the pointer that a bot's centre can reach."""
-    return np.array([brush.x, brush.y]) / max(1, math.hypot(brush.x, brush.y) / (1 - BOT_RADIUS))
+    excess = max(1, math.hypot(brush.x, brush.y) / (1 - BOT_RADIUS))
+    return np.array([brush.x / excess, brush.y / excess])
 
 
 def pick(sim: Simulation, brush: Brush) -> int:
