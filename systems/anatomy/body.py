@@ -105,7 +105,7 @@ class Corpse(Tag):
     """Marks the dead, which can still be seen and smelt."""
 
 
-class Remains(Component, shape=4, within=(0, 1000)):
+class Remains(Component, shape=4, within=(-1000, 1000)):
     """A corpse's red, green, blue and radius."""
 
 

@@ -39,16 +39,17 @@ def random_boxes(rng: Rng, count: int = BOXES) -> Array:
 
 
 def random_wiring(rng: Rng, count: int) -> Array:
-    """Signals flow towards the outputs; loops longer than one box come only from mutation."""
+    """Most signals flow on towards the outputs; mirrors and mutation make the loops."""
     to, direct, among, kind, mirrors, twin = rng.random((6, count))
-    weight, target = rng.normal(0, 5, count), (to * BOXES).astype(np.int64)
+    source = (among * np.where(direct < 0.3, INPUTS, SOURCES)).astype(np.int64)
+    onward = np.minimum(np.maximum(source - INPUTS + 1, 0), BOXES - 1)
+    weight, target = rng.normal(0, 5, count), onward + (to * (BOXES - onward)).astype(np.int64)
     senses_change = kind < _CHANGE_SENSITIVE
     # A mirror shares an earlier connection's target with the opposite weight: a comparison.
     mirror = np.flatnonzero(mirrors < 0.25)
     earlier = (twin[mirror] * mirror).astype(np.int64)
     weight[mirror], target[mirror] = -weight[earlier], target[earlier]
     senses_change[mirror] = senses_change[earlier]
-    source = (among * (INPUTS + (direct >= 0.3) * (target + 1))).astype(np.int64)
     wiring = np.zeros(count, CONNECTION)
     wiring["weight"], wiring["target"] = weight, target
     wiring["signal"] = _signal_of(source, senses_change)

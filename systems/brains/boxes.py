@@ -37,6 +37,8 @@ from ..anatomy.nerves import (
 CHANGE_GAIN = np.float32(10)
 _HALF, _ONE = np.float32(0.5), np.float32(1)
 _ANY_BYTE = 256
+_PACKED = np.dtype([("weight", "f4"), ("ends", "<u2"), ("matings", "u2")])
+"""A connection with its signal and target as one word: the loop is bound by its loads."""
 
 
 @kernel(inline=True, fastmath=True)
@@ -53,8 +55,8 @@ def _sum_connections(sums: Array, signals: Array, boxes: Array, wiring: Array) -
     for box in range(BOXES):
         sums[box] = boxes[Knob.BIAS, box]
     for k in range(len(wiring)):
-        connection = wiring[k]
-        sums[connection["target"]] += connection["weight"] * signals[connection["signal"]]
+        ends = wiring[k]["ends"]
+        sums[ends >> 8] += wiring[k]["weight"] * signals[ends & 255]
 
 
 @kernel(inline=True, fastmath=True)
@@ -74,7 +76,8 @@ def _think_rows(
     rows: Rows,
     inputs: Array,
     boxes: Array,
-    wiring: ReadPool[Wiring],
+    wiring: Array,
+    spans: Array,
     values: Array,
     changes: Array,
     outputs: Array,
@@ -82,7 +85,7 @@ def _think_rows(
 ) -> None:
     signals, sums = scratch[0], scratch[1]
     for i in rows:
-        connections = wiring.data[wiring.start(i) : wiring.start(i) + wiring.length(i)]
+        connections = wiring[spans[i, 0] : spans[i, 0] + spans[i, 1]]
         _gather_signals(signals, inputs[i], values[i], changes[i])
         _sum_connections(sums, signals, boxes[i], connections)
         _settle(values[i], changes[i], sums, boxes[i])
@@ -102,7 +105,8 @@ def think(
 ) -> None:
     """Move every box towards a soft step of its weighted signals, all from the last tick."""
     scratch = np.zeros((2, _ANY_BYTE), np.float32)
-    _think_rows(rows, inputs, boxes, wiring, values, changes, outputs, scratch)
+    packed = wiring.data.view(_PACKED)
+    _think_rows(rows, inputs, boxes, packed, wiring.spans, values, changes, outputs, scratch)
 
 
 @system(Phase.STEER, python=True)

@@ -1,6 +1,7 @@
 """The dead become meat, and a corpse that others can see."""
 
 import math
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -8,10 +9,12 @@ from ...engine.public import (
     Dead,
     Field,
     Nursery,
+    Param,
     Phase,
     Position,
     Read,
     Write,
+    kernel,
     system,
 )
 from ..anatomy.body import (
@@ -38,43 +41,61 @@ class Deaths(Field, dtype=np.int64, shape=Cause):
     """How many agents have died of each cause."""
 
 
+class Mortals(NamedTuple):
+    position: Read[Position]
+    genes: Read[Genes]
+    body: Read[Body]
+    age: Read[Age]
+    harm: Read[Harm]
+    dead: Write[Dead]
+    meat: Write[Meat]
+    deaths: Write[Deaths]
+    day_length: DayLength
+    carrion: Annotated[float, Param(0, 1, "share of meat left by one that was not slain")] = 0.75
+
+
+@kernel
+def butcher(agents: Mortals, i: int, cause: int) -> tuple[float, float, float, float]:
+    """Kill an agent and return its `Remains`. The young and the carnivorous give little meat."""
+    body, genes = agents.body[i], agents.genes[i]
+    flesh = maturity(agents.age[i], agents.day_length)
+    flesh *= 1 - 0.875 * math.sqrt(genes[Gene.MEAT_STOMACH])
+    flesh *= 1.0 if body[State.TICKS_OF_BLEEDING] > 0 else agents.carrion
+    cell = cell_at(agents.meat, agents.position[i, 0], agents.position[i, 1])
+    agents.meat[cell] = min(agents.meat[cell] + flesh, 1.0)
+    agents.deaths[cause] += 1
+    agents.dead[i] = True
+    return body[State.RED], body[State.GREEN], body[State.BLUE], genes[Gene.RADIUS]
+
+
+@kernel
+def _cause_of_death(agents: Mortals, i: int) -> int:
+    """A fresh wound takes the blame; otherwise whatever has lately cost the most."""
+    slain = agents.body[i, State.TICKS_OF_BLEEDING] > 0
+    cause, last = (Cause.SPIKE.value, Cause.BITE.value) if slain else (0, Cause.PLAYER.value)
+    for other in range(cause, last + 1):
+        if agents.harm[i, other] > agents.harm[i, cause]:
+            cause = other
+    return cause
+
+
 @system(Phase.BIRTH, every=2)
 def die(
+    agents: Mortals,
     health: Read[Health],
-    dead: Write[Dead],
-    position: Read[Position],
-    genes: Read[Genes],
-    body: Read[Body],
-    age: Read[Age],
-    harm: Read[Harm],
-    meat: Write[Meat],
-    deaths: Write[Deaths],
     corpses: Nursery[Corpse],
     graves: Write[Position, Corpse],
     remains: Write[Remains, Corpse],
-    day_length: DayLength,
 ) -> None:
-    """Turn those without health into meat. The young and the carnivorous give little."""
+    """Turn those without health into meat and a corpse."""
     for i in range(len(health)):
-        if health[i] > 0:
-            continue
-        dead[i] = True
-        slain = body[i, State.TICKS_OF_BLEEDING] > 0
-        flesh = maturity(age[i], day_length) * (1 - 0.875 * math.sqrt(genes[i, Gene.MEAT_STOMACH]))
-        cell = cell_at(meat, position[i, 0], position[i, 1])
-        meat[cell] = min(meat[cell] + flesh * (1.0 if slain else 0.75), 1.0)
-        # A fresh wound takes the blame; otherwise whatever has lately cost the most.
-        cause, last = (Cause.SPIKE.value, Cause.BITE.value) if slain else (0, Cause.PLAYER.value)
-        for other in range(cause, last + 1):
-            if harm[i, other] > harm[i, cause]:
-                cause = other
-        deaths[cause] += 1
-        corpse = corpses.claim(-1)
-        if corpse >= 0:
-            graves[corpse, 0], graves[corpse, 1] = position[i, 0], position[i, 1]
-            for k in range(3):
-                remains[corpse, k] = min(max(body[i, State.RED + k], 0.0), 1.0)
-            remains[corpse, 3] = genes[i, Gene.RADIUS]
+        if health[i] <= 0:
+            look = butcher(agents, i, _cause_of_death(agents, i))
+            corpse = corpses.claim(-1)
+            if corpse >= 0:
+                graves[corpse, 0], graves[corpse, 1] = agents.position[i, 0], agents.position[i, 1]
+                for k in range(len(look)):
+                    remains[corpse, k] = look[k]
 
 
 @system(Phase.LIVE, every=_CLEAR_EVERY)

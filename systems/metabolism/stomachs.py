@@ -15,6 +15,9 @@ _LONGEST_CONTINENCE = 200
 
 class Feeding(NamedTuple):
     mouthful: Annotated[float, Param(0, 0.1, "most of a cell eaten in a tick")] = 0.0023
+    size_advantage: Annotated[float, Param(0, 1, "share of a mouthful that grows with radius")] = (
+        0.0
+    )
     plant_value: Annotated[float, Param(0, 100, "intake from a whole cell", slider=(0, 10))] = 4.35
     fruit_value: Annotated[float, Param(0, 100, "intake from a whole cell", slider=(0, 30))] = 13.0
     meat_value: Annotated[float, Param(0, 100, "intake from a whole cell", slider=(0, 50))] = 26.0
@@ -62,9 +65,11 @@ def _eat(agents: _Agents, i: int, cells: Larder, random: Random, rules: Feeding)
     cell = cell_at(cells.plant, x, y)
     stillness = max(1.0 - max(abs(body[State.LEFT_WHEEL]), abs(body[State.RIGHT_WHEEL])), 0.0)
     calm = stillness**3 / (1 + body[State.EXHAUSTION])
-    plant = rules.mouthful * _appetite(genes, 0, rules.specialisation) * calm
-    fruit = rules.mouthful * _appetite(genes, 1, rules.specialisation) * max(2 * calm - 1, 0.0)
-    meat = rules.mouthful * _appetite(genes, 2, rules.specialisation) * calm
+    size = genes[Gene.RADIUS] / USUAL_RADIUS
+    mouthful = rules.mouthful * (1 + rules.size_advantage * (size - 1))
+    plant = mouthful * _appetite(genes, 0, rules.specialisation) * calm
+    fruit = mouthful * _appetite(genes, 1, rules.specialisation) * max(2 * calm - 1, 0.0)
+    meat = mouthful * _appetite(genes, 2, rules.specialisation) * calm
     plant = rules.plant_value * _take(cells.plant, cell, plant, max(cells.plant[cell], 0.1))
     fruit = rules.fruit_value * _take(cells.fruit, cell, fruit, 1.0)
     meat = rules.meat_value * _take(cells.meat, cell, meat, 1.0)
@@ -73,9 +78,7 @@ def _eat(agents: _Agents, i: int, cells: Larder, random: Random, rules: Feeding)
     agents.intake[i, Food.MEAT] += meat
 
     meal, for_young = plant + fruit + meat, genes[Gene.METABOLISM] / 2
-    litter_cost = (
-        rules.baby_cost * int(genes[Gene.LITTER]) * math.sqrt(genes[Gene.RADIUS] / USUAL_RADIUS)
-    )
+    litter_cost = rules.baby_cost * int(genes[Gene.LITTER]) * math.sqrt(size)
     paid = meal * for_young / max(litter_cost, rules.least_litter_cost)
     agents.fertility[i] = min(agents.fertility[i] + paid, 2.0)
     agents.health[i] = min(agents.health[i] + meal * (1 - for_young), FULL_HEALTH)

@@ -158,7 +158,9 @@ def _give(agents: _Agents, met: _Meeting, generosity: float) -> None:
     else:
         gift = generosity * giving * (giving > 0.5 and met.distance <= _GIFT_REACH)
     gift = min(gift, FULL_HEALTH - agents.health[met.j])
-    agents.health[met.j] += _hurt(agents, met.i, gift, Cause.GENEROSITY.value)
+    gift = _hurt(agents, met.i, gift, Cause.GENEROSITY.value)
+    agents.health[met.j] = min(agents.health[met.j] + gift, FULL_HEALTH)
+    agents.harm[met.j, Cause.GENEROSITY] -= min(gift, agents.harm[met.j, Cause.GENEROSITY])
 
 
 @kernel(inline=True)

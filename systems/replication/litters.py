@@ -139,7 +139,7 @@ def give_birth(
 def bear_litter(
     sim: Simulation, mother: int, father: int, rng: np.random.Generator, rules: Heredity
 ) -> None:
-    """`mother` and `father` are rows; to bud, the father is -1. A full world cuts a litter short."""
+    """`mother` and `father` are rows; to bud, the father is -1. A full world cuts it short."""
     agents = sim["agents"]
     litter = min(int(agents[Genes][mother, Gene.LITTER]), agents.limit - len(agents))
     if litter < 1:
@@ -201,9 +201,10 @@ def announce(
     sim.emit(kind, agents[Id][row], x, y, other, value)
 
 
-def is_of_type(genes: Array, lineage_type: Array) -> bool:
-    tag, diet = lineage_type.tolist()
-    return bool(abs(genes[Gene.SPECIES] - tag) <= _LINEAGE_GAP and diet_of(genes) == diet)
+def is_of_type(genes: Array, lineage_types: Array) -> Array:
+    """Whether these genes belong in each lineage."""
+    tag, diet = lineage_types.T
+    return np.asarray((abs(genes[Gene.SPECIES] - tag) <= _LINEAGE_GAP) & (diet_of(genes) == diet))
 
 
 def found_lineage(sim: Simulation, row: int) -> None:

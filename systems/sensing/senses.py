@@ -42,10 +42,12 @@ from ..physics.angles import bearing, cosine, sine
 from .sight import BUFFER_SIZE, SLOTS, list_body, list_cells, look
 
 BLOOD_ARC = 3 * math.pi / 16
-WHEEL_TONE = 0.125
+WHEEL_TONE = np.float32(0.125)
 _SNIFF_EVERY = 4
 """As often as the cells change."""
-_BLOOD_SLOPE = math.tan(BLOOD_ARC)
+_BLOOD_SLOPE = np.float32(math.tan(BLOOD_ARC))
+_STRIP = 16
+"""Cells of a line that are smelt at once. No map is narrower."""
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
@@ -72,35 +74,51 @@ class _Agents(NamedTuple):
     remains: Read[Remains, Corpse]
 
 
-@kernel(inline=True)
-def _blood(dx: float, dy: float, ahead_x: float, ahead_y: float, reach: float) -> float:
-    """How squarely and how near something lies ahead, from 0 to 1."""
-    along, aside = dx * ahead_x + dy * ahead_y, abs(dy * ahead_x - dx * ahead_y)
-    if aside >= along * _BLOOD_SLOPE:
-        return 0.0
-    nearness = max(1 - math.sqrt(dx * dx + dy * dy) / reach, 0.0)
-    return (1 - bearing(along, aside) / BLOOD_ARC) * nearness
+@kernel(inline=True, fastmath=True)
+def _blood(along: float, aside: float, health: float, reach: float) -> float:
+    """Strongest from one that is dead, near and straight ahead."""
+    nearness = max(1 - math.sqrt(along * along + aside * aside) / reach, 0.0)
+    return (1 - bearing(along, aside) / BLOOD_ARC) * nearness * (1 - health / FULL_HEALTH)
+
+
+@kernel(inline=True, fastmath=True)
+def _across_seam(offset: float, span: float) -> float:
+    return offset - span * np.rint(offset * (_ONE / span))  # type: ignore[no-any-return]
+
+
+@kernel(inline=True, fastmath=True)
+def _ear_offset(agents: _Agents, i: int, ear: int) -> tuple[float, float]:
+    radius, facing = agents.genes[i, Gene.RADIUS], agents.heading[i] + agents.ears[i, ear, 0]
+    return radius * cosine(facing), radius * sine(facing)
 
 
 @kernel(fastmath=True)
 def _listen(agents: _Agents, i: int, others: Array, space: Space, reach: float) -> None:
-    radius, body = agents.genes[i, Gene.RADIUS], agents.body
-    for ear in range(1 if radius <= TINY_RADIUS else EARS):
-        facing = agents.heading[i] + agents.ears[i, ear, 0]
-        x = agents.position[i, 0] + radius * cosine(facing)
-        y = agents.position[i, 1] + radius * sine(facing)
-        low, high = agents.ears[i, ear, 1], agents.ears[i, ear, 2]
-        rumble = np.float32(0.1) if low <= WHEEL_TONE <= high else _ZERO
-        heard = _ZERO
-        for other in others:
-            j = np.uint32(other)
-            in_band = (low <= body[j, State.TONE]) & (body[j, State.TONE] <= high)
-            wheel = max(abs(body[j, State.LEFT_WHEEL]), abs(body[j, State.RIGHT_WHEEL]))
-            volume = body[j, State.VOLUME] * np.float32(in_band) + rumble * wheel
-            dx, dy = abs(agents.position[j, 0] - x), abs(agents.position[j, 1] - y)
-            dx, dy = min(dx, space.width - dx), min(dy, space.height - dy)
-            heard += volume * max(_ONE - math.sqrt(dx * dx + dy * dy) / reach, _ZERO)
-        agents.inputs[i, Input.EAR_1 + ear] = heard * agents.genes[i, Gene.HEARING_GAIN]
+    body, bands, inputs = agents.body, agents.ears[i], agents.inputs[i]
+    places = (
+        _ear_offset(agents, i, 0),
+        _ear_offset(agents, i, 1),
+        _ear_offset(agents, i, 2),
+        _ear_offset(agents, i, 3),
+    )
+    gain, fading = agents.genes[i, Gene.HEARING_GAIN], _ONE / reach
+    for other in others:
+        j = np.uint32(other)
+        x = _across_seam(agents.position[j, 0] - agents.position[i, 0], space.width)
+        y = _across_seam(agents.position[j, 1] - agents.position[i, 1], space.height)
+        left, right = abs(body[j, State.LEFT_WHEEL]), abs(body[j, State.RIGHT_WHEEL])
+        rumble = np.float32(0.1) * (left if left > right else right)
+        voice, tone = body[j, State.VOLUME], body[j, State.TONE]
+        for ear in range(EARS):
+            low, high = bands[ear, 1], bands[ear, 2]
+            volume = voice * np.float32((low <= tone) & (tone <= high))
+            volume += rumble * np.float32((low <= WHEEL_TONE) & (high >= WHEEL_TONE))
+            dx, dy = x - places[ear][0], y - places[ear][1]
+            nearness = _ONE - math.sqrt(dx * dx + dy * dy) * fading
+            inputs[Input.EAR_1 + ear] += gain * volume * (nearness if nearness > _ZERO else _ZERO)
+    if agents.genes[i, Gene.RADIUS] <= TINY_RADIUS:
+        for ear in range(1, EARS):
+            inputs[Input.EAR_1 + ear] = 0
 
 
 @kernel(fastmath=True)
@@ -123,23 +141,29 @@ def _watch(
     x, y = agents.position[i, 0], agents.position[i, 1]
     listed = list_cells(seen, ground, x, y, light * genes[Gene.CELL_SIGHT_GAIN] * senses.cell_sight)
     ahead_x, ahead_y, blood = cosine(heading), sine(heading), 0.0
+    gain, fading = np.float32(light * genes[Gene.EYE_GAIN]), _ONE / senses.sense_range**2
     for k in range(len(living) + len(dead)):
-        if k < len(living):
-            j = np.uint32(living[k])
-            there, colour = agents.position[j], agents.body[j, State.RED :]
-            radius, wound = agents.genes[j, Gene.RADIUS], 1 - agents.health[j] / FULL_HEALTH
-        else:
-            j = np.uint32(dead[k - len(living)])
-            there, colour = agents.corpse_position[j], agents.remains[j]
-            radius, wound = agents.remains[j, 3], 1.0
-        dx, dy = space.shortest(there[0] - x, there[1] - y)
         if listed == SLOTS:
             look(seen, eyes, heading, inputs)
             listed = 0
-        nearness = max(1 - (dx * dx + dy * dy) / senses.sense_range**2, 0.0)
-        list_body(seen, listed, dx, dy, radius, colour, light * genes[Gene.EYE_GAIN] * nearness)
+        if k < len(living):
+            j = np.uint32(living[k])
+            dx, dy, body = agents.position[j, 0] - x, agents.position[j, 1] - y, agents.body[j]
+            colour = body[State.RED], body[State.GREEN], body[State.BLUE]
+            radius, health = agents.genes[j, Gene.RADIUS], agents.health[j]
+        else:
+            j = np.uint32(dead[k - len(living)])
+            dx, dy = agents.corpse_position[j, 0] - x, agents.corpse_position[j, 1] - y
+            colour = agents.remains[j, 0], agents.remains[j, 1], agents.remains[j, 2]
+            radius, health = agents.remains[j, 3], _ZERO
+        dx, dy = _across_seam(dx, space.width), _across_seam(dy, space.height)
+        list_body(
+            seen, listed, dx, dy, radius, colour, gain * (_ONE - (dx * dx + dy * dy) * fading)
+        )
         listed += 1
-        blood = max(blood, wound * _blood(dx, dy, ahead_x, ahead_y, senses.blood_range))
+        along, aside = dx * ahead_x + dy * ahead_y, abs(dy * ahead_x - dx * ahead_y)
+        if aside < along * _BLOOD_SLOPE:
+            blood = max(blood, _blood(along, aside, health, senses.blood_range))
     look(seen, eyes, heading, inputs)
     inputs[Input.BLOOD] = blood * genes[Gene.BLOOD_GAIN]
 
@@ -151,14 +175,21 @@ def _sniff(agents: _Agents, i: int, ground: Ground, reach: float) -> None:
     line, column = cell_at(ground.fruit, agents.position[i, 0], agents.position[i, 1])
     half = int(reach / math.sqrt(2) / CELL)
     fruit = meat = hazard = water = _ZERO
-    for x in range(column - half, column + half + 1):
-        at_x = np.uint64(wrapped(x, columns))
+    x, left = wrapped(column - half, columns), 2 * half + 1
+    while left > 0:
+        # A strip of fixed width, with the unwanted cells masked, is two vectors.
+        start = min(x, columns - _STRIP)
+        first, stop = np.int32(x - start), np.int32(min(x - start + left, _STRIP))
         for y in range(line - half, line + half + 1):
-            cell = np.uint64(wrapped(y, lines)), at_x
-            fruit += ground.fruit[cell]
-            meat += ground.meat[cell]
-            hazard += ground.hazard[cell]
-            water += np.float32(ground.elevation[cell] <= np.float32(BEACH))
+            at_y = np.uint64(wrapped(y, lines))
+            for k in range(_STRIP):
+                cell = at_y, np.uint64(start) + np.uint64(k)
+                inside = np.float32((np.int32(k) >= first) & (np.int32(k) < stop))
+                fruit += inside * ground.fruit[cell]
+                meat += inside * ground.meat[cell]
+                hazard += inside * ground.hazard[cell]
+                water += inside * np.float32(ground.elevation[cell] <= np.float32(BEACH))
+        x, left = wrapped(start + stop, columns), left - (stop - first)
     gain = agents.genes[i, Gene.SMELL_GAIN] / (2 * half + 1) ** 2
     agents.inputs[i, Input.FRUIT_SMELL] = gain * fruit
     agents.inputs[i, Input.MEAT_SMELL] = gain * meat

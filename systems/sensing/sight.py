@@ -61,7 +61,13 @@ _IS_CELL = (np.arange(SLOTS) < _SIDE * _SIDE).astype(np.float32)
 
 @kernel(inline=True)
 def list_body(
-    seen: Array, slot: int, dx: float, dy: float, radius: float, colour: Array, brightness: float
+    seen: Array,
+    slot: int,
+    dx: float,
+    dy: float,
+    radius: float,
+    colour: tuple[float, float, float],
+    brightness: float,
 ) -> None:
     k = np.uint32(slot)
     seen[_DX + k], seen[_DY + k], seen[_RADIUS + k] = dx, dy, radius

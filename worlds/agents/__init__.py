@@ -2,11 +2,11 @@
 
 Each tick an agent fills 36 inputs, passes signals one step through a brain of boxes, and acts on
 20 outputs. Eating pays for its health and its young. Nothing scores it: brains that happen to find
-food leave mutated copies, and the rest leave meat. The model is that of Evagents, by Julian Hershey,
-which grew from Andrej Karpathy's Scriptbots.
+food leave mutated copies, and the rest leave meat. The model is that of Julian Hershey's Evagents.
 """
 
-from ...engine.public import Heading, Population, Position, World
+from ...assets import asset_text
+from ...engine.public import Heading, Panel, Population, Position, World
 from ...presets import PRESETS
 from ...systems.anatomy import body, genes, nerves
 from ...systems.brains.boxes import obey_keys, stimulate, think
@@ -21,27 +21,39 @@ from ...systems.physics.wheels import act
 from ...systems.replication.litters import LineageType, conceive, give_birth, mutate_living
 from ...systems.replication.spawning import spawn_founders
 from ...systems.sensing.senses import sense
-from . import metrics, setup, terrain
+from . import look, map_view, metrics, narration, setup, terrain, tools
 from .agent_files import SUFFIX
+from .experiments import EXPERIMENTS
 
 _HEREDITY = [genes.Genes, genes.Eyes, genes.Ears, nerves.Boxes, nerves.BoxMatings, nerves.Wiring]
 _MIND = [nerves.Inputs, nerves.BoxValues, nerves.BoxChanges, nerves.Outputs]
 _LIFE = [body.Health, body.Fertility, body.Age, body.Body, body.Catch, body.Intake, body.Harm]
 _DESCENT = [body.Generation, body.Hybrid, Lineage, LineageType]
-_BIN = 400.0
+_BRAIN = Panel(
+    "Brain",
+    f"{__name__}.panel:BrainPanel",
+    "B",
+    opens_on_select=True,
+    size=(410, 600),
+    anchor=(1, 0),
+)
 
 WORLD = with_chronicle(
     World(
         name="agents",
-        description="Wheeled creatures with eyes, ears and brains evolve to forage, fight and breed.",
+        description="Creatures with eyes, ears and brains evolve to forage, fight and breed.",
         credit="After Evagents, by Julian Hershey, Andrej Karpathy, Casey Link and David Coleman.",
         space=setup.torus,
         tables={
             "agents": Population(
-                [Position, Heading, *_LIFE, *_DESCENT, *_HEREDITY, *_MIND], setup.most_agents, _BIN
+                [Position, Heading, *_LIFE, *_DESCENT, *_HEREDITY, *_MIND],
+                setup.most_agents,
+                setup.bin_size,
             ),
             "corpses": Population(
-                [body.Corpse, Position, body.Remains, body.TicksDead], setup.most_agents, _BIN
+                [body.Corpse, Position, body.Remains, body.TicksDead],
+                setup.most_agents,
+                setup.bin_size,
             ),
         },
         setup=[draw_climate, terrain.raise_land, terrain.stock_cells, setup.populate],
@@ -63,6 +75,8 @@ WORLD = with_chronicle(
             rot,
             give_birth,
             die,
+            narration.notice_evolution,
+            narration.notice_weather,
         ],
         check=setup.check,
         importers={SUFFIX: setup.import_agents},
@@ -70,6 +84,14 @@ WORLD = with_chronicle(
         charts=["diet", "max_generation", "appetite"],
         chart_every=200,
         status=metrics.status,
+        layers=[map_view.terrain, look.corpses, look.agents],
+        overlays=[*look.OVERLAYS, *map_view.OVERLAYS],
+        tools=tools.TOOLS,
+        actions=tools.ACTIONS,
+        panels=[_BRAIN],
+        notes=asset_text("agents/notes.md"),
+        experiments=EXPERIMENTS,
+        pace=120.0,
         main_params=["closed", "plant_regrowth", "fruiting", "upkeep", "bite_damage", "stamina"],
         presets=PRESETS / "agents",
         default_preset="genesis",

@@ -2,6 +2,7 @@
 
 import enum
 import functools
+import itertools
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
@@ -18,7 +19,14 @@ from ...systems.anatomy.nerves import BOXES, MOST_CONNECTIONS, MOST_WEIGHT, SIGN
 from ...systems.chronicle import Lineage
 from ...systems.habitat.cells import CELL
 from ...systems.replication.litters import LineageType, MaxAgents, found_lineage, is_of_type
-from ...systems.replication.spawning import Founders, home_for, settle, spawn_founder, stomachs
+from ...systems.replication.spawning import (
+    Founders,
+    Point,
+    home_for,
+    settle,
+    spawn_founder,
+    stomachs,
+)
 from .agent_files import SUFFIX, from_data, read_agents, to_data
 
 
@@ -33,6 +41,11 @@ def torus(
     lines: Annotated[int, Param(16, 2000, "cells down", slider=(16, 400))] = 240,
 ) -> Space:
     return Space(columns * CELL, lines * CELL)
+
+
+def bin_size(space: Space) -> float:
+    """Small maps are the crowded ones."""
+    return min(400.0, float(space.width * space.height) ** 0.5 / 18)
 
 
 def most_agents(max_agents: MaxAgents) -> int:
@@ -52,30 +65,31 @@ def populate(
     stock: Annotated[Stock, Param(help="random brains, or a bred population")] = Stock.RANDOM,
 ) -> None:
     count = min(first_agents, sim["agents"].limit)
-    if sim.scene is not None:
-        if not isinstance(sim.scene, list) or not sim.scene:
-            raise InputError("the agents that this world began with are damaged.")
-        release(sim, [from_data(agent) for agent in sim.scene], count, rng)
-    elif stock is not Stock.RANDOM:
-        release(sim, _bred(stock), count, rng)
-    else:
+    if sim.scene is None and stock is Stock.RANDOM:
         for k in range(count):
             spawn_founder(sim, stomachs(Diet(k % 2), rng), rng, founders)
+        return
+    genomes = _bred(stock) if sim.scene is None else _imported(sim.scene)
+    for genome in itertools.islice(itertools.cycle(genomes), count):
+        introduce(sim, genome, home_for(sim, genome, rng), rng)
 
 
-def release(sim: Simulation, genomes: list[Genome], count: int, rng: np.random.Generator) -> None:
-    """Place copies of each genome in turn where they will be comfortable. Kin share a lineage."""
+def _imported(scene: Any) -> list[Genome]:
+    if not isinstance(scene, list):
+        raise InputError("the agents that this world began with are damaged.")
+    return [from_data(agent) for agent in scene]
+
+
+def introduce(sim: Simulation, genome: Genome, place: Point, rng: np.random.Generator) -> None:
+    """Add a copy of a known genome. It joins the lineage of its kind, if there is one."""
     agents = sim["agents"]
-    founders: list[int] = []
-    for k in range(count):
-        genome = genomes[k % len(genomes)]
-        row = settle(sim, genome, home_for(sim, genome, rng), rng)
-        kin = next((f for f in founders if is_of_type(genome.genes, agents[LineageType][f])), row)
-        if kin == row:
-            found_lineage(sim, row)
-            founders.append(row)
+    row = settle(sim, genome, place, rng)
+    kin = np.flatnonzero(is_of_type(genome.genes, agents[LineageType][:row]))
+    if len(kin):
         for shared in (Lineage, LineageType):
-            agents[shared][row] = agents[shared][kin]
+            agents[shared][row] = agents[shared][kin[0]]
+    else:
+        found_lineage(sim, row)
 
 
 def import_agents(path: Path, _settings: Mapping[str, Any]) -> Imported:

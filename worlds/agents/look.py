@@ -1,0 +1,269 @@
+"""The agents on screen, and the overlays that colour them or show what they sense."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ...engine.public import (
+    HEAT,
+    Array,
+    Clock,
+    Discs,
+    Drawable,
+    Heading,
+    Lines,
+    Player,
+    Position,
+    Read,
+    Space,
+    View,
+    categories,
+    layer,
+    overlay,
+    ramp,
+    rgba,
+)
+from ...systems.anatomy.body import (
+    FULL_HEALTH,
+    SPIKE_REACH,
+    Body,
+    Catch,
+    Corpse,
+    Generation,
+    Health,
+    Remains,
+    State,
+)
+from ...systems.anatomy.genes import EYES, TINY_RADIUS, Eyes, Gene, Genes, diet_of, habitat_of
+from ...systems.anatomy.nerves import Inputs
+from ...systems.physics.contacts import BITE_ARC, GRAB_REACH
+from ...systems.sensing.senses import Senses
+from ...systems.sensing.sight import CELL_SIGHT
+
+DIETS = {"herbivore": "#7be06b", "frugivore": "#ffd43b", "carnivore": "#ff5252"}
+_HABITATS = {"aquatic": "#56b4e9", "amphibian": "#f0e442", "terrestrial": "#f0703c"}
+_HEALTH = {"dying": "#ff4d4d", "half": "#ffd43b", "full": "#69f0ae"}
+_TONES = {"low tone": "#ff6b6b", "middle": "#69f0ae", "high tone": "#74a7ff"}
+_KIN = {"same species tag": "#ffffff", "could mate": "#3fe0f0", "strangers": "#59606e"}
+_INK = "#0b0e14"
+_LEAST_PIXELS = 3.6
+_DETAIL_PIXEL, _MOST_DETAILED = 3.0, 700
+"""Organs are drawn when a pixel spans fewer world units, and no more agents are in view."""
+_MARGIN = 130.0
+
+
+class Crowd(NamedTuple):
+    position: Read[Position]
+    heading: Read[Heading]
+    genes: Read[Genes]
+    eyes: Read[Eyes]
+    body: Read[Body]
+    health: Read[Health]
+    inputs: Read[Inputs]
+    catch: Read[Catch]
+
+
+class _Figures:
+    """The agents in view, with the measures that their parts share."""
+
+    def __init__(self, crowd: Crowd, view: View) -> None:
+        corner = crowd.position - np.array([view.left, view.top], np.float32)
+        inside = (corner > -_MARGIN) & (corner < (view.width + _MARGIN, view.height + _MARGIN))
+        self.rows = np.flatnonzero(inside.all(axis=1))
+        self.own = Crowd(*(column[self.rows] for column in crowd))
+        self.pixel = view.pixel
+        self.radius = np.maximum(self.own.genes[:, Gene.RADIUS], _LEAST_PIXELS * view.pixel)
+        self.centre = self.own.position - self.own.body[:, State.ALTITUDE, None] * np.array(
+            [0, 1.5]
+        )
+
+    def point(self, turn: Array | float, distance: Array | float) -> Array:
+        """One point for each agent, at an angle from its heading."""
+        angle = self.own.heading + turn
+        return np.asarray(self.centre + (np.array([np.cos(angle), np.sin(angle)]) * distance).T)
+
+    def open_eyes(self) -> tuple[Array, Array]:
+        """The figure and the number of each eye in use."""
+        full_size = self.own.genes[:, Gene.RADIUS, None] > TINY_RADIUS
+        figure, eye = (full_size | (np.arange(EYES) < EYES // 2)).nonzero()
+        return figure, eye
+
+
+def _faded(colour: Array | str, alpha: Array | float) -> Array:
+    shape = np.broadcast_shapes(rgba(colour).shape[:-1], np.shape(alpha))
+    faded = np.broadcast_to(rgba(colour), (*shape, 4)).copy()
+    faded[..., 3] = 255 * np.clip(alpha, 0, 1)
+    return faded
+
+
+def _wheels(figures: _Figures) -> Iterator[Drawable]:
+    radius, boosting = figures.radius, figures.own.body[:, State.BOOSTING] > 0
+    for side in (-1, 1):
+        front, back = (figures.point(side * (math.pi / 2 + lean), radius) for lean in (-0.3, 0.4))
+        yield Lines(front, back, "#161b24", width=0.5 * radius)
+    tail = figures.point(math.pi, 1.9 * radius)
+    yield Lines(figures.centre[boosting], tail[boosting], "#bfe6ff60", 0.9 * radius[boosting])
+
+
+def _arms(figures: _Figures, crowd: Crowd, space: Space) -> Iterator[Drawable]:
+    own = figures.own
+    hand = figures.point(own.body[:, State.GRAB_ANGLE], figures.radius + 0.4 * GRAB_REACH)
+    holding = own.catch >= 0
+    gap = crowd.position[own.catch[holding]] - own.position[holding]
+    size = np.array([space.width, space.height])
+    hand[holding] = own.position[holding] + gap - size * np.rint(gap / size)
+    out = holding | (own.body[:, State.GRIP] > 0.5)
+    colour = np.where(holding[out, None], rgba("#7ff0ff"), rgba("#7fd8e8b0"))
+    yield Lines(figures.centre[out], hand[out], colour, width=1.2)
+    facing = (own.heading + own.body[:, State.GRAB_ANGLE])[out]
+    yield Discs(hand[out], 3.2, colour, heading=facing, opening=0.9, hollow=0.55)
+
+
+def _spikes(figures: _Figures) -> Iterator[Drawable]:
+    reach = SPIKE_REACH * figures.own.body[:, State.SPIKE]
+    out = reach > figures.radius
+    for share, width in ((0.45, 3.0), (0.75, 1.9), (1.0, 0.8)):
+        tip = figures.point(0, figures.radius + share * (reach - figures.radius))
+        yield Lines(figures.centre[out], tip[out], "#ffb066", width, least_pixels=width / 2)
+
+
+def _eyes(figures: _Figures) -> Iterator[Drawable]:
+    """Each iris shows the colour that its eye sees."""
+    figure, eye = figures.open_eyes()
+    angle = figures.own.heading[figure] + figures.own.eyes[figure, eye, 0]
+    outward = np.stack([np.cos(angle), np.sin(angle)], axis=1) * figures.radius[figure, None]
+    size = 0.21 * figures.radius[figure]
+    seen = figures.own.inputs[:, : 3 * EYES].reshape(-1, EYES, 3)[figure, eye]
+    yield Discs(figures.centre[figure] + 0.74 * outward, size, "#f4f6fa", least_pixels=0.7)
+    yield Discs(figures.centre[figure] + 0.8 * outward, 0.6 * size, 0.6 * seen, least_pixels=0.4)
+
+
+def _draw(crowd: Crowd, view: View, space: Space, colour: Array) -> Iterator[Drawable]:
+    figures = _Figures(crowd, view)
+    own, radius, centre = figures.own, figures.radius, figures.centre
+    detailed = view.pixel < _DETAIL_PIXEL and len(radius) <= _MOST_DETAILED
+    if detailed:
+        yield Discs(own.position + 0.25 * radius[:, None], 1.1 * radius, "#00000038")
+        yield from _wheels(figures)
+    if view.pixel < 3 * _DETAIL_PIXEL:
+        yield from _arms(figures, crowd, space)
+        yield from _spikes(figures)
+    yield Discs(centre, radius + np.maximum(0.8 * view.pixel, 0.07 * radius), _INK)
+    closure = own.body[:, State.JAW]
+    gape = np.where(closure > 0, 0.04, 0.75 * BITE_ARC)
+    yield Discs(centre, radius, colour[figures.rows], own.heading, gape, relief=0.6)
+    biting = closure > 0.1
+    flash = _faded("#ffe945", closure[biting])
+    behind = own.heading[biting] + math.pi
+    yield Discs(centre[biting], radius[biting] + 8, flash, behind, math.pi - BITE_ARC, hollow=0.7)
+    if detailed:
+        yield from _eyes(figures)
+        health = own.health / FULL_HEALTH
+        outer = 1.3 * radius + 2.2 * view.pixel
+        thickness = np.maximum(0.08 * radius, 1.1 * view.pixel)
+        tint = _faded(ramp(health, stops=list(_HEALTH.values())), 0.85)
+        missing = math.pi * (1 - 0.4 * health)
+        yield Discs(centre, outer, tint, own.heading, missing, hollow=1 - thickness / outer)
+
+
+@layer
+def corpses(position: Read[Position, Corpse], remains: Read[Remains, Corpse]) -> Discs:
+    return Discs(position, remains[:, 3], _faded(0.3 + 0.4 * remains[:, :3], 0.5), hollow=0.7)
+
+
+@layer
+def agents(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
+    """In the colours that they show each other, brightened to stand out."""
+    shown = crowd.body[:, State.RED : State.BLUE + 1].clip(0, 1)
+    brightest = shown.max(axis=1, keepdims=True)
+    return _draw(crowd, view, space, (shown + 0.08) / (0.75 * brightest + 0.27))
+
+
+@overlay("Z", replaces="agents")
+def species(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
+    """Colour by species tag: the nearer two tags, the nearer their colours."""
+    tag = crowd.genes[:, Gene.SPECIES, None]
+    colour = 0.62 + 0.38 * np.cos(tag / np.array([210.0, 330.0, 520.0]) + np.arange(3))
+    return _draw(crowd, view, space, colour)
+
+
+@overlay("K", replaces="agents", legend=_KIN, ramp=True)
+def kin(crowd: Crowd, view: View, space: Space, player: Player) -> Iterator[Drawable]:
+    """Select an agent to light up those that it would mate with or give to."""
+    distance = np.ones(len(crowd.genes))
+    if player.selected >= 0:
+        tag, reach = crowd.genes[player.selected, [Gene.SPECIES, Gene.KIN_RANGE]]
+        gap = abs(crowd.genes[:, Gene.SPECIES] - tag) / max(reach, 1e-3)
+        distance = np.where(gap <= 1, gap / 2, 1)
+    return _draw(crowd, view, space, ramp(distance, stops=list(_KIN.values())))
+
+
+@overlay("E", replaces="agents", legend=DIETS)
+def diet(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
+    """Colour by the largest stomach."""
+    return _draw(crowd, view, space, categories(diet_of(crowd.genes), list(DIETS.values())))
+
+
+@overlay(replaces="agents", legend=_HABITATS)
+def lungs(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
+    """Colour by the terrain on which an agent breathes best."""
+    return _draw(crowd, view, space, categories(habitat_of(crowd.genes), list(_HABITATS.values())))
+
+
+@overlay("X", replaces="agents", legend=_HEALTH, ramp=True)
+def health(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
+    """Colour by health."""
+    return _draw(crowd, view, space, ramp(crowd.health, 0, FULL_HEALTH, list(_HEALTH.values())))
+
+
+@overlay(
+    "Y",
+    replaces="agents",
+    legend={"lowest": HEAT[0], "middle": HEAT[2], "highest": HEAT[4]},
+    ramp=True,
+)
+def generation(
+    crowd: Crowd, view: View, space: Space, number: Read[Generation]
+) -> Iterator[Drawable]:
+    """Colour by generation, from the lowest alive to the highest."""
+    highest = number.max(initial=0)
+    return _draw(crowd, view, space, ramp(number, number.min(initial=highest), highest))
+
+
+@overlay("J", legend=_TONES, ramp=True)
+def sound(crowd: Crowd, view: View, clock: Clock) -> Iterator[Drawable]:
+    """Voices as ripples: wider and brighter when louder, and coloured by tone."""
+    figures = _Figures(crowd, view)
+    volume, tone = figures.own.body[:, [State.VOLUME, State.TONE]].clip(0, 1).T
+    colour = ramp(tone, stops=list(_TONES.values()))
+    for ripple in range(2):
+        phase = (clock.age / 120 + ripple / 2 + figures.own.genes[:, Gene.RADIUS] * 7) % 1
+        radius = figures.radius + phase * volume * _MARGIN
+        yield Discs(figures.centre, radius, _faded(colour, 3 * volume * (1 - phase)), outline=1.4)
+
+
+@overlay(
+    "V",
+    name="fields-of-view",
+    legend={"an eye's view of the ground, in the colour that it sees": "#8fd35a"},
+)
+def fields_of_view(crowd: Crowd, view: View, player: Player, senses: Senses) -> Iterator[Drawable]:
+    """What each eye covers. The selected agent's cones reach as far as it sees other agents."""
+    figures = _Figures(crowd, view)
+    figure, eye = figures.open_eyes()
+    chosen = figures.rows[figure] == player.selected
+    # Each cone costs a square of pixels, so a crowd's cones are drawn shorter.
+    room = math.sqrt(view.width * view.height / max(len(figure), 1))
+    reach = np.where(chosen, senses.sense_range, min(CELL_SIGHT, 0.8 * room))
+    direction, half_angle = figures.own.eyes[figure, eye].T
+    seen = figures.own.inputs[:, : 3 * EYES].reshape(-1, EYES, 3)[figure, eye]
+    colour = _faded(0.3 + 0.9 * seen, np.where(chosen, 0.4, 0.25))
+    behind = figures.own.heading[figure] + direction + math.pi
+    yield Discs(
+        figures.centre[figure], reach, colour, behind, math.pi - np.maximum(half_angle, 0.02)
+    )
+
+
+OVERLAYS = [fields_of_view, species, kin, diet, lungs, health, generation, sound]

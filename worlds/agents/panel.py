@@ -1,0 +1,129 @@
+"""The Brain panel: the selected agent's wiring and life, and its file."""
+
+import enum
+from dataclasses import dataclass
+from pathlib import Path
+
+from imgui_bundle import ImVec2, imgui
+
+from ...engine.naming import label
+from ...engine.player.panel import PanelHost, WorldPanel
+from ...engine.public import Array, Chronicle, Simulation
+from ...systems.anatomy.body import (
+    FULL_HEALTH,
+    Age,
+    Body,
+    Cause,
+    Fertility,
+    Food,
+    Generation,
+    Harm,
+    Health,
+    Hybrid,
+    Intake,
+    State,
+)
+from ...systems.anatomy.genes import STOMACHS, Diet, Habitat, diet_of, habitat_of
+from ...systems.anatomy.genome import Genome
+from ...systems.anatomy.nerves import BoxChanges, BoxValues, Inputs
+from ...systems.chronicle import Lineage
+from .agent_files import SUFFIX, read_agents, to_data, write_agents
+from .brain_diagram import Activity, draw_brain
+
+
+@dataclass(frozen=True)
+class _Portrait:
+    name: str
+    summary: str
+    vitals: dict[str, float]
+    intake: Array
+    harm: Array
+    genome: Genome
+    activity: Activity
+
+
+class BrainPanel(WorldPanel):
+    def look(self, sim: Simulation) -> _Portrait | None:
+        agents = sim["agents"]
+        row = agents.row_of(sim.selected)
+        if row < 0:
+            return None
+        genome = Genome.of(agents, row)
+        habitat, diet = Habitat(int(habitat_of(genome.genes))), Diet(int(diet_of(genome.genes)))
+        kind = f"{habitat.name} {diet.name}"
+        days = agents[Age][row] / int(sim.params["day_length"])
+        summary = f"{kind.capitalize()}{', hybrid' * bool(agents[Hybrid][row])}"
+        return _Portrait(
+            name=sim.record(Chronicle).name_of(int(agents[Lineage][row])),
+            summary=f"{summary} · generation {agents[Generation][row]} · {days:.1f} days",
+            vitals={
+                "Health": agents[Health][row] / FULL_HEALTH,
+                "Energy": 1 / (1 + max(agents[Body][row, State.EXHAUSTION], 0)),
+                "Next litter": min(agents[Fertility][row], 1),
+            },
+            intake=agents[Intake][row].copy(),
+            harm=agents[Harm][row].copy(),
+            genome=genome,
+            activity=Activity(
+                *(agents[kind][row].copy() for kind in (Inputs, BoxValues, BoxChanges))
+            ),
+        )
+
+    def draw(self, seen: _Portrait | None, game: PanelHost) -> None:
+        _draw_buttons(seen, game)
+        if seen is None:
+            imgui.text_wrapped("Click an agent to see its brain, or press O for the oldest.")
+            return
+        imgui.text_unformatted(seen.name)
+        imgui.text_disabled(seen.summary)
+        width = (imgui.get_content_region_avail().x - 2 * imgui.get_style().item_spacing.x) / 3
+        for name, share in seen.vitals.items():
+            _bar(name, share, width)
+            imgui.same_line()
+        imgui.new_line()
+        if imgui.begin_tab_bar("views"):
+            if imgui.begin_tab_item("Wiring")[0]:
+                draw_brain(seen.genome, seen.activity, game.scale)
+                imgui.end_tab_item()
+            if imgui.begin_tab_item("Life")[0]:
+                _draw_shares("Stomachs", Food, seen.genome.genes[STOMACHS], 1)
+                _draw_shares("Eaten in its life", Food, seen.intake, seen.intake.sum())
+                _draw_shares("Health lost lately", Cause, seen.harm, seen.harm.sum())
+                imgui.end_tab_item()
+            imgui.end_tab_bar()
+
+
+def _bar(text: str, share: float, width: float) -> None:
+    imgui.push_style_color(imgui.Col_.plot_histogram, imgui.get_color_u32(imgui.Col_.button_active))
+    imgui.progress_bar(float(share), ImVec2(width, imgui.get_text_line_height() + 2), text)
+    imgui.pop_style_color()
+
+
+def _draw_shares(title: str, kinds: type[enum.IntEnum], amounts: Array, whole: float) -> None:
+    imgui.separator_text(title)
+    for kind, amount in zip(kinds, amounts.tolist(), strict=True):
+        if (share := amount / max(whole, 1e-9)) >= 0.005:
+            _bar(f"{label(kind.name.lower())} {share:.0%}", share, -1)
+
+
+def _draw_buttons(seen: _Portrait | None, game: PanelHost) -> None:
+    def pick_up(genome: Genome) -> None:
+        game.apply("carry", agent=to_data(genome))
+        game.choose_tool("place")
+        game.say("Click the map to place it.")
+
+    def save(path: Path) -> None:
+        assert seen is not None
+        write_agents(path, [seen.genome], f"{seen.name}: {seen.summary}")
+        game.say(f"Saved {path.name}.")
+
+    if imgui.button("Load agent"):
+        game.ask_for_file("Load an agent", SUFFIX, lambda path: pick_up(read_agents(path)[0]))
+    if seen is not None:
+        imgui.same_line()
+        if imgui.button("Save agent"):
+            name = "-".join("".join(filter(str.isalnum, word)) for word in seen.name.split())
+            game.ask_for_file("Save this agent", SUFFIX, save, f"{name.lower()}{SUFFIX}")
+        imgui.same_line()
+        if imgui.button("Copy agent"):
+            pick_up(seen.genome)

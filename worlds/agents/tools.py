@@ -1,0 +1,195 @@
+"""What a player can do to the ground and to the agents."""
+
+import enum
+from typing import Annotated, Any
+
+import numpy as np
+
+from ...engine.public import (
+    Array,
+    Brush,
+    Id,
+    InputError,
+    Param,
+    Position,
+    Record,
+    Simulation,
+    Write,
+    action,
+    tool,
+)
+from ...systems.anatomy.body import FULL_HEALTH, Age, Cause, Food, Generation, Health, Mutated
+from ...systems.anatomy.genes import Diet, Gene, Genes
+from ...systems.anatomy.genome import Genome
+from ...systems.brains.box_heredity import mutate_brain
+from ...systems.habitat.cells import (
+    BEACH,
+    CELL,
+    DEEP,
+    MOST_WASTE,
+    PLAINS,
+    SHALLOWS,
+    Elevation,
+    Larder,
+)
+from ...systems.metabolism.carrion import Mortals, butcher
+from ...systems.replication.litters import Heredity, announce, bear_litter
+from ...systems.replication.spawning import Founders, spawn_founder, stomachs
+from ...systems.replication.traits import mutate_traits
+from .agent_files import from_data, to_data
+from .setup import introduce
+
+Rng = np.random.Generator
+
+
+class Terrain(enum.IntEnum):
+    DEEP_WATER = 0
+    SHALLOWS = 1
+    BEACH = 2
+    PLAINS = 3
+    HILLS = 4
+    MOUNTAINS = 5
+
+
+_ELEVATIONS = (DEEP, SHALLOWS, BEACH, PLAINS, 0.8, 1.0)
+
+
+class Carried(Record):
+    """The agent that the Place tool puts down, as in an agent file."""
+
+    def __init__(self) -> None:
+        self.agent: dict[str, Any] = {}
+
+
+def _from_stroke(brush: Brush, x: Array, y: Array) -> Array:
+    """The distance of points from the piece of the stroke."""
+    dx, dy = brush.x - brush.last_x, brush.y - brush.last_y
+    x, y = x - brush.last_x, y - brush.last_y
+    along = ((x * dx + y * dy) / (dx * dx + dy * dy + 1e-9)).clip(0, 1)
+    return np.asarray(np.hypot(x - along * dx, y - along * dy))
+
+
+def _paint(layer: Array, brush: Brush, value: float) -> None:
+    y, x = (CELL * (np.arange(count) + 0.5) for count in layer.shape)
+    # However small the brush, it reaches the cell under it.
+    under = _from_stroke(brush, x, y[:, None]) <= max(brush.radius, CELL * 0.7072)
+    layer[under] = 0 if brush.erase else value
+
+
+def _touched(sim: Simulation, brush: Brush) -> list[int]:
+    agents = sim["agents"]
+    distance = _from_stroke(brush, *agents[Position].T) - agents[Genes][:, Gene.RADIUS]
+    return list(np.flatnonzero(distance <= brush.radius).tolist())
+
+
+def _spot(sim: Simulation, brush: Brush) -> tuple[float, float]:
+    if len(sim["agents"]) >= sim["agents"].limit:
+        raise InputError("the world is full. Raise max_agents and restart, or kill some agents.")
+    return sim.space.confine(brush.x, brush.y)
+
+
+@tool(radius=150.0)
+def food(
+    cells: Larder, brush: Brush, food: Annotated[Food, Param(help="what to paint")] = Food.FRUIT
+) -> None:
+    """Paint plants, fruit or meat. The right button clears it."""
+    _paint(cells[food], brush, 1)
+
+
+@tool(radius=100.0)
+def hazard(cells: Larder, brush: Brush) -> None:
+    """Paint hazard, which harms whoever touches it. The right button clears it."""
+    _paint(cells.hazard, brush, MOST_WASTE)
+
+
+@tool(radius=150.0)
+def terrain(
+    elevation: Write[Elevation],
+    brush: Brush,
+    terrain: Annotated[Terrain, Param(help="what to paint")] = Terrain.PLAINS,
+) -> None:
+    """Paint land or water. The right button digs deep water."""
+    _paint(elevation, brush, _ELEVATIONS[terrain])
+
+
+@tool(drag=False)
+def spawn(
+    sim: Simulation,
+    brush: Brush,
+    rng: Rng,
+    founders: Founders,
+    spawn_diet: Annotated[Diet, Param(help="of the agent to spawn")] = Diet.HERBIVORE,
+) -> None:
+    """Add an agent with a random brain, suited to the spot."""
+    spawn_founder(sim, stomachs(spawn_diet, rng), rng, founders, _spot(sim, brush))
+
+
+@tool(drag=False)
+def place(sim: Simulation, brush: Brush, rng: Rng, carried: Carried) -> None:
+    """Put down a copy of the agent that was last copied, or loaded in the Brain panel."""
+    if not carried.agent:
+        raise InputError("there is nothing to place. Copy or load an agent in the Brain panel.")
+    introduce(sim, from_data(carried.agent), _spot(sim, brush), rng)
+
+
+@tool(radius=40.0)
+def heal(sim: Simulation, brush: Brush) -> None:
+    """Restore agents to full health."""
+    sim["agents"][Health][_touched(sim, brush)] = FULL_HEALTH
+
+
+@tool(radius=20.0, drag=False)
+def breed(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
+    """Make agents bud a litter now, at no cost to their health."""
+    for row in _touched(sim, brush):
+        agents, first = sim["agents"], len(sim["agents"])
+        health = agents[Health][row]
+        bear_litter(sim, row, -1, rng, rules)
+        agents[Health][row] = agents[Health][first:] = health
+
+
+@tool(radius=20.0, drag=False)
+def mutate(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
+    """Change agents' brains and genes as much as a birth would."""
+    for row in _touched(sim, brush):
+        genome = Genome.of(sim["agents"], row)
+        mutate_brain(genome, rng, rules.sprouting)
+        mutate_traits(genome, rng, rules.species_drift)
+        genome.give_to(sim["agents"], row)
+        announce(sim, Mutated, row)
+
+
+@tool(radius=40.0)
+def kill(sim: Simulation, brush: Brush, mortals: Mortals) -> None:
+    """Kill agents, which leave meat."""
+    for row in _touched(sim, brush):
+        remains = butcher(mortals, row, Cause.PLAYER.value)
+        sim["corpses"].spawn(1, position=mortals.position[row], remains=remains)
+
+
+def _select_highest(sim: Simulation, values: Array) -> None:
+    if not len(values):
+        raise InputError("there are no agents to select.")
+    sim.selected = int(sim["agents"][Id][values.argmax()])
+
+
+@action("O")
+def select_oldest(sim: Simulation) -> None:
+    """Select the oldest agent."""
+    _select_highest(sim, sim["agents"][Age])
+
+
+@action("U")
+def select_top_generation(sim: Simulation) -> None:
+    """Select an agent of the highest living generation."""
+    _select_highest(sim, sim["agents"][Generation])
+
+
+@action()
+def carry(carried: Carried, *, agent: dict[str, Any]) -> None:
+    """Hand the Place tool an agent, in the form that an agent file holds it."""
+    carried.agent = to_data(from_data(agent))
+
+
+TOOLS = [food, hazard, terrain, spawn, place, heal, breed, mutate, kill]
+ACTIONS = [select_oldest, select_top_generation, carry]
