@@ -53,10 +53,10 @@ _HERITAGE = (Lineage, Generation, Mutability, Coupling, BirthRadius)
 _NEURAL_MIND = (Weights, Gain, Thought, Heard, Senses, Choice, SpokeAt)
 _CLASSIC_MIND = (Reactions, MoveRange, Steps, Dazed)
 _ORGANISM_PANEL = Panel(
-    "Organism", f"{__name__}.organism_panel:OrganismPanel", "O", True, (320, 520), anchor=(0, 0)
+    "Organism", f"{__name__}.organism_panel:OrganismPanel", "O", True, (320, 540)
 )
 _EDITOR_PANEL = Panel(
-    "Body editor", f"{__name__}.editor_panel:EditorPanel", "U", size=(310, 570), anchor=(1, 0)
+    "Body editor", f"{__name__}.editor_panel:EditorPanel", "U", size=(310, 570), anchor=(0, 0)
 )
 
 WORLD: World = with_chronicle(

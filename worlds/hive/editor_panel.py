@@ -77,13 +77,12 @@ class EditorPanel(WorldPanel):
         creature = read_creature(data, f"{path}: the organism")
         self.creature = replace(creature, name=creature.name or path.stem)
         if has_per_eye_decisions(data):
-            game.say(
-                "Its per-eye decisions are not supported. It will chase food and flee killers."
-            )
+            game.say("Per-eye decisions are not supported, so it will chase food instead.")
 
     def _draw_palette(self, side: float) -> None:
         kinds = [kind for kind in _CELL_HELP if kind != Square.MOVER or not self.creature.neural]
         self._brush = self._brush if self._brush in kinds else Square.EYE
+        canvas = imgui.get_window_draw_list()
         for kind in kinds:
             corner, box = imgui.get_cursor_screen_pos(), ImVec2(side, side)
             if imgui.invisible_button(kind.name.lower(), box):
@@ -91,9 +90,7 @@ class EditorPanel(WorldPanel):
             imgui.set_item_tooltip(_CELL_HELP[kind])
             draw_cell(corner + box * 0.5, 0.8 * side, kind, 0)
             if kind == self._brush:
-                imgui.get_window_draw_list().add_rect(
-                    corner, corner + box, ink("#ffffff"), side / 4
-                )
+                canvas.add_rect(corner, corner + box, ink("#ffffff"), side / 4)
             imgui.same_line()
         imgui.text_disabled(self._brush.name.lower())
 

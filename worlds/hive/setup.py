@@ -72,7 +72,7 @@ class Ruins(Record):
 def begin_life(sim: Simulation, rng: np.random.Generator, ruins: Ruins, start: Beginning) -> None:
     squares, neural = sim[Squares], start.controller is Controller.NEURAL
     walls, ruins.walls = ruins.walls, None
-    if isinstance(sim.scene, dict) and "grid" in sim.scene:
+    if isinstance(sim.scene, dict) and "anatomy" not in sim.scene:
         _copy_scene(sim, rng, neural)
     else:
         if walls is None or walls.shape != squares.shape:

@@ -1,0 +1,215 @@
+import json
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from terrarium import assert_grid_agrees
+
+import animalcule
+from animalcule import Chronicle, InputError
+from animalcule.systems.lattice.grid import Square
+from animalcule.worlds.hive.creature import Creature
+from animalcule.worlds.hive.organism_files import write_creature
+
+REFERENCE = Path(os.environ.get("ANIMALCULE_REFERENCE", "no reference")) / "life-engine-files"
+
+
+def cell(name, x, y, **more):
+    return {"loc_col": x, "loc_row": y, "state": {"name": name}, **more}
+
+
+def organism(*cells, **more):
+    return {"c": 7, "r": 7, "mutability": 3, "anatomy": {"cells": list(cells)}, **more}
+
+
+def hunter(**more):
+    cells = cell("mover", 0, 0), cell("eye", 1, 0, direction=1), cell("mouth", 0, -1)
+    return organism(*cells, **({"brain": {"decisions": {"wall": 1, "food": 2}}} | more))
+
+
+def world():
+    plant = organism(cell("producer", 0, 0), cell("eye", 2, 1, direction=3), c=20, r=9, rotation=1)
+    return {
+        "num_cols": 999,
+        "grid": {
+            "cols": "40",
+            "rows": "30",
+            "cell_size": "5",
+            "food": [{"c": 39, "r": 0}],
+            "walls": [{"c": 1, "r": 29}, {"c": 2, "r": 29}],
+        },
+        "organisms": [
+            hunter(species_name="=Nimrod, the ‘mighty’", lifetime=12, food_collected=2, damage=1),
+            plant | {"species_name": "7ofozvw8tx", "lifetime": [], "mutability": -1},
+            organism(cell("mover", 2, 2), cell("killer", 2, 2), c=30, r=20, move_range=-1),
+        ],
+        "controls": {
+            "lifespanMultiplier": "9" * 75,
+            "foodProdProb": ".7",
+            "lookRange": "200",
+            "moversCanProduce": True,
+            "instaKill": True,
+            "edibleNeighbors": [[1, 1], [-1, -1], [1, -1], [-1, 1]],
+            "controls": {"foodProdProb": 99},
+            "grid": {"cols": 3},
+        },
+    }
+
+
+@pytest.fixture
+def load(tmp_path):
+    def opened(data, **settings):
+        path = tmp_path / "file.json"
+        path.write_text(json.dumps(data), encoding="utf-8")
+        return animalcule.load(path, 1, settings, threads=1)
+
+    return opened
+
+
+def test_a_world_arrives_whole(load, tmp_path, caplog):
+    sim = load(world())
+    table, squares = sim["organisms"], sim.field("squares")
+    assert squares.shape == (30, 40)
+    assert squares[[0, 29, 11, 22], [39, 2, 19, 32]].tolist() == [1, 2, Square.EYE, Square.KILLER]
+    assert [table[name][0] for name in ("age", "stored", "damage", "mutability")] == [12, 2, 1, 3]
+    assert table["lifestyle"].tolist() == [2, 0, 2]
+    assert table["reactions"][0].tolist() == [0, 2, 1, 0, 0, 1, 0, 0, 0]
+    expected = {"food_production": 0.7, "look_range": 200, "sighted_production": 1}
+    expected |= {"one_touch_kill": True, "mouth_reach": "corners", "see_through_self": False}
+    assert expected.items() <= sim.params.items()
+    assert "lifespanMultiplier is 1e+75" in caplog.text
+    names = [sim.record(Chronicle).name_of(lineage) for lineage in table["lineage"]]
+    assert names[0] == "=Nimrod, the ‘mighty’"
+    assert re.fullmatch("[A-Z][a-z]+ [a-z]+", names[1])
+
+    sim.step(50)
+    assert_grid_agrees(sim)
+    sim.save(tmp_path / "on.world")
+    again = animalcule.load(tmp_path / "on.world")
+    again.restart()
+    assert again["organisms"]["origin"].tolist() == [[7, 7], [20, 9], [30, 20]]
+
+
+def test_conversion_keeps_what_moves_and_reports_each_change(load, caplog):
+    table = load(world(), controller="neural")["organisms"]
+    kinds = [table.run("body", row)[:, 2].tolist() for row in range(3)]
+    eye = Square.EYE
+    assert kinds == [
+        [eye, Square.MOUTH, eye],
+        [Square.PRODUCER, Square.ARMOR],
+        [Square.KILLER, eye],
+    ]
+    assert table["lifestyle"].tolist() == [1, 0, 1]
+    for change in ("replaced the decision table", "replaced the blind walk", "eyes became armor"):
+        assert change in caplog.text
+
+
+def test_a_lone_organism_founds_a_world_that_can_feed_it(load):
+    sim = load(hunter(lifetime=[], food_collected=12313, grid="a stray key"))
+    assert (sim.metrics()["body_cells"], sim["organisms"]["stored"][0]) == (3, 0)
+    sim.step(600)
+    assert sim.metrics()["walkers"] > 5
+
+
+def test_a_huge_body_gets_room(load):
+    sim = load(organism(*(cell("producer", x, y) for x in range(101) for y in range(-40, 41))))
+    sim.step(2)
+    assert sim.metrics()["body_cells"] == 101 * 81
+
+
+def test_an_empty_world_stays_as_it_is(load):
+    sim = load(world() | {"organisms": []})
+    sim.step(5)
+    assert [sim.metrics()[name] for name in ("organisms", "walls", "epoch")] == [0, 2, 1]
+
+
+def test_a_file_of_controls_starts_the_ancestor_under_them(load):
+    sim = load({"foodProdProb": "12", "brainN": 8, "brainSharedFrac": 0.25})
+    assert (sim.params["food_production"], sim["organisms"]["heard"].shape) == (12, (1, 2))
+
+
+def test_per_eye_decisions_load_with_a_warning(load, caplog):
+    sim = load(hunter(brain={"decisions": [[{"food": {"decision": 6, "state": 0}}]], "state": 0}))
+    assert sim.metrics()["body_cells"] == 3
+    assert "per-eye decisions of 1 organism" in caplog.text
+
+
+def test_a_thinker_survives_saving_and_a_change_of_brain_size(load):
+    table = animalcule.load("hive", 1)["organisms"]
+    saved = Creature.of(table, int(table["lifestyle"].argmax()))
+    same = Creature.of(load(write_creature(saved))["organisms"], 0)
+    assert write_creature(same) == write_creature(saved)
+    larger = Creature.of(load(write_creature(saved), brain_size=20)["organisms"], 0)
+    np.testing.assert_array_equal(larger.network.recurrent[:16, :16], saved.network.recurrent)
+
+
+def test_the_forks_matrices_are_row_major(load):
+    brain = {"type": "neural", "N": 4, "sense_n": 12, "action_n": 9, "gain": 2, "b": [0] * 4}
+    brain |= {"W": [*range(16)], "Win": [*range(48)], "Wout": [*range(36)]}
+    network = Creature.of(load(organism(cell("eye", 0, 0), brain=brain))["organisms"], 0).network
+    assert (network.recurrent[1, 2], network.sensory[1, 2], network.motor[8, 0]) == (6, 14, 32)
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ([{"name": "Bob", "value": "bob"}], "catalogue"),
+        ({"hello": 1}, "not a Life Engine file"),
+        (organism(), "cells is empty"),
+        (organism(cell("laser", 0, 0)), r'cells\[0\].state.name is "laser"'),
+        (organism(cell("mouth", 0.5, 0)), "loc_col is 0.5"),
+        (hunter(brain={"decisions": {"food": 5}}), "decisions.food is 5"),
+        (hunter(brain={"type": "neural"}), "neural brain and a mover"),
+        (organism(cell("eye", 0, 0), brain={"type": "neural", "N": 4, "W": [1]}), "needs 16"),
+        ({"organisms": []}, "grid is missing"),
+        ({"grid": {"cols": 10**9, "rows": 5}, "organisms": []}, "grid.cols"),
+        (world() | {"organisms": [hunter(), hunter()]}, r"\[1\] overlaps organisms\[0\]"),
+        (world() | {"organisms": [hunter(c=39)]}, "past the edge"),
+        (world() | {"controls": {"foodProdProb": "0,5"}}, "controls.foodProdProb"),
+        (world() | {"controls": {"killableNeighbors": [[5, 5]]}}, "killableNeighbors"),
+    ],
+)
+def test_anything_else_is_refused_with_the_cause(load, data, cause):
+    with pytest.raises(InputError, match=rf"file\.json: .*{cause}"):
+        load(data)
+
+
+def places(data):
+    for key in data if isinstance(data, dict) else range(len(data)):
+        yield data, key
+        if isinstance(data[key], dict | list):
+            yield from places(data[key])
+
+
+@given(st.data())
+def test_one_bad_value_anywhere_is_refused_or_harmless(tmp_path_factory, data):
+    spoilt, folder = world(), tmp_path_factory.mktemp("spoilt")
+    holder, key = data.draw(st.sampled_from(list(places(spoilt))))
+    junk = [None, float("nan"), float("inf"), -(10**400), -3, "x", "\ud800", [], [[1]], {}, True]
+    holder[key] = data.draw(st.sampled_from(junk))
+    (folder / "w.json").write_text(json.dumps(spoilt))
+    try:
+        sim = animalcule.load(folder / "w.json", 1, threads=1)
+    except InputError:
+        return
+    sim.step(3)
+    assert_grid_agrees(sim)
+    sim.save(folder / "w.world")
+    assert animalcule.load(folder / "w.world").hash() == sim.hash()
+
+
+@pytest.mark.skipif(not REFERENCE.is_dir(), reason="ANIMALCULE_REFERENCE names no sample files")
+@pytest.mark.parametrize("path", sorted(REFERENCE.glob("*/*.json")), ids=lambda path: path.stem)
+def test_players_files_arrive_whole(path):
+    data, sim = json.loads(path.read_text()), animalcule.load(path, 1, threads=1)
+    organisms, found = [data] if "anatomy" in data else data["organisms"], sim.metrics()
+    assert found["organisms"] == len(organisms)
+    assert found["body_cells"] == sum(len(one["anatomy"]["cells"]) for one in organisms)
+    if "anatomy" not in data:
+        assert [found["food"], found["walls"]] == [len(data["grid"][k]) for k in ("food", "walls")]
+    sim.step(20)
+    assert_grid_agrees(sim)
