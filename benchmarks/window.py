@@ -35,7 +35,8 @@ def rates(window, seconds):
     began, before = time.monotonic(), window.ask("frames, sim.tick")
     time.sleep(seconds)
     after, elapsed = window.ask("frames, sim.tick"), time.monotonic() - began
-    return f"{(after[0] - before[0]) / elapsed:.0f} frames/s at {(after[1] - before[1]) / elapsed:.0f} ticks/s"
+    frames, ticks = ((now - then) / elapsed for now, then in zip(after, before, strict=True))
+    return f"{frames:.0f} frames/s at {ticks:.0f} ticks/s"
 
 
 def slowest_rewind(window):

@@ -3,6 +3,9 @@
 import difflib
 from collections.abc import Iterable
 
+MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError)
+"""What data of the wrong shape provokes in code that reads it."""
+
 
 class InputError(ValueError):
     """A mistake in a file, flag, parameter or mod. The message says how to put it right."""

@@ -1,5 +1,6 @@
 """What must hold in each installed world and preset."""
 
+import abuse
 import numpy as np
 import pytest
 
@@ -17,19 +18,6 @@ from animalcule.engine.render.frame import with_overlays
 WORLDS = {name: Catalogue()[name] for name in Catalogue()}
 PRESETS = [f"{name}/{preset}" for name, world in WORLDS.items() for preset in preset_paths(world)]
 every_world = pytest.mark.parametrize("name", WORLDS)
-
-
-def use_every_tool(sim, apply, rng):
-    space = sim.space
-    for tool in sim.world.tools:
-        for erase in (False, True):
-            x, y = (space.left, space.top) + rng.uniform(-0.1, 1.1, 2) * (space.width, space.height)
-            for last in (None, (x - space.width / 30, y)):
-                try:
-                    apply("tool", {"name": tool.name, "x": x, "y": y, "last": last, "erase": erase})
-                except animalcule.InputError:
-                    continue  # a tool may refuse a spot
-        yield
 
 
 @pytest.mark.parametrize("target", PRESETS)
@@ -101,7 +89,7 @@ def test_an_emptied_world_runs_draws_and_takes_tools(name, opengl):
     for overlay in sim.world.overlays:
         sim.image((160, 90), [overlay.name])
     sim.step(5)
-    for _ in use_every_tool(
+    for _ in abuse.use_every_tool(
         sim, lambda name, given: sim.apply(name, **given), np.random.default_rng(1)
     ):
         sim.step()
@@ -112,7 +100,7 @@ def test_an_emptied_world_runs_draws_and_takes_tools(name, opengl):
 def test_a_game_with_every_tool_rewinds_and_replays_exactly(name, tmp_path):
     stage = Stage(open_target(name, seed=3), Request(name))
     sim, hashes = stage.sim, {}
-    for _ in use_every_tool(sim, stage.apply, np.random.default_rng(2)):
+    for _ in abuse.use_every_tool(sim, stage.apply, np.random.default_rng(2)):
         for _ in range(3):
             hashes[sim.tick] = sim.hash()
             stage.step()
@@ -126,3 +114,15 @@ def test_a_game_with_every_tool_rewinds_and_replays_exactly(name, tmp_path):
     replayed = animalcule.load(tmp_path / "game.replay")
     replayed.step(replayed.script.end)
     assert (replayed.hash(), replayed.script.diverged_at) == (end, None)
+
+
+@every_world
+@pytest.mark.parametrize("seed", range(3))
+def test_parameters_at_their_limits_and_random_commands(name, seed, tmp_path):
+    assert len(abuse.play_wildly(name, seed, tmp_path)) > 20
+
+
+@every_world
+def test_a_scrambled_save_or_replay_is_refused_or_harmless(name, tmp_path):
+    outcomes = abuse.scramble_files(name, 1, tmp_path, tries=40)
+    assert outcomes["refused"] >= 10

@@ -99,7 +99,7 @@ class Window:
             self.xdotool("key", key)
 
     def type(self, text):
-        self.xdotool("type", text)
+        self.xdotool("type", text.replace("\n", "\r"))  # \r is the Return key
         self.settle(len(text))
 
     def move(self, x, y):

@@ -83,9 +83,8 @@ def _report(target: str, timings: list["Timing"]) -> None:
         print(f"  {name:<34}" + "".join(f"{cell:>14}" for cell in cells))
 
     first = timings[0]
-    print(
-        f"{target}: {first.ticks:,} ticks, {first.entity_ticks / first.ticks:,.0f} entities on average"
-    )
+    population = first.entity_ticks / first.ticks
+    print(f"{target}: {first.ticks:,} ticks, {population:,.0f} entities on average")
     row("threads", [str(t.threads) for t in timings])
     row("ticks/s", [f"{t.ticks / t.seconds:,.1f}" for t in timings])
     row("entity-ticks/s", [f"{t.entity_ticks / t.seconds:,.0f}" for t in timings])

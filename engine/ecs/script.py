@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ..errors import InputError
+from ..errors import MALFORMED, InputError
 from .commands import Command
 
 if TYPE_CHECKING:
@@ -35,6 +35,10 @@ class Script:
                     sim.apply(command.name, **command.arguments)
                 except InputError:
                     self._compare(sim, same=False)
+                except MALFORMED as error:
+                    raise InputError(
+                        f"the replay is damaged: its {command.name} at tick {sim.tick}: {error!r}"
+                    ) from error
 
     def _compare(self, sim: "Simulation", same: bool) -> None:
         if not same and self.diverged_at is None:

@@ -295,11 +295,21 @@ class Simulation(Host):
         self.settings_version += 1
 
     def begin_again(self) -> None:
+        """If set-up refuses the new parameters, the old life goes on."""
         self._restart_due = False
-        self.lay_out(self.world, self.params | self.pending)
-        self.pending, self.selected, self.started = {}, -1, self.tick
-        self.events = EventLog()
-        self._set_up()
+        before, next_id = dict(vars(self)), self.next_id[0]
+        records = {name: record.to_data() for name, record in self.records.items()}
+        try:
+            self.lay_out(self.world, self.params | self.pending)
+            self.pending, self.selected, self.started = {}, -1, self.tick
+            self.events, self.records = EventLog(), dict(self.records)
+            self._set_up()
+        except (InputError, MemoryError):
+            vars(self).update(before)
+            self.next_id[0] = next_id
+            for name, data in records.items():
+                self.records[name].from_data(data)
+            raise
 
     def _set_up(self) -> None:
         for routine in self.world.setup_routines:

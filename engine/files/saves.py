@@ -14,12 +14,11 @@ from numpy.lib import format as npy
 
 from ..ecs.components import Array
 from ..ecs.snapshot import Snapshot
-from ..errors import InputError
+from ..errors import MALFORMED, InputError
 from .disk import MOST_TEXT_BYTES, reason, replacing
 
 SAVE_FORMAT, SAVE_VERSION = "animalcule save", 1
 MOST_UNPACKED_BYTES = 8 << 30
-_MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError)
 _UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, SyntaxError)
 
 
@@ -34,7 +33,7 @@ def blaming(path: Path) -> Iterator[None]:
         raise error if str(path) in str(error) else InputError(f"{path}: {error}") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {reason(error)}.") from None
-    except (*_MALFORMED, *_UNREADABLE) as error:
+    except (*MALFORMED, *_UNREADABLE) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
         raise InputError(f"{path} is damaged: {cause}. Try another copy of it.") from None
 

@@ -33,7 +33,8 @@ _SOFTWARE_FPS = 34
 
 class GameWindow(arcade.Window):
     def __init__(self, game: Game, size: Size) -> None:
-        width, height = max(size[0], _LEAST_SIZE[0]), max(size[1], _LEAST_SIZE[1])
+        limits = zip(size, _LEAST_SIZE, arcade.get_display_size(), strict=True)
+        width, height = (max(min(wish, screen), least) for wish, least, screen in limits)
         super().__init__(width, height, "Animalcule", resizable=True, antialiasing=False)
         self.set_minimum_size(*_LEAST_SIZE)
         if any(name in self.ctx.info.RENDERER for name in ("llvmpipe", "softpipe", "Software")):

@@ -16,7 +16,7 @@ def paused_hash(window):
     return window.ask("sim.hash()")
 
 
-@pytest.mark.parametrize("world", Catalogue())
+@pytest.mark.parametrize("world", list(Catalogue()))
 def test_a_game_played_by_hand_replays_headless(play, command, world):
     with play("play", world, "--seed", 3) as window:
         window.wait_for("sim.tick > 10")
@@ -28,7 +28,8 @@ def test_a_game_played_by_hand_replays_headless(play, command, world):
             window.drag((400 + 30 * number, 300), (500, 380))
         window.click_widget(f"overlay.{overlays[-1]}")
         slider = window.ask(
-            "next(n for n, p in game.world.parameters.items() if p.kind is float and p.effect.value == 'live')"
+            "next(n for n, p in game.world.parameters.items() if p.kind is float"
+            " and p.effect.value == 'live')"
         )
         before = window.ask(f"sim.params[{slider!r}]")
         window.click_widget(f"##{slider}", along=0.37)
