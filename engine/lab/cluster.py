@@ -1,10 +1,11 @@
 """Runs jobs on a Dask cluster."""
 
+import contextlib
 import itertools
 import json
 import logging
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
@@ -15,8 +16,9 @@ _CONNECT_SECONDS = 10
 _log = logging.getLogger("animalcule")
 
 
-def connect(address: str) -> Any:
-    """Return a Dask client."""
+@contextlib.contextmanager
+def connect(address: str) -> Iterator[Any]:
+    """Yield a Dask client."""
     if not address.strip():  # Dask would start a cluster of its own
         raise InputError("the scheduler's address is empty. Give one like tcp://127.0.0.1:8786.")
     try:
@@ -24,12 +26,20 @@ def connect(address: str) -> Any:
     except ImportError:
         raise InputError('a cluster needs Dask: pip install "animalcule[cluster]"') from None
     try:
-        return Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(
             f"cannot reach a Dask scheduler at {address}: {error}. Start one with "
             "`dask scheduler`, or leave the address out to run on this computer."
         ) from None
+    # It logs a lost scheduler with pages of traceback, where we say so in a line.
+    its_log = logging.getLogger("distributed.client")
+    was_disabled, its_log.disabled = its_log.disabled, True
+    try:
+        with contextlib.closing(client):
+            yield client
+    finally:
+        its_log.disabled = was_disabled
 
 
 def run_on_cluster(

@@ -47,7 +47,7 @@ class Sweep:
             if scheduler is None or not due:
                 arrivals = run_locally(jobs, workers or max(1, available_cores() // threads))
             else:
-                client = stack.enter_context(contextlib.closing(connect(scheduler)))
+                client = stack.enter_context(connect(scheduler))
                 arrivals = run_on_cluster(jobs, client)
             self.folder.claim()
             stack.callback(lambda: self._results().write_tables())

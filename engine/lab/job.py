@@ -30,8 +30,8 @@ class Job:
     preset: str | None
     params: dict[str, Value]
     scene: Any
-    mods: list[tuple[str, str]]
-    """The name and the source of each."""
+    mods: list[tuple[str, str, str]]
+    """The name, the source and the package, if any, of each."""
     ticks: int
     every: int
     stop: str
@@ -70,7 +70,7 @@ def carry_out(job: str) -> str:
 def _run(job: Job) -> Outcome:
     if (installed := version("animalcule")) != job.version:
         raise InputError(f"the worker has Animalcule {installed}. Install {job.version} there.")
-    world = _world(job.world, tuple((name, source) for name, source in job.mods))
+    world = _world(job.world, tuple(map(tuple, job.mods)))
     sim = Simulation(
         world, job.params, seed=job.seed, preset=job.preset, scene=job.scene, threads=job.threads
     )
@@ -87,12 +87,12 @@ def _run(job: Job) -> Outcome:
 
 
 @functools.lru_cache(maxsize=4)
-def _world(name: str, sources: tuple[tuple[str, str], ...]) -> World:
+def _world(name: str, sources: tuple[tuple[str, ...], ...]) -> World:
     mods = []
-    for mod, source in sources:
+    for mod, source, package in sources:
         path = Path(tempfile.mkdtemp(dir=_scratch().name), f"{mod}.py")
         path.write_text(source, encoding="utf-8")
-        mods.append(read_mod(path))
+        mods.append(read_mod(path, mod, package=package))
     return with_mods(catalogue_with(mods)[name], mods)
 
 

@@ -12,9 +12,10 @@ from typing import Any, NamedTuple
 from ..ecs.params import Value, check_values, find_parameter
 from ..ecs.simulation import Simulation
 from ..errors import InputError
-from ..files.disk import read_text, read_toml
+from ..files.disk import read_toml
 from ..files.targets import open_target
-from ..mods.reading import read_mod
+from ..mods.finding import Source as ModSource
+from ..mods.finding import given_mods, installed_mods
 from .design import Design, distinct, read_design
 from .job import Job
 from .stop import StopCondition, check_metric
@@ -43,7 +44,8 @@ class Run(NamedTuple):
 class Plan:
     design: Design
     points: list[Point]
-    mods: list[Path]
+    mods: list[str]
+    """As `--mod` takes them."""
 
     @property
     def axes(self) -> list[str]:
@@ -71,24 +73,30 @@ def read_plan(source: Source, mods: Iterable[str | os.PathLike[str]] = ()) -> Pl
     else:
         path = Path(source).expanduser()
         table, name, folder = read_toml(path), str(path), path.parent
-    files = [Path(mod).expanduser().resolve() for mod in mods]
     with _within(f"{name}:"):
-        planner = _Planner(read_design(table), folder, files)
+        planner = _Planner(read_design(table), folder, given_mods(mods))
         points = [point for target in planner.design.targets for point in planner.points(target)]
-    return Plan(planner.design, points, files)
+    return Plan(planner.design, points, planner.mod_arguments)
 
 
 class _Planner:
-    def __init__(self, design: Design, folder: Path, mods: list[Path]) -> None:
+    def __init__(self, design: Design, folder: Path, given: dict[str, ModSource]) -> None:
         self.design, self._folder = design, folder
-        self._sources = [(path.stem, read_text(path)) for path in mods]
-        self._mods = [read_mod(path) for path in mods]
+        sources = dict(given)
         for needed in design.mods:
-            if (stem := Path(needed).stem) not in (mod.name for mod in self._mods):
+            if (stem := Path(needed).name.removesuffix(".py")) in sources:
+                continue
+            if (installed := installed_mods().get(stem)) is None:
                 raise InputError(
-                    f"it needs the mod {stem}, and a sweep file never runs code by "
-                    f"itself. If you trust the mod, add --mod {(folder / needed).parent / stem}.py"
+                    f"it needs the mod {stem}, and a sweep file never runs code by itself. "
+                    f"If you trust the mod, add --mod {(folder / needed).parent / stem}.py"
                 )
+            sources[stem] = replace(installed, installed=False)  # asked for, so it must fit
+        self._mods = [source.read() for source in sources.values()]
+        self._sources = [(mod.name, mod.source, sources[mod.name].package) for mod in self._mods]
+        self.mod_arguments = [
+            source.name if source.package else str(source.path) for source in sources.values()
+        ]
 
     def points(self, name: str) -> Iterator[Point]:
         design, beside = self.design, self._folder / Path(name).expanduser()

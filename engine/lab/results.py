@@ -109,9 +109,9 @@ class Results:
             for name, value in run.point.settings.items():
                 words += ["--set", f"{name}={spell(value)}"]
         for mod in self.plan.mods:
-            words += ["--mod", str(mod)]
+            words += ["--mod", mod]
         quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        return quote(["animalcule", "play", *words])
+        return quote(["animalcule", "play", *words, "--no-mods"])
 
 
 def _value(outcome: Outcome, metric: str, sample: int = -1) -> float:

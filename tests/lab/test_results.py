@@ -95,7 +95,7 @@ def test_presets_beside_the_file_are_compared_and_their_ends_saved(bench, tmp_pa
 
 def test_text_stays_text_and_no_column_is_overwritten(bench):
     notes = ["=1+1", 'a,"b"\nc', "$x^$ é"]
-    results = conduct(bench, seeds=1, sweep={"n": notes}, title="$\\broken{$")
+    results = conduct(bench, seeds=1, sweep={"n": notes})
     assert [row["param.n"] for row in results.rows()] == notes
     assert table(bench, "results")["param.n"].tolist() == ["'=1+1", *notes[1:]]
     assert set(table(bench, "summary")["n"]) == {1}
@@ -117,3 +117,19 @@ def test_a_figure_shows_the_summarys_means_and_intervals(bench, grid):
     else:
         shown = [line.get_ydata()[-1] for line in left.lines]
     assert np.allclose(shown, summary["mean"])
+
+
+@pytest.mark.parametrize(
+    ("keys", "drawn"),
+    [
+        ({"ticks": 0, "seeds": 1}, True),
+        ({"sweep": {"fails": [1, -1], "n": ["$x^$"]}, "seeds": 1, "title": "$\\broken{$"}, True),
+        ({"params": {"fails": 1}, "seeds": 1}, False),
+    ],
+    ids=["no ticks", "a point lost, and odd text", "every run lost"],
+)
+def test_plots_cope_with_scant_results(bench, keys, drawn):
+    animalcule.sweep(
+        bench.write(plot=["height"], **keys), bench.output, mods=[bench.mod], workers=1
+    )
+    assert (bench.output / "plots/height.png").exists() == drawn

@@ -7,6 +7,7 @@ import pytest
 import animalcule
 from animalcule import InputError
 from animalcule.engine.lab.plan import read_plan
+from animalcule.engine.mods.finding import mods_folder
 
 
 @pytest.mark.parametrize(
@@ -74,3 +75,15 @@ def test_counts_and_ranges_are_spelt_out(bench):
 
 def test_a_long_seed_keeps_every_digit(bench):
     assert read_plan(bench.write(seeds=[2**63 - 1]), [bench.mod]).design.seeds == [2**63 - 1]
+
+
+def test_an_installed_mod_joins_only_when_the_file_names_it(bench, tmp_path, monkeypatch):
+    monkeypatch.setenv("ANIMALCULE_HOME", str(tmp_path))
+    mods_folder().mkdir(parents=True)
+    source = "import animalcule\n@animalcule.metric\ndef answer():\n    return 42\n"
+    (mods_folder() / "oracle.py").write_text(source)
+    assert read_plan(bench.write(), [bench.mod]).mods == [str(bench.mod)]
+    (row,) = animalcule.sweep(bench.write(mods=["oracle"], seeds=1), mods=[bench.mod], workers=1)
+    assert row["metric.answer"] == 42
+    assert "oracle.py" in row["play"]
+    assert row["play"].endswith("--no-mods")
