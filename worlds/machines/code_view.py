@@ -8,7 +8,7 @@ from imgui_bundle import ImVec2, imgui
 from ...engine.player.ui import theme
 from ...engine.render.text import font_path
 
-_MONOSPACE = "Inconsolata-Medium.ttf"
+_MONOSPACE, _SIZE = "Inconsolata-Medium.ttf", 14
 _KEYWORD = "#c792ff"
 
 
@@ -16,13 +16,15 @@ _KEYWORD = "#c792ff"
 def monospace() -> Iterator[None]:
     atlas = imgui.get_io().fonts
     loaded = [font for font in atlas.fonts if font.get_debug_name() == _MONOSPACE]
-    font = loaded[0] if loaded else atlas.add_font_from_file_ttf(str(font_path(_MONOSPACE)))
-    imgui.push_font(font, 14)
+    font = loaded[0] if loaded else atlas.add_font_from_file_ttf(str(font_path(_MONOSPACE)), _SIZE)
+    imgui.push_font(font, _SIZE)
     yield
     imgui.pop_font()
 
 
 def show_listing(text: str) -> None:
+    imgui.begin_child("listing", ImVec2(0, 0), 0, imgui.WindowFlags_.horizontal_scrollbar)
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(0, 1))
     with monospace():
         for number, line in enumerate(text.split("\n"), 1):
             word, space, rest = line.lstrip().partition(" ")
@@ -33,6 +35,8 @@ def show_listing(text: str) -> None:
             imgui.text_colored(theme.colour(colour), word + space)
             imgui.same_line(spacing=0)
             imgui.text_unformatted(rest)
+    imgui.pop_style_var()
+    imgui.end_child()
 
 
 def edit_code(text: str, faulty: Collection[int], height: float) -> str:

@@ -103,7 +103,7 @@ class EditorPanel(WorldPanel):
     def _draw_code(self, seen: _Seen, game: PanelHost) -> None:
         text = self._drafts.get(seen.cell, seen.code)
         size, mistakes = _try_compiling(text)
-        edited = edit_code(text, {mistake.line for mistake in mistakes}, 200 * game.scale)
+        edited = edit_code(text, {mistake.line for mistake in mistakes}, 245 * game.scale)
         changed = edited.strip() != seen.code
         if edited != seen.code:
             self._drafts[seen.cell] = edited

@@ -129,6 +129,7 @@ class InspectorPanel(WorldPanel):
         if seen.tick != self._tick:
             self._tick, self._memory_before = seen.tick, self._memory
         self._memory = token.memory
+        imgui.align_text_to_frame_padding()
         imgui.text(f"Token #{token.id} holds {token.energy:.1f} energy")
         imgui.same_line()
         _, self._all_bytes = imgui.checkbox("All bytes", self._all_bytes)
@@ -139,7 +140,7 @@ class InspectorPanel(WorldPanel):
     def _draw_memory(self, token: _TokenView, game: PanelHost) -> None:
         """The bytes in use. Those that the last step changed are amber, and any can be retyped."""
         last_to_report = token.came_from if token.host.job is Job.COMPUTATION else token.host.job
-        imgui.begin_child("memory", imgui.ImVec2(0, 210 * game.scale))
+        imgui.begin_child("memory", imgui.ImVec2(0, 190 * game.scale))
         with monospace():
             imgui.push_style_var(imgui.StyleVar_.frame_padding, imgui.ImVec2(4, 0))
             for address in (*range(255, At.m - 1, -1), *range(At.m)):
