@@ -170,7 +170,6 @@ class _Opener:
         return Opened(sim, preset.title, preset.view)
 
     def _import(self, world: World, path: Path) -> Opened | None:
-        base, world = world, with_mods(world, self.mods)
         importer = world.importers[path.suffix.lower()]
         # The file and the settings may be another world's, so `_start` is left to refuse them.
         fitting: dict[str, Any] = {}
@@ -181,6 +180,7 @@ class _Opener:
             return None
         for warning in imported.warnings:
             _log.warning("%s: %s", path, warning)
+        base, world = world, with_mods(world, self.mods)
         values = preset_values(imported.params, world.mods, base, world, self.mods)
         return Opened(self._start(world, values, None, imported.scene), path.stem)
 

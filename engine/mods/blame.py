@@ -2,15 +2,21 @@
 
 import ast
 import contextlib
+import os
 import re
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from types import FrameType
+
+from numba.core import ir
 
 from ..errors import InputError, SystemFailure
 from ..jit.checked import is_mod_code
 from .manifest import ModFile
 from .wording import is_compiler_error, plain_words
+
+_QUOTED_PLACE = re.compile(r'(?:File "| at | from )([^"\n]+?)(?:", line | \()(\d+)')
 
 known_mods: dict[Path, ModFile] = {}
 """The latest version that loaded, of each file."""
@@ -68,13 +74,24 @@ def _places(error: BaseException) -> Iterator[tuple[str, int]]:
     if isinstance(error, SyntaxError):
         yield error.filename or "", error.lineno or 0
     if is_compiler_error(error):
-        for file, line in re.findall(r'(?:File "|at )([^"\n]+?)(?:", line | \()(\d+)', str(error)):
-            yield (
-                str(Path(file).resolve() if file.startswith("..") else Path(file).absolute()),
-                int(line),
-            )
+        for file, line in _QUOTED_PLACE.findall(str(error)):
+            yield os.path.abspath(file), int(line)
+        if isinstance(place := getattr(error, "loc", None), ir.Loc):
+            yield place.filename, place.line
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         yield frame.f_code.co_filename, line
+        # Some errors escape numba bare, and only its own variables say what it was reading.
+        for value in frame.f_locals.values() if _is_numba(frame) else ():
+            if isinstance(place := _place_of(value), ir.Loc):
+                yield place.filename, place.line
+
+
+def _place_of(value: object) -> object:
+    return getattr(value, "__dict__", {}).get("loc")
+
+
+def _is_numba(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).startswith("numba.")
 
 
 def _line_of(mod: ModFile, name: str) -> int:

@@ -21,7 +21,7 @@ from ..jit.checked import MOD_MODULE_PREFIX, checked_kernel, is_mod_code
 from ..naming import summary
 from .blame import ModError, blaming_mod, known_mods
 from .manifest import Mod, ModFile
-from .pitfalls import look_for_pitfalls
+from .pitfalls import warn_of_unseeded_dice
 
 
 def read_mod(
@@ -99,7 +99,7 @@ def _prepare(mod: ModFile, namespace: dict[str, Any]) -> None:
         world.parameters  # noqa: B018 - likewise
         if not world.tables:
             raise InputError(f"the world {world.name} needs at least one table.")
-    look_for_pitfalls(mod)
+    warn_of_unseeded_dice(mod)
 
 
 def _names_in(code: CodeType) -> Iterator[str]:

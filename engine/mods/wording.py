@@ -6,10 +6,10 @@ from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
 from ..errors import InputError
 
-READ_ONLY = "This writes to read-only state. In the signature, change its Read[...] to Write[...]."
+_READ_ONLY = "This writes to read-only state. In the signature, change its Read[...] to Write[...]."
 _PLAIN_PYTHON = "For plain Python, give the system python=True."
 _COMPILER_COMPLAINTS = {
-    r"setitem\(readonly|Cannot modify readonly|readonly array.*\bout=": READ_ONLY,
+    r"setitem\(readonly|Cannot modify readonly|readonly array.*\bout=": _READ_ONLY,
     r"Untyped global name 'breakpoint'": "A debugger needs uncompiled code. Add --no-jit.",
     r"NameError: name '(\w+)' is not defined": "The name '{0}' is not defined.",
     r"Untyped global name '(\w+)'": "Compiled code cannot use '{0}'. It can use numbers, tuples, "
@@ -22,9 +22,9 @@ _COMPILER_COMPLAINTS = {
     "In compiled code a variable keeps one type.",
     r">>> ([gs]etitem)\((.*)\)": "This indexing does not fit its types: {1}. Check the number of "
     "indices, that each is an int, and the shape of what is stored.",
-    r">>> (?:<\w+ '?)?([\w.]+)[^(\n]*\((.*)\)": "Compiled code has no {0} that takes ({1}).",
-    r"Invalid use of BoundFunction.*?'(\w+)'\) for (\w+)": "{1}.{0} cannot take these arguments. "
+    r">>> (\w+)\((Random|Emit|Neighbours|Nursery|Space)\b": "{1}.{0} cannot take these arguments. "
     "Give all of them, by position.",
+    r">>> (?:<\w+ '?)?([\w.]+)[^(\n]*\((.*)\)": "Compiled code has no {0} that takes ({1}).",
 }
 
 
@@ -41,7 +41,11 @@ def plain_words(error: BaseException) -> str:
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__}: {error.msg}."
     if isinstance(error, ValueError) and "read-only" in text:
-        return READ_ONLY
+        return _READ_ONLY
+    if isinstance(error, AttributeError) and text == "'NoneType' object has no attribute 'args'":
+        return _READ_ONLY  # how numba trips over += on a read-only array
+    if "required for linear algebra" in text:
+        return "Compiled code has no np.dot, @ or np.linalg. Use math.hypot or (a * b).sum()."
     if isinstance(error, SystemExit):
         return "It tried to end the program."
     return f"{type(error).__name__}: {text[:300]}".removesuffix(": ")

@@ -1,0 +1,149 @@
+"""Writes reference.md from the declarations: python docs/reference.py"""
+
+import ast
+import enum
+import inspect
+import math
+from pathlib import Path
+
+import animalcule
+from animalcule.engine import public
+from animalcule.engine.files.catalogue import Catalogue
+from animalcule.presets import GALLERY_ORDER
+
+PAGE = Path(__file__).with_suffix(".md")
+INTRODUCTION = """# Reference
+
+Every public name, and what each world declares. [Modding](modding.md) shows them in use.
+`python docs/reference.py` writes this page from the source, so make changes there.
+"""
+INTERNAL = {
+    "Simulation": "call lay_out begin_again",
+    "Table": "add_component make_room open_nursery close_nursery land_births land_deaths refill",
+    "World": "heading buttons schedule setup_routines routines named_data shape_of record_kinds "
+    "event_kinds mods",
+    "Neighbours": "sift",
+}
+"""Members that serve the rest of the engine."""
+
+
+def table(headings, rows):
+    lines = [headings, ["---"] * len(headings), *rows]
+    cells = ([" ".join(str(cell).split()).replace("|", "\\|") for cell in line] for line in lines)
+    return "".join(f"| {' | '.join(line)} |\n" for line in cells) if rows else ""
+
+
+def definitions(body):
+    """Each name in a module or class, with its node and its docstring."""
+    found = {}
+    for node, following in zip(body, [*body[1:], None], strict=True):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            found[node.name] = node, ast.get_docstring(node) or ""
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
+            target = node.targets[0] if isinstance(node, ast.Assign) else node.target
+            text = following.value.value if isinstance(following, ast.Expr) else ""
+            found[ast.unparse(target)] = node, inspect.cleandoc(text)
+    return found
+
+
+def heading_of(name, node):
+    if isinstance(node, ast.AnnAssign) and isinstance(node.value, ast.Constant):
+        return f"{name}={node.value.value!r}"
+    if not isinstance(node, ast.FunctionDef):
+        return name
+    if any("property" in ast.unparse(decorator) for decorator in node.decorator_list):
+        return name
+    for argument in ast.walk(node.args):
+        if isinstance(argument, ast.arg):
+            argument.annotation = None
+    arguments = ast.unparse(node.args).removeprefix("self").removeprefix(", ")
+    return f"{name}({arguments})"
+
+
+def members(name, node):
+    return [
+        (f"`{heading_of(member, inner)}`", text.split("\n\n")[0])
+        for member, (inner, text) in definitions(node.body).items()
+        if not member.startswith("_") and member not in INTERNAL.get(name, "").split()
+    ]
+
+
+def public_names():
+    engine, found = Path(public.__file__).parent, {}
+    for statement in ast.parse(inspect.getsource(public)).body:
+        if isinstance(statement, ast.ImportFrom):
+            source = engine.joinpath(*statement.module.split(".")).with_suffix(".py")
+            defined = definitions(ast.parse(source.read_text(encoding="utf-8")).body)
+            found |= {alias.name: defined[alias.name] for alias in statement.names}
+    yield "## `animalcule`\n"
+    for name in sorted(public.__all__, key=lambda name: (name.lower(), name)):
+        node, text = found[name]
+        yield f"### `{heading_of(name, node)}`\n"
+        text = text or f"`{ast.unparse(node)}`" * isinstance(node, ast.Assign)
+        yield text and text + "\n"
+        if isinstance(node, ast.ClassDef):
+            listed = members(name, node)
+            if plain := [member for member, text in listed if not text]:
+                yield f"Members: {', '.join(plain)}.\n"
+            yield table(("Member", "Meaning"), [row for row in listed if row[1]])
+    yield "### Options of a component, pool or field\n"
+    yield inspect.cleandoc(animalcule.Component.__base__.__doc__) + "\n"
+
+
+def borrowed_names():
+    for name in animalcule.systems.__all__:
+        package = getattr(animalcule.systems, name)
+        things = ((item, getattr(package, item)) for item in package.__all__)
+        yield f"## `animalcule.systems.{name}`\n"
+        yield table(("Name", "Meaning"), [(f"`{item}`", help_of(thing)) for item, thing in things])
+
+
+def help_of(thing):
+    if hasattr(thing, "__metadata__"):
+        return thing.__metadata__[0].help
+    documented = getattr(thing, "function", thing)
+    return inspect.cleandoc(documented.__doc__ or "").split("\n\n")[0]
+
+
+def allowed(parameter):
+    low, high = parameter.spec.low, parameter.spec.high
+    if math.isfinite(low + high):
+        return f"{low:.10g} to {high:.10g}"
+    return ", ".join(parameter.choices) or parameter.kind.__name__
+
+
+def form_of(kind):
+    dtype = "record" if kind.dtype.names else kind.dtype.name
+    if issubclass(kind, animalcule.Tag):
+        return "tag"
+    if isinstance(kind.shape, enum.EnumType):
+        return f"{dtype}: {', '.join(kind.slot_names())}"
+    shape = " array" if callable(kind.shape) else f" × {kind.shape}" if kind.shape else ""
+    return "pool of " * issubclass(kind, animalcule.Pool) + dtype + shape
+
+
+def world_section(world):
+    yield f"## The world `{world.name}`\n"
+    systems = [(s.phase.name, f"`{s.name}`", s.help) for s in world.schedule]
+    yield table(("Phase", "System", "What it does"), systems)
+    state = [(name, kind) for name, held in world.tables.items() for kind in held.components]
+    state += [("(field)", kind) for kind in world.named_data if issubclass(kind, animalcule.Field)]
+    rows = [(holder, f"`{kind.name}`", form_of(kind), kind.help) for holder, kind in state]
+    yield table(("Table", "State", "Form", "Meaning"), rows)
+    rows = [
+        (f"`{name}`", p.default, allowed(p), p.effect.value, p.spec.help)
+        for name, p in world.parameters.items()
+    ]
+    yield table(("Parameter", "Default", "Allowed", "Effect", "Meaning"), rows)
+    kinds = ("metric", "layer", "overlay", "tool", "action")
+    rows = [(kind, f"`{p.name}`", p.help) for kind in kinds for p in getattr(world, f"{kind}s")]
+    yield table(("Kind", "Name", "Meaning"), rows)
+
+
+def reference():
+    worlds = (text for name in GALLERY_ORDER for text in world_section(Catalogue()[name]))
+    return "\n".join(filter(None, [INTRODUCTION, *public_names(), *borrowed_names(), *worlds]))
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), encoding="utf-8", newline="\n")

@@ -1,0 +1,61 @@
+import re
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from animalcule import Chronicle, SystemFailure
+from animalcule.engine.mods.blame import explain
+
+DOCS = Path(__file__).parents[2] / "docs"
+TUTORIAL = (DOCS / "modding.md").read_text(encoding="utf-8")
+STEPS = re.findall(r"```python\n(.*?)```", TUTORIAL, re.DOTALL)
+
+
+@pytest.fixture
+def up_to(tmp_path):
+    def up_to(step, change=("", "")):
+        path = tmp_path / "tutorial.py"
+        path.write_text("\n\n".join(STEPS[:step]).replace(*change), encoding="utf-8")
+        return path
+
+    return up_to
+
+
+def test_the_first_step_turns_every_agent(up_to, slime):
+    sim, plain = slime(up_to(1)), slime()
+    sim.step()
+    plain.step()
+    np.testing.assert_allclose(
+        sim["agents"]["heading"] - plain["agents"]["heading"], 0.1, atol=1e-5
+    )
+
+
+def test_the_whole_tutorial_does_what_it_says(up_to, slime):
+    sim = slime(up_to(len(STEPS)))
+    mites = sim["mites"]["position"].copy()
+    sim.step()
+    assert np.median(np.hypot(*(sim["mites"]["position"] - mites).T)) == pytest.approx(0.5, 1e-3)
+    assert len(sim.field("trail")) == 1
+    sim.step(120)
+    assert 20 < sim.metrics()["tiredness"] < 60
+    assert [entry.kind for entry in sim.record(Chronicle).entries] == ["march"]
+    assert "Chronicle" in [panel.title for panel in sim.world.panels]
+    assert len(sim.call(sim.world.overlays[-1]).position) == 200
+    assert len(sim.call(sim.world.layers[-1]).position) == 20
+    sim.apply("tool", name="refresh", x=32, y=24, radius=50)
+    assert sim.metrics()["tiredness"] == 0
+
+
+def test_the_quoted_error_is_the_real_one(up_to, slime):
+    path = up_to(1, ("heading[i] +=", "heading[i + 1] +="))
+    with pytest.raises(SystemFailure) as caught:
+        slime(path).step()
+    assert str(explain(caught.value)).replace(str(path), "/home/you/tutorial.py") in TUTORIAL
+
+
+def test_the_reference_is_current():
+    fresh = runpy.run_path(str(DOCS / "reference.py"))["reference"]()
+    is_current = (DOCS / "reference.md").read_text(encoding="utf-8") == fresh
+    assert is_current, "run: python docs/reference.py"

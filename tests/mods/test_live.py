@@ -1,0 +1,181 @@
+"""Hot reload and recovery, on the game's real stepping thread and in its real window."""
+
+import threading
+import time
+
+import pytest
+from numba.core import event
+from window import Window, missing_programs
+
+from animalcule.engine.mods.finding import switched_off, wanted_mods
+from animalcule.engine.player.request import Request
+from animalcule.engine.player.session import Session, Wishes
+
+SMALL = {"agents": 200, "width": 64, "height": 48}
+
+
+def counter(body="count[0] += by", by=1, more=""):
+    return f"""
+        '''Counts ticks.'''
+        class Count(Field): ...
+
+        @system(Phase.LIVE)
+        def tally(count: Write[Count], by: Annotated[float, Param(0, 1000)] = {by}):
+            {body}
+
+        {more}
+    """
+
+
+class Playing:
+    def __init__(self, *mods, target="physarum", settings=SMALL):
+        self.session = Session(wanted_mods(mods, clean=False), 1)
+        self.session.open(Request(target, 1, settings))
+        self.do(lambda _: self.session.halt())
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.session.close()
+
+    def do(self, job=lambda _: None):
+        done = threading.Event()
+        self.session.submit(job)
+        self.session.submit(lambda _: done.set())
+        self.until(done.is_set)
+
+    def until(self, condition):
+        deadline = time.monotonic() + 240
+        while not condition():
+            assert time.monotonic() < deadline, self.session.messages
+            assert not self.session.fatal
+            time.sleep(0.01)
+
+    def hears(self, words):
+        self.until(lambda: any(words in text for text, _ in list(self.session.messages)))
+        self.do()
+        said = "\n".join(text for text, _ in self.session.messages)
+        self.session.messages.clear()
+        return said
+
+    @property
+    def sim(self):
+        return self.session.stage.sim
+
+    def gain(self):
+        """What one tick adds to the count."""
+        before = self.sim.field("count")[0]
+        self.do(lambda stage: stage.step())
+        return self.sim.field("count")[0] - before
+
+
+def test_saving_swaps_the_mod_in_keeps_the_state_and_compiles_nothing_else(write):
+    with Playing(write(counter())) as game:
+        assert game.gain() == 1
+        before, built_in = game.sim.hash(), [s.kernel for s in game.sim.world.systems[:-1]]
+        with event.install_recorder("numba:compile") as compiled:
+            write(counter("count[0] += 10 * by"))
+            game.hears("Reloaded mine")
+        modules = {seen.data["dispatcher"].py_func.__module__ for _, seen in compiled.buffer}
+        assert not [name for name in modules if name.startswith("animalcule.")]
+        assert [s.kernel for s in game.sim.world.systems[:-1]] == built_in
+        assert game.sim.hash() == before
+        assert game.gain() == 10
+
+
+def test_an_edited_default_is_taken_up_unless_its_slider_was_moved(write):
+    with Playing(write(counter())) as game:
+        write(counter(by=2))
+        game.hears("Reloaded")
+        assert game.gain() == 2
+        game.do(lambda stage: stage.apply("set", {"values": {"by": 7}}))
+        write(counter(by=1))
+        game.hears("Reloaded")
+        assert game.gain() == 7
+
+
+@pytest.mark.parametrize("body", ["count[0] +=", "count[0] += 'one'"])
+def test_the_last_good_version_outlasts_one_that_does_not_compile(write, body):
+    with Playing(write(counter())) as game:
+        write(counter(body))
+        assert "line 12" in game.hears("last good version")
+        assert game.gain() == 1
+
+
+def test_a_tick_that_fails_is_undone_and_the_last_good_version_returns(write):
+    with Playing(write(counter())) as game:
+        before = game.sim.hash()
+        write(counter("count[0] = 99; count[5] = 1"))
+        game.hears("Reloaded")
+        game.do(lambda stage: stage.step())
+        assert "IndexError" in game.hears("last good version")
+        assert game.sim.hash() == before
+        assert game.gain() == 1
+
+
+@pytest.mark.parametrize(
+    "body", ["count[0] +=", "count[0] += 'one'", "count[0] = 99; count[5] = 1"]
+)
+def test_a_mod_that_never_worked_is_switched_off_until_it_is_mended(write, body):
+    with Playing(write(counter(body))) as game:
+        game.do(lambda stage: stage.step())
+        game.hears("switched off")
+        assert game.sim.world.mods == {}
+        write(counter())
+        game.hears("oaded mine")
+        assert game.gain() == 1
+
+
+def test_a_layer_that_fails_stops_its_mod_but_a_tool_may_refuse(write):
+    refusing = "@tool()\ndef fussy(brush: Brush): raise InputError('Not there.')\n"
+    with Playing(write(refusing + "@overlay('K')\ndef bad(): return 1 / 0")) as game:
+        game.do(lambda stage: stage.apply("tool", {"name": "fussy", "x": 1, "y": 1}))
+        assert game.hears("Not there.") == "Not there."
+        assert "mine" in game.sim.world.mods
+        game.session.wish(Wishes(game.session.stage.debut, overlays=["bad"]))
+        assert "ZeroDivisionError" in game.hears("switched off")
+        assert game.sim.world.mods == {}
+
+
+def test_a_world_from_a_mod_reloads_and_pauses_at_a_mistake(write):
+    world = "W = World(name='w', space=Space(9, 9), tables={'t': Population([])}, setup=[], "
+    world += "systems=[tally])"
+    with Playing(write(counter("count[5] = 1", more=world)), target="w", settings={}) as game:
+        game.do(lambda stage: stage.step())
+        game.hears("Paused at the last good state")
+        write(counter(more=world))
+        game.hears("Reloaded")
+        assert game.gain() == 1
+        game.do(lambda _: game.session.mods.switch("mine", False))
+        game.hears("This world comes from mine")
+
+
+def test_a_file_dropped_into_the_mods_folder_joins(write, home):
+    (home / "config/mods").mkdir(parents=True)
+    with Playing() as game:
+        write(counter(), folder=home / "config/mods")
+        game.hears("Loaded mine")
+        assert game.gain() == 1
+
+
+@pytest.mark.skipif(bool(missing_programs()), reason="needs Xvfb and xdotool")
+def test_the_panel_toggles_mods_and_opens_a_save_without_one(write, slime, home, tmp_path):
+    slime(write(counter(), "elsewhere")).save(home / "output/physarum-1.world")
+    overlay = "@overlay('K')\n        def dot(): return Discs((9, 9), 3, '#ffffff')"
+    write(counter(more=overlay), folder=home / "config/mods")
+    with Window(home, "play", "physarum", "--set", "agents=200") as window:
+        window.key("p", "k", "F4")
+        assert window.ask("game.overlays") == ["dot"]
+        window.click_widget("##by", along=0.9)
+        window.wait_for("sim.params['by'] > 1")
+        window.click_widget("mod.mine", along=0.1)
+        window.wait_for("not game.world.mods")
+        window.settle()
+        assert switched_off() == {"mine"}
+        window.click_widget("mod.mine", along=0.1)
+        window.wait_for("'mine' in game.world.mods")
+        window.key("F4", "F9")
+        window.click_widget("Open it without")
+        window.wait_for("sim.space.width == 64")
+        assert window.quit() == 0
