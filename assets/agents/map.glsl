@@ -49,7 +49,7 @@ vec4 shade(vec2 uv) {
     vec2 place = uv / texel, cell = floor(place);
     vec4 here = texelFetch(pixels, ivec2(cell), 0);
     vec2 tuft = (fract(4.0 * place) - 0.5 - 0.5 * scatter(floor(4.0 * place))) / 4.0;
-    colour *= 1.0 - speck(tuft, near.r * near.r, 0.045) * min(zoom / 40.0, 1.0) * vec3(0.3, 0.13, 0.26);
+    colour *= 1.0 - speck(tuft, near.r * near.r, 0.045) * smoothstep(30.0, 60.0, zoom) * vec3(0.3, 0.13, 0.26);
     vec2 jitter = 0.56 * scatter(cell);
     vec2 inside = place - cell - 0.5;
     colour = mix(colour, vec3(0.98, 0.80, 0.26), 0.9 * speck(inside - jitter, here.g, 0.085));

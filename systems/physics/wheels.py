@@ -33,6 +33,7 @@ _MOST_EXHAUSTION = 500.0
 class Effort(NamedTuple):
     stamina: Annotated[float, Param(0, 100, "load borne without tiring", slider=(5, 25))] = 12.0
     connection_load: Annotated[float, Param(0, 0.2, "load of each connection")] = 0.02
+    biting_age: Annotated[float, Param(0, 10, "days before a jaw works", slider=(0, 2))] = 1.0
     wheel_speed: Annotated[float, Param(0, 10, "greatest step of each wheel")] = 1.5
 
 
@@ -146,12 +147,13 @@ def _roll(agents: _Agents, i: int, space: Space, energy: float, wheel_speed: flo
 def _act_rows(
     rows: Rows, agents: _Agents, spans: Array, space: Space, effort: Effort, day_length: int
 ) -> None:
+    biting_age = effort.biting_age * day_length
     for i in rows:
         body, genes, outputs = agents.body[i], agents.genes[i], agents.outputs[i]
         _tire(body, outputs, spans[i, 1], effort)
         energy = np.float32(1) / (np.float32(1) + body[State.EXHAUSTION])
         _signal(body, genes, outputs, energy)
-        snap = agents.changes[i, HIDDEN + Output.JAW] * (agents.age[i] > day_length)
+        snap = agents.changes[i, HIDDEN + Output.JAW] * (agents.age[i] > biting_age)
         _arm(body, genes, outputs, snap, energy)
         if body[State.ALTITUDE] <= 0:
             _spin_wheels(body, genes, outputs)

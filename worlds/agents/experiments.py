@@ -12,7 +12,7 @@ EXPERIMENTS = (
     ),
     Experiment(
         "Be an agent",
-        "Press O to select the oldest and F to follow it. Drive with W, A, S and D, and watch "
+        "Press O to select the oldest and L to follow it. Drive with W, A, S and D, and watch "
         "its eyes change colour in the Brain panel. You eat only when you go gently. Can you keep "
         "it healthier than its own brain does?",
         preset="evolved",

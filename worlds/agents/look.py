@@ -49,8 +49,9 @@ _TONES = {"low tone": "#ff6b6b", "middle": "#69f0ae", "high tone": "#74a7ff"}
 _KIN = {"same species tag": "#ffffff", "could mate": "#3fe0f0", "strangers": "#59606e"}
 _INK = "#0b0e14"
 _LEAST_PIXELS = 3.6
-_DETAIL_PIXEL, _MOST_DETAILED = 3.0, 700
-"""Organs are drawn when a pixel spans fewer world units, and no more agents are in view."""
+_DETAIL_PIXELS, _MOST_DETAILED = 5.0, 700
+"""Organs are drawn when the mean radius on screen is this large, and no more agents are in view."""
+_ARMS_PIXEL = 9.0
 _MARGIN = 130.0
 
 
@@ -143,11 +144,11 @@ def _eyes(figures: _Figures) -> Iterator[Drawable]:
 def _draw(crowd: Crowd, view: View, space: Space, colour: Array) -> Iterator[Drawable]:
     figures = _Figures(crowd, view)
     own, radius, centre = figures.own, figures.radius, figures.centre
-    detailed = view.pixel < _DETAIL_PIXEL and len(radius) <= _MOST_DETAILED
+    detailed = 0 < len(radius) <= _MOST_DETAILED and radius.mean() >= _DETAIL_PIXELS * view.pixel
     if detailed:
         yield Discs(own.position + 0.25 * radius[:, None], 1.1 * radius, "#00000038")
         yield from _wheels(figures)
-    if view.pixel < 3 * _DETAIL_PIXEL:
+    if view.pixel < _ARMS_PIXEL:
         yield from _arms(figures, crowd, space)
         yield from _spikes(figures)
     yield Discs(centre, radius + np.maximum(0.8 * view.pixel, 0.07 * radius), _INK)
@@ -247,7 +248,7 @@ def sound(crowd: Crowd, view: View, clock: Clock) -> Iterator[Drawable]:
 @overlay(
     "V",
     name="fields-of-view",
-    legend={"an eye's view of the ground, in the colour that it sees": "#8fd35a"},
+    legend={"coloured by what the eye sees": "#8fd35a"},
 )
 def fields_of_view(crowd: Crowd, view: View, player: Player, senses: Senses) -> Iterator[Drawable]:
     """What each eye covers. The selected agent's cones reach as far as it sees other agents."""

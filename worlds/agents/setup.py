@@ -4,6 +4,7 @@ import enum
 import functools
 import itertools
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -18,6 +19,7 @@ from ...systems.anatomy.genome import Genome
 from ...systems.anatomy.nerves import BOXES, MOST_CONNECTIONS, MOST_WEIGHT, SIGNALS, Wiring
 from ...systems.chronicle import Lineage
 from ...systems.habitat.cells import CELL
+from ...systems.habitat.climate import Climate, temperatures
 from ...systems.replication.litters import LineageType, MaxAgents, found_lineage, is_of_type
 from ...systems.replication.spawning import (
     Founders,
@@ -71,7 +73,10 @@ def populate(
         return
     genomes = _bred(stock) if sim.scene is None else _imported(sim.scene)
     for genome in itertools.islice(itertools.cycle(genomes), count):
-        introduce(sim, genome, home_for(sim, genome, rng), rng)
+        # Like any spawn it is fitted to a latitude, since this map has a climate of its own.
+        settler = replace(genome, genes=genome.genes.copy())
+        settler.genes[Gene.WARMTH] = temperatures(sim[Climate], rng.random(1)).item()
+        introduce(sim, settler, home_for(sim, settler, rng), rng)
 
 
 def _imported(scene: Any) -> list[Genome]:
