@@ -70,8 +70,8 @@ class Game:
         if now.debut is not self._debut:
             self._begin(now, same_world=before is not None and before.world.name == now.world.name)
         elif before and now.selected not in (-1, before.selected):
-            self.open_panels["inspector"] = None
-            self.open_panels |= {p.title: None for p in now.world.panels if p.opens_on_select}
+            own = [panel.title for panel in now.world.panels if panel.opens_on_select]
+            self.open_panels |= dict.fromkeys(own or ["inspector"])
         if (refused := self.session.mods.refused) is not self._refused:
             self._refused = refused
             self.open_panels |= {"mods": None} if refused else {}
@@ -93,7 +93,8 @@ class Game:
         self.following, self.directed, self.speed = False, now.replaying, 1.0
         self.open_panels.pop("inspector", None)
         if not same_world:
-            self.tool, self.radii = (now.world.tools[0].name if now.world.tools else SELECT), {}
+            own = now.world.tools and not now.world.starts_on_select
+            self.tool, self.radii = (now.world.tools[0].name if own else SELECT), {}
         self.tool = now.debut.request.tool or self.tool
 
     def ask_for_frame(self, size: Size, density: float) -> None:

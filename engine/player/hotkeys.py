@@ -8,7 +8,7 @@ from .game import Game
 from .keeper import Keeper
 from .pointer import Pointer
 
-_PANELS = ("help", "gallery", "notes", "charts", "profiler", "mods")
+_PANELS = ("help", "gallery", "notes", "charts", "profiler", "mods", "inspector")
 _PANS = {"pan_left": (1, 0), "pan_right": (-1, 0), "pan_up": (0, 1), "pan_down": (0, -1)}
 _STEERING = ("forward", "backward", "left", "right", "action")
 _PAN_PIXELS_A_SECOND, _REWIND_SECONDS = 700, 2

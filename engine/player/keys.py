@@ -70,6 +70,7 @@ _ENGINE = {
         ("charts", "F2", "Charts"),
         ("profiler", "F3", "Time per system"),
         ("mods", "F4", "Mods"),
+        ("inspector", "F7", "The selected entity's components"),
         ("close", "Escape", "Close what is in front, or deselect"),
     ],
     "Keeping": [

@@ -49,9 +49,12 @@ def lattice_of(trail: Array, space: Space) -> Lattice:
     return Lattice(space.left, space.top, scale_x, scale_y, sizes[0], sizes[1], sizes[2])  # type: ignore[arg-type]
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def lap(place: float, squares: int) -> tuple[int, float]:
-    """The square that a coordinate falls in on a ring of squares, and how far into it."""
+    """The square that a coordinate falls in on a ring of squares, and how far into it.
+
+    No fastmath: every caller must get the same square, or two threads could write one.
+    """
     length = np.float32(squares)
     place -= length * np.floor(place * (np.float32(1) / length))
     place = place if place > np.float32(0) else np.float32(0)  # type: ignore[assignment]

@@ -141,7 +141,7 @@ def follow_trails(
             else:
                 _find_corners(probe, colony, lattice, corners)
                 _read_bilinear(sensed, corners, probe, smelt[sensor, : len(heading)])
-        _turn(heading, agents.ids[start:stop], smelt, random, steering)
+        _turn(heading, agents.ids[start:stop], smelt, corners[0], random, steering)
 
 
 @kernel
@@ -193,12 +193,17 @@ def _read_bilinear(field: Array, corners: Array, weights: Array, smelt: Array) -
 
 
 @kernel
-def _turn(heading: Array, ids: Array, smelt: Array, random: Random, steering: Steering) -> None:
+def _turn(
+    heading: Array, ids: Array, smelt: Array, rolls: Array, random: Random, steering: Steering
+) -> None:
+    # The 64-bit ids would halve the width of the second loop, so they get a loop of their own.
+    for k in range(len(heading)):
+        rolls[k] = random.bits(ids[k], 0)
     turn, straight = np.float32(steering.turn_angle), np.float32(0)
     for k in range(len(heading)):
         left, ahead, right = smelt[0, k], smelt[1, k], smelt[2, k]
         # One hash serves twice: its lowest bit is the coin and the rest is the wobble.
-        bits = random.bits(ids[k], 0)
+        bits = rolls[k]
         wobble = np.float32(np.int32(bits >> 8)) * np.float32(2.0**-23) - np.float32(1)
         change = turn if right > left else straight
         change = -turn if left > right else change

@@ -17,7 +17,17 @@ from ...engine.public import (
     kernel,
     system,
 )
-from .field import BATCH, Colony, Trail, find_squares, lattice_of, to_squares, trail_shape
+from .field import (
+    BATCH,
+    Colony,
+    Lattice,
+    Trail,
+    find_squares,
+    lap,
+    lattice_of,
+    to_squares,
+    trail_shape,
+)
 
 DepositCap = Annotated[
     float, Param(0, 1e9, "The most that agents can pile up in a square.", 60.0, slider=(1, 300))
@@ -76,8 +86,9 @@ def _blend(
         line[x] = value if value > _FAINTEST else np.float32(0)
 
 
-@system(Phase.INTERACT)
+@system(Phase.INTERACT, parallel=True, block=512)
 def lay_trails(
+    band: RowsOf[Trail],
     position: Read[Position],
     colony: Read[Colony],
     trail: Write[Trail],
@@ -87,14 +98,41 @@ def lay_trails(
         float, Param(0, 1000, "Trail that an agent lays in a tick.", slider=(0, 20))
     ] = 5.0,
 ) -> None:
-    """Add to the square under each agent, up to the cap."""
+    """Add to the square under each agent, up to the cap.
+
+    Each thread writes one band of the field. Agents are sorted by place, so it can pass over most
+    batches after a glance.
+    """
     lattice, xy, field = lattice_of(trail, space), position.reshape(-1), trail.reshape(-1)
     places, squares = np.empty((2, BATCH), np.float32), np.empty(BATCH, np.uint32)
+    inside = np.empty(BATCH, np.uint8)
     for start in range(0, len(colony), BATCH):
         stop = min(start + BATCH, len(colony))
         to_squares(xy[2 * start : 2 * stop], lattice, places[0], places[1])
-        find_squares(places[0], places[1], colony[start:stop], lattice, squares)
-        _add_capped(field, squares[: stop - start], deposit, deposit_cap)
+        count = _mark_band(places[1, : stop - start], lattice, band, inside)
+        if count:
+            find_squares(places[0], places[1], colony[start:stop], lattice, squares)
+            if count < stop - start:
+                _keep_marked(squares[: stop - start], inside)
+            _add_capped(field, squares[:count], deposit, deposit_cap)
+
+
+@kernel
+def _mark_band(ys: Array, lattice: Lattice, band: range, inside: Array) -> int:
+    first, stop, count = np.int32(band.start), np.int32(band.stop), np.int32(0)
+    for k in range(len(ys)):
+        row = lap(ys[k], lattice.rows)[0]
+        inside[k] = (row >= first) & (row < stop)
+        count = np.int32(count + inside[k])
+    return int(count)
+
+
+@kernel
+def _keep_marked(squares: Array, inside: Array) -> None:
+    kept = np.uint64(0)
+    for k in range(len(squares)):
+        squares[kept] = squares[k]
+        kept += np.uint64(inside[k])
 
 
 @kernel

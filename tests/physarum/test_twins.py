@@ -13,6 +13,7 @@ from animalcule.worlds.physarum import WORLD
 SHAPES = [
     {"width": 97, "height": 53, "colonies": 3, "resolution": 1.3},
     {"width": 64, "height": 64, "colonies": 1},
+    {"width": 8, "height": 1100, "colonies": 2},
     {"width": 2, "height": 1, "colonies": 2},
 ]
 

@@ -74,6 +74,9 @@ class ChartsPanel:
         flags |= implot.Flags_.no_legend if list(own) == [metric] else 0
         if implot.begin_plot(f"{label(metric) * titled}###{metric}", ImVec2(-1, height), flags):
             implot.setup_axes("", "", implot.AxisFlags_.auto_fit, 0)
+            outside = implot.LegendFlags_.outside | implot.LegendFlags_.horizontal
+            implot.setup_legend(implot.Location_.north_west, outside)
+            _label_ticks(ticks)
             values = np.nan_to_num(np.concatenate([[0], *own.values()]))
             top = values.max() * 1.08 or 1
             implot.setup_axis_limits(implot.ImAxis_.y1, values.min(), top, imgui.Cond_.always)
@@ -89,3 +92,13 @@ class ChartsPanel:
             self._game.say(f"Saved {path}")
 
         self._game.session.submit(lambda stage: write(stage.sim))
+
+
+def _label_ticks(ticks: Array) -> None:
+    """Two or three round numbers. ImPlot's own crowd a narrow chart."""
+    if len(ticks) > 1 and ticks[-1] > ticks[0]:
+        span = ticks[-1] - ticks[0]
+        unit = 10 ** np.floor(np.log10(span / 3.5))
+        step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= span / 3.5)
+        marks = np.arange(np.ceil(ticks[0] / step) * step, ticks[-1] - span / 12, step).tolist()
+        implot.setup_axis_ticks(implot.ImAxis_.x1, marks, [f"{mark:,.0f}" for mark in marks], False)

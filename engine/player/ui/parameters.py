@@ -41,7 +41,10 @@ def _control(parameter: Parameter, value: Value) -> Value:
         shown = int(min(max(int(value), -_LARGEST_INT), _LARGEST_INT))
         moved, number = imgui.slider_int(name, shown, int(low), int(high), "%d", flags)
         return number if moved else value
-    form = "%.2e" if 0 < typical < 1e-3 or 0 < high < 0.01 else "%.4g"
+    # A logarithmic slider reaches as near to zero as its format has decimals.
+    smallest = min(size for size in (typical, high / 100, 1) if size > 0)
+    decimals = 2 - math.floor(math.log10(smallest))
+    form = f"%.{decimals}f" if wide and low == 0 else "%.4g"
     moved, fraction = imgui.slider_float(name, float(value), low, high, form, flags)
     if not moved:
         return value

@@ -88,7 +88,7 @@ class TopBar:
             for panel in game.world.panels:
                 command = f"panel.{canonical(panel.title)}"
                 button.menu_item(command, panel.title, panel.title in game.open_panels)
-            for name in ("charts", "profiler", "mods"):
+            for name in ("inspector", "charts", "profiler", "mods"):
                 button.menu_item(name, label(name), name in game.open_panels)
             imgui.end_popup()
         imgui.same_line()
