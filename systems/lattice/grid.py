@@ -58,7 +58,8 @@ class Owners(Field, dtype=np.int64, shape=_one_per_square, default=-1):
 
 @kernel(inline=True)
 def is_inside(grid: Array, x: int, y: int) -> bool:
-    return (x | y | (grid.shape[1] - 1 - x) | (grid.shape[0] - 1 - y)) >= 0  # one branch, not four
+    signs: int = x | y | (grid.shape[1] - 1 - x) | (grid.shape[0] - 1 - y)
+    return signs >= 0  # one branch, not four
 
 
 @kernel(inline=True)

@@ -127,7 +127,7 @@ def _work_cells(
         x, y = square_of(cells, k, pose)
         kind = cells[k, KIND]
         if kind == Square.PRODUCER:
-            roll = np.int64(random.bits(own, k - start))
+            roll = int(random.bits(own, k - start))
             if roll < fertility:
                 produce(bodies, x, y, roll, life)
         elif kind == Square.MOUTH:

@@ -212,5 +212,5 @@ def _brain_noise(breeding: Breeding, parent: int) -> float:
     odds = breeding.mutation
     if odds.inherit_brain_noise and not odds.use_global_mutability:
         shaken = breeding.mutability[parent] * breeding.coupling[parent] / 5
-        return min(odds.brain_noise * shaken, 1.0)  # type: ignore[no-any-return]
+        return min(odds.brain_noise * shaken, 1.0)
     return odds.brain_noise

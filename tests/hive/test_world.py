@@ -105,7 +105,7 @@ def test_a_damaged_save_is_refused(damage, tmp_path):
     else:
         table["weights"][0, 1] = 7
     sim.save(tmp_path / "bad.world")
-    with pytest.raises(InputError, match="a body has|needs 608 weights"):
+    with pytest.raises(InputError, match=r"a body has|needs 608 weights"):
         animalcule.load(tmp_path / "bad.world")
 
 

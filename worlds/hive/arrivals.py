@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.public import Chronicle, Dead, Id, ReadPool, Simulation, Write
+from ...engine.public import Chronicle, Dead, Id, Simulation, Write, WritePool
 from ...systems.brains.recurrent import Weights
 from ...systems.chronicle import Lineage
 from ...systems.lattice.bodies import Bodies
@@ -15,7 +15,7 @@ from ...systems.replication.body_mutation import epithet_of
 from .creature import Creature
 
 
-def settle_bodies(bodies: Bodies, weights: ReadPool[Weights], roll: Write[Roll]) -> None:
+def settle_bodies(bodies: Bodies, weights: WritePool[Weights], roll: Write[Roll]) -> None:
     """Make the grid show the table as it now is."""
     population = len(bodies.ids)
     settle(bodies, weights.spans, population)

@@ -75,11 +75,16 @@ def _import(
     data: Any, settings: Mapping[str, Any], parameters: Mapping[str, Parameter]
 ) -> Imported:
     keys = data.keys() if isinstance(data, dict) else set()
-    scene, warnings = data, []
+    scene = data
+    warnings: list[str] = []
     params: dict[str, Value] = {}
     if "anatomy" in keys:
         organisms, creatures, controls = [data], [read_creature(data, "the organism")], {}
         params = _room_for(creatures[0], settings, warnings)
+        if network := creatures[0].network:
+            size = len(network.bias)
+            shared = number(data["brain"].get("shared_n"), "brain.shared_n", size / 2)
+            controls = {"brainN": size, "brainSharedFrac": shared / size}
     elif keys & {"grid", "organisms"}:
         world = read_scene(data)
         organisms, creatures = data["organisms"], world.creatures
@@ -120,8 +125,6 @@ def _room_for(
         raise InputError(f"its body needs a width and height of {2 * creature.radius + 1}.")
     height = min(max(180, 7 * creature.radius), MOST_SIDE)
     params: dict[str, Value] = {"width": min(height * 16 // 9, MOST_SIDE), "height": height}
-    if creature.network:
-        params["brain_size"] = min(max(len(creature.network.bias), 4), 64)
     if creature.moves or not creature.count(Square.PRODUCER):
         params |= {"starting_food": 0.02, "food_drop": 5.0}
         if "food_drop" not in settings:

@@ -53,12 +53,14 @@ COLOURS = {
     Square.EYE: "#eef2ff",
     Square.MOVER: "#5fe0f0",
 }
+_LEGEND = {kind.name.lower(): colour for kind, colour in COLOURS.items()}
 _BY_SQUARE = rgba(["#00000000", *COLOURS.values()])
 _MUTED = _BY_SQUARE * np.array([[1, 1, 1, 0.35 if kind == Square.FOOD else 1] for kind in Square])
 _PATCH = 3
 """Squares along one pixel of the ground's glow."""
 _SOIL = rgba("#0b111b")[:3] / np.float32(255)
-_SHINE = _BY_SQUARE[:, :3] / np.float32(255) * np.float32([[0, 0.1, 0, *[0.45] * 6]]).T
+_SHINE = _BY_SQUARE[:, :3] / np.float32(255) * np.array([[0, 0.1, 0, *[0.45] * 6]], np.float32).T
+_NO_TINTS = np.empty(0)
 _SHADER = asset_text("hive/life.glsl")
 _LEAST_PIXELS_FOR_SHAPES = 2.5
 _MOST_RAYS = 6000
@@ -111,7 +113,9 @@ def _packed(colours: Array) -> Array:
     return np.array(colours, np.uint8).reshape(-1, 4).view(np.uint32).ravel()
 
 
-def _picture(scene: Scenery, view: View, tints: Array | None = None) -> Iterator[Drawable]:
+def _picture(
+    scene: Scenery, view: View, tints: Array = _NO_TINTS, palette: Array = _MUTED
+) -> Iterator[Drawable]:
     """Only the squares on screen are painted."""
     rows, columns = scene.squares.shape
     left, top = max(math.floor(view.left), 0), max(math.floor(view.top), 0)
@@ -120,7 +124,6 @@ def _picture(scene: Scenery, view: View, tints: Array | None = None) -> Iterator
     if width <= 0 or height <= 0:
         return
     colours, forms = np.empty((height, width), np.uint32), np.zeros((height, width, 2), np.uint8)
-    palette, tints = (_BY_SQUARE, np.empty(0)) if tints is None else (_MUTED, tints)
     _paint(scene, left, top, _packed(palette), _packed(tints), colours, forms)
     pixels, rect = colours.view(np.uint8).reshape(height, width, 4), (left, top, width, height)
     if view.pixel * _LEAST_PIXELS_FOR_SHAPES > 1:
@@ -155,13 +158,13 @@ def ground(squares: Read[Squares]) -> Drawable:
 @layer
 def life(scene: Scenery, view: View) -> Iterator[Drawable]:
     """Food, walls, and bodies in the colours of their cells."""
+    return _picture(scene, view, palette=_BY_SQUARE)
+
+
+@overlay("K", replaces="life", legend=_LEGEND)
+def cells(scene: Scenery, view: View) -> Iterator[Drawable]:
+    """Dims the food, and names the colours of the cells."""
     return _picture(scene, view)
-
-
-@overlay("K", name="key", legend={kind.name.lower(): colour for kind, colour in COLOURS.items()})
-def colour_key() -> Iterator[Drawable]:
-    """What the colours of the cells mean."""
-    return iter(())
 
 
 @overlay("J", replaces="life")
@@ -212,7 +215,7 @@ def _trace_rays(scene: Scenery, rows: Array, habit: Array, sight: Sight, rays: A
     return count
 
 
-@overlay("E", legend={"nothing": "#5a6478"} | {k.name.lower(): c for k, c in COLOURS.items()})
+@overlay("E", legend={"nothing": "#5a6478"} | _LEGEND)
 def eye_rays(
     scene: Scenery, view: View, habit: Read[Lifestyle], sight: Sight
 ) -> Iterator[Drawable]:

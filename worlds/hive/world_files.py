@@ -31,8 +31,8 @@ class Scene(NamedTuple):
     walls: Array
     creatures: list[Creature]
     species: list[object]
-    state: dict[str, list[Any]]
-    """By column, a value for each creature."""
+    state: dict[str, Any]
+    """By column, a list with a value for each creature."""
 
 
 def read_scene(world: dict[str, Any]) -> Scene:
