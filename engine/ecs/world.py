@@ -96,6 +96,8 @@ class World:
     overlays: Sequence[Overlay] = ()
     background: str = "#0b0e14"
     tools: Sequence[Tool] = ()
+    starts_on_select: bool = False
+    """Open with the Select tool in hand, in place of the first of `tools`."""
     actions: Sequence[Action] = ()
     panels: Sequence[Panel] = ()
     pick: Function | None = None
