@@ -92,7 +92,7 @@ def bond(body: Skeleton, cell: int, other: int, length: float, alignment: int) -
 @kernel
 def distance(body: Skeleton, cell: int, other: int) -> float:
     dx, dy = offset(body.position, body.space, cell, other)
-    return math.hypot(float(dx), float(dy))
+    return math.hypot(dx, dy)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Cells that touch without being bonded push each other apart, and may fuse or be crushed."""
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -34,6 +34,7 @@ _CRUSH_CHANCE = 0.2
 _BATCH = 128
 _MOST_PAIRS = 19
 _u = np.uint64
+_Word = np.unsignedinteger[Any]
 
 
 class Touching(Component, dtype=np.bool_, scratch=True):
@@ -66,20 +67,20 @@ class _Colliding(NamedTuple):
 
 
 @kernel(inline=True)
-def _add_pair(cell: int, other: int, pairs: Array, count: int) -> int:
+def _add_pair(cell: int, other: _Word, pairs: Array, count: int) -> int:
     """Write the pair down anyway, and keep it if the seat is taken: no branch to mispredict."""
     pairs[_u(count)] = _u(cell) << _u(32) | _u(other)
     return count + (other != 0)
 
 
 @kernel(inline=True)
-def _add_square(cell: int, square: int, pairs: Array, count: int) -> int:
+def _add_square(cell: int, square: _Word, pairs: Array, count: int) -> int:
     count = _add_pair(cell, np.uint32(square), pairs, count)
     return _add_pair(cell, square >> _u(32), pairs, count)
 
 
 @kernel(inline=True)
-def _unpack(pair: int) -> tuple[int, int]:
+def _unpack(pair: _Word) -> tuple[int, int]:
     return np.uint32(pair >> _u(32)), np.uint32(np.uint32(pair) - np.uint32(1))  # type: ignore[return-value]
 
 

@@ -17,7 +17,7 @@ def across_seam(difference: float, span: float) -> float:
 
 
 @kernel(inline=True)
-def round_torus(coordinate: float, span: float) -> float:
+def round_torus(coordinate: float | np.float32, span: float) -> float:
     """Bring a coordinate to at least 0 and under `span`."""
     inside = coordinate - span * np.floor(coordinate / span)
     return inside if (inside > np.float32(0)) & (inside < span) else np.float32(0)  # type: ignore[return-value]
@@ -35,7 +35,7 @@ def offset(position: Array, space: Space, start: int, end: int) -> tuple[float, 
 @kernel
 def bearing(position: Array, space: Space, start: int, end: int) -> float:
     dx, dy = offset(position, space, start, end)
-    return math.degrees(math.atan2(float(dx), -float(dy)))
+    return math.degrees(math.atan2(np.float64(dx), -np.float64(dy)))
 
 
 @kernel

@@ -167,7 +167,7 @@ def starve(
 
 
 @system(Phase.BIRTH)
-def dissolve_cells(dead: Read[Dead, Cell], body: Skeleton, cells: Emitters) -> None:
+def dissolve_cells(dead: Write[Dead, Cell], body: Skeleton, cells: Emitters) -> None:
     """Turn each dead cell into a particle."""
     for cell in flagged(dead):
         unbond_all(body, cell)

@@ -87,7 +87,7 @@ def _measure(ends: int, width: float, height: float, work: Array) -> bool:
         y -= height * np.rint(y * (_f(1) / height))
         work[_X + end], work[_Y + end] = x, y
         work[_LENGTH + end] = length = math.sqrt(x * x + y * y)
-        overlong |= length > _f(LONGEST_BOND)
+        overlong |= bool(length > _f(LONGEST_BOND))
     return overlong
 
 

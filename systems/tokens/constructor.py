@@ -128,7 +128,7 @@ def _start_site(body: Skeleton, builder: int, cell: int, order: _Order) -> None:
     for slot in range(count):
         if body.angles[builder, slot] > body.angles[builder, gap]:
             gap = slot
-    width = float(body.angles[builder, gap])
+    width = np.float64(body.angles[builder, gap])
     towards = into = min(max(width / 2 + order.angle, 0.0), width)
     if count:
         towards += bearing(body.position, body.space, builder, body.bonds[builder, 0] + 0)

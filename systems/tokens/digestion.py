@@ -125,4 +125,4 @@ def digest(
             energy[mouth] += bite / 2
             tokens.energy[token] += bite / 2
         memory[At.DIGESTION_OUT] = result
-        shed(cells, mouth, float(rules.digestion_cost), random.fork(ids[token], 0))
+        shed(cells, mouth, np.float64(rules.digestion_cost), random.fork(ids[token], 0))

@@ -70,10 +70,8 @@ def sense(
             shape = math.ceil(space.height / _PATCH), math.ceil(space.width / _PATCH), HUES
             crowds = np.zeros(shape, np.uint8)
             for cell in range(len(colour)):
-                column, line = _patch_of(space, float(position[cell, 0]), float(position[cell, 1]))
+                column, line = _patch_of(space, position[cell, 0] + 0.0, position[cell, 1] + 0.0)
                 crowds[line, column, colour[cell]] += crowds[line, column, colour[cell]] < 255
         sensor, source = tokens.host[token] + 0, tokens.source[token] + 0
         ahead = bearing(position, space, source, sensor) if source >= 0 else 0.0
-        _search(
-            crowds, space, float(position[sensor, 0]), float(position[sensor, 1]), ahead, memory
-        )
+        _search(crowds, space, position[sensor, 0], position[sensor, 1], ahead, memory)

@@ -196,9 +196,10 @@ def _numbers(value: Any, key: str, kind: type, low: float, high: float, most: in
 
 
 def _blank_cells(count: int) -> Columns:
-    kinds = (BondCount, Bonds, RestLengths, RestAngles, Program, ProgramLength, CellMemory)
+    kinds: list[type[Component]] = [*SETTINGS, BondCount, Bonds, RestLengths, RestAngles]
+    kinds += [Program, ProgramLength, CellMemory, MemoryLength]
     cells: Columns = {Position: np.zeros((count, 2))}
-    for kind in (*SETTINGS, *kinds, MemoryLength):
+    for kind in kinds:
         width = (kind.shape,) if isinstance(kind.shape, int) else ()
         cells[kind] = np.full((count, *width), kind.default, kind.dtype)
     return cells

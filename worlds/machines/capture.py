@@ -54,7 +54,7 @@ def capture(sim: Simulation, row: int, name: str) -> dict[str, Any]:
         "machine": name,
         "bonds": bonds,
         "cells": [{"name": names[cell]} | _describe_cell(sim, cell, places) for cell in reached],
-        "tokens": [_describe_token(sim, token, names) for token in aboard],
+        "tokens": [_describe_token(sim, token, names) for token in aboard.tolist()],
     }
 
 

@@ -99,7 +99,10 @@ def enrol(sim: Simulation, members: Array, parent: int = -1, name: str | None = 
         generation=machines[Generation][parent] + 1 if parent >= 0 else 0,
     ).start
     if parent >= 0:
-        kin = [parent] if design == machines[Design][parent] else []
+        # A child that fell short of a whole parent is a mishap, not yet a variant.
+        whole_parent = is_closed(cells, members_of(sim, machines[Body][parent]))
+        mishap = whole_parent and not is_closed(cells, members)
+        kin = [parent] if mishap or design == machines[Design][parent] else []
     else:
         kin = np.flatnonzero(machines[Design][:row] == design).tolist()
     entity = int(machines[Id][row])
@@ -110,8 +113,9 @@ def enrol(sim: Simulation, members: Array, parent: int = -1, name: str | None = 
         elder = machines[Lineage][parent] if parent >= 0 else -1
         growth = len(members) - machines[BirthSize][parent] if parent >= 0 else 0
         hint = Epithet.HUGE if growth > 0 else Epithet.TINY if growth else _hint(cells, members)
-        sim.emit(Founded, entity, *cells[Position][first], elder, hint)
-    return row
+        x, y = cells[Position][first]
+        sim.emit(Founded, entity, x, y, elder, hint)
+    return int(row)
 
 
 def _hint(cells: Table, members: Array) -> Epithet:
@@ -127,7 +131,7 @@ def is_closed(cells: Table, members: Array) -> bool:
     return bool((np.isin(cells[Bonds][members], members).sum(axis=1) >= 2).all())
 
 
-@system(Phase.RECORD)
+@system(Phase.BIRTH)
 def register_births(sim: Simulation, detached: Happened[Detached]) -> None:
     """Count each body that leaves its constructor with a token as a birth."""
     for last, builder, x, y, _ in detached.tolist():
@@ -180,8 +184,6 @@ def tell_births(sim: Simulation, chronicle: Chronicle, born: Happened[Born]) -> 
         lineage, generation = machines[Lineage][row], machines[Generation][row]
         if lineage == child:
             heritage = machines[Lineage][parent] if parent >= 0 else -1
-            hint = next(e["value"] for e in sim.events.this_tick(Founded) if e["subject"] == child)
-            chronicle.lineages.found(tick, child, int(heritage), hint)
             text = f"A new variant is born: {chronicle.name_of(child)}"
             if parent >= 0:
                 size, usual = machines[BirthSize][row], machines[BirthSize][parent]

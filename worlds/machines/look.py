@@ -99,9 +99,18 @@ def _bonds(scene: Scene, shown: Array, colours: Array) -> Lines:
     return Lines(start, end, tint.astype(np.uint8), width=np.where(built, 0.2, 0.16))
 
 
+def _working_sites(scene: Scene) -> tuple[Array, Array]:
+    """The rows of construction sites and of their constructors, where those are alive."""
+    sites = np.flatnonzero(scene.blocked)
+    bonds, living = scene.bonds[sites], scene.body[scene.host[scene.host >= 0]]
+    builds = (bonds >= 0) & (scene.function[bonds] == Job.CONSTRUCTOR)
+    site, slot = np.nonzero(builds & np.isin(scene.body[bonds], living))
+    return sites[site], bonds[site, slot]
+
+
 def is_alive(scene: Scene, rows: Array) -> Array:
     """Whether each cell is part of a body that carries a token or is being built."""
-    active = np.concatenate([scene.host[scene.host >= 0], np.flatnonzero(scene.blocked)])
+    active = np.concatenate([scene.host[scene.host >= 0], _working_sites(scene)[0]])
     alive = (bodies := scene.body[rows]) >= 0
     alive[alive] = np.isin(bodies[alive], scene.body[active])
     return np.asarray(alive)
@@ -134,7 +143,7 @@ def halos(scene: Scene) -> Iterator[Drawable]:
     lit = scene.position[built[is_alive(scene, built)]]
     lit = lit[in_view(lit, scene.view)]
     if len(lit) <= _MOST_BEADS:
-        for radius, colour in ((1.5, "#4f8dff0c"), (0.95, "#6fb0ff14")):
+        for radius, colour in ((1.55, "#4f8dff08"), (1.15, "#4f8dff0a"), (0.75, "#6fb0ff10")):
             yield Discs(lit, radius, colour, least_pixels=1.6 * radius)
 
 
@@ -148,11 +157,9 @@ def cells(scene: Scene) -> Iterator[Drawable]:
 @layer
 def sites(scene: Scene) -> Iterator[Drawable]:
     """A golden ring marks each construction site, and a golden cord ties it to its constructor."""
-    rows = np.flatnonzero(scene.blocked)
-    bonds = scene.bonds[rows]
-    site, slot = np.nonzero((bonds >= 0) & (scene.function[bonds] == Job.CONSTRUCTOR))
-    start = scene.position[rows[site]]
-    cord = offsets(scene.sim, scene.position[bonds[site, slot]], start)
+    site, builder = _working_sites(scene)
+    start = scene.position[site]
+    cord = offsets(scene.sim, scene.position[builder], start)
     if is_close(scene.view):
         yield Lines(start + 0.4 * cord, start + 0.75 * cord, SITE_COLOUR, width=0.24)
         yield Discs(start, RADIUS * 1.5, f"{SITE_COLOUR}e0", hollow=0.84)

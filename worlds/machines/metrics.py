@@ -50,7 +50,7 @@ def intact(body: Read[Body, Cell], own: Read[Body, Machine], size: Read[BirthSiz
 
 @metric
 def lineages(lineage: Read[Lineage, Machine]) -> int:
-    """Living lineages. A child whose cells differ from those its parent began with founds one."""
+    """Living lineages. A whole child that differs from its parent at birth founds one."""
     return len(np.unique(lineage))
 
 

@@ -36,7 +36,7 @@ def scatter(
         low, high = (centre - clearing - radius) // side, (centre + clearing + radius) // side
         x, y = (np.arange(int(a), int(b) + 1) for a, b in zip(low, high, strict=True))
         plots[np.ix_(y % down, x % across)] = _FORBIDDEN
-    return spots[: _keep_apart(spots, count, radius, space, plots)]
+    return np.asarray(spots[: _keep_apart(spots, count, radius, space, plots)])
 
 
 def _shoals(rng: np.random.Generator, spots: Array, size: Array) -> Array:
