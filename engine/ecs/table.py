@@ -64,6 +64,7 @@ class Table:
         self._count = self._capacity = 0
         self._next_id = next_id
         self._claimed_parents = np.empty(0, np.int64)
+        self._memories: list[tuple[Array, Array]] = []
         self.add_component(Id, ())
         self.add_component(Dead, ())
 
@@ -89,6 +90,7 @@ class Table:
     def add_component(self, kind: type[Component], shape: tuple[int, ...]) -> None:
         if self.components.setdefault(kind.name, kind) is not kind:
             raise InputError(f"{self.name} has two components named {kind.name}; rename one")
+        self._memories = []
         if issubclass(kind, Pool):
             self.pools[kind] = PoolStorage(kind, shape)
             self.columns[kind] = np.zeros((self._capacity, 2), np.int32)
@@ -187,15 +189,21 @@ class Table:
             gaps = dead.nonzero()[0]
             new_rows = _rows_after_deaths(dead) if self.incoming_links else None
             left = self._count - len(gaps)
-            for kind, column in self.columns.items():
-                _close_gaps(column.ravel().view(np.uint8), column.strides[0], gaps, self._count)
-                column[left : self._count] = 0 if kind in self.pools else kind.default
+            self._memories = self._memories or list(map(self._memory_of, self.columns))
+            for memory, fresh_row in self._memories:
+                _close_gaps(memory, fresh_row, gaps, self._count)
             self._set_count(left)
             self.first_newborn -= int(gaps.searchsorted(self.first_newborn))
             if new_rows is not None:
                 self._relink(new_rows)
         for kind, pool in self.pools.items():
             pool.pack_if_wasteful(self[kind])
+
+    def _memory_of(self, kind: type[Component]) -> tuple[Array, Array]:
+        """The bytes of a column, and those of one default row."""
+        column, default = self.columns[kind], 0 if kind in self.pools else kind.default
+        fresh_row = blank((1, *column.shape[1:]), column.dtype, default)
+        return column.ravel().view(np.uint8), fresh_row.ravel().view(np.uint8)
 
     def refill(self, count: int) -> None:
         """Replace every row by `count` default ones, for a snapshot to be copied in."""
@@ -212,7 +220,7 @@ class Table:
     def _reserve(self, count: int) -> None:
         if count <= self._capacity:
             return
-        self._capacity = max(count, self._capacity * 3 // 2)
+        self._capacity, self._memories = max(count, self._capacity * 3 // 2), []
         for kind, old in self.columns.items():
             default = 0 if kind in self.pools else kind.default
             self.columns[kind] = blank((self._capacity, *old.shape[1:]), old.dtype, default)
@@ -220,6 +228,8 @@ class Table:
         self.version += 1
 
     def _inherit(self, first: int, parents: Array, filled: Collection[type[Component]]) -> None:
+        if not any(k is Parent or (k.inherit and k not in filled) for k in self.columns):
+            return
         children = np.flatnonzero(parents >= 0)
         parents = parents[children]
         children += first
@@ -248,12 +258,16 @@ def _rows_after_deaths(dead: Array) -> Array:
 
 
 @kernel
-def _close_gaps(memory: Array, row_bytes: int, gaps: Array, count: int) -> None:
+def _close_gaps(memory: Array, fresh_row: Array, gaps: Array, count: int) -> None:
+    row_bytes = len(fresh_row)
     for k in range(len(gaps)):
         start = gaps[k] + 1
         stop = gaps[k + 1] if k + 1 < len(gaps) else count
         target = start - k - 1
         move_bytes(memory, target * row_bytes, start * row_bytes, (stop - start) * row_bytes)
+    for row in range(count - len(gaps), count):
+        for byte in range(row_bytes):
+            memory[np.uint64(row * row_bytes + byte)] = fresh_row[byte]
 
 
 @kernel
