@@ -38,3 +38,11 @@ def settle(bodies: Bodies, brain_spans: Array, population: int) -> None:
             bodies.habit[i] = habit_of(cells, span, brain_spans[i, 1] > 0)
         else:
             bodies.dead[i] = True
+
+
+@kernel
+def locate(origin: Array, squares: Array, position: Array, population: int) -> None:
+    """Give each organism the position of its origin, for the camera and for mods to read."""
+    for i in range(population):
+        position[i, 0] = min(max(origin[i, 0], 0), squares.shape[1] - 1) + 0.5
+        position[i, 1] = min(max(origin[i, 1], 0), squares.shape[0] - 1) + 0.5

@@ -8,10 +8,10 @@ from ..brains.collective import Heard, SpokeAt
 from ..brains.recurrent import REPORTING_EYES, Brains, Sense, perform, report, room_to_think, think
 from ..replication.seeding import Breeding, try_birth
 from ..sensing.grid_sight import Sight, Sighting, cast_ray
-from .bodies import FACING, KIND, Bodies, Habit, Origin, die, pose_of, span_of, square_of
-from .grid import Square, Squares, is_inside
+from .bodies import FACING, KIND, Bodies, Habit, die, pose_of, span_of, square_of
+from .grid import Square, is_inside
 from .organs import Life, Vitals, eat, produce, strike
-from .settling import Roll, call_roll, settle
+from .settling import Roll, call_roll, locate, settle
 
 # Cells draw their dice by their place in the body, so other draws count down from -1.
 _BIRTH, _WHIM = -1, -2
@@ -26,6 +26,7 @@ def take_turns(
     breeding: Breeding,
     heard: Read[Heard],
     spoke_at: Write[SpokeAt],
+    position: Write[Position],
     roll: Write[Roll],
     life: Life,
     sight: Sight,
@@ -51,7 +52,9 @@ def take_turns(
         draft,
         room,
     )
-    roll[0] = call_roll(bodies.ids, bodies.dead, breeding.nursery.population())
+    population = breeding.nursery.population()
+    roll[0] = call_roll(bodies.ids, bodies.dead, population)
+    locate(bodies.origin, bodies.squares, position, population)
 
 
 @kernel
@@ -147,11 +150,3 @@ def _work_cells(
             elif seen.distance < nearest.distance and is_inside(bodies.owners, seen.x, seen.y):
                 nearest = nearest if bodies.owners[seen.y, seen.x] == own else seen
     return nearest
-
-
-@system(Phase.BIRTH)
-def locate(origin: Read[Origin], position: Write[Position], squares: Read[Squares]) -> None:
-    """Give each organism the position of its origin, for the camera and for mods to read."""
-    for i in range(len(origin)):
-        position[i, 0] = min(max(origin[i, 0], 0), squares.shape[1] - 1) + 0.5
-        position[i, 1] = min(max(origin[i, 1], 0), squares.shape[0] - 1) + 0.5

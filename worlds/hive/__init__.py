@@ -24,7 +24,7 @@ from ...systems.chronicle import Lineage, with_chronicle
 from ...systems.lattice.bodies import Body, Course, Lifestyle, Origin, Rotation
 from ...systems.lattice.grid import drop_food
 from ...systems.lattice.organs import Age, Damage, Eaten, Stored
-from ...systems.lattice.turns import locate, take_turns
+from ...systems.lattice.turns import take_turns
 from ...systems.replication.seeding import BirthRadius, Coupling, Generation, Mutability
 from . import look, tools
 from .census import check
@@ -67,10 +67,7 @@ WORLD: World = with_chronicle(
         space=grid,
         tables={"organisms": Population([*_BODY, *_HERITAGE, *_NEURAL_MIND, *_CLASSIC_MIND])},
         setup=[begin_life],
-        systems=[
-            *(listen, take_turns, speak, drop_food, locate),
-            *(tell_of_bodies, tell_of_minds, begin_again),
-        ],
+        systems=[listen, take_turns, speak, drop_food, tell_of_bodies, tell_of_minds, begin_again],
         check=check,
         importers={".json": life_engine_file},
         metrics=METRICS,

@@ -5,21 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.public import Chronicle, Dead, Id, Simulation, Write, WritePool
+from ...engine.public import Chronicle, Dead, Id, Position, Simulation, Write, WritePool
 from ...systems.brains.recurrent import Weights
 from ...systems.chronicle import Lineage
 from ...systems.lattice.bodies import Bodies
-from ...systems.lattice.settling import Roll, call_roll, settle
-from ...systems.lattice.turns import locate
+from ...systems.lattice.settling import Roll, call_roll, locate, settle
 from ...systems.replication.body_mutation import epithet_of
 from .creature import Creature
 
 
-def settle_bodies(bodies: Bodies, weights: WritePool[Weights], roll: Write[Roll]) -> None:
+def settle_bodies(
+    bodies: Bodies, weights: WritePool[Weights], position: Write[Position], roll: Write[Roll]
+) -> None:
     """Make the grid show the table as it now is."""
     population = len(bodies.ids)
     settle(bodies, weights.spans, population)
     roll[0] = call_roll(bodies.ids, bodies.dead, population)
+    locate(bodies.origin, bodies.squares, position, population)
 
 
 def introduce(
@@ -53,7 +55,6 @@ def introduce(
         **state,
     )
     sim.call(settle_bodies)
-    sim.call(locate.function)
 
     founders: dict[object, int] = {}
     last = -1
