@@ -10,7 +10,6 @@ The game runs in a child process, this file as a script. It answers questions ab
 pipe and notes where ImGui put each widget; all input goes through the X server.
 """
 
-import gc
 import json
 import os
 import shutil
@@ -172,7 +171,7 @@ def _serve():
     def render(render=imgui.render):
         render()
         if known["window"] is None:
-            known["window"] = next(o for o in gc.get_objects() if type(o).__name__ == "GameWindow")
+            known["window"] = sys.modules["arcade"].get_window()
             known["game"] = known["window"].game
         known.update(frames=known["frames"] + 1, widgets=dict(placed))
         placed.clear()
