@@ -1,8 +1,9 @@
-"""Three machine operations that Python has no word for."""
+"""A few machine operations that Python has no word for."""
 
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
@@ -28,7 +29,25 @@ def _memmove(_: Any, memory: Any, target: Any, source: Any, count: Any) -> Any:
     return types.void(memory, types.int64, types.int64, types.int64), generate
 
 
+def _prefetch_item(_: Any, array: Any, item: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        base = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(base, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
+        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(hint, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, keep, as data
+        return context.get_dummy_value()
+
+    return types.void(array, types.int64), generate
+
+
 _increment, _move = intrinsic(_atomic_increment), intrinsic(_memmove)
+_prefetch = intrinsic(_prefetch_item)
+
+
+@compiled_as(lambda array, item: _prefetch(array, item))
+def prefetch(array: NDArray[Any], item: int) -> None:
+    """Start fetching `array.flat[item]` into the cache. Any index is safe."""
 
 
 @compiled_as(lambda counter: _increment(counter))
