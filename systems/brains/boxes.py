@@ -4,6 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
+from ...engine.jit.machine import prefetch
 from ...engine.public import (
     Array,
     Param,
@@ -86,6 +87,14 @@ def _think_rows(
     signals, sums = scratch[0], scratch[1]
     for i in rows:
         connections = wiring[spans[i, 0] : spans[i, 0] + spans[i, 1]]
+        # The next brain arrives from memory while this one's connections are summed.
+        for k in range(0, BOXES, 16):
+            prefetch(values, (i + 1) * BOXES + k)
+            prefetch(changes, (i + 1) * BOXES + k)
+        for k in range(0, 3 * BOXES, 16):
+            prefetch(boxes, (i + 1) * 3 * BOXES + k)
+        for k in range(0, 64, 8):
+            prefetch(wiring, spans[min(i + 1, len(spans) - 1), 0] + k)
         _gather_signals(signals, inputs[i], values[i], changes[i])
         _sum_connections(sums, signals, boxes[i], connections)
         _settle(values[i], changes[i], sums, boxes[i])

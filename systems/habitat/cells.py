@@ -71,3 +71,11 @@ def cell_at(layer: Array, x: float, y: float) -> tuple[int, int]:
     line = wrapped(int(np.floor(y * (1 / CELL))), lines)
     column = wrapped(int(np.floor(x * (1 / CELL))), columns)
     return min(max(line, 0), lines - 1), min(max(column, 0), columns - 1)
+
+
+@kernel(inline=True)
+def cell_ahead(layer: Array, position: Array, row: int) -> int:
+    """The flat index of the cell under a row that a loop will soon reach, to prefetch."""
+    row = min(row, len(position) - 1)
+    x, y = position[row, 0] * np.float32(1 / CELL), position[row, 1] * np.float32(1 / CELL)
+    return int(y) * layer.shape[1] + int(x)  # type: ignore[no-any-return]

@@ -3,11 +3,12 @@
 import math
 from typing import Annotated, NamedTuple
 
+from ...engine.jit.machine import prefetch
 from ...engine.public import Array, Id, Param, Phase, Position, Random, Read, Write, kernel, system
 from ..anatomy.body import FULL_HEALTH, Body, Fertility, Food, Health, Intake, State
 from ..anatomy.genes import USUAL_RADIUS, Gene, Genes
 from ..anatomy.nerves import Output, Outputs
-from ..habitat.cells import MOST_WASTE, Larder, cell_at
+from ..habitat.cells import MOST_WASTE, Larder, cell_ahead, cell_at
 from ..physics.angles import cosine, sine
 
 _LONGEST_CONTINENCE = 200
@@ -99,6 +100,10 @@ def _excrete(agents: _Agents, i: int, hazard: Array, waste: float) -> None:
 @kernel(fastmath=True)
 def _feed_all(agents: _Agents, cells: Larder, random: Random, rules: Feeding) -> None:
     for i in range(len(agents.ids)):
+        soon = cell_ahead(cells.plant, agents.position, i + 6)
+        prefetch(cells.plant, soon)
+        prefetch(cells.fruit, soon)
+        prefetch(cells.meat, soon)
         busy = (agents.body[i, State.BOOSTING] > 0) | (agents.body[i, State.ALTITUDE] > 0)
         if agents.health[i] > 0 and not busy:
             _eat(agents, i, cells, random, rules)

@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from ...engine.jit.machine import prefetch
 from ...engine.public import (
     Array,
     Param,
@@ -19,7 +20,7 @@ from ...engine.public import (
 )
 from ..anatomy.body import Age, Body, Cause, Corpse, DayLength, Harm, Health, Remains, State
 from ..anatomy.genes import Gene, Genes
-from ..habitat.cells import CLASSIC_CELLS, LIGHTNING, Ground, cell_at
+from ..habitat.cells import CLASSIC_CELLS, LIGHTNING, Ground, cell_ahead, cell_at
 from ..habitat.climate import Climate, temperature_at
 from ..physics.wheels import terrain_gap
 
@@ -97,6 +98,7 @@ def _wear_rows(
     day_length: int,
 ) -> None:
     for i in rows:
+        prefetch(ground.hazard, cell_ahead(ground.hazard, agents.position, i + 8))
         body, genes, age = agents.body[i], agents.genes[i], agents.age[i]
         cell = cell_at(ground.hazard, agents.position[i, 0], agents.position[i, 1])
         gap = terrain_gap(ground.elevation[cell], genes[Gene.LUNGS], body[State.ALTITUDE])

@@ -30,7 +30,7 @@ def _odd_polynomial(terms: tuple[np.float32, ...], x: float) -> float:
 def sine(angle: float) -> float:
     """Good to 1e-5 within a few turns of zero."""
     angle = signed_angle(angle)
-    return _odd_polynomial(_SINE, max(min(angle, PI - angle), -PI - angle))  # type: ignore[arg-type, type-var]
+    return _odd_polynomial(_SINE, max(min(angle, PI - angle), -PI - angle))  # type: ignore[arg-type]
 
 
 @kernel(inline=True, fastmath=True)

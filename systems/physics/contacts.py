@@ -144,7 +144,7 @@ def _stab_depth(agents: _Agents, met: _Meeting) -> float:
     heading = agents.heading[met.i]
     closing = (own[State.VELOCITY_X] - other[State.VELOCITY_X]) * cosine(heading)
     closing += (own[State.VELOCITY_Y] - other[State.VELOCITY_Y]) * sine(heading)
-    return own[State.SPIKE] * closing / (1 + math.exp(bulk / 2 - 10)) if closing > 0.2 else 0.0  # type: ignore[no-any-return]
+    return own[State.SPIKE] * closing / (1 + math.exp(bulk / 2 - 10)) if closing > 0.2 else 0.0
 
 
 @kernel(inline=True)
@@ -177,7 +177,7 @@ def _off_arm(agents: _Agents, met: _Meeting) -> float:
 @kernel
 def _haul(agents: _Agents, i: int, space: Space, shove: Array) -> None:
     """Draw a catch and the end of the arm together, or let go."""
-    met = _meet(agents, i, np.int64(agents.catch[i]), space)
+    met = _meet(agents, i, np.int64(agents.catch[i]), space)  # type: ignore[arg-type]
     if not _can_grab(agents, met):
         agents.catch[i] = -1
         return
@@ -208,7 +208,7 @@ def _encounter(
     for j in others:
         if j == i:
             continue
-        met = _meet(agents, i, np.int64(j), space)
+        met = _meet(agents, i, np.int64(j), space)  # type: ignore[arg-type]
         grounded = body[State.ALTITUDE] <= 0 and agents.body[j, State.ALTITUDE] <= 0
         if grounded and met.overlap > 0:
             damage = rules.collision_damage * maturity(agents.age[i], day_length)

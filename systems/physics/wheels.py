@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from ...engine.jit.machine import prefetch
 from ...engine.public import (
     Array,
     Heading,
@@ -21,8 +22,8 @@ from ...engine.public import (
 )
 from ..anatomy.body import Age, Body, DayLength, Fertility, State
 from ..anatomy.genes import TINY_RADIUS, USUAL_RADIUS, Gene, Genes
-from ..anatomy.nerves import HIDDEN, OUTPUTS, BoxChanges, Output, Outputs, Wiring
-from ..habitat.cells import BEACH, Elevation, cell_at
+from ..anatomy.nerves import BOXES, HIDDEN, OUTPUTS, BoxChanges, Output, Outputs, Wiring
+from ..habitat.cells import BEACH, Elevation, cell_ahead, cell_at
 from .angles import PI, cosine, signed_angle, sine
 
 _GRAVITY = 0.01
@@ -149,6 +150,9 @@ def _act_rows(
 ) -> None:
     biting_age = effort.biting_age * day_length
     for i in rows:
+        prefetch(agents.changes, (i + 6) * BOXES + HIDDEN + Output.JUMP.value)
+        prefetch(agents.changes, (i + 6) * BOXES + HIDDEN + Output.JAW.value)
+        prefetch(agents.elevation, cell_ahead(agents.elevation, agents.position, i))
         body, genes, outputs = agents.body[i], agents.genes[i], agents.outputs[i]
         _tire(body, outputs, spans[i, 1], effort)
         energy = np.float32(1) / (np.float32(1) + body[State.EXHAUSTION])
@@ -164,7 +168,7 @@ def _act_rows(
         _roll(agents, i, space, energy, effort.wheel_speed)
 
 
-@system(Phase.MOVE, parallel=True, block=2048)
+@system(Phase.MOVE, parallel=True, block=512)
 def act(
     rows: Rows,
     agents: _Agents,

@@ -71,7 +71,7 @@ def stomachs(diet: Diet, rng: Rng) -> Array:
 def _shared_stomachs(rng: Rng, carnivores: bool) -> Array:
     shares = rng.random(3)
     if shares.argmax() == Diet.CARNIVORE and not carnivores:
-        return stomachs(Diet(rng.integers(2)), rng)
+        return stomachs(Diet(int(rng.integers(2))), rng)
     return np.asarray(1.5 * shares / shares.sum())
 
 

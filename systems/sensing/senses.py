@@ -36,10 +36,10 @@ from ..anatomy.body import (
 )
 from ..anatomy.genes import EARS, EYES, TINY_RADIUS, Ears, Eyes, Gene, Genes
 from ..anatomy.nerves import INPUTS, Input, Inputs
-from ..habitat.cells import BEACH, CELL, Ground, cell_at, wrapped
+from ..habitat.cells import BEACH, CELL, Ground, cell_ahead, cell_at, wrapped
 from ..habitat.climate import daylight
 from ..physics.angles import bearing, cosine, sine
-from .sight import BUFFER_SIZE, SLOTS, list_body, list_cells, look
+from .sight import BUFFER_SIZE, SLOTS, list_body, list_cells, look, prefetch_view
 
 BLOOD_ARC = 3 * math.pi / 16
 WHEEL_TONE = np.float32(0.125)
@@ -158,7 +158,13 @@ def _watch(
             radius, health = agents.remains[j, 3], _ZERO
         dx, dy = _across_seam(dx, space.width), _across_seam(dy, space.height)
         list_body(
-            seen, listed, dx, dy, radius, colour, gain * (_ONE - (dx * dx + dy * dy) * fading)
+            seen,
+            listed,
+            dx,
+            dy,
+            radius,
+            colour,
+            gain * (_ONE - (dx * dx + dy * dy) * fading),  # type: ignore[arg-type]
         )
         listed += 1
         along, aside = dx * ahead_x + dy * ahead_y, abs(dy * ahead_x - dx * ahead_y)
@@ -189,7 +195,7 @@ def _sniff(agents: _Agents, i: int, ground: Ground, reach: float) -> None:
                 meat += inside * ground.meat[cell]
                 hazard += inside * ground.hazard[cell]
                 water += inside * np.float32(ground.elevation[cell] <= np.float32(BEACH))
-        x, left = wrapped(start + stop, columns), left - (stop - first)
+        x, left = wrapped(start + stop, columns), left - (stop - first)  # type: ignore[arg-type, assignment]
     gain = agents.genes[i, Gene.SMELL_GAIN] / (2 * half + 1) ** 2
     agents.inputs[i, Input.FRUIT_SMELL] = gain * fruit
     agents.inputs[i, Input.MEAT_SMELL] = gain * meat
@@ -230,7 +236,7 @@ def _sense_rows(
     rows: Rows,
     agents: _Agents,
     near: Neighbours,
-    corpses: Neighbours,
+    corpses: Neighbours[Corpse],
     ground: Ground,
     clock: Clock,
     random: Random,
@@ -241,6 +247,7 @@ def _sense_rows(
     living, dead, seen = buffers
     space, reach = near.space, senses.sense_range
     for i in rows:
+        prefetch_view(ground, cell_ahead(ground.plant, agents.position, i + 1))
         x, y, inputs = agents.position[i, 0], agents.position[i, 1], agents.inputs[i]
         others = living[: _without(living, near.gather(x, y, reach, living), i)]
         bodies = dead[: corpses.gather(x, y, reach, dead)]

@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from ...engine.jit.machine import prefetch
 from ...engine.public import Array, kernel
 from ..habitat.cells import BEACH, CELL, Ground, cell_at, wrapped
 from ..physics.angles import PI, TURN, bearing, signed_angle
@@ -19,6 +20,18 @@ BUFFER_SIZE = 9 * SLOTS
 _SIDE = 5
 """Five cells across hold every centre within `CELL_SIGHT`."""
 _ZERO, _ONE = np.float32(0), np.float32(1)
+
+
+@kernel(inline=True)
+def prefetch_view(ground: Ground, cell: int) -> None:
+    columns = ground.plant.shape[1]
+    for down in range(-2, 3):
+        middle = cell + down * columns
+        prefetch(ground.elevation, middle)
+        prefetch(ground.plant, middle)
+        prefetch(ground.fruit, middle)
+        prefetch(ground.meat, middle)
+        prefetch(ground.hazard, middle)
 
 
 @kernel(fastmath=True)

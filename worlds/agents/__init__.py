@@ -60,6 +60,7 @@ WORLD = with_chronicle(
         systems=[
             drift_climate,
             spawn_founders,
+            setup.sort_agents,
             grow_and_decay,
             sense,
             think,

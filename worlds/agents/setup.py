@@ -12,7 +12,17 @@ import numpy as np
 
 from ...assets import ASSETS
 from ...engine.files.disk import read_toml
-from ...engine.public import Imported, InputError, Param, Read, ReadPool, Simulation, Space
+from ...engine.public import (
+    Imported,
+    InputError,
+    Param,
+    Phase,
+    Read,
+    ReadPool,
+    Simulation,
+    Space,
+    system,
+)
 from ...presets import PRESETS
 from ...systems.anatomy.genes import HIGHEST, LOWEST, Diet, Gene, Genes
 from ...systems.anatomy.genome import Genome
@@ -48,6 +58,16 @@ def torus(
 def bin_size(space: Space) -> float:
     """Small maps are the crowded ones."""
     return min(400.0, float(space.width * space.height) ** 0.5 / 18)
+
+
+@system(Phase.PREPARE, every=256)
+def sort_agents(sim: Simulation) -> None:
+    """Keep neighbours together in memory, once there are too many agents for the cache."""
+    agents = sim["agents"]
+    if len(agents) >= 900:
+        sim.sort_by_place("agents")
+        agents.pools[Wiring].unshare(agents[Wiring])  # so that `think` reads one unbroken stream
+        agents.version += 1
 
 
 def most_agents(max_agents: MaxAgents) -> int:

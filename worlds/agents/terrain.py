@@ -21,9 +21,8 @@ def _hills(shape: tuple[int, ...], rng: np.random.Generator, wavelength: float) 
 
 def _distance(shape: tuple[int, ...], line: float, column: float) -> Array:
     down, across = abs(np.arange(shape[0]) - line), abs(np.arange(shape[1]) - column)
-    return np.hypot(
-        np.minimum(down, shape[0] - down)[:, None], np.minimum(across, shape[1] - across)
-    )
+    down, across = np.minimum(down, shape[0] - down), np.minimum(across, shape[1] - across)
+    return np.asarray(np.hypot(down[:, None], across))
 
 
 def raise_land(
