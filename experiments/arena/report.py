@@ -32,20 +32,20 @@ def report(folder: Path) -> None:
     with (folder / "results.csv").open(encoding="utf-8-sig", newline="") as file:
         for row in sorted(csv.DictReader(file), key=lambda row: int(row["seed"])):
             setting = " ".join(f"{name}={row[name]}" for name in VARIED if name in row)
-            runs[setting, row["target"]].append(row)
+            runs[setting, row.get("target", "")].append(row)
 
     def column(key: tuple[str, str], name: str) -> list[float]:
-        return [float(row[name]) for row in runs[key]]
+        return [float(row[f"metric.{name}"]) for row in runs[key]]
 
     for key in sorted(runs):
         print(*key)
         for name in ("hatches", "max_generation", "cells"):
             values = column(key, name)
             print(f"  {name}: {with_interval(values)}, by seed", *map(int, values))
-        if key[1] == "arena/pac-man":
+        if key[1] == "arena/pac-man" and (key[0], "arena/spheres") in runs:
             spheres = column((key[0], "arena/spheres"), "hatches")
             print("  hatches over spheres':", ratio(column(key, "hatches"), spheres))
-        elif (key[0], "arena/pac-man") in runs and key[1] != "arena/spheres":
+        elif (key[0], "arena/pac-man") in runs and key[1] not in ("arena/pac-man", "arena/spheres"):
             for name in ("hatches", "max_generation"):
                 gains = np.subtract(column(key, name), column((key[0], "arena/pac-man"), name))
                 print(f"  {name} more than Pac-Man's:", with_interval(gains.tolist()))

@@ -5,7 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from animalcule import Chronicle
+from animalcule import Boundary, Chronicle, Population, Position, Space, World, load
+from animalcule.systems.hatching.components import Bot, LastToucher, Loose
+from animalcule.systems.hatching.hatch import hatch_piles
+from animalcule.systems.hatching.piles import scan_piles
 
 THREE_SECONDS = 91
 """The first scan is in the first tick."""
@@ -153,3 +156,22 @@ def test_a_load_spilt_at_the_rim_hatches(dish):
 
     assert hatched(60) == [1]
     assert hatched(0) == []
+
+
+def test_hatching_works_in_another_world_with_other_units():
+    world = World(
+        name="yard",
+        space=Space(200, 200, Boundary.WALLS),
+        tables={
+            "sand": Population([Loose, Position, LastToucher]),
+            "castles": Population([Bot, Position]),
+        },
+        setup=[],
+        systems=[scan_piles, hatch_piles],
+        defaults={"bot_radius": 4, "pile_drift": 4, "maturing_time": 30},
+    )
+    sim = load(world, seed=0)
+    sim["sand"].spawn(1000, position=np.random.default_rng(0).normal((50, 120), 2, (1000, 2)))
+    sim.step(31)
+    np.testing.assert_allclose(sim["castles"][Position], [[50, 120]], atol=0.5)
+    assert len(sim["sand"]) < 100

@@ -6,7 +6,7 @@ into a bot that joins in. No bot copies anything, yet generations follow one ano
 them when the parents have a mouth to scoop with.
 
 Kinematic self-replication was found in xenobots by Kriegman, Blackiston, Levin and Bongard
-(PNAS 118, 2021); this flat version follows the Replication Arena of ecospheres.ai.
+(PNAS 118, 2021); this flat version follows a web experiment, the Replication Arena.
 """
 
 from ...assets import asset_text
@@ -63,7 +63,7 @@ _ARENA = World(
     name="arena",
     title="Replication Arena",
     description="Bots sweep loose cells into piles, and the piles hatch into bots.",
-    credit="After Kriegman, Blackiston, Levin and Bongard (2021), by way of ecospheres.ai.",
+    credit="After the xenobots of Kriegman, Blackiston, Levin and Bongard (2021).",
     space=DISH,
     time_step=1 / TICKS_A_SECOND,
     tables={

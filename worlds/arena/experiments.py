@@ -34,15 +34,16 @@ EXPERIMENTS = (
     ),
     Experiment(
         "What would heredity add?",
-        "Here a hatchling has its parent's mouth, which no xenobot does. More mouths build more "
-        "piles, but each also hoards a load. Open the family tree with T and compare it with "
-        "Pac-Man's.",
+        "Here a hatchling has its parent's mouth, which no xenobot does. Every new mouth can build "
+        "piles, but it also holds on to a load. Open the family tree with T: is it any bushier "
+        "than Pac-Man's? Try a few seeds before you decide.",
         preset="pac-man-dynasty",
     ),
     Experiment(
         "Is it the shape, or the threshold?",
-        "These are spheres, but a pile needs only 300 cells. Their ridges are now enough. Drag "
-        "hatch size up and down to find where a mouth begins to matter.",
+        "These are spheres, but a pile needs only 300 cells. Scraps of ridge are now enough, and "
+        "spheres, which hoard nothing, outbreed Pac-Men. Drag hatch size up to find where they "
+        "stall.",
         preset="spheres",
         params={"hatch_size": 300},
         overlays=["piles"],
