@@ -115,7 +115,7 @@ class TicksDead(Component, dtype=np.int64):
 
 DayLength = Annotated[int, Param(100, 100_000, "ticks in a day", 8000, restart=True)]
 
-_SPLASH = 45.0
+_SPLASH = 75.0
 
 
 class Budded(Event, splash="#3ddc68", splash_radius=_SPLASH):

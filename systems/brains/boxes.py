@@ -38,6 +38,8 @@ from ..anatomy.nerves import (
 CHANGE_GAIN = np.float32(10)
 _HALF, _ONE = np.float32(0.5), np.float32(1)
 _ANY_BYTE = 256
+_LINE = 8
+"""Connections in a cache line."""
 _PACKED = np.dtype([("weight", "f4"), ("ends", "<u2"), ("matings", "u2")])
 """A connection with its signal and target as one word: the loop is bound by its loads."""
 
@@ -52,12 +54,24 @@ def _gather_signals(signals: Array, inputs: Array, values: Array, changes: Array
 
 
 @kernel(inline=True, fastmath=True)
+def _conduct(sums: Array, signals: Array, wiring: Array, k: int) -> None:
+    ends = wiring[k]["ends"]
+    sums[ends >> 8] += wiring[k]["weight"] * signals[ends & 255]
+
+
+@kernel(inline=True, fastmath=True)
 def _sum_connections(sums: Array, signals: Array, boxes: Array, wiring: Array) -> None:
     for box in range(BOXES):
         sums[box] = boxes[Knob.BIAS, box]
-    for k in range(len(wiring)):
-        ends = wiring[k]["ends"]
-        sums[ends >> 8] += wiring[k]["weight"] * signals[ends & 255]
+    lines = len(wiring) // _LINE
+    for line in range(lines):
+        # The next brain lies just beyond this one, and is fetched a line at a time meanwhile.
+        prefetch(wiring, _LINE * (line + 40))
+        prefetch(boxes, 3 * BOXES + _LINE * line)
+        for k in range(_LINE):
+            _conduct(sums, signals, wiring, _LINE * line + k)
+    for k in range(_LINE * lines, len(wiring)):
+        _conduct(sums, signals, wiring, k)
 
 
 @kernel(inline=True, fastmath=True)
@@ -87,14 +101,6 @@ def _think_rows(
     signals, sums = scratch[0], scratch[1]
     for i in rows:
         connections = wiring[spans[i, 0] : spans[i, 0] + spans[i, 1]]
-        # The next brain arrives from memory while this one's connections are summed.
-        for k in range(0, BOXES, 16):
-            prefetch(values, (i + 1) * BOXES + k)
-            prefetch(changes, (i + 1) * BOXES + k)
-        for k in range(0, 3 * BOXES, 16):
-            prefetch(boxes, (i + 1) * 3 * BOXES + k)
-        for k in range(0, 64, 8):
-            prefetch(wiring, spans[min(i + 1, len(spans) - 1), 0] + k)
         _gather_signals(signals, inputs[i], values[i], changes[i])
         _sum_connections(sums, signals, boxes[i], connections)
         _settle(values[i], changes[i], sums, boxes[i])

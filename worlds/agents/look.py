@@ -179,7 +179,7 @@ def agents(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
     """In the colours that they show each other, brightened to stand out."""
     shown = crowd.body[:, State.RED : State.BLUE + 1].clip(0, 1)
     brightest = shown.max(axis=1, keepdims=True)
-    return _draw(crowd, view, space, (shown + 0.08) / (0.75 * brightest + 0.27))
+    return _draw(crowd, view, space, 0.2 + 0.8 * (shown + 0.05) / (0.75 * brightest + 0.27))
 
 
 @overlay("Z", replaces="agents")
@@ -254,17 +254,17 @@ def fields_of_view(crowd: Crowd, view: View, player: Player, senses: Senses) -> 
     """What each eye covers. The selected agent's cones reach as far as it sees other agents."""
     figures = _Figures(crowd, view)
     figure, eye = figures.open_eyes()
-    chosen = figures.rows[figure] == player.selected
+    chosen, rim = figures.rows[figure] == player.selected, figures.radius[figure]
     # Each cone costs a square of pixels, so a crowd's cones are drawn shorter.
     room = math.sqrt(view.width * view.height / max(len(figure), 1))
-    reach = np.where(chosen, senses.sense_range, min(CELL_SIGHT, 0.8 * room))
+    reach = np.where(chosen, senses.sense_range, np.minimum(CELL_SIGHT, rim + 1.2 * room))
+    reach = np.maximum(reach, 1.5 * rim)
     direction, half_angle = figures.own.eyes[figure, eye].T
     seen = figures.own.inputs[:, : 3 * EYES].reshape(-1, EYES, 3)[figure, eye]
-    colour = _faded(0.3 + 0.9 * seen, np.where(chosen, 0.4, 0.25))
+    colour = _faded(0.45 + 0.8 * seen, np.where(chosen, 0.45, 0.3))
     behind = figures.own.heading[figure] + direction + math.pi
-    yield Discs(
-        figures.centre[figure], reach, colour, behind, math.pi - np.maximum(half_angle, 0.02)
-    )
+    opening = math.pi - np.maximum(half_angle, 0.03)
+    yield Discs(figures.centre[figure], reach, colour, behind, opening, hollow=rim / reach)
 
 
 OVERLAYS = [fields_of_view, species, kin, diet, lungs, health, generation, sound]
