@@ -1,4 +1,4 @@
-"""Flocking, after Craig Reynolds (1987): animalcule play boids --mod examples/boids.py"""
+"""Flocking, after Craig Reynolds (1987): birds keep together, keep apart and keep in line."""
 
 from typing import Annotated, NamedTuple
 

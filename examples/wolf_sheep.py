@@ -1,4 +1,4 @@
-"""After Uri Wilensky (1997): animalcule play wolf_sheep --mod examples/wolf_sheep.py"""
+"""Sheep eat grass, wolves eat sheep, and both boom and crash. After Uri Wilensky (1997)."""
 
 from typing import Annotated, NamedTuple
 

@@ -56,7 +56,7 @@ def explain(error: BaseException, mods: Iterable[ModFile] | None = None) -> ModE
             # A cached kernel names the place where a copy of this file was first compiled.
             if file == str(mod.path) or (mod is owner and _is_copy(Path(file), mod, cause)):
                 return mistake_at(mod, line, plain_words(cause), when)
-    return owner and mistake_at(owner, _line_of(owner, routine), plain_words(cause), when)
+    return mistake_at(owner, _line_of(owner, routine), plain_words(cause), when) if owner else None
 
 
 def _declares(mod: ModFile, name: str) -> bool:

@@ -77,14 +77,17 @@ def _gather(mod: ModFile, module: ModuleType) -> ModFile:
         logging.getLogger("animalcule").warning(
             "mod %s declares nothing. Does a function lack its @animalcule.system(...)?", mod.name
         )
-    stamp = {mod.name: mod.source_hash}
+    stamp, about = {mod.name: mod.source_hash}, summary(module)
     return replace(
         mod,
-        description=summary(module),
+        description=about,
         manifest=manifests[0] if manifests else Mod(),
         parts=list(routines.values()),
         data=data,
-        worlds=[replace(world, mods={**world.mods, **stamp}) for world in worlds.values()],
+        worlds=[
+            replace(world, mods={**world.mods, **stamp}, description=world.description or about)
+            for world in worlds.values()
+        ],
     )
 
 

@@ -1,6 +1,7 @@
 """Mods in a running game: switching, reloading, and surviving their mistakes."""
 
 import contextlib
+import sys
 import threading
 import traceback
 from collections.abc import Callable, Mapping
@@ -68,6 +69,8 @@ class LiveMods:
         self.slots = self.slots | {name: replace(self.slots[name], **changes)}  # type: ignore[arg-type]
 
     def _tell(self, error: ModError, outcome: str) -> None:
+        if self.slots[error.mod].problem != str(error):
+            print(f"{error}\n{outcome}", file=sys.stderr)  # where an editor can follow the path
         self._update(error.mod, problem=str(error))
         self._session.say(f"{error}\n{outcome}", problem=True)
 
@@ -186,7 +189,7 @@ class LiveMods:
             owner = next(iter(old.mods))
             raise ModError(owner, f"mod {owner} no longer defines this world, {old.name}.")
         with blaming_any(mods):
-            new = with_mods(worlds[old.name], mods)
+            new = with_mods(worlds[old.name], (mod for mod in mods if mod.is_for(old.name)))
             if new.mods == old.mods:
                 return
 
