@@ -155,6 +155,24 @@ class Table:
         self.first_newborn = self._count
         self.moves += 1
 
+    def sink_dead(self) -> None:
+        """Swap the dead with the last rows that are not newborn, at the end of Phase.BIRTH.
+
+        Deaths then land with little to move, which pays in a large table that loses a few rows in
+        every tick and does not mind their order.
+        """
+        dead = self[Dead][: self.first_newborn]
+        gaps = dead.nonzero()[0]
+        left = len(dead) - len(gaps)
+        rows = np.concatenate([gaps[gaps < left], left + np.flatnonzero(~dead[left:])])
+        if len(rows):
+            for column in self.columns.values():
+                column[rows] = column[rows[::-1]]
+            new_rows = np.arange(self._count, dtype=np.int32)
+            new_rows[rows] = rows[::-1]
+            self._relink(new_rows)
+            self.moves += 1
+
     def make_room(self) -> int:
         """Return how many rows one system may fill: this depends on saved state alone."""
         room = min(self._count + max(self._count, _LEAST_SPARE_ROWS), self.limit)
