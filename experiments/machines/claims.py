@@ -53,26 +53,29 @@ def loop(seed):
 
 def evolution(seed):
     sim = animalcule.load("machines/evolution", seed=seed, threads=1)
-    sim.step(70_000)
+    sim.step(40_000)
     before = sim.metrics()["births"]
     sim.step(10_000)
     metrics = sim.metrics()
     return {
-        "births in the last 10,000 of 80,000 ticks": metrics["births"] - before,
+        "births in the last 10,000 of 50,000 ticks": metrics["births"] - before,
         **{name: metrics[name] for name in ("machines", "max_generation", "lineages")},
         "lineages ever": sim.record(animalcule.Chronicle).lineages.total,
     }
 
 
+TRIALS = {"loop": (loop, range(101, 109)), "evolution": (evolution, range(101, 104))}
+
 if __name__ == "__main__":
-    trial, seeds = {"loop": (loop, range(101, 109)), "evolution": (evolution, range(101, 104))}[
-        sys.argv[1]
-    ]
-    runs = [trial(seed) for seed in seeds]
+    trial, seeds = TRIALS[sys.argv[1]]
+    runs = []
+    for seed in seeds:
+        runs.append(trial(seed))
+        print(f"seed {seed}: {runs[-1]}", flush=True)
     for name in runs[0]:
         values = [run[name] for run in runs]
         estimate = mean_of(values)
         print(
-            f"{name}: {estimate.mean:.3g} (95% interval {estimate.low:.3g} to {estimate.high:.3g};"
+            f"{name}: {estimate.mean:.4g} (95% interval {estimate.low:.4g} to {estimate.high:.4g};"
             f" runs from {min(values):.3g} to {max(values):.3g})"
         )

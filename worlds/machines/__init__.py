@@ -10,7 +10,7 @@ The model is that of ALIEN 3.3.1, by Christian Heinemann.
 """
 
 from ...assets import asset_text
-from ...engine.public import Panel, Phase, Population, Position, Simulation, World, system
+from ...engine.public import Panel, Phase, Population, Position, Simulation, Space, World, system
 from ...presets import PRESETS
 from ...systems.chronicle import Lineage, with_chronicle
 from ...systems.softbody import bonds, collisions, matter, particles, springs, squares, strain
@@ -28,6 +28,12 @@ def _cell_limit(cell_limit: matter.CellLimit) -> int:
     return cell_limit
 
 
+def _sorting_grain(space: Space) -> float:
+    """Where the unit squares outgrow the cache, cells are best visited in the squares' order."""
+    return 1 if space.width * space.height > 100_000 else 16
+
+
+_LARGE = 10_000
 _MOVING = [Position, matter.Velocity, matter.Energy, matter.Colour]
 _CELLS = [
     *[matter.Cell, state.Function, state.Branch, *_MOVING, state.Blocked, matter.Barrier],
@@ -49,6 +55,13 @@ def sort_cells(sim: Simulation) -> None:
     sim.sort_by_place("cells")
 
 
+@system(Phase.BIRTH)
+def sink_dead_cells(sim: Simulation) -> None:
+    """In a large world, spare the living from moving up a row for every death."""
+    if len(sim["cells"]) > _LARGE:
+        sim["cells"].sink_dead()
+
+
 WORLD = with_chronicle(
     World(
         name="machines",
@@ -56,7 +69,7 @@ WORLD = with_chronicle(
         credit="After ALIEN 3.3.1, by Christian Heinemann.",
         space=setup.torus,
         tables={
-            "cells": Population(_CELLS, limit=_cell_limit, bin_size=16),
+            "cells": Population(_CELLS, limit=_cell_limit, bin_size=_sorting_grain),
             "tokens": Population(_TOKENS),
             "particles": Population([matter.Particle, *_MOVING]),
             "machines": Population(_MACHINES),
@@ -99,6 +112,7 @@ WORLD = with_chronicle(
             chance.condense,
             # The observer's part.
             census.register_births,
+            sink_dead_cells,
             census.tell_births,
             census.retire_machines,
             census.follow_anchors,
