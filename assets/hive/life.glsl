@@ -38,10 +38,10 @@ vec4 shade(vec2 uv) {
     int kind = form.x & 15;
     if (kind <= FOOD) return vec4(colour.rgb, colour.a * cover(length(p) - 0.26));
     float edge = outline(p, form.y);
-    if (zoom > 5.0) {
-        vec3 fine = colour.rgb * (1.0 - 0.3 * smoothstep(-0.16, 0.0, edge));
-        if (kind != WALL) fine = organelle(fine, p, kind, form.x >> 4);
-        colour.rgb = mix(colour.rgb, fine, smoothstep(5.0, 9.0, zoom));
-    }
+#ifdef CLOSE  // software OpenGL pays for a branch even when it is not taken
+    vec3 fine = colour.rgb * (1.0 - 0.3 * smoothstep(-0.16, 0.0, edge));
+    if (kind != WALL) fine = organelle(fine, p, kind, form.x >> 4);
+    colour.rgb = mix(colour.rgb, fine, smoothstep(5.5, 9.0, zoom));
+#endif
     return vec4(colour.rgb, colour.a * cover(edge - 0.3 / zoom));
 }

@@ -21,8 +21,8 @@ from animalcule.systems.lattice.bodies import Habit
 
 TICKS, SAMPLED_FROM, SAMPLE_EVERY, ASSAY_TICKS = 20_000, 10_000, 100, 200
 CONDITIONS = {
-    "hive": ({}, range(101, 121)),
-    "no-hive": ({"shared_fraction": 0}, range(101, 121)),
+    "hive": ({}, range(101, 113)),
+    "no-hive": ({"shared_fraction": 0}, range(101, 113)),
     "world-wide": ({"world_wide_field": True}, range(101, 111)),
 }
 

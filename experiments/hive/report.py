@@ -10,7 +10,8 @@ from animalcule.engine.lab.intervals import Estimate, critical_t, mean_of, share
 
 
 def show(title: str, found: Estimate) -> None:
-    print(f"  {title:34} {found.mean:8.3f}  [{found.low:.3f}, {found.high:.3f}]  n = {found.n}")
+    if found.n:
+        print(f"  {title:34} {found.mean:8.3f}  [{found.low:.3f}, {found.high:.3f}]  n = {found.n}")
 
 
 def ratio(logs: Iterable[float]) -> Estimate:
@@ -42,7 +43,11 @@ def report(path: Path) -> None:
         for other in ("random", "silenced"):
             pairs = [(run["evolved"], run[other]) for run in own if other in run]
             show(f"food eaten, evolved / {other}", ratio(math.log(a / b) for a, b in pairs))
-            print(f"  evolved ahead in {sum(a > b for a, b in pairs)} of {len(pairs)}")
+            show(f"evolved ahead of {other}", share_of(a > b for a, b in pairs))
+    print("hive and no-hive together")
+    logs = [math.log(run["evolved"] / run["random"]) for run in runs if "random" in run]
+    show("food eaten, evolved / random", ratio(logs))
+    show("evolved ahead", share_of(log > 0 for log in logs))
     print("hive minus no-hive")
     for key in ("mean_thinkers", "mean_organisms", "intake"):
         show(key, difference(mean("hive", key), mean("no-hive", key)))

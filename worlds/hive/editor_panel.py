@@ -74,7 +74,7 @@ class EditorPanel(WorldPanel):
 
     def _open(self, path: Path, game: PanelHost) -> None:
         data = read_json(path)
-        creature = read_creature(data, f"{path}: the organism")
+        creature = read_creature(data, f"{path}: organism")
         self.creature = replace(creature, name=creature.name or path.stem)
         if has_per_eye_decisions(data):
             game.say("Per-eye decisions are not supported, so it will chase food instead.")

@@ -79,7 +79,7 @@ def _import(
     warnings: list[str] = []
     params: dict[str, Value] = {}
     if "anatomy" in keys:
-        organisms, creatures, controls = [data], [read_creature(data, "the organism")], {}
+        organisms, creatures, controls = [data], [read_creature(data, "organism")], {}
         params = _room_for(creatures[0], settings, warnings)
         if network := creatures[0].network:
             size = len(network.bias)

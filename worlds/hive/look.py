@@ -62,7 +62,7 @@ _SOIL = rgba("#0b111b")[:3] / np.float32(255)
 _SHINE = _BY_SQUARE[:, :3] / np.float32(255) * np.array([[0, 0.1, 0, *[0.45] * 6]], np.float32).T
 _NO_TINTS = np.empty(0)
 _SHADER = asset_text("hive/life.glsl")
-_LEAST_PIXELS_FOR_SHAPES = 2.5
+_LEAST_PIXELS_FOR_SHAPES, _LEAST_PIXELS_FOR_ORGANELLES = 2.5, 5.5
 _MOST_RAYS = 6000
 
 
@@ -130,7 +130,8 @@ def _picture(
         pixels[..., 3][forms[..., 0] == Square.FOOD.value] //= 2  # as dim as its dots would be
         yield Picture(pixels, smooth=view.pixel > 1, rect=rect)
     else:
-        yield Picture(pixels, smooth=False, rect=rect, shader=_SHADER, textures={"forms": forms})
+        shader = "#define CLOSE\n" * bool(view.pixel * _LEAST_PIXELS_FOR_ORGANELLES < 1) + _SHADER
+        yield Picture(pixels, smooth=False, rect=rect, shader=shader, textures={"forms": forms})
 
 
 @kernel

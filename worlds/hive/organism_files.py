@@ -59,7 +59,7 @@ def _read_cells(data: object, where: str) -> Array:
         at = f"{where}[{index}]"
         cell = shaped(entry, dict, at)
         name = shaped(cell.get("state"), dict, f"{at}.state").get("name")
-        if (kind := _CELL_KINDS.get(str(name))) is None:
+        if (kind := _CELL_KINDS.get(str(name).strip().lower())) is None:
             known = ", ".join(_CELL_KINDS)
             raise InputError(f"{at}.state.name is {shown(name)}, and must be one of {known}.")
         x = whole(cell.get("loc_col"), f"{at}.loc_col", -MOST_OFFSET, MOST_OFFSET)

@@ -118,7 +118,7 @@ def pick(owners: Read[Owners], brush: Brush) -> int:
 @action()
 def carry(sim: Simulation, clipboard: Clipboard, *, organism: Any) -> None:
     """Load the Drop tool with an organism, given as the JSON of an organism file."""
-    clipboard.organism = write_creature(read_creature(organism, "the organism"))
+    clipboard.organism = write_creature(read_creature(organism, "organism"))
     clipboard.lineage = sim.selected = -1
 
 
@@ -127,7 +127,7 @@ def found_world(
     sim: Simulation, rng: np.random.Generator, squares: Write[Squares], *, organism: Any
 ) -> None:
     """Sweep away all life and food, and begin again from this organism."""
-    creature = read_creature(organism, "the organism")
+    creature = read_creature(organism, "organism")
     if 2 * creature.radius + 1 >= min(squares.shape):
         raise InputError(f"this body needs a width and height of {2 * creature.radius + 2}.")
     _kill(sim, sim["organisms"][Id])
