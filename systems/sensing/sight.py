@@ -19,6 +19,8 @@ _DX, _DY, _RADIUS, _RED, _GREEN, _BLUE, _BRIGHTNESS, _BEARING, _SPREAD = range(0
 BUFFER_SIZE = 9 * SLOTS
 _SIDE = 5
 """Five cells across hold every centre within `CELL_SIGHT`."""
+_CELL_Y, _CELL_X = np.float32(CELL) * np.array(np.divmod(np.arange(SLOTS), _SIDE), np.float32)
+_IS_CELL = (np.arange(SLOTS) < _SIDE * _SIDE).astype(np.float32)
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
@@ -66,12 +68,6 @@ def list_cells(seen: Array, ground: Ground, x: float, y: float, gain: float) -> 
     return _SIDE * _SIDE
 
 
-_CELL_Y, _CELL_X = (
-    np.float32(CELL) * part for part in np.divmod(np.arange(SLOTS, dtype="f4"), _SIDE)
-)
-_IS_CELL = (np.arange(SLOTS) < _SIDE * _SIDE).astype(np.float32)
-
-
 @kernel(inline=True)
 def list_body(
     seen: Array,
@@ -90,8 +86,7 @@ def list_body(
 
 @kernel(fastmath=True)
 def look(seen: Array, eyes: Array, heading: float, light: Array) -> None:
-    """Add all that is listed to `light`, which holds red, green and blue for each eye, and empty
-    the list."""
+    """Empty the list into `light`, which holds red, green and blue for each eye."""
     for k in range(SLOTS):
         dx, dy = seen[_DX + k], seen[_DY + k]
         seen[_BEARING + k] = bearing(dx, dy)

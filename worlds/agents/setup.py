@@ -24,9 +24,17 @@ from ...engine.public import (
     system,
 )
 from ...presets import PRESETS
-from ...systems.anatomy.genes import HIGHEST, LOWEST, Diet, Gene, Genes
+from ...systems.anatomy.genes import HIGHEST, LOWEST, Diet, Ears, Eyes, Gene, Genes
 from ...systems.anatomy.genome import Genome
-from ...systems.anatomy.nerves import BOXES, MOST_CONNECTIONS, MOST_WEIGHT, SIGNALS, Wiring
+from ...systems.anatomy.nerves import (
+    BOXES,
+    MOST_CONNECTIONS,
+    MOST_WEIGHT,
+    SIGNALS,
+    Boxes,
+    Knob,
+    Wiring,
+)
 from ...systems.chronicle import Lineage
 from ...systems.habitat.cells import CELL
 from ...systems.habitat.climate import Climate, temperatures
@@ -123,7 +131,17 @@ def import_agents(path: Path, _settings: Mapping[str, Any]) -> Imported:
     return Imported([to_data(genome) for genome in read_agents(path)], params)
 
 
-def check(genes: Read[Genes], wiring: ReadPool[Wiring]) -> None:
+def check(
+    genes: Read[Genes],
+    eyes: Read[Eyes],
+    ears: Read[Ears],
+    boxes: Read[Boxes],
+    wiring: ReadPool[Wiring],
+) -> None:
+    if (eyes[..., 1] > np.float32(np.pi / 2)).any():
+        raise ValueError("an eye's half-angle must be at most π/2")
+    if (ears[..., 1:] > 1).any() or (abs(boxes[:, Knob.DAMPING] - 0.5) > 0.5).any():
+        raise ValueError("tones and damping must lie between 0 and 1")
     for gene in np.flatnonzero(((genes < LOWEST) | (genes > HIGHEST)).any(axis=0)).tolist():
         name = Gene(gene).name.lower()
         raise ValueError(f"{name} must lie between {LOWEST[gene]:g} and {HIGHEST[gene]:g}")
