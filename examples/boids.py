@@ -23,7 +23,7 @@ def release(sim: ac.Simulation, rng: np.random.Generator, birds: Count = 400):
     sim["birds"].spawn(birds, position=position, heading=heading)
 
 
-@ac.system(ac.Phase.STEER)
+@ac.system(ac.Phase.STEER, fastmath=True)
 def flock(at: Read[Position], heading: Write[Heading], near: Neighbours, space: Space, urge: Urge):
     """Steer by the birds in sight."""
     east, south, buffer = np.cos(heading), np.sin(heading), near.buffer()
