@@ -24,7 +24,8 @@ from .stamping import Model, Workshop, place
 _ELBOW_ROOM = 2.0
 
 Founder = Annotated[
-    Model, Param(help="the machine that life starts from", default=Model.LOOP, restart=True)
+    Model,
+    Param(help="the first machine; with none carried, a loop", default=Model.LOOP, restart=True),
 ]
 
 
@@ -56,7 +57,8 @@ def stock(
     if sim.scene is not None:
         workshop.carried = sim.scene
     kinds = ((founder, start.machines), (start.companion, start.companions))
-    crew = [(workshop.blueprint(model), count) for model, count in kinds if count]
+    stand_ins = {} if workshop.carried else {Model.CARRIED: Model.LOOP}
+    crew = [(workshop.blueprint(stand_ins.get(m, m)), count) for m, count in kinds if count]
     clearing = max((blueprint.radius for blueprint, _ in crew), default=0) + _ELBOW_ROOM
     berths = scatter(sim.space, rng, start.machines + start.companions, clearing)
     if len(berths) == 1:
