@@ -70,7 +70,7 @@ class _Colliding(NamedTuple):
 def _add_pair(cell: int, other: _Word, pairs: Array, count: int) -> int:
     """Write the pair down anyway, and keep it if the seat is taken: no branch to mispredict."""
     pairs[_u(count)] = _u(cell) << _u(32) | _u(other)
-    return count + (other != 0)
+    return count + bool(other != 0)
 
 
 @kernel(inline=True)
