@@ -64,6 +64,11 @@ def install_system_packages(testing):
     say(f"{lost} until you run this, or its equivalent:\n\n    sudo {' '.join(install)}\n")
 
 
+def has_pip():
+    probe = [PYTHON, "-m", "pip", "--version"]
+    return PYTHON.exists() and subprocess.run(probe, capture_output=True).returncode == 0
+
+
 def install_python_packages(testing):
     """Again only when the recipe has changed or the folder has moved."""
     recipe = (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
@@ -73,9 +78,9 @@ def install_python_packages(testing):
     if installed.startswith(wanted):
         return
     say("Installing Animalcule into .venv. This happens once, and takes a few minutes.")
-    if not installed:
+    if not has_pip():
         try:
-            venv.create(ENVIRONMENT, with_pip=True, clear=True, symlinks=os.name != "nt")
+            venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
         except (subprocess.CalledProcessError, SystemExit):
             sys.exit("This Python cannot make environments. Try: sudo apt-get install python3-venv")
     pip = [PYTHON, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]

@@ -11,6 +11,10 @@ class InputError(ValueError):
     """A mistake in a file, flag, parameter or mod. The message says how to put it right."""
 
 
+class DamagedFileError(InputError):
+    """A save or replay that no version could read."""
+
+
 class SystemFailure(RuntimeError):  # noqa: N818 - SystemError is taken
     """A system failed to compile or raised while running. The cause is chained."""
 

@@ -2,7 +2,7 @@
 
 Sap flows from food to food through the slime, most where its trail is thickest, and agents leave
 the places where it stands still. The experiment is Nakagaki, Yamada and Tóth's (2000), and the
-feedback between flow and thickness follows Tero, Kobayashi and Nakagaki (2007).
+feedback between flow and thickness follows Tero and colleagues (2010).
 """
 
 import math

@@ -14,7 +14,7 @@ from animalcule.engine.files.presets import read_preset
 from animalcule.engine.render.studio import THUMBNAIL
 
 PICTURES = Path(__file__).parents[1] / "docs" / "pictures"
-FEATURED = {"physarum/million"}
+FEATURED = {"physarum/million", "hive/cultures"}
 """Shown in the README, as each world's default is."""
 
 worlds = Catalogue()

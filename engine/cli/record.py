@@ -89,8 +89,9 @@ def record(
                         sim.step(stride if video.frames else 0)
                         video.add(develop(_frame(opened, shot, overlays, zoom), shot.size))
                         show(video.frames)
-            finally:
                 video.close()
+            finally:
+                video.abandon()
     say(f"Wrote {output} (seed {sim.seed}, up to tick {sim.tick:,}).")
     if interrupted.is_set():
         raise KeyboardInterrupt

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -54,6 +55,11 @@ def run(
         raise InputError("two outputs name the same file. Give each its own.")
     for path in outputs:
         check_writable(path)
+        resaves = path is save and path.suffix.lower() == ".world"
+        if os.path.realpath(path) == os.path.realpath(target) and path.exists() and not resaves:
+            raise InputError(f"{path} is the file being run. Write to another.")
+    if save and save.suffix.lower() == ".replay":
+        raise InputError(f"{save}: --save writes a .world file. Replays are saved in the game.")
     sim = options.open_with(target, seed, settings, mods, threads, no_mods).sim
     if ticks is None:
         if sim.script is None:

@@ -64,6 +64,11 @@ def _beside(path: Path) -> Path:
     return path.with_name(f".{uuid.uuid4().hex[:12]}.partial{path.suffix}")
 
 
+def _is_stream(path: Path) -> bool:
+    """Such as /dev/stdout, which must be written to and never replaced."""
+    return path.is_char_device() or path.is_fifo()
+
+
 def check_writable(path: Path) -> None:
     """Fail before the work, not after it."""
     try:
@@ -71,6 +76,8 @@ def check_writable(path: Path) -> None:
             raise InputError(f"cannot write {path}: it is a folder. Name a file.")
         if path.exists() and not os.access(path, os.W_OK):
             raise InputError(f"cannot write {path}: it is read-only.")
+        if _is_stream(path):
+            return
         path.parent.mkdir(parents=True, exist_ok=True)
         probe = _beside(path)
         probe.touch()
@@ -83,6 +90,9 @@ def check_writable(path: Path) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a file to write. It takes the place of `path` only once it is whole."""
     check_writable(path)
+    if _is_stream(path):
+        yield path
+        return
     target = path.resolve()
     partial = _beside(target)
     try:

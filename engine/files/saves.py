@@ -14,7 +14,7 @@ from numpy.lib import format as npy
 
 from ..ecs.components import Array
 from ..ecs.snapshot import Snapshot
-from ..errors import MALFORMED, InputError
+from ..errors import MALFORMED, DamagedFileError, InputError
 from .disk import MOST_TEXT_BYTES, reason, replacing
 
 SAVE_FORMAT, SAVE_VERSION = "animalcule save", 1
@@ -35,7 +35,7 @@ def blaming(path: Path) -> Iterator[None]:
         raise InputError(f"cannot read {path}: {reason(error)}.") from None
     except (*MALFORMED, *_UNREADABLE) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise InputError(f"{path} is damaged: {cause}. Try another copy of it.") from None
+        raise DamagedFileError(f"{path} is damaged: {cause}. Try another copy of it.") from None
 
 
 def write_archive(path: Path, manifest: dict[str, Any], arrays: dict[str, Array]) -> None:

@@ -113,10 +113,10 @@ class _Opener:
             return self._named(target, "")
         text = os.fspath(target)
         name, _, preset = text.partition("/")
-        path = Path(text).expanduser()
-        if name in self.worlds and not (path.suffix and path.is_file()):
+        path = Path(os.path.expanduser(text))
+        if name in self.worlds and not (path.suffix and os.path.isfile(path)):
             return self._named(self.worlds[name], preset)
-        if path.is_file():
+        if os.path.isfile(path):
             return self._file(path)
         if path.suffix or path.is_absolute():
             raise InputError(f"there is no file {path}.")

@@ -118,10 +118,14 @@ class Game:
         return self.now.seen.get(name)
 
     def open(self, request: Request, experiment: Experiment | None = None) -> None:
+        self.clear_front()
         self.experiment = experiment
+        self.session.open(request)
+
+    def clear_front(self) -> None:
+        self.experiment = None
         self.open_panels.pop("gallery", None)
         self.open_panels.pop("welcome", None)
-        self.session.open(request)
 
     def toggle_panel(self, name: str) -> None:
         if self.open_panels.pop(name, True):

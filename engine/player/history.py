@@ -34,6 +34,7 @@ class History:
         self._checkpoints = [_Checkpoint(self.now, snapshot.take(sim))]
         self._future: tuple[int, list[Command]] | None = None
         self._seconds = 0.0
+        self._camera: Command | None = None
 
     @property
     def now(self) -> Moment:
@@ -45,6 +46,10 @@ class History:
         last = self._future[0] if self._future else self._sim.tick
         script = self._sim.script
         return self._checkpoints[0].moment.tick, max(last, script.end) if script else last
+
+    @property
+    def has_future(self) -> bool:
+        return self._future is not None
 
     def forget_future(self) -> None:
         if self._future:
@@ -95,15 +100,17 @@ class History:
                 sim.apply(command.name, **command.arguments)
         sim.step(tick - sim.tick)
         sim.log, self._future = log[:commands], (head, log)
+        self._camera = next((c for c in reversed(sim.log) if c.name == CAMERA), None)
         if script:  # a replay plays on from the new place
             sim.script = Script([*log[commands:], *script.waiting], script.end)
+            sim.script.camera = self._camera
             self.forget_future()
 
     def note_camera(self, seen: dict[str, object]) -> None:
         sim = self._sim
-        if self._future:
+        if self._future or sim.script or (self._camera and self._camera.arguments == seen):
             return
-        camera = Command(sim.tick, CAMERA, seen)
+        self._camera = camera = Command(sim.tick, CAMERA, seen)
         replaceable = len(sim.log) > self._checkpoints[-1].moment.commands
         if replaceable and sim.log[-1][:2] == camera[:2]:
             sim.log[-1] = camera

@@ -29,6 +29,7 @@ class Keeper:
     def __init__(self, game: Game, darkroom: Canvas) -> None:
         self.shot, self.suffix = Shot(), ".mp4"
         self.time_lapse = 1
+        self._saved: dict[str, Path] = {}
         self._game, self._session, self._darkroom = game, game.session, darkroom
         self._stills: deque[tuple[Frame, Shot, Callable[[Array], None]]] = deque()
 
@@ -43,7 +44,7 @@ class Keeper:
         self._session.submit(job)
 
     def save(self, path: Path | None = None) -> None:
-        target = path or self._new(".world")
+        target = self._saved[self._game.world.name] = path or self._new(".world")
         self._write(target, lambda stage: stage.sim.save(target))
 
     def save_replay(self) -> None:
@@ -60,7 +61,8 @@ class Keeper:
         self._game.say(f"Saved the preset {path}")
 
     def load_latest(self) -> None:
-        if (path := keeping.latest_save(self._game.world.name)) is None:
+        world = self._game.world.name
+        if (path := keeping.latest_save(world, self._saved.get(world))) is None:
             raise InputError(f"There is no save of {self._game.world.heading} yet.")
         self._game.open(Request(str(path)))
 
@@ -68,11 +70,8 @@ class Keeper:
         self._game.ask_for_file("Open", "", lambda path: self._game.open(Request(str(path))))
 
     def resume(self, world: str | None) -> None:
-        path, set_aside = keeping.sound_autosave(world)
-        for damaged in set_aside:
-            self._session.say(f"A damaged autosave was set aside as {damaged}", problem=True)
-        if path:
-            self._game.open(Request(str(path)))
+        self._game.clear_front()
+        self._session.resume(world)
 
     def screenshot(self) -> None:
         path = self._new(".png")

@@ -1,7 +1,6 @@
 """Where the game puts what it keeps: the player's files, autosaves and rescue saves."""
 
 import contextlib
-import os
 import re
 import time
 import traceback
@@ -11,7 +10,7 @@ from ..ecs.simulation import Simulation
 from ..ecs.snapshot import Snapshot
 from ..errors import InputError
 from ..files.disk import unused_path, write_text
-from ..files.saves import read_save, write_save
+from ..files.saves import write_save
 from ..folders import output_folder, state_folder
 
 _AUTOSAVES_KEPT = 3
@@ -36,8 +35,11 @@ def _newest_first(folder: Path, world: str | None) -> list[Path]:
     return sorted(saves, key=lambda path: path.stat().st_mtime_ns, reverse=True)
 
 
-def latest_save(world: str) -> Path | None:
-    return next(iter(_newest_first(output_folder(), world)), None)
+def latest_save(world: str, elsewhere: Path | None) -> Path | None:
+    """`elsewhere` is a save that the player gave a name of their own."""
+    own = (output_folder() / f"{file_stem(world)}.world", elsewhere)
+    saves = [*_newest_first(output_folder(), world), *(p for p in own if p and p.exists())]
+    return max(saves, key=lambda path: path.stat().st_mtime_ns, default=None)
 
 
 def autosaves(world: str | None = None) -> list[Path]:
@@ -49,20 +51,6 @@ def autosave(snapshot: Snapshot) -> None:
     write_save(snapshot, _stamped(state_folder() / "autosaves", world, ".world"))
     for old in autosaves(world)[_AUTOSAVES_KEPT:]:
         old.unlink(missing_ok=True)
-
-
-def sound_autosave(world: str | None) -> tuple[Path | None, list[Path]]:
-    """The newest autosave that can be read, and the damaged ones set aside on the way to it."""
-    set_aside = []
-    for path in autosaves(world):
-        try:
-            read_save(path)
-        except InputError:
-            set_aside.append(path.with_suffix(".damaged"))
-            os.replace(path, set_aside[-1])
-        else:
-            return path, set_aside
-    return None, set_aside
 
 
 def rescue(sim: Simulation | None, error: BaseException) -> str:

@@ -130,7 +130,8 @@ class LiveMods:
     def _root_of(self, error: InputError) -> InputError:
         """No window will stay to show why a mod failed, and its world may be what is missing."""
         problems = [] if self._session.stage else [s.problem for s in self.slots.values()]
-        return InputError("\n".join([*filter(None, problems), str(error)]))
+        story = [*filter(None, problems), str(error)]
+        return InputError("\n".join(story)) if len(story) > 1 else error
 
     # Changing a running world
 

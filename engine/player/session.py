@@ -1,5 +1,6 @@
 """The stepping thread. It alone touches the simulation; the window sends jobs and reads frames."""
 
+import contextlib
 import dataclasses
 import queue
 import threading
@@ -10,22 +11,21 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..chronicle.record import Chronicle, Entry
-from ..ecs import snapshot
 from ..ecs.params import Value
 from ..ecs.simulation import Simulation
 from ..ecs.world import World
-from ..errors import InputError, SystemFailure
+from ..errors import DamagedFileError, InputError, SystemFailure
 from ..mods.finding import Source
 from ..render.camera import Camera, Size
 from ..render.frame import Frame, compose, place_of, replayed_view, status_line, with_overlays
 from ..space.extent import Space
 from . import keeping
+from .autosaver import Autosaver
 from .filming import Filming
 from .modding import LiveMods
 from .request import Request
 from .stage import Debut, Stage
 
-_AUTOSAVE_SECONDS, _WORTH_SAVING_SECONDS = 120, 10
 _MOST_LAG_SECONDS = 0.1
 
 
@@ -82,12 +82,11 @@ class Session:
         self.stage: Stage | None = None
         self._previous: Stage | None = None
         self._wishes, self._wanted, self._changed = Wishes(), False, True
-        self._noted: object = None
         self._owed_ticks = 0
-        self._next_tick = self._next_autosave = 0.0
+        self._next_tick = 0.0
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._closing = False
-        self._saver: threading.Thread | None = None
+        self._autosaver = Autosaver(lambda text: self.say(text, problem=True))
         self._thread = threading.Thread(target=self._run, name="stepper", daemon=True)
         self._thread.start()
 
@@ -95,14 +94,17 @@ class Session:
 
     @property
     def is_idle(self) -> bool:
-        return self._jobs.empty()
+        return self._jobs.qsize() <= 1
 
     def submit(self, job: Callable[[Stage], object]) -> None:
         self._jobs.put(lambda: self.stage and job(self.stage))
 
     def open(self, request: Request) -> None:
-        self.progress = ("Opening", 0)
         self._jobs.put(lambda: self._open(request))
+
+    def resume(self, world: str | None) -> None:
+        """Open the newest sound autosave of a world, or of any."""
+        self._jobs.put(lambda: self._resume(world))
 
     def step(self, ticks: int) -> None:
         self.paused = True
@@ -115,7 +117,8 @@ class Session:
         if wishes != self._wishes:
             self._wishes, self._changed = wishes, True
         self._wanted = True
-        self._jobs.put(None)
+        if self._jobs.empty():
+            self._jobs.put(None)  # only to wake the thread
 
     def say(self, text: str, *, problem: bool = False) -> None:
         self.messages.append((text, problem))
@@ -124,7 +127,9 @@ class Session:
         self._closing = True
         self.mods.close()
         self._jobs.put(None)
-        self._thread.join(None if self.stage and not self.progress else 0.5)
+        while self._thread.is_alive() and not self.progress:  # a compile is not waited for
+            self._thread.join(0.1)
+        self._autosaver.wait()
 
     # On the stepping thread
 
@@ -132,33 +137,32 @@ class Session:
         self.paused, self._owed_ticks = True, 0
 
     def _run(self) -> None:
-        while not self._closing:
+        while not (self._closing and self._jobs.empty()):
             try:
                 self._turn()
             except Exception as error:
                 self._report(error)
-        self._autosave()
-        if self._saver:
-            self._saver.join()
+        self._autosaver.save(self.stage)
 
     def _turn(self) -> None:
-        try:
-            job = self._jobs.get(timeout=self._seconds_to_next_tick())
-        except queue.Empty:
-            job = None
-        if job:
-            self._changed = True
-            job()
-            if not self._jobs.empty():
-                return
+        """Do every job that waits before the next tick, however slow ticks are."""
+        with contextlib.suppress(queue.Empty):
+            self._do(self._jobs.get(timeout=self._seconds_to_next_tick()))
+        for _ in range(self._jobs.qsize()):
+            self._do(self._jobs.get())
         if stage := self.stage:
             if self._seconds_to_next_tick() == 0:
                 self._tick(stage)
             if self._wanted and self._changed:
                 self._wanted = self._changed = False
                 self.published = self._publish(stage)
-            if time.monotonic() > self._next_autosave:
-                self._autosave()
+            if self._autosaver.is_due:
+                self._autosaver.save(stage)
+
+    def _do(self, job: Callable[[], object] | None) -> None:
+        if job:
+            self._changed = True
+            job()
 
     def _seconds_to_next_tick(self) -> float:
         if self.stage is None or (self.filming and self.filming.is_behind):
@@ -171,10 +175,9 @@ class Session:
         now, sim = time.monotonic(), stage.sim
         self._next_tick = max(self._next_tick, now - _MOST_LAG_SECONDS) + 1 / self.pace
         self._owed_ticks, self._changed = max(self._owed_ticks - 1, 0), True
-        was_replaying = sim.script is not None
         stage.step()
         stage.played_seconds += max(time.monotonic() - now, 1 / self.pace)
-        if was_replaying and sim.script is None:
+        if sim.script and not stage.is_replaying:
             self.paused = True
             self.say("The replay has ended. Play on from here if you like.")
         story = _story(sim)
@@ -206,11 +209,13 @@ class Session:
         return camera, with_overlays(sim.world, (name for name in names if name in known))
 
     def _publish(self, stage: Stage) -> Published:
+        with stage.as_seen():
+            return self._observe(stage)
+
+    def _observe(self, stage: Stage) -> Published:
         sim, wishes = stage.sim, self._wishes
         camera, overlays = self.viewpoint()
-        if (camera, overlays) != self._noted and sim.script is None:
-            self._noted = camera, overlays
-            stage.history.note_camera({**dataclasses.asdict(camera), "overlays": overlays})
+        stage.history.note_camera({**dataclasses.asdict(camera), "overlays": overlays})
         frame = compose(
             sim, camera, wishes.size, overlays, scale=wishes.scale, on_failure=self._complain
         )
@@ -247,9 +252,10 @@ class Session:
             self.progress = (f"Compiling {system.replace('_', ' ')}", (done + 0.5) / (total + 1))
 
         try:
+            self._autosaver.save(self.stage)
+            self.progress = ("Opening", 0)
             opened = self.mods.open(request, self._threads, lambda sim: sim.compile(show))
             with_overlays(opened.sim.world, opened.view.overlays)
-            self._autosave()
             self._previous = self.stage
             self._show(Stage(opened, request))
         except Exception as error:
@@ -259,42 +265,32 @@ class Session:
         finally:
             self.progress = None
 
+    def _resume(self, world: str | None) -> None:
+        for path in keeping.autosaves(world):
+            try:
+                self._open(Request(str(path)))
+            except DamagedFileError:
+                aside = path.replace(path.with_suffix(".damaged"))
+                self.say(f"A damaged autosave was set aside as {aside}", problem=True)
+            else:
+                return
+
     def _show(self, stage: Stage) -> None:
-        self.stage, self._owed_ticks, self._noted = stage, 0, None
+        self.stage, self._owed_ticks = stage, 0
         self.paused, self.pace = stage.debut.view.paused, natural_pace(stage.debut, stage.sim.world)
-        self._next_autosave = time.monotonic() + _AUTOSAVE_SECONDS
         self.published = self._publish(stage)
 
     def _undo(self, stage: Stage) -> None:
         if stage.undo():
             self.say(f"Undone: back at tick {stage.sim.tick:,}.")
         elif previous := self._previous:
-            self._autosave()
-            self._previous = None
+            self._autosaver.save(stage)
+            self._previous = stage
             self._show(previous)
             self.mods.settle()
             self.say(f"Back in {previous.debut.title}.")
         else:
             self.say("There is nothing to undo.")
-
-    def _autosave(self) -> None:
-        """A world that was only glanced at does not push out the autosaves of a long game."""
-        self._next_autosave = time.monotonic() + _AUTOSAVE_SECONDS
-        if self.stage is None or self.stage.played_seconds < _WORTH_SAVING_SECONDS:
-            return
-        self.stage.played_seconds = _WORTH_SAVING_SECONDS - 1e-3
-        state = snapshot.take(self.stage.sim)
-
-        def write() -> None:
-            try:
-                keeping.autosave(state)
-            except (InputError, OSError) as error:
-                self.say(f"Autosave failed: {error}", problem=True)
-
-        if self._saver:
-            self._saver.join()
-        self._saver = threading.Thread(target=write, name="autosave")
-        self._saver.start()
 
     def _report(self, error: Exception) -> None:
         if self.mods.recover(error):

@@ -82,15 +82,22 @@ class Video:
         self._waiting.put(pixels)
         self.frames += 1
 
-    def close(self) -> None:
+    def abandon(self) -> None:
+        """Finish what there is, but leave an older film in its place."""
         if self._thread.is_alive():
             self._waiting.put(None)
             self._thread.join()
+
+    def close(self) -> None:
+        self.abandon()
+        if not self._failure and self._working != self.path and self._working.exists():
+            try:
+                os.replace(self._working, self.path)
+            except OSError as error:
+                self._failure = error
         if self._failure:
             kept = f" What was written is in {self._working}." if self._working.exists() else ""
             raise InputError(f"the video {self.path} stopped: {self._failure}.{kept}")
-        if self._working != self.path and self._working.exists():
-            os.replace(self._working, self.path)
 
     def _run(self) -> None:
         ended = False

@@ -76,6 +76,8 @@ def test_list_and_describe(command):
         (("run", "physarum", "--ticks", 1, "--set", "speed"), "NAME=VALUE"),
         (("run", "physarum", "--ticks", 10**9, "--save", "old.mp4/x.world"), "cannot write"),
         (("run", "old.mp4", "--ticks", 1), "not a preset"),
+        (("run", "~gone.world", "--ticks", 1), "no file"),
+        (("run", "old.mp4", "--ticks", 1, "--metrics", "old.mp4"), "the file being run"),
         (("run", "gone.world", "--ticks", 1), "no file gone.world"),
         (("record", "physarum", "-o", "old.mp4", "--size", "321x180"), "Try 322x180"),
         (("record", "physarum", "-o", "old.mp4", "--overlay", "inc"), "Did you mean 'ink'?"),
@@ -109,6 +111,16 @@ def test_a_film_shows_the_right_ticks_in_the_right_colours(command, tmp_path, op
     assert (len(film), np.argmin(errors)) == (10, 9)
     assert errors[-1] < 9
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_recording_that_fails_keeps_the_older_film(command, tmp_path, opengl):
+    (tmp_path / "fail.py").write_text(
+        "from animalcule import *\n@system(Phase.MOVE, python=True)\n"
+        "def fail(clock: Clock): 1 / (clock.tick - 9)\n"
+    )
+    (tmp_path / "film.mp4").write_text("precious")
+    command(*FILM, "-o", "film.mp4", "--mod", "fail.py", status=2)
+    assert (tmp_path / "film.mp4").read_text() == "precious"
 
 
 def test_zero_agents_run_draw_and_record(command, tmp_path, opengl):

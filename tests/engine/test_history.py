@@ -77,6 +77,31 @@ def test_undo_takes_back_a_whole_stroke_and_then_a_restart():
     assert not stage.undo()
 
 
+def test_undo_never_enters_a_dropped_future():
+    stage = staged()
+    advance(stage, 12)
+    stage.history.go_to(2)
+    before_slider = stage.sim.hash()
+    for chance in (0.1, 0.2):
+        stage.apply("set", {"values": {"bud_chance": chance}})
+    for _ in range(20):
+        stage.step()
+    assert (stage.undo(), stage.sim.hash(), stage.undo()) == (True, before_slider, False)
+
+
+def test_after_a_rewind_looking_keeps_the_future_and_released_keys_stay_released():
+    stage = staged()
+    stage.apply("hold", {"forward": 1})
+    advance(stage, 10)
+    stage.apply("hold", {"forward": 0})
+    stage.history.go_to(5)
+    stage.apply("select", {"entity": 7})
+    with stage.as_seen():
+        assert (stage.sim.selected, stage.sim.held, stage.history.span) == (7, (1, 0, 0), (0, 10))
+    stage.step()
+    assert (stage.sim.selected, stage.sim.held, stage.history.span) == (7, (0, 0, 0), (0, 6))
+
+
 def test_a_failing_tick_is_rolled_back():
     @system(Phase.INTERACT, python=True)
     def sabotage(position: Write[Position], clock: Clock):
@@ -124,9 +149,13 @@ def test_a_replay_is_small_and_can_be_scrubbed_both_ways(game):
     for tick in (30, 10, 25):
         stage.history.go_to(tick)
         assert stage.sim.hash() == seen[tick][0]
-    while stage.sim.script:
-        stage.step()
-    assert stage.sim.hash() == played.sim.hash()
+    for _ in range(2):
+        stage.apply("select", {"entity": 3})
+        stage.apply("hold", {"forward": 1})
+        while stage.is_replaying:
+            stage.step()
+        assert stage.sim.hash() == played.sim.hash()
+        stage.history.go_to(10)
 
 
 def test_a_replay_says_when_it_diverges(game, caplog):

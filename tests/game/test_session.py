@@ -1,0 +1,72 @@
+"""The stepping thread, with the window's part played by the test."""
+
+import math
+import threading
+import time
+
+import pytest
+
+import animalcule
+from animalcule.engine.player import keeping
+from animalcule.engine.player.request import Request
+from animalcule.engine.player.session import Session, Wishes
+
+
+def done(session):
+    finished = threading.Event()
+    session.submit(lambda _: finished.set())
+    assert finished.wait(240)
+    return session.stage
+
+
+@pytest.fixture
+def opened(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANIMALCULE_HOME", str(tmp_path))
+    sessions = []
+
+    def start():
+        sessions.append(Session({}, threads=1))
+        sessions[-1].open(Request("physarum/sparse-scouts", seed=1))
+        sessions[-1].submit(lambda _, session=sessions[-1]: session.halt())
+        done(sessions[-1])
+        return sessions[-1]
+
+    yield start
+    for session in sessions:
+        session.close()
+
+
+def test_a_command_does_not_wait_a_tick_for_each_frame_asked_for(opened):
+    session, ticks, release = opened(), [], threading.Event()
+    session.submit(lambda stage: (release.wait(), ticks.append(stage.sim.tick)))
+    session.paused, session.pace = False, math.inf
+    for _ in range(100):
+        session.wish(Wishes())
+    session.submit(lambda stage: ticks.append(stage.sim.tick))
+    release.set()
+    done(session)
+    assert ticks[1] - ticks[0] <= 1
+
+
+def test_quitting_finishes_a_save_and_keeps_work_done_while_paused(opened, tmp_path):
+    session = opened()
+    session.submit(lambda _: time.sleep(0.2))
+    session.submit(lambda stage: stage.apply("tool", {"name": "seed", "x": 5, "y": 5}))
+    session.submit(lambda stage: stage.sim.save(tmp_path / "mine.world"))
+    session.close()
+    for path in (tmp_path / "mine.world", keeping.autosaves()[0]):
+        assert len(animalcule.load(path)["agents"]) == 320
+
+
+def test_continue_sets_a_damaged_autosave_aside_and_opens_the_one_before(opened):
+    for dabs in (1, 2):
+        session = opened()
+        for _ in range(dabs):
+            session.submit(lambda stage: stage.apply("tool", {"name": "seed", "x": 5, "y": 5}))
+        session.close()
+    newest = keeping.autosaves()[0]
+    newest.write_bytes(b"torn")
+    session = opened()
+    session.resume(None)
+    assert len(done(session).sim["agents"]) == 320
+    assert newest.with_suffix(".damaged").read_bytes() == b"torn"
