@@ -11,6 +11,7 @@ from .charts import Charts
 from .components import Array
 from .events import EVENT_DTYPE, Event, EventLog
 from .params import Effect, check_values
+from .services import Record
 from .world import World
 
 if TYPE_CHECKING:
@@ -99,7 +100,8 @@ def restore(
     _restore_arrays(sim, snapshot.arrays, lenient)
     _restore_events(sim, facts)
     sim.records = {}
-    for kind in [Charts, *world.record_kinds]:
+    kinds: list[type[Record]] = [Charts, *world.record_kinds]
+    for kind in kinds:
         if kind.name in facts["records"]:
             sim.record(kind).from_data(facts["records"][kind.name])
 

@@ -61,7 +61,7 @@ def _inside(offset: Any, span: float) -> float:
     """Rounding can land exactly on the far edge, which no field has a square for."""
     last = span * np.float32(1 - 2.0**-23)
     offset = offset if offset > np.float32(0) else np.float32(0)
-    return offset if offset < last else last  # type: ignore[no-any-return]
+    return offset if offset < last else last  # type: ignore[return-value]
 
 
 def as_float32(space: Space) -> Space:

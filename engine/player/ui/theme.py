@@ -58,8 +58,8 @@ def install() -> None:
     plots = implot.get_style()
     plots.plot_padding, plots.legend_padding = ImVec2(2, 4), ImVec2(4, 4)
     plots.legend_inner_padding = ImVec2(2, 0)
-    for part in (implot.Col_.legend_bg, implot.Col_.legend_border):
-        plots.set_color_(part, colour("#00000000"))
+    for unseen in (implot.Col_.legend_bg, implot.Col_.legend_border):
+        plots.set_color_(unseen, colour("#00000000"))
     for part, code in (("frame_bg", "#00000000"), ("plot_bg", "#00000000"), ("axis_text", MUTED)):
         plots.set_color_(getattr(implot.Col_, part), colour(code))
     plots.set_color_(implot.Col_.axis_grid, colour("#ffffff18"))
