@@ -1,7 +1,7 @@
 """Race the boids and wolf_sheep examples against Mesa, one after the other on one thread.
 
-    python -m venv /tmp/mesa && /tmp/mesa/bin/pip install mesa==3.3.1 networkx
-    python benchmarks/mesa_race.py /tmp/mesa/bin/python
+    python -m venv ../mesa-env && ../mesa-env/bin/pip install mesa==3.3.1 networkx
+    python benchmarks/mesa_race.py ../mesa-env/bin/python
 
 The workloads are the large ones of JuliaDynamics/ABMFrameworksComparison. As there, a run is set-up
 and 100 steps, and the median is reported; imports and compiling are left out by a warm-up run.
