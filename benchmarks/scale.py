@@ -18,7 +18,11 @@ WORKLOADS = {
         {},
         {"columns": 949, "lines": 759, "first_agents": 10_000, "least_agents": 10_000},
     ),
-    "machines": (100, {}, {"width": 3162, "height": 1581, "food": 800_000, "machines": 1000}),
+    "machines": (
+        100,
+        {},
+        {"width": 3162, "height": 1581, "food": 800_000, "machines": 1000, "cell_limit": 1_000_000},
+    ),
 }
 
 for world, (ticks, common, larger) in WORKLOADS.items():

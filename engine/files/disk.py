@@ -28,7 +28,8 @@ def read_text(path: Path) -> str:
                 raise InputError(f"{path} is over the limit of {MOST_TEXT_BYTES >> 20} MB.")
             raw = file.read()
         notepad = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        return raw.decode("utf-16" if notepad else "utf-8-sig").replace("\r\n", "\n")
+        text = raw.decode("utf-16" if notepad else "utf-8-sig")
+        return text.replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise InputError(f"cannot read {path}: {reason(error)}.") from None
     except UnicodeError:
