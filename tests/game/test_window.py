@@ -147,3 +147,22 @@ def test_the_camera_tools_inspector_and_presets(play):
         window.wait_for("sim.tick > 300")
         window.key("Tab", "p")
         assert window.ask("game.session.paused, window.pointer.area") == [True, [0, 0, 1024, 640]]
+
+
+def test_the_gallery_switches_between_all_worlds_in_one_small_window(play):
+    with play(screen="1024x640") as window:
+        for name in reversed(list(Catalogue())):
+            card = f"{name}/{Catalogue()[name].default_preset}"
+            window.key("q", "g")
+            window.wait_for(f"{card!r} in widgets")
+            for _ in range(30):
+                _, top, _, bottom = window.ask(f"widgets[{card!r}]")
+                if 60 < (top + bottom) / 2 < 620:
+                    break
+                window.xdotool("click", "--repeat", 4, "--delay", 10, 5 if top > 60 else 4)
+            window.click_widget(card)
+            window.wait_for(f"game.world.name == {name!r} and game.now.frame.tick > 5")
+            window.key("v")
+            window.click(400, 300)
+        assert window.quit() == 0
+        assert "Traceback" not in window.log.read_text()
