@@ -3,6 +3,8 @@
 from pathlib import Path
 
 ASSETS = Path(__file__).parent
+MOD_TEMPLATE_WORLD = "physarum"
+"""The world that `templates/mod.py.txt` is written for."""
 
 
 def asset_text(name: str) -> str:

@@ -52,6 +52,7 @@ def test_everything_describes_itself(name):
     assert [part.name for part in parts if not part.help] == []
     assert [name for name, parameter in world.parameters.items() if not parameter.spec.help] == []
     assert all((world.description, world.credit, world.notes, world.experiments))
+    assert [overlay.name for overlay in world.overlays if not overlay.legend] == []
     assert Keymap(world, {}).problems == []
     assert set(world.charts) <= {metric.name for metric in world.metrics}
 

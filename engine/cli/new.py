@@ -1,5 +1,6 @@
 """`animalcule new`: write a small working file to start from."""
 
+import os
 import re
 import shlex
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from ...assets import MOD_TEMPLATE_WORLD, asset_text
 from ..errors import InputError
 
 new = typer.Typer(help="Write a small working mod or world to start from.", no_args_is_help=True)
@@ -15,8 +17,8 @@ File = Annotated[Path, typer.Argument(metavar="PATH.py", help="The file to write
 
 @new.command()
 def mod(path: File) -> None:
-    """Write a mod that changes how Physarum's agents move."""
-    _write(path, "mod", "physarum")
+    """Write a mod that changes how agents move."""
+    _write(path, "mod", MOD_TEMPLATE_WORLD)
 
 
 @new.command()
@@ -34,11 +36,10 @@ def world(path: File) -> None:
 
 
 def _write(path: Path, template: str, target: str) -> None:
-    from ...assets import asset_text
     from ..files.disk import write_text
     from .terminal import say
 
-    path = path.expanduser()
+    path = Path(os.path.expanduser(path))
     if path.suffix != ".py":
         raise InputError(
             f"a {template} is a Python file, so its name ends in .py: {path} does not."

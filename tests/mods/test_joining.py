@@ -162,6 +162,7 @@ def test_without_the_compiler_a_debugger_stops_in_a_system(write, command):
 
 
 def test_new_writes_a_working_mod_and_overwrites_nothing(command, slime, tmp_path):
+    assert command("new", "mod", "~no-such-user.py").returncode == 0
     assert command("new", "mod", "my mods/curl.py").returncode == 0
     path = tmp_path / "my mods/curl.py"
     sim, plain = slime(path), slime()

@@ -182,7 +182,7 @@ def agents(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
     return _draw(crowd, view, space, 0.2 + 0.8 * (shown + 0.05) / (0.75 * brightest + 0.27))
 
 
-@overlay("Z", replaces="agents")
+@overlay("Z", replaces="agents", legend={"one species": "#e58fc4", "a distant one": "#2fc79b"})
 def species(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
     """Colour by species tag: the nearer two tags, the nearer their colours."""
     tag = crowd.genes[:, Gene.SPECIES, None]

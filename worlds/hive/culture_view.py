@@ -44,7 +44,11 @@ def _doubled(values: Array) -> Array:
     return values
 
 
-@overlay("V", replaces="ground")
+@overlay(
+    "V",
+    replaces="ground",
+    legend={"one culture": "#2c8a6a", "another": "#5a54b0", "silent": "#06080d"},
+)
 def culture(hive: Read[Hive], tiling: Collective, space: Space, view: View) -> Iterator[Drawable]:
     """Regions that think alike share a colour, and silent land stays dark."""
     if not hive.size:

@@ -168,7 +168,7 @@ def cells(scene: Scenery, view: View) -> Iterator[Drawable]:
     return _picture(scene, view)
 
 
-@overlay("J", replaces="life")
+@overlay("J", replaces="life", legend={"one species": "#e58fc4", "another": "#2fc79b"})
 def species(scene: Scenery, view: View, lineage: Read[Lineage]) -> Iterator[Drawable]:
     """Each species in its own colour, as in the family tree."""
     return _picture(scene, view, hues(lineage))
