@@ -4,11 +4,11 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-__all__ = ["chronicle", "physics", "trails"]
+__all__ = ["chronicle", "life", "physics", "trails"]
 """The packages that mods may borrow from. Each is imported when first asked for."""
 
 if TYPE_CHECKING:
-    from . import chronicle, physics, trails
+    from . import chronicle, life, physics, trails
 else:
 
     def __getattr__(name: str) -> ModuleType:

@@ -22,7 +22,8 @@ class Event:
     """A kind of happening. With a `splash` colour, each is drawn as a ring that fades.
 
     `splash_radius` is in world units, or 3% of the world's width if left out. A system may emit
-    `per_entity` events for each row of its table in one tick, and 4,096 more.
+    `per_entity` events for each row of its table in one tick, and 4,096 more. An event is known by
+    its name, so a subclass of the same name gives a shared event one world's splash.
     """
 
     name: ClassVar[str]
@@ -93,21 +94,22 @@ class EventLog:
     def __init__(self) -> None:
         self.totals: dict[str, int] = {}
         self.splashes: deque[tuple[int, type[Event], Array]] = deque(maxlen=_SPLASHES_KEPT)
-        self._current: dict[type[Event], Array] = {}
+        self._current: dict[str, Array] = {}
 
     def post(self, kind: type[Event], events: Array, tick: int) -> None:
-        earlier = self._current.get(kind)
-        self._current[kind] = events if earlier is None else np.concatenate([earlier, events])
+        earlier = self._current.get(kind.name)
+        heard = events if earlier is None else np.concatenate([earlier, events])
+        self._current[kind.name] = heard
         self.totals[kind.name] = self.totals.get(kind.name, 0) + len(events)
         if kind.splash:
             self.splashes.append((tick, kind, events[:_SPLASHES_KEPT]))
 
     def this_tick(self, kind: type[Event]) -> Array:
-        return self._current.get(kind, _NO_EVENTS)
+        return self._current.get(kind.name, _NO_EVENTS)
 
     def unheard(self) -> dict[str, list[Any]]:
         """Events from set-up or commands, which the next tick's systems have yet to see."""
-        return {kind.name: events.tolist() for kind, events in self._current.items()}
+        return {name: events.tolist() for name, events in self._current.items()}
 
     def end_tick(self) -> None:
         self._current.clear()

@@ -6,6 +6,7 @@ from typing import Annotated
 import numpy as np
 
 from ...engine.public import Component, Event, Param, Tag
+from .. import life
 
 FULL_HEALTH = 2.0
 SPIKE_REACH = 30.0
@@ -77,14 +78,6 @@ class Fertility(Component, within=(0, 2)):
     """The share of its next litter that it has paid for."""
 
 
-class Age(Component, dtype=np.int64, within=(0, 1 << 60)):
-    """In ticks."""
-
-
-class Generation(Component, dtype=np.int32, within=(0, 1 << 30)):
-    """The number of its ancestors; 0 if it was spawned."""
-
-
 class Hybrid(Component, dtype=np.bool_):
     """Whether it had two parents."""
 
@@ -142,11 +135,11 @@ class Stabbed(Event, splash="#ff9424", splash_radius=_SPLASH):
     """`subject` stabbed `other` for `value` health."""
 
 
-class Killed(Event, splash="#ff3838", splash_radius=1.5 * _SPLASH):
+class Killed(life.Killed, splash="#ff3838", splash_radius=1.5 * _SPLASH):
     """`subject` killed `other`; `value` is the `Cause`."""
 
 
-class Born(Event, splash="#b8b8b8", splash_radius=0.6 * _SPLASH):
+class Born(life.Born, splash="#b8b8b8", splash_radius=0.6 * _SPLASH):
     """`subject` was born to `other`, in generation `value`."""
 
 

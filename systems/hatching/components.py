@@ -42,10 +42,6 @@ class Mouth(Component, within=(0, math.pi / 2), inherit=True):
     """Half the angle of the wedge cut out around the heading, in radians. A sphere has 0."""
 
 
-class Generation(Component, dtype=np.int32, within=(0, 1_000_000), inherit=True):
-    """0 for a bot that no bot built, and otherwise one more than its parent's."""
-
-
 class LastToucher(Component, link=Bot):
     """The bot that last pushed this cell."""
 
@@ -60,10 +56,6 @@ class Piles(Field, dtype=PILE, shape=256):
 
 class PileMap(Field, dtype=np.int16, shape=(SQUARES, SQUARES), default=-1, within=(-1, 255)):
     """Which of the `Piles` each square belonged to at the last scan, or -1."""
-
-
-class TopGeneration(Field, dtype=np.int32):
-    """The highest generation ever reached."""
 
 
 class Hatched(Event, splash="#fff3c4", splash_radius=0.16):

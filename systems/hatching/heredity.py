@@ -22,7 +22,8 @@ from ...engine.public import (
     system,
 )
 from ..chronicle import Founded, Lineage
-from .components import Generation, Mouth, TopGeneration
+from ..life import Generation, TopGeneration
+from .components import Mouth
 
 WIDEST_MOUTH = 70.0
 MouthDegrees = Annotated[

@@ -4,15 +4,12 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ...engine.public import Array, Component, Emit, Event, Param, Write, kernel
+from ...engine.public import Array, Component, Emit, Param, Write, kernel
+from ..life import Age, Killed
 from .bodies import Bodies, die, row_with_id
 from .grid import STEP_X, STEP_Y, Neighbourhood, Square, is_inside, steps_of
 
 _COUNT = (0, 1 << 62)
-
-
-class Age(Component, dtype=np.int64, within=_COUNT):
-    """Ticks lived."""
 
 
 class Stored(Component, dtype=np.float64, within=_COUNT):
@@ -25,10 +22,6 @@ class Eaten(Component, dtype=np.int64, within=_COUNT):
 
 class Damage(Component, dtype=np.int64, within=_COUNT):
     """Hits taken. It dies when they equal its cells."""
-
-
-class Killed(Event, per_entity=2):
-    """`subject` was killed by `other`."""
 
 
 class Vitals(NamedTuple):
@@ -126,4 +119,4 @@ def _harm(bodies: Bodies, vitals: Vitals, victim: int, killer: int, fatal: bool)
     if (fatal or vitals.damage[victim] >= bodies.cells.length(victim)) and not bodies.dead[victim]:
         die(bodies, victim)
         x, y = bodies.origin[victim, 0] + 0.5, bodies.origin[victim, 1] + 0.5
-        vitals.killed.emit(bodies.ids[victim], x, y, bodies.ids[killer], 0.0)
+        vitals.killed.emit(bodies.ids[killer], x, y, bodies.ids[victim], 0.0)

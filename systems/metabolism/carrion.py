@@ -17,20 +17,10 @@ from ...engine.public import (
     kernel,
     system,
 )
-from ..anatomy.body import (
-    Age,
-    Body,
-    Cause,
-    Corpse,
-    DayLength,
-    Harm,
-    Health,
-    Remains,
-    State,
-    TicksDead,
-)
+from ..anatomy.body import Body, Cause, Corpse, DayLength, Harm, Health, Remains, State, TicksDead
 from ..anatomy.genes import Gene, Genes
 from ..habitat.cells import Meat, cell_at
+from ..life import Age
 from .wear import maturity
 
 CORPSE_TICKS = 400

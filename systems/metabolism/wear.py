@@ -18,10 +18,11 @@ from ...engine.public import (
     kernel,
     system,
 )
-from ..anatomy.body import Age, Body, Cause, Corpse, DayLength, Harm, Health, Remains, State
+from ..anatomy.body import Body, Cause, Corpse, DayLength, Harm, Health, Remains, State
 from ..anatomy.genes import Gene, Genes
 from ..habitat.cells import CLASSIC_CELLS, LIGHTNING, Ground, cell_ahead, cell_at
 from ..habitat.climate import Climate, temperature_at
+from ..life import Age
 from ..physics.wheels import terrain_gap
 
 

@@ -23,7 +23,6 @@ from ...engine.public import (
 from ..anatomy.body import (
     FULL_HEALTH,
     SPIKE_REACH,
-    Age,
     Bit,
     Body,
     Catch,
@@ -37,6 +36,7 @@ from ..anatomy.body import (
     State,
 )
 from ..anatomy.genes import LARGEST_RADIUS, Gene, Genes
+from ..life import Age
 from ..metabolism.wear import maturity
 from .angles import bearing, cosine, signed_angle, sine
 

@@ -20,10 +20,11 @@ from ...engine.public import (
     kernel,
     system,
 )
-from ..anatomy.body import Age, Body, DayLength, Fertility, State
+from ..anatomy.body import Body, DayLength, Fertility, State
 from ..anatomy.genes import TINY_RADIUS, USUAL_RADIUS, Gene, Genes
 from ..anatomy.nerves import BOXES, HIDDEN, OUTPUTS, BoxChanges, Output, Outputs, Wiring
 from ..habitat.cells import BEACH, Elevation, cell_ahead, cell_at
+from ..life import Age
 from .angles import PI, cosine, signed_angle, sine
 
 _GRAVITY = 0.01

@@ -11,7 +11,6 @@ from ...engine.public import (
     Emit,
     Epithet,
     Event,
-    Field,
     Happened,
     Heading,
     Id,
@@ -32,7 +31,6 @@ from ..anatomy.body import (
     Budded,
     Cause,
     Fertility,
-    Generation,
     Harm,
     Health,
     Hybrid,
@@ -54,6 +52,7 @@ from ..anatomy.genome import Genome
 from ..brains.box_heredity import cross_brains, mutate_brain, mutate_living_brain
 from ..chronicle import Founded, Lineage
 from ..habitat.climate import Climate, Weather
+from ..life import Generation, TopGeneration
 from ..physics.wheels import is_courting
 from .traits import cross_traits, mutate_traits
 
@@ -76,10 +75,6 @@ class Heredity(NamedTuple):
 
 class LineageType(Component, shape=2, inherit=True):
     """The species tag and the diet of its lineage's founder."""
-
-
-class TopGeneration(Field, dtype=np.int64):
-    """The highest generation ever born."""
 
 
 class Conceived(Event):

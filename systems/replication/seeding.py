@@ -8,8 +8,6 @@ from ...engine.public import (
     Array,
     Component,
     Emit,
-    Event,
-    Field,
     Nursery,
     Param,
     Random,
@@ -35,6 +33,7 @@ from ..lattice.bodies import (
 )
 from ..lattice.grid import STEP_X, STEP_Y, Square, is_inside
 from ..lattice.organs import Life
+from ..life import Born, Generation, TopGeneration
 from .body_mutation import Draft, Mutation, epithet_of, mutate_body
 
 LEAST_COUPLING, MOST_COUPLING = 0.05, 4.0
@@ -54,25 +53,13 @@ class BirthRadius(Component, dtype=np.int32, within=(0, MOST_OFFSET), inherit=Tr
     """The reach of its body from its origin, which sets how far off its children land."""
 
 
-class Generation(Component, dtype=np.int64, within=(0, 1 << 62)):
-    """How many ancestors it has."""
-
-
-class HighestGeneration(Field, dtype=np.int64):
-    """The most ancestors that any organism has had."""
-
-
-class Born(Event):
-    """`subject` was born to `other`."""
-
-
 class Breeding(NamedTuple):
     nursery: Nursery
     mutability: Write[Mutability]
     coupling: Write[Coupling]
     radius: Write[BirthRadius]
     generation: Write[Generation]
-    highest_generation: Write[HighestGeneration]
+    top_generation: Write[TopGeneration]
     lineage: Write[Lineage]
     born: Emit[Born]
     founded: Emit[Founded]
@@ -197,7 +184,7 @@ def _pass_on_heritage(
     breeding.coupling[child] = min(max(coupling, LEAST_COUPLING), MOST_COUPLING)
     breeding.radius[child] = draft.radius
     breeding.generation[child] = breeding.generation[parent] + 1
-    breeding.highest_generation[0] = max(breeding.highest_generation[0], breeding.generation[child])
+    breeding.top_generation[0] = max(breeding.top_generation[0], breeding.generation[child])
 
     newborn, x, y = bodies.ids[child], bodies.origin[child, 0] + 0.5, bodies.origin[child, 1] + 0.5
     breeding.born.emit(newborn, x, y, bodies.ids[parent], 0.0)

@@ -23,21 +23,12 @@ from ...engine.public import (
     kernel,
     system,
 )
-from ..anatomy.body import (
-    FULL_HEALTH,
-    Age,
-    Body,
-    Corpse,
-    DayLength,
-    Fertility,
-    Health,
-    Remains,
-    State,
-)
+from ..anatomy.body import FULL_HEALTH, Body, Corpse, DayLength, Fertility, Health, Remains, State
 from ..anatomy.genes import EARS, EYES, TINY_RADIUS, Ears, Eyes, Gene, Genes
 from ..anatomy.nerves import INPUTS, Input, Inputs
 from ..habitat.cells import BEACH, CELL, Ground, cell_ahead, cell_at, wrapped
 from ..habitat.climate import daylight
+from ..life import Age
 from ..physics.angles import bearing, cosine, sine
 from .sight import BUFFER_SIZE, SLOTS, list_body, list_cells, look, prefetch_view
 

@@ -78,7 +78,7 @@ class RestAngles(Component, shape=MOST_BONDS, within=(0, 360)):
     """The angle that each bond keeps, clockwise from the one before it. They sum to 360."""
 
 
-class Force(Component, shape=2, within=(-1e3, 1e3)):
+class BondPull(Component, shape=2, within=(-1e3, 1e3)):
     """The pull of the bonds."""
 
 

@@ -26,9 +26,9 @@ from .geometry import round_torus
 from .matter import (
     Barrier,
     BondCount,
+    BondPull,
     Bonds,
     Cell,
-    Force,
     Frame,
     Rebonded,
     Snapped,
@@ -61,7 +61,7 @@ def _with_neighbours(cells: Array, frame: Frame) -> Array:
 
 @system(Phase.MOVE)
 def refresh_forces(
-    cells: _Straining, rebonded: Write[Rebonded], joints: Write[Joints], force: Write[Force]
+    cells: _Straining, rebonded: Write[Rebonded], joints: Write[Joints], force: Write[BondPull]
 ) -> None:
     """Work the forces out again wherever bonds have changed."""
     frame, changed = cells.frame, flagged(rebonded)
@@ -99,7 +99,7 @@ def _drift(position: Array, velocity: Array, force: Array, barrier: Array, space
 def advance(
     position: Write[Position],
     velocity: Write[Velocity],
-    force: Read[Force],
+    force: Read[BondPull],
     barrier: Read[Barrier],
     space: Space,
 ) -> None:
@@ -120,7 +120,7 @@ def accelerate(
     bonds: Read[Bonds],
     joints: Read[Joints],
     pulls: Read[Pulls],
-    force: Write[Force],
+    force: Write[BondPull],
     velocity: Write[Velocity],
 ) -> None:
     """Give each cell the second half of its bonds' pull."""

@@ -93,9 +93,9 @@ def plain_impulses(sim):
 def test_bond_forces_match_the_plain_rule(seed):
     sim = tangle(seed)
     run_only(sim, "refresh_forces")
-    np.testing.assert_allclose(sim["cells"]["force"], plain_forces(sim), atol=3e-5)
+    np.testing.assert_allclose(sim["cells"]["bond_pull"], plain_forces(sim), atol=3e-5)
     run_only(sim, "advance", "strain_bonds", "accelerate")
-    np.testing.assert_allclose(sim["cells"]["force"], plain_forces(sim), atol=3e-5)
+    np.testing.assert_allclose(sim["cells"]["bond_pull"], plain_forces(sim), atol=3e-5)
 
 
 @settings(max_examples=5)

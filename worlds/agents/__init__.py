@@ -13,6 +13,7 @@ from ...systems.brains.boxes import obey_keys, stimulate, think
 from ...systems.chronicle import Lineage, with_chronicle
 from ...systems.habitat.climate import draw_climate, drift_climate
 from ...systems.habitat.growth import grow_and_decay
+from ...systems.life import Age, Generation
 from ...systems.metabolism.carrion import die, rot
 from ...systems.metabolism.stomachs import feed
 from ...systems.metabolism.wear import forget_harm, wear
@@ -27,8 +28,8 @@ from .experiments import EXPERIMENTS
 
 _HEREDITY = [genes.Genes, genes.Eyes, genes.Ears, nerves.Boxes, nerves.BoxMatings, nerves.Wiring]
 _MIND = [nerves.Inputs, nerves.BoxValues, nerves.BoxChanges, nerves.Outputs]
-_LIFE = [body.Health, body.Fertility, body.Age, body.Body, body.Catch, body.Intake, body.Harm]
-_DESCENT = [body.Generation, body.Hybrid, Lineage, LineageType]
+_LIFE = [body.Health, body.Fertility, Age, body.Body, body.Catch, body.Intake, body.Harm]
+_DESCENT = [Generation, body.Hybrid, Lineage, LineageType]
 _BRAIN = Panel(
     "Brain",
     f"{__name__}.panel:BrainPanel",

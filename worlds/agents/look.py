@@ -31,13 +31,13 @@ from ...systems.anatomy.body import (
     Body,
     Catch,
     Corpse,
-    Generation,
     Health,
     Remains,
     State,
 )
 from ...systems.anatomy.genes import EYES, TINY_RADIUS, Eyes, Gene, Genes, diet_of, habitat_of
 from ...systems.anatomy.nerves import Inputs
+from ...systems.life import Generation
 from ...systems.physics.contacts import BITE_ARC, GRAB_REACH
 from ...systems.sensing.senses import Senses
 from ...systems.sensing.sight import CELL_SIGHT

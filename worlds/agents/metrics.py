@@ -5,23 +5,13 @@ import enum
 import numpy as np
 
 from ...engine.public import Array, Clock, Read, ReadPool, Simulation, metric
-from ...systems.anatomy.body import (
-    Age,
-    Born,
-    Cause,
-    DayLength,
-    Generation,
-    Hybrid,
-    Intake,
-    Killed,
-    Spawned,
-)
+from ...systems.anatomy.body import Born, Cause, DayLength, Hybrid, Intake, Killed, Spawned
 from ...systems.anatomy.genes import Diet, Gene, Genes, Habitat, diet_of, habitat_of
 from ...systems.anatomy.nerves import Wiring
 from ...systems.habitat.cells import Ground
 from ...systems.habitat.climate import DROUGHT, OVERGROWTH, Climate, Weather
+from ...systems.life import Age, Generation, TopGeneration
 from ...systems.metabolism.carrion import Deaths
-from ...systems.replication.litters import TopGeneration
 
 
 def _by_name(kinds: type[enum.IntEnum], values: Array) -> dict[str, float]:

@@ -3,10 +3,11 @@
 import numpy as np
 
 from ...engine.public import Array, Chronicle, Clock, Phase, Read, system
-from ...systems.anatomy.body import Generation, Hybrid
+from ...systems.anatomy.body import Hybrid
 from ...systems.anatomy.genes import Diet, Genes, Habitat, diet_of, habitat_of
 from ...systems.chronicle import Lineage
 from ...systems.habitat.climate import DROUGHT, OVERGROWTH, Climate, Weather
+from ...systems.life import Generation
 
 _MILESTONES = (5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000)
 _ESTABLISHED, _A_FEW = 3, 8

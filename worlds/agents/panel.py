@@ -11,12 +11,10 @@ from ...engine.player.panel import PanelHost, WorldPanel
 from ...engine.public import Array, Chronicle, Simulation
 from ...systems.anatomy.body import (
     FULL_HEALTH,
-    Age,
     Body,
     Cause,
     Fertility,
     Food,
-    Generation,
     Harm,
     Health,
     Hybrid,
@@ -27,6 +25,7 @@ from ...systems.anatomy.genes import STOMACHS, Diet, Habitat, diet_of, habitat_o
 from ...systems.anatomy.genome import Genome
 from ...systems.anatomy.nerves import BoxChanges, BoxValues, Inputs
 from ...systems.chronicle import Lineage
+from ...systems.life import Age, Generation
 from .agent_files import SUFFIX, read_agents, to_data, write_agents
 from .brain_diagram import Activity, draw_brain
 

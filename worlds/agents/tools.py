@@ -18,7 +18,7 @@ from ...engine.public import (
     action,
     tool,
 )
-from ...systems.anatomy.body import FULL_HEALTH, Age, Cause, Food, Generation, Health, Mutated
+from ...systems.anatomy.body import FULL_HEALTH, Cause, Food, Health, Mutated
 from ...systems.anatomy.genes import Diet, Gene, Genes
 from ...systems.anatomy.genome import Genome
 from ...systems.brains.box_heredity import mutate_brain
@@ -32,6 +32,7 @@ from ...systems.habitat.cells import (
     Elevation,
     Larder,
 )
+from ...systems.life import Age, Generation
 from ...systems.metabolism.carrion import Mortals, butcher
 from ...systems.replication.litters import Heredity, announce, bear_litter
 from ...systems.replication.spawning import Founders, spawn_founder, stomachs

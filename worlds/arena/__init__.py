@@ -13,7 +13,7 @@ from ...assets import asset_text
 from ...engine.public import Heading, Population, Position, World
 from ...presets import PRESETS
 from ...systems.chronicle import Lineage, with_chronicle
-from ...systems.hatching.components import Bot, Generation, LastToucher, Loose, Mouth, TouchedAt
+from ...systems.hatching.components import Bot, LastToucher, Loose, Mouth, TouchedAt
 from ...systems.hatching.hatch import hatch_piles
 from ...systems.hatching.heredity import (
     Sculpted,
@@ -34,6 +34,7 @@ from ...systems.hatching.swimming import (
     swim,
     turn_bots,
 )
+from ...systems.life import Generation
 from ...systems.physics.brownian import LastPosition, drift_and_jiggle
 from ...systems.physics.pair_forces import Force, stick_and_repel
 from . import look, metrics, overlays, tools

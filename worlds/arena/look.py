@@ -23,17 +23,10 @@ from ...engine.public import (
     layer,
     rgba,
 )
-from ...systems.hatching.components import (
-    Generation,
-    LastToucher,
-    Loose,
-    MaturingTime,
-    Mouth,
-    Piles,
-    TouchedAt,
-)
+from ...systems.hatching.components import LastToucher, Loose, MaturingTime, Mouth, Piles, TouchedAt
 from ...systems.hatching.piles import SCAN_TICKS
 from ...systems.hatching.swimming import Steered, Waypoint
+from ...systems.life import Generation
 from .dish import BOT_RADIUS, CELL_RADIUS
 
 GOLD = "#ffd966"

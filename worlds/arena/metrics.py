@@ -3,7 +3,8 @@
 import numpy as np
 
 from ...engine.public import Clock, Read, Simulation, metric
-from ...systems.hatching.components import Generation, Hatched, HatchSize, Piles, TopGeneration
+from ...systems.hatching.components import Hatched, HatchSize, Piles
+from ...systems.life import Generation, TopGeneration
 from .dish import TICKS_A_SECOND
 
 

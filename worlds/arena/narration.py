@@ -1,8 +1,9 @@
 """The arena's own news for the chronicle."""
 
 from ...engine.public import Chronicle, Clock, Happened, Id, Phase, Read, system
-from ...systems.hatching.components import Generation, Hatched
+from ...systems.hatching.components import Hatched
 from ...systems.hatching.piles import SCAN_TICKS
+from ...systems.life import Generation
 from .dish import TICKS_A_SECOND
 
 _LULL_SECONDS = 60

@@ -23,9 +23,10 @@ from ...systems.brains.recurrent import Choice, Gain, Senses, Thought, Weights
 from ...systems.chronicle import Lineage, with_chronicle
 from ...systems.lattice.bodies import Body, Course, Lifestyle, Origin, Rotation
 from ...systems.lattice.grid import drop_food
-from ...systems.lattice.organs import Age, Damage, Eaten, Stored
+from ...systems.lattice.organs import Damage, Eaten, Stored
 from ...systems.lattice.turns import take_turns
-from ...systems.replication.seeding import BirthRadius, Coupling, Generation, Mutability
+from ...systems.life import Age, Generation
+from ...systems.replication.seeding import BirthRadius, Coupling, Mutability
 from . import look, tools
 from .census import check
 from .culture_view import culture

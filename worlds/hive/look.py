@@ -39,7 +39,8 @@ from ...systems.lattice.bodies import (
     square_of,
 )
 from ...systems.lattice.grid import STEP_X, STEP_Y, Owners, Square, Squares, is_inside
-from ...systems.lattice.organs import Age, Life
+from ...systems.lattice.organs import Life
+from ...systems.life import Age
 from ...systems.replication.seeding import Mutability
 from ...systems.sensing.grid_sight import Sight, cast_ray
 

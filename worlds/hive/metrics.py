@@ -7,8 +7,8 @@ from ...systems.brains.collective import Hive, Stirred
 from ...systems.chronicle import Lineage
 from ...systems.lattice.bodies import Body, Habit, Lifestyle
 from ...systems.lattice.grid import Square, Squares
-from ...systems.lattice.organs import Killed
-from ...systems.replication.seeding import Born, HighestGeneration, Mutability
+from ...systems.life import Born, Killed, TopGeneration
+from ...systems.replication.seeding import Mutability
 from .census import cells_by_kind
 from .cultures import count_cultures, divergence_of
 
@@ -99,7 +99,7 @@ def kills(sim: Simulation) -> int:
 
 
 @metric
-def max_generation(highest: Read[HighestGeneration]) -> int:
+def max_generation(highest: Read[TopGeneration]) -> int:
     """The longest line of descent in this epoch."""
     return int(highest[0])
 

@@ -7,7 +7,7 @@ from ...systems.brains.collective import Hive, Stirred
 from ...systems.chronicle import Lineage
 from ...systems.lattice.bodies import Body, Habit, Lifestyle
 from ...systems.lattice.grid import Square
-from ...systems.lattice.organs import Killed
+from ...systems.life import Killed
 from .census import cells_by_kind
 from .cultures import count_cultures, divergence_of
 

@@ -13,6 +13,7 @@ from ...assets import asset_text
 from ...engine.public import Panel, Phase, Population, Position, Simulation, Space, World, system
 from ...presets import PRESETS
 from ...systems.chronicle import Lineage, with_chronicle
+from ...systems.life import Generation
 from ...systems.softbody import bonds, collisions, matter, particles, springs, squares, strain
 from ...systems.tokens import chance, hopping, state
 from ...systems.tokens.constructor import construct
@@ -39,13 +40,13 @@ _CELLS = [
     *[matter.Cell, state.Function, state.Branch, *_MOVING, state.Blocked, matter.Barrier],
     *[matter.MaxBonds, matter.BondCount, matter.Bonds, matter.RestLengths, matter.RestAngles],
     *[state.Program, state.ProgramLength, state.CellMemory, state.MemoryLength, state.Visits],
-    *[state.Body, matter.Force, strain.Joints, matter.Rebonded, matter.Snapped],
+    *[state.Body, matter.BondPull, strain.Joints, matter.Rebonded, matter.Snapped],
     *[squares.Home, collisions.Touching, collisions.Partner],
 ]
 _TOKENS = [state.Token, state.Host, state.Source, matter.Energy, state.Memory]
 _MACHINES = [
     *[census.Machine, Position, state.Body, census.Anchor],
-    *[Lineage, census.Generation, census.Design, census.BirthSize],
+    *[Lineage, Generation, census.Design, census.BirthSize],
 ]
 
 

@@ -10,7 +10,6 @@ from ...engine.public import (
     Component,
     Epithet,
     Event,
-    Field,
     Happened,
     Id,
     Phase,
@@ -22,7 +21,9 @@ from ...engine.public import (
     Write,
     system,
 )
+from ...systems import life
 from ...systems.chronicle import Founded, Lineage
+from ...systems.life import Generation, TopGeneration
 from ...systems.softbody.matter import Bonds, Cell, Colour
 from ...systems.tokens.constructor import Detached
 from ...systems.tokens.state import Body, Branch, Function, Host, Job
@@ -40,10 +41,6 @@ class Anchor(Component, link=Cell):
     """The cell that gives the machine its position."""
 
 
-class Generation(Component, dtype=np.int32):
-    """How many copyings lie between it and a machine that was placed in the world."""
-
-
 class Design(Component, dtype=np.int64):
     """A digest of its cells' functions, branch numbers, colours and programs at birth."""
 
@@ -52,11 +49,7 @@ class BirthSize(Component, dtype=np.int32):
     """How many cells it began with."""
 
 
-class DeepestGeneration(Field, dtype=np.int32):
-    """The highest generation so far."""
-
-
-class Born(Event, splash="#8dffd9", splash_radius=5):
+class Born(life.Born, splash="#8dffd9", splash_radius=5):
     """The machine `other` let go of `subject`. `value` is 1 if the child has no loose end."""
 
 
@@ -149,7 +142,7 @@ def register_births(sim: Simulation, detached: Happened[Detached]) -> None:
         sim.emit(Born, machines[Id][child], x, y, elder, closed)
         if closed:
             sim.emit(BornClosed, machines[Id][child], x, y)
-        sim[DeepestGeneration][0] = max(sim[DeepestGeneration][0], generation)
+        sim[TopGeneration][0] = max(sim[TopGeneration][0], generation)
 
 
 @system(Phase.RECORD, every=20)

@@ -4,9 +4,10 @@ import numpy as np
 
 from ...engine.public import Read, Simulation, metric
 from ...systems.chronicle import Lineage
+from ...systems.life import TopGeneration
 from ...systems.softbody.matter import Cell, Energy, Particle
 from ...systems.tokens.state import Body, Token
-from .census import BirthSize, Born, BornClosed, DeepestGeneration, Machine
+from .census import BirthSize, Born, BornClosed, Machine
 
 
 @metric
@@ -67,7 +68,7 @@ def closed_births(sim: Simulation) -> int:
 
 
 @metric
-def max_generation(deepest: Read[DeepestGeneration]) -> int:
+def max_generation(deepest: Read[TopGeneration]) -> int:
     """The highest generation so far. Founders are generation 0."""
     return int(deepest[0])
 
@@ -83,6 +84,6 @@ def energy(
 def status(sim: Simulation) -> str:
     count = len(sim["machines"])
     return (
-        f"{count:,} machine{'s' * (count != 1)} · generation {sim[DeepestGeneration][0]} · "
+        f"{count:,} machine{'s' * (count != 1)} · generation {sim[TopGeneration][0]} · "
         f"{len(sim['cells']):,} cells"
     )
