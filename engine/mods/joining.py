@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from ..chronicle.panels import STORY_PANEL
 from ..chronicle.record import Chronicle
 from ..ecs.components import Component, Field
 from ..ecs.params import Effect
 from ..ecs.parts import Action, Layer, Metric, Overlay, Tool
 from ..ecs.simulation import Simulation
 from ..ecs.system import System
-from ..ecs.world import Panel, Population, World
+from ..ecs.world import Population, World
 from ..errors import InputError, unknown
 from ..naming import canonical
 from .blame import ModError, blaming_mod
@@ -25,7 +26,6 @@ _LISTS = {
     Tool: "tools",
     Action: "actions",
 }
-_STORY = Panel("Chronicle", "animalcule.engine.chronicle.story_panel:StoryPanel", key="C")
 _MOST_MAIN_PARAMS = 3
 """Of one mod's sliders, so many join the world's main ones."""
 _log = logging.getLogger("animalcule")
@@ -72,7 +72,7 @@ def _joined(world: World, mod: ModFile) -> World:
         defaults={**_still_known(world.defaults, world, draft), **mod.manifest.defaults},
         main_params=[name for name in main if name in known],
         charts=[name for name in charts if name.partition(".")[0] in metrics],
-        panels=[*world.panels, *[_STORY] * starts_telling],
+        panels=[*world.panels, *[STORY_PANEL] * starts_telling],
         experiments=[e for e in world.experiments if e.params.keys() <= known.keys()],
     )
     Simulation(joined, empty=True)  # finds a missing table or component while the culprit is known

@@ -2,17 +2,12 @@
 
 from dataclasses import replace
 
+from ...engine.chronicle.panels import STORY_PANEL, TREE_PANEL
 from ...engine.errors import unknown
-from ...engine.public import InputError, Panel, Phase, Position, World, system
+from ...engine.public import InputError, Phase, Position, World, system
 from . import highlight
 from .lineages import Lineage, found_stray_lineages, name_lineages
 from .narrator import Narrator
-
-_PANELS = "animalcule.engine.chronicle"
-_STORY = Panel(
-    "Chronicle", f"{_PANELS}.story_panel:StoryPanel", "C", size=(340, 380), anchor=(1, 1)
-)
-_TREE = Panel("Family tree", f"{_PANELS}.tree_panel:TreePanel", "T", size=(500, 480), anchor=(0, 1))
 
 
 def with_chronicle(
@@ -38,10 +33,10 @@ def with_chronicle(
         raise InputError(f"with_chronicle: every must be at least 1 tick, not {every}.")
     components = world.tables[table].components
     narrator = Narrator(table, noun or table.replace("_", " "), every, found_strays)
-    systems, layers, panels = [*world.systems], [*world.layers], [*world.panels, _STORY]
+    systems, layers, panels = [*world.systems], [*world.layers], [*world.panels, STORY_PANEL]
     if Lineage in components:
         systems.insert(0, name_lineages)
-        panels.append(_TREE)
+        panels.append(TREE_PANEL)
         if found_strays:
             systems.append(found_stray_lineages.using(on=table))
         if Position in components:
