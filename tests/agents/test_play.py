@@ -20,11 +20,11 @@ def use(sim, name, x=0, y=0, **brush):
 @pytest.mark.parametrize(
     ("tool", "settings", "layer", "value"),
     [
-        ("food", {"food": "plant"}, "plant", 1),
-        ("food", {"food": "fruit"}, "fruit", 1),
-        ("food", {"food": "meat"}, "meat", 1),
+        ("food", {"brush_food": "plant"}, "plant", 1),
+        ("food", {"brush_food": "fruit"}, "fruit", 1),
+        ("food", {"brush_food": "meat"}, "meat", 1),
         ("hazard", {}, "hazard", 0.9),
-        ("terrain", {"terrain": "shallows"}, "elevation", 0.2),
+        ("terrain", {"brush_terrain": "shallows"}, "elevation", 0.2),
     ],
 )
 def test_a_stroke_paints_the_cells_along_it_and_the_right_button_clears(

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from machines.rig import scene
 
 from animalcule.engine.ecs.validation import validate
-from animalcule.worlds.machines.anatomy import offsets
+from animalcule.systems.places import offsets
 
 
 def tangle(seed, **params):

@@ -31,7 +31,7 @@ EXPERIMENTS = (
         "Lungs suit one elevation, and the wrong one is deadly. Paint mountains through a crowd to "
         "cut it in two, and speed up. Each half's species tag drifts its own way.",
         preset="evolved",
-        params={"terrain": "mountains", "species_drift": 40},
+        params={"brush_terrain": "mountains", "species_drift": 40},
         overlays=("species",),
         tool="terrain",
     ),

@@ -50,11 +50,11 @@ def raise_land(
 def stock_cells(
     cells: Larder,
     rng: np.random.Generator,
-    first_plant: Annotated[float, Param(0, 1, "mean cover at the start")] = 0.8,
-    first_fruit: Annotated[float, Param(-3, 1, "centre of a draw with deviation 0.6")] = 0.4,
+    starting_plant: Annotated[float, Param(0, 1, "mean cover at the start")] = 0.8,
+    starting_fruit: Annotated[float, Param(-3, 1, "centre of a draw with deviation 0.6")] = 0.4,
 ) -> None:
     shape = cells.plant.shape
-    cells.plant[:] = rng.normal(first_plant, 0.2, shape).clip(0, 1)
-    cells.fruit[:] = rng.normal(first_fruit, 0.6, shape).clip(0, 1)
+    cells.plant[:] = rng.normal(starting_plant, 0.2, shape).clip(0, 1)
+    cells.fruit[:] = rng.normal(starting_fruit, 0.6, shape).clip(0, 1)
     cells.meat[:] = rng.random(shape) < 0.001
     cells.hazard[:] = MOST_WASTE * (rng.random(shape) < 0.003)

@@ -11,7 +11,6 @@ from ...engine.public import (
     Id,
     InputError,
     Param,
-    Position,
     Record,
     Simulation,
     Write,
@@ -24,7 +23,6 @@ from ...systems.anatomy.genome import Genome
 from ...systems.brains.box_heredity import mutate_brain
 from ...systems.habitat.cells import (
     BEACH,
-    CELL,
     DEEP,
     MOST_WASTE,
     PLAINS,
@@ -34,6 +32,7 @@ from ...systems.habitat.cells import (
 )
 from ...systems.life import Age, Generation
 from ...systems.metabolism.carrion import Mortals, butcher
+from ...systems.places import rows_under, squares_under
 from ...systems.replication.litters import Heredity, announce, bear_litter
 from ...systems.replication.spawning import Founders, spawn_founder, stomachs
 from ...systems.replication.traits import mutate_traits
@@ -62,25 +61,13 @@ class Carried(Record):
         self.agent: dict[str, Any] = {}
 
 
-def _from_stroke(brush: Brush, x: Array, y: Array) -> Array:
-    """The distance of points from the piece of the stroke."""
-    dx, dy = brush.x - brush.last_x, brush.y - brush.last_y
-    x, y = x - brush.last_x, y - brush.last_y
-    along = ((x * dx + y * dy) / (dx * dx + dy * dy + 1e-9)).clip(0, 1)
-    return np.asarray(np.hypot(x - along * dx, y - along * dy))
-
-
-def _paint(layer: Array, brush: Brush, value: float) -> None:
-    y, x = (CELL * (np.arange(count) + 0.5) for count in layer.shape)
-    # However small the brush, it reaches the cell under it.
-    under = _from_stroke(brush, x, y[:, None]) <= max(brush.radius, CELL * 0.7072)
-    layer[under] = 0 if brush.erase else value
+def _paint(sim: Simulation, layer: Array, brush: Brush, value: float) -> None:
+    layer[squares_under(sim, layer.shape, brush)] = 0 if brush.erase else value
 
 
 def _touched(sim: Simulation, brush: Brush) -> list[int]:
     agents = sim["agents"]
-    distance = _from_stroke(brush, *agents[Position].T) - agents[Genes][:, Gene.RADIUS]
-    return list(np.flatnonzero(distance <= brush.radius).tolist())
+    return list(rows_under(sim, agents, brush, agents[Genes][:, Gene.RADIUS]).tolist())
 
 
 def _spot(sim: Simulation, brush: Brush) -> tuple[float, float]:
@@ -91,26 +78,30 @@ def _spot(sim: Simulation, brush: Brush) -> tuple[float, float]:
 
 @tool(radius=150.0)
 def food(
-    cells: Larder, brush: Brush, food: Annotated[Food, Param(help="what to paint")] = Food.FRUIT
+    sim: Simulation,
+    cells: Larder,
+    brush: Brush,
+    brush_food: Annotated[Food, Param(help="the food to paint")] = Food.FRUIT,
 ) -> None:
     """Paint plants, fruit or meat. The right button clears it."""
-    _paint(cells[food], brush, 1)
+    _paint(sim, cells[brush_food], brush, 1)
 
 
 @tool(radius=100.0)
-def hazard(cells: Larder, brush: Brush) -> None:
+def hazard(sim: Simulation, cells: Larder, brush: Brush) -> None:
     """Paint hazard, which harms whoever touches it. The right button clears it."""
-    _paint(cells.hazard, brush, MOST_WASTE)
+    _paint(sim, cells.hazard, brush, MOST_WASTE)
 
 
 @tool(radius=150.0)
 def terrain(
+    sim: Simulation,
     elevation: Write[Elevation],
     brush: Brush,
-    terrain: Annotated[Terrain, Param(help="what to paint")] = Terrain.PLAINS,
+    brush_terrain: Annotated[Terrain, Param(help="the ground to paint")] = Terrain.PLAINS,
 ) -> None:
     """Paint land or water. The right button digs deep water."""
-    _paint(elevation, brush, _ELEVATIONS[terrain])
+    _paint(sim, elevation, brush, _ELEVATIONS[brush_terrain])
 
 
 @tool(drag=False)

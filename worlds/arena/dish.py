@@ -8,6 +8,7 @@ import numpy as np
 from ...engine.public import Array, Boundary, Param, Simulation, Space
 from ...systems.hatching.heredity import CarvedMouth, MouthDegrees
 from ...systems.hatching.swimming import FASTEST_ARC, SLOWEST_ARC
+from ...systems.physics.scattering import in_disc
 
 DISH = Space(2, 2, Boundary.DISH, left=-1, top=-1)
 TICKS_A_SECOND = 30
@@ -17,12 +18,6 @@ MOST_CELLS = 200_000
 MOST_BOTS = 300
 """About as many as can still move."""
 _STARTING_CIRCLE = 0.7
-
-
-def scatter(rng: np.random.Generator, count: int, radius: float) -> Array:
-    """Points spread evenly over a disc around the origin."""
-    angle, distance = rng.uniform(0, math.tau, count), radius * np.sqrt(rng.random(count))
-    return np.stack([distance * np.cos(angle), distance * np.sin(angle)], axis=1)
 
 
 def add_bots(
@@ -50,6 +45,6 @@ def fill_dish(
     parents: Annotated[int, Param(0, 100, "the bots at the start", slider=(1, 20))] = 6,
 ) -> None:
     # The bots are drawn first, so that one seed gives them one start whatever the cell count.
-    add_bots(sim, rng, scatter(rng, parents, _STARTING_CIRCLE), mouth, sculpted=True)
-    sim["cells"].spawn(cells, position=scatter(rng, cells, 1.0))
+    add_bots(sim, rng, in_disc(rng, parents, _STARTING_CIRCLE), mouth, sculpted=True)
+    sim["cells"].spawn(cells, position=in_disc(rng, cells, 1.0))
     sim[CarvedMouth][0] = mouth

@@ -5,20 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from ...engine.public import Array, Brush, Id, InputError, Param, Position, Simulation, Table, tool
+from ...engine.public import Array, Brush, Id, InputError, Param, Simulation, tool
 from ...systems.hatching.heredity import WIDEST_MOUTH
 from ...systems.hatching.swimming import Steered, Waypoint
-from .dish import BOT_RADIUS, MOST_BOTS, MOST_CELLS, add_bots, scatter
-
-
-def _distances(table: Table, brush: Brush) -> Array:
-    return np.hypot(table[Position][:, 0] - brush.x, table[Position][:, 1] - brush.y)
-
-
-def _nearest(table: Table, brush: Brush, reach: float) -> int:
-    """A row, or -1."""
-    distances = _distances(table, brush)
-    return int(distances.argmin()) if len(table) and distances.min() <= reach else -1
+from ...systems.physics.scattering import in_disc
+from ...systems.places import nearest, rows_under
+from .dish import BOT_RADIUS, MOST_BOTS, MOST_CELLS, add_bots
 
 
 def _clear_of_rim(brush: Brush) -> Array:
@@ -30,7 +22,7 @@ def _clear_of_rim(brush: Brush) -> Array:
 def pick(sim: Simulation, brush: Brush) -> int:
     """A click anywhere on a bot selects it, and not a cell in its mouth."""
     for table, reach in ((sim["bots"], BOT_RADIUS + brush.radius), (sim["cells"], brush.radius)):
-        if (row := _nearest(table, brush, reach)) >= 0:
+        if (row := nearest(sim, table, brush.x, brush.y, reach)) >= 0:
             return int(table[Id][row])
     return -1
 
@@ -45,11 +37,11 @@ def drop_cells(
     """Drop a handful of fresh cells. The right button takes cells away."""
     cells = sim["cells"]
     if brush.erase:
-        cells.kill(_distances(cells, brush) <= brush.radius)
+        cells.kill(rows_under(sim, cells, brush))
     elif len(cells) >= MOST_CELLS:
         raise InputError(f"the dish is full at {MOST_CELLS:,} cells. Right-click to remove some.")
     else:
-        spots = scatter(rng, handful, brush.radius) + np.array([brush.x, brush.y])
+        spots = in_disc(rng, handful, brush.radius) + np.array([brush.x, brush.y])
         spots = spots[np.hypot(*spots.T) < 1]
         cells.spawn(len(spots), position=spots)
 
@@ -66,7 +58,7 @@ def drop_bot(
     """Drop a new parent. The right button takes a bot away."""
     bots = sim["bots"]
     if brush.erase:
-        if (row := _nearest(bots, brush, BOT_RADIUS)) >= 0:
+        if (row := nearest(sim, bots, brush.x, brush.y, BOT_RADIUS)) >= 0:
             bots.kill(row)
     elif len(bots) >= MOST_BOTS:
         raise InputError(f"the dish is full at {MOST_BOTS} bots. Right-click to remove one.")
@@ -84,10 +76,10 @@ def steer(sim: Simulation, brush: Brush) -> None:
     if brush.erase or not len(bots):
         bots[Steered][:] = False
         return
-    row = _nearest(bots, brush, BOT_RADIUS) if brush.first else -1
+    row = nearest(sim, bots, brush.x, brush.y, BOT_RADIUS) if brush.first else -1
     if row < 0:
         row = bots.row_of(sim.selected)
     if row < 0:
-        row = _nearest(bots, brush, math.inf)
+        row = nearest(sim, bots, brush.x, brush.y, math.inf)
     sim.selected = int(bots[Id][row])
     bots[Waypoint][row], bots[Steered][row] = _clear_of_rim(brush), True

@@ -18,6 +18,7 @@ from ...engine.public import (
 )
 from ...systems.chronicle import Lineage
 from ...systems.lattice.grid import Owners, Square, Squares
+from ...systems.places import squares_under
 from .arrivals import introduce, settle_bodies
 from .creature import Creature, ancestor_body
 from .organism_files import read_creature, write_creature
@@ -41,17 +42,11 @@ class Clipboard(Record):
             read_creature(self.organism, "its clipboard")
 
 
-def _under(brush: Brush, shape: tuple[int, ...]) -> tuple[Array, Array]:
-    """The rows and columns of the squares that a piece of a stroke covers."""
-    start, end = np.floor([(brush.last_x, brush.last_y), (brush.x, brush.y)])
-    reach = max(brush.radius, 0.71)  # the least that leaves no diagonal gap in a line
-    low = np.clip(np.minimum(start, end) - reach, 0, shape[::-1]).astype(int)
-    high = np.clip(np.maximum(start, end) + reach + 1, 0, shape[::-1]).astype(int)
-    y, x = np.mgrid[low[1] : high[1], low[0] : high[0]]
-    (dx, dy), across, down = end - start, x - start[0], y - start[1]
-    along = ((across * dx + down * dy) / max(dx * dx + dy * dy, 1)).clip(0, 1)
-    covered = np.hypot(across - along * dx, down - along * dy) <= reach
-    return y[covered], x[covered]
+def _under(sim: Simulation, brush: Brush) -> tuple[Array, Array]:
+    """The stroke snaps to the middles of squares, so that a dab always has the same shape."""
+    x, y, last_x, last_y = (np.floor(brush[:4]) + 0.5).tolist()
+    snapped = brush._replace(x=x, y=y, last_x=last_x, last_y=last_y)
+    return squares_under(sim, sim[Squares].shape, snapped)
 
 
 def _paint(squares: Array, places: tuple[Array, Array], over: list[Square], kind: Square) -> None:
@@ -66,16 +61,16 @@ def _kill(sim: Simulation, doomed: Array) -> None:
 
 
 @tool(radius=2.5)
-def food(squares: Write[Squares], brush: Brush) -> None:
+def food(sim: Simulation, squares: Write[Squares], brush: Brush) -> None:
     """Spread food on empty squares. The right button clears it."""
     over, kind = (Square.FOOD, Square.EMPTY) if brush.erase else (Square.EMPTY, Square.FOOD)
-    _paint(squares, _under(brush, squares.shape), [over], kind)
+    _paint(squares, _under(sim, brush), [over], kind)
 
 
 @tool(radius=1.5)
 def wall(sim: Simulation, squares: Write[Squares], owners: Read[Owners], brush: Brush) -> None:
     """Build walls, which kill what they cover. The right button pulls them down."""
-    places = _under(brush, squares.shape)
+    places = _under(sim, brush)
     if brush.erase:
         _paint(squares, places, [Square.WALL], Square.EMPTY)
     else:
@@ -86,7 +81,7 @@ def wall(sim: Simulation, squares: Write[Squares], owners: Read[Owners], brush: 
 @tool(radius=6.0)
 def kill(sim: Simulation, owners: Read[Owners], brush: Brush) -> None:
     """Kill whatever the brush touches. Bodies become food."""
-    _kill(sim, owners[_under(brush, owners.shape)])
+    _kill(sim, owners[_under(sim, brush)])
 
 
 @tool()
@@ -108,9 +103,9 @@ def drop(sim: Simulation, rng: np.random.Generator, clipboard: Clipboard, brush:
         clipboard.lineage = introduce(sim, rng, [creature], lineage=lineage, origin=origin)
 
 
-def pick(owners: Read[Owners], brush: Brush) -> int:
+def pick(sim: Simulation, owners: Read[Owners], brush: Brush) -> int:
     """The organism with a cell nearest to the pointer."""
-    y, x = _under(brush, owners.shape)
+    y, x = _under(sim, brush)
     distance = np.where(owners[y, x] < 0, np.inf, np.hypot(x + 0.5 - brush.x, y + 0.5 - brush.y))
     return int(owners[y, x][distance.argmin()]) if len(distance) else -1
 

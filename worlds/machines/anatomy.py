@@ -2,39 +2,16 @@
 
 from typing import Any
 
-import numpy as np
-from numpy.typing import ArrayLike
-
-from ...engine.public import Array, Brush, InputError, Position, Simulation, Table
+from ...engine.public import InputError, Simulation, Table
+from ...systems.places import nearest
 from ...systems.softbody.matter import Bonds
 from ...systems.tokens.language import disassemble
 from ...systems.tokens.state import BRANCHES, Branch, Function, Job, Program, ProgramLength
 
 
-def wrapped(sim: Simulation, points: ArrayLike) -> Array:
-    size = np.array([sim.space.width, sim.space.height], np.float32)
-    return np.asarray(np.mod(points, size).astype(np.float32) % size)
-
-
-def offsets(sim: Simulation, points: ArrayLike, origin: ArrayLike) -> Array:
-    """The shortest way from `origin` to each point."""
-    size = np.array([sim.space.width, sim.space.height])
-    difference = np.subtract(points, origin, dtype=np.float32)
-    return np.asarray(difference - size * np.rint(difference / size))
-
-
-def distances(sim: Simulation, table: Table, x: float, y: float) -> Array:
-    return np.asarray(np.hypot(*offsets(sim, table[Position], (x, y)).T))
-
-
-def under(sim: Simulation, table: Table, brush: Brush) -> Array:
-    return np.flatnonzero(distances(sim, table, brush.x, brush.y) <= brush.radius)
-
-
 def nearest_cell(sim: Simulation, x: float, y: float, reach: float) -> int:
     """A row, or -1."""
-    away = distances(sim, sim["cells"], x, y)
-    return int(away.argmin()) if len(away) and away.min() <= reach else -1
+    return nearest(sim, sim["cells"], x, y, reach)
 
 
 def cell_row(sim: Simulation, cell: Any) -> int:

@@ -6,6 +6,7 @@ import numpy as np
 import tomli_w
 
 from ...engine.public import InputError, Position, Simulation
+from ...systems.places import offsets
 from ...systems.softbody.matter import BondCount, Bonds, Energy, MaxBonds, RestAngles, RestLengths
 from ...systems.tokens.state import (
     Branch,
@@ -18,7 +19,7 @@ from ...systems.tokens.state import (
     Source,
 )
 from ...systems.tokens.symbols import At, address_name
-from .anatomy import cluster_of, listing_of, neighbours_of, offsets, program_of
+from .anatomy import cluster_of, listing_of, neighbours_of, program_of
 from .blueprint import MOST_CELLS, SETTINGS, angles_as_drawn
 from .stamping import Workshop
 

@@ -7,6 +7,7 @@ import numpy as np
 from ...engine.ecs.params import Parameter
 from ...engine.errors import unknown
 from ...engine.public import Brush, Id, InputError, Param, Position, Simulation, action, tool
+from ...systems.places import offsets, wrapped
 from ...systems.softbody.bonds import bond, distance, slot_of, unbond
 from ...systems.softbody.matter import (
     CLOSEST,
@@ -37,7 +38,7 @@ from ...systems.tokens.state import (
     ProgramLength,
 )
 from ...systems.tokens.symbols import At
-from .anatomy import cell_row, cluster_of, nearest_cell, neighbours_of, offsets, wrapped
+from .anatomy import cell_row, cluster_of, nearest_cell, neighbours_of
 from .blueprint import SETTINGS, angles_as_drawn, checked_setting, parse_blueprint
 from .census import enrol, machine_of
 from .stamping import Workshop

@@ -18,6 +18,7 @@ from ...engine.public import (
     categories,
     layer,
 )
+from ...systems.places import offsets
 from ...systems.softbody.matter import (
     CELL_ENERGY,
     LEAST_ENERGY,
@@ -28,7 +29,6 @@ from ...systems.softbody.matter import (
     Particle,
 )
 from ...systems.tokens.state import Blocked, Body, Function, Host, Job, Source, Token
-from .anatomy import offsets
 
 FUNCTION_COLOURS = {
     Job.COMPUTATION: "#56b4e9",

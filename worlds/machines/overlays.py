@@ -20,10 +20,11 @@ from ...engine.public import (
     rgba,
 )
 from ...systems.chronicle import Lineage
+from ...systems.places import offsets
 from ...systems.softbody.matter import LEAST_ENERGY, Cell, Colour, Frame, Hue
 from ...systems.tokens.scanner import LONGEST_WALK, spiral
 from ...systems.tokens.state import BRANCHES, Body, Branch, Job
-from .anatomy import cluster_of, offsets, upstream_of
+from .anatomy import cluster_of, upstream_of
 from .census import Machine
 from .look import FOOD_COLOUR, FUNCTION_COLOURS, Scene, draw_cells, function_colours, in_view
 

@@ -15,10 +15,10 @@ from ...engine.public import (
     Space,
 )
 from ...presets import PRESETS
+from ...systems.physics.scattering import scatter
 from ...systems.softbody.collisions import CONTACT
 from .blueprint import is_blueprint, parse_blueprint, read_blueprint
 from .food import Food, flake
-from .scattering import scatter
 from .stamping import Model, Workshop, place
 
 _ELBOW_ROOM = 2.0

@@ -9,10 +9,10 @@ from numpy.typing import ArrayLike
 
 from ...assets import ASSETS
 from ...engine.public import Array, Id, InputError, Position, Record, Simulation
+from ...systems.places import wrapped
 from ...systems.softbody.matter import Bonds
 from ...systems.tokens.language import compile_code
 from ...systems.tokens.state import Body, Host, Source
-from .anatomy import wrapped
 from .blueprint import Blueprint, Columns, parse_blueprint, read_blueprint
 from .census import enrol
 

@@ -5,16 +5,19 @@ from typing import Annotated
 
 import numpy as np
 
-from ...engine.public import Brush, Id, InputError, Param, Position, Simulation, tool
+from ...engine.public import Brush, Id, InputError, Param, Simulation, tool
+from ...systems.physics.scattering import in_disc
+from ...systems.places import distances, rows_under
 from ...systems.softbody.bonds import unbond_all
 from ...systems.softbody.collisions import CONTACT
 from ...systems.softbody.matter import Skeleton, Velocity
 from ...systems.softbody.springs import TOP_SPEED
 from ...systems.tokens.state import Host
-from .anatomy import distances, nearest_cell, offsets, under
+from .anatomy import nearest_cell
 from .food import Food, flake
 from .stamping import Model, Workshop, place
 
+_FLAKES_A_DAB = 3
 _PUSH_GAIN = 0.15
 _GENTLE_SPEED = 0.35
 
@@ -36,12 +39,7 @@ def remove_cells(sim: Simulation, body: Skeleton, rows: list[int]) -> None:
 def scatter_food(sim: Simulation, brush: Brush, rng: np.random.Generator, food: Food) -> None:
     """Scatter flakes of food wherever there is room."""
     morsel = flake(food)
-    for turn, reach in rng.random((3, 2)):
-        away = brush.radius * math.sqrt(reach)
-        x, y = (
-            brush.x + away * math.cos(math.tau * turn),
-            brush.y + away * math.sin(math.tau * turn),
-        )
+    for x, y in (in_disc(rng, _FLAKES_A_DAB, brush.radius) + np.array([brush.x, brush.y])).tolist():
         if nearest_cell(sim, x, y, morsel.radius + CONTACT) < 0:
             place(sim, morsel, (x, y), rng.uniform(0, math.tau))
 
@@ -67,24 +65,21 @@ def stamp(
 @tool(radius=6)
 def push(sim: Simulation, brush: Brush) -> None:
     """Sweep cells along with the pointer. The right button brings them to rest."""
-    cells = sim["cells"]
-    rows, stroke = (
-        under(sim, cells, brush),
-        np.array([brush.x - brush.last_x, brush.y - brush.last_y]),
-    )
+    cells, stroke = sim["cells"], np.array([brush.x - brush.last_x, brush.y - brush.last_y])
+    away = distances(sim, cells, brush.x, brush.y)
+    rows = np.flatnonzero(away <= brush.radius)
     velocity = cells[Velocity][rows]
     if brush.erase:
         cells[Velocity][rows] = velocity / 2
         return
     # Soft at the rim, and never so fast that a sweep alone tears a body apart.
-    away = np.hypot(*offsets(sim, cells[Position][rows], (brush.x, brush.y)).T)
     kick = stroke * min(_PUSH_GAIN, _GENTLE_SPEED / (np.hypot(*stroke) or 1))
-    velocity = velocity + kick * (1 - (away / (brush.radius or 1)) ** 2)[:, None]
+    velocity = velocity + kick * (1 - (away[rows] / (brush.radius or 1)) ** 2)[:, None]
     cells[Velocity][rows] = velocity.clip(-TOP_SPEED, TOP_SPEED)
 
 
 @tool(radius=4)
 def erase(sim: Simulation, brush: Brush, body: Skeleton) -> None:
     """Remove cells, tokens and particles."""
-    remove_cells(sim, body, under(sim, sim["cells"], brush).tolist())
-    sim["particles"].kill(under(sim, sim["particles"], brush))
+    remove_cells(sim, body, rows_under(sim, sim["cells"], brush).tolist())
+    sim["particles"].kill(rows_under(sim, sim["particles"], brush))

@@ -1,4 +1,4 @@
-"""Finds places for round things at random, so that none overlap."""
+"""Finds places at random: anywhere in a disc, or all over a torus and apart from each other."""
 
 import math
 
@@ -11,6 +11,12 @@ _MOST_TRIES = 4_000_000
 _SHOAL_SIZE = 70.0
 _WAVES = 12
 _FORBIDDEN = -1
+
+
+def in_disc(rng: np.random.Generator, count: int, radius: float) -> Array:
+    """Points spread evenly over a disc around the origin."""
+    angle, distance = rng.uniform(0, math.tau, count), radius * np.sqrt(rng.random(count))
+    return np.stack([distance * np.cos(angle), distance * np.sin(angle)], axis=1)
 
 
 def scatter(
