@@ -168,6 +168,23 @@ def test_extinction_begins_a_new_epoch(keep):
     assert story(sim)[-2:] == ["extinction", "genesis"]
 
 
+def test_totals_outlast_an_extinction_and_a_save_but_not_a_restart(tmp_path):
+    def totals(sim):
+        return [sim.metrics()[name] for name in ("births", "kills", "max_generation")]
+
+    sim = animalcule.load("hive", 1, SMALL)
+    sim.step(600)
+    before = totals(sim)
+    assert all(before)
+    sim.apply("tool", name="kill", x=32, y=24, radius=60)
+    sim.step()
+    sim.save(tmp_path / "second.world")
+    sim = animalcule.load(tmp_path / "second.world")
+    assert (sim.metrics()["epoch"], totals(sim)) == (2, before)
+    sim.restart()
+    assert totals(sim) == [0, 0, 0]
+
+
 def test_islands_are_sealed_from_one_another():
     land = animalcule.load("hive/islands", 1).field("squares") != Square.WALL
     labels = np.where(land, np.arange(land.size).reshape(land.shape) + 1, 0)

@@ -12,10 +12,10 @@ fork, Alien Life Engine.
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 from ...assets import asset_text
-from ...engine.public import Boundary, Imported, Panel, Param, Population, Position, Space, World
+from ...engine.public import Imported, Panel, Population, Position, World
 from ...presets import PRESETS
 from ...systems.brains.classic import Dazed, MoveRange, Reactions, Steps
 from ...systems.brains.collective import Heard, SpokeAt, listen, speak
@@ -28,21 +28,14 @@ from ...systems.lattice.turns import take_turns
 from ...systems.life import Age, Generation
 from ...systems.replication.seeding import BirthRadius, Coupling, Mutability
 from . import look, tools
-from .census import check
 from .culture_view import culture
+from .epochs import begin_again
 from .experiments import EXPERIMENTS
 from .importer import import_file
 from .metrics import METRICS, status
 from .narration import CENSUS_EVERY, tell_of_bodies, tell_of_minds
-from .setup import begin_again, begin_life
-from .world_files import MOST_SIDE
-
-
-def grid(
-    width: Annotated[int, Param(1, MOST_SIDE, "columns of squares", slider=(32, 1024))] = 256,
-    height: Annotated[int, Param(1, MOST_SIDE, "rows of squares", slider=(32, 1024))] = 144,
-) -> Space:
-    return Space(width, height, Boundary.WALLS)
+from .setup import begin_life, grid
+from .soundness import check
 
 
 def life_engine_file(path: Path, settings: Mapping[str, Any]) -> Imported:
@@ -54,7 +47,11 @@ _HERITAGE = (Lineage, Generation, Mutability, Coupling, BirthRadius)
 _NEURAL_MIND = (Weights, Gain, Thought, Heard, Senses, Choice, SpokeAt)
 _CLASSIC_MIND = (Reactions, MoveRange, Steps, Dazed)
 _ORGANISM_PANEL = Panel(
-    "Organism", f"{__name__}.organism_panel:OrganismPanel", "O", True, (320, 540)
+    "Organism",
+    f"{__name__}.organism_panel:OrganismPanel",
+    "O",
+    opens_on_select=True,
+    size=(320, 540),
 )
 _EDITOR_PANEL = Panel(
     "Body editor", f"{__name__}.editor_panel:EditorPanel", "U", size=(310, 570), anchor=(0, 0)

@@ -11,6 +11,7 @@ from ...systems.life import Born, Killed, TopGeneration
 from ...systems.replication.seeding import Mutability
 from .census import cells_by_kind
 from .cultures import count_cultures, divergence_of
+from .epochs import Ruins
 
 
 @metric
@@ -87,21 +88,21 @@ def mean_mutability(mutability: Read[Mutability]) -> float:
 
 
 @metric
-def births(sim: Simulation) -> int:
-    """Births in this epoch."""
-    return sim.total(Born)
+def births(sim: Simulation, ruins: Ruins) -> int:
+    """Births since the start, in all epochs."""
+    return ruins.births + sim.total(Born)
 
 
 @metric
-def kills(sim: Simulation) -> int:
-    """Deaths by killer cells in this epoch."""
-    return sim.total(Killed)
+def kills(sim: Simulation, ruins: Ruins) -> int:
+    """Deaths by killer cells since the start, in all epochs."""
+    return ruins.kills + sim.total(Killed)
 
 
 @metric
-def max_generation(highest: Read[TopGeneration]) -> int:
-    """The longest line of descent in this epoch."""
-    return int(highest[0])
+def max_generation(top: Read[TopGeneration], ruins: Ruins) -> int:
+    """The highest generation reached in any epoch. Founders are generation 0."""
+    return max(ruins.max_generation, int(top[0]))
 
 
 def status(sim: Simulation) -> str:

@@ -1,26 +1,24 @@
-"""How life begins, and begins again."""
+"""The grid, and how life begins on it."""
 
 import enum
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from ...engine.public import (
     Array,
-    Field,
+    Boundary,
     Param,
-    Phase,
-    Record,
     Simulation,
-    Write,
-    system,
+    Space,
 )
 from ...systems.lattice.grid import Square, Squares
 from .arrivals import introduce
 from .creature import Creature, ancestor_body, random_body
+from .epochs import Inhabited, Ruins
 from .organism_files import read_creature
 from .terrain import Terrain, islands, reefs
-from .world_files import read_scene
+from .world_files import MOST_SIDE, read_scene
 
 _MARGIN = 8
 
@@ -52,26 +50,16 @@ class Beginning(NamedTuple):
     islands_across: Annotated[int, Param(1, 8, "islands from side to side")] = 3
 
 
-class Inhabited(Field, dtype=np.bool_):
-    """Whether anything has lived here. A world that starts empty is not an extinction."""
-
-
-class Ruins(Record):
-    """Carries the walls from an extinction to the set-up that ends the same tick."""
-
-    def __init__(self) -> None:
-        self.walls: Array | None = None
-
-    def to_data(self) -> Any:
-        return {}
-
-    def from_data(self, data: Any) -> None:
-        self.walls = None
+def grid(
+    width: Annotated[int, Param(1, MOST_SIDE, "columns of squares", slider=(32, 1024))] = 256,
+    height: Annotated[int, Param(1, MOST_SIDE, "rows of squares", slider=(32, 1024))] = 144,
+) -> Space:
+    return Space(width, height, Boundary.WALLS)
 
 
 def begin_life(sim: Simulation, rng: np.random.Generator, ruins: Ruins, start: Beginning) -> None:
     squares, neural = sim[Squares], start.controller is Controller.NEURAL
-    walls, ruins.walls = ruins.walls, None
+    walls = ruins.hand_over()
     if isinstance(sim.scene, dict) and "anatomy" not in sim.scene:
         _copy_scene(sim, rng, neural)
     else:
@@ -127,19 +115,3 @@ def _copy_scene(sim: Simulation, rng: np.random.Generator, neural: bool) -> None
         x, y = places[(places < squares.shape[::-1]).all(axis=1)].T
         free = squares[y, x] == Square.EMPTY
         squares[y[free], x[free]] = kind
-
-
-@system(Phase.RECORD)
-def begin_again(
-    sim: Simulation,
-    inhabited: Write[Inhabited],
-    ruins: Ruins,
-    restart_when_extinct: Annotated[bool, Param(help="a new epoch follows the last death")] = True,
-    keep_walls: Annotated[bool, Param(help="walls outlast an extinction")] = True,
-) -> None:
-    """When the last organism has died, start a new epoch."""
-    if len(sim["organisms"]):
-        inhabited[0] = True
-    elif inhabited[0] and restart_when_extinct:
-        ruins.walls = sim[Squares] == Square.WALL if keep_walls else None
-        sim.restart()

@@ -1,0 +1,64 @@
+"""An extinction ends an epoch, and life begins again."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from ...engine.public import Array, Field, Param, Phase, Record, Simulation, Write, system
+from ...systems.lattice.grid import Square, Squares
+from ...systems.life import Born, Killed, TopGeneration
+
+
+class Inhabited(Field, dtype=np.bool_):
+    """Whether anything has lived here. A world that starts empty is not an extinction."""
+
+
+class Ruins(Record):
+    """What earlier epochs leave. The player's own restart clears it all away."""
+
+    def __init__(self) -> None:
+        self.births = self.kills = self.max_generation = 0
+        self._walls: Array | None = None
+        self._just_fallen = False
+
+    def fall(self, sim: Simulation, keep_walls: bool) -> None:
+        """Take in the epoch that ends with this tick."""
+        self.births += sim.total(Born)
+        self.kills += sim.total(Killed)
+        self.max_generation = max(self.max_generation, int(sim[TopGeneration][0]))
+        self._walls = sim[Squares] == Square.WALL if keep_walls else None
+        self._just_fallen = True
+
+    def hand_over(self) -> Array | None:
+        """For set-up: the walls that it inherits, if any."""
+        if not self._just_fallen:
+            self.births = self.kills = self.max_generation = 0
+        walls, self._walls, self._just_fallen = self._walls, None, False
+        return walls
+
+    def to_data(self) -> Any:
+        """Set-up takes the walls in the tick that left them, so no save holds any."""
+        return {"births": self.births, "kills": self.kills, "max_generation": self.max_generation}
+
+    def from_data(self, data: Any) -> None:
+        totals = [data.get(name, 0) for name in self.to_data()]
+        if not all(type(total) is int and 0 <= total < 1 << 62 for total in totals):
+            raise ValueError("its totals from earlier epochs are damaged")
+        self.births, self.kills, self.max_generation = totals
+        self._walls, self._just_fallen = None, False
+
+
+@system(Phase.RECORD)
+def begin_again(
+    sim: Simulation,
+    inhabited: Write[Inhabited],
+    ruins: Ruins,
+    restart_when_extinct: Annotated[bool, Param(help="a new epoch follows the last death")] = True,
+    keep_walls: Annotated[bool, Param(help="walls outlast an extinction")] = True,
+) -> None:
+    """When the last organism has died, start a new epoch."""
+    if len(sim["organisms"]):
+        inhabited[0] = True
+    elif inhabited[0] and restart_when_extinct:
+        ruins.fall(sim, keep_walls)
+        sim.restart()
