@@ -26,7 +26,7 @@ To tell the world's own news, write a plain system in Phase.RECORD, where new li
 have their names:
 
     @system(Phase.RECORD, every=120)
-    def notice_minds(chronicle: Chronicle, clock: Clock, eyes: Read[Eyes], kin: Read[Lineage]):
+    def tell_of_minds(chronicle: Chronicle, clock: Clock, eyes: Read[Eyes], kin: Read[Lineage]):
         if eyes.any() and chronicle.first("mind"):
             who = kin[eyes.argmax()]
             chronicle.tell(clock.tick, "mind", f"{chronicle.name_of(who)} opens an eye.", who)

@@ -33,7 +33,7 @@ def highlight_lineage(chronicle: Chronicle, *, lineage: int) -> None:
 
 
 @layer
-def lineage(
+def highlight(
     chronicle: Chronicle,
     position: Read[Position],
     lineages: Read[Lineage],

@@ -44,6 +44,12 @@ def name_lineages(chronicle: Chronicle, clock: Clock, founded: Happened[Founded]
 
 
 def count_members(lineage: Array) -> dict[int, int]:
-    """The only pass over the population is numpy's compiled sort."""
+    """The members of each lineage, leaving out entities that have none."""
     lineages, members = np.unique(lineage[lineage >= 0], return_counts=True)
     return dict(zip(lineages.tolist(), members.tolist(), strict=True))
+
+
+def commonest(lineage: Array) -> int:
+    """The lineage with the most of these members, of whom there must be one at least."""
+    lineages, members = np.unique(lineage, return_counts=True)
+    return int(lineages[members.argmax()])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from ...engine.chronicle.panels import STORY_PANEL, TREE_PANEL
 from ...engine.errors import unknown
 from ...engine.public import InputError, Phase, Position, World, system
-from . import highlight
+from .highlight import highlight, highlight_lineage
 from .lineages import Lineage, found_stray_lineages, name_lineages
 from .narrator import Narrator
 
@@ -40,12 +40,12 @@ def with_chronicle(
         if found_strays:
             systems.append(found_stray_lineages.using(on=table))
         if Position in components:
-            layers.append(highlight.lineage.using(on=table, fixed={"ring": ring}))
+            layers.append(highlight.using(on=table, fixed={"ring": ring}))
     return replace(
         world,
         setup=[narrator.close_epoch, *world.setup, narrator.open_epoch],
         systems=[*systems, system(Phase.RECORD)(narrator.keep_chronicle)],
         layers=layers,
-        actions=[*world.actions, highlight.highlight_lineage],
+        actions=[*world.actions, highlight_lineage],
         panels=panels,
     )

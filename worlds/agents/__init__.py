@@ -11,6 +11,7 @@ from ...presets import PRESETS
 from ...systems.anatomy import body, genes, nerves
 from ...systems.brains.boxes import obey_keys, stimulate, think
 from ...systems.chronicle import Lineage, with_chronicle
+from ...systems.chronicle.generations import tell_of_generations
 from ...systems.habitat.climate import draw_climate, drift_climate
 from ...systems.habitat.growth import grow_and_decay
 from ...systems.life import Age, Generation
@@ -32,7 +33,7 @@ _LIFE = [body.Health, body.Fertility, Age, body.Body, body.Catch, body.Intake, b
 _DESCENT = [Generation, body.Hybrid, Lineage, LineageType]
 _BRAIN = Panel(
     "Brain",
-    f"{__name__}.panel:BrainPanel",
+    f"{__name__}.brain_panel:BrainPanel",
     "B",
     opens_on_select=True,
     size=(410, 600),
@@ -59,16 +60,19 @@ WORLD = with_chronicle(
         },
         setup=[draw_climate, terrain.raise_land, terrain.stock_cells, setup.populate],
         systems=[
+            # The map changes, and founders arrive.
             drift_climate,
             spawn_founders,
             setup.sort_agents,
             grow_and_decay,
+            # Each agent senses, thinks and acts.
             sense,
             think,
             obey_keys,
             stimulate,
             act,
             touch,
+            # It pays for living, eats, breeds and dies.
             wear,
             forget_harm,
             feed,
@@ -77,8 +81,10 @@ WORLD = with_chronicle(
             rot,
             give_birth,
             die,
-            narration.notice_evolution,
-            narration.notice_weather,
+            # The observer's part.
+            narration.tell_of_evolution,
+            tell_of_generations,
+            narration.tell_of_weather,
         ],
         check=setup.check,
         importers={SUFFIX: setup.import_agents},

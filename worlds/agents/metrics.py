@@ -8,6 +8,7 @@ from ...engine.public import Array, Clock, Read, ReadPool, Simulation, metric
 from ...systems.anatomy.body import Born, Cause, DayLength, Hybrid, Intake, Killed, Spawned
 from ...systems.anatomy.genes import Diet, Gene, Genes, Habitat, diet_of, habitat_of
 from ...systems.anatomy.nerves import Wiring
+from ...systems.chronicle.generations import max_generation
 from ...systems.habitat.cells import Ground
 from ...systems.habitat.climate import DROUGHT, OVERGROWTH, Climate, Weather
 from ...systems.life import Age, Generation, TopGeneration
@@ -47,14 +48,8 @@ def kills(sim: Simulation) -> int:
 
 
 @metric
-def max_generation(top: Read[TopGeneration]) -> int:
-    """The highest generation ever born."""
-    return int(top[0])
-
-
-@metric
 def mean_generation(generation: Read[Generation]) -> float:
-    """Of the living."""
+    """The mean generation of the living."""
     return _mean(generation)
 
 
@@ -62,9 +57,8 @@ def mean_generation(generation: Read[Generation]) -> float:
 def species(genes: Read[Genes]) -> int:
     """Groups whose species tags lie too far apart for the nearest of them to mate."""
     tags, reach = genes[genes[:, Gene.SPECIES].argsort()].T[[Gene.SPECIES, Gene.KIN_RANGE]]
-    return int((np.diff(tags) >= np.maximum(reach[1:], reach[:-1]).clip(1e-3)).sum()) + bool(
-        len(tags)
-    )
+    gaps = np.diff(tags) >= np.maximum(reach[1:], reach[:-1]).clip(1e-3)
+    return int(gaps.sum()) + 1 if len(tags) else 0
 
 
 @metric

@@ -1,15 +1,13 @@
 """The agents' own news for the chronicle."""
 
-import numpy as np
-
 from ...engine.public import Array, Chronicle, Clock, Phase, Read, system
 from ...systems.anatomy.body import Hybrid
 from ...systems.anatomy.genes import Diet, Genes, Habitat, diet_of, habitat_of
 from ...systems.chronicle import Lineage
+from ...systems.chronicle.lineages import commonest
 from ...systems.habitat.climate import DROUGHT, OVERGROWTH, Climate, Weather
 from ...systems.life import Generation
 
-_MILESTONES = (5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000)
 _ESTABLISHED, _A_FEW = 3, 8
 """A way of life is news when a few agents, some generations from a founder, follow it."""
 _DIETS = {
@@ -25,14 +23,13 @@ _HABITATS = {
 
 
 def _tell_first(chronicle: Chronicle, tick: int, kind: str, deed: str, lineages: Array) -> None:
-    if len(lineages) >= _A_FEW and chronicle.first(deed):
-        names, counts = np.unique(lineages, return_counts=True)
-        who = int(names[counts.argmax()])
+    if len(lineages) >= _A_FEW and chronicle.first(f"agents.{deed}"):
+        who = commonest(lineages)
         chronicle.tell(tick, kind, f"{chronicle.name_of(who)} {deed}.", who)
 
 
 @system(Phase.RECORD, every=400)
-def notice_evolution(
+def tell_of_evolution(
     chronicle: Chronicle,
     clock: Clock,
     genes: Read[Genes],
@@ -40,32 +37,26 @@ def notice_evolution(
     hybrid: Read[Hybrid],
     lineage: Read[Lineage],
 ) -> None:
-    """Tell of new diets and habitats, of the coming of sex, and of long descents."""
+    """Tell of new diets and habitats, and of the coming of sex."""
     settled = generation >= _ESTABLISHED
     diets, habitats = diet_of(genes), habitat_of(genes)
     for diet, deed in _DIETS.items():
         _tell_first(chronicle, clock.tick, "diet", deed, lineage[settled & (diets == diet)])
     for habitat, deed in _HABITATS.items():
-        _tell_first(
-            chronicle, clock.tick, "habitat", deed, lineage[settled & (habitats == habitat)]
-        )
+        settlers = lineage[settled & (habitats == habitat)]
+        _tell_first(chronicle, clock.tick, "habitat", deed, settlers)
     _tell_first(chronicle, clock.tick, "sex", "takes to breeding in pairs", lineage[hybrid])
-    for milestone in _MILESTONES:
-        if generation.max(initial=0) >= milestone and chronicle.first(f"generation {milestone}"):
-            who = int(lineage[generation.argmax()])
-            news = f"{chronicle.name_of(who)} reaches generation {milestone:,}."
-            chronicle.tell(clock.tick, "descent", news, who)
 
 
 @system(Phase.RECORD, every=400)
-def notice_weather(chronicle: Chronicle, clock: Clock, climate: Read[Climate]) -> None:
+def tell_of_weather(chronicle: Chronicle, clock: Clock, climate: Read[Climate]) -> None:
     """Tell of droughts, overgrowths and epochs of mutation, as they begin and end."""
     growth = climate[Weather.GROWTH]
     season = int(growth > OVERGROWTH) - int(growth < DROUGHT)
-    if season != chronicle.notes.get("season", 0):
+    if season != chronicle.notes.get("agents.season", 0):
         news = ("A drought sets in.", "The seasons return to normal.", "The plants run riot.")
         chronicle.tell(clock.tick, "climate", news[season + 1])
     mutagen = int(climate[Weather.MUTAGEN])
-    if mutagen > 1 and mutagen != chronicle.notes.get("mutagen", 1):
+    if mutagen > 1 and mutagen != chronicle.notes.get("agents.mutagen", 1):
         chronicle.tell(clock.tick, "climate", f"An epoch of {mutagen} times the mutation begins.")
-    chronicle.notes.update(season=season, mutagen=mutagen)
+    chronicle.notes |= {"agents.season": season, "agents.mutagen": mutagen}

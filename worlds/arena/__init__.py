@@ -40,24 +40,27 @@ from ...systems.physics.pair_forces import Force, stick_and_repel
 from . import look, metrics, overlays, tools
 from .dish import BOT_RADIUS, CELL_RADIUS, DISH, MOST_BOTS, MOST_CELLS, TICKS_A_SECOND, fill_dish
 from .experiments import EXPERIMENTS
-from .narration import tell_hatches
+from .narration import tell_of_hatches
 
 _SIZES = {"cell_radius": CELL_RADIUS, "bot_radius": BOT_RADIUS}
 _SYSTEMS = (
+    # Cells cling and jiggle, and bots swim.
     carve_mouths,
     stick_and_repel,
     turn_bots,
     drift_and_jiggle,
     swim,
     rebound_from_rim,
+    # Bots push cells into piles, which ripen and hatch.
     sweep_cells,
     scan_piles,
     hatch_piles,
+    # A hatchling takes its shape, and its place in the family.
     set_course,
     round_up,
     count_generations,
     join_family,
-    tell_hatches,
+    tell_of_hatches,
 )
 
 _ARENA = World(
@@ -83,15 +86,7 @@ _ARENA = World(
     },
     setup=[fill_dish],
     systems=[system.using(fixed=_SIZES) for system in _SYSTEMS],
-    metrics=[
-        metrics.time,
-        metrics.cells,
-        metrics.bots,
-        metrics.hatches,
-        metrics.max_generation,
-        metrics.largest_pile,
-        metrics.generations,
-    ],
+    metrics=metrics.METRICS,
     charts=["generations", "largest_pile"],
     chart_every=15,
     status=metrics.status,

@@ -3,8 +3,9 @@
 import numpy as np
 
 from ...engine.public import Clock, Read, Simulation, metric
+from ...systems.chronicle.generations import max_generation
 from ...systems.hatching.components import Hatched, HatchSize, Piles
-from ...systems.life import Generation, TopGeneration
+from ...systems.life import Generation
 from .dish import TICKS_A_SECOND
 
 
@@ -33,12 +34,6 @@ def hatches(sim: Simulation) -> int:
 
 
 @metric
-def max_generation(top: Read[TopGeneration]) -> int:
-    """The highest generation reached. The parents are generation 0."""
-    return int(top[0])
-
-
-@metric
 def largest_pile(piles: Read[Piles]) -> int:
     """The cells in the heaviest pile at the last scan, be it in a mouth or at rest."""
     return int(piles["mass"].max())
@@ -58,3 +53,6 @@ def status(sim: Simulation, hatch_size: HatchSize) -> str:
         f"{count} bot{'s' * (count != 1)} · generation {sim.call(max_generation)} · "
         f"largest pile {sim.call(largest_pile):,} / {hatch_size:,}"
     )
+
+
+METRICS = (time, cells, bots, hatches, max_generation, largest_pile, generations)

@@ -10,7 +10,7 @@ _LULL_SECONDS = 60
 
 
 @system(Phase.RECORD, every=SCAN_TICKS)
-def tell_hatches(
+def tell_of_hatches(
     chronicle: Chronicle,
     clock: Clock,
     hatched: Happened[Hatched],

@@ -1,10 +1,9 @@
 """The hive's own news: first cells of each kind, minds, predators, cultures and giants."""
 
-import numpy as np
-
 from ...engine.public import Array, Chronicle, Clock, Phase, Read, ReadPool, Simulation, system
 from ...systems.brains.collective import Hive, Stirred
 from ...systems.chronicle import Lineage
+from ...systems.chronicle.lineages import commonest
 from ...systems.lattice.bodies import Body, Habit, Lifestyle
 from ...systems.lattice.grid import Square
 from ...systems.life import Killed
@@ -23,11 +22,6 @@ _FIRSTS = {
 }
 
 
-def _commonest(lineage: Array) -> int:
-    lineages, members = np.unique(lineage, return_counts=True)
-    return int(lineages[members.argmax()])
-
-
 @system(Phase.RECORD, every=CENSUS_EVERY)
 def tell_of_bodies(
     sim: Simulation,
@@ -43,7 +37,7 @@ def tell_of_bodies(
     counts = cells_by_kind(body)
 
     def tell(kind: str, text: str, among: Array, quiet: int = 0) -> bool:
-        who = _commonest(lineage[among])
+        who = commonest(lineage[among])
         line = text.format(chronicle.name_of(who))
         return not clock.age or chronicle.tell(clock.tick, kind, line, who, quiet=quiet)
 
@@ -75,7 +69,7 @@ def tell_of_minds(
     """Tell when minds wake and go dark, and when their cultures split and merge."""
     thinkers, notes, tick = lineage[habit == Habit.THINKER.value], chronicle.notes, clock.tick
     if len(thinkers) >= _ESTABLISHED and not notes.get("hive.minds"):
-        who = _commonest(thinkers)
+        who = commonest(thinkers)
         opening = "Minds wake again" if "hive.minds" in notes else "The first minds wake"
         chronicle.tell(tick, "mind", f"{opening}: {chronicle.name_of(who)} sees and thinks.", who)
         notes["hive.minds"] = 1

@@ -6,6 +6,7 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui
 
 from ...engine.player.panel import PanelHost, WorldPanel
+from ...engine.player.panel_parts import gauge
 from ...engine.public import Array, Chronicle, Simulation, ramp
 from ...systems.brains.classic import Reaction
 from ...systems.brains.recurrent import LOOKS, OWN_BODY, REPORTING_EYES, Move, Network, Sense
@@ -82,17 +83,6 @@ def _draw_likeness(creature: Creature, rotation: int, size: float) -> None:
     draw_body(corner + box * 0.5, side, offsets - (low + high) / 2, creature.cells, rotation)
 
 
-def _gauge(share: float, text: str, colour: str, height: float = 0) -> None:
-    canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
-    line = imgui.get_text_line_height()
-    size = ImVec2(imgui.get_content_region_avail().x, height or line)
-    imgui.dummy(size)
-    canvas.add_rect_filled(corner, corner + size, ink(GROUND), 3)
-    filled = ImVec2(size.x * min(max(share, 0), 1), size.y)
-    canvas.add_rect_filled(corner, corner + filled, ink(f"{colour}70"), 3)
-    canvas.add_text(corner + ImVec2(line / 3, (size.y - line) / 2), ink("#e8ecf5"), text)
-
-
 def _draw_vitals(seen: Portrait, scale: float) -> None:
     age, stored, size = seen.columns["age"], seen.columns["stored"], len(seen.creature.cells)
     health = size - seen.columns["damage"]
@@ -102,7 +92,7 @@ def _draw_vitals(seen: Portrait, scale: float) -> None:
         (stored / seen.price, f"food {stored:g} of {seen.price:g}", Square.FOOD),
         (health / size, f"health {health:,} of {size:,}", Square.KILLER),
     ):
-        _gauge(share, text, COLOURS[kind], 24 * scale)
+        gauge(share, text, COLOURS[kind], height=24 * scale)
     imgui.end_group()
 
 
@@ -112,12 +102,12 @@ def _draw_senses(senses: list[float], eyes: int) -> None:
         look, nearness = senses[eye], senses[REPORTING_EYES + eye]
         kind = Square(int(np.abs(LOOKS - look).argmin()))
         what = "itself" if look == OWN_BODY else kind.name.lower() if look else "nothing"
-        _gauge(nearness, f"eye {eye + 1} sees {what}", COLOURS.get(kind, GROUND))
+        gauge(nearness, f"eye {eye + 1} sees {what}", COLOURS.get(kind, GROUND))
     inner = [Sense.FULLNESS, Sense.INTEGRITY, Sense.AGE, Sense.NOISE]
     if imgui.begin_table("inner senses", 2):
         for sense in inner:
             imgui.table_next_column()
-            _gauge(abs(senses[sense]), f"{sense.name.lower()} {senses[sense]:.2f}", "#7c8db0")
+            gauge(abs(senses[sense]), f"{sense.name.lower()} {senses[sense]:.2f}", "#7c8db0")
         imgui.end_table()
 
 
@@ -144,9 +134,9 @@ def _draw_moves(scores: Array, choice: int) -> None:
             imgui.table_next_column()
             name = move.name.lower().replace("_", " ")
             if move == choice:
-                _gauge(1, name, "#ffd24a")
+                gauge(1, name, "#ffd24a")
             else:
-                _gauge(shares[move], name, "#56627c")
+                gauge(shares[move], name, "#56627c")
         imgui.end_table()
 
 

@@ -10,9 +10,10 @@ The model is that of ALIEN 3.3.1, by Christian Heinemann.
 """
 
 from ...assets import asset_text
-from ...engine.public import Panel, Phase, Population, Position, Simulation, Space, World, system
+from ...engine.public import Panel, Population, Position, World
 from ...presets import PRESETS
 from ...systems.chronicle import Lineage, with_chronicle
+from ...systems.chronicle.generations import tell_of_generations
 from ...systems.life import Generation
 from ...systems.softbody import bonds, collisions, matter, particles, springs, squares, strain
 from ...systems.tokens import chance, hopping, state
@@ -22,19 +23,10 @@ from ...systems.tokens.interpreter import compute
 from ...systems.tokens.muscle import flex
 from ...systems.tokens.scanner import scan
 from ...systems.tokens.sensor import sense
-from . import census, editing, guide, look, metrics, overlays, setup, soundness, tools
+from . import census, editing, look, metrics, overlays, setup, soundness, storage, tools
+from .experiments import EXPERIMENTS
+from .narration import tell_of_births
 
-
-def _cell_limit(cell_limit: matter.CellLimit) -> int:
-    return cell_limit
-
-
-def _sorting_grain(space: Space) -> float:
-    """Where the unit squares outgrow the cache, cells are best visited in the squares' order."""
-    return 1 if space.width * space.height > 100_000 else 16
-
-
-_LARGE = 10_000
 _MOVING = [Position, matter.Velocity, matter.Energy, matter.Colour]
 _CELLS = [
     *[matter.Cell, state.Function, state.Branch, *_MOVING, state.Blocked, matter.Barrier],
@@ -48,20 +40,10 @@ _MACHINES = [
     *[census.Machine, Position, state.Body, census.Anchor],
     *[Lineage, Generation, census.Design, census.BirthSize],
 ]
-
-
-@system(Phase.PREPARE, every=1000)
-def sort_cells(sim: Simulation) -> None:
-    """Keep neighbours together in memory."""
-    sim.sort_by_place("cells")
-
-
-@system(Phase.BIRTH)
-def sink_dead_cells(sim: Simulation) -> None:
-    """In a large world, spare the living from moving up a row for every death."""
-    if len(sim["cells"]) > _LARGE:
-        sim["cells"].sink_dead()
-
+_EDITOR = Panel(
+    "Editor", f"{__name__}.editor_panel:EditorPanel", "M", size=(430, 590), anchor=(1, 0)
+)
+_TOKEN = Panel("Token", f"{__name__}.token_panel:TokenPanel", "I", size=(430, 600), anchor=(1, 1))
 
 WORLD = with_chronicle(
     World(
@@ -70,7 +52,7 @@ WORLD = with_chronicle(
         credit="After ALIEN 3.3.1, by Christian Heinemann.",
         space=setup.torus,
         tables={
-            "cells": Population(_CELLS, limit=_cell_limit, bin_size=_sorting_grain),
+            "cells": Population(_CELLS, storage.most_cells, storage.bin_size),
             "tokens": Population(_TOKENS),
             "particles": Population([matter.Particle, *_MOVING]),
             "machines": Population(_MACHINES),
@@ -78,7 +60,7 @@ WORLD = with_chronicle(
         setup=[setup.stock],
         systems=[
             # Collisions, and what strikes by chance.
-            sort_cells,
+            storage.sort_cells,
             bonds.mend_bonds,
             squares.map_cells,
             particles.radiate,
@@ -113,18 +95,15 @@ WORLD = with_chronicle(
             chance.condense,
             # The observer's part.
             census.register_births,
-            sink_dead_cells,
-            census.tell_births,
+            storage.sink_dead_cells,
+            tell_of_births,
+            tell_of_generations,
             census.retire_machines,
             census.follow_anchors,
         ],
         check=soundness.check,
         importers={".toml": setup.import_blueprint},
-        metrics=[
-            *[metrics.machines, metrics.intact, metrics.births, metrics.closed_births],
-            *[metrics.max_generation, metrics.lineages, metrics.cells, metrics.food],
-            *[metrics.tokens, metrics.particles, metrics.energy],
-        ],
+        metrics=metrics.METRICS,
         charts=["machines", "food"],
         status=metrics.status,
         layers=[look.particles, look.halos, look.cells, look.sites, look.tokens],
@@ -143,31 +122,12 @@ WORLD = with_chronicle(
         ],
         pick=tools.pick,
         main_params=[
-            "cell_mutation",
-            "token_mutation",
-            "friction",
-            "radiation",
-            "food",
-            "machines",
+            *["cell_mutation", "token_mutation", "friction", "radiation"],
+            *["food", "machines"],
         ],
-        panels=[
-            Panel(
-                "Editor",
-                f"{__name__}.editor_panel:EditorPanel",
-                key="M",
-                size=(430, 590),
-                anchor=(1, 0),
-            ),
-            Panel(
-                "Token",
-                f"{__name__}.inspector_panel:InspectorPanel",
-                key="I",
-                size=(430, 600),
-                anchor=(1, 1),
-            ),
-        ],
+        panels=[_EDITOR, _TOKEN],
         notes=asset_text("machines/notes.md"),
-        experiments=guide.EXPERIMENTS,
+        experiments=EXPERIMENTS,
         presets=PRESETS / "machines",
         default_preset="loop",
     ),

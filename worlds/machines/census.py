@@ -29,9 +29,6 @@ from ...systems.tokens.constructor import Detached
 from ...systems.tokens.state import Body, Branch, Function, Host, Job
 from .anatomy import program_of
 
-_NEWS_EVERY = 400
-_MILESTONES = (5, 10, 25, 50, 100, 250, 500, 1000)
-
 
 class Machine(Tag):
     """Marks the machines: bodies that carry a token."""
@@ -166,25 +163,3 @@ def follow_anchors(
         if anchor[row] >= 0:
             for axis in range(2):
                 position[row, axis] = cell_position[anchor[row], axis]
-
-
-@system(Phase.RECORD)
-def tell_births(sim: Simulation, chronicle: Chronicle, born: Happened[Born]) -> None:
-    """Write first births, milestones and new variants into the chronicle."""
-    for child, elder, *_ in born.tolist():
-        machines, tick = sim["machines"], sim.tick
-        row, parent = machines.row_of(child), machines.row_of(elder)
-        lineage, generation = machines[Lineage][row], machines[Generation][row]
-        if lineage == child:
-            heritage = machines[Lineage][parent] if parent >= 0 else -1
-            text = f"A new variant is born: {chronicle.name_of(child)}"
-            if parent >= 0:
-                size, usual = machines[BirthSize][row], machines[BirthSize][parent]
-                change = f"{size} cells in place of {usual}" if size != usual else "a changed cell"
-                text += f", from {chronicle.name_of(heritage)}, with {change}"
-            chronicle.tell(tick, "variant", f"{text}.", child, quiet=_NEWS_EVERY)
-        name = chronicle.name_of(lineage)
-        if chronicle.first("birth"):
-            chronicle.tell(tick, "birth", f"The first child, {name}, breaks free.", lineage)
-        if generation in _MILESTONES and chronicle.first(f"generation.{generation}"):
-            chronicle.tell(tick, "birth", f"{name} reaches generation {generation}.", lineage)

@@ -1,4 +1,4 @@
-"""Cell code on screen, for the editor and the inspector."""
+"""Cell code on screen, for the editor and the token panel."""
 
 import contextlib
 from collections.abc import Collection, Iterator

@@ -1,7 +1,6 @@
 """The editor: a cell's settings and code, and blueprints to pick up, open and save."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, NamedTuple
 
 from imgui_bundle import imgui
@@ -10,6 +9,7 @@ from ...engine.ecs.params import Parameter
 from ...engine.files.disk import write_text
 from ...engine.naming import label
 from ...engine.player.panel import PanelHost, WorldPanel
+from ...engine.player.panel_parts import ask_to_save
 from ...engine.player.ui import theme
 from ...engine.player.ui.widgets import flow, hint, paragraph
 from ...engine.public import Array, Chronicle, InputError, Simulation
@@ -160,12 +160,8 @@ def _carry(game: PanelHost, table: dict[str, Any]) -> None:
 
 
 def _save(game: PanelHost, table: dict[str, Any]) -> None:
-    def write(path: Path) -> None:
-        write_text(path, blueprint_text(table))
-        game.say(f"Saved {path.name}.")
-
-    stem = "".join(letter if letter.isalnum() else "-" for letter in table["machine"].lower())
-    game.ask_for_file("Save blueprint", ".toml", write, f"{stem}.toml")
+    text = blueprint_text(table)
+    ask_to_save(game, "blueprint", table["machine"], ".toml", lambda path: write_text(path, text))
 
 
 def _draw_settings(seen: _Seen, game: PanelHost) -> None:

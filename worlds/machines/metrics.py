@@ -4,6 +4,7 @@ import numpy as np
 
 from ...engine.public import Read, Simulation, metric
 from ...systems.chronicle import Lineage
+from ...systems.chronicle.generations import max_generation
 from ...systems.life import TopGeneration
 from ...systems.softbody.matter import Cell, Energy, Particle
 from ...systems.tokens.state import Body, Token
@@ -68,12 +69,6 @@ def closed_births(sim: Simulation) -> int:
 
 
 @metric
-def max_generation(deepest: Read[TopGeneration]) -> int:
-    """The highest generation so far. Founders are generation 0."""
-    return int(deepest[0])
-
-
-@metric
 def energy(
     in_cells: Read[Energy, Cell], in_tokens: Read[Energy, Token], loose: Read[Energy, Particle]
 ) -> float:
@@ -87,3 +82,9 @@ def status(sim: Simulation) -> str:
         f"{count:,} machine{'s' * (count != 1)} · generation {sim[TopGeneration][0]} · "
         f"{len(sim['cells']):,} cells"
     )
+
+
+METRICS = (
+    *(machines, intact, births, closed_births, max_generation, lineages),
+    *(cells, food, tokens, particles, energy),
+)

@@ -66,7 +66,18 @@ def _view(cells: Table, row: int) -> _CellView:
     )
 
 
-class InspectorPanel(WorldPanel):
+def _token_view(cells: Table, tokens: Table, row: int) -> _TokenView:
+    source = tokens[Source][row]
+    return _TokenView(
+        int(tokens[Id][row]),
+        float(tokens[Energy][row]),
+        tokens[Memory][row].tobytes(),
+        _view(cells, tokens[Host][row]),
+        Job(cells[Function][source]) if source >= 0 else Job.INERT,
+    )
+
+
+class TokenPanel(WorldPanel):
     def __init__(self) -> None:
         self._token, self._tick, self._all_bytes = -1, -1, False
         self._memory = self._memory_before = b""
@@ -76,20 +87,7 @@ class InspectorPanel(WorldPanel):
         if (row := cells.row_of(sim.selected)) < 0:
             return None
         aboard = np.flatnonzero(np.isin(tokens[Host], list(cluster_of(cells, row))))
-        views = [
-            _TokenView(
-                int(tokens[Id][token]),
-                float(tokens[Energy][token]),
-                tokens[Memory][token].tobytes(),
-                _view(cells, tokens[Host][token]),
-                Job(
-                    cells[Function][tokens[Source][token]]
-                    if tokens[Source][token] >= 0
-                    else Job.INERT
-                ),
-            )
-            for token in aboard[:_MOST_TOKENS]
-        ]
+        views = [_token_view(cells, tokens, token) for token in aboard[:_MOST_TOKENS]]
         return _Seen(sim.tick, _view(cells, row), views)
 
     def draw(self, seen: _Seen | None, game: PanelHost) -> None:
@@ -144,10 +142,8 @@ class InspectorPanel(WorldPanel):
         with monospace():
             imgui.push_style_var(imgui.StyleVar_.frame_padding, imgui.ImVec2(4, 0))
             for address in (*range(255, At.m - 1, -1), *range(At.m)):
-                byte, changed = (
-                    token.memory[address],
-                    token.memory[address] != self._memory_before[address],
-                )
+                byte = token.memory[address]
+                changed = byte != self._memory_before[address]
                 in_use = byte or changed or address in (At.i, At.BRANCH_NUMBER, At.CONSTR_OUT)
                 if not self._all_bytes and (not in_use or address in _COPIED):
                     continue

@@ -1,13 +1,14 @@
 """The Brain panel: the selected agent's wiring and life, and its file."""
 
 import enum
+import functools
 from dataclasses import dataclass
-from pathlib import Path
 
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import imgui
 
 from ...engine.naming import label
 from ...engine.player.panel import PanelHost, WorldPanel
+from ...engine.player.panel_parts import ask_to_save, gauge
 from ...engine.public import Array, Chronicle, Simulation
 from ...systems.anatomy.body import (
     FULL_HEALTH,
@@ -77,7 +78,7 @@ class BrainPanel(WorldPanel):
         imgui.text_disabled(seen.summary)
         width = (imgui.get_content_region_avail().x - 2 * imgui.get_style().item_spacing.x) / 3
         for name, share in seen.vitals.items():
-            _bar(name, share, width)
+            gauge(share, name, width=width)
             imgui.same_line()
         imgui.new_line()
         if imgui.begin_tab_bar("views"):
@@ -92,17 +93,11 @@ class BrainPanel(WorldPanel):
             imgui.end_tab_bar()
 
 
-def _bar(text: str, share: float, width: float) -> None:
-    imgui.push_style_color(imgui.Col_.plot_histogram, imgui.get_color_u32(imgui.Col_.button_active))
-    imgui.progress_bar(float(share), ImVec2(width, imgui.get_text_line_height() + 2), text)
-    imgui.pop_style_color()
-
-
 def _draw_shares(title: str, kinds: type[enum.IntEnum], amounts: Array, whole: float) -> None:
     imgui.separator_text(title)
     for kind, amount in zip(kinds, amounts.tolist(), strict=True):
         if (share := amount / max(whole, 1e-9)) >= 0.005:
-            _bar(f"{label(kind.name.lower())} {share:.0%}", share, -1)
+            gauge(share, f"{label(kind.name.lower())} {share:.0%}")
 
 
 def _draw_buttons(seen: _Portrait | None, game: PanelHost) -> None:
@@ -111,18 +106,14 @@ def _draw_buttons(seen: _Portrait | None, game: PanelHost) -> None:
         game.choose_tool("place")
         game.say("Click the map to place it.")
 
-    def save(path: Path) -> None:
-        assert seen is not None
-        write_agents(path, [seen.genome], f"{seen.name}: {seen.summary}")
-        game.say(f"Saved {path.name}.")
-
     if imgui.button("Load agent"):
         game.ask_for_file("Load an agent", SUFFIX, lambda path: pick_up(read_agents(path)[0]))
     if seen is not None:
         imgui.same_line()
         if imgui.button("Save agent"):
-            name = "-".join("".join(filter(str.isalnum, word)) for word in seen.name.split())
-            game.ask_for_file("Save this agent", SUFFIX, save, f"{name.lower()}{SUFFIX}")
+            origin = f"{seen.name}: {seen.summary}"
+            write = functools.partial(write_agents, genomes=[seen.genome], origin=origin)
+            ask_to_save(game, "agent", seen.name, SUFFIX, write)
         imgui.same_line()
         if imgui.button("Copy agent"):
             pick_up(seen.genome)
