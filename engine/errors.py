@@ -25,8 +25,8 @@ class SystemFailure(RuntimeError):  # noqa: N818 - SystemError is taken
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """Describe a name that does not exist, with the nearest one that does."""
-    choices = sorted(known)
-    nearest = difflib.get_close_matches(str(name).lower(), choices, n=1)
+    choices, name = sorted(known), str(name)[:200]
+    nearest = difflib.get_close_matches(name.lower(), choices, n=1)
     if nearest:
         way_out = f"Did you mean '{nearest[0]}'?"
     elif choices:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -36,16 +35,16 @@ def world(path: File) -> None:
 
 
 def _write(path: Path, template: str, target: str) -> None:
-    from ..files.disk import write_text
-    from .terminal import say
+    from ..files.disk import user_path, write_text
+    from .terminal import command_line, say
 
-    path = Path(os.path.expanduser(path))
+    path = user_path(path)
     if path.suffix != ".py":
         raise InputError(
             f"a {template} is a Python file, so its name ends in .py: {path} does not."
         )
-    if path.exists():
+    if os.path.lexists(path):
         raise InputError(f"{path} already exists, and was left as it is. Choose another name.")
     write_text(path, asset_text(f"templates/{template}.py.txt").replace("WORLD_NAME", target))
-    command = shlex.join(["animalcule", "play", target, "--mod", str(path)])
+    command = command_line("play", target, "--mod", str(path))
     say(f"Wrote {path}. Run this, then edit the file and save it:\n  {command}")

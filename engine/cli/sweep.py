@@ -31,13 +31,14 @@ def sweep(
     mods: options.Mods = None,
 ) -> None:
     """Run an experiment over a grid of parameters and seeds. Given again, it resumes."""
+    from ..files.disk import user_path
     from ..lab.conduct import Sweep
     from ..lab.plan import read_plan
     from .terminal import progress, say, status
 
     with status(f"Checking {file}"):
         plan = read_plan(file, mods or ())
-        experiment = Sweep(plan, output)
+        experiment = Sweep(plan, user_path(output))
     total, done = len(plan.runs), len(experiment.outcomes)
     grid = f"{len(plan.points):,} settings x {len(plan.design.seeds):,} seeds"
     say(f"{total:,} runs: {grid}." + (f" Already finished: {done:,}." if done else ""))

@@ -1,7 +1,10 @@
 """Messages, progress and Ctrl-C. All of it goes to standard error."""
 
 import contextlib
+import os
+import shlex
 import signal
+import subprocess
 import sys
 import threading
 from collections.abc import Callable, Iterator
@@ -15,10 +18,17 @@ if TYPE_CHECKING:
     from ..ecs.simulation import Simulation
 
 _console = Console(stderr=True)
+_REQUESTS_TO_END = ("SIGINT", "SIGTERM", "SIGBREAK")
+"""Ctrl-C, `kill` or a batch queue's time limit, and Windows' Ctrl-Break."""
 
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def command_line(*words: str) -> str:
+    """An `animalcule` command, quoted for this system's shell."""
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["animalcule", *words])
 
 
 def status(message: str) -> contextlib.AbstractContextManager[object]:
@@ -60,13 +70,18 @@ def compile_with_progress(sim: "Simulation") -> None:
 def interruption() -> Iterator[threading.Event]:
     """Turn the first Ctrl-C into a flag, so that the tick ends whole and the output is written."""
     interrupted = threading.Event()
+    numbers = [getattr(signal, name) for name in _REQUESTS_TO_END if hasattr(signal, name)]
+    previous = {number: signal.getsignal(number) for number in numbers}
 
-    def on_interrupt(*_: object) -> None:
+    def on_interrupt(number: int, _: object) -> None:
         interrupted.set()
-        signal.signal(signal.SIGINT, previous)
+        if number == signal.SIGINT:  # a second one insists
+            signal.signal(number, previous[number])
 
-    previous = signal.signal(signal.SIGINT, on_interrupt)
+    for number in numbers:
+        signal.signal(number, on_interrupt)
     try:
         yield interrupted
     finally:
-        signal.signal(signal.SIGINT, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)

@@ -11,6 +11,7 @@ from ..errors import InputError, unknown
 from .components import ON_DEMAND, Component, Id, Pool, Position
 from .params import Effect, check_values
 from .services import Brush
+from .snapshot import checked_entity
 from .validation import validate
 
 if TYPE_CHECKING:
@@ -95,7 +96,7 @@ def _use_tool(
 
 
 def _select(sim: "Simulation", *, entity: int) -> None:
-    sim.selected = int(entity)
+    sim.selected = checked_entity(entity)
 
 
 def _hold(sim: "Simulation", *, forward: int = 0, turn: int = 0, action: bool = False) -> None:
@@ -131,7 +132,7 @@ def _edit(
         validate(sim)
     except (ValueError, TypeError, OverflowError, IndexError) as error:
         column[row] = before
-        raise InputError(f"{component} cannot be {value}: {error}") from None
+        raise InputError(f"{component} cannot be {value!s:.80}: {error}") from None
 
 
 def entity_at(sim: "Simulation", x: float, y: float, reach: float) -> int:

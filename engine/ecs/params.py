@@ -68,11 +68,11 @@ class Parameter:
             return choice
         if self.kind is bool:
             if (truth := _TRUTHS.get(str(value).strip().lower())) is None:
-                raise InputError(f"{self.name} must be true or false, not {value!r}.")
+                raise InputError(f"{self.name} must be true or false, not {value!r:.80}.")
             return truth
         if self.kind is str:
             if not isinstance(value, str):
-                raise InputError(f"{self.name} must be text in quotes, not {value!r}.")
+                raise InputError(f"{self.name} must be text in quotes, not {value!r:.80}.")
             return value
         return self._check_number(value)
 
@@ -81,7 +81,7 @@ class Parameter:
         wanted = f"{self.name} must be a {'whole ' * (self.kind is int)}number from {low} to {high}"
         if isinstance(value, str) and re.fullmatch(r"\s*[-+]?[\d.]*,[\d,.]*\s*", value):
             raise InputError(
-                f"{wanted}. The comma in {value!r} could mean thousands or decimals: "
+                f"{wanted}. The comma in {value!r:.80} could mean thousands or decimals: "
                 "write 1500 or 1.5."
             )
         try:
@@ -92,7 +92,7 @@ class Parameter:
             number = math.nan
         in_range = math.isfinite(number) and self.spec.low <= number <= self.spec.high
         if not in_range or (self.kind is int and not number.is_integer()):
-            raise InputError(f"{wanted}, not {value!r}.")
+            raise InputError(f"{wanted}, not {value!r:.80}.")
         return int(number) if self.kind is int else number
 
 

@@ -7,12 +7,16 @@ from typing import TYPE_CHECKING
 
 from ..errors import MALFORMED, InputError
 from .commands import Command
+from .snapshot import state_hash
 
 if TYPE_CHECKING:
     from .simulation import Simulation
 
 CHECK, CAMERA = "(check)", "(camera)"
-"""Entries of a log that change nothing: the hash at that point, and what was on screen."""
+"""Entries of a log that change nothing: the hash at that point, and what was on screen.
+
+A check from a file also says what its hash `covers`, and the likely `cause` of a mismatch.
+"""
 
 
 class Script:
@@ -29,22 +33,25 @@ class Script:
                 self.camera = command
                 sim.log.append(command)
             elif command.name == CHECK:
-                self._compare(sim, command.arguments["hash"] == sim.hash())
+                if command.arguments["hash"] != state_hash(sim, command.arguments.get("covers")):
+                    self._diverge(sim, command.arguments.get("cause", ""))
             else:
                 try:
                     sim.apply(command.name, **command.arguments)
-                except InputError:
-                    self._compare(sim, same=False)
+                except InputError as error:
+                    self._diverge(sim, f"Its command {command.name:.40} was refused: {error}")
                 except MALFORMED as error:
                     raise InputError(
-                        f"the replay is damaged: its {command.name} at tick {sim.tick}: {error!r}"
+                        f"the replay is damaged: its {command.name} at tick {sim.tick}: "
+                        f"{error!r:.200}"
                     ) from error
 
-    def _compare(self, sim: "Simulation", same: bool) -> None:
-        if not same and self.diverged_at is None:
+    def _diverge(self, sim: "Simulation", cause: str) -> None:
+        if self.diverged_at is None:
             self.diverged_at = sim.tick
             logging.getLogger("animalcule").warning(
                 "the replay has diverged by tick %d: from here on it is not the game that was "
-                "played. It may come from another version, kind of computer or set of mods.",
+                "played. %s",
                 sim.tick,
+                cause,
             )

@@ -31,6 +31,8 @@ def _check_table(sim: "Simulation", table: Table) -> None:
         starts, lengths = table[kind].astype(np.int64).T
         if (table[kind] < 0).any() or (starts + lengths > pool.top[0]).any():
             raise ValueError(f"a run of {kind.name} lies outside its pool")
+        if lengths.sum() > pool.top[0]:
+            raise ValueError(f"the runs of {kind.name} overlap")
     for kind in table.columns:
         check_values_of(sim, kind, table.values(kind), table)
     if Position in table and len(table):
@@ -46,6 +48,9 @@ def check_values_of(sim: "Simulation", kind: type[Data], values: Array, own: Tab
     for part in [values[name] for name in values.dtype.names or ()] or [values]:
         if part.dtype.kind == "f" and not np.isfinite(part).all():
             raise ValueError(f"{kind.name} holds NaN or infinity")
+        # A kernel may use a truth value as an index.
+        if part.dtype.kind == "b" and part.view(np.uint8).max() > 1:
+            raise ValueError(f"{kind.name} must be true or false")
     bounds = kind.bounds()
     if kind.link:
         target = sim.layout.store.table_with(kind.link) if isinstance(kind.link, type) else own

@@ -3,30 +3,38 @@
 import codecs
 import contextlib
 import itertools
-import json
 import os
+import shutil
+import time
 import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import tomli
-
 from ..errors import InputError
+from .parsing import parse_json, parse_toml
 
 MOST_TEXT_BYTES = 256 << 20
+MOST_TOML_BYTES = 32 << 20
+_PAUSES_FOR_A_LOCK = (0.05, 0.2, 0.5)
 
 
 def reason(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
 
 
-def read_text(path: Path) -> str:
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """With `~` for the home folder. `Path.expanduser` would raise on a name such as `~x.py`."""
+    return Path(os.path.expanduser(path))
+
+
+def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:
     try:
         with path.open("rb") as file:
-            if os.fstat(file.fileno()).st_size > MOST_TEXT_BYTES:
-                raise InputError(f"{path} is over the limit of {MOST_TEXT_BYTES >> 20} MB.")
-            raw = file.read()
+            size = os.fstat(file.fileno()).st_size  # 0 for a pipe or a device, however endless
+            raw = file.read(size or most_bytes + 1) if size <= most_bytes else b""
+        if max(size, len(raw)) > most_bytes:
+            raise InputError(f"{path} is over the limit of {most_bytes >> 20} MB.")
         notepad = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         text = raw.decode("utf-16" if notepad else "utf-8-sig")
         return text.replace("\r\n", "\n").replace("\r", "\n")
@@ -37,28 +45,11 @@ def read_text(path: Path) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
-    try:
-        return tomli.loads(text)
-    except tomli.TOMLDecodeError as error:
-        line = text.split("\n")[error.lineno - 1].strip()[:80]
-        raise InputError(
-            f"{path}, line {error.lineno}: not valid TOML: {error.msg}: {line}"
-        ) from None
-    except (RecursionError, ValueError) as error:
-        raise InputError(f"{path}: not valid TOML: {error}.") from None
+    return parse_toml(read_text(path, MOST_TOML_BYTES), path)
 
 
 def read_json(path: Path) -> Any:
-    text = read_text(path)
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        raise InputError(f"{path}, line {error.lineno}: not valid JSON: {error.msg}.") from None
-    except (RecursionError, ValueError):
-        raise InputError(
-            f"{path}: its JSON is nested too deeply or has an endless number."
-        ) from None
+    return parse_json(read_text(path), path)
 
 
 def _beside(path: Path) -> Path:
@@ -68,6 +59,14 @@ def _beside(path: Path) -> Path:
 def _is_stream(path: Path) -> bool:
     """Such as /dev/stdout, which must be written to and never replaced."""
     return path.is_char_device() or path.is_fifo()
+
+
+def is_same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
+    """Neither need exist. Where both do, the file system says whether letter case matters."""
+    try:
+        return os.path.samefile(first, second)
+    except OSError:
+        return len({os.path.normcase(os.path.realpath(path)) for path in (first, second)}) == 1
 
 
 def check_writable(path: Path) -> None:
@@ -91,25 +90,54 @@ def check_writable(path: Path) -> None:
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a file to write. It takes the place of `path` only once it is whole."""
     check_writable(path)
-    if _is_stream(path):
-        yield path
-        return
-    target = path.resolve()
+    target = Path(os.path.realpath(path))
     partial = _beside(target)
     try:
+        if _is_stream(path):
+            yield path
+            return
         yield partial
         with partial.open("r+b") as file:
             os.fsync(file.fileno())
-        os.replace(partial, target)
+        with contextlib.suppress(OSError):
+            shutil.copymode(target, partial)
+        _put_in_place(partial, target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {reason(error)}.") from None
     finally:
-        partial.unlink(missing_ok=True)
+        with contextlib.suppress(OSError):
+            partial.unlink()
+
+
+def _put_in_place(partial: Path, target: Path) -> None:
+    """Windows refuses while a file is open: for a moment in a virus scanner, or long in Excel."""
+    for pause in _PAUSES_FOR_A_LOCK:
+        try:
+            os.replace(partial, target)
+        except PermissionError:
+            time.sleep(pause)
+        else:
+            _sync_folder(target.parent)
+            return
+    os.replace(partial, spare := unused_path(target))
+    raise InputError(
+        f"cannot replace {target}, which another program may have open. The new file is {spare}."
+    )
+
+
+def _sync_folder(folder: Path) -> None:
+    """So that the new name outlasts a power cut. Windows and some file systems cannot."""
+    with contextlib.suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as partial:
-        partial.write_text(text, encoding="utf-8", newline="")
+        partial.write_text(text, encoding="utf-8", errors="replace", newline="")
 
 
 def unused_path(wish: Path) -> Path:

@@ -1,18 +1,35 @@
 """Metrics as CSV."""
 
 import csv
-import io
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from .disk import write_text
+from .disk import replacing
 
 
 def write_metrics(path: Path, rows: Sequence[Mapping[str, float]]) -> None:
     """A series that appears late, such as a new generation, is 0 until then."""
-    text = io.StringIO()
-    names = list(dict.fromkeys(name for row in rows for name in row))
-    writer = csv.DictWriter(text, names, restval=0, lineterminator="\n")
-    writer.writeheader()
-    writer.writerows(rows)
-    write_text(path, text.getvalue())
+    zeros = dict.fromkeys((name for row in rows for name in row), 0.0)
+    write_csv(path, ({name: row.get(name, 0) for name in zeros} for row in rows))
+
+
+def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
+    """Every row has the keys of the first, in its order."""
+    with (
+        replacing(path) as partial,
+        partial.open("w", encoding="utf-8", errors="replace", newline="") as file,
+    ):
+        writer = csv.writer(file, lineterminator="\n")
+        for number, row in enumerate(rows):
+            if not number:
+                writer.writerow(map(_cell, row))
+            writer.writerow(map(_cell, row.values()))
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would take some texts for formulas; a leading apostrophe stops it."""
+    if isinstance(value, str):
+        text = value.replace("\r", "\n")
+        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return "" if isinstance(value, float) and math.isnan(value) else value

@@ -1,5 +1,6 @@
 """Presets: a world's name and numbers, in TOML."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from ..errors import InputError, unknown
 from ..folders import config_folder
 from ..naming import canonical, label
 from .catalogue import Catalogue
-from .disk import read_toml, write_text
+from .disk import is_same_file, read_toml, write_text
 
 _KEYS = {
     "world": str,
@@ -25,6 +26,7 @@ _KEYS = {
     "view": dict,
     "bench": dict,
 }
+MOST_ANCESTORS = 32
 _BENCH_KEYS = {"ticks": Parameter("ticks", int, Param(1, 1e9))}
 _VIEW_KEYS = {
     "paused": Parameter("paused", bool, Param()),
@@ -69,7 +71,8 @@ class Preset:
 def preset_paths(world: World) -> dict[str, Path]:
     """The world's presets, its default first, and then the user's own."""
     folders = [world.presets, user_presets(world.name)]
-    files = [path for folder in folders if folder for path in sorted(folder.glob("*.toml"))]
+    pattern = "[!.]*.[tT][oO][mM][lL]"  # macOS leaves `._NAME.toml` on shared disks
+    files = [path for folder in folders if folder for path in sorted(folder.glob(pattern))]
     files.sort(key=lambda path: path.stem != world.default_preset)
     paths: dict[str, Path] = {}
     for path in files:
@@ -89,16 +92,23 @@ def find_preset(world: World, name: str) -> Path:
     raise unknown(f"preset of {world.name}", name, paths)
 
 
+def is_preset(table: Mapping[str, Any]) -> bool:
+    return any(canonical(key) in ("world", "extends") for key in table)
+
+
 def read_preset(path: Path, worlds: Catalogue, descendants: tuple[Path, ...] = ()) -> Preset:
-    if path.resolve() in descendants:
+    if any(is_same_file(path, descendant) for descendant in descendants):
         raise InputError(f"{path} extends itself. Remove one of the `extends` lines.")
-    table = {key.lower(): value for key, value in read_toml(path).items()}
+    if len(descendants) > MOST_ANCESTORS:
+        raise InputError(f"{descendants[0]} extends a chain of over {MOST_ANCESTORS} presets.")
+    written = read_toml(path)
     try:
+        table = _in_one_spelling(written)
         _check_keys(table)
         parent = _parent_path(path, table, worlds) if "extends" in table else None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-    base = read_preset(parent, worlds, (*descendants, path.resolve())) if parent else None
+    base = read_preset(parent, worlds, (*descendants, path)) if parent else None
     try:
         world = worlds[table.get("world") or (base.world if base else "")].name
         if base and base.world != world:
@@ -109,7 +119,7 @@ def read_preset(path: Path, worlds: Catalogue, descendants: tuple[Path, ...] = (
             name=path.stem,
             title=table.get("title", label(path.stem)),
             description=" ".join(table.get("description", "").split()),
-            params={**base.params, **table.get("params", {})},
+            params=_overlaid(base.params, table.get("params", {})),
             mods=(*base.mods, *map(str, table.get("mods", ()))),
             view=_read_view(base.view, table.get("view", {})),
             path=path,
@@ -117,6 +127,21 @@ def read_preset(path: Path, worlds: Catalogue, descendants: tuple[Path, ...] = (
         )
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _in_one_spelling(table: Mapping[str, Any]) -> dict[str, Any]:
+    folded: dict[str, Any] = {}
+    for key, value in table.items():
+        if canonical(key) in folded:
+            raise InputError(f"{key:.80} is given twice, in two spellings. Remove one.")
+        folded[canonical(key)] = value
+    return folded
+
+
+def _overlaid(inherited: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+    """Names stay as written, since a mod's parameter may have capitals."""
+    replaced = _in_one_spelling(own)
+    return {k: v for k, v in inherited.items() if canonical(k) not in replaced} | dict(own)
 
 
 def _check_keys(table: dict[str, Any]) -> None:
@@ -134,7 +159,10 @@ def _parent_path(path: Path, table: dict[str, Any], worlds: Catalogue) -> Path:
     """`extends` is a file's path, `world/preset`, or the name of a preset of the same world."""
     name: str = table["extends"]
     if name.lower().endswith(".toml"):
-        return path.parent / name
+        parent = path.parent / name.replace("\\", "/")
+        if not os.path.isfile(parent):
+            raise InputError(f"it extends {name!r:.200}, and there is no such file beside it.")
+        return parent
     world, _, preset = name.rpartition("/")
     if not world and "world" not in table:
         raise InputError(f'add world = "...", to say whose preset {name} is.')
@@ -142,7 +170,7 @@ def _parent_path(path: Path, table: dict[str, Any], worlds: Catalogue) -> Path:
 
 
 def _read_view(base: Opening, table: dict[str, Any]) -> Opening:
-    values: dict[str, Any] = dict(table)
+    values = _in_one_spelling(table)
     overlays = values.pop("overlays", base.overlays)
     if not isinstance(overlays, list | tuple):
         raise InputError("in [view], overlays must be a list of names.")

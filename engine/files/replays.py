@@ -1,14 +1,15 @@
 """`.replay` files: a start, and the commands, camera moves and hashes that followed."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from ..ecs.commands import Command
-from ..ecs.script import CAMERA, CHECK
-from ..ecs.snapshot import Snapshot
-from .saves import blaming, read_archive, write_archive
+from ..ecs.script import CAMERA, CHECK, Script
+from ..ecs.snapshot import Snapshot, checked_count
+from .saves import open_archive, this_installation, write_archive
 
 REPLAY_FORMAT, REPLAY_VERSION = "animalcule replay", 1
 
@@ -19,37 +20,66 @@ class Replay:
     """Without arrays when the world began from its seed, which keeps the file small."""
     commands: Sequence[Command]
     end: int
+    made_with: Mapping[str, str] = field(default_factory=this_installation)
+
+    def script(self, mods: Mapping[str, str]) -> Script:
+        """Its commands, for a world that has these mods. Each check learns where it came from."""
+        facts = self.start.facts
+        origin = {
+            "covers": {*facts["arrays"], *facts["params"]},
+            "cause": self._likely_cause(mods),
+        }
+        commands = (
+            command._replace(arguments=command.arguments | origin)
+            if command.name == CHECK
+            else command
+            for command in self.commands
+        )
+        return Script(commands, self.end)
+
+    def _likely_cause(self, mods: Mapping[str, str]) -> str:
+        now, then = this_installation(), self.made_with
+        if dict(mods) != self.start.facts["mods"]:
+            return "Its mods are not the ones that it was made with, or have been edited."
+        if differing := [name for name in now if then.get(name) != now[name]]:
+            theirs, ours = (
+                " and ".join(f"{name} {side.get(name)!s:.40}" for name in differing)
+                for side in (then, now)
+            )
+            return f"It was made with {theirs}, and this is {ours}."
+        return "It may come from another kind of processor, or have been edited."
 
 
 def write_replay(replay: Replay, path: Path) -> None:
-    manifest = {
-        "format": REPLAY_FORMAT,
-        "version": REPLAY_VERSION,
+    facts = {
+        "from_seed": not replay.start.arrays,
         "start": replay.start.facts,
         "commands": replay.commands,
         "end": replay.end,
     }
-    write_archive(path, manifest, replay.start.arrays)
+    write_archive(path, REPLAY_FORMAT, REPLAY_VERSION, facts, replay.start.arrays)
 
 
 def read_replay(path: Path) -> Replay:
-    manifest, arrays = read_archive(path, REPLAY_FORMAT, REPLAY_VERSION)
-    with blaming(path):
+    with open_archive(path, REPLAY_FORMAT, REPLAY_VERSION) as archive:
+        manifest = archive.manifest
         commands = [_command(*entry) for entry in manifest["commands"]]
-        start = Snapshot(manifest["start"], arrays)
-        ticks = [start.tick, *(command.tick for command in commands), int(manifest["end"])]
+        facts, end = manifest["start"], checked_count(manifest["end"], "end")
+        ticks = [checked_count(facts["tick"], "tick"), *(c.tick for c in commands), end]
         if ticks != sorted(ticks):
             raise ValueError("its commands are out of order")
-        return Replay(start, commands, ticks[-1])
+        arrays = archive.arrays(() if manifest["from_seed"] else facts["arrays"])
+        return Replay(Snapshot(facts, arrays), commands, end, dict(manifest["made_with"]))
 
 
-def _command(tick: int, name: str, arguments: dict[str, object]) -> Command:
-    command = Command(int(tick), str(name), dict(arguments))
+def _command(tick: int, name: str, arguments: dict[str, Any]) -> Command:
+    if not (isinstance(name, str) and isinstance(arguments, dict)):
+        raise ValueError(f"its command at tick {tick} is not [tick, name, arguments]")
     if name == CHECK and not isinstance(arguments["hash"], str):
         raise ValueError("a check holds no hash")
     if name == CAMERA:
-        x, y, zoom = (command.arguments[key] for key in ("x", "y", "zoom"))
-        if not (math.isfinite(x + y) and 1e-3 < zoom < 1e6):
+        x, y, zoom = (arguments[key] for key in ("x", "y", "zoom"))
+        if not (math.hypot(x, y) < 1e12 and 1e-3 < zoom < 1e6):
             raise ValueError("a camera is out of range")
-        command.arguments["overlays"] = list(map(str, command.arguments["overlays"]))
-    return command
+        arguments["overlays"] = list(map(str, arguments["overlays"]))
+    return Command(checked_count(tick, "command's tick"), name, arguments)

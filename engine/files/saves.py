@@ -1,11 +1,16 @@
 """`.world` files: a zip of `manifest.json` and one `.npy` for each array."""
 
 import contextlib
+import functools
+import io
 import json
 import math
+import platform
+import tokenize
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from importlib.metadata import version as version_of
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +18,17 @@ import numpy as np
 from numpy.lib import format as npy
 
 from ..ecs.components import Array
-from ..ecs.snapshot import Snapshot
+from ..ecs.snapshot import MOST_STATE_BYTES, Snapshot
 from ..errors import MALFORMED, DamagedFileError, InputError
 from .disk import MOST_TEXT_BYTES, reason, replacing
+from .parsing import parse_json
 
 SAVE_FORMAT, SAVE_VERSION = "animalcule save", 1
-MOST_UNPACKED_BYTES = 8 << 30
-_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, SyntaxError)
+_MANIFEST = "manifest.json"
+_MOST_HEADER_BYTES = 8192
+_CHUNK_BYTES = 4 << 20
+_UNREADABLE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+_BAD_HEADER = (SyntaxError, tokenize.TokenError, MemoryError, *MALFORMED)
 
 
 @contextlib.contextmanager
@@ -34,56 +43,114 @@ def blaming(path: Path) -> Iterator[None]:
     except OSError as error:
         raise InputError(f"cannot read {path}: {reason(error)}.") from None
     except (*MALFORMED, *_UNREADABLE) as error:
-        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
-        raise DamagedFileError(f"{path} is damaged: {cause}. Try another copy of it.") from None
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
+        raise DamagedFileError(
+            f"{path} is damaged: {cause:.300}. Try another copy of it."
+        ) from None
 
 
-def write_archive(path: Path, manifest: dict[str, Any], arrays: dict[str, Array]) -> None:
+@functools.cache
+def this_installation() -> dict[str, str]:
+    """What a replay's exactness depends on, besides its mods."""
+    versions = {name: version_of(name) for name in ("animalcule", "numba", "numpy")}
+    return versions | {"platform": f"{platform.system()} {platform.machine()}"}
+
+
+def write_archive(
+    path: Path, kind: str, version: int, facts: dict[str, Any], arrays: dict[str, Array]
+) -> None:
+    heading = {"format": kind, "version": version, "made_with": this_installation()}
+    text = json.dumps(heading | {k: v for k, v in facts.items() if k not in heading}).encode()
+    try:
+        _check_sizes(len(text), (array.nbytes + _MOST_HEADER_BYTES for array in arrays.values()))
+    except InputError as error:
+        raise InputError(f"{path} was not written, since it could not be opened: {error}") from None
     with (
         replacing(path) as partial,
         zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        archive.writestr("manifest.json", json.dumps(manifest))
+        with archive.open(_MANIFEST, "w") as member:
+            member.write(text)
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 npy.write_array(member, array, version=(2, 0), allow_pickle=False)
 
 
-def read_archive(path: Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, Array]]:
-    with blaming(path), zipfile.ZipFile(path) as archive:
-        members = archive.infolist()
-        too_big = sum(member.file_size for member in members) > MOST_UNPACKED_BYTES
-        if too_big or archive.getinfo("manifest.json").file_size > MOST_TEXT_BYTES:
-            raise InputError(
-                f"it unpacks to more than the limit of {MOST_UNPACKED_BYTES >> 30} GB."
-            )
-        manifest = json.loads(archive.read("manifest.json"))
-        if manifest["format"] != kind:
-            raise InputError(f"it is not an {kind}.")
-        if manifest["version"] > version:
-            raise InputError(
-                f"it has format version {manifest['version']}, and this Animalcule reads up to "
-                f"{version}. Upgrade Animalcule."
-            )
-        named = (member for member in members if member.filename.endswith(".npy"))
-        return manifest, {member.filename[:-4]: _read_array(archive, member) for member in named}
+def _check_sizes(manifest: int, arrays: Iterable[int]) -> None:
+    if manifest > MOST_TEXT_BYTES:
+        raise InputError(f"its manifest is over the limit of {MOST_TEXT_BYTES >> 20} MB.")
+    if sum(arrays) > MOST_STATE_BYTES:
+        raise InputError(f"it unpacks to more than the limit of {MOST_STATE_BYTES >> 30} GB.")
 
 
-def _read_array(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
-    """Allocate by the bytes that are really there, not by what the header claims."""
-    with archive.open(member) as file:
-        read_header = {1: npy.read_array_header_1_0, 2: npy.read_array_header_2_0}
-        shape, fortran_order, dtype = read_header[npy.read_magic(file)[0]](file)
-        raw = file.read()
-    if fortran_order or dtype.hasobject or math.prod(shape) * dtype.itemsize != len(raw):
-        raise ValueError(f"{member.filename} is not the array that it claims to be")
-    return np.frombuffer(raw, dtype).reshape(shape)
+class Archive:
+    """An open save or replay. No member is unpacked beyond the size that it declares."""
+
+    def __init__(self, members: zipfile.ZipFile, kind: str, version: int) -> None:
+        self._members = members
+        if _MANIFEST not in members.namelist():
+            raise InputError(f"it is a zip file, but not an {kind}. Unpack it first.")
+        size = members.getinfo(_MANIFEST).file_size
+        _check_sizes(size, (m.file_size for m in members.infolist() if m.filename != _MANIFEST))
+        with self._open(_MANIFEST) as file:
+            text = file.read(size).decode("utf-8-sig")
+        self.manifest: dict[str, Any] = parse_json(text, "its manifest")
+        if self.manifest["format"] != kind:
+            raise InputError(f"it is not an {kind}, but says {self.manifest['format']!r:.40}.")
+        if type(written := self.manifest["version"]) is not int or written < 1:
+            raise ValueError("its version is not a whole number")
+        if written > version:
+            raise InputError(
+                f"it has format version {written}, and this Animalcule reads up to {version}. "
+                "Upgrade Animalcule."
+            )
+
+    def arrays(self, names: Iterable[str]) -> dict[str, Array]:
+        return {name: self._array(f"{name}.npy") for name in dict.fromkeys(names)}
+
+    def _open(self, name: str) -> Any:
+        try:
+            member = self._members.getinfo(name)
+        except KeyError:
+            raise KeyError(name) from None
+        # zipfile cannot bound what the other methods unpack to.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise ValueError(f"{name} is packed by a method other than Deflate")
+        return self._members.open(member)
+
+    def _array(self, name: str) -> Array:
+        with self._open(name) as file:
+            head = io.BytesIO(file.read(_MOST_HEADER_BYTES))
+            size = self._members.getinfo(name).file_size
+            try:
+                read_header = {1: npy.read_array_header_1_0, 2: npy.read_array_header_2_0}
+                shape, fortran_order, dtype = read_header[npy.read_magic(head)[0]](head)
+                honest = math.prod(shape) * dtype.itemsize == size - head.tell()
+            except _BAD_HEADER:
+                honest = False
+            if not honest or fortran_order or dtype.hasobject:
+                raise ValueError(f"{name} is not the array that it claims to be")
+            raw = np.empty(size - head.tell(), np.uint8)
+            filled = head.readinto(raw.data)
+            while chunk := file.read(_CHUNK_BYTES):
+                raw.data[filled : filled + len(chunk)] = chunk
+                filled += len(chunk)
+        if filled != len(raw):
+            raise ValueError(f"{name} is cut short")
+        return np.frombuffer(raw, dtype).reshape(shape)
+
+
+@contextlib.contextmanager
+def open_archive(path: Path, kind: str, version: int) -> Iterator[Archive]:
+    """Whatever goes wrong inside the block is blamed on the file."""
+    with blaming(path), zipfile.ZipFile(path) as members:
+        yield Archive(members, kind, version)
 
 
 def write_save(snapshot: Snapshot, path: Path) -> None:
-    manifest = {"format": SAVE_FORMAT, "version": SAVE_VERSION} | snapshot.facts
-    write_archive(path, manifest, snapshot.arrays)
+    write_archive(path, SAVE_FORMAT, SAVE_VERSION, snapshot.facts, snapshot.arrays)
 
 
 def read_save(path: Path) -> Snapshot:
-    return Snapshot(*read_archive(path, SAVE_FORMAT, SAVE_VERSION))
+    with open_archive(path, SAVE_FORMAT, SAVE_VERSION) as archive:
+        return Snapshot(archive.manifest, archive.arrays(archive.manifest["arrays"]))

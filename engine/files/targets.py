@@ -10,18 +10,19 @@ from pathlib import Path
 from typing import Any
 
 from ..ecs.params import Effect, check_values
-from ..ecs.script import Script
 from ..ecs.simulation import Simulation
-from ..ecs.snapshot import Snapshot, restore
+from ..ecs.snapshot import Snapshot, fitting_params, left_behind, origin_of, restore
 from ..ecs.validation import validate
-from ..ecs.world import World
+from ..ecs.world import Imported, World
 from ..errors import InputError, unknown
 from ..mods.blame import blaming_any
 from ..mods.finding import MissingModsError, given_mods, installed_mods
 from ..mods.joining import preset_values, welcome, with_mods
 from ..mods.manifest import ModFile
+from ..naming import canonical
 from .catalogue import Catalogue
-from .presets import Opening, Preset, find_preset, preset_paths, read_preset
+from .disk import read_toml, user_path
+from .presets import Opening, Preset, find_preset, is_preset, preset_paths, read_preset
 from .replays import read_replay
 from .saves import blaming, read_save
 
@@ -113,7 +114,7 @@ class _Opener:
             return self._named(target, "")
         text = os.fspath(target)
         name, _, preset = text.partition("/")
-        path = Path(os.path.expanduser(text))
+        path = user_path(text)
         if name in self.worlds and not (path.suffix and os.path.isfile(path)):
             return self._named(self.worlds[name], preset)
         if os.path.isfile(path):
@@ -138,9 +139,9 @@ class _Opener:
             return self._replay(path)
         if suffix == ".world" or zipped:
             return self._save(path)
-        for world in self.worlds.working():
-            if suffix in world.importers and (opened := self._import(world, path)):
-                return opened
+        plainly_preset = suffix == ".toml" and is_preset(read_toml(path))
+        if not plainly_preset and (opened := self._import(path)):
+            return opened
         if suffix == ".toml":
             return self._preset(read_preset(path, self.worlds))
         raise InputError(
@@ -164,23 +165,40 @@ class _Opener:
         values = {k: v for k, v in values.items() if not lacking or k in world.parameters}
         sim = self._start(world, replace(preset, params=values).checked_params(world), preset.name)
         if lacking or world is not base:
-            shown = (overlay.name for overlay in world.overlays)
-            kept = tuple(filter({*shown}.__contains__, preset.view.overlays))
+            shown = {canonical(overlay.name) for overlay in world.overlays}
+            kept = tuple(name for name in preset.view.overlays if canonical(name) in shown)
             return Opened(sim, preset.title, replace(preset.view, overlays=kept))
         return Opened(sim, preset.title, preset.view)
 
-    def _import(self, world: World, path: Path) -> Opened | None:
-        importer = world.importers[path.suffix.lower()]
-        # The file and the settings may be another world's, so `_start` is left to refuse them.
+    def _import(self, path: Path) -> Opened | None:
+        """Several worlds may share a suffix, so one's refusal counts only if none accepts."""
+        suffix, refusals = path.suffix.lower(), []
+        # A world that the user brought is the likelier owner.
+        for world in sorted(self.worlds.working(), key=lambda world: not world.mods):
+            if suffix in world.importers:
+                try:
+                    imported = world.importers[suffix](path, self._settings_for(world))
+                except InputError as error:
+                    refusals.append(str(error))
+                    continue
+                if imported is not None:
+                    return self._begin_with(imported, world, path)
+        if refusals:
+            raise InputError("\n".join(dict.fromkeys(refusals)))
+        return None
+
+    def _settings_for(self, world: World) -> dict[str, Any]:
+        """The file and the settings may be another world's, so `_start` is left to refuse them."""
         fitting: dict[str, Any] = {}
         for name, value in self.settings.items():
             with contextlib.suppress(InputError):
                 fitting |= check_values(world.parameters, {name: value})
-        if (imported := importer(path, fitting)) is None:
-            return None
+        return fitting
+
+    def _begin_with(self, imported: Imported, base: World, path: Path) -> Opened:
         for warning in imported.warnings:
             _log.warning("%s: %s", path, warning)
-        base, world = world, with_mods(world, self.mods)
+        world = with_mods(base, self.mods)
         values = preset_values(imported.params, world.mods, base, world, self.mods)
         return Opened(self._start(world, values, None, imported.scene), path.stem)
 
@@ -206,8 +224,8 @@ class _Opener:
             m for m in self.mods if m.name in _mods_of(replay.start, path) or not m.installed
         ]
         sim = self.revive(replay.start, path, from_seed=not replay.start.arrays)
-        sim.script = Script(replay.commands, replay.end)
         with blaming(path):
+            sim.script = replay.script(sim.world.mods)
             sim.script.catch_up(sim)
         return Opened(sim, path.stem, from_seed=False)
 
@@ -223,15 +241,19 @@ class _Opener:
             )
             changed = {**base.mods, **saved_with} != world.mods
             if from_seed:
-                start = {key: snapshot.facts[key] for key in ("params", "seed", "preset", "scene")}
-                if changed:
-                    start["params"] = {
-                        k: v for k, v in start["params"].items() if k in world.parameters
-                    }
-                return Simulation(world, **start, threads=self.threads)
+                seed, preset, scene = origin_of(snapshot)
+                params = fitting_params(world, snapshot.facts["params"], lenient=changed)
+                return Simulation(
+                    world, params, seed=seed, preset=preset, scene=scene, threads=self.threads
+                )
             sim = Simulation(world, threads=self.threads, empty=True)
             restore(sim, snapshot, lenient=changed)
             validate(sim)
+            if not changed and (dropped := left_behind(sim, snapshot)):
+                _log.warning(
+                    "%s opens without %.300s, which this version of %s does not have.",
+                    *(path, ", ".join(dropped), world.name),
+                )
         welcome(sim, self.mods, saved_with)
         return sim
 

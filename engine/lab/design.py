@@ -72,7 +72,7 @@ def read_design(given: Mapping[str, Any]) -> Design:
         save=bool(Parameter("save", bool, Param()).check(table.get("save", False))),
         plot=_texts(table, "plot") if "plot" in table else None,
         params=_table(table, "params"),
-        sweep={name: _values(name, values) for name, values in _table(table, "sweep").items()},
+        sweep=_axes(_table(table, "sweep")),
     )
     runs = len(design.targets) * len(design.seeds) * math.prod(map(len, design.sweep.values()))
     if runs > MOST_RUNS:
@@ -127,14 +127,29 @@ def _seeds(table: Mapping[str, Any]) -> list[int]:
     return distinct("seeds", [_whole("each of seeds", seed, 0, _LAST_SEED) for seed in listed])
 
 
+def _axes(table: Mapping[str, Any]) -> dict[str, list[Any]]:
+    axes, points = {}, 1
+    for name, given in table.items():
+        axes[name] = _values(name, given)
+        if (points := points * len(axes[name])) > MOST_RUNS:
+            raise InputError(
+                f"its grid has {points:,} points or more, and the limit is {MOST_RUNS:,} runs. "
+                "Split it up."
+            )
+    return axes
+
+
 def _values(name: str, given: object) -> list[Any]:
+    if isinstance(given, Mapping):
+        given = {canonical(str(key)): value for key, value in given.items()}
     if isinstance(given, Mapping) and given.keys() == {"from", "to", "steps"}:
         start, end = (
             float(Parameter(f"in [sweep], {name}.{key}", float, Param()).check(given[key]))
             for key in ("from", "to")
         )
         steps = _whole(f"in [sweep], {name}.steps", given["steps"], 2, MOST_RUNS)
-        return [float(f"{value:.12g}") for value in np.linspace(start, end, steps)]
+        # In halves, so that the span between the largest floats does not overflow.
+        return [float(f"{value:.12g}") for value in 2 * np.linspace(start / 2, end / 2, steps)]
     if not (values := _listed(given)):
         raise InputError(
             f"in [sweep], {name} must be a list of values such as [0, 0.5, 1], or a range such as "

@@ -54,10 +54,13 @@ class _Worker:
 
 
 def _start() -> "subprocess.Popen[str]":
-    # -P keeps the current folder off the import path; its own session keeps Ctrl-C for us.
+    # -P keeps the current folder off the import path. A session of its own, or on Windows a group,
+    # keeps Ctrl-C for us.
     command = [sys.executable, "-P", "-m", f"{__package__}.worker"]
-    pipe = subprocess.PIPE
-    return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, start_new_session=True)
+    pipe, group = subprocess.PIPE, getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
+    return subprocess.Popen(
+        command, stdin=pipe, stdout=pipe, text=True, start_new_session=True, creationflags=group
+    )
 
 
 def run_locally(

@@ -12,13 +12,13 @@ from typing import Any, NamedTuple
 from ..ecs.params import Value, check_values, find_parameter
 from ..ecs.simulation import Simulation
 from ..errors import InputError
-from ..files.disk import read_toml
+from ..files.disk import read_toml, user_path
 from ..files.targets import open_target
 from ..mods.finding import Source as ModSource
 from ..mods.finding import given_mods, installed_mods
 from .design import Design, distinct, read_design
 from .job import Job
-from .stop import StopCondition, check_metric
+from .stop import StopCondition, metric_named
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -71,7 +71,7 @@ def read_plan(source: Source, mods: Iterable[str | os.PathLike[str]] = ()) -> Pl
     if isinstance(source, Mapping):
         table, name, folder = source, "the sweep", Path()
     else:
-        path = Path(source).expanduser()
+        path = user_path(source)
         table, name, folder = read_toml(path), str(path), path.parent
     with _within(f"{name}:"):
         planner = _Planner(read_design(table), folder, given_mods(mods))
@@ -99,7 +99,11 @@ class _Planner:
         ]
 
     def points(self, name: str) -> Iterator[Point]:
-        design, beside = self.design, self._folder / Path(name).expanduser()
+        if not name.isprintable():
+            raise InputError(
+                f"in target, {name!r:.200} has a control character. Write / for each \\."
+            )
+        design, beside = self.design, self._folder / user_path(name)
         target = str(beside.resolve()) if beside.suffix and os.path.isfile(beside) else name
         with _within("in target,"):
             sim = self._open(target, {})
@@ -109,7 +113,7 @@ class _Planner:
                 StopCondition(design.stop, sim)
         with _within("in plot,"):
             for metric in design.plot or ():
-                check_metric(sim.world, metric.removeprefix("metric."))
+                metric_named(sim.world, metric.removeprefix("metric."))
         sim.compile()  # a mod's mistakes show now, and the workers find the kernels cached
         for values in itertools.product(*axes.values()):
             place = dict(zip(axes, values, strict=True))

@@ -14,6 +14,7 @@ from matplotlib.transforms import Affine2D
 
 from ..ecs.params import Value
 from ..files.disk import replacing
+from ..naming import canonical
 from ..naming import label
 from .intervals import mean_of
 from .plan import spell
@@ -47,8 +48,8 @@ _STYLE: Any = {
 def chosen_metrics(results: Results) -> list[str]:
     """Those that the file names or else the first dozen that vary, whole metrics before parts."""
     if (wanted := results.plan.design.plot) is not None:
-        names = {name.removeprefix("metric.") for name in wanted}
-        return [m for m in results.metrics if names & {m, m.partition(".")[0]}]
+        names = {canonical(name.removeprefix("metric.")) for name in wanted}
+        return [m for m in results.metrics if names & {*map(canonical, (m, m.split(".")[0]))}]
     runs = [run for point in results.by_point for run in point.values()]
     varying = [
         m for m in results.metrics if len({v for r in runs for v in r.series.get(m, ())}) > 1

@@ -1,17 +1,12 @@
 """What a sweep found, as rows: one for each run, each sample, and each estimate."""
 
 import bisect
-import csv
 import functools
-import math
-import os
-import shlex
-import subprocess
 from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
-from ..files.disk import replacing
+from ..cli.terminal import command_line
+from ..files.metrics import write_csv
 from .folder import Folder
 from .intervals import Estimate, change_in_share, mean_of, share_of
 from .job import Outcome
@@ -94,9 +89,9 @@ class Results:
                 }
 
     def write_tables(self) -> None:
-        _write_csv(self.folder.path / "results.csv", self.rows())
-        _write_csv(self.folder.path / "series.csv", self.series())
-        _write_csv(self.folder.path / "summary.csv", self.summary())
+        write_csv(self.folder.path / "results.csv", self.rows())
+        write_csv(self.folder.path / "series.csv", self.series())
+        write_csv(self.folder.path / "summary.csv", self.summary())
 
     def _measured(self, outcome: Outcome, sample: int) -> Row:
         return {f"metric.{name}": _value(outcome, name, sample) for name in self.metrics}
@@ -110,8 +105,7 @@ class Results:
                 words += ["--set", f"{name}={spell(value)}"]
         for mod in self.plan.mods:
             words += ["--mod", mod]
-        quote = subprocess.list2cmdline if os.name == "nt" else shlex.join
-        return quote(["animalcule", "play", *words, "--no-mods"])
+        return command_line("play", *words, "--no-mods")
 
 
 def _value(outcome: Outcome, metric: str, sample: int = -1) -> float:
@@ -127,20 +121,3 @@ def _columns(place: Mapping[str, Any]) -> Row:
 
 def _label(run: Run) -> Row:
     return {"run": run.number, **_columns(run.point.place), "seed": run.seed}
-
-
-def _write_csv(path: Path, rows: Iterable[Row]) -> None:
-    with replacing(path) as partial, partial.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, lineterminator="\n")
-        for number, row in enumerate(rows):
-            if not number:
-                writer.writerow(map(_cell, row))
-            writer.writerow(map(_cell, row.values()))
-
-
-def _cell(value: object) -> object:
-    """A spreadsheet would take some texts for formulas; a leading apostrophe stops it."""
-    if isinstance(value, str):
-        text = value.replace("\r", "\n").encode(errors="replace").decode()
-        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-    return "" if isinstance(value, float) and math.isnan(value) else value

@@ -3,7 +3,6 @@
 import os
 import tempfile
 from collections.abc import Iterable, Mapping
-from pathlib import Path
 from typing import Any
 
 
@@ -23,6 +22,7 @@ def sweep(
     """
     from ..cli.terminal import progress
     from ..errors import InputError
+    from ..files.disk import user_path
     from .conduct import Sweep
     from .plan import read_plan
 
@@ -30,7 +30,7 @@ def sweep(
     if plan.design.save and output is None:
         raise InputError("save = true needs an output folder to keep the saves in.")
     with tempfile.TemporaryDirectory() as scratch, progress("Runs", len(plan.runs)) as show:
-        folder = Path(scratch if output is None else output).expanduser()
+        folder = user_path(scratch if output is None else output)
         results = Sweep(plan, folder).conduct(workers, threads, scheduler, show)
     if output is not None:
         from .plots import write_plots

@@ -15,11 +15,14 @@ from queue import SimpleQueue
 def serve() -> None:
     answers = os.fdopen(os.dup(sys.stdout.fileno()), "w")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a mod may print
+    # On Windows, a library that looks at standard input as it loads would wait for our read.
+    requests = os.fdopen(os.dup(sys.stdin.fileno()))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     jobs: SimpleQueue[str] = SimpleQueue()
 
     def listen() -> None:
         """The input closes when the sweep ends, however it ends; so then does a run under way."""
-        for line in open(sys.stdin.fileno(), closefd=False):  # noqa: SIM115 - lasts as we do
+        for line in requests:
             jobs.put(line)
         _thread.interrupt_main()
         jobs.put("")

@@ -11,7 +11,7 @@ from pathlib import Path
 import tomli_w
 
 from ..errors import InputError
-from ..files.disk import read_toml, write_text
+from ..files.disk import is_same_file, read_toml, user_path, write_text
 from ..folders import config_folder
 from .manifest import ModFile
 from .reading import read_mod
@@ -68,11 +68,11 @@ def given_mods(files: Iterable[str | os.PathLike[str]]) -> dict[str, Source]:
     """Each is a path, or the name of an installed mod."""
     found: dict[str, Source] = {}
     for file in [files] if isinstance(files, str | os.PathLike) else files:
-        path = Path(file).expanduser().absolute()
+        path = user_path(file).absolute()
         source = Source(path.stem, path)
-        if not path.is_file() and (named := installed_mods().get(os.fspath(file))):
+        if not os.path.isfile(path) and (named := installed_mods().get(os.fspath(file))):
             source = replace(named, installed=False)
-        if (other := found.setdefault(source.name, source)).path.resolve() != source.path.resolve():
+        if not is_same_file((other := found.setdefault(source.name, source)).path, source.path):
             raise InputError(f"{other.path} and {path} are both the mod {source.name}. Rename one.")
     return found
 

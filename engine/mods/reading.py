@@ -6,7 +6,6 @@ import os
 import sys
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -16,7 +15,7 @@ from ..ecs.components import Data
 from ..ecs.system import Routine, System
 from ..ecs.world import World
 from ..errors import InputError
-from ..files.disk import read_text
+from ..files.disk import read_text, user_path
 from ..jit.checked import MOD_MODULE_PREFIX, checked_kernel, is_mod_code
 from ..naming import summary
 from .blame import ModError, blaming_mod, known_mods
@@ -28,7 +27,7 @@ def read_mod(
     file: str | os.PathLike[str], name: str = "", *, installed: bool = False, package: str = ""
 ) -> ModFile:
     """Like an import, it runs the file again only if the file has changed. Raises ModError."""
-    path = Path(file).expanduser().absolute()
+    path = user_path(file).absolute()
     name = name or path.stem
     try:
         source = read_text(path)
