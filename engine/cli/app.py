@@ -1,5 +1,6 @@
 """The `animalcule` command."""
 
+import io
 import logging
 import sys
 from typing import Annotated
@@ -54,6 +55,10 @@ def _without_command(
 
 
 def main() -> None:
+    if isinstance(
+        sys.stdout, io.TextIOWrapper
+    ):  # piped on Windows, it may lack π or a name's script
+        sys.stdout.reconfigure(errors="backslashreplace")
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("warning: %(message)s"))
     logging.getLogger("animalcule").addHandler(handler)

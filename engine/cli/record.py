@@ -48,6 +48,7 @@ def record(
 ) -> None:
     """Write a video, or one picture. On Linux it needs no screen."""
     threads = options.choose_compiler(no_jit, threads)
+    from ..files.disk import user_path
     from ..render.context import offscreen_window
     from ..render.frame import with_overlays
     from ..render.studio import Shot, develop
@@ -58,6 +59,7 @@ def record(
         raise InputError(f"--seconds must be above 0 and at most {_MOST_SECONDS}, not {seconds}.")
     if zoom is not None and not 0.01 <= zoom <= 10_000:
         raise InputError(f"--zoom must be from 0.01 to 10000, not {zoom}.")
+    output = user_path(output)
     check_film(output, parse_size(size))
     opened = options.open_with(target, seed, settings, mods, threads, no_mods)
     sim = opened.sim
@@ -86,7 +88,9 @@ def record(
             try:
                 with progress("Filming", frames) as show:
                     while video.frames < frames and not interrupted.is_set():
-                        sim.step(stride if video.frames else 0)
+                        for _ in range(stride if video.frames else 0):
+                            if not interrupted.is_set():  # a time-lapse's frame can take minutes
+                                sim.step()
                         video.add(develop(_frame(opened, shot, overlays, zoom), shot.size))
                         show(video.frames)
                 video.close()
