@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import Self
 
 from ..ecs.simulation import Simulation
+from .names import one_line
 from .phylogeny import Branch, Phylogeny
 from .record import Chronicle
 
@@ -87,7 +88,7 @@ def _great_lineages(tree: Phylogeny) -> list[str]:
 
 
 def _literal(text: str) -> str:
-    return re.sub(r"[\\`*_\[\]<>|~&#$]", r"\\\g<0>", text)
+    return re.sub(r"[\\`*_\[\]<>|~&#$]", r"\\\g<0>", one_line(text, len(text)))
 
 
 def _node(branch: Branch, since: int) -> str:

@@ -14,8 +14,7 @@ from matplotlib.transforms import Affine2D
 
 from ..ecs.params import Value
 from ..files.disk import replacing
-from ..naming import canonical
-from ..naming import label
+from ..naming import canonical, label
 from .intervals import mean_of
 from .plan import spell
 from .results import Results

@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from ...engine.ecs.params import Parameter
 from ...engine.files.disk import read_json, write_text
-from ...engine.public import Array, InputError
+from ...engine.public import Array, InputError, Param
 from ...systems.anatomy.genes import EARS, EYES, HIGHEST, LOWEST, Gene
 from ...systems.anatomy.genome import Genome
 from ...systems.anatomy.nerves import BOXES, CONNECTION, MOST_CONNECTIONS, MOST_WEIGHT, SIGNALS
@@ -56,6 +57,8 @@ def to_data(genome: Genome) -> dict[str, Any]:
 
 
 def _number(value: Any, low: float, high: float, name: str) -> float:
+    if isinstance(value, str):
+        value = Parameter(name, float, Param(low, high)).check(value)
     # The slack admits a limit that was rounded to float32.
     if type(value) not in (int, float) or not low - 1e-6 <= value <= high + 1e-6:
         raise InputError(f"{name} must be a number from {low:g} to {high:g}, not {value!r:.40}.")

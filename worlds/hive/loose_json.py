@@ -33,7 +33,8 @@ def number(value: object, where: str, default: float | None = None) -> float:
     except ValueError:
         pass
     found = "is missing" if value is None else f"is {shown(value)}"
-    raise InputError(f"{where} {found}, and must be a number such as 2.5.")
+    comma = " Its comma could mean thousands or decimals." * (type(value) is str and "," in value)
+    raise InputError(f"{where} {found}, and must be a number such as 2.5.{comma}")
 
 
 def whole(value: object, where: str, low: int, high: int, default: int | None = None) -> int:

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ...engine.chronicle.names import one_line
 from ...engine.public import Array, InputError
 from ...systems.brains.classic import INSTINCTS, MOST_STEPS
 from ...systems.brains.recurrent import LEAST_GAIN, MOST_GAIN, MOVES, SENSES, Network
@@ -32,7 +33,7 @@ def read_creature(data: object, where: str) -> Creature:
     brain = shaped(organism.get("brain") or {}, dict, f"{where}.brain")
     if brain.get("type") not in (None, "neural"):
         raise InputError(f'{where}.brain.type is {shown(brain["type"])}; only "neural" is known.')
-    neural, name = "type" in brain, str(organism.get("species_name") or "")
+    neural, name = "type" in brain, one_line(organism.get("species_name") or "", 200)
 
     def trait(holder: dict[str, Any], key: str, low: float, high: float, default: float) -> float:
         return clamped(holder.get(key), f"{where}: {key}", low, high, default)
