@@ -14,7 +14,7 @@ from animalcule import InputError
 from animalcule.assets import ASSETS
 from animalcule.engine.ecs.validation import validate
 from animalcule.systems.tokens.symbols import ADDRESSES, CONSTANTS
-from animalcule.worlds.machines.blueprint import parse_blueprint
+from animalcule.worlds.machines.blueprint_files import parse_blueprint
 from animalcule.worlds.machines.capture import blueprint_text, capture
 
 LOOP = (ASSETS / "machines" / "loop.toml").read_text("utf-8")

@@ -39,7 +39,8 @@ from ...systems.tokens.state import (
 )
 from ...systems.tokens.symbols import At
 from .anatomy import cell_row, cluster_of, nearest_cell, neighbours_of
-from .blueprint import SETTINGS, angles_as_drawn, checked_setting, parse_blueprint
+from .blueprint import SETTINGS, angles_as_drawn, checked_setting
+from .blueprint_files import parse_blueprint
 from .census import enrol, machine_of
 from .stamping import Workshop
 from .tools import remove_cells

@@ -20,7 +20,8 @@ from ...systems.tokens.interpreter import INSTRUCTION_BYTES, MOST_INSTRUCTIONS
 from ...systems.tokens.language import CodeError, Mistake, compile_code
 from ...systems.tokens.state import Function, Job
 from ...systems.tokens.symbols import ADDRESSES, VALUE_NAMES
-from .blueprint import SETTINGS, read_blueprint
+from .blueprint import SETTINGS
+from .blueprint_files import read_blueprint
 from .capture import blueprint_text, capture, source_of
 from .census import machine_of
 from .code_view import edit_code, monospace

@@ -8,7 +8,8 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from ...engine.public import Param
-from .blueprint import Blueprint, parse_blueprint
+from .blueprint import Blueprint
+from .blueprint_files import parse_blueprint
 
 _SPACING = 1.0
 

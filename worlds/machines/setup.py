@@ -17,7 +17,7 @@ from ...engine.public import (
 from ...presets import PRESETS
 from ...systems.physics.scattering import scatter
 from ...systems.softbody.collisions import CONTACT
-from .blueprint import is_blueprint, parse_blueprint, read_blueprint
+from .blueprint_files import is_blueprint, parse_blueprint, read_blueprint
 from .food import Food, flake
 from .stamping import Model, Workshop, place
 

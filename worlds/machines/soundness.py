@@ -4,7 +4,7 @@ import numpy as np
 
 from ...engine.public import Simulation
 from ...systems.softbody.matter import MOST_BONDS, BondCount, Bonds
-from .blueprint import parse_blueprint
+from .blueprint_files import parse_blueprint
 from .stamping import Workshop
 
 

@@ -13,7 +13,8 @@ from ...systems.places import wrapped
 from ...systems.softbody.matter import Bonds
 from ...systems.tokens.language import compile_code
 from ...systems.tokens.state import Body, Host, Source
-from .blueprint import Blueprint, Columns, parse_blueprint, read_blueprint
+from .blueprint import Blueprint, Columns
+from .blueprint_files import parse_blueprint, read_blueprint
 from .census import enrol
 
 _MOST_SOURCES = 200
