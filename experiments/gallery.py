@@ -1,6 +1,6 @@
 """Render the picture beside each preset, the README's gallery and, under Xvfb, the window.
 
-python experiments/gallery.py [WORLD ...]
+python experiments/gallery.py [WORLD | WORLD/PRESET ...]
 """
 
 import sys
@@ -28,14 +28,33 @@ FEATURED = (
 )
 """Shown in the README."""
 
+
+def lay_out_bench(sim):
+    """The workbench opens empty, so its picture shows what the Stamp tool has to offer."""
+    for blueprint, x, y in (
+        ("loop", 19, 10.5),
+        ("lattice", 29, 10.5),
+        ("dart", 19, 17),
+        ("seeker", 29, 17),
+    ):
+        sim.set(blueprint=blueprint)
+        sim.apply("tool", name="stamp", x=x, y=y)
+
+
 worlds = Catalogue()
+wanted = set(sys.argv[1:] or worlds)
 PICTURES.mkdir(exist_ok=True)
-for world in (worlds[name] for name in sys.argv[1:] or worlds):
+for world in (worlds[name] for name in sorted({name.partition("/")[0] for name in wanted})):
     for path in sorted(world.presets.glob("*.toml")):
         view, target = read_preset(path, worlds).view, f"{world.name}/{path.stem}"
-        sim = animalcule.load(target, seed=1)
+        if not wanted & {world.name, target}:
+            continue
+        sim, zoom = animalcule.load(target, seed=1), view.zoom
+        if target == "machines/workbench":
+            lay_out_bench(sim)
+            zoom = 2
         sim.step(view.portrait_tick)
-        picture = sim.image((1280, 720), view.overlays, view.zoom)
+        picture = sim.image((1280, 720), view.overlays, zoom)
         picture.resize(THUMBNAIL, Image.Resampling.LANCZOS).save(
             path.with_suffix(".jpg"), quality=82
         )
@@ -43,7 +62,7 @@ for world in (worlds[name] for name in sys.argv[1:] or worlds):
             picture.save(PICTURES / f"{world.name}-{path.stem}.jpg", quality=80)
         print(target, flush=True)
 
-if "hive" in (sys.argv[1:] or worlds):
+if "hive" in wanted:
     with (
         tempfile.TemporaryDirectory() as home,
         Window(home, "play", "hive/cultures", "--seed", 1) as window,

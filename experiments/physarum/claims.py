@@ -6,9 +6,9 @@ python experiments/physarum/claims.py
 import numpy as np
 
 import animalcule
+from animalcule.engine.lab.intervals import mean_of
 
 SEEDS = range(101, 111)
-T_95 = 2.262  # Student's t for ten seeds
 
 
 def grown(preset, seed, ticks, **params):
@@ -134,8 +134,6 @@ if __name__ == "__main__":
         print(measure.__name__, measure.__code__.co_varnames[1 : measure.__code__.co_argcount])
         for case in cases:
             runs = np.array([np.ravel(measure(seed, *case)) for seed in SEEDS], float)
-            margins = T_95 * runs.std(axis=0, ddof=1) / np.sqrt(len(runs))
-            figures = (
-                f"{m:.4g} ± {e:.2g}" for m, e in zip(runs.mean(axis=0), margins, strict=True)
-            )
+            means = (mean_of(column.tolist()) for column in runs.T)
+            figures = (f"{found.mean:.4g} ± {found.high - found.mean:.2g}" for found in means)
             print(f"  {case}: {', '.join(figures)}", flush=True)
