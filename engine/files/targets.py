@@ -243,9 +243,11 @@ class _Opener:
             if from_seed:
                 seed, preset, scene = origin_of(snapshot)
                 params = fitting_params(world, snapshot.facts["params"], lenient=changed)
-                return Simulation(
+                sim = Simulation(
                     world, params, seed=seed, preset=preset, scene=scene, threads=self.threads
                 )
+                validate(sim)  # set-up need not have read all of the scene
+                return sim
             sim = Simulation(world, threads=self.threads, empty=True)
             restore(sim, snapshot, lenient=changed)
             validate(sim)
