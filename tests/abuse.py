@@ -1,22 +1,13 @@
 """Rough treatment for any world. The tests use a few seeds, and experiments/abuse.py many."""
 
-import collections
 import contextlib
-import copy
-import json
-import math
 
 import numpy as np
 
 import animalcule
 from animalcule import InputError
-from animalcule.engine.ecs import snapshot
 from animalcule.engine.ecs.params import Effect
 from animalcule.engine.ecs.validation import validate
-from animalcule.engine.files.replays import Replay, write_replay
-from animalcule.engine.files.saves import write_save
-
-NONSENSE = (None, -1, 0, 1 << 31, -(1 << 62), 1e300, math.nan, "", "x", [], [[]], {}, True)
 
 
 def use_every_tool(sim, apply, rng):
@@ -81,61 +72,3 @@ def _meddle(sim, rng):
                 sim.apply(action.name)
         sim.step(2)
         validate(sim)
-
-
-def _spoil_json(data, rng):
-    """Replace one value, at any depth."""
-    if not isinstance(data, dict | list) or not data or rng.random() < 0.1:
-        return NONSENSE[rng.integers(len(NONSENSE))]
-    keys = list(data) if isinstance(data, dict) else range(len(data))
-    key, spoilt = keys[rng.integers(len(keys))], copy.copy(data)
-    spoilt[key] = _spoil_json(data[key], rng)
-    return spoilt
-
-
-def _spoil_array(array, rng):
-    spoilt = array.copy()
-    raw = spoilt.reshape(-1).view(np.uint8)
-    if len(raw):
-        raw[rng.integers(len(raw), size=3)] = rng.choice([1, 0x7F, 0x80, 0xFF], 3)
-    return spoilt
-
-
-def scramble_files(target, seed, folder, tries):
-    """Count how saves and replays with one thing wrong end: refused, or loaded and stepped."""
-    rng, sim = np.random.default_rng(seed), animalcule.load(target, seed=seed)
-    start = json.loads(json.dumps(snapshot.take(sim).facts))
-    _meddle(sim, rng)
-    whole, outcomes = snapshot.take(sim), collections.Counter()
-    facts, commands = json.loads(json.dumps([whole.facts, sim.log]))
-    for attempt in range(tries):
-        path, name = folder / "spoilt.world", str(rng.choice(list(whole.arrays)))
-        if attempt % 4 == 0:
-            path, name = folder / "spoilt.replay", "commands"
-            write_replay(
-                Replay(snapshot.Snapshot(start, {}), _spoil_json(commands[:12], rng), 4), path
-            )
-        elif attempt % 4 == 1:
-            name = "facts"
-            write_save(
-                snapshot.Snapshot(facts | _as_dict(_spoil_json(facts, rng)), whole.arrays), path
-            )
-        else:
-            spoilt = whole.arrays | {name: _spoil_array(whole.arrays[name], rng)}
-            write_save(snapshot.Snapshot(facts, spoilt), path)
-        try:
-            loaded = animalcule.load(path)
-            loaded.step(4)
-            loaded.metrics()
-        except InputError:
-            outcomes["refused"] += 1
-        except Exception as error:
-            error.add_note(f"{target}, seed {seed}, attempt {attempt}: {name}")
-            raise
-        else:
-            outcomes["stepped"] += 1
-    return outcomes
-
-
-def _as_dict(data):
-    return data if isinstance(data, dict) else {"params": data}

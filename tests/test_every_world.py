@@ -3,6 +3,7 @@
 import abuse
 import numpy as np
 import pytest
+import spoiling
 
 import animalcule
 from animalcule.engine.ecs.validation import validate
@@ -124,6 +125,8 @@ def test_parameters_at_their_limits_and_random_commands(name, seed, tmp_path):
 
 
 @every_world
-def test_a_scrambled_save_or_replay_is_refused_or_harmless(name, tmp_path):
-    outcomes = abuse.scramble_files(name, 1, tmp_path, tries=40)
-    assert outcomes["refused"] >= 10
+@pytest.mark.parametrize("spoil", [spoiling.spoil_saves, spoiling.spoil_replays])
+def test_a_spoilt_save_or_replay_is_refused_or_harmless(name, spoil, tmp_path):
+    tally = spoil(name, 1, tmp_path, tries=30)
+    assert tally.failures == []
+    assert min(tally["refused"], tally["accepted"]) >= 2

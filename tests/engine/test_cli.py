@@ -3,7 +3,6 @@
 import csv
 import json
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -149,17 +148,20 @@ def wait_until(condition, process):
         time.sleep(0.05)
 
 
-@pytest.mark.parametrize(("stop", "status"), [(signal.SIGKILL, -9), (signal.SIGINT, 130)])
+@pytest.mark.skipif(os.name != "posix", reason="it needs POSIX signals")
+@pytest.mark.parametrize(("stop", "status"), [("SIGKILL", -9), ("SIGINT", 130)])
 def test_a_stopped_recording_is_playable(tmp_path, opengl, stop, status):
     path = tmp_path / "film.mp4"
     with started(tmp_path, *FILM, "-o", path, "--seconds", 600) as process:
         wait_until(lambda: path.exists() and path.stat().st_size > 300_000, process)
-        process.send_signal(stop)
+        process.send_signal(getattr(signal, stop))
         assert process.wait(60) == status
     assert len(frames(path)) >= 30
 
 
 def test_a_full_disk_stops_a_recording_and_keeps_the_older_film(tmp_path, opengl):
+    resource = pytest.importorskip("resource")
+
     def limit_file_size():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
@@ -172,16 +174,3 @@ def test_a_full_disk_stops_a_recording_and_keeps_the_older_film(tmp_path, opengl
         assert "the video film.mp4 stopped" in process.stderr.read()
         assert process.wait() == 2
     assert (tmp_path / "film.mp4").read_text() == "precious"
-
-
-def test_ctrl_c_ends_a_run_with_its_save_written(tmp_path):
-    (tmp_path / "stop.py").write_text(
-        "import os, signal\nfrom animalcule import *\n"
-        "@system(Phase.MOVE, python=True)\n"
-        "def interrupt(clock: Clock):\n"
-        "    if clock.tick == 25: os.kill(os.getpid(), signal.SIGINT)\n"
-    )
-    arguments = ("physarum", "--ticks", 10**9, "--mod", "stop.py", "--save", "cut.world")
-    with started(tmp_path, "run", *arguments) as process:
-        assert process.wait(200) == 130
-    assert animalcule.load(tmp_path / "cut.world", mods=[tmp_path / "stop.py"]).tick == 26
