@@ -14,6 +14,16 @@ MOST_CONTAINERS = 10_000_000
 _MOST_BITS = 1024
 _TOO_DEEP = f"it is nested more than {MOST_NESTING} levels deep."
 _TOO_LONG = "it has a number of over 300 digits."
+_CAUSES = {
+    r"\d,\d": "A comma in a number could mean thousands or decimals: write 1500 or 1.5.",
+    "[“”„‘’«]": 'A word processor has curled its quotes. Write straight ones: "like this".',
+    "[\u00a0\u202f\u200b]": "A space there is a special one, as web pages have. Type it again.",
+    "``": "Remove the lines of ``` that were copied with it.",
+    r",\s*[]}]": "Remove the comma after the last item.",
+    "//": "Remove the // comment.",
+    r"\\": "In a path, write / in place of each \\.",
+}
+"""By the few characters around the place where a parser gave up."""
 
 
 def parse_json(text: str, source: object) -> Any:
@@ -60,10 +70,6 @@ def _beyond_limits(source: object, error: Exception) -> InputError:
 
 
 def _likely_cause(text: str, position: int) -> str:
-    if re.search(r"\d,\d", text[max(position - 2, 0) : position + 2]):
-        return "\nA comma in a number could mean thousands or decimals: write 1500 or 1.5."
-    if text[position : position + 1] in tuple("“”„‘’«"):
-        return '\nA word processor has curled its quotes. Write straight ones: "like this".'
-    if "\\" in text[max(position - 3, 0) : position + 1]:
-        return "\nIn a path, write / in place of each \\."
-    return ""
+    near = text[max(position - 2, 0) : position + 2]
+    causes = (cause for pattern, cause in _CAUSES.items() if re.search(pattern, near))
+    return next((f"\n{cause}" for cause in causes), "" if text.strip() else "\nIt is empty.")
