@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..jit.compile import JIT_IS_OFF
+from ..jit.crew import share
 from ..jit.rows import native_type
-from ..jit.threads import run_blocks, split
 from ..space.extent import Space
 from ..space.neighbours import Neighbours
 from .components import Array, Position
@@ -36,7 +37,12 @@ class Binding:
         self._sim, self._store = sim, sim.layout.store
         self._compiled = isinstance(routine, System) and routine.is_compiled
         self._block = routine.block if isinstance(routine, System) and routine.parallel else 0
-        self._call: Callable[..., Any] | None = None if self._compiled else routine.function
+        self._rows_slot = next((k for k, n in enumerate(routine.needs) if n.role is Role.ROWS), 0)
+        self._call: Callable[..., Any] | None = None
+        if not self._compiled or JIT_IS_OFF:
+            self._call = _quietly(routine.function) if self._compiled else routine.function
+            if self._block:
+                self._call = _block_by_block(self._call, self._rows_slot)
         self._stream = stream_key(sim.seed, routine.name)
         self._given: tuple[object, ...] = ()
         self._outboxes: list[Outbox] = []
@@ -60,7 +66,6 @@ class Binding:
             for slot, need in enumerate(routine.needs)
             if not all(map(_is_steady, flatten((need,))))
         ]
-        self._rows_slot = next((k for k, n in enumerate(routine.needs) if n.role is Role.ROWS), 0)
         self._arguments: list[Any] = []
         self._stamp = -1
 
@@ -69,23 +74,14 @@ class Binding:
         if self._call is None:
             assert isinstance(self.routine, System)
             kernel: Any = self.routine.kernel
-            types = tuple(map(native_type, self._gather()))
-            self._call = kernel.compile(types) if hasattr(kernel, "compile") else _quietly(kernel)
+            self._call = kernel.compile(tuple(map(native_type, self._gather())))
         return self._call
 
     def __call__(self, *given: object, **keywords: Any) -> Any:
         """`given` holds what only the caller knows: a `Brush` or a `View`."""
         call = self._call or self.compile()
         self._given = given
-        arguments = self._gather()
-        result = None
-        if self._block:
-            slot = self._rows_slot
-            before, after = arguments[:slot], arguments[slot + 1 :]
-            blocks = split(arguments[slot], self._block)
-            run_blocks(lambda rows: call(*before, rows, *after), blocks, self._sim.threads)
-        else:
-            result = call(*arguments, **keywords)
+        result = call(*self._gather(), **keywords)
         for table in self._growing:
             filled = [kind for holder, kind in self._written if holder is table]
             table.close_nursery(self._nurseries[table], filled)
@@ -141,7 +137,11 @@ class Binding:
                 view = field if need.writes else _read_only(field.view())
                 return lambda: view
             case Role.ROWS:
-                return self._rows(need)
+                rows = self._rows(need)
+                threaded = self._compiled and not JIT_IS_OFF
+                if self._block:
+                    return lambda: share(rows(), self._block, sim.threads if threaded else 1)
+                return rows
             case Role.NEIGHBOURS:
                 return sim.layout.grids[self._table_of(need).name].current
             case Role.NURSERY:
@@ -235,6 +235,18 @@ def _is_steady(need: Need) -> bool:
 def _read_only(view: Array) -> Array:
     view.setflags(write=False)
     return view
+
+
+def _block_by_block(function: Callable[..., Any], slot: int) -> Callable[..., Any]:
+    """A parallel system that is not compiled runs on one thread."""
+
+    def call(*arguments: Any) -> None:
+        first, stop, size, *_ = arguments[slot]
+        for start in range(first, stop, size):
+            rows = range(start, min(start + size, stop))
+            function(*arguments[:slot], rows, *arguments[slot + 1 :])
+
+    return call
 
 
 def _quietly(function: Callable[..., Any]) -> Callable[..., Any]:

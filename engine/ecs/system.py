@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from ..errors import InputError
 from ..jit.checked import checked_kernel, is_mod_code
-from ..jit.compile import compiled
+from ..jit.parallel import sharing_kernel
 from ..naming import summary
 from .params import Parameter, Value
 from .signature import Need, Role, flatten, needs_python, read_signature
@@ -99,7 +99,7 @@ class System(Routine):
 def _kernel_of(function: Callable[..., Any], fastmath: bool, checked: bool) -> Callable[..., Any]:
     if checked:
         return checked_kernel(function, fastmath)
-    return compiled(function, allocates=True, inline=False, fastmath=fastmath)
+    return sharing_kernel(function, fastmath)
 
 
 def system(
@@ -146,7 +146,7 @@ def system(
 
 def _check_parallel(declared: System) -> None:
     roles = [need.role for need in flatten(declared.needs)]
-    if roles.count(Role.ROWS) != 1:
+    if roles.count(Role.ROWS) != 1 or all(n.role is not Role.ROWS for n in declared.needs):
         raise InputError(f"{declared.name}: a parallel system needs one `rows: Rows` argument.")
     if Role.NURSERY in roles:
         raise InputError(f"{declared.name}: a parallel system asks for children by Write[Births].")

@@ -16,13 +16,16 @@ import numpy as np
 from numba.core import compiler, serialize
 from numba.core.caching import NullCache
 from numba.core.dispatcher import Dispatcher
+from numba.core.runtime import rtsys
 
 from ..folders import cache_folder
+from .callees import calls_by_address
 from .fingerprint import fingerprint
 
 _UNUSED_DAYS = 60
+_COMPILER_FILES = ("atomics", "callees", "checked", "compile", "crew", "parallel", "rows")
 _EXTENSIONS = hashlib.sha256(
-    b"".join(Path(__file__).with_name(name).read_bytes() for name in ("compile.py", "rows.py"))
+    b"".join(Path(__file__).with_stem(name).read_bytes() for name in _COMPILER_FILES)
 ).hexdigest()
 
 
@@ -45,7 +48,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return cache_folder() / "kernels" / f"{key}.kernel"
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
-        target_context.refresh()
+        rtsys.initialize(target_context)  # the rest of numba's start-up is needed only to compile
         path = self._path(sig)
         try:
             stored = path.read_bytes()
@@ -60,7 +63,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         return result
 
     def save_overload(self, sig: Any, cres: Any) -> None:
-        if cres.library.has_dynamic_globals or cres.lifted:
+        if cres.library.has_dynamic_globals or cres.lifted or calls_by_address(cres.library):
             return
         path = self._path(sig)
         partial = path.with_suffix(f".{uuid.uuid4().hex}")

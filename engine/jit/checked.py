@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba.core import callconv, compiler, cpu, lowering, typed_passes
-from numba.core.compiler_machinery import register_pass
+from numba.core import callconv, cpu
 
 from .compile import compiled
+from .parallel import SharingLowerer, compiler_with
 
 MOD_MODULE_PREFIX = "animalcule_mod_"
 
@@ -16,10 +16,14 @@ def is_mod_code(thing: object) -> bool:
 
 
 def checked_kernel(function: Callable[..., Any], fastmath: bool) -> Callable[..., Any]:
-    kernel: Any = compiled(function, allocates=True, inline=False, fastmath=fastmath, checked=True)
-    if kernel is not function:
-        kernel._compiler.pipeline_class = _LineNamingCompiler
-    return kernel  # type: ignore[no-any-return]
+    return compiled(
+        function,
+        allocates=True,
+        inline=False,
+        fastmath=fastmath,
+        checked=True,
+        pipeline=_LINE_NAMING_COMPILER,
+    )
 
 
 class _Convention(callconv.CPUCallConv):  # type: ignore[misc]
@@ -37,25 +41,11 @@ class _Context(cpu.CPUContext):  # type: ignore[misc]
     call_conv = property(_Convention)
 
 
-class _Lowerer(lowering.Lower):  # type: ignore[misc]
+class _Lowerer(SharingLowerer):
     def init(self) -> None:
         super().init()
         self.context.__class__ = _Context  # it is this function's own copy
         self.context.lowerer = self
 
 
-@register_pass(mutates_CFG=True, analysis_only=False)
-class _Lowering(typed_passes.NativeLowering):  # type: ignore[misc]
-    _name = "lowering_with_lines"
-    lowering_class = _Lowerer
-
-
-class _LineNamingCompiler(compiler.Compiler):  # type: ignore[misc]
-    def define_pipelines(self) -> list[Any]:
-        (pipeline,) = super().define_pipelines()
-        pipeline.passes = [
-            (_Lowering if step is typed_passes.NativeLowering else step, title)
-            for step, title in pipeline.passes
-        ]
-        pipeline.finalize()
-        return [pipeline]
+_LINE_NAMING_COMPILER = compiler_with(_Lowerer)

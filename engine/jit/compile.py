@@ -6,15 +6,19 @@ from types import FunctionType
 from typing import Any, TypeVar, cast, overload
 
 import numba
-from numba.core import errors, types
+from numba.core import compiler, errors, types
 from numba.core.registry import CPUDispatcher
 from numba.extending import overload as numba_overload
 from numba.extending import overload_method
 
 from .cache import KernelCache
+from .callees import callee_compiler, lend_environments
+from .timing import collector_paused
 
 F = TypeVar("F", bound=Callable[..., Any])
 T = TypeVar("T", bound=type)
+
+JIT_IS_OFF = bool(numba.config.DISABLE_JIT)
 
 # Everything in numba's fastmath but the promise that NaN and infinity never occur.
 _REORDERED_ARITHMETIC = {"contract", "reassoc", "nsz", "arcp", "afn"}
@@ -33,12 +37,38 @@ def _options(*, allocates: bool, inline: bool, fastmath: bool = False) -> dict[s
     }
 
 
-class _Kernel(CPUDispatcher):  # type: ignore[misc]
+def _inlined(*, allocates: bool) -> dict[str, Any]:
+    return _options(allocates=allocates, inline=True) | {"pipeline_class": callee_compiler()}
+
+
+class _Callee(CPUDispatcher):  # type: ignore[misc]
     def add_overload(self, cres: Any) -> None:
         if not self.targetoptions["_nrt"] and _holds_array(cres.signature.return_type):
             name = self.py_func.__name__
             raise errors.TypingError(f"{name} returns an array: use @kernel(allocates=True)")
         super().add_overload(cres)
+
+
+class _Kernel(_Callee):
+    """Python calls this one. Other kernels are handed a twin that is much cheaper to compile."""
+
+    @functools.cached_property
+    def _callee(self) -> _Callee:
+        options = self.targetoptions | {"no_cpython_wrapper": True}
+        pipeline = callee_compiler(self._compiler.pipeline_class)
+        return _Callee(self.py_func, targetoptions=options, pipeline_class=pipeline)
+
+    @property
+    def _numba_type_(self) -> Any:
+        return types.Dispatcher(self._callee)
+
+    def compile(self, signature: Any) -> Any:
+        with collector_paused():
+            return super().compile(signature)
+
+    def add_overload(self, cres: Any) -> None:
+        super().add_overload(cres)
+        lend_environments(cres)
 
 
 def _holds_array(kind: Any) -> bool:
@@ -48,12 +78,20 @@ def _holds_array(kind: Any) -> bool:
 
 
 def compiled(
-    function: F, *, allocates: bool, inline: bool, fastmath: bool, checked: bool = False
+    function: F,
+    *,
+    allocates: bool,
+    inline: bool,
+    fastmath: bool,
+    checked: bool = False,
+    pipeline: type = compiler.Compiler,
 ) -> F:
-    if numba.config.DISABLE_JIT:
+    if JIT_IS_OFF:
         return function
     options = _options(allocates=allocates, inline=inline, fastmath=fastmath)
-    dispatcher = _Kernel(function, targetoptions=options | {"boundscheck": checked})
+    dispatcher = _Kernel(
+        function, targetoptions=options | {"boundscheck": checked}, pipeline_class=pipeline
+    )
     dispatcher._cache = KernelCache(dispatcher)
     return cast(F, dispatcher)
 
@@ -90,7 +128,7 @@ def compiled_as(twin: Callable[..., Any]) -> Callable[[F], F]:
     """Give a plain Python function another body, used when a kernel calls it."""
 
     def decorate(function: F) -> F:
-        options = _options(allocates=False, inline=True)
+        options = _inlined(allocates=False)
         choose = functools.wraps(function)(lambda *_: twin)
         numba_overload(function, jit_options=options, strict=False)(choose)
         function.compiled_twin = twin  # type: ignore[attr-defined]
@@ -121,7 +159,7 @@ def _register_method(cls: type, method: FunctionType) -> None:
     def choose(self: Any, *arguments: Any, **keywords: Any) -> Any:
         return method if self.instance_class is cls else None
 
-    options = _options(allocates=hasattr(method, "allocates"), inline=True)
+    options = _inlined(allocates=hasattr(method, "allocates"))
     overload_method(types.BaseNamedTuple, method.__name__, jit_options=options, strict=False)(
         choose
     )

@@ -11,6 +11,12 @@ from numpy.typing import NDArray
 from .compile import compiled_as
 
 
+def call_native(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
+    """Write a call to one of LLVM's operations, or to a C function."""
+    kind = ir.FunctionType(result, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+
+
 def _atomic_increment(_: Any, counter: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = context.make_array(signature.args[0])(context, builder, arguments[0]).data
@@ -33,9 +39,8 @@ def _prefetch_item(_: Any, array: Any, item: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         base = context.make_array(signature.args[0])(context, builder, arguments[0]).data
         address = builder.bitcast(builder.gep(base, [arguments[1]]), cgutils.voidptr_t)
-        kind = ir.FunctionType(ir.VoidType(), [address.type, *[cgutils.int32_t] * 3])
-        hint = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        builder.call(hint, [address, *map(cgutils.int32_t, (0, 3, 1))])  # to read, keep, as data
+        purpose = map(cgutils.int32_t, (0, 3, 1))  # to read, to keep, as data
+        call_native(builder, "llvm.prefetch.p0", ir.VoidType(), address, *purpose)
         return context.get_dummy_value()
 
     return types.void(array, types.int64), generate

@@ -1,6 +1,6 @@
 """Lets a Python `range` of rows enter a kernel, in a form whose loops vectorise."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numba
 from numba.core import cgutils, types
@@ -11,23 +11,37 @@ from numba.extending import (
     models,
     overload,
     register_model,
+    typeof_impl,
     unbox,
 )
 
+MOST_BLOCKS = 64
+
+
+class Blocks(NamedTuple):
+    """Rows that threads will share, `size` at a time. Inside the kernel it is one block's range."""
+
+    start: int
+    stop: int
+    size: int
+    threads: int
+    board: int
+
 
 class _RowsType(types.SimpleIterableType):  # type: ignore[misc]
-    def __init__(self) -> None:
-        super().__init__("Rows", types.range_iter64_type)
+    def __init__(self, name: str, fields: tuple[str, ...]) -> None:
+        super().__init__(name, types.range_iter64_type)
+        self.fields = fields
 
 
 class _RowsModel(models.StructModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, [("start", types.int64), ("stop", types.int64)])
+        super().__init__(manager, kind, [(name, types.int64) for name in kind.fields])
 
 
 def _unbox(kind: Any, rows: Any, unboxer: Any) -> Any:
     native = cgutils.create_struct_proxy(kind)(unboxer.context, unboxer.builder)
-    for name in ("start", "stop"):
+    for name in kind.fields:
         bound = unboxer.pyapi.object_getattr_string(rows, name)
         setattr(native, name, unboxer.pyapi.long_as_longlong(bound))
         unboxer.pyapi.decref(bound)
@@ -35,7 +49,7 @@ def _unbox(kind: Any, rows: Any, unboxer: Any) -> Any:
 
 
 def _iterate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-    rows = cgutils.create_struct_proxy(_ROWS)(context, builder, value=arguments[0])
+    rows = cgutils.create_struct_proxy(signature.args[0])(context, builder, value=arguments[0])
     zero = rows.start.type(0)
     # Knowing that no row is negative, LLVM drops the wrap-around test from every `column[i]`.
     start = builder.select(builder.icmp_signed(">", rows.start, zero), rows.start, zero)
@@ -49,10 +63,11 @@ def _length(rows: Any) -> Any:
     return (lambda rows: rows.stop - rows.start) if isinstance(rows, _RowsType) else None
 
 
-_ROWS = _RowsType()
+_ROWS, BLOCKS = _RowsType("Rows", ("start", "stop")), _RowsType("Blocks", Blocks._fields)
 register_model(_RowsType)(_RowsModel)
-make_attribute_wrapper(_RowsType, "start", "start")
-make_attribute_wrapper(_RowsType, "stop", "stop")
+for _name in Blocks._fields:
+    make_attribute_wrapper(_RowsType, _name, _name)
+typeof_impl.register(Blocks)(lambda *_: BLOCKS)
 unbox(_RowsType)(_unbox)
 lower_builtin("getiter", _RowsType)(_iterate)
 overload(len, strict=False)(_length)

@@ -1,6 +1,7 @@
-"""Tells compiling apart from running."""
+"""The time that compiling takes."""
 
 import contextlib
+import gc
 from collections.abc import Callable, Iterator
 
 from numba.core import event
@@ -16,3 +17,15 @@ def compile_timer() -> Iterator[Callable[[], float]]:
     """Yield a clock that runs only while numba compiles, or loads from the cache."""
     with event.install_listener("numba:compiler_lock", _CompileTimer()) as timer:
         yield timer.seconds
+
+
+@contextlib.contextmanager
+def collector_paused() -> Iterator[None]:
+    """numba makes millions of small objects, and looking them over for garbage is slow."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()

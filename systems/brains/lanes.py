@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
-from numba.core import cgutils, types
+from numba.core import types
 from numba.extending import intrinsic, models, register_model
 
 from ...engine.jit.compile import compiled_as
+from ...engine.jit.machine import call_native
 from ...engine.public import Array
 
 LANES = 8
@@ -38,11 +39,6 @@ def _locate(context: Any, builder: Any, signature: Any, arguments: Any) -> tuple
     return address, builder.icmp_signed(">=", count, count.type(LANES)), mask
 
 
-def _call(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
-
-
 def _zeros(_: Any) -> Any:
     return _LANES(), lambda *_: _VECTOR(None)
 
@@ -51,11 +47,11 @@ def _add_scaled(_: Any, array: Any, place: Any, count: Any, factor: Any, total: 
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address, _, mask = _locate(context, builder, signature, arguments)
         alignment, zeros = ir.IntType(32)(4), _VECTOR(None)
-        values = _call(
+        values = call_native(
             builder, "llvm.masked.load.v8f32.p0", _VECTOR, address, alignment, mask, zeros
         )
         factors = _spread(builder, arguments[3])
-        return _call(builder, "llvm.fmuladd.v8f32", _VECTOR, values, factors, arguments[4])
+        return call_native(builder, "llvm.fmuladd.v8f32", _VECTOR, values, factors, arguments[4])
 
     return _LANES(array, types.int64, types.int64, types.float32, _LANES), generate
 
@@ -68,7 +64,7 @@ def _store(_: Any, array: Any, place: Any, count: Any, values: Any) -> Any:
                 builder.store(arguments[3], address, align=4)
             with masked:
                 name, alignment = "llvm.masked.store.v8f32.p0", ir.IntType(32)(4)
-                _call(builder, name, ir.VoidType(), arguments[3], address, alignment, mask)
+                call_native(builder, name, ir.VoidType(), arguments[3], address, alignment, mask)
         return context.get_dummy_value()
 
     return types.void(array, types.int64, types.int64, _LANES), generate
