@@ -40,6 +40,9 @@ def import_arcade(*, headless: bool) -> Any:
 
         pyglet.options.audio = ("silent",)
         pyglet.options.debug_gl = False
+        # The search for the system's FFmpeg is slow, and what it finds may clash with PyAV's own.
+        for codec in ("ffmpeg_lib", "gstreamer"):
+            sys.modules[f"pyglet.media.codecs.{codec}"] = None  # type: ignore[assignment]
     import arcade
 
     return arcade

@@ -1,16 +1,11 @@
 """Encodes frames on a thread of its own, into a file that stays playable if the process dies."""
 
-import contextlib
 import os
 import queue
 import re
 import threading
-from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
-import av
-import numpy as np
 from PIL import Image
 
 from ..ecs.components import Array
@@ -19,20 +14,6 @@ from ..files.disk import check_writable, replacing
 from .camera import Size
 
 _LARGEST_SIDE = 8192
-_FORMATS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
-    ".mp4": (
-        "libx264",
-        {"crf": "19", "preset": "veryfast", "rc-lookahead": "4"},
-        {"movflags": "hybrid_fragmented+frag_keyframe"},
-    ),
-    ".webm": (
-        "libvpx-vp9",
-        {"crf": "28", "b": "0", "deadline": "realtime", "cpu-used": "6", "lag-in-frames": "0"},
-        {"cluster_time_limit": "1000"},
-    ),
-    ".gif": ("gif", {}, {}),
-}
-_BT709 = 1
 
 
 def parse_size(text: str) -> Size:
@@ -43,7 +24,7 @@ def parse_size(text: str) -> Size:
 
 def check_film(path: Path, size: Size) -> None:
     suffix, (width, height) = path.suffix.lower(), size
-    if suffix not in (*_FORMATS, ".png"):
+    if suffix not in (".mp4", ".webm", ".gif", ".png"):
         raise InputError(f"cannot write {path}: its name must end in .mp4, .webm, .gif or .png.")
     if min(size) < 16 or max(size) > _LARGEST_SIDE:
         raise InputError(f"size {width}x{height}: each side must be 16 to {_LARGEST_SIDE} pixels.")
@@ -64,7 +45,7 @@ class Video:
     def __init__(self, path: Path, size: Size, fps: int) -> None:
         check_film(path, size)
         self.path, self.frames = path, 0
-        self._size, self._fps, self._suffix = size, fps, path.suffix.lower()
+        self._size, self._fps = size, fps
         self._working = path.with_suffix(f".{os.getpid()}{path.suffix}") if path.exists() else path
         self._waiting: queue.Queue[Array | None] = queue.Queue(maxsize=8)
         self._failure: Exception | None = None
@@ -102,55 +83,13 @@ class Video:
     def _run(self) -> None:
         ended = False
         try:
-            with self._open() as (container, stream):
-                convert = _GifPalette(self._size, self._fps) if self._suffix == ".gif" else _to_yuv
-                count = 0
+            from .encoding import encoder  # noqa: PLC0415 - FFmpeg is slow to load
+
+            with encoder(self._working, self._size, self._fps) as encode:
                 while (pixels := self._waiting.get()) is not None:
-                    frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgba")
-                    frame.pts, frame.time_base = count, Fraction(1, self._fps)
-                    container.mux(stream.encode(convert(frame)))
-                    count += 1
+                    encode(pixels)
                 ended = True
-                container.mux(stream.encode() if count else [])
         except Exception as error:
             self._failure = error
             while not ended and self._waiting.get() is not None:
                 pass  # so that `add` never blocks on a dead encoder
-
-    @contextlib.contextmanager
-    def _open(self) -> Any:
-        codec, codec_options, options = _FORMATS[self._suffix]
-        # "file:" keeps FFmpeg from reading a name such as "udp:x.mp4" as a protocol.
-        name = f"file:{self._working.absolute()}"
-        with av.open(name, "w", self._suffix[1:], options | {"flush_packets": "1"}) as container:
-            stream: Any = container.add_stream(codec, self._fps, codec_options)
-            stream.width, stream.height = self._size
-            stream.pix_fmt = "pal8" if codec == "gif" else "yuv420p"
-            encoder = stream.codec_context
-            encoder.gop_size = self._fps
-            encoder.colorspace = encoder.color_primaries = encoder.color_trc = _BT709
-            yield container, stream
-
-
-def _to_yuv(frame: av.VideoFrame) -> av.VideoFrame:
-    return frame.reformat(format="yuv420p", dst_colorspace="ITU709")
-
-
-class _GifPalette:
-    """The best 256 colours for each frame, so that nothing need be held back to the end."""
-
-    def __init__(self, size: Size, fps: int) -> None:
-        self._graph = graph = av.filter.Graph()
-        source = graph.add_buffer(None, *size, av.VideoFormat("rgba"), time_base=Fraction(1, fps))
-        split, palette = graph.add("split"), graph.add("palettegen", "stats_mode=single")
-        dither = graph.add("paletteuse", "new=1:dither=bayer:bayer_scale=4")
-        source.link_to(split)
-        split.link_to(dither, 0, 0)
-        split.link_to(palette, 1, 0)
-        palette.link_to(dither, 0, 1)
-        dither.link_to(graph.add("buffersink"))
-        graph.configure()
-
-    def __call__(self, frame: av.VideoFrame) -> Any:
-        self._graph.push(frame)
-        return self._graph.pull()
