@@ -1,6 +1,9 @@
 """Which key does what: the engine's keys, a world's own, and the user's `keys.toml` over both."""
 
+import difflib
+import re
 import string
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -33,6 +36,9 @@ SYMBOLS = {
     "\\": "BACKSLASH",
 }
 """Each key's name in files and help, and its name in pyglet."""
+_KEY_NAMES = "A key is a letter, a digit, F1 to F12, or one of: " + " ".join(
+    name for name in SYMBOLS if not re.fullmatch(r"\w|F\d+", name)
+)
 
 
 @dataclass(frozen=True)
@@ -95,6 +101,14 @@ _ENGINE = {
         ("tool.select", "Q", "Select an entity; drag to pan"),
     ],
 }
+_OTHER_NAMES = {
+    **dict.fromkeys(("control", "cmd", "command"), "ctrl"),
+    "option": "alt",
+    "esc": "escape",
+    "return": "enter",
+    "del": "delete",
+    "spacebar": "space",
+}
 _WORLD_KINDS = ("tool", "overlay", "action", "panel")
 
 
@@ -117,15 +131,29 @@ def _declared(world: World) -> Iterator[Binding]:
 
 
 def spelling(key: object) -> str | None:
-    """ "ctrl + z" as "Ctrl+Z". An empty key is none."""
+    """Write a key such as "ctrl + z" in the usual way. An empty key is none."""
+    if isinstance(key, bool) or not isinstance(key, str | int):
+        raise InputError('write one key in quotes, such as "Ctrl+K", or "" for none.')
     if not (text := str(key).replace(" ", "").lower()):
         return None
-    *modifiers, base = text.split("+")
-    names = {name.lower(): name for name in SYMBOLS}
-    if base not in names or not set(modifiers) <= {"ctrl", "shift", "alt"}:
-        raise unknown("key", key, SYMBOLS)
+    words = re.split(r"(?<=\w)[+-]", text)
+    *modifiers, base = (_OTHER_NAMES.get(word, word) for word in words)
+    names = {name.lower(): name for name in SYMBOLS} | {"+": "="}
+    for modifier in modifiers:
+        if modifier not in ("ctrl", "alt", "shift"):
+            raise InputError(f"'{key}': only Ctrl, Alt and Shift can be held with a key.")
+    if base not in names:
+        near = difflib.get_close_matches(base, names, n=1)
+        way_out = f"Did you mean '{names[near[0]]}'?" if near else _KEY_NAMES
+        raise InputError(f"unknown key '{key}'. {way_out}")
     held = [name for name in ("Ctrl", "Alt", "Shift") if name.lower() in modifiers]
     return "+".join([*held, names[base]])
+
+
+def as_labelled(text: str) -> str:
+    """With the modifiers as this computer's keyboard names them."""
+    mac = sys.platform == "darwin"
+    return text.replace("Ctrl", "Cmd").replace("Alt+", "Option+") if mac else text
 
 
 def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -136,6 +164,15 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield canonical(prefix + name), value
 
 
+def _read_choices(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        for other in path.parent.glob("*"):  # such as Keys.toml, or Notepad's keys.toml.txt
+            if other.name.lower() in (path.name, f"{path.name}.txt"):
+                return _read_choices(other) if other.is_file() else {}
+        return {}
+    return dict(_flattened(read_toml(path)))
+
+
 class Keymap:
     """In a clash the user's choice wins, then whichever came first; the loser has no key."""
 
@@ -143,7 +180,7 @@ class Keymap:
         self.problems: list[str] = []
         declared = {canonical(binding.name): binding for binding in _declared(world)}
         wishes = {name: key for name, key in chosen.items() if name in declared}
-        for name in chosen.keys() - declared.keys():
+        for name in sorted(chosen.keys() - declared.keys()):
             if name.partition(".")[0] not in _WORLD_KINDS:  # those may be another world's
                 self.problems.append(f"{keys_file()}: {unknown('command', name, declared)}")
         self._owners: dict[str, str] = {}
@@ -168,12 +205,12 @@ class Keymap:
     @classmethod
     def load(cls, world: World) -> "Keymap":
         try:
-            chosen = read_toml(keys_file()) if keys_file().exists() else {}
+            chosen = _read_choices(keys_file())
         except InputError as error:
             keymap = cls(world, {})
             keymap.problems.append(f"{error} The usual keys are in use.")
             return keymap
-        return cls(world, dict(_flattened(chosen)))
+        return cls(world, chosen)
 
     def command_for(self, key: str) -> str | None:
         return self._owners.get(key)

@@ -1,6 +1,6 @@
 import pytest
 
-from animalcule.engine.player.keys import Keymap, keys_file
+from animalcule.engine.player.keys import Keymap, keys_file, spelling
 from animalcule.worlds.physarum import WORLD
 
 
@@ -9,21 +9,32 @@ def keymap(tmp_path, monkeypatch):
     monkeypatch.setenv("ANIMALCULE_HOME", str(tmp_path))
     keys_file().parent.mkdir()
 
-    def read(text):
-        keys_file().write_text(text, encoding="utf-8-sig")
+    def read(text, encoding="utf-8-sig", name="keys.toml"):
+        keys_file().with_name(name).write_text(text, encoding=encoding, newline="\r\n")
         return Keymap.load(WORLD)
 
     return read
 
 
-def test_keys_are_rebound_in_any_spelling(keymap):
-    keys = keymap('Pause = "shift + ctrl + k"\nrestart = ""\n[overlay]\nink = "p"\nculture = "x"')
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("name", ["keys.toml", "Keys.TOML", "keys.toml.txt"])
+def test_keys_are_rebound_in_any_spelling(keymap, encoding, name):
+    text = 'Pause = "shift + ctrl + k"\nrestart = ""\n[Overlay]\nINK = "p"\nculture = "x"'
+    keys = keymap(text, encoding, name)
     assert keys.problems == []
     assert [keys.command_for(key) for key in ("Ctrl+Shift+K", "P", "R")] == [
         "pause",
         "overlay.ink",
         None,
     ]
+
+
+@pytest.mark.parametrize(
+    ("written", "usual"),
+    [("Cmd-k", "Ctrl+K"), ("ESC", "Escape"), ("control++", "Ctrl+="), ("alt+-", "Alt+-"), (7, "7")],
+)
+def test_a_key_has_other_names(written, usual):
+    assert spelling(written) == usual
 
 
 def test_a_clash_is_reported_and_the_users_choice_wins(keymap):
@@ -34,7 +45,15 @@ def test_a_clash_is_reported_and_the_users_choice_wins(keymap):
 
 @pytest.mark.parametrize(
     ("text", "problem"),
-    [("pause = ", "line 1"), ('pause = "Spcae"', "unknown key"), ('paws = "K"', "pause")],
+    [
+        ("pause = ", "line 1"),
+        ('pause = "Spcae"', "Did you mean 'Space'?"),
+        ('paws = "K"', "pause"),
+        ('pause = "ß"', "a letter, a digit"),
+        ('pause = "Win+K"', "only Ctrl, Alt and Shift"),
+        ('pause = ["K", "J"]', "one key in quotes"),
+        ("pause = false", "one key in quotes"),
+    ],
 )
 def test_a_mistake_is_reported_and_the_usual_key_stays(keymap, text, problem):
     keys = keymap(text)

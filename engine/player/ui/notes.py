@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 from ...folders import output_folder
 from ...naming import label
 from ..game import Game
-from ..keys import keys_file
+from ..keys import as_labelled, keys_file
 from ..request import Request
 from . import theme
 from .widgets import font, hint, paragraph
@@ -56,7 +56,7 @@ def draw_help(game: Game) -> None:
     for binding in game.keymap.bindings:
         kind, _, name = binding.name.partition(".")
         text = f"{label(name)}: {binding.help}" if name and kind != "panel" else binding.help
-        groups.setdefault(binding.group, []).append((binding.key or "–", text))
+        groups.setdefault(binding.group, []).append((as_labelled(binding.key or "–"), text))
     if imgui.begin_table("help", 2):
         for second in (False, True):
             imgui.table_next_column()

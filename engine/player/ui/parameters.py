@@ -9,6 +9,7 @@ from imgui_bundle import imgui
 from ...ecs.params import Effect, Parameter, Value
 from ...naming import label
 from ..game import Game
+from ..keys import as_labelled
 from . import theme
 from .widgets import hint
 
@@ -94,7 +95,10 @@ class Parameters:
         typing = imgui.is_item_active() and imgui.get_io().want_text_input
         if imgui.is_item_active():
             self._editing[name] = value
-        hint(explanation + "\nCtrl-click to type a value." * (parameter.kind in (int, float)))
+        hint(
+            explanation
+            + as_labelled("\nCtrl-click to type a value.") * (parameter.kind in (int, float))
+        )
         if not typing and (value != before or (imgui.is_item_deactivated() and value != settled)):
             self._game.apply("set", values={name: value})
 

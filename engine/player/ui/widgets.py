@@ -7,6 +7,7 @@ from imgui_bundle import ImVec2, imgui
 
 from ..game import Game
 from ..hotkeys import Hotkeys
+from ..keys import as_labelled
 from ..pointer import Area
 from . import theme
 
@@ -84,14 +85,14 @@ class Buttons:
     ) -> None:
         pressed = toggle(f"{text}###{command}", on, colour, width)
         binding = next(b for b in self._game.keymap.bindings if b.name == command)
-        hint(binding.help + (f"  ({binding.key})" if binding.key else ""))
+        hint(binding.help + (f"  ({as_labelled(binding.key)})" if binding.key else ""))
         if pressed:
             self.run(command)
 
     def palette(self, entries: list[tuple[str, str, bool]]) -> None:
         """Rows of (command, text, on), each with its key in small type."""
         for number, (command, text, on) in enumerate(entries):
-            key = self._game.keymap.key_for(command) or ""
+            key = as_labelled(self._game.keymap.key_for(command) or "")
             width = imgui.calc_text_size(f"{text}  {key}".strip()).x + 16
             if number:
                 flow(f"{text}  {key}")
@@ -104,5 +105,5 @@ class Buttons:
             imgui.get_window_draw_list().add_text(imgui.get_font(), 12, place, ink, key)
 
     def menu_item(self, command: str, text: str, on: bool = False) -> None:
-        if imgui.menu_item(text, self._game.keymap.key_for(command) or "", on)[0]:
+        if imgui.menu_item(text, as_labelled(self._game.keymap.key_for(command) or ""), on)[0]:
             self.run(command)
