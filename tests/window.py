@@ -10,6 +10,7 @@ The game runs in a child process, this file as a script. It answers questions ab
 pipe and notes where ImGui put each widget; all input goes through the X server.
 """
 
+import ctypes
 import json
 import os
 import shutil
@@ -30,18 +31,30 @@ def missing_programs():
     return [name for name in ("Xvfb", "xdotool") if not shutil.which(name)]
 
 
+def _set_density(display, density):
+    """As a desktop's settings do it: Xft.dpi, in a property of the root window."""
+    x11, text = ctypes.CDLL("libX11.so.6"), f"Xft.dpi: {round(96 * density)}\n".encode()
+    x11.XOpenDisplay.restype, long = ctypes.c_void_p, ctypes.c_ulong
+    connection = ctypes.c_void_p(x11.XOpenDisplay(display.encode()))
+    root, resources, string = long(x11.XDefaultRootWindow(connection)), long(23), long(31)
+    x11.XChangeProperty(connection, root, resources, string, 8, 0, text, len(text))
+    x11.XCloseDisplay(connection)
+
+
 class Window:
-    def __init__(self, home, *arguments, screen="1280x720", patience=240):
-        self.home, self.patience = Path(home), patience
+    def __init__(self, home, *arguments, screen="1280x720", density=1, patience=240):
+        """`screen` is in real pixels, and all else in nominal ones, `density` times as large."""
+        self.home, self.patience, self.density = Path(home), patience, density
         self.home.mkdir(parents=True, exist_ok=True)
         self.server = subprocess.Popen(
-            ["Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", f"{screen}x24"],
+            f"Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 {screen}x24".split(),
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             text=True,
         )
         self.display = f":{self.server.stdout.readline().strip()}"
         self.env = os.environ | {"DISPLAY": self.display, "ANIMALCULE_HOME": str(self.home)}
+        _set_density(self.display, density)
         self.log = self.home / "stderr.txt"
         with self.log.open("w") as log:
             self.game = subprocess.Popen(
@@ -102,7 +115,7 @@ class Window:
         self.settle(len(text))
 
     def move(self, x, y):
-        self.xdotool("mousemove", round(x), round(y))
+        self.xdotool("mousemove", round(x * self.density), round(y * self.density))
 
     def drag(self, *points, button=1):
         self.move(*points[0])
@@ -124,7 +137,8 @@ class Window:
         """The pixel at which a point of the world is shown."""
         left, top, _, _ = self.ask("window.pointer.area")
         view = self.ask("game.now.frame.view")
-        return left + (x - view[0]) / view[4], top + (y - view[1]) / view[4]
+        pixel = view[4] * self.density
+        return left + (x - view[0]) / pixel, top + (y - view[1]) / pixel
 
     def screenshot(self, path=None):
         from PIL import ImageGrab  # noqa: PLC0415

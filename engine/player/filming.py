@@ -1,6 +1,7 @@
 """Recording while playing: the stepping thread composes, the window draws, a third encodes."""
 
 from collections import deque
+from collections.abc import Callable
 from pathlib import Path
 
 from ..render.canvas import Canvas
@@ -18,11 +19,17 @@ class Filming:
         self.shot = shot
         self.video = Video(path, shot.size, shot.fps)
         self.frames: deque[Frame] = deque()
-        self.ticks_to_next = 0
+        self._ticks_to_next = 0
 
     @property
     def is_behind(self) -> bool:
         return len(self.frames) >= _MOST_WAITING
+
+    def after_tick(self, compose: Callable[[Shot], Frame]) -> None:
+        self._ticks_to_next -= 1
+        if self._ticks_to_next <= 0:
+            self._ticks_to_next = self.shot.ticks_per_frame
+            self.frames.append(compose(self.shot))
 
     def develop(self, canvas: Canvas, most: int) -> None:
         for _ in range(min(most, len(self.frames))):

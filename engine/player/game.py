@@ -12,8 +12,9 @@ from ..ecs.world import Experiment, World
 from ..render.camera import Camera, Size
 from ..render.frame import with_overlays
 from .keys import Keymap
+from .publishing import Published, Wishes
 from .request import Request
-from .session import Published, Session, Wishes, natural_pace
+from .session import Session
 from .stage import Debut, Stage
 
 SELECT = "select"
@@ -144,7 +145,7 @@ class Game:
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed
-        self.session.pace = natural_pace(self.now.debut, self.world) * speed
+        self.session.pace = self.now.debut.natural_pace(self.world) * speed
 
     def shift_speed(self, notches: int) -> None:
         self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)])

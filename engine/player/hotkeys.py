@@ -63,14 +63,15 @@ class Hotkeys:
         elif kind == "action":
             game.apply(name)
 
-    def press(self, symbol: int, key: str) -> None:
+    def press(self, symbol: int, key: str) -> bool:
         if (command := self._game.keymap.command_for(key)) is None:
-            return
+            return False
         if command in _PANS or command in _STEERING:
             self._held[symbol] = command
             self._steer(command)
         else:
             self.run(command)
+        return True
 
     def release(self, symbol: int) -> None:
         self._steer(self._held.pop(symbol, ""))

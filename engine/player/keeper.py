@@ -21,7 +21,6 @@ from . import keeping
 from .filming import Filming
 from .game import Game
 from .request import Request
-from .session import natural_pace
 from .stage import Stage
 
 
@@ -84,8 +83,7 @@ class Keeper:
 
     def _take_still(self, shot: Shot, then: Callable[[Array], None]) -> None:
         def compose(stage: Stage) -> None:
-            frame = shot.frame(stage.sim, *self._session.viewpoint(), stage.debut.title)
-            self._stills.append((frame, shot, then))
+            self._stills.append((self._session.shoot(stage, shot), shot, then))
 
         self._session.submit(compose)
 
@@ -93,7 +91,7 @@ class Keeper:
         if self._session.filming:
             self.stop_recording()
             return
-        pace = natural_pace(self._game.now.debut, self._game.world)
+        pace = self._game.now.debut.natural_pace(self._game.world)
         ticks = max(1, round(pace / self.shot.fps)) * self.time_lapse
         shot = replace(self.shot, ticks_per_frame=ticks)
         self._session.filming = Filming(self._new(self.suffix), shot)

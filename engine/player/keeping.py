@@ -1,15 +1,11 @@
 """Where the game puts what it keeps: the player's files, autosaves and rescue saves."""
 
-import contextlib
 import re
 import time
-import traceback
 from pathlib import Path
 
-from ..ecs.simulation import Simulation
 from ..ecs.snapshot import Snapshot
-from ..errors import InputError
-from ..files.disk import unused_path, write_text
+from ..files.disk import unused_path
 from ..files.saves import write_save
 from ..folders import output_folder, state_folder
 
@@ -28,6 +24,10 @@ def _stamped(folder: Path, world: str, suffix: str) -> Path:
 
 def new_output(world: str, suffix: str) -> Path:
     return _stamped(output_folder(), world, suffix)
+
+
+def new_rescue(world: str) -> Path:
+    return _stamped(state_folder() / "rescued", world, ".world")
 
 
 def _newest_first(folder: Path, world: str | None) -> list[Path]:
@@ -51,18 +51,3 @@ def autosave(snapshot: Snapshot) -> None:
     write_save(snapshot, _stamped(state_folder() / "autosaves", world, ".world"))
     for old in autosaves(world)[_AUTOSAVES_KEPT:]:
         old.unlink(missing_ok=True)
-
-
-def rescue(sim: Simulation | None, error: BaseException) -> str:
-    """Leave a save and a report after an unexpected error, and say where."""
-    save = _stamped(state_folder() / "rescued", sim.world.name if sim else "game", ".world")
-    report, left = save.with_suffix(".txt"), []
-    facts = f"{sim.world.name}/{sim.preset}, seed {sim.seed}, tick {sim.tick}\n" if sim else ""
-    with contextlib.suppress(InputError):
-        write_text(report, facts + "".join(traceback.format_exception(error)))
-        left.append(f"a report in {report}")
-    if sim:
-        with contextlib.suppress(Exception):
-            sim.save(save)
-            left.append(f"a rescue save in {save}")
-    return f"There is {' and '.join(left)}." if left else ""

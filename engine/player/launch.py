@@ -1,7 +1,9 @@
 """Opens the window, and sees that nothing is lost when it closes."""
 
+import contextlib
+import gc
+import importlib
 import logging
-import os
 import sys
 from collections.abc import Mapping
 
@@ -9,9 +11,10 @@ from ..errors import InputError
 from ..mods.finding import Source
 from ..render.camera import Size
 from ..render.context import import_arcade, needing_opengl
-from . import keeping
 from .game import Game
+from .haste import collecting_rarely
 from .request import Request
+from .rescue import rescue
 from .session import Session
 
 
@@ -38,12 +41,14 @@ def launch(
     logging.getLogger("animalcule").addHandler(_Toasts(session))
     game = Game(session)
     try:
-        with needing_opengl():
+        with needing_opengl(), collecting_rarely():
             arcade = import_arcade(headless=False)
-            _prepare_pyopengl()
             from .window import GameWindow
 
             window = GameWindow(game, size)
+            gc.freeze()  # what is imported never dies, so no collection need visit it
+        if sys.platform == "darwin":
+            _quit_by_closing()
         game.open(request)
         if welcome:
             game.toggle_panel("welcome")
@@ -51,11 +56,13 @@ def launch(
             arcade.run()
         finally:
             window.keeper.stop_recording()
+        if window.failure:
+            raise window.failure
     except InputError:
         raise
     except Exception as error:
         session.close()
-        print(keeping.rescue(session.stage.sim if session.stage else None, error), file=sys.stderr)
+        print(rescue(session.stage.sim if session.stage else None, error), file=sys.stderr)
         raise
     finally:
         session.close()
@@ -63,10 +70,11 @@ def launch(
         raise session.fatal
 
 
-def _prepare_pyopengl() -> None:
-    """ImGui draws through PyOpenGL, which must share pyglet's X11 context even under Wayland."""
-    if sys.platform == "linux":
-        os.environ["PYOPENGL_PLATFORM"] = "glx"
-    import OpenGL
-
-    OpenGL.ERROR_CHECKING = False
+def _quit_by_closing() -> None:
+    """The Quit of pyglet's macOS menu, and so Cmd+Q, would end the process before it autosaves."""
+    with contextlib.suppress(Exception):  # the game is playable without
+        cocoapy = importlib.import_module("pyglet.libs.darwin.cocoapy")
+        application = cocoapy.ObjCClass("NSApplication").sharedApplication()
+        menu = application.mainMenu().itemAtIndex_(0).submenu()
+        last = menu.itemAtIndex_(menu.numberOfItems() - 1)
+        last.setAction_(cocoapy.get_selector("performClose:"))

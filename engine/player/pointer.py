@@ -12,6 +12,8 @@ from .stage import Stage
 LEFT, MIDDLE, RIGHT = 1, 2, 4
 _CLICK_PIXELS, _PICK_PIXELS = 4, 14
 _DAB_SECONDS = 1 / 30
+_MOST_NOTCHES = 3
+"""In one event. A flick on a Mac reports dozens."""
 
 
 class Area(NamedTuple):
@@ -81,7 +83,7 @@ class Pointer:
     def update(self) -> None:
         """A held brush keeps acting, but never faster than the world can take it."""
         tool = self._game.current_tool
-        due = time.monotonic() >= self._next_dab and self._game.session.is_idle
+        due = time.perf_counter() >= self._next_dab and self._game.session.is_idle
         if self._is_painting and tool and tool.drag and due:
             self._dab()
 
@@ -91,7 +93,7 @@ class Pointer:
         game.apply(
             "tool", name=game.tool, x=x, y=y, last=self._last, radius=game.radius, erase=erase
         )
-        self._last, self._next_dab = (x, y), time.monotonic() + _DAB_SECONDS
+        self._last, self._next_dab = (x, y), time.perf_counter() + _DAB_SECONDS
 
     def pan(self, dx: float, dy: float) -> None:
         game = self._game
@@ -101,5 +103,6 @@ class Pointer:
         game, area = self._game, self.area
         if self.is_inside:
             x, y = self.x - area.left, self.y - area.top
-            camera = game.camera.zoomed(game.now.space, area[2:], x, y, 1.2**notches)
+            factor = 1.2 ** min(max(notches, -_MOST_NOTCHES), _MOST_NOTCHES)
+            camera = game.camera.zoomed(game.now.space, area[2:], x, y, factor)
             game.move_camera(camera, keep_following=True)

@@ -1,66 +1,27 @@
 """The stepping thread. It alone touches the simulation; the window sends jobs and reads frames."""
 
 import contextlib
-import dataclasses
 import queue
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable, Mapping
 
-from ..chronicle.record import Chronicle, Entry
-from ..ecs.params import Value
-from ..ecs.simulation import Simulation
-from ..ecs.world import World
 from ..errors import DamagedFileError, InputError, SystemFailure
 from ..mods.finding import Source
-from ..render.camera import Camera, Size
-from ..render.frame import Frame, compose, place_of, replayed_view, status_line, with_overlays
-from ..space.extent import Space
+from ..render.frame import Frame, with_overlays
+from ..render.studio import Shot
 from . import keeping
 from .autosaver import Autosaver
 from .filming import Filming
+from .haste import collecting_rarely
 from .modding import LiveMods
+from .publishing import Published, Wishes, publish, viewpoint
 from .request import Request
-from .stage import Debut, Stage
+from .rescue import Rescuer
+from .stage import Stage
 
 _MOST_LAG_SECONDS = 0.1
-
-
-@dataclass(frozen=True)
-class Wishes:
-    """What the window wants in the next frame. Watchers copy out what its panels need."""
-
-    debut: Debut | None = None
-    camera: Camera = field(default_factory=Camera)
-    size: Size = (640, 360)
-    scale: float = 1.0
-    overlays: Sequence[str] = ()
-    following: bool = False
-    directed: bool = False
-    """A replay's own camera is in charge."""
-    watchers: Mapping[str, Callable[[Simulation], Any]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Published:
-    debut: Debut
-    world: World
-    preset: str | None
-    space: Space
-    frame: Frame
-    camera: Camera
-    overlays: Sequence[str]
-    status: str
-    params: Mapping[str, Value]
-    pending: Mapping[str, Value]
-    selected: int
-    span: tuple[int, int]
-    story: Sequence[Entry]
-    replaying: bool
-    seen: Mapping[str, Any]
 
 
 class Session:
@@ -86,6 +47,7 @@ class Session:
         self._next_tick = 0.0
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._closing = False
+        self._rescuer = Rescuer()
         self._autosaver = Autosaver(lambda text: self.say(text, problem=True))
         self._thread = threading.Thread(target=self._run, name="stepper", daemon=True)
         self._thread.start()
@@ -123,6 +85,15 @@ class Session:
     def say(self, text: str, *, problem: bool = False) -> None:
         self.messages.append((text, problem))
 
+    def survive(self, what: str, error: BaseException) -> None:
+        """Leave a rescue save and a report for an error that the world can run on after."""
+
+        def leave(stage: Stage) -> None:
+            left = self._rescuer.once((stage.debut, what), stage.sim, error)
+            self.say(f"{what}: {type(error).__name__}: {str(error)[:400]}\n{left}", problem=True)
+
+        self.submit(leave)
+
     def close(self) -> None:
         self._closing = True
         self.mods.close()
@@ -155,7 +126,7 @@ class Session:
                 self._tick(stage)
             if self._wanted and self._changed:
                 self._wanted = self._changed = False
-                self.published = self._publish(stage)
+                self._publish(stage)
             if self._autosaver.is_due:
                 self._autosaver.save(stage)
 
@@ -169,83 +140,38 @@ class Session:
             return 0.1
         if self._owed_ticks:
             return 0
-        return 0.1 if self.paused else min(max(self._next_tick - time.monotonic(), 0), 0.1)
+        return 0.1 if self.paused else min(max(self._next_tick - time.perf_counter(), 0), 0.1)
 
     def _tick(self, stage: Stage) -> None:
-        now, sim = time.monotonic(), stage.sim
+        now, sim = time.perf_counter(), stage.sim
         self._next_tick = max(self._next_tick, now - _MOST_LAG_SECONDS) + 1 / self.pace
         self._owed_ticks, self._changed = max(self._owed_ticks - 1, 0), True
         stage.step()
-        stage.played_seconds += max(time.monotonic() - now, 1 / self.pace)
+        stage.played_seconds += max(time.perf_counter() - now, 1 / self.pace)
         if sim.script and not stage.is_replaying:
             self.paused = True
             self.say("The replay has ended. Play on from here if you like.")
-        story = _story(sim)
-        if self.pause_on and story and story[-1].tick >= sim.tick - 1:
-            news = [e for e in story if e.tick == sim.tick - 1 and e.kind in self.pause_on]
-            if news:
-                self.paused = True
-                self.say(f"Paused: {news[0].text}")
+        if self.pause_on and (news := stage.news(self.pause_on)):
+            self.paused = True
+            self.say(f"Paused: {news.text}")
         if filming := self.filming:
-            filming.ticks_to_next -= 1
-            if filming.ticks_to_next <= 0:
-                filming.ticks_to_next = filming.shot.ticks_per_frame
-                filming.frames.append(filming.shot.frame(sim, *self.viewpoint(), stage.debut.title))
+            filming.after_tick(lambda shot: self.shoot(stage, shot))
 
-    def viewpoint(self) -> tuple[Camera, list[str]]:
-        assert self.stage is not None
-        sim, debut, wishes = self.stage.sim, self.stage.debut, self._wishes
-        camera, names = wishes.camera, wishes.overlays
-        if wishes.debut is not debut:
-            camera, names = (
-                Camera(zoom=debut.view.zoom),
-                (*debut.view.overlays, *debut.request.overlays),
-            )
-        if wishes.directed or wishes.debut is not debut:
-            camera, names = replayed_view(sim) or (camera, names)
-        if wishes.following and (place := place_of(sim, sim.selected)):
-            camera = camera.centred(sim.space, *place)
-        known = [overlay.name for overlay in sim.world.overlays]
-        return camera, with_overlays(sim.world, (name for name in names if name in known))
+    def shoot(self, stage: Stage, shot: Shot) -> Frame:
+        """What the player sees, composed for a film or a still."""
+        return shot.frame(stage.sim, *viewpoint(stage, self._wishes), stage.debut.title)
 
-    def _publish(self, stage: Stage) -> Published:
+    def _publish(self, stage: Stage) -> None:
         with stage.as_seen():
-            return self._observe(stage)
-
-    def _observe(self, stage: Stage) -> Published:
-        sim, wishes = stage.sim, self._wishes
-        camera, overlays = self.viewpoint()
-        stage.history.note_camera({**dataclasses.asdict(camera), "overlays": overlays})
-        frame = compose(
-            sim, camera, wishes.size, overlays, scale=wishes.scale, on_failure=self._complain
-        )
-        seen = {}
-        for name, watch in wishes.watchers.items() if wishes.debut is stage.debut else ():
-            try:
-                seen[name] = watch(sim)
-            except Exception as error:
-                self._complain(SystemFailure(name, sim.tick, error))
-        return Published(
-            debut=stage.debut,
-            world=sim.world,
-            preset=sim.preset,
-            space=sim.space,
-            frame=frame,
-            camera=camera,
-            overlays=overlays,
-            status=status_line(sim),
-            params=dict(sim.params),
-            pending=dict(sim.pending),
-            selected=sim.selected,
-            span=stage.history.span,
-            story=tuple(_story(sim)),
-            replaying=sim.script is not None,
-            seen=seen,
-        )
+            self.published = publish(stage, self._wishes, self._complain)
 
     def _complain(self, failure: SystemFailure) -> None:
-        if not self.mods.recover_later(failure):
-            self.say(f"{failure.system} cannot be drawn: {failure.cause}", problem=True)
+        if self.mods.recover_later(failure):
+            return
+        if isinstance(failure.cause, InputError):
+            self.say(str(failure.cause), problem=True)
+        else:
+            self.survive(f"{failure.system} cannot be drawn", failure.cause)
 
     def _open(self, request: Request) -> None:
         def show(system: str, done: int, total: int) -> None:
@@ -254,10 +180,11 @@ class Session:
         try:
             self._autosaver.save(self.stage)
             self.progress = ("Opening", 0)
-            opened = self.mods.open(request, self._threads, lambda sim: sim.compile(show))
-            with_overlays(opened.sim.world, opened.view.overlays)
-            self._previous = self.stage
-            self._show(Stage(opened, request))
+            with collecting_rarely():
+                opened = self.mods.open(request, self._threads, lambda sim: sim.compile(show))
+                with_overlays(opened.sim.world, opened.view.overlays)
+                self._previous = self.stage
+                self._show(Stage(opened, request))
         except Exception as error:
             if self.stage:
                 raise
@@ -277,8 +204,8 @@ class Session:
 
     def _show(self, stage: Stage) -> None:
         self.stage, self._owed_ticks = stage, 0
-        self.paused, self.pace = stage.debut.view.paused, natural_pace(stage.debut, stage.sim.world)
-        self.published = self._publish(stage)
+        self.paused, self.pace = stage.debut.view.paused, stage.debut.natural_pace(stage.sim.world)
+        self._publish(stage)
 
     def _undo(self, stage: Stage) -> None:
         if stage.undo():
@@ -299,14 +226,7 @@ class Session:
             self.say(str(error), problem=True)
             return
         self.halt()
-        left = keeping.rescue(self.stage.sim if self.stage else None, error)
+        stage = self.stage
+        occasion = stage and (stage.debut, stage.sim.tick)
+        left = self._rescuer.once(occasion, stage.sim if stage else None, error)
         self.say(f"Paused at the last good state: {str(error)[:400]}\n{left}", problem=True)
-
-
-def natural_pace(debut: Debut, world: World) -> float:
-    return debut.view.pace or world.pace
-
-
-def _story(sim: Simulation) -> Sequence[Entry]:
-    chronicle = sim.records.get(Chronicle.name)
-    return chronicle.entries if isinstance(chronicle, Chronicle) else ()

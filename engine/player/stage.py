@@ -1,11 +1,13 @@
 """One opened world with its history, and what a player can do to it. No threads, no OpenGL."""
 
 import contextlib
+import itertools
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from ..chronicle.record import Chronicle, Entry
 from ..ecs import snapshot
 from ..ecs.simulation import Simulation
 from ..ecs.world import World
@@ -23,6 +25,10 @@ class Debut:
     title: str
     view: Opening
     request: Request = field(repr=False)
+
+    def natural_pace(self, world: World) -> float:
+        """Ticks a second, at a speed of 1."""
+        return self.view.pace or world.pace
 
 
 class Stage:
@@ -43,6 +49,16 @@ class Stage:
     @property
     def is_replaying(self) -> bool:
         return self.sim.script is not None and self.sim.tick < self.sim.script.end
+
+    @property
+    def story(self) -> Sequence[Entry]:
+        chronicle = self.sim.records.get(Chronicle.name)
+        return chronicle.entries if isinstance(chronicle, Chronicle) else ()
+
+    def news(self, kinds: Collection[str]) -> Entry | None:
+        """What the chronicle told in the last tick, if it is of one of these kinds."""
+        fresh = itertools.takewhile(lambda e: e.tick == self.sim.tick - 1, reversed(self.story))
+        return next((entry for entry in fresh if entry.kind in kinds), None)
 
     def step(self) -> None:
         if not self.is_replaying:

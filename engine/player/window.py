@@ -1,14 +1,13 @@
 """The arcade window: it passes events on, and draws the world with the interface around it."""
 
 import contextlib
+import sys
 import time
 from collections.abc import Iterator
 
 import arcade
-from imgui_bundle import imgui, implot
-from imgui_bundle.python_backends.pyglet_backend import create_renderer  # type: ignore[attr-defined]
-from pyglet import gl
-from pyglet.window import key
+from imgui_bundle import imgui
+from pyglet import display, gl
 
 from ..errors import InputError
 from ..render.camera import Size
@@ -18,32 +17,38 @@ from ..render.frame import Frame
 from .game import Game
 from .hotkeys import Hotkeys
 from .keeper import Keeper
-from .keys import SYMBOLS
+from .keyboard import pressed_name, typed_name
 from .pointer import Pointer
 from .ui import theme
+from .ui.backend import Backend
 from .ui.interface import Interface
 
-_KEY_NAMES = {getattr(key, symbol): name for name, symbol in SYMBOLS.items()}
-_KEY_NAMES |= {key.PLUS: "=", key.NUM_ADD: "=", key.NUM_SUBTRACT: "-"}
-_MODIFIERS = {"Ctrl+": key.MOD_CTRL | key.MOD_COMMAND, "Alt+": key.MOD_ALT, "Shift+": key.MOD_SHIFT}
 _LEAST_SIZE = (800, 500)
+_SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "Software", "Basic Render")
+_USUAL_FPS = 60
 _SOFTWARE_FPS = 34
 """Where the processor does the drawing, more frames would only starve the simulation."""
+_WAITING_SECONDS = 0.2
+"""Between frames that show only progress, since each takes the interpreter from the compiler."""
+
+
+def _fitted(size: Size) -> list[int]:
+    """A window is sized in nominal pixels, but only macOS measures its screen in them."""
+    screen = display.get_display().get_default_screen()
+    density = 1 if sys.platform == "darwin" else screen.get_scale()
+    limits = zip(size, _LEAST_SIZE, (screen.width, screen.height), strict=True)
+    return [max(min(wish, int(room / density)), least) for wish, least, room in limits]
 
 
 class GameWindow(arcade.Window):
     def __init__(self, game: Game, size: Size) -> None:
-        limits = zip(size, _LEAST_SIZE, arcade.get_display_size(), strict=True)
-        width, height = (max(min(wish, screen), least) for wish, least, screen in limits)
+        width, height = _fitted(size)
         super().__init__(width, height, "Animalcule", resizable=True, antialiasing=False)
         self.set_minimum_size(*_LEAST_SIZE)
-        if any(name in self.ctx.info.RENDERER for name in ("llvmpipe", "softpipe", "Software")):
-            self.set_update_rate(1 / _SOFTWARE_FPS)
-            self.set_draw_rate(1 / _SOFTWARE_FPS)
-        imgui.create_context()
-        implot.create_context()
-        theme.install()
-        self._imgui = create_renderer(self)
+        software = any(name in self.ctx.info.RENDERER for name in _SOFTWARE_RENDERERS)
+        self.set_update_rate(1 / (_SOFTWARE_FPS if software else _USUAL_FPS))
+        self.set_draw_rate(1 / (_SOFTWARE_FPS if software else _USUAL_FPS))
+        self._imgui = Backend(self)
         self.game, self.pointer = game, Pointer(game)
         self.keeper = Keeper(game, Canvas(self.ctx, (16, 16)))
         own = {
@@ -52,48 +57,64 @@ class GameWindow(arcade.Window):
         }
         self.hotkeys = Hotkeys(game, self.keeper, self.pointer, own)
         self.interface = Interface(game, self.keeper, self.hotkeys, self.pointer, self.ctx)
+        self.failure: Exception | None = None
+        """What ended the game. It is kept, since macOS and Windows drop what a handler raises."""
         self._canvas = Canvas(self.ctx, (16, 16))
         self._drawn: Frame | None = None
-        self._last_draw = time.monotonic()
+        self._last_draw = time.perf_counter() - _WAITING_SECONDS
+        self._unclaimed: int | None = None
 
     @contextlib.contextmanager
-    def _forgiving(self) -> Iterator[None]:
+    def _forgiving(self, doing: str) -> Iterator[None]:
         try:
             yield
         except InputError as error:
             self.game.session.say(str(error), problem=True)
+        except Exception as error:
+            self.game.session.survive(f"{doing} failed", error)
+
+    def draw(self, delta_time: float) -> None:
+        session = self.game.session
+        waiting = session.progress and not session.published
+        if waiting and time.perf_counter() < self._last_draw + _WAITING_SECONDS:
+            return
+        try:
+            super().draw(delta_time)
+        except Exception as error:
+            self.failure = self.failure or error
+        if self.failure or session.fatal:
+            arcade.exit()
 
     def on_draw(self) -> None:
-        game, now = self.game, time.monotonic()
+        game, now = self.game, time.perf_counter()
         seconds, self._last_draw = now - self._last_draw, now
-        if game.session.fatal:
-            arcade.exit()
-            return
         game.refresh()
         if game.shown:
-            with self._forgiving():
+            with self._forgiving("Input"):
                 self.hotkeys.update(seconds)
                 self.pointer.update()
+            with self._forgiving("Filming"):
                 self.keeper.develop()
-        imgui.get_io().delta_time = max(seconds, 1e-4)
-        imgui.new_frame()
+        density = self.get_framebuffer_size()[0] / max(self.width, 1)
+        self._imgui.begin_frame(seconds, density)
         self.interface.draw()
         imgui.render()
 
-        density = self.get_framebuffer_size()[0] / max(self.width, 1)
         left, top, width, height = (round(side * density) for side in self.pointer.area)
         game.ask_for_frame((max(width, 1), max(height, 1)), density)
         self.clear(color=tuple(rgba(theme.GROUND).tolist()))
         if game.shown and not self.interface.covers_world:
             bottom = self.get_framebuffer_size()[1] - top - height
             self._draw_world(game.shown.frame, left, bottom, width, height)
-        self._imgui.render(imgui.get_draw_data())
+        self._imgui.draw()
 
     def _draw_world(self, frame: Frame, left: int, bottom: int, width: int, height: int) -> None:
         if frame is not self._drawn:
             view, self._drawn = frame.view, frame
-            self._canvas.resize((round(view.width / view.pixel), round(view.height / view.pixel)))
-            self._canvas.draw(frame)
+            with self._forgiving("Drawing"):
+                size = round(view.width / view.pixel), round(view.height / view.pixel)
+                self._canvas.resize(size)
+                self._canvas.draw(frame)
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._canvas.target.glo)
         target = (left, bottom, left + width, bottom + height)
         gl.glBlitFramebuffer(
@@ -101,14 +122,23 @@ class GameWindow(arcade.Window):
         )
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, 0)
 
+    def _press(self, symbol: int, name: str | None) -> bool:
+        """Whether a command took the key."""
+        if name and self.game.shown and not imgui.get_io().want_text_input:
+            with self._forgiving(f"The key {name}"):
+                return self.hotkeys.press(symbol, name)
+        return False
+
     def on_key_press(self, symbol: int, modifiers: int) -> None:
-        if self.game.shown and symbol in _KEY_NAMES and not imgui.get_io().want_text_input:
-            modifiers &= ~key.MOD_SHIFT if symbol == key.PLUS else ~0
-            held = "".join(name for name, mask in _MODIFIERS.items() if modifiers & mask)
-            with self._forgiving():
-                self.hotkeys.press(symbol, held + _KEY_NAMES[symbol])
+        self._unclaimed = None if self._press(symbol, pressed_name(symbol, modifiers)) else symbol
+
+    def on_text(self, text: str) -> None:
+        symbol, self._unclaimed = self._unclaimed, None
+        if symbol is not None:
+            self._press(symbol, typed_name(text))
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
+        self._unclaimed = None
         self.hotkeys.release(symbol)
 
     def on_deactivate(self) -> None:

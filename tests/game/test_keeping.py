@@ -20,16 +20,6 @@ def test_autosaves_rotate():
     assert [read_save(path).tick for path in keeping.autosaves("pond")] == [5, 4, 3]
 
 
-def test_an_unexpected_error_leaves_a_save_and_a_report(tmp_path):
-    sim = animalcule.load(pond.POND, seed=77)
-    sim.step(3)
-    message = keeping.rescue(sim, KeyError("oops"))
-    (report,) = tmp_path.rglob("*.txt")
-    assert str(report) in message
-    assert "seed 77, tick 3\nKeyError: 'oops'" in report.read_text()
-    assert read_save(report.with_suffix(".world")).tick == 3
-
-
 @pytest.mark.parametrize(
     ("title", "stem"), [("../My: 粘菌?", "my-粘菌"), ("NUL", "nul-1"), ("...", "untitled")]
 )

@@ -8,8 +8,9 @@ import pytest
 
 import animalcule
 from animalcule.engine.player import keeping
+from animalcule.engine.player.publishing import Wishes
 from animalcule.engine.player.request import Request
-from animalcule.engine.player.session import Session, Wishes
+from animalcule.engine.player.session import Session
 
 
 def done(session):

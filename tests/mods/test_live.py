@@ -8,8 +8,9 @@ from numba.core import event
 from window import Window, missing_programs
 
 from animalcule.engine.mods.finding import switched_off, wanted_mods
+from animalcule.engine.player.publishing import Wishes
 from animalcule.engine.player.request import Request
-from animalcule.engine.player.session import Session, Wishes
+from animalcule.engine.player.session import Session
 
 SMALL = {"agents": 200, "width": 64, "height": 48}
 

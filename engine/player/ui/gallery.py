@@ -31,7 +31,7 @@ class Gallery:
 
     def _stock(self) -> None:
         """Importing every world takes a moment, so it has a thread of its own."""
-        worlds, shelves = catalogue_with(self._game.session.mods.active), []
+        worlds, shelves = catalogue_with(self._game.session.mods.slots.active), []
         for world in worlds.working():
             presets = []
             for path in preset_paths(world).values():

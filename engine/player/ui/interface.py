@@ -1,7 +1,6 @@
 """Lays the bars and panels out around the world."""
 
 import importlib
-import logging
 from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
@@ -104,7 +103,7 @@ class Interface:
                 raise
             else:
                 self._game.open_panels.pop(panel, None)
-                logging.getLogger("animalcule").exception("The panel %s broke: %r", panel, error)
+                self._game.session.survive(f"The panel {panel} broke", error)
 
     def _draw_bars(self, width: int, height: int) -> None:
         with docked("top bar", Area(0, 0, width, _TOP), NO_SCROLLING):

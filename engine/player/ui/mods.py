@@ -6,7 +6,7 @@ from imgui_bundle import imgui
 
 from ...mods.finding import mods_folder
 from ..game import Game
-from ..modding import Slot
+from ..mod_slots import Slot
 from ..request import Request
 from . import theme
 from .widgets import hint, paragraph
@@ -23,7 +23,7 @@ class ModsPanel:
             if error.dispensable and imgui.button("Open it without"):
                 self._game.open(replace(request, without_missing_mods=True))
             imgui.separator()
-        for name, slot in self._mods.slots.items():
+        for name, slot in self._mods.slots.all.items():
             self._draw_slot(name, slot)
             imgui.separator()
         paragraph(

@@ -1,0 +1,94 @@
+"""Every mod that the game knows of: whether it is wanted, its versions, and its latest mistake."""
+
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..errors import InputError
+from ..files.disk import read_text
+from ..mods.blame import ModError
+from ..mods.finding import Source, installed_mods
+from ..mods.manifest import ModFile
+
+_SWITCHED_OFF = "It is switched off until you save it again."
+_VERSIONS_KEPT = 8
+
+
+@dataclass(frozen=True)
+class Slot:
+    """One line of the mods panel."""
+
+    source: Source
+    on: bool
+    """What the player wants. A mod that has failed stays wanted, so that saving it revives it."""
+    versions: tuple[ModFile, ...] = ()
+    """The last is in use, and the others are there to fall back on."""
+    benched: bool = False
+    """It failed in this world, and is left out until it is saved again or a world is opened."""
+    problem: str = ""
+    text: str | None = None
+    """The file as last seen, good or bad."""
+
+    @property
+    def mod(self) -> ModFile | None:
+        return self.versions[-1] if self.on and self.versions and not self.benched else None
+
+
+class ModSlots:
+    """`all` is replaced and never changed, so that other threads may read it."""
+
+    def __init__(self, wanted: Mapping[str, Source], complain: Callable[[str], None]) -> None:
+        unwanted = {name: s for name, s in installed_mods().items() if name not in wanted}
+        self.all = {name: Slot(source, False) for name, source in unwanted.items()}
+        self.all |= {name: Slot(source, True) for name, source in wanted.items()}
+        self._complain = complain
+
+    def __getitem__(self, name: str) -> Slot:
+        return self.all[name]
+
+    @property
+    def active(self) -> list[ModFile]:
+        return [slot.mod for slot in self.all.values() if slot.mod]
+
+    def update(self, name: str, **changes: object) -> None:
+        self.all = self.all | {name: replace(self[name], **changes)}  # type: ignore[arg-type]
+
+    def add_installed(self, on: bool) -> None:
+        new = {name: Slot(s, on) for name, s in installed_mods().items() if name not in self.all}
+        self.all = self.all | new
+
+    def edited(self) -> list[str]:
+        """Wanted mods whose files have changed. An editor may empty one as it saves."""
+        wanted = ((name, slot) for name, slot in self.all.items() if slot.on)
+        return [name for name, slot in wanted if _text_of(slot.source.path) not in ("", slot.text)]
+
+    def read(self, name: str) -> None:
+        slot = self[name]
+        self.update(name, text=_text_of(slot.source.path))
+        mod = slot.source.read()
+        older = [version for version in slot.versions if version.source != mod.source]
+        self.update(name, versions=(*older[-_VERSIONS_KEPT:], mod), benched=False, problem="")
+
+    def first_read(self, name: str) -> None:
+        try:
+            self.read(name)
+        except ModError as error:
+            self.tell(error, _SWITCHED_OFF)
+
+    def bench(self, error: ModError) -> None:
+        self.update(error.mod, benched=True)
+        self.tell(error, _SWITCHED_OFF)
+
+    def tell(self, error: ModError, outcome: str) -> None:
+        if self[error.mod].problem != str(error):
+            print(f"{error}\n{outcome}", file=sys.stderr)  # where an editor can follow the path
+        self.update(error.mod, problem=str(error))
+        self._complain(f"{error}\n{outcome}")
+
+
+def _text_of(path: Path) -> str:
+    try:
+        return read_text(path)
+    except InputError:
+        return ""

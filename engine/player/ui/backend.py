@@ -1,0 +1,104 @@
+"""Joins ImGui to a pyglet window. Input is passed on here, and ImGui's own C++ renderer draws.
+
+The backend that ships for pyglet needs PyOpenGL, which is slow to import and to draw with.
+"""
+
+import string
+
+from imgui_bundle import ImVec2, imgui, implot
+from pyglet.window import BaseWindow, key, mouse
+
+from . import theme
+
+_KEYS = {
+    **{getattr(key, c.upper()): getattr(imgui.Key, c) for c in string.ascii_lowercase},
+    **{
+        getattr(key, name.upper()): getattr(imgui.Key, name)
+        for name in ("tab", "backspace", "enter", "escape", "insert", "delete", "home", "end")
+    },
+    key.LEFT: imgui.Key.left_arrow,
+    key.RIGHT: imgui.Key.right_arrow,
+    key.UP: imgui.Key.up_arrow,
+    key.DOWN: imgui.Key.down_arrow,
+    key.PAGEUP: imgui.Key.page_up,
+    key.PAGEDOWN: imgui.Key.page_down,
+    key.NUM_ENTER: imgui.Key.enter,
+    **dict.fromkeys((key.LCTRL, key.RCTRL), imgui.Key.mod_ctrl),
+    **dict.fromkeys((key.LSHIFT, key.RSHIFT), imgui.Key.mod_shift),
+    **dict.fromkeys((key.LALT, key.RALT, key.LOPTION, key.ROPTION), imgui.Key.mod_alt),
+    **dict.fromkeys((key.LCOMMAND, key.RCOMMAND), imgui.Key.mod_super),
+}
+_BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
+_CURSORS = {
+    imgui.MouseCursor_.text_input: BaseWindow.CURSOR_TEXT,
+    imgui.MouseCursor_.resize_ns: BaseWindow.CURSOR_SIZE_UP_DOWN,
+    imgui.MouseCursor_.resize_ew: BaseWindow.CURSOR_SIZE_LEFT_RIGHT,
+    imgui.MouseCursor_.resize_nesw: BaseWindow.CURSOR_SIZE_DOWN_LEFT,
+    imgui.MouseCursor_.resize_nwse: BaseWindow.CURSOR_SIZE_DOWN_RIGHT,
+    imgui.MouseCursor_.hand: BaseWindow.CURSOR_HAND,
+}
+
+
+class Backend:
+    """pyglet calls each `on_` method with the event of that name."""
+
+    def __init__(self, window: BaseWindow) -> None:
+        imgui.create_context()
+        implot.create_context()
+        theme.install()
+        if not imgui.backends.opengl3_init("#version 330"):
+            raise RuntimeError("ImGui found no OpenGL")
+        self._window, self._io = window, imgui.get_io()
+        self._cursor: str | None = None
+        self._io.backend_flags |= imgui.BackendFlags_.has_mouse_cursors
+        system = imgui.get_platform_io()
+        system.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
+        system.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard_text(text)
+        window.push_handlers(self)
+
+    def begin_frame(self, seconds: float, density: float) -> None:
+        self._io.delta_time = max(seconds, 1e-4)
+        self._io.display_size = ImVec2(*self._window.get_size())
+        self._io.display_framebuffer_scale = ImVec2(density, density)
+        imgui.backends.opengl3_new_frame()
+        imgui.new_frame()
+
+    def draw(self) -> None:
+        imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())
+        cursor = _CURSORS.get(imgui.MouseCursor_(imgui.get_mouse_cursor()))
+        if cursor != self._cursor:
+            self._cursor, window = cursor, self._window
+            window.set_mouse_cursor(window.get_system_mouse_cursor(cursor) if cursor else None)
+
+    def on_key_press(self, symbol: int, _: int) -> None:
+        if symbol in _KEYS:
+            self._io.add_key_event(_KEYS[symbol], True)
+
+    def on_key_release(self, symbol: int, _: int) -> None:
+        if symbol in _KEYS:
+            self._io.add_key_event(_KEYS[symbol], False)
+
+    def on_deactivate(self) -> None:
+        """Alt would stay held after Alt+Tab, since another window sees it go up."""
+        self._io.clear_input_keys()
+
+    def on_text(self, text: str) -> None:
+        for character in text:
+            self._io.add_input_character(ord(character))
+
+    def on_mouse_motion(self, x: float, y: float, *_: float) -> None:
+        self._io.add_mouse_pos_event(x, self._window.height - y)
+
+    on_mouse_drag = on_mouse_motion
+
+    def on_mouse_press(self, x: float, y: float, button: int, _: int) -> None:
+        if button in _BUTTONS:
+            self.on_mouse_motion(x, y)
+            self._io.add_mouse_button_event(_BUTTONS[button], True)
+
+    def on_mouse_release(self, x: float, y: float, button: int, _: int) -> None:
+        if button in _BUTTONS:
+            self._io.add_mouse_button_event(_BUTTONS[button], False)
+
+    def on_mouse_scroll(self, x: float, y: float, across: float, up: float) -> None:
+        self._io.add_mouse_wheel_event(across, up)

@@ -1,0 +1,53 @@
+"""The real window on a dense screen and with other countries' keyboards."""
+
+import subprocess
+
+import numpy as np
+import pytest
+from PIL import Image
+
+
+def test_a_screen_of_twice_the_density(play):
+    arguments = "play", "physarum/sparse-scouts", "--seed", 1
+    with play(*arguments, screen="1800x1100", density=2) as window:
+        assert window.ask("window.size, window.get_framebuffer_size()") == [
+            [900, 550],
+            [1800, 1100],
+        ]
+        window.click_widget("pause")
+        assert window.ask("game.session.paused")
+        agents, spot = window.ask("len(sim['agents'])"), (100, 60)
+        window.click(*window.to_screen(*spot))
+        added = window.ask(f"sim['agents']['position'][{agents}:]")
+        assert np.mean(added, axis=0) == pytest.approx(spot, abs=3)
+
+        window.key("q")
+        window.click(*window.to_screen(*added[0]))
+        window.key("Escape")
+        x, y = window.to_screen(*window.ask("sim['agents']['position'][sim.find(sim.selected)[1]]"))
+        ring = [(2 * x + 28 * np.cos(a), 2 * y + 28 * np.sin(a)) for a in range(6)]
+        screen = window.screenshot()
+        assert all(min(screen.getpixel((int(x), int(y)))) > 200 for x, y in ring)
+
+        window.key("F12")
+        assert Image.open(window.kept("*.png")).size == (1280, 720)
+
+
+def test_keys_work_on_german_french_and_russian_keyboards(play):
+    with play("play", "physarum/sparse-scouts") as window:
+
+        def press(layout, *places):
+            """By X11's number for each key's place."""
+            subprocess.run(["setxkbmap", layout], env=window.env, check=True)
+            window.xdotool("keydown", *places, "keyup", *reversed(places))
+
+        shift, alt_gr, radius = 50, 108, window.ask("game.radius")
+        press("de", shift, 19)  # =
+        press("de", 35)  # +
+        assert window.ask("game.speed") == 4
+        press("de", alt_gr, 18)  # ]
+        assert window.ask("game.radius") > radius
+        press("fr", shift, 11)  # 2
+        assert window.ask("game.tool == game.world.tools[1].name")
+        press("ru", 33)  # where P would be
+        assert window.ask("game.session.paused")

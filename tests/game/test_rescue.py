@@ -1,0 +1,47 @@
+"""Errors that nobody foresaw, planted in the real game while it runs."""
+
+import animalcule
+
+FAIL = "lambda *_: 1 / 0"
+HALF_A_TICK = (
+    "lambda go=sim._tick, now=sim.tick: "
+    "go() if sim.tick < now else (sim.field('trail').fill(9), 1 / 0)"
+)
+BAD_LAYER = (
+    "lambda part, *view, call=sim.call: "
+    "1 / 0 if getattr(part, 'name', '') == 'ink' else call(part, *view)"
+)
+SURVIVED = {
+    "Paused at the last good state": (f"setattr(sim, '_tick', {HALF_A_TICK})", "n"),
+    "ink cannot be drawn": (f"setattr(sim, 'call', {BAD_LAYER})", "i"),
+    "Drawing failed": (f"setattr(window._canvas, 'draw', {FAIL})", "v"),
+    "The panel inspector broke": (f"setattr(game, 'watch', {FAIL})", "F7"),
+}
+
+
+def test_each_kind_of_error_leaves_one_save_and_one_report(play):
+    with play("play", "physarum/sparse-scouts", "--seed", 77) as window:
+        window.wait_for("sim.tick > 5")
+        window.key("p")
+        window.click_widget("All parameters")  # the other tab has a chart, which calls `watch`
+        (tick, state), seen = window.ask("sim.tick, sim.hash()"), set()
+
+        def new_report():
+            (report,) = set((window.home / "state/rescued").glob("*.txt")) - seen
+            seen.add(report)
+            assert f"physarum/sparse-scouts, seed 77, tick {tick}\n" in report.read_text()
+            assert "ZeroDivisionError" in report.read_text()
+            assert animalcule.load(report.with_suffix(".world")).hash() == state
+            return str(report)
+
+        for told, (plant, key) in SURVIVED.items():
+            window.ask(plant)
+            window.key(key)
+            shown = f"[t for t, _ in list(window.interface._notices._messages) if {told!r} in t]"
+            window.wait_for(shown)
+            window.settle(6)
+            assert new_report() in window.ask(shown)[0]
+
+        window.ask(f"setattr(window.interface._timeline, 'draw', {FAIL})")  # the game cannot go on
+        assert window.game.wait(window.patience) == 1
+        assert new_report() in window.log.read_text()
