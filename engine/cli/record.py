@@ -1,6 +1,7 @@
 """`animalcule record`: film a world without a window."""
 
 import math
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -51,7 +52,7 @@ def record(
     from ..files.disk import user_path
     from ..render.context import offscreen_window
     from ..render.frame import with_overlays
-    from ..render.studio import Shot, develop
+    from ..render.studio import Shot, develop, developed
     from ..render.video import Video, check_film, parse_size, write_png
     from .terminal import compile_with_progress, interruption, progress, say
 
@@ -84,14 +85,21 @@ def record(
             frames = max(1, round((seconds or _USUAL_SECONDS) * fps))
             if sim.script and seconds is None:
                 frames = 1 + max(0, math.ceil((sim.script.end - sim.tick) / stride))
+
+            def composed() -> Iterator["Frame"]:
+                for number in range(frames):
+                    for _ in range(stride if number else 0):
+                        if not interrupted.is_set():  # a time-lapse's frame can take minutes
+                            sim.step()
+                    yield _frame(opened, shot, overlays, zoom)
+                    if interrupted.is_set():
+                        return
+
             video = Video(output, shot.size, fps)
             try:
                 with progress("Filming", frames) as show:
-                    while video.frames < frames and not interrupted.is_set():
-                        for _ in range(stride if video.frames else 0):
-                            if not interrupted.is_set():  # a time-lapse's frame can take minutes
-                                sim.step()
-                        video.add(develop(_frame(opened, shot, overlays, zoom), shot.size))
+                    for pixels in developed(composed(), shot.size):
+                        video.add(pixels)
                         show(video.frames)
                 video.close()
             finally:

@@ -1,7 +1,8 @@
 """Pictures and films of a simulation, made without a window."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from PIL import Image
@@ -60,6 +61,21 @@ def develop(frame: Frame, size: Size) -> Array:
     canvas.resize(size)
     canvas.draw(frame)
     return canvas.read()
+
+
+def developed(frames: Iterator[Frame], size: Size) -> Iterator[Array]:
+    """Each frame's pixels. While one is drawn, another thread steps and composes the next.
+
+    It is the drawing that stays on this thread, since macOS allows windows on no other.
+    """
+    stepper = ThreadPoolExecutor(1, "stepper")
+    try:
+        coming = stepper.submit(next, frames, None)
+        while frame := coming.result():
+            coming = stepper.submit(next, frames, None)
+            yield develop(frame, size)
+    finally:
+        stepper.shutdown(wait=False)
 
 
 def portrait(sim: Simulation, size: Size, overlays: Sequence[str], zoom: float = 1) -> Image.Image:
