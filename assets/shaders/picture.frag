@@ -5,7 +5,7 @@ uniform float zoom;
 in vec2 picture_uv;
 out vec4 picture_fragment;
 
-SHADE
+INSERT
 
 void main() {
     picture_fragment = shade(picture_uv);

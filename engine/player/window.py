@@ -59,7 +59,7 @@ class GameWindow(arcade.Window):
         self.interface = Interface(game, self.keeper, self.hotkeys, self.pointer, self.ctx)
         self.failure: Exception | None = None
         """What ended the game. It is kept, since macOS and Windows drop what a handler raises."""
-        self._canvas = Canvas(self.ctx, (16, 16))
+        self._canvas = Canvas(self.ctx, (16, 16), thrifty=software)
         self._drawn: Frame | None = None
         self._last_draw = time.perf_counter() - _WAITING_SECONDS
         self._unclaimed: int | None = None

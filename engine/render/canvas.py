@@ -1,5 +1,6 @@
 """Draws frames with OpenGL, into a framebuffer of its own."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,12 @@ from ...assets import asset_text
 from ..ecs.components import Array
 from ..ecs.services import View
 from ..errors import InputError
+from .backdrop import Backdrop
 from .camera import Size
 from .colours import rgba
 from .drawables import Afterimage, Picture
 from .frame import Frame
-from .packing import Quads
+from .packing import Packed, Quads
 from .splat import PREMULTIPLIED
 
 _PLAIN = "vec4 shade(vec2 uv) { return texture(pixels, uv); }"
@@ -25,12 +27,14 @@ _QUAD_INDICES = np.array([0, 1, 2, 2, 1, 3], np.uint32)
 
 
 class Canvas:
-    def __init__(self, context: Any, size: Size) -> None:
+    def __init__(self, context: Any, size: Size, thrifty: bool = False) -> None:
+        """A `thrifty` canvas lets a picture lag."""
         from arcade.gl import BufferDescription
 
-        self._gl = context
+        self._gl, self._thrifty = context, thrifty
         self._programs: dict[str, Any] = {}
         self._textures: dict[int, Any] = {}
+        self._sent: dict[int, Array] = {}
         self._textures_used = 0
         corners = context.buffer(data=np.array([0, 0, 1, 0, 0, 1, 1, 1], np.float32).tobytes())
         self._rectangle = context.geometry(
@@ -47,20 +51,21 @@ class Canvas:
             raise InputError(f"this graphics driver draws at most {most} pixels a side.")
         if size != self.size:
             self.size = size
-            self.target, self._lingering = (
-                self._gl.framebuffer(color_attachments=[self._gl.texture(size)]) for _ in range(2)
-            )
+            self.target, self._lingering = self._framebuffer(), self._framebuffer()
+            self._backdrop = Backdrop(self._framebuffer()) if self._thrifty else None
             self._lingers_in: View | None = None
+
+    def _framebuffer(self) -> Any:
+        return self._gl.framebuffer(color_attachments=[self._gl.texture(self.size)])
 
     def draw(self, frame: Frame) -> None:
         gl = self._gl
         self._textures_used = 0
         with self.target.activate(), gl.enabled_only(gl.BLEND):
-            self.target.clear(color=tuple(rgba(frame.background).tolist()))
-            for item in frame.items:
+            for item in self._begin(frame):
                 gl.blend_func = (gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
                 if isinstance(item, Picture):
-                    self._draw_picture(item, frame.view)
+                    self._rectangle.render(self._picture_program(item, frame.view))
                 elif isinstance(item, Quads):
                     self._draw_quads(item, frame.view)
                 else:
@@ -69,25 +74,47 @@ class Canvas:
             self._lingers_in = None
         gl.gc()
 
+    def _begin(self, frame: Frame) -> Sequence[Packed]:
+        """Lay the ground, and return what is left to draw."""
+        gl, first = self._gl, next(iter(frame.items), None)
+        if self._backdrop and isinstance(first, Picture) and first.lag:
+            gl.blend_func = (gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
+            program = self._picture_program(first, frame.view)
+            self._backdrop.refresh(first, frame, lambda: self._rectangle.render(program))
+            gl.copy_framebuffer(self._backdrop.target, self.target, depth=False)
+            self.target.use(force=True)
+            return frame.items[1:]
+        if self._backdrop:
+            self._backdrop.forget()
+        self.target.clear(color=tuple(rgba(frame.background).tolist()))
+        return frame.items
+
     def read(self) -> Array:
         """RGBA rows, from the top."""
         pixels = np.frombuffer(self.target.read(components=4), np.uint8)
         return pixels.reshape(self.size[1], self.size[0], 4)[::-1]
 
-    def _program(self, name: str, shade: str = "") -> Any:
-        if name + shade not in self._programs:
-            self._programs[name + shade] = self._gl.program(
+    def _program(self, name: str, insert: str) -> Any:
+        if name + insert not in self._programs:
+            self._programs[name + insert] = self._gl.program(
                 vertex_shader=asset_text(f"shaders/{name}.vert"),
-                fragment_shader=asset_text(f"shaders/{name}.frag").replace("SHADE", shade),
+                fragment_shader=asset_text(f"shaders/{name}.frag").replace("INSERT", insert),
             )
-        return self._programs[name + shade]
+        return self._programs[name + insert]
 
     def _upload(self, pixels: Array, smooth: bool) -> Any:
         """The nth picture of each frame reuses the nth texture."""
         gl, slot = self._gl, self._textures_used
         self._textures_used += 1
-        stride = -(-max(pixels.shape[:2]) // gl.info.MAX_TEXTURE_SIZE)
-        pixels = np.ascontiguousarray(pixels[::stride, ::stride])
+        if self._sent.get(slot) is not pixels:
+            self._send(slot, pixels)
+        self._textures[slot].filter = (gl.LINEAR, gl.LINEAR if smooth else gl.NEAREST)
+        return self._textures[slot]
+
+    def _send(self, slot: int, whole: Array) -> None:
+        gl = self._gl
+        stride = -(-max(whole.shape[:2]) // gl.info.MAX_TEXTURE_SIZE)
+        pixels = np.ascontiguousarray(whole[::stride, ::stride])
         size, channels = pixels.shape[1::-1], pixels[0, 0].size
         dtype = "f1" if pixels.dtype == np.uint8 else "f4"
         texture = self._textures.get(slot)
@@ -96,14 +123,12 @@ class Canvas:
             edge = gl.CLAMP_TO_EDGE
             texture = gl.texture(size, components=channels, dtype=dtype, wrap_x=edge, wrap_y=edge)
             self._textures[slot] = texture
-        texture.filter = (gl.LINEAR, gl.LINEAR if smooth else gl.NEAREST)
         texture.write(pixels.data if pixels.flags.writeable else pixels.tobytes())
-        return texture
+        self._sent[slot] = whole
 
-    def _draw_picture(self, picture: Picture, view: View) -> None:
+    def _picture_program(self, picture: Picture, view: View) -> Any:
+        """With its textures bound, and its uniforms and blending set."""
         assert picture.rect is not None
-        if not picture.pixels.size:
-            return
         left, top, width, height = map(float, picture.rect)
         program = self._program("picture", picture.shader or _PLAIN)
         images = {"pixels": picture.pixels, **picture.textures}
@@ -122,7 +147,7 @@ class Canvas:
         if picture.shader is PREMULTIPLIED:
             gl = self._gl
             gl.blend_func = (gl.ONE, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
-        self._rectangle.render(program)
+        return program
 
     def _draw_quads(self, quads: Quads, view: View) -> None:
         count = len(quads.vertices) // 4
@@ -132,7 +157,7 @@ class Canvas:
             self._indices.write(indices)
         self._vertices.orphan(size=quads.vertices.nbytes)
         self._vertices.write(quads.vertices.data)
-        program = self._program(quads.shader)
+        program = self._program(quads.shader, quads.features)
         placing = {"camera": (view.left, view.top, 1 / view.pixel), "screen": self.size}
         _set_uniforms(program, {**placing, **quads.uniforms})
         self._quads.render(program, vertices=count * len(_QUAD_INDICES))

@@ -29,6 +29,15 @@ def rgba(colour: Colour | Sequence[str]) -> Array:
     return values.astype(np.uint8, copy=False)
 
 
+def faded(colour: Colour, opacity: ArrayLike) -> Array:
+    """The colours with their opacity multiplied: one for all or one each, on either side."""
+    colours, shares = rgba(colour), np.clip(opacity, 0, 1)
+    shape = np.broadcast_shapes(colours.shape[:-1], shares.shape)
+    result: Array = np.broadcast_to(colours, (*shape, 4)).copy()
+    result[..., 3] = result[..., 3] * shares
+    return result
+
+
 def categories(index: ArrayLike, palette: Sequence[str] = PALETTE) -> Array:
     """One colour for each integer, going round the palette."""
     return rgba(palette).take(np.asarray(index, np.int64), axis=0, mode="wrap")

@@ -24,6 +24,10 @@ class Picture:
     one sampler for each of `textures`, `vec2 texel` (the size of one of `pixels`' own in uv),
     `float zoom` (screen pixels in one of those) and whatever it declares for `uniforms`: floats,
     vectors, or arrays of vectors.
+
+    A world's first picture, if it is costly and changes slowly, may state a `lag`: a window
+    without a graphics card then redraws it in strips, none more than so many ticks old. An array
+    that is read-only and no view of another is taken never to change, and is sent only once.
     """
 
     pixels: Array
@@ -32,6 +36,7 @@ class Picture:
     shader: str | None = None
     uniforms: Mapping[str, ArrayLike] = field(default_factory=dict)
     textures: Mapping[str, Array] = field(default_factory=dict)
+    lag: int = 0
 
 
 @dataclass(frozen=True)

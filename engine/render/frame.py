@@ -14,13 +14,15 @@ from ..ecs.world import World
 from ..errors import SystemFailure, unknown
 from ..naming import canonical
 from .camera import Camera, Size
-from .colours import rgba
+from .colours import faded
 from .drawables import Discs, Drawable
 from .packing import Packed, pack
 from .text import caption
 
 _SPLASH_SECONDS = 0.8
 _MOST_SPLASHES = 300
+_CLEAR_PIXELS = 24
+"""A smaller splash is fainter, or from afar a crowd's would blot it out."""
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,7 @@ def compose(
             if on_failure is None:
                 raise SystemFailure(layer.name, sim.tick, error) from error
             on_failure(SystemFailure(layer.name, sim.tick, error))
-    marks = (*_splashes(sim), *_selection(sim))
+    marks = (*_splashes(sim, view), *_selection(sim))
     items += [pack(drawable, sim.space, view, scale) for drawable in marks]
     items += [caption(footer, view)] if footer else []
     items += [caption(headline, view, at_top=True)] if headline else []
@@ -101,7 +103,7 @@ def _selection(sim: Simulation) -> Iterator[Drawable]:
         yield Discs(place, 0, "#ffffff", outline=1.6, least_pixels=14)
 
 
-def _splashes(sim: Simulation) -> Iterator[Drawable]:
+def _splashes(sim: Simulation, view: View) -> Iterator[Drawable]:
     life = _SPLASH_SECONDS * sim.world.pace
     points: list[tuple[float, float]] = []
     radii: list[float] = []
@@ -110,9 +112,10 @@ def _splashes(sim: Simulation) -> Iterator[Drawable]:
         age = (sim.tick - tick) / life
         if age >= 1 or len(radii) > _MOST_SPLASHES:
             break
-        colour = rgba(kind.splash or "").copy()
-        colour[3] *= 1 - age
-        radius = (kind.splash_radius or 0.03 * sim.space.width) * math.sqrt(age + 0.05)
+        widest = kind.splash_radius or 0.03 * sim.space.width
+        clarity = min(widest / view.pixel / _CLEAR_PIXELS, 1)
+        colour = faded(kind.splash or "", (1 - age) * clarity)
+        radius = widest * math.sqrt(age + 0.05)
         points += zip(events["x"], events["y"], strict=True)
         radii += [radius] * len(events)
         colours += [colour] * len(events)

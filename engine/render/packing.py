@@ -9,6 +9,7 @@ from ..ecs.components import Array
 from ..ecs.services import View
 from ..space.extent import Space
 from .colours import rgba
+from .culling import boxes_in_view, in_view
 from .drawables import Afterimage, Colour, Discs, Dots, Drawable, Labels, Lines, Picture
 from .splat import draw_dots
 from .text import label_sheet
@@ -21,6 +22,8 @@ class Quads:
     """Discs or lines: four identical vertices for each, which the shader moves to the corners."""
 
     shader: str
+    features: str
+    """Lines of #define. Software OpenGL pays for every line of a shader, used or not."""
     vertices: Array
     uniforms: dict[str, float]
 
@@ -31,6 +34,8 @@ Packed = Picture | Quads | Afterimage
 def pack(drawable: Drawable, space: Space, view: View, scale: float) -> Packed | None:
     """`scale` is the screen pixels in one nominal pixel. Nothing visible gives None."""
     match drawable:
+        case Picture() if not drawable.pixels.size:
+            return None
         case Picture():
             whole = (space.left, space.top, space.width, space.height)
             textures = {name: _owned(pixels) for name, pixels in drawable.textures.items()}
@@ -52,17 +57,13 @@ def pack(drawable: Drawable, space: Space, view: View, scale: float) -> Packed |
 
 
 def _owned(pixels: Array) -> Array:
-    return np.array(pixels, np.uint8 if pixels.dtype == np.uint8 else np.float32, order="C")
+    constant = pixels.flags.owndata and not pixels.flags.writeable
+    dtype = np.uint8 if pixels.dtype == np.uint8 else np.float32
+    return np.array(pixels, dtype, order="C", copy=None if constant else True)
 
 
 def _points(points: ArrayLike) -> Array:
     return np.asarray(points, np.float32).reshape(-1, 2)
-
-
-def _visible(low: Array, high: Array, margin: Array | float, view: View) -> Array:
-    inside = (high[:, 0] + margin > view.left) & (low[:, 0] - margin < view.left + view.width)
-    inside &= (high[:, 1] + margin > view.top) & (low[:, 1] - margin < view.top + view.height)
-    return np.flatnonzero(inside)
 
 
 def _vertices(shown: Array, numbers: list[ArrayLike], colour: Colour) -> Array:
@@ -78,17 +79,21 @@ def _vertices(shown: Array, numbers: list[ArrayLike], colour: Colour) -> Array:
 def _discs(discs: Discs, view: View, scale: float) -> Quads | None:
     at = _points(discs.position)
     margin = np.asarray(discs.radius) + (discs.least_pixels * scale + 2) * view.pixel
-    if not len(shown := _visible(at, at, margin, view)):
+    if not len(shown := in_view(at, view, margin)):
         return None
     numbers = [*at.T, discs.radius, discs.heading, discs.opening, discs.hollow]
     sizes = {"least": discs.least_pixels * scale, "outline": discs.outline * scale}
-    return Quads("discs", _vertices(shown, numbers, discs.colour), sizes | {"relief": discs.relief})
+    used = {"WEDGE": np.any(discs.opening), "RELIEF": discs.relief}
+    features = "".join(f"#define {name}\n" for name, on in used.items() if on)
+    vertices = _vertices(shown, numbers, discs.colour)
+    return Quads("discs", features, vertices, sizes | {"relief": discs.relief})
 
 
 def _lines(lines: Lines, view: View, scale: float) -> Quads | None:
     start, end = np.broadcast_arrays(_points(lines.start), _points(lines.end))
     margin = np.asarray(lines.width) + (lines.least_pixels * scale + 2) * view.pixel
-    if not len(shown := _visible(np.minimum(start, end), np.maximum(start, end), margin, view)):
+    shown = boxes_in_view(np.minimum(start, end), np.maximum(start, end), view, margin)
+    if not len(shown):
         return None
     vertices = _vertices(shown, [*start.T, *end.T, lines.width], lines.colour)
-    return Quads("lines", vertices, {"least": lines.least_pixels * scale})
+    return Quads("lines", "", vertices, {"least": lines.least_pixels * scale})

@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ..ecs.components import Array
 from ..ecs.services import View
+from .culling import in_view
 from .drawables import Labels, Picture
 
 
@@ -56,14 +57,14 @@ def caption(text: str, view: View, *, at_top: bool = False) -> Picture:
 
 def label_sheet(labels: Labels, view: View, scale: float) -> Picture | None:
     """All the labels on one image, which costs one draw."""
-    points: Array = np.asarray(labels.position, float).reshape(-1, 2) - (view.left, view.top)
-    shown = np.flatnonzero(((points >= 0) & (points < (view.width, view.height))).all(axis=1))
+    points: Array = np.asarray(labels.position, float).reshape(-1, 2)
+    shown = in_view(points, view)
     if not len(shown):
         return None
     size = max(6, round(labels.size * scale))
     images = [_lettering(labels.texts[k], size, labels.colour, plate=False) for k in shown.tolist()]
     sizes = np.array([image.size for image in images])
-    corners = np.rint(points[shown] / view.pixel - sizes / 2).astype(int)
+    corners = np.rint((points[shown] - (view.left, view.top)) / view.pixel - sizes / 2).astype(int)
     origin = corners.min(axis=0)
     sheet = Image.new("RGBA", tuple((corners + sizes).max(axis=0) - origin))
     for image, corner in zip(images, corners - origin, strict=True):

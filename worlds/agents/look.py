@@ -25,6 +25,8 @@ from ...engine.public import (
     ramp,
     rgba,
 )
+from ...engine.render.colours import faded
+from ...engine.render.culling import in_view
 from ...systems.anatomy.body import (
     FULL_HEALTH,
     SPIKE_REACH,
@@ -50,7 +52,9 @@ _KIN = {"same species tag": "#ffffff", "could mate": "#3fe0f0", "strangers": "#5
 _INK = "#0b0e14"
 _LEAST_PIXELS = 3.6
 _DETAIL_PIXELS, _MOST_DETAILED = 5.0, 700
-"""Organs are drawn when the mean radius on screen is this large, and no more agents are in view."""
+"""Health shows when the mean radius on screen is this large, and no more are in view."""
+_CLOSE_PIXELS = 8.0
+"""At a smaller radius than this, eyes, wheels and shadows would be a pixel wide or less."""
 _ARMS_PIXEL = 9.0
 _MARGIN = 130.0
 
@@ -70,10 +74,9 @@ class _Figures:
     """The agents in view, with the measures that their parts share."""
 
     def __init__(self, crowd: Crowd, view: View) -> None:
-        corner = crowd.position - np.array([view.left, view.top], np.float32)
-        inside = (corner > -_MARGIN) & (corner < (view.width + _MARGIN, view.height + _MARGIN))
-        self.rows = np.flatnonzero(inside.all(axis=1))
-        self.own = Crowd(*(column[self.rows] for column in crowd))
+        self.rows = in_view(crowd.position, view, _MARGIN)
+        everyone = len(self.rows) == len(crowd.position)
+        self.own = crowd if everyone else Crowd(*(column[self.rows] for column in crowd))
         self.pixel = view.pixel
         self.radius = np.maximum(self.own.genes[:, Gene.RADIUS], _LEAST_PIXELS * view.pixel)
         self.centre = self.own.position - self.own.body[:, State.ALTITUDE, None] * np.array(
@@ -91,12 +94,9 @@ class _Figures:
         figure, eye = (full_size | (np.arange(EYES) < EYES // 2)).nonzero()
         return figure, eye
 
-
-def _faded(colour: Array | str, alpha: Array | float) -> Array:
-    shape = np.broadcast_shapes(rgba(colour).shape[:-1], np.shape(alpha))
-    faded = np.broadcast_to(rgba(colour), (*shape, 4)).copy()
-    faded[..., 3] = 255 * np.clip(alpha, 0, 1)
-    return faded
+    def seen(self, figure: Array, eye: Array) -> Array:
+        """The colour that each of those eyes sees."""
+        return self.own.inputs[figure[:, None], 3 * eye[:, None] + np.arange(3)]
 
 
 def _wheels(figures: _Figures) -> Iterator[Drawable]:
@@ -136,16 +136,17 @@ def _eyes(figures: _Figures) -> Iterator[Drawable]:
     angle = figures.own.heading[figure] + figures.own.eyes[figure, eye, 0]
     outward = np.stack([np.cos(angle), np.sin(angle)], axis=1) * figures.radius[figure, None]
     size = 0.21 * figures.radius[figure]
-    seen = figures.own.inputs[:, : 3 * EYES].reshape(-1, EYES, 3)[figure, eye]
-    yield Discs(figures.centre[figure] + 0.74 * outward, size, "#f4f6fa", least_pixels=0.7)
-    yield Discs(figures.centre[figure] + 0.8 * outward, 0.6 * size, 0.6 * seen, least_pixels=0.4)
+    centre, seen = figures.centre[figure], figures.seen(figure, eye)
+    yield Discs(centre + 0.74 * outward, size, "#f4f6fa")
+    yield Discs(centre + 0.8 * outward, 0.6 * size, 0.6 * seen, least_pixels=0.4)
 
 
 def _draw(crowd: Crowd, view: View, space: Space, colour: Array) -> Iterator[Drawable]:
     figures = _Figures(crowd, view)
     own, radius, centre = figures.own, figures.radius, figures.centre
     detailed = 0 < len(radius) <= _MOST_DETAILED and radius.mean() >= _DETAIL_PIXELS * view.pixel
-    if detailed:
+    close = detailed and radius.mean() >= _CLOSE_PIXELS * view.pixel
+    if close:
         yield Discs(own.position + 0.25 * radius[:, None], 1.1 * radius, "#00000038")
         yield from _wheels(figures)
     if view.pixel < _ARMS_PIXEL:
@@ -156,22 +157,23 @@ def _draw(crowd: Crowd, view: View, space: Space, colour: Array) -> Iterator[Dra
     gape = np.where(closure > 0, 0.04, 0.75 * BITE_ARC)
     yield Discs(centre, radius, colour[figures.rows], own.heading, gape, relief=0.6)
     biting = closure > 0.1
-    flash = _faded("#ffe945", closure[biting])
+    flash = faded("#ffe945", closure[biting])
     behind = own.heading[biting] + math.pi
     yield Discs(centre[biting], radius[biting] + 8, flash, behind, math.pi - BITE_ARC, hollow=0.7)
-    if detailed:
+    if close:
         yield from _eyes(figures)
+    if detailed:
         health = own.health / FULL_HEALTH
         outer = 1.3 * radius + 2.2 * view.pixel
         thickness = np.maximum(0.08 * radius, 1.1 * view.pixel)
-        tint = _faded(ramp(health, stops=list(_HEALTH.values())), 0.85)
+        tint = faded(ramp(health, stops=list(_HEALTH.values())), 0.85)
         missing = math.pi * (1 - 0.4 * health)
         yield Discs(centre, outer, tint, own.heading, missing, hollow=1 - thickness / outer)
 
 
 @layer
 def corpses(position: Read[Position, Corpse], remains: Read[Remains, Corpse]) -> Discs:
-    return Discs(position, remains[:, 3], _faded(0.3 + 0.4 * remains[:, :3], 0.5), hollow=0.7)
+    return Discs(position, remains[:, 3], faded(0.3 + 0.4 * remains[:, :3], 0.5), hollow=0.7)
 
 
 @layer
@@ -242,7 +244,7 @@ def sound(crowd: Crowd, view: View, clock: Clock) -> Iterator[Drawable]:
     for ripple in range(2):
         phase = (clock.age / 120 + ripple / 2 + figures.own.genes[:, Gene.RADIUS] * 7) % 1
         radius = figures.radius + phase * volume * _MARGIN
-        yield Discs(figures.centre, radius, _faded(colour, 3 * volume * (1 - phase)), outline=1.4)
+        yield Discs(figures.centre, radius, faded(colour, 3 * volume * (1 - phase)), outline=1.4)
 
 
 @overlay(
@@ -260,8 +262,7 @@ def fields_of_view(crowd: Crowd, view: View, player: Player, senses: Senses) -> 
     reach = np.where(chosen, senses.sense_range, np.minimum(CELL_SIGHT, rim + 1.2 * room))
     reach = np.maximum(reach, 1.5 * rim)
     direction, half_angle = figures.own.eyes[figure, eye].T
-    seen = figures.own.inputs[:, : 3 * EYES].reshape(-1, EYES, 3)[figure, eye]
-    colour = _faded(0.45 + 0.8 * seen, np.where(chosen, 0.45, 0.3))
+    colour = faded(0.45 + 0.8 * figures.seen(figure, eye), np.where(chosen, 0.45, 0.3))
     behind = figures.own.heading[figure] + direction + math.pi
     opening = math.pi - np.maximum(half_angle, 0.03)
     yield Discs(figures.centre[figure], reach, colour, behind, opening, hollow=rim / reach)

@@ -17,6 +17,8 @@ _SHADER = asset_text("agents/map.glsl")
 _RELIEF_SAMPLES = 400_000
 _WARMTH = ("#3b5bdb", "#74c0fc", "#f1f3f5", "#ffa94d", "#e03131")
 _MARGIN = 2
+_LAG_TICKS, _LAGS_IN_A_DAY = 24, 200
+"""Lightning lasts longer than this, and dusk moves too little to leave a seam."""
 
 
 def _enlarged(values: Array, times: int) -> Array:
@@ -54,7 +56,9 @@ def _relief(elevation: bytes, lines: int, columns: int) -> Array:
     hills = hills + (hills - 0.5).clip(0) * (0.06 * coarse + 0.006 * fine) + 0.15 * height
     slope = times * (hills - np.roll(hills, (1, 1), (0, 1)))
     channels = height, 0.5 + 0.3 * np.tanh(7 * slope), 0.5 + 0.17 * fine, 0.5 + 0.15 * coarse
-    return np.asarray(np.stack(channels, axis=-1).clip(0, 1) * 255 + 0.5).astype(np.uint8)
+    relief: Array = (np.stack(channels, axis=-1).clip(0, 1) * 255 + 0.5).astype(np.uint8)
+    relief.flags.writeable = False
+    return relief
 
 
 def _relief_of(ground: Ground) -> Array:
@@ -69,6 +73,7 @@ def terrain(ground: Ground, clock: Clock, day_length: DayLength) -> Picture:
         shader=_SHADER,
         uniforms={"day": clock.age % day_length / day_length},
         textures={"relief": _relief_of(ground)},
+        lag=min(_LAG_TICKS, day_length // _LAGS_IN_A_DAY),
     )
 
 

@@ -23,6 +23,7 @@ from ...engine.public import (
     layer,
     rgba,
 )
+from ...engine.render.colours import faded
 from ...systems.hatching.components import LastToucher, Loose, MaturingTime, Mouth, Piles, TouchedAt
 from ...systems.hatching.piles import SCAN_TICKS
 from ...systems.hatching.swimming import Steered, Waypoint
@@ -50,10 +51,6 @@ class Bots(NamedTuple):
 
 def _directions(angle: Array) -> Array:
     return np.stack([np.cos(angle), np.sin(angle)], axis=1)
-
-
-def faded(colours: Array, alpha: float) -> Array:
-    return np.asarray(colours * np.array([1, 1, 1, alpha]), np.uint8)
 
 
 def centres(piles: Array) -> Array:

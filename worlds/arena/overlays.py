@@ -23,6 +23,7 @@ from ...engine.public import (
     ramp,
     rgba,
 )
+from ...engine.render.colours import faded
 from ...systems.chronicle import Lineage
 from ...systems.hatching.components import (
     SQUARES,
@@ -34,7 +35,7 @@ from ...systems.hatching.components import (
 )
 from ...systems.hatching.piles import Ripening, count_cells, dense_above, find_piles, judge
 from .dish import BOT_RADIUS, CELL_RADIUS
-from .look import GOLD, arcs, centres, faded, ripeness
+from .look import GOLD, arcs, centres, ripeness
 
 _VERDICTS = {
     "too small": "#7fa8c9",

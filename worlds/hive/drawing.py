@@ -1,6 +1,5 @@
 """What the hive's two panels both draw."""
 
-import functools
 import json
 import re
 from collections.abc import Sequence
@@ -10,7 +9,8 @@ from imgui_bundle import ImVec2, imgui
 
 from ...engine.files.disk import write_text
 from ...engine.player.panel import PanelHost
-from ...engine.public import Array, rgba
+from ...engine.player.ui.theme import ink
+from ...engine.public import Array
 from ...systems.lattice.grid import STEP_X, STEP_Y, Square
 from .creature import Creature
 from .look import COLOURS
@@ -18,11 +18,6 @@ from .organism_files import write_creature
 
 GROUND = "#0b111b"
 _LEAST_SIDE_FOR_DETAIL = 9
-
-
-@functools.cache
-def ink(colour: str) -> int:
-    return int(rgba(colour).view("<u4")[0])
 
 
 def draw_cell(centre: ImVec2, side: float, kind: int, facing: int) -> None:

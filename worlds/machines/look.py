@@ -18,6 +18,7 @@ from ...engine.public import (
     categories,
     layer,
 )
+from ...engine.render.culling import in_view
 from ...systems.places import offsets
 from ...systems.softbody.matter import (
     CELL_ENERGY,
@@ -41,6 +42,7 @@ FUNCTION_COLOURS = {
 }
 FOOD_COLOUR, SITE_COLOUR, TOKEN_COLOUR = "#2c6e5c", "#ffd23f", "#ffffff"
 RADIUS = 0.39
+_MARGIN = 2.0
 _MOST_BEADS = 3000
 _LEAST_PIXELS = 3.5
 """Where a world unit is fewer pixels across than this, cells are plain dots without bonds."""
@@ -58,12 +60,9 @@ class Scene(NamedTuple):
     blocked: Read[Blocked, Cell]
     host: Read[Host, Token]
 
-
-def in_view(position: Array, view: View, margin: float = 2.0) -> Array:
-    x, y = position[:, 0] - view.left, position[:, 1] - view.top
-    return np.flatnonzero(
-        (x > -margin) & (x < view.width + margin) & (y > -margin) & (y < view.height + margin)
-    )
+    def shown(self) -> Array:
+        """The rows of the cells in view."""
+        return in_view(self.position, self.view, _MARGIN)
 
 
 def is_close(view: View) -> bool:
@@ -141,7 +140,7 @@ def halos(scene: Scene) -> Iterator[Drawable]:
     """A soft light in every body that carries a token, so that the living stand out."""
     built = np.flatnonzero(scene.body >= 0)
     lit = scene.position[built[is_alive(scene, built)]]
-    lit = lit[in_view(lit, scene.view)]
+    lit = lit[in_view(lit, scene.view, _MARGIN)]
     if len(lit) <= _MOST_BEADS:
         for radius, colour in ((1.55, "#4f8dff08"), (1.15, "#4f8dff0a"), (0.75, "#6fb0ff10")):
             yield Discs(lit, radius, colour, least_pixels=1.6 * radius)
@@ -150,7 +149,7 @@ def halos(scene: Scene) -> Iterator[Drawable]:
 @layer
 def cells(scene: Scene) -> Iterator[Drawable]:
     """Cells in the colours of their functions."""
-    shown = in_view(scene.position, scene.view)
+    shown = scene.shown()
     yield from draw_cells(scene, shown, function_colours(scene, shown))
 
 

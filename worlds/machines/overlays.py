@@ -26,7 +26,7 @@ from ...systems.tokens.scanner import LONGEST_WALK, spiral
 from ...systems.tokens.state import BRANCHES, Body, Branch, Job
 from .anatomy import cluster_of, upstream_of
 from .census import Machine
-from .look import FOOD_COLOUR, FUNCTION_COLOURS, Scene, draw_cells, function_colours, in_view
+from .look import FOOD_COLOUR, FUNCTION_COLOURS, Scene, draw_cells, function_colours
 
 HUE_COLOURS = ("#4f7dff", "#ff5f56", "#2fa87f", "#f0e442", "#c792ff", "#5ff2e0", "#9aa4b5")
 _RICH = 250.0
@@ -49,7 +49,7 @@ def _labels(scene: Scene, rows: Array, numbers: Array) -> Iterator[Drawable]:
 )
 def functions(scene: Scene) -> Iterator[Drawable]:
     """The usual colours, with their legend."""
-    shown = in_view(scene.position, scene.view)
+    shown = scene.shown()
     yield from draw_cells(scene, shown, function_colours(scene, shown))
 
 
@@ -61,14 +61,14 @@ def functions(scene: Scene) -> Iterator[Drawable]:
 )
 def energy(scene: Scene) -> Iterator[Drawable]:
     """Each cell's energy. Under 50 it dies."""
-    shown = in_view(scene.position, scene.view)
+    shown = scene.shown()
     yield from draw_cells(scene, shown, ramp(scene.energy[shown], LEAST_ENERGY, _RICH))
 
 
 @overlay("B", replaces="cells", legend={str(n): PALETTE[n] for n in range(BRANCHES)})
 def branches(scene: Scene, branch: Read[Branch, Cell]) -> Iterator[Drawable]:
     """Branch numbers. A token hops to every bonded cell whose number is one higher."""
-    shown = in_view(scene.position, scene.view)
+    shown = scene.shown()
     colours = categories(branch[shown])
     is_food = (scene.body[shown] < 0) & (scene.function[shown] == Job.INERT)
     colours[is_food] = rgba(_LIFELESS)
@@ -79,7 +79,7 @@ def branches(scene: Scene, branch: Read[Branch, Cell]) -> Iterator[Drawable]:
 @overlay("K", replaces="cells", legend={hue.name.lower(): HUE_COLOURS[hue] for hue in Hue})
 def colours(scene: Scene, colour: Read[Colour, Cell]) -> Iterator[Drawable]:
     """The colours that cells inherit, which sensors and digesters can tell apart."""
-    shown = in_view(scene.position, scene.view)
+    shown = scene.shown()
     yield from draw_cells(scene, shown, categories(colour[shown], HUE_COLOURS))
 
 
@@ -88,7 +88,7 @@ def lineages(
     scene: Scene, bodies: Read[Body, Machine], lineage: Read[Lineage, Machine]
 ) -> Iterator[Drawable]:
     """Each machine in its lineage's colour from the family tree."""
-    shown = in_view(scene.position, scene.view)
+    shown = scene.shown()
     tints = np.tile(rgba(_LIFELESS), (len(shown), 1))
     alive, order = np.isin(scene.body[shown], bodies), np.argsort(bodies)
     tints[alive] = hues(lineage)[order[bodies.searchsorted(scene.body[shown[alive]], sorter=order)]]
@@ -100,10 +100,7 @@ def scan_order(scene: Scene, frame: Frame) -> Iterator[Drawable]:
     """The order in which the selected machine's scanner numbers cells, or every scanner's."""
     cells = scene.sim["cells"]
     selected = cells.row_of(scene.sim.selected)
-    if selected >= 0:
-        rows = np.array(list(cluster_of(cells, selected)))
-    else:
-        rows = in_view(scene.position, scene.view)
+    rows = np.array(list(cluster_of(cells, selected))) if selected >= 0 else scene.shown()
     scanners = rows[(scene.function[rows] == Job.SCANNER) & (frame.counts[rows] > 0)]
     path, walks = np.empty(LONGEST_WALK, np.int64), []
     for scanner in scanners[: 1 if selected >= 0 else _MOST_LABELS].tolist():

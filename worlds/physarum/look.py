@@ -26,6 +26,7 @@ from ...engine.public import (
     overlay,
     rgba,
 )
+from ...engine.render.culling import in_view
 from ...systems.trails.field import Colony, Trail
 from ...systems.trails.following import Sensors
 
@@ -121,8 +122,7 @@ def sensors(
     sim: Simulation, position: Read[Position], heading: Read[Heading], sensors: Sensors, view: View
 ) -> Iterator[Drawable]:
     """Where a sample of the agents is smelling. Zoom in to see them all."""
-    corner = position - np.array([view.left, view.top], np.float32)
-    shown = np.flatnonzero(((corner >= 0) & (corner < (view.width, view.height))).all(axis=1))
+    shown = in_view(position, view)
     room = (view.width * view.height) / (4 * sensors.sensor_distance + 20 * view.pixel) ** 2
     # Chosen by id, so that the same agents stay marked from frame to frame.
     stride = 1 << max(0, math.ceil(math.log2(len(shown) / (2 * room + 20) + 1e-9)))

@@ -1,5 +1,7 @@
 """The game's one visual identity."""
 
+import functools
+
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
 from ...render.colours import rgba
@@ -28,6 +30,7 @@ def colour(code: str) -> ImVec4:
     return ImVec4(*(rgba(code) / 255).tolist())
 
 
+@functools.lru_cache(maxsize=1024)
 def ink(code: str) -> int:
     """A colour for a draw list."""
     return int.from_bytes(rgba(code).tobytes(), "little")
