@@ -102,7 +102,9 @@ class GameWindow(arcade.Window):
 
         left, top, width, height = (round(side * density) for side in self.pointer.area)
         game.ask_for_frame((max(width, 1), max(height, 1)), density)
-        self.clear(color=tuple(rgba(theme.GROUND).tolist()))
+        self.ctx.screen.use(force=True)
+        gl.glClearColor(*rgba(theme.GROUND) / 255)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)  # arcade's own would clear the unused depth too
         if game.shown and not self.interface.covers_world:
             bottom = self.get_framebuffer_size()[1] - top - height
             self._draw_world(game.shown.frame, left, bottom, width, height)

@@ -1,12 +1,13 @@
 """One moment of a simulation, ready to be drawn by another thread."""
 
-import math
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..ecs.components import Array, Position
+from ..ecs.components import Position
+from ..ecs.events import Event
 from ..ecs.parts import Layer, Overlay
 from ..ecs.services import View
 from ..ecs.simulation import Simulation
@@ -20,8 +21,8 @@ from .packing import Packed, pack
 from .text import caption
 
 _SPLASH_SECONDS = 0.8
-_MOST_SPLASHES = 300
-_CLEAR_PIXELS = 24
+_MOST_SPLASHES = 40
+_CLEAR_PIXELS = 30
 """A smaller splash is fainter, or from afar a crowd's would blot it out."""
 
 
@@ -104,23 +105,19 @@ def _selection(sim: Simulation) -> Iterator[Drawable]:
 
 
 def _splashes(sim: Simulation, view: View) -> Iterator[Drawable]:
+    """Each kind of event has its own allowance, so that a common one does not hide the rest."""
     life = _SPLASH_SECONDS * sim.world.pace
-    points: list[tuple[float, float]] = []
-    radii: list[float] = []
-    colours: list[Array] = []
+    recent: dict[type[Event], list[tuple[float, float, int]]] = defaultdict(list)
     for tick, kind, events in reversed(sim.events.splashes):
-        age = (sim.tick - tick) / life
-        if age >= 1 or len(radii) > _MOST_SPLASHES:
+        if sim.tick - tick >= life:
             break
-        widest = kind.splash_radius or 0.03 * sim.space.width
-        clarity = min(widest / view.pixel / _CLEAR_PIXELS, 1)
-        colour = faded(kind.splash or "", (1 - age) * clarity)
-        radius = widest * math.sqrt(age + 0.05)
-        points += zip(events["x"], events["y"], strict=True)
-        radii += [radius] * len(events)
-        colours += [colour] * len(events)
-    if points:
-        yield Discs(points, radii, np.array(colours), outline=2)
+        if room := _MOST_SPLASHES - len(recent[kind]):
+            recent[kind] += [(x, y, tick) for x, y in events[["x", "y"]][:room].tolist()]
+    for kind, found in recent.items():
+        rings = np.array(found).reshape(-1, 3)
+        age, widest = (sim.tick - rings[:, 2]) / life, kind.splash_radius or 0.03 * sim.space.width
+        colour = faded(kind.splash or "", (1 - age) * min(widest / view.pixel / _CLEAR_PIXELS, 1))
+        yield Discs(rings[:, :2], widest * np.sqrt(age + 0.05), colour, outline=2)
 
 
 def replayed_view(sim: Simulation) -> tuple[Camera, Sequence[str]] | None:

@@ -53,7 +53,7 @@ _INK = "#0b0e14"
 _LEAST_PIXELS = 3.6
 _DETAIL_PIXELS, _MOST_DETAILED = 5.0, 700
 """Health shows when the mean radius on screen is this large, and no more are in view."""
-_CLOSE_PIXELS = 8.0
+_CLOSE_PIXELS = 10.0
 """At a smaller radius than this, eyes, wheels and shadows would be a pixel wide or less."""
 _ARMS_PIXEL = 9.0
 _MARGIN = 130.0

@@ -80,11 +80,19 @@ class ChartsPanel:
             values = np.nan_to_num(np.concatenate([[0], *own.values()]))
             top = values.max() * 1.08 or 1
             implot.setup_axis_limits(implot.ImAxis_.y1, values.min(), top, imgui.Cond_.always)
-            for number, (name, line) in enumerate(own.items()):
-                colour = theme.colour(PALETTE[number % len(PALETTE)])
+            parts = [name.partition(".")[2] or name for name in own]
+            for part, line, code in zip(parts, own.values(), self._colours(parts), strict=True):
+                colour = theme.colour(code)
                 spec: Any = implot.Spec(line_color=colour, line_weight=1.6)
-                implot.plot_line(name.partition(".")[2] or name, ticks, line, spec)
+                implot.plot_line(part, ticks, line, spec)
             implot.end_plot()
+
+    def _colours(self, parts: list[str]) -> list[str]:
+        """As in the world, if some overlay's legend names them all."""
+        for overlay in self._game.world.overlays:
+            if overlay.legend.keys() >= set(parts):
+                return [overlay.legend[part] for part in parts]
+        return [PALETTE[number % len(PALETTE)] for number in range(len(parts))]
 
     def _export(self, path: Path) -> None:
         def write(sim: Simulation) -> None:
