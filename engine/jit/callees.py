@@ -22,22 +22,20 @@ class _Unoptimised(codegen.JITCodeLibrary):  # type: ignore[misc]
         super().__init__(state.targetctx.codegen(), state.func_id.func_qualname)
         self._state = state
 
-    def _is_recursive(self) -> bool:
-        """If so, the function needs machine code of its own after all."""
-        kinds = self._state.typemap.values()
-        return calls_by_address(self) or any(isinstance(k, types.RecursiveCall) for k in kinds)
-
     def _optimize_final_module(self) -> None:
-        if self._is_recursive():
+        """Only a recursive function needs machine code of its own."""
+        recurses = any(isinstance(t, types.RecursiveCall) for t in self._state.typemap.values())
+        self.has_machine_code = recurses or calls_by_address(self)
+        del self._state
+        if self.has_machine_code:
             super()._optimize_final_module()
 
     def _finalize_final_module(self) -> None:
-        if self._is_recursive():
+        if self.has_machine_code:
             super()._finalize_final_module()
         else:
             self._finalize_dynamic_globals()
             self._finalized = True
-        del self._state
 
 
 @functools.cache
@@ -54,6 +52,9 @@ def callee_compiler(usual: type = compiler.Compiler) -> type:
 
 def _entry_point(library: Any, description: Any, environment: Any) -> Any:
     """It is never called: numba only uses it as the key under which callers find the function."""
+    library.finalize()
+    if library.has_machine_code:
+        library.codegen.set_env(environment.env_name, environment)
     module, name = description.lookup_module(), description.qualname
     return _dynfunc.make_function(module, name, "", 0, environment, (library,))
 

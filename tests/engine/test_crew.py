@@ -63,6 +63,16 @@ def countdown(number):
     return countdown(number - 1) + 1 if number else 0
 
 
-def test_a_kernel_called_by_another_may_print_and_call_itself(capsys):
+def test_a_kernel_called_by_another_may_call_itself(capsys):
     assert kernel(lambda: countdown(1))() == 1
     assert capsys.readouterr().out == "count 1\ncount 0\n"
+
+
+@kernel
+def greet():
+    print("hello")
+
+
+def test_a_kernel_called_by_another_may_print(capsys):
+    kernel(lambda: greet())()
+    assert capsys.readouterr().out == "hello\n"
