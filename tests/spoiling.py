@@ -23,6 +23,8 @@ from animalcule.engine.files.saves import write_save
 from animalcule.engine.lab.plan import read_plan
 from animalcule.engine.mods.finding import switched_off
 from animalcule.engine.player.keys import Keymap, keys_file
+from animalcule.engine.render.camera import Camera
+from animalcule.engine.render.frame import compose, status_line
 from animalcule.worlds.hive.creature import Creature
 from animalcule.worlds.hive.organism_files import write_creature
 
@@ -136,7 +138,7 @@ def small(world, seed):
 
 def spoil_saves(world, seed, folder, tries):
     rng, sim, tally = np.random.default_rng(seed), small(world, seed), Tally()
-    for command in sample_commands(sim):
+    for command in (commands := sample_commands(sim)):
         with contextlib.suppress(InputError):
             sim.apply(command.name, **command.arguments)
     sim.step(pick([0, 30], rng))
@@ -153,9 +155,19 @@ def spoil_saves(world, seed, folder, tries):
         with tally.attempt(f"{world} save, seed {seed}, attempt {attempt}: {name}"):
             loaded = animalcule.load(path)
             with np.errstate(all="ignore"):  # the largest float is finite, so it is let in
+                _draw(loaded, rng)
                 loaded.step(3)
                 loaded.metrics()
+                command = pick(commands, rng)
+                with contextlib.suppress(InputError):
+                    loaded.apply(command.name, **command.arguments)
+                _draw(loaded, rng)
     return tally
+
+
+def _draw(sim, rng):
+    overlays = [pick(sim.world.overlays, rng).name]
+    compose(sim, Camera(zoom=pick([1, 8], rng)), (160, 90), overlays, footer=status_line(sim))
 
 
 def sample_commands(sim):

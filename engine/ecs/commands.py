@@ -127,8 +127,8 @@ def _edit(
                 column[row] = value
             else:
                 column[row : row + 1].reshape(-1)[slot] = value
-        if table.components[component] is Position and np.isfinite(column[row]).all():
-            column[row] = sim.space.confine(*column[row])
+            if table.components[component] is Position and np.isfinite(column[row]).all():
+                column[row] = sim.space.confine(*column[row])
         validate(sim)
     except (ValueError, TypeError, OverflowError, IndexError) as error:
         column[row] = before
