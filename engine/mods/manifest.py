@@ -1,8 +1,9 @@
 """What a mod can say about itself, and a mod as it was read."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any
 
 from ..ecs.components import Component, Data
 from ..ecs.params import Value
@@ -10,6 +11,7 @@ from ..ecs.parts import Function
 from ..ecs.system import Routine, plain
 from ..ecs.world import Population, World
 from ..errors import InputError
+from ..naming import canonical
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,6 +37,34 @@ class Mod:
             if not isinstance(value, list | tuple if listed else Mapping):
                 form = "a list, in [ ]" if listed else "a dict, in { }"
                 raise InputError(f"Mod's {option.name} must be {form}.")
+            fits, wanted = _ITEMS[option.name]
+            for item in value.items() if isinstance(value, Mapping) else value:
+                if not fits(item):
+                    raise InputError(f"Mod's {option.name} holds {wanted}, not {item!r:.60}.")
+
+
+def _are_components(kinds: object) -> bool:
+    return isinstance(kinds, list | tuple) and all(
+        isinstance(kind, type) and issubclass(kind, Component) for kind in kinds
+    )
+
+
+def _is_table(table: object) -> bool:
+    return isinstance(table, Population) and _are_components(table.components)
+
+
+def _named(fits: Callable[[object], bool]) -> Callable[[Any], bool]:
+    return lambda item: isinstance(item[0], str) and fits(item[1])
+
+
+_ITEMS: dict[str, tuple[Callable[[Any], bool], str]] = {
+    "worlds": (lambda name: isinstance(name, str), "names in quotes"),
+    "disable": (lambda name: isinstance(name, str), "names in quotes"),
+    "setup": (lambda item: callable(item) or isinstance(item, Routine), "functions"),
+    "components": (_named(_are_components), '"table": [Component, ...]'),
+    "tables": (_named(_is_table), '"name": Population([Component, ...])'),
+    "defaults": (_named(lambda _: True), '"parameter": value'),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,4 +91,5 @@ class ModFile:
         return [*self.parts, *map(plain, self.manifest.setup)]
 
     def is_for(self, world: str) -> bool:
-        return not self.worlds and world in (self.manifest.worlds or [world])
+        meant = map(canonical, self.manifest.worlds or [world])
+        return not self.worlds and canonical(world) in meant
