@@ -98,9 +98,7 @@ class Hotkeys:
 
     def _close_front(self) -> None:
         game = self._game
-        if game.file_question:
-            game.file_question = None
-        elif game.open_panels:
+        if game.open_panels:
             game.open_panels.popitem()
         elif game.now.selected >= 0:
             game.apply("select", entity=-1)

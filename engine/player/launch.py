@@ -4,6 +4,7 @@ import contextlib
 import gc
 import importlib
 import logging
+import signal
 import sys
 from collections.abc import Mapping
 
@@ -49,6 +50,7 @@ def launch(
             gc.freeze()  # what is imported never dies, so no collection need visit it
         if sys.platform == "darwin":
             _quit_by_closing()
+        signal.signal(signal.SIGTERM, lambda *_: arcade.exit())  # as at a log-out
         game.open(request)
         if welcome:
             game.toggle_panel("welcome")
@@ -71,7 +73,8 @@ def launch(
 
 
 def _quit_by_closing() -> None:
-    """The Quit of pyglet's macOS menu, and so Cmd+Q, would end the process before it autosaves."""
+    """On macOS pyglet lets Cmd+Q and Ctrl-C end the process at once, before it autosaves."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     with contextlib.suppress(Exception):  # the game is playable without
         cocoapy = importlib.import_module("pyglet.libs.darwin.cocoapy")
         application = cocoapy.ObjCClass("NSApplication").sharedApplication()

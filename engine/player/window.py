@@ -126,7 +126,10 @@ class GameWindow(arcade.Window):
 
     def _press(self, symbol: int, name: str | None) -> bool:
         """Whether a command took the key."""
-        if name and self.game.shown and not imgui.get_io().want_text_input:
+        for_imgui = imgui.get_io().want_text_input or (
+            name == "Escape" and self.interface.popup_open
+        )
+        if name and self.game.shown and not for_imgui:
             with self._forgiving(f"The key {name}"):
                 return self.hotkeys.press(symbol, name)
         return False

@@ -51,3 +51,10 @@ def test_keys_work_on_german_french_and_russian_keyboards(play):
         assert window.ask("game.tool == game.world.tools[1].name")
         press("ru", 33)  # where P would be
         assert window.ask("game.session.paused")
+
+        press("ru", 37, 32)  # Ctrl+O
+        press("ru", 33)
+        press("fr", 11)
+        assert window.ask("window.interface._files._name") == "зé"
+        window.key("Escape")
+        assert window.ask("game.file_question") is None

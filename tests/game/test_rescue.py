@@ -45,3 +45,14 @@ def test_each_kind_of_error_leaves_one_save_and_one_report(play):
         window.ask(f"setattr(window.interface._timeline, 'draw', {FAIL})")  # the game cannot go on
         assert window.game.wait(window.patience) == 1
         assert new_report() in window.log.read_text()
+
+
+def test_a_log_out_autosaves(play):
+    with play("play", "physarum/sparse-scouts") as window:
+        window.key("p")
+        window.click(400, 300)
+        state = window.ask("sim.hash()")
+        window.game.terminate()
+        assert window.game.wait(window.patience) == 0
+        (autosave,) = (window.home / "state/autosaves").glob("*.world")
+    assert animalcule.load(autosave).hash() == state

@@ -131,6 +131,9 @@ def test_the_camera_tools_inspector_and_presets(play):
         window.click_widget("Restart to apply")
         assert window.ask("len(sim['agents'])") == agents < 6000
 
+        window.click_widget("panels")
+        window.key("Escape")  # closes the menu, and not the panel behind it
+        assert window.ask("not window.interface.popup_open and 'inspector' in game.open_panels")
         window.click_widget("files")
         window.click_widget("##title")
         window.type("prg 1\n")  # as hotkeys: play, restart, gallery

@@ -57,6 +57,7 @@ _CLOSE_PIXELS = 10.0
 """At a smaller radius than this, eyes, wheels and shadows would be a pixel wide or less."""
 _ARMS_PIXEL = 9.0
 _MARGIN = 130.0
+_TAGS_IN_A_LAP = 1300
 
 
 class Crowd(NamedTuple):
@@ -184,12 +185,24 @@ def agents(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
     return _draw(crowd, view, space, 0.2 + 0.8 * (shown + 0.05) / (0.75 * brightest + 0.27))
 
 
-@overlay("Z", replaces="agents", legend={"one species": "#e58fc4", "a distant one": "#2fc79b"})
+def _tag_colours(tags: Array) -> Array:
+    """Round the hues, and more slowly through light and dark, so that no two laps are alike."""
+    laps = tags[:, None] / _TAGS_IN_A_LAP
+    hue = np.cos(math.tau * (laps + np.array([0, -1 / 3, 1 / 3])))
+    return rgba(0.64 + 0.1 * np.sin(1.7 * laps) + 0.34 * hue)
+
+
+_SAMPLE_TAGS = {"one species": 0, "a near one": 150, "a distant one": 650}
+_SPECIES = {
+    text: f"#{_tag_colours(np.array([tag]))[0, :3].tobytes().hex()}"
+    for text, tag in _SAMPLE_TAGS.items()
+}
+
+
+@overlay("Z", replaces="agents", legend=_SPECIES)
 def species(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
     """Colour by species tag: the nearer two tags, the nearer their colours."""
-    tag = crowd.genes[:, Gene.SPECIES, None]
-    colour = 0.62 + 0.38 * np.cos(tag / np.array([210.0, 330.0, 520.0]) + np.arange(3))
-    return _draw(crowd, view, space, colour)
+    return _draw(crowd, view, space, _tag_colours(crowd.genes[:, Gene.SPECIES]))
 
 
 @overlay("K", replaces="agents", legend=_KIN, ramp=True)

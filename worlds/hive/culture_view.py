@@ -47,7 +47,7 @@ def _doubled(values: Array) -> Array:
 @overlay(
     "V",
     replaces="ground",
-    legend={"one culture": "#2c8a6a", "another": "#5a54b0", "silent": "#06080d"},
+    legend={"one culture": CREED_COLOURS[4], "another": CREED_COLOURS[0], "silent": "#06080d"},
 )
 def culture(hive: Read[Hive], tiling: Collective, space: Space, view: View) -> Iterator[Drawable]:
     """Regions that think alike share a colour, and silent land stays dark."""

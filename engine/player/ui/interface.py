@@ -61,7 +61,7 @@ class Interface:
         }
         self._world_panels: dict[str, WorldPanel] = {}
         self._covered: list[tuple[ImVec2, ImVec2]] = []
-        self._popup_open = False
+        self.popup_open = False
 
     @property
     def covers_world(self) -> bool:
@@ -70,7 +70,7 @@ class Interface:
     def is_world_at(self, x: float, y: float) -> bool:
         """ImGui's own answer is a frame late, which a quick click would slip past."""
         under = any(a.x - 4 <= x < b.x + 4 and a.y - 4 <= y < b.y + 4 for a, b in self._covered)
-        return not (under or self._popup_open or self.covers_world)
+        return not (under or self.popup_open or self.covers_world)
 
     def draw(self) -> None:
         game, (width, height) = self._game, map(int, imgui.get_io().display_size)
@@ -87,7 +87,10 @@ class Interface:
         for name in ("welcome", "experiment"):
             if (card := imgui.internal.find_window_by_name(name)) and card.active:
                 self._covered.append((ImVec2(card.pos.x, card.pos.y), card.pos + card.size))
-        self._popup_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        if self.popup_open and imgui.is_key_pressed(imgui.Key.escape):
+            imgui.internal.close_popups_except_modals()
+            game.file_question = None
+        self.popup_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
 
     def _guarded(self, draw: Callable[[], None], panel: str | None = None) -> None:
         """A mistake in the input is shown, and a panel that breaks is closed; the game goes on."""

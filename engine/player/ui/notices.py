@@ -37,9 +37,10 @@ class Notices:
 
     def draw(self, area: Area) -> None:
         game = self._game
+        covered = "gallery" in game.open_panels or game.file_question
         if progress := game.session.progress:
             self._progress(area, *progress)
-        elif game.shown and game.interface_shown and "gallery" not in game.open_panels:
+        elif game.shown and game.interface_shown and not covered:
             if "welcome" in game.open_panels:
                 self._welcome(area)
             elif game.experiment:

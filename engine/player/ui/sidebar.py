@@ -104,6 +104,8 @@ def _legend(overlay: Overlay) -> None:
         if number:
             flow(f" {text}")
         corner = imgui.get_cursor_screen_pos()
-        canvas.add_circle_filled(ImVec2(corner.x + 5, corner.y + line / 2), 5, theme.ink(code))
-        canvas.add_text(ImVec2(corner.x + 14, corner.y), theme.ink(theme.TEXT), text)
+        centre = ImVec2(corner.x + 6, corner.y + line / 2)
+        canvas.add_circle_filled(centre, 6, theme.ink("#ffffff50"))  # a rim, for dark colours
+        canvas.add_circle_filled(centre, 5, theme.ink(code))
+        canvas.add_text(ImVec2(corner.x + 15, corner.y), theme.ink(theme.TEXT), text)
         imgui.dummy(ImVec2(imgui.calc_text_size(text).x + 18, line))

@@ -11,7 +11,7 @@ from ...naming import canonical, label
 from ..game import SPEEDS, Game
 from ..keeper import Keeper
 from ..request import Request
-from .widgets import Buttons, hint
+from .widgets import Buttons, hint, menu
 
 _FILM_SIZES = ((854, 480), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160))
 _ROOMY_WIDTH = 1150
@@ -61,16 +61,15 @@ class TopBar:
         imgui.same_line()
         imgui.set_next_item_width(120)
         speed = game.speed
-        text = (
-            "flat out"
-            if math.isinf(speed)
-            else f"{speed:g}×"
-            if speed >= 1
-            else f"1/{1 / speed:g}×"
-        )
+        text = f"{speed:g}×" if speed >= 1 else f"1/{1 / speed:g}×"
         flags = imgui.SliderFlags_.no_input
         moved, notch = imgui.slider_int(
-            "##speed", SPEEDS.index(speed), 0, len(SPEEDS) - 1, text, flags
+            "##speed",
+            SPEEDS.index(speed),
+            0,
+            len(SPEEDS) - 1,
+            "flat out" if math.isinf(speed) else text,
+            flags,
         )
         hint("Speed, from slow motion to flat out")
         if moved:
@@ -82,9 +81,7 @@ class TopBar:
             "notes", f"{icons.ICON_FA_BOOK_OPEN}{'  Notes' * roomy}", "notes" in game.open_panels
         )
         imgui.same_line()
-        if imgui.button(f"{icons.ICON_FA_WINDOW_RESTORE}{'  Panels' * roomy}###panels"):
-            imgui.open_popup("panel menu")
-        if imgui.begin_popup("panel menu"):
+        if menu(f"{icons.ICON_FA_WINDOW_RESTORE}{'  Panels' * roomy}", "panels"):
             for panel in game.world.panels:
                 command = f"panel.{canonical(panel.title)}"
                 button.menu_item(command, panel.title, panel.title in game.open_panels)
@@ -92,9 +89,7 @@ class TopBar:
                 button.menu_item(name, label(name), name in game.open_panels)
             imgui.end_popup()
         imgui.same_line()
-        if imgui.button(f"{icons.ICON_FA_FLOPPY_DISK}{'  Files' * roomy}###files"):
-            imgui.open_popup("file menu")
-        if imgui.begin_popup("file menu"):
+        if menu(f"{icons.ICON_FA_FLOPPY_DISK}{'  Files' * roomy}", "files"):
             self._file_menu()
             imgui.end_popup()
         imgui.same_line()
@@ -143,9 +138,8 @@ class TopBar:
         size = _FILM_SIZES[imgui.combo("Size", _FILM_SIZES.index(shot.size), sizes)[1]]
         imgui.set_next_item_width(160)
         flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
-        keeper.time_lapse = imgui.slider_int("Time-lapse", keeper.time_lapse, 1, 200, "%d×", flags)[
-            1
-        ]
+        _, lapse = imgui.slider_int("Time-lapse", keeper.time_lapse, 1, 200, "%d×", flags)
+        keeper.time_lapse = lapse
         status = imgui.checkbox("Status line", shot.status)[1]
         captions = imgui.checkbox("Captions from the chronicle", shot.captions)[1]
         keeper.shot = replace(shot, size=size, status=status, captions=captions)

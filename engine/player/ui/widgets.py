@@ -61,6 +61,14 @@ def toggle(text: str, on: bool, colour: str = theme.CHOSEN, width: float = 0) ->
     return pressed
 
 
+def menu(text: str, name: str) -> bool:
+    """A button whose menu drops below it. If it is open, fill it and call `imgui.end_popup`."""
+    if imgui.button(f"{text}###{name}"):
+        imgui.open_popup(name)
+    imgui.set_next_window_pos(imgui.get_item_rect_max() + ImVec2(0, 4), pivot=ImVec2(1, 0))
+    return imgui.begin_popup(name)
+
+
 def flow(text: str) -> None:
     """Stay on this line if a button with `text` still fits."""
     imgui.same_line()
