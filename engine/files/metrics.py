@@ -10,8 +10,8 @@ from .disk import replacing
 
 def write_metrics(path: Path, rows: Sequence[Mapping[str, float]]) -> None:
     """A series that appears late, such as a new generation, is 0 until then."""
-    zeros = dict.fromkeys((name for row in rows for name in row), 0.0)
-    write_csv(path, ({name: row.get(name, 0) for name in zeros} for row in rows))
+    names = dict.fromkeys(name for row in rows for name in row)
+    write_csv(path, ({name: row.get(name, 0) for name in names} for row in rows))
 
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> None:

@@ -26,12 +26,12 @@ _CAUSES = {
 """By the few characters around the place where a parser gave up."""
 
 
-def parse_json(text: str, source: object) -> Any:
+def parse_json(text: str, source: object, levels: int = MOST_NESTING) -> Any:
     """`source` names the text in a message."""
     if text.count("[") + text.count("{") > MOST_CONTAINERS:
         raise InputError(f"{source}: it has more than {MOST_CONTAINERS:,} lists and objects.")
     try:
-        return _within_limits(json.loads(text))
+        return _within_limits(json.loads(text), levels)
     except json.JSONDecodeError as error:
         cause = _likely_cause(text, error.pos)
         raise InputError(
@@ -43,7 +43,7 @@ def parse_json(text: str, source: object) -> Any:
 
 def parse_toml(text: str, source: object) -> dict[str, Any]:
     try:
-        return dict(_within_limits(tomli.loads(text)))
+        return dict(_within_limits(tomli.loads(text), MOST_NESTING))
     except tomli.TOMLDecodeError as error:
         line, cause = text.split("\n")[error.lineno - 1].strip(), _likely_cause(text, error.pos)
         raise InputError(
@@ -53,9 +53,9 @@ def parse_toml(text: str, source: object) -> dict[str, Any]:
         raise _beyond_limits(source, error) from None
 
 
-def _within_limits(data: Any) -> Any:
+def _within_limits(data: Any, levels: int) -> Any:
     level = [data]
-    for _ in range(MOST_NESTING + 1):
+    for _ in range(levels + 1):
         if any(type(item) is int and item.bit_length() > _MOST_BITS for item in level):
             raise ValueError
         holders = [item for item in level if type(item) in (dict, list)]

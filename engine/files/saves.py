@@ -21,7 +21,7 @@ from ..ecs.components import Array
 from ..ecs.snapshot import MOST_STATE_BYTES, Snapshot
 from ..errors import MALFORMED, DamagedFileError, InputError
 from .disk import MOST_TEXT_BYTES, reason, replacing
-from .parsing import parse_json
+from .parsing import MOST_NESTING, parse_json
 
 SAVE_FORMAT, SAVE_VERSION = "animalcule save", 1
 _MANIFEST = "manifest.json"
@@ -94,7 +94,8 @@ class Archive:
         _check_sizes(size, (m.file_size for m in members.infolist() if m.filename != _MANIFEST))
         with self._open(_MANIFEST) as file:
             text = file.read(size).decode("utf-8-sig")
-        self.manifest: dict[str, Any] = parse_json(text, "its manifest")
+        # An imported file lies a few levels down in it.
+        self.manifest: dict[str, Any] = parse_json(text, "its manifest", MOST_NESTING + 8)
         if self.manifest["format"] != kind:
             raise InputError(f"it is not an {kind}, but says {self.manifest['format']!r:.40}.")
         if type(written := self.manifest["version"]) is not int or written < 1:

@@ -125,6 +125,14 @@ def test_nesting_and_numbers_have_limits(tmp_path, name, text, message):
         animalcule.load(tmp_path / name)
 
 
+def test_the_deepest_file_that_opens_can_be_saved_and_opened_again(tmp_path):
+    organism = spoiling.TEXT_FORMATS["classic organism"][1]()
+    (tmp_path / "a.json").write_text(json.dumps(organism | {"x": json.loads("[" * 31 + "]" * 31)}))
+    sim = animalcule.load(tmp_path / "a.json")
+    sim.save(tmp_path / "a.world")
+    assert animalcule.load(tmp_path / "a.world").hash() == sim.hash()
+
+
 def test_text_has_limits_on_size(tmp_path):
     for name, size in (("a.toml", 32), ("a.json", 256)):
         with (tmp_path / name).open("wb") as file:
