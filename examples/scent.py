@@ -5,15 +5,7 @@ import animalcule as ac
 trails = ac.systems.trails
 
 # No random turn: the bots wander enough as it is.
-SYSTEMS = [
-    system.using(on="bots", fixed={"random_turn": 0})
-    for system in (
-        trails.follow_trails,
-        trails.sum_trail_rows,
-        trails.spread_trails,
-        trails.lay_trails,
-    )
-]
+SYSTEMS = [system.using(on="bots", fixed={"random_turn": 0}) for system in trails.SYSTEMS]
 
 MOD = ac.Mod(
     worlds=["arena"],

@@ -1,5 +1,6 @@
 """Storage for runs of values whose length differs between entities."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from numpy.typing import ArrayLike
 from ..jit.compile import allocating, kernel, with_compiled_methods
 from .components import Array, Pool
 
+_CACHE_LINE = 64
 _LEAST_ROOM = 1 << 14
 MOST_VALUES = 1 << 30
 
@@ -130,7 +132,10 @@ class PoolStorage:
 
 def blank(shape: tuple[int, ...], dtype: np.dtype[np.generic], default: object) -> Array:
     """Zeros cost no memory until they are written, so spare capacity is nearly free."""
-    values = np.zeros(shape, dtype)
+    size = math.prod(shape) * dtype.itemsize
+    memory = np.zeros(size + _CACHE_LINE, np.uint8)
+    first = -memory.ctypes.data % _CACHE_LINE  # so that no vector straddles two lines
+    values: Array = memory[first : first + size].view(dtype).reshape(shape)
     if np.any(default):  # type: ignore[call-overload]
         values[...] = default
     return values

@@ -9,7 +9,7 @@ from typing_extensions import TypeVar
 
 from ..errors import InputError, unknown
 from ..jit.compile import kernel, with_compiled_methods
-from ..jit.machine import move_bytes
+from ..jit.machine import move_items
 from .components import Array, Births, Component, Dead, Id, Parent, Pool, Tag
 from .pool import PoolStorage, blank
 
@@ -145,6 +145,7 @@ class Table:
 
     def reorder(self, order: Array) -> None:
         """Make row `order[k]` row k. Sort in Phase.PREPARE, before any births."""
+        order = order.astype(np.intp)
         for kind in self.columns:
             if kind is not Dead or self[Dead].any():
                 self[kind][...] = self[kind].take(order, axis=0)
@@ -277,15 +278,13 @@ def _rows_after_deaths(dead: Array) -> Array:
 
 @kernel
 def _close_gaps(memory: Array, fresh_row: Array, gaps: Array, count: int) -> None:
-    row_bytes = len(fresh_row)
+    size = len(fresh_row)
     for k in range(len(gaps)):
         start = gaps[k] + 1
         stop = gaps[k + 1] if k + 1 < len(gaps) else count
-        target = start - k - 1
-        move_bytes(memory, target * row_bytes, start * row_bytes, (stop - start) * row_bytes)
+        move_items(memory, (start - k - 1) * size, memory, start * size, (stop - start) * size)
     for row in range(count - len(gaps), count):
-        for byte in range(row_bytes):
-            memory[np.uint64(row * row_bytes + byte)] = fresh_row[byte]
+        move_items(memory, row * size, fresh_row, 0, size)
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
-from numba.core import cgutils, types
+from numba.core import cgutils, config, types
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -25,14 +25,25 @@ def _atomic_increment(_: Any, counter: Any) -> Any:
     return types.int64(counter), generate
 
 
-def _memmove(_: Any, memory: Any, target: Any, source: Any, count: Any) -> Any:
+def _memmove(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        base = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        to, start = (builder.gep(base, [offset]) for offset in arguments[1:3])
-        cgutils.raw_memmove(builder, to, start, arguments[3], 1)
+        ends, count = [], arguments[4]
+        for k in (0, 2):
+            array = context.make_array(signature.args[k])(context, builder, arguments[k])
+            place = arguments[k + 1]
+            if context.enable_boundscheck or config.BOUNDSCHECK:
+                for edge in (place, builder.add(place, count)):
+                    cgutils.do_boundscheck(
+                        context, builder, edge, builder.add(array.nitems, edge.type(1))
+                    )
+            ends.append(builder.gep(array.data, [place]))
+        size = context.get_abi_sizeof(context.get_data_type(target.dtype))
+        cgutils.raw_memmove(builder, *ends, count, size)
         return context.get_dummy_value()
 
-    return types.void(memory, types.int64, types.int64, types.int64), generate
+    if target.dtype == source.dtype and target.layout == source.layout == "C":
+        return types.void(target, types.int64, source, types.int64, types.int64), generate
+    return None
 
 
 def _prefetch_item(_: Any, array: Any, item: Any) -> Any:
@@ -62,9 +73,10 @@ def take_ticket(counter: NDArray[np.int64]) -> int:
     return int(counter[0]) - 1
 
 
-@compiled_as(lambda memory, target, source, count: _move(memory, target, source, count))
-def move_bytes(memory: NDArray[np.uint8], target: int, source: int, count: int) -> None:
-    memory[target : target + count] = memory[source : source + count]
+@compiled_as(lambda target, to, source, start, count: _move(target, to, source, start, count))
+def move_items(target: NDArray[Any], to: int, source: NDArray[Any], start: int, count: int) -> None:
+    """Copy a run between flattened arrays. A short run of fixed length needs no loop."""
+    target.reshape(-1)[to : to + count] = source.reshape(-1)[start : start + count]
 
 
 @compiled_as(lambda number: np.uint32(number))

@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from ...engine.jit.machine import move_items
 from ...engine.public import (
     Array,
     Field,
@@ -24,22 +25,23 @@ from ...engine.public import (
     system,
 )
 from ..physics.angles import cosine, signed_angle, sine
-from .field import (
+from .field import Colony, Trail
+from .strips import (
     BATCH,
-    Colony,
+    STRIP,
     Lattice,
-    Trail,
-    find_squares,
-    flat_square,
+    column_offset,
+    in_squares,
     lap,
     lattice_of,
-    to_squares,
-    trail_shape,
+    row_offset,
+    strips_shape,
+    write_row,
 )
 
 
-class Appeal(Field, shape=trail_shape, scratch=True):
-    """What each colony senses when it has rivals: its own trail less a share of theirs."""
+class Appeal(Field, shape=strips_shape, scratch=True):
+    """What each colony senses: its own trail, less a share of its rivals'."""
 
 
 class Sampling(enum.IntEnum):
@@ -67,7 +69,7 @@ class Steering(NamedTuple):
 
 
 @system(Phase.SENSE, parallel=True, block=128)
-def weigh_rivals(
+def weigh_trails(
     rows: RowsOf[Trail],
     trail: Read[Trail],
     appeal: Write[Appeal],
@@ -81,26 +83,20 @@ def weigh_rivals(
         ),
     ] = 1.0,
 ) -> None:
-    """Subtract the rivals' trails from each colony's own, once a square and not once a sensor."""
-    if len(trail) == 1:
-        return
-    for y in rows:
-        for own in range(len(trail)):
-            _copy(trail[own, y], appeal[own, y])
+    """Work out what each colony senses, once a square and not once a sensor."""
+    line = np.zeros(appeal.shape[1] * STRIP, np.float32)
+    for own in range(len(trail)):
+        for y in rows:
+            move_items(line, 0, trail[own, y], 0, trail.shape[2])
             for rival in range(len(trail)):
                 if rival != own:
-                    _subtract_scaled(trail[rival, y], rival_weight, appeal[own, y])
-
-
-@kernel
-def _copy(source: Array, target: Array) -> None:
-    for x in range(len(target)):
-        target[x] = source[x]
+                    _subtract_scaled(trail[rival, y], rival_weight, line)
+            write_row(appeal[own], y, line)
 
 
 @kernel
 def _subtract_scaled(source: Array, weight: float, target: Array) -> None:
-    for x in range(len(target)):
+    for x in range(len(source)):
         target[x] -= weight * source[x]
 
 
@@ -109,6 +105,11 @@ class _Agents(NamedTuple):
     position: Read[Position]
     heading: Write[Heading]
     colony: Read[Colony]
+
+
+# A batch's working values lie end to end in one array, so that the compiler sees no overlap.
+_X, _Y, _COSINE, _SINE, _ACROSS, _DOWN, _SMELT = range(0, 7 * BATCH, BATCH)
+_LEFT, _RIGHT, _ABOVE, _BELOW = range(0, 4 * BATCH, BATCH)
 
 
 @system(Phase.STEER, parallel=True, block=2048)
@@ -123,87 +124,99 @@ def follow_trails(
     steering: Steering,
 ) -> None:
     """Sample the trail to the left, ahead and to the right, and turn towards the strongest."""
-    lattice, xy = lattice_of(trail, space), agents.position.reshape(-1)
-    sensed = (trail if len(trail) == 1 else appeal).reshape(-1)
-    body, probe = np.empty((4, BATCH), np.float32), np.empty((2, BATCH), np.float32)
-    smelt, corners = np.empty((3, BATCH), np.float32), np.empty((4, BATCH), np.uint32)
+    lattice, sensed = lattice_of(trail, appeal, space), appeal.reshape(-1)
+    xy, ids = agents.position.reshape(-1), agents.ids.view(np.uint32)
+    work, squares = np.empty(_SMELT + 3 * BATCH, np.float32), np.empty(4 * BATCH, np.uint32)
     for start in range(rows.start, rows.stop, BATCH):
         stop = min(start + BATCH, rows.stop)
         heading, colony = agents.heading[start:stop], agents.colony[start:stop]
-        to_squares(xy[2 * start : 2 * stop], lattice, body[0], body[1])
-        _face(heading, body[2], body[3])
+        _face(xy[2 * start : 2 * stop], heading, lattice, work)
         for sensor in range(3):
-            angle = np.float32(sensor - 1) * sensors.sensor_angle
-            _reach(body, len(heading), angle, sensors.sensor_distance, lattice, probe)
+            angle, reach = np.float32(sensor - 1) * sensors.sensor_angle, sensors.sensor_distance
+            offset = reach * math.cos(angle), reach * math.sin(angle)
+            smelt = work[_SMELT + sensor * BATCH :][: stop - start]
             if sensors.sampling == Sampling.NEAREST:
-                find_squares(probe[0], probe[1], colony, lattice, corners[0])
-                _read_nearest(sensed, corners[0, : len(heading)], smelt[sensor])
+                _find_nearest(work, colony, offset, lattice, squares)
+                _read_nearest(sensed, squares, smelt)
             else:
-                _find_corners(probe, colony, lattice, corners)
-                _read_bilinear(sensed, corners, probe, smelt[sensor, : len(heading)])
-        _turn(heading, agents.ids[start:stop], smelt, corners[0], random, steering)
-
-
-@kernel
-def _face(heading: Array, cosines: Array, sines: Array) -> None:
-    for k in range(len(heading)):
-        cosines[k], sines[k] = cosine(heading[k]), sine(heading[k])
+                _find_corners(work, colony, offset, lattice, squares)
+                _read_bilinear(sensed, squares, work, smelt)
+        _turn(heading, ids[2 * start : 2 * stop], work, random, steering)
 
 
 @kernel(fastmath=True)
-def _reach(
-    body: Array, count: int, angle: np.float32, distance: float, lattice: Lattice, probe: Array
+def _face(xy: Array, heading: Array, lattice: Lattice, work: Array) -> None:
+    for k in range(len(heading)):
+        work[_X + k], work[_Y + k] = in_squares(xy, k, lattice)
+        work[_COSINE + k], work[_SINE + k] = cosine(heading[k]), sine(heading[k])
+
+
+@kernel(inline=True, fastmath=True)
+def _probe(
+    work: Array, k: int, offset: tuple[float, float], lattice: Lattice
+) -> tuple[float, float]:
+    """Where a sensor lies, in squares. `offset` is ahead of the agent, and to its side."""
+    (ahead, aside), cos, sin = offset, work[_COSINE + k], work[_SINE + k]
+    x = work[_X + k] + (ahead * lattice.scale_x) * cos - (aside * lattice.scale_x) * sin
+    return x, work[_Y + k] + (ahead * lattice.scale_y) * sin + (aside * lattice.scale_y) * cos
+
+
+@kernel(fastmath=True)
+def _find_nearest(
+    work: Array, colony: Array, offset: tuple[float, float], lattice: Lattice, squares: Array
 ) -> None:
-    """Where one sensor lies, in squares. `body` holds x, y, cosine and sine."""
-    ahead, aside = distance * math.cos(angle), distance * math.sin(angle)
-    for k in range(count):
-        probe[0, k] = body[0, k] + (ahead * body[2, k] - aside * body[3, k]) * lattice.scale_x
-    for k in range(count):
-        probe[1, k] = body[1, k] + (ahead * body[3, k] + aside * body[2, k]) * lattice.scale_y
+    for k in range(len(colony)):
+        x, y = _probe(work, k, offset, lattice)
+        column, row = lap(x, lattice.columns)[0], lap(y, lattice.rows)[0]
+        squares[k] = column_offset(lattice, column) + row_offset(lattice, colony[k], row)
 
 
 @kernel
 def _read_nearest(field: Array, squares: Array, smelt: Array) -> None:
-    for k in range(len(squares)):
+    for k in range(len(smelt)):
         smelt[k] = field[squares[k]]
 
 
 @kernel(fastmath=True)
-def _find_corners(probe: Array, colony: Array, lattice: Lattice, corners: Array) -> None:
-    """Index the four squares whose centres surround each probe, and leave its weights in it."""
+def _find_corners(
+    work: Array, colony: Array, offset: tuple[float, float], lattice: Lattice, squares: Array
+) -> None:
+    """Index the four squares whose centres surround each sensor, and note their weights."""
     half, zero = np.float32(0.5), np.int32(0)
     for k in range(len(colony)):
-        column, probe[0, k] = lap(probe[0, k] - half, lattice.columns)
-        corners[0, k] = column
-        corners[1, k] = np.int32(column + 1) if np.int32(column + 1) < lattice.columns else zero
-    for k in range(len(colony)):
-        row, probe[1, k] = lap(probe[1, k] - half, lattice.rows)
-        below = np.int32(row + 1) if np.int32(row + 1) < lattice.rows else zero
-        corners[2, k] = flat_square(lattice, colony[k], row, 0)
-        corners[3, k] = flat_square(lattice, colony[k], below, 0)  # type: ignore[arg-type]
+        x, y = _probe(work, k, offset, lattice)
+        left, work[_ACROSS + k] = lap(x - half, lattice.columns)
+        above, work[_DOWN + k] = lap(y - half, lattice.rows)
+        right = np.int32(left + 1) if np.int32(left + 1) < lattice.columns else zero
+        below = np.int32(above + 1) if np.int32(above + 1) < lattice.rows else zero
+        squares[_LEFT + k] = column_offset(lattice, left)
+        squares[_RIGHT + k] = column_offset(lattice, right)  # type: ignore[arg-type]
+        squares[_ABOVE + k] = row_offset(lattice, colony[k], above)
+        squares[_BELOW + k] = row_offset(lattice, colony[k], below)  # type: ignore[arg-type]
 
 
 @kernel(fastmath=True)
-def _read_bilinear(field: Array, corners: Array, weights: Array, smelt: Array) -> None:
+def _read_bilinear(field: Array, squares: Array, work: Array, smelt: Array) -> None:
     for k in range(len(smelt)):
-        left, right, above, below = corners[0, k], corners[1, k], corners[2, k], corners[3, k]
-        top = field[above + left] + weights[0, k] * (field[above + right] - field[above + left])
-        bottom = field[below + left] + weights[0, k] * (field[below + right] - field[below + left])
-        smelt[k] = top + weights[1, k] * (bottom - top)
+        left, right, across = squares[_LEFT + k], squares[_RIGHT + k], work[_ACROSS + k]
+        above, below = squares[_ABOVE + k], squares[_BELOW + k]
+        top = field[above + left] + across * (field[above + right] - field[above + left])
+        bottom = field[below + left] + across * (field[below + right] - field[below + left])
+        smelt[k] = top + work[_DOWN + k] * (bottom - top)
 
 
 @kernel
-def _turn(
-    heading: Array, ids: Array, smelt: Array, rolls: Array, random: Random, steering: Steering
-) -> None:
-    # The 64-bit ids would halve the width of the second loop, so they get a loop of their own.
-    for k in range(len(heading)):
-        rolls[k] = random.bits(ids[k], 0)
+def _turn(heading: Array, ids: Array, work: Array, random: Random, steering: Steering) -> None:
+    """Each id comes in two halves, since 64-bit numbers would halve the width of the loop."""
     turn, straight = np.float32(steering.turn_angle), np.float32(0)
     for k in range(len(heading)):
-        left, ahead, right = smelt[0, k], smelt[1, k], smelt[2, k]
+        left, ahead, right = (
+            work[_SMELT + k],
+            work[_SMELT + BATCH + k],
+            work[_SMELT + 2 * BATCH + k],
+        )
         # One hash serves twice: its lowest bit is the coin and the rest is the wobble.
-        bits = rolls[k]
+        bits = random.bits(np.int64(ids[2 * k + 1]) << 32 | ids[2 * k], 0)
         wobble = np.float32(np.int32(bits >> 8)) * np.float32(2.0**-23) - np.float32(1)
         change = turn if right > left else straight
         change = -turn if left > right else change

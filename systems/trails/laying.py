@@ -17,16 +17,19 @@ from ...engine.public import (
     kernel,
     system,
 )
-from .field import (
+from .field import Colony, Trail, trail_shape
+from .strips import (
     BATCH,
-    Colony,
+    STRIP,
     Lattice,
-    Trail,
-    find_squares,
-    lap,
+    clamp,
+    column_offset,
+    in_squares,
     lattice_of,
-    to_squares,
-    trail_shape,
+    read_row,
+    row_offset,
+    strips_shape,
+    write_row,
 )
 
 DepositCap = Annotated[
@@ -34,6 +37,11 @@ DepositCap = Annotated[
 ]
 # Below this, float32 arithmetic turns denormal and many times slower.
 _FAINTEST = np.float32(1e-30)
+_ELSEWHERE = np.uint32(0xFFFFFFFF)
+
+
+class Footfall(Field, dtype=np.uint32, shape=strips_shape, scratch=True):
+    """The agents on each square, while they are being counted. Otherwise it is 0."""
 
 
 class RowSums(Field, shape=trail_shape, scratch=True):
@@ -92,6 +100,7 @@ def lay_trails(
     position: Read[Position],
     colony: Read[Colony],
     trail: Write[Trail],
+    footfall: Write[Footfall],
     space: Space,
     deposit_cap: DepositCap,
     deposit: Annotated[
@@ -100,43 +109,48 @@ def lay_trails(
 ) -> None:
     """Add to the square under each agent, up to the cap.
 
-    Each thread writes one band of the field. Agents are sorted by place, so it can pass over most
-    batches after a glance.
+    Each thread counts the agents on one band of the field. They are sorted by place, so most
+    batches lie wholly inside it or wholly outside.
     """
-    lattice, xy, field = lattice_of(trail, space), position.reshape(-1), trail.reshape(-1)
-    places, squares = np.empty((2, BATCH), np.float32), np.empty(BATCH, np.uint32)
-    inside = np.empty(BATCH, np.uint8)
+    lattice, xy = lattice_of(trail, footfall, space), position.reshape(-1)
+    squares, counts = np.empty(BATCH, np.uint32), footfall.reshape(-1)
     for start in range(0, len(colony), BATCH):
         stop = min(start + BATCH, len(colony))
-        to_squares(xy[2 * start : 2 * stop], lattice, places[0], places[1])
-        count = _mark_band(places[1, : stop - start], lattice, band, inside)
-        if count:
-            find_squares(places[0], places[1], colony[start:stop], lattice, squares)
-            if count < stop - start:
-                _keep_marked(squares[: stop - start], inside)
-            _add_capped(field, squares[:count], deposit, deposit_cap)
+        if _find_squares(xy[2 * start : 2 * stop], colony[start:stop], lattice, band, squares):
+            _tally(squares[: stop - start], counts)
+    line = np.zeros(footfall.shape[1] * STRIP, np.uint32)
+    nobody = np.zeros(len(line), np.uint32)
+    for own in range(len(trail)):
+        for y in band:
+            read_row(footfall[own], y, line)
+            write_row(footfall[own], y, nobody)
+            _add_capped(line, deposit, deposit_cap, trail[own, y])
 
 
 @kernel
-def _mark_band(ys: Array, lattice: Lattice, band: range, inside: Array) -> int:
-    first, stop, count = np.int32(band.start), np.int32(band.stop), np.int32(0)
-    for k in range(len(ys)):
-        row = lap(ys[k], lattice.rows)[0]
-        inside[k] = (row >= first) & (row < stop)
-        count = np.int32(count + inside[k])
-    return int(count)
+def _find_squares(xy: Array, colony: Array, lattice: Lattice, band: range, squares: Array) -> bool:
+    """Return whether any agent is in the band."""
+    lowest = _ELSEWHERE
+    for k in range(len(colony)):
+        x, y = in_squares(xy, k, lattice)
+        column, row = clamp(x, lattice.columns), clamp(y, lattice.rows)
+        square = np.uint32(column_offset(lattice, column) + row_offset(lattice, colony[k], row))
+        inside = (row >= np.int32(band.start)) & (row < np.int32(band.stop))
+        squares[k] = square if inside else _ELSEWHERE
+        lowest = min(lowest, squares[k])
+    return bool(lowest != _ELSEWHERE)
 
 
 @kernel
-def _keep_marked(squares: Array, inside: Array) -> None:
-    kept = np.uint64(0)
+def _tally(squares: Array, counts: Array) -> None:
     for k in range(len(squares)):
-        squares[kept] = squares[k]
-        kept += np.uint64(inside[k])
+        if squares[k] != _ELSEWHERE:
+            counts[squares[k]] += 1
 
 
 @kernel
-def _add_capped(field: Array, squares: Array, amount: float, cap: float) -> None:
-    for k in range(len(squares)):
-        total = field[squares[k]] + amount
-        field[squares[k]] = total if total < cap else cap
+def _add_capped(counts: Array, amount: float, cap: float, line: Array) -> None:
+    for x in range(len(line)):
+        before, count = line[x], np.int32(counts[x])
+        total = before + amount * np.float32(count)
+        line[x] = (total if total < cap else cap) if count else before

@@ -95,7 +95,7 @@ def test_arena_bots_follow_a_scent_by_physarums_own_kernels():
     (keen, sim), (blind, _) = scent_ahead(), scent_ahead(turn_angle=0)
     assert keen > 2 * blind > 0
     borrowed = {system.kernel for system in sim.world.systems}
-    assert animalcule.systems.trails.follow_trails.kernel in borrowed
+    assert {system.kernel for system in animalcule.systems.trails.SYSTEMS} <= borrowed
     assert sim.call(sim.world.layers[-1]).pixels[..., 3].any()
 
 

@@ -46,7 +46,7 @@ def sample(layer, x, y, sampling):
 def test_steering(shape, sampling):
     rule = {"sensor_distance": 9, "sensor_angle": 0.7, "turn_angle": 0.4, "random_turn": 0.1}
     sim, trail = staged(
-        ("weigh_rivals", "follow_trails"), sampling=sampling, rival_weight=0.6, **rule, **shape
+        ("weigh_trails", "follow_trails"), sampling=sampling, rival_weight=0.6, **rule, **shape
     )
     agents, random = sim["agents"], dice(tick_key(stream_key(3, "follow_trails"), 0))
     scale = np.array(trail.shape[:0:-1]) / (shape["width"], shape["height"])

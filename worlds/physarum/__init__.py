@@ -26,7 +26,7 @@ from ...engine.public import (
 from ...presets import PRESETS
 from ...systems.physics.walking import walk
 from ...systems.trails.field import Colony
-from ...systems.trails.following import follow_trails, weigh_rivals
+from ...systems.trails.following import follow_trails, weigh_trails
 from ...systems.trails.laying import lay_trails, spread_trails, sum_trail_rows
 from . import look, metrics, tools
 from .experiments import EXPERIMENTS
@@ -40,7 +40,7 @@ def torus(
     return Space(width, height)
 
 
-@system(Phase.PREPARE, every=64)
+@system(Phase.PREPARE, every=128)
 def sort_agents(sim: Simulation) -> None:
     """Keep neighbours together in memory, so that their sensors share the cache."""
     sim.sort_by_place("agents")
@@ -55,7 +55,7 @@ WORLD = World(
     setup=[place_agents],
     systems=[
         sort_agents,
-        weigh_rivals,
+        weigh_trails,
         follow_trails,
         walk,
         sum_trail_rows,
