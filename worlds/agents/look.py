@@ -97,7 +97,7 @@ class _Figures:
 
     def seen(self, figure: Array, eye: Array) -> Array:
         """The colour that each of those eyes sees."""
-        return self.own.inputs[figure[:, None], 3 * eye[:, None] + np.arange(3)]
+        return np.asarray(self.own.inputs[figure[:, None], 3 * eye[:, None] + np.arange(3)])
 
 
 def _wheels(figures: _Figures) -> Iterator[Drawable]:

@@ -8,11 +8,12 @@ from imgui_bundle import ImVec2, imgui
 
 from ...engine.files.disk import read_json
 from ...engine.player.panel import PanelHost, WorldPanel
+from ...engine.player.ui.theme import ink
 from ...engine.public import Simulation
 from ...systems.brains.classic import Reaction
 from ...systems.lattice.grid import Square
 from .creature import Creature, ancestor_body, random_body
-from .drawing import GROUND, draw_body, draw_cell, ink, offer_to_save
+from .drawing import GROUND, draw_body, draw_cell, offer_to_save
 from .importer import conversion_report
 from .organism_files import has_per_eye_decisions, read_creature, write_creature
 from .organism_panel import selected_creature

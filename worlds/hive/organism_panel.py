@@ -7,6 +7,7 @@ from imgui_bundle import ImVec2, imgui
 
 from ...engine.player.panel import PanelHost, WorldPanel
 from ...engine.player.panel_parts import gauge
+from ...engine.player.ui.theme import ink
 from ...engine.public import Array, Chronicle, Simulation, ramp
 from ...systems.brains.classic import Reaction
 from ...systems.brains.recurrent import LOOKS, OWN_BODY, REPORTING_EYES, Move, Network, Sense
@@ -14,7 +15,7 @@ from ...systems.lattice.bodies import Habit
 from ...systems.lattice.grid import Direction, Square
 from .creature import Creature
 from .culture_view import CREED_COLOURS, creed_of
-from .drawing import GROUND, draw_body, draw_levels, ink, offer_to_save
+from .drawing import GROUND, draw_body, draw_levels, offer_to_save
 from .look import COLOURS
 
 

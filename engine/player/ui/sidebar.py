@@ -53,7 +53,7 @@ class Sidebar:
         self._parameters.draw(world.parameters[name] for name in main)
         if world.metrics:
             imgui.separator()
-            self._charts.draw_small(max(imgui.get_content_region_avail().y - 2, 135))
+            self._charts.draw_small(min(max(imgui.get_content_region_avail().y - 2, 135), 300))
 
     def _tools(self) -> None:
         game, world = self._game, self._game.world
