@@ -61,6 +61,11 @@ class Emit(NamedTuple, Generic[E]):
             record["value"] = value + 0  # numba will not store an IntEnum as it is
 
 
+def _joined(*parts: Array) -> Array:
+    """A new array. numpy copies records field by field, and bytes many times faster."""
+    return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), EVENT_DTYPE)
+
+
 class Outbox:
     """One system's buffer for one kind of event."""
 
@@ -77,12 +82,12 @@ class Outbox:
         return self._emitter
 
     def close(self, parallel: bool) -> Array | None:
-        count = int(self._emitter.tickets[0])
+        count = self._emitter.tickets.item()
         if count > self._room:
             raise OverflowError(f"{count} {self.kind.__name__} events at once; raise per_entity")
         if not count:
             return None
-        events = self._emitter.records[:count].copy()
+        events = _joined(self._emitter.records[:count])
         if parallel:
             events.sort()  # threads took their slots in no fixed order
         return events
@@ -98,7 +103,7 @@ class EventLog:
 
     def post(self, kind: type[Event], events: Array, tick: int) -> None:
         earlier = self._current.get(kind.name)
-        heard = events if earlier is None else np.concatenate([earlier, events])
+        heard = events if earlier is None else _joined(earlier, events)
         self._current[kind.name] = heard
         self.totals[kind.name] = self.totals.get(kind.name, 0) + len(events)
         if kind.splash:

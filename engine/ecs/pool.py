@@ -77,6 +77,14 @@ def _copy_runs(source: Array, spans: Array, target: Array, top: int) -> int:
     return top
 
 
+@kernel
+def _total_length(spans: Array) -> int:
+    total = 0
+    for row in range(len(spans)):
+        total += spans[row, 1]
+    return total
+
+
 class PoolStorage:
     """New runs go on top; once half is waste, the living ones are packed."""
 
@@ -93,14 +101,14 @@ class PoolStorage:
         return self.data[: self.top[0]]
 
     def reserve(self, count: int) -> None:
-        if self.top[0] + count > len(self.data):
+        if self.top.item() + count > len(self.data):
             used = self.used
             self.data = self._blank((len(used) + count) * 3 // 2)
             self.data[: len(used)] = used
 
     def make_room(self) -> int:
         """Return how high the top may rise in one system: it depends on saved state alone."""
-        top = int(self.top[0])
+        top = self.top.item()
         limit = min(top + max(top, _LEAST_ROOM), MOST_VALUES)
         self.reserve(limit - top)
         return limit
@@ -115,12 +123,13 @@ class PoolStorage:
 
     def unshare(self, spans: Array) -> None:
         """Give these rows copies of the runs that they point at."""
-        self.reserve(int(spans[:, 1].sum()))
+        self.reserve(_total_length(spans))
         self.top[0] = _copy_runs(self.data, spans, self.data, int(self.top[0]))
 
     def pack_if_wasteful(self, spans: Array) -> None:
-        if self.top[0] > _LEAST_ROOM and self.top[0] > 2 * (living := spans[:, 1].sum()):
-            packed = self._blank(int(living))
+        top = self.top.item()
+        if top > _LEAST_ROOM and top > 2 * (living := _total_length(spans)):
+            packed = self._blank(living)
             _copy_runs(self.data, spans, packed, 0)
             self.data[living : self.top[0]] = self.kind.default
             self.data[:living] = packed

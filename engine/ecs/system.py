@@ -146,7 +146,7 @@ def system(
 
 def _check_parallel(declared: System) -> None:
     roles = [need.role for need in flatten(declared.needs)]
-    if roles.count(Role.ROWS) != 1 or all(n.role is not Role.ROWS for n in declared.needs):
+    if roles.count(Role.ROWS) != 1:
         raise InputError(f"{declared.name}: a parallel system needs one `rows: Rows` argument.")
     if Role.NURSERY in roles:
         raise InputError(f"{declared.name}: a parallel system asks for children by Write[Births].")

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from typing_extensions import TypeVar
 
 from ..errors import InputError, unknown
-from ..jit.compile import kernel, with_compiled_methods
-from ..jit.machine import move_items
+from ..jit.compile import with_compiled_methods
+from .compaction import Compactor, follow_rows, rows_after_deaths
 from .components import Array, Births, Component, Dead, Id, Parent, Pool, Tag
 from .pool import PoolStorage, blank
 
@@ -59,12 +59,15 @@ class Table:
         self.first_newborn = 0
         self.version = 0
         """Rises whenever views go stale."""
+        self.allocations = 0
+        """Rises whenever the buffers themselves are replaced."""
         self.moves = 0
         """Rises whenever positions may have changed."""
         self._count = self._capacity = 0
         self._next_id = next_id
         self._claimed_parents = np.empty(0, np.int64)
-        self._memories: list[tuple[Array, Array]] = []
+        self._compactor: Compactor | None = None
+        self._heritable: list[type[Component]] = []
         self.add_component(Id, ())
         self.add_component(Dead, ())
 
@@ -90,7 +93,9 @@ class Table:
     def add_component(self, kind: type[Component], shape: tuple[int, ...]) -> None:
         if self.components.setdefault(kind.name, kind) is not kind:
             raise InputError(f"{self.name} has two components named {kind.name}; rename one")
-        self._memories = []
+        self._replace_buffers()
+        if kind is Parent or (kind.inherit and not issubclass(kind, Tag)):
+            self._heritable.append(kind)
         if issubclass(kind, Pool):
             self.pools[kind] = PoolStorage(kind, shape)
             self.columns[kind] = np.zeros((self._capacity, 2), np.int32)
@@ -206,23 +211,15 @@ class Table:
         dead = self.columns[Dead][: self._count]
         if np.count_nonzero(dead):
             gaps = dead.nonzero()[0]
-            new_rows = _rows_after_deaths(dead) if self.incoming_links else None
-            left = self._count - len(gaps)
-            self._memories = self._memories or list(map(self._memory_of, self.columns))
-            for memory, fresh_row in self._memories:
-                _close_gaps(memory, fresh_row, gaps, self._count)
-            self._set_count(left)
+            new_rows = rows_after_deaths(dead) if self.incoming_links else None
+            self._compactor = self._compactor or Compactor(self.columns)
+            self._compactor.close_gaps(gaps, self._count)
+            self._set_count(self._count - len(gaps))
             self.first_newborn -= int(gaps.searchsorted(self.first_newborn))
             if new_rows is not None:
                 self._relink(new_rows)
         for kind, pool in self.pools.items():
             pool.pack_if_wasteful(self[kind])
-
-    def _memory_of(self, kind: type[Component]) -> tuple[Array, Array]:
-        """The bytes of a column, and those of one default row."""
-        column, default = self.columns[kind], 0 if kind in self.pools else kind.default
-        fresh_row = blank((1, *column.shape[1:]), column.dtype, default)
-        return column.ravel().view(np.uint8), fresh_row.ravel().view(np.uint8)
 
     def refill(self, count: int) -> None:
         """Replace every row by `count` default ones, for a snapshot to be copied in."""
@@ -239,56 +236,31 @@ class Table:
     def _reserve(self, count: int) -> None:
         if count <= self._capacity:
             return
-        self._capacity, self._memories = max(count, self._capacity * 3 // 2), []
+        self._capacity = max(count, self._capacity * 3 // 2)
         for kind, old in self.columns.items():
             default = 0 if kind in self.pools else kind.default
             self.columns[kind] = blank((self._capacity, *old.shape[1:]), old.dtype, default)
             self.columns[kind][: self._count] = old[: self._count]
+        self._replace_buffers()
+
+    def _replace_buffers(self) -> None:
+        self._compactor = None
+        self.allocations += 1
         self.version += 1
 
     def _inherit(self, first: int, parents: Array, filled: Collection[type[Component]]) -> None:
-        if not any(k is Parent or (k.inherit and k not in filled) for k in self.columns):
+        wanted = [kind for kind in self._heritable if kind is Parent or kind not in filled]
+        if not wanted:
             return
-        children = np.flatnonzero(parents >= 0)
+        children = (parents >= 0).nonzero()[0]
         parents = parents[children]
         children += first
-        for kind, column in self.columns.items():
-            if kind is Parent:
-                column[children] = parents
-            elif kind.inherit and kind not in filled:
-                values = column[parents]
-                if kind in self.pools:
-                    self.pools[kind].unshare(values)
-                column[children] = values
+        for kind in wanted:
+            values = parents if kind is Parent else self.columns[kind][parents]
+            if kind in self.pools:
+                self.pools[kind].unshare(values)
+            self.columns[kind][children] = values
 
     def _relink(self, new_rows: Array) -> None:
         for links in self.incoming_links:
-            _follow_rows(links().reshape(-1), new_rows)
-
-
-@kernel(allocates=True)
-def _rows_after_deaths(dead: Array) -> Array:
-    new_rows = np.empty(len(dead), np.int32)
-    kept = 0
-    for row in range(len(dead)):
-        new_rows[row] = -1 if dead[row] else kept
-        kept += not dead[row]
-    return new_rows
-
-
-@kernel
-def _close_gaps(memory: Array, fresh_row: Array, gaps: Array, count: int) -> None:
-    size = len(fresh_row)
-    for k in range(len(gaps)):
-        start = gaps[k] + 1
-        stop = gaps[k + 1] if k + 1 < len(gaps) else count
-        move_items(memory, (start - k - 1) * size, memory, start * size, (stop - start) * size)
-    for row in range(count - len(gaps), count):
-        move_items(memory, row * size, fresh_row, 0, size)
-
-
-@kernel
-def _follow_rows(links: Array, new_rows: Array) -> None:
-    for k in range(len(links)):
-        if links[k] >= 0:
-            links[k] = new_rows[links[k]]
+            follow_rows(links().reshape(-1), new_rows)

@@ -1,5 +1,6 @@
 """A few machine operations that Python has no word for."""
 
+import ctypes
 from typing import Any
 
 import numpy as np
@@ -46,6 +47,15 @@ def _memmove(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) 
     return None
 
 
+def _memmove_by_address(_: Any, target: Any, source: Any, size: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        ends = (builder.inttoptr(address, cgutils.voidptr_t) for address in arguments[:2])
+        cgutils.raw_memmove(builder, *ends, arguments[2], 1)
+        return context.get_dummy_value()
+
+    return types.void(types.int64, types.int64, types.int64), generate
+
+
 def _prefetch_item(_: Any, array: Any, item: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         base = context.make_array(signature.args[0])(context, builder, arguments[0]).data
@@ -58,7 +68,7 @@ def _prefetch_item(_: Any, array: Any, item: Any) -> Any:
 
 
 _increment, _move = intrinsic(_atomic_increment), intrinsic(_memmove)
-_prefetch = intrinsic(_prefetch_item)
+_prefetch, _move_memory = intrinsic(_prefetch_item), intrinsic(_memmove_by_address)
 
 
 @compiled_as(lambda array, item: _prefetch(array, item))
@@ -77,6 +87,12 @@ def take_ticket(counter: NDArray[np.int64]) -> int:
 def move_items(target: NDArray[Any], to: int, source: NDArray[Any], start: int, count: int) -> None:
     """Copy a run between flattened arrays. A short run of fixed length needs no loop."""
     target.reshape(-1)[to : to + count] = source.reshape(-1)[start : start + count]
+
+
+@compiled_as(lambda target, source, size: _move_memory(target, source, size))
+def move_memory(target: int, source: int, size: int) -> None:
+    """Copy bytes between addresses. Nothing is checked."""
+    ctypes.memmove(int(target), int(source), int(size))
 
 
 @compiled_as(lambda number: np.uint32(number))

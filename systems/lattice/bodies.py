@@ -149,14 +149,13 @@ def try_turn(bodies: Bodies, i: int, rotation: int, food_blocks: bool) -> bool:
 
 @kernel
 def row_with_id(ids: Array, population: int, wanted: int) -> int:
-    low, high = 0, population
-    while low < high:
-        middle = (low + high) // 2
-        if ids[middle] < wanted:
-            low = middle + 1
-        else:
-            high = middle
-    return low if low < population and ids[low] == wanted else -1
+    """Bisects by arithmetic, since a branch here would be guessed wrong half the time."""
+    low, span = 0, population
+    while span > 1:
+        half = span >> 1
+        low += half & (ids[np.uint64(low + half)] - wanted - 1) >> 63
+        span -= half
+    return low if population and ids[low] == wanted else -1
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import enum
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -182,7 +182,8 @@ def _find_corners(
     work: Array, colony: Array, offset: tuple[float, float], lattice: Lattice, squares: Array
 ) -> None:
     """Index the four squares whose centres surround each sensor, and note their weights."""
-    half, zero = np.float32(0.5), np.int32(0)
+    half: Any = np.float32(0.5)
+    zero = np.int32(0)
     for k in range(len(colony)):
         x, y = _probe(work, k, offset, lattice)
         left, work[_ACROSS + k] = lap(x - half, lattice.columns)

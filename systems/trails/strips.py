@@ -68,7 +68,7 @@ def lap(place: float, squares: int) -> tuple[int, float]:
     length = np.float32(squares)
     place -= length * np.floor(place * (np.float32(1) / length))
     square = clamp(place, squares)
-    return square, place - np.float32(square)  # type: ignore[return-value]
+    return square, place - np.float32(square)
 
 
 @kernel(inline=True)
