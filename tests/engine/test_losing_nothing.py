@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 
+import av
 import pytest
 
 import animalcule
@@ -80,6 +81,15 @@ def test_an_interrupted_run_writes_everything(tmp_path, command, number):
     assert animalcule.load(tmp_path / "a.world", mods=[tmp_path / "mishap.py"]).tick == 10
     assert ticks_in(tmp_path / "m.csv") == [0, 4, 8, 10]
     assert "up to tick 10." in (tmp_path / "c.md").read_text()
+
+
+@on_posix
+def test_ctrl_c_does_not_wait_for_a_time_lapses_next_frame(tmp_path, command, opengl):
+    mod = at_tick_9(tmp_path, f"os.kill(os.getpid(), {signal.SIGINT:d})")
+    film = ("-o", "a.mp4", "--size", "160x90", "--ticks-per-frame", 10**9)
+    assert "up to tick 10)" in command("record", "physarum", *mod, *film, status=130).stderr
+    with av.open(str(tmp_path / "a.mp4")) as video:
+        assert len(list(video.decode(video=0))) == 2
 
 
 def test_a_run_that_fails_keeps_its_metrics_beside_the_earlier_ones(tmp_path, command):
