@@ -89,8 +89,9 @@ def record(
             def composed() -> Iterator["Frame"]:
                 for number in range(frames):
                     for _ in range(stride if number else 0):
-                        if not interrupted.is_set():  # a time-lapse's frame can take minutes
-                            sim.step()
+                        if interrupted.is_set():  # a time-lapse's frame can take minutes
+                            break
+                        sim.step()
                     yield _frame(opened, shot, overlays, zoom)
                     if interrupted.is_set():
                         return

@@ -86,8 +86,8 @@ def test_an_interrupted_run_writes_everything(tmp_path, command, number):
 @on_posix
 def test_ctrl_c_does_not_wait_for_a_time_lapses_next_frame(tmp_path, command, opengl):
     mod = at_tick_9(tmp_path, f"os.kill(os.getpid(), {signal.SIGINT:d})")
-    film = ("-o", "a.mp4", "--size", "160x90", "--ticks-per-frame", 10**9)
-    assert "up to tick 10)" in command("record", "physarum", *mod, *film, status=130).stderr
+    film = ("-o", "a.mp4", "--size", "160x90", "--ticks-per-frame", 10**15)
+    assert "Wrote a.mp4" in command("record", "physarum", *mod, *film, status=130).stderr
     with av.open(str(tmp_path / "a.mp4")) as video:
         assert len(list(video.decode(video=0))) == 2
 
