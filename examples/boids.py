@@ -10,6 +10,16 @@ from animalcule import Heading, Neighbours, Param, Position, Read, Space, Write
 Count = Annotated[int, Param(0, 50_000, "How many there are at the start.")]
 
 
+class Course(ac.Component, shape=2, scratch=True):
+    """The heading as a vector."""
+
+
+class Birds(NamedTuple):
+    at: Read[Position]
+    course: Read[Course]
+    heading: Write[Heading]
+
+
 class Urge(NamedTuple):
     vision: Annotated[float, Param(0, 75, "How far a bird sees.")] = 15.0
     separation: Annotated[float, Param(0, 20, "The distance that it likes to keep.")] = 1.0
@@ -23,20 +33,28 @@ def release(sim: ac.Simulation, rng: np.random.Generator, birds: Count = 400):
     sim["birds"].spawn(birds, position=position, heading=heading)
 
 
-@ac.system(ac.Phase.STEER, fastmath=True)
-def flock(at: Read[Position], heading: Write[Heading], near: Neighbours, space: Space, urge: Urge):
+@ac.system(ac.Phase.SENSE)
+def face(heading: Read[Heading], course: Write[Course]):
+    """Show the others the way that each is flying, before any turns."""
+    for i, angle in enumerate(heading):
+        course[i, 0], course[i, 1] = np.cos(angle), np.sin(angle)
+
+
+@ac.system(ac.Phase.STEER, parallel=True, block=25, fastmath=True)
+def flock(rows: ac.Rows, birds: Birds, near: Neighbours, space: Space, urge: Urge):
     """Steer by the birds in sight."""
-    east, south, buffer = np.cos(heading), np.sin(heading), near.buffer()
-    for i, (x, y) in enumerate(at):
+    (at, course, heading), buffer = birds, near.buffer()
+    for i in rows:
+        x, y, east, south = at[i, 0], at[i, 1], course[i, 0], course[i, 1]
         seen = near.within(x, y, urge.vision, buffer)
-        pull_x, pull_y = -urge.match * east[i], -urge.match * south[i]  # it sees itself too
+        pull_x, pull_y = -urge.match * east, -urge.match * south  # it sees itself too
         for j in seen:
             dx, dy = space.shortest(at[j, 0] - x, at[j, 1] - y)
             pull = urge.cohere - urge.separate * (dx * dx + dy * dy < urge.separation**2)
-            pull_x += pull * dx + urge.match * east[j]
-            pull_y += pull * dy + urge.match * south[j]
+            pull_x += pull * dx + urge.match * course[j, 0]
+            pull_y += pull * dy + urge.match * course[j, 1]
         others = max(len(seen) - 1, 1)
-        heading[i] = np.arctan2(south[i] + pull_y / others, east[i] + pull_x / others)
+        heading[i] = np.arctan2(south + pull_y / others, east + pull_x / others)
 
 
 @ac.layer
@@ -48,8 +66,8 @@ def birds(at: Read[Position], heading: Read[Heading]):
 WORLD = ac.World(
     name="boids",
     space=Space(150, 150),
-    tables={"birds": ac.Population([Position, Heading], bin_size=7.5)},
+    tables={"birds": ac.Population([Position, Heading, Course], bin_size=7.5)},
     setup=[release],
-    systems=[flock, ac.systems.physics.walk],
+    systems=[face, flock, ac.systems.physics.walk],
     layers=[birds],
 )

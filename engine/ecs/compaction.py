@@ -9,6 +9,8 @@ from ..jit.machine import move_memory
 from .components import Array, Component, Pool
 from .pool import blank
 
+_STRETCH = 256
+
 
 class Compactor:
     """Knows the columns by address, so that one call of a kernel serves all of them."""
@@ -61,6 +63,15 @@ def rows_after_deaths(dead: Array) -> Array:
 
 @kernel
 def follow_rows(links: Array, new_rows: Array) -> None:
-    for k in range(len(links)):
-        if links[k] >= 0:
-            links[k] = new_rows[links[k]]
+    """Links tend to be local, so a stretch that points only at rows that stayed is passed over."""
+    first_moved = 0
+    while first_moved < len(new_rows) and new_rows[first_moved] == first_moved:
+        first_moved += 1
+    for start in range(0, len(links), _STRETCH):
+        stretch, highest = links[start : start + _STRETCH], np.int32(-1)
+        for k in range(len(stretch)):
+            highest = max(highest, stretch[k])
+        if highest >= first_moved:
+            for k in range(len(stretch)):
+                link = stretch[k]
+                stretch[k] = new_rows[np.uint32(max(link, 0))] | link >> 31  # -1 stays -1

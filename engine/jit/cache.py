@@ -23,7 +23,17 @@ from .callees import calls_by_address
 from .fingerprint import fingerprint
 
 _UNUSED_DAYS = 60
-_COMPILER_FILES = ("atomics", "callees", "checked", "compile", "crew", "parallel", "rows")
+_COMPILER_FILES = (
+    "atomics",
+    "callees",
+    "checked",
+    "compile",
+    "crew",
+    "lanes",
+    "machine",
+    "parallel",
+    "rows",
+)
 _EXTENSIONS = hashlib.sha256(
     b"".join(Path(__file__).with_stem(name).read_bytes() for name in _COMPILER_FILES)
 ).hexdigest()

@@ -18,6 +18,15 @@ def call_native(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
 
 
+def address_in(context: Any, builder: Any, kind: Any, array: Any, *run: Any) -> Any:
+    """Write the address of a run, given by its place and count. Bounds checks cover all of it."""
+    array, (place, count) = context.make_array(kind)(context, builder, array), run
+    if config.BOUNDSCHECK:
+        for edge in (place, builder.add(place, count)):
+            cgutils.do_boundscheck(context, builder, edge, builder.add(array.nitems, edge.type(1)))
+    return builder.gep(array.data, [place])
+
+
 def _atomic_increment(_: Any, counter: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         address = context.make_array(signature.args[0])(context, builder, arguments[0]).data
@@ -28,16 +37,11 @@ def _atomic_increment(_: Any, counter: Any) -> Any:
 
 def _memmove(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        ends, count = [], arguments[4]
-        for k in (0, 2):
-            array = context.make_array(signature.args[k])(context, builder, arguments[k])
-            place = arguments[k + 1]
-            if context.enable_boundscheck or config.BOUNDSCHECK:
-                for edge in (place, builder.add(place, count)):
-                    cgutils.do_boundscheck(
-                        context, builder, edge, builder.add(array.nitems, edge.type(1))
-                    )
-            ends.append(builder.gep(array.data, [place]))
+        count = arguments[4]
+        ends = [
+            address_in(context, builder, signature.args[k], *arguments[k : k + 2], count)
+            for k in (0, 2)
+        ]
         size = context.get_abi_sizeof(context.get_data_type(target.dtype))
         cgutils.raw_memmove(builder, *ends, count, size)
         return context.get_dummy_value()

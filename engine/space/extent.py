@@ -29,8 +29,8 @@ class Space(NamedTuple):
     def shortest(self, dx: float, dy: float) -> tuple[float, float]:
         """An offset between two points inside, taken across the seam if that is shorter."""
         if self.boundary == Boundary.TORUS:
-            dx -= self.width * np.rint(dx / self.width)
-            dy -= self.height * np.rint(dy / self.height)
+            dx -= self.width * np.rint(dx * (np.float32(1) / self.width))
+            dy -= self.height * np.rint(dy * (np.float32(1) / self.height))
         return dx, dy
 
     def wrap(self, x: float, y: float) -> tuple[float, float]:

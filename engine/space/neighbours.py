@@ -8,6 +8,17 @@ import numpy as np
 from ..ecs.components import Array, Position
 from ..ecs.table import Other, Table
 from ..jit.compile import allocating, kernel, with_compiled_methods
+from ..jit.lanes import (
+    LANES,
+    at_most,
+    count_bits,
+    lanes_of,
+    load_lanes,
+    nonzero_bits,
+    pack_lanes,
+    smaller,
+    store_lanes,
+)
 from .extent import Boundary, Space
 
 _MOST_BINS_A_SIDE = 4096
@@ -18,11 +29,12 @@ class Neighbours(NamedTuple, Generic[Other]):
     """Where a table's entities were when the system began, sorted into bins.
 
     Bin `b = bin_y * bins_x + bin_x` holds the slots `starts[b]` to `starts[b + 1]`, in row order.
-    Slot s is row `order[s]`, at `(xs[s], ys[s])`.
+    Slot s is row `order[s]`, at `(xs[s], ys[s])`, and row r has the slot `slots[r]`.
     """
 
     starts: Array
     order: Array
+    slots: Array
     xs: Array
     ys: Array
     bins_x: int
@@ -32,7 +44,7 @@ class Neighbours(NamedTuple, Generic[Other]):
     @allocating
     def buffer(self) -> Array:
         """Room for `within` to answer in. Make it once, before the loop."""
-        return np.empty(len(self.order) + 1, np.int32)
+        return np.empty(len(self.order) + LANES, np.int32)
 
     @allocating
     def within(self, x: float, y: float, radius: float, buffer: Array) -> Array:
@@ -41,6 +53,8 @@ class Neighbours(NamedTuple, Generic[Other]):
 
     def gather(self, x: float, y: float, radius: float, buffer: Array) -> int:
         """Like `within`, for a plain `kernel`: fill the buffer and return the count."""
+        if len(buffer) < len(self.order) + LANES or buffer.itemsize != 4 or buffer.strides[0] != 4:
+            raise ValueError("the buffer must come from this table's buffer()")
         space = self.space
         wraps = space.boundary == Boundary.TORUS
         first_x, last_x = _bins_reached(x - space.left, radius, space.width, self.bins_x, wraps)
@@ -62,11 +76,18 @@ class Neighbours(NamedTuple, Generic[Other]):
         span_x, span_y = space.width, space.height
         if space.boundary != Boundary.TORUS:
             span_x = span_y = np.float32(np.inf)  # type: ignore[assignment]
-        for slot in range(max(self.starts[first], 0), self.starts[stop]):
-            dx, dy = abs(self.xs[slot] - np.float32(x)), abs(self.ys[slot] - np.float32(y))
-            dx, dy = min(dx, abs(span_x - dx)), min(dy, abs(span_y - dy))
-            buffer[count] = self.order[slot]
-            count += dx * dx + dy * dy <= np.float32(radius * radius)
+        end, reach = self.starts[stop], lanes_of(radius * radius)
+        for slot in range(self.starts[first], end, LANES):
+            left = min(end - slot, LANES)
+            dx = abs(load_lanes(self.xs, slot, left) - lanes_of(x))
+            dy = abs(load_lanes(self.ys, slot, left) - lanes_of(y))
+            dx, dy = (
+                smaller(dx, abs(lanes_of(span_x) - dx)),
+                smaller(dy, abs(lanes_of(span_y) - dy)),
+            )
+            near = nonzero_bits(at_most(dx * dx + dy * dy, reach)) & (1 << left) - 1
+            store_lanes(buffer, count, LANES, pack_lanes(load_lanes(self.order, slot, left), near))
+            count += count_bits(near)
         return count
 
 
@@ -85,27 +106,47 @@ def _bins_reached(at: float, radius: float, span: float, bins: int, wraps: bool)
 
 
 @kernel
-def _sort_into_bins(position: Array, grid: Neighbours, bins: Array) -> None:
-    starts, space = grid.starts, grid.space
-    scale_x, scale_y = np.float32(grid.bins_x / space.width), np.float32(grid.bins_y / space.height)
-    last_x, last_y, zero = np.float32(grid.bins_x - 1), np.float32(grid.bins_y - 1), np.float32(0)
-    for row in range(len(position)):
-        x, y = (position[row, 0] - space.left) * scale_x, (position[row, 1] - space.top) * scale_y
+def _find_bins(xy: Array, scale: Array, bins_x: int, bins_y: int, bins: Array) -> None:
+    """`xy` is the flat position column. `scale` holds the corner and the bins in a unit."""
+    left, top, scale_x, scale_y = scale[0], scale[1], scale[2], scale[3]
+    last_x, last_y, zero = np.float32(bins_x - 1), np.float32(bins_y - 1), np.float32(0)
+    for row in range(len(bins)):
+        x, y = (xy[2 * row] - left) * scale_x, (xy[2 * row + 1] - top) * scale_y
         x, y = (x if x > zero else zero), (y if y > zero else zero)  # NaN goes to the first bin
-        bins[row] = np.int32(min(y, last_y)) * grid.bins_x + np.int32(min(x, last_x))
-    starts[:] = 0
-    for row in range(len(position)):
-        starts[bins[row]] += 1
+        x, y = (x if x < last_x else last_x), (y if y < last_y else last_y)
+        bins[row] = np.int32(y) * np.int32(bins_x) + np.int32(x)
+
+
+@kernel
+def _sort_into_bins(
+    xy: Array,
+    scale: Array,
+    starts: Array,
+    order: Array,
+    slots: Array,
+    xs: Array,
+    ys: Array,
+    bins_x: int,
+    bins_y: int,
+) -> None:
+    """A counting sort. Each row's slot takes the place of its bin."""
+    _find_bins(xy, scale, bins_x, bins_y, slots)
+    for b in range(len(starts)):
+        starts[b] = 0
+    for row in range(len(slots)):
+        starts[slots[row]] += 1
     total = 0
     for b in range(len(starts)):
         total += starts[b]
         starts[b] = total
-    for row in range(len(position) - 1, -1, -1):
-        starts[bins[row]] -= 1
-        slot = np.uint32(starts[bins[row]])
-        grid.order[slot] = row
-        grid.xs[slot] = position[row, 0]
-        grid.ys[slot] = position[row, 1]
+    for later in range(len(slots)):
+        taker = np.uint32(len(slots) - 1 - later)
+        last_free = np.uint32(starts[slots[taker]] - 1)
+        starts[slots[taker]] = slots[taker] = last_free
+        order[last_free] = taker
+    for slot in range(len(order)):
+        at = np.uint32(order[slot]) * np.uint64(2)
+        xs[slot], ys[slot] = xy[at], xy[at + np.uint64(1)]
 
 
 class Grid:
@@ -114,12 +155,25 @@ class Grid:
     def __init__(self, table: Table, space: Space, bin_size: float | None) -> None:
         self._table, self._space, self._bin_size = table, space, bin_size
         self._built_at = -1
-        self._allocate(0, 1, 1)
+        self._count = -1
+        self._starts = np.empty(0, np.int32)
+        self._buffers: list[Array] = [np.empty(0, dtype) for dtype in ("i4", "u4", "f4", "f4")]
 
-    def _allocate(self, count: int, bins_x: int, bins_y: int) -> None:
-        self._starts = np.zeros(bins_x * bins_y + 1, np.int32)
-        self._order, self._bins = np.empty(count, np.int32), np.empty(count, np.uint32)
-        self._xs, self._ys = np.empty((2, count), np.float32)
+    def _resize(self, count: int) -> None:
+        self._count, space = count, self._space
+        width, height = float(space.width), float(space.height)
+        size = self._bin_size or math.sqrt(4 * width * height / max(count, 1))
+        bins_x = min(max(int(width / size + 1e-4), 1), _MOST_BINS_A_SIDE)
+        bins_y = min(max(int(height / size + 1e-4), 1), _MOST_BINS_A_SIDE)
+        if bins_x * bins_y + 1 != len(self._starts):
+            self._starts = np.zeros(bins_x * bins_y + 1, np.int32)
+        if count > len(self._buffers[0]):
+            self._buffers = [np.empty(count * 5 // 4, b.dtype) for b in self._buffers]
+        order, slots, xs, ys = [buffer[:count] for buffer in self._buffers]
+        self._scale = np.array([space.left, space.top, bins_x / width, bins_y / height], np.float32)
+        self._neighbours: Neighbours = Neighbours(
+            self._starts, order, slots, xs, ys, bins_x, bins_y, space
+        )
 
     def current(self) -> Neighbours:
         if self._built_at != self._table.moves:
@@ -127,23 +181,14 @@ class Grid:
         return self._neighbours
 
     def _rebuild(self) -> None:
-        count, width, height = len(self._table), float(self._space.width), float(self._space.height)
-        size = self._bin_size or math.sqrt(4 * width * height / max(count, 1))
-        bins_x, bins_y = (
-            min(max(int(span / size + 1e-4), 1), _MOST_BINS_A_SIDE) for span in (width, height)
-        )
-        if count > len(self._order) or bins_x * bins_y + 1 != len(self._starts):
-            self._allocate(count * 5 // 4, bins_x, bins_y)
-        order, xs, ys = self._order[:count], self._xs[:count], self._ys[:count]
-        self._neighbours: Neighbours = Neighbours(
-            self._starts, order, xs, ys, bins_x, bins_y, self._space
-        )
-        _sort_into_bins(self._table[Position], self._neighbours, self._bins)
+        if self._count != len(self._table):
+            self._resize(len(self._table))
+        _sort_into_bins(self._table[Position].ravel(), self._scale, *self._neighbours[:-1])
         self._built_at = self._table.moves
 
     def sort_table(self) -> None:
         """Put the rows in bin order, so that neighbours in space are neighbours in memory."""
         order = self.current().order
         self._table.reorder(order)
-        order[:] = np.arange(len(order), dtype=np.int32)
+        order[:] = self._neighbours.slots[:] = np.arange(len(order), dtype=np.int32)
         self._built_at = self._table.moves

@@ -27,33 +27,53 @@ def source_of(signal: Array) -> Array:
     return np.where(signal >= SOURCES, signal - BOXES, signal).astype(np.int64)
 
 
-def _signal_of(source: Array, senses_change: Array) -> Array:
-    """An input's change cannot be sensed, so such a connection is plain."""
-    return np.asarray(source + BOXES * (senses_change & (source >= INPUTS)))
-
-
 def random_boxes(rng: Rng, count: int = BOXES) -> Array:
-    size, sign, damping = rng.random((3, count))
-    gain = np.copysign(2 * size, sign - 0.1)
-    return np.array([rng.normal(0, 0.5, count), gain, np.minimum(1.5 * damping, 1)], np.float32)
+    boxes = np.empty((len(Knob), count), np.float32)
+    _fill_boxes(boxes, rng.random((3, count)), rng.normal(0, 0.5, count))
+    return boxes
+
+
+@kernel
+def _fill_boxes(boxes: Array, rolls: Array, biases: Array) -> None:
+    for box in range(len(biases)):
+        size, sign, damping = rolls[0, box], rolls[1, box], rolls[2, box]
+        boxes[Knob.BIAS, box] = biases[box]
+        boxes[Knob.GAIN, box] = math.copysign(2 * size, sign - 0.1)
+        boxes[Knob.DAMPING, box] = min(1.5 * damping, 1.0)
 
 
 def random_wiring(rng: Rng, count: int) -> Array:
     """Most signals flow on towards the outputs; mirrors and mutation make the loops."""
-    to, direct, among, kind, mirrors, twin = rng.random((6, count))
-    source = (among * np.where(direct < 0.3, INPUTS, SOURCES)).astype(np.int64)
-    onward = np.minimum(np.maximum(source - INPUTS + 1, 0), BOXES - 1)
-    weight, target = rng.normal(0, 5, count), onward + (to * (BOXES - onward)).astype(np.int64)
-    senses_change = kind < _CHANGE_SENSITIVE
-    # A mirror shares an earlier connection's target with the opposite weight: a comparison.
-    mirror = np.flatnonzero(mirrors < 0.25)
-    earlier = (twin[mirror] * mirror).astype(np.int64)
-    weight[mirror], target[mirror] = -weight[earlier], target[earlier]
-    senses_change[mirror] = senses_change[earlier]
     wiring = np.zeros(count, CONNECTION)
-    wiring["weight"], wiring["target"] = weight, target
-    wiring["signal"] = _signal_of(source, senses_change)
+    _fill_wiring(wiring, rng.random((6, count)), rng.normal(0, 5, count))
     return wiring
+
+
+@kernel
+def _fill_wiring(wiring: Array, rolls: Array, weights: Array) -> None:
+    to, direct, among, kind, mirrors, twin = (
+        rolls[0],
+        rolls[1],
+        rolls[2],
+        rolls[3],
+        rolls[4],
+        rolls[5],
+    )
+    for k in range(len(wiring)):
+        # A mirror shares an earlier connection's target with the opposite weight: a comparison.
+        is_mirror = mirrors[k] < 0.25
+        model = int(twin[k] * k) if is_mirror else k
+        source = _random_source(among[k], direct[k])
+        onward = min(max(_random_source(among[model], direct[model]) - INPUTS + 1, 0), BOXES - 1)
+        wiring[k]["weight"] = -weights[model] if is_mirror else weights[k]
+        wiring[k]["target"] = onward + int(to[model] * (BOXES - onward))
+        senses_change = kind[model] < _CHANGE_SENSITIVE and source >= INPUTS  # not an input's
+        wiring[k]["signal"] = source + BOXES * senses_change
+
+
+@kernel
+def _random_source(among: float, direct: float) -> int:
+    return int(among * (INPUTS if direct < 0.3 else SOURCES))
 
 
 @kernel

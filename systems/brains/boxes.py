@@ -108,7 +108,7 @@ def _think_rows(
             outputs[i, k] = values[i, HIDDEN + k]
 
 
-@system(Phase.STEER, parallel=True, block=256)
+@system(Phase.STEER, parallel=True, block=64)
 def think(
     rows: Rows,
     inputs: Read[Inputs],
@@ -134,7 +134,7 @@ def obey_keys(outputs: Write[Outputs], player: Player) -> None:
         outputs[player.selected, Output.LEFT_FORWARD : Output.RIGHT_BACKWARD + 1] = wheels
 
 
-@system(Phase.STEER, parallel=True, block=2048, every=32)
+@system(Phase.STEER, parallel=True, block=64, every=32)
 def stimulate(
     rows: Rows,
     outputs: Read[Outputs],

@@ -5,6 +5,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from ...engine.jit.lanes import LANES, add_lanes, lanes_of, store_lanes
 from ...engine.public import (
     Array,
     Component,
@@ -18,7 +19,6 @@ from ...engine.public import (
     system,
 )
 from ..lattice.bodies import Habit, Lifestyle, Origin
-from .lanes import LANES, add_lanes, no_lanes, store_lanes
 from .recurrent import BrainSize, Thought
 
 _FAINTEST, _ONE = np.float32(1e-4), np.float32(1)
@@ -104,7 +104,7 @@ def _read(hive: Array, disc: Array, x: int, y: int, tile_size: int, heard: Array
     left, right, left_edge = _window(x, tile_size, hive.shape[1], disc)
     channels = len(heard)
     for first in range(0, channels, LANES):
-        total, weights = no_lanes(), np.float32(0)
+        total, weights = lanes_of(0), np.float32(0)
         for row in range(top, bottom):
             for column in range(left, right):
                 weight = disc[np.uint64(row - top_edge), np.uint64(column - left_edge)]
@@ -150,7 +150,7 @@ def _write(voices: Voices, disc: Array, x: int, y: int, tile_size: int, said: Ar
             for column in range(left, right):
                 weight = disc[np.uint64(row - top_edge), np.uint64(column - left_edge)]
                 place = (row * chorus.shape[1] + column) * channels + first
-                total = add_lanes(chorus, place, count, _ONE, no_lanes())
+                total = add_lanes(chorus, place, count, _ONE, lanes_of(0))
                 store_lanes(chorus, place, count, add_lanes(said, first, count, weight, total))
                 if first == 0:
                     voices.loudness[row, column] += weight
@@ -162,9 +162,9 @@ def _blend(hive: Array, chorus: Array, tile: int, kept: float, taken: float) -> 
     channels = hive.shape[2]
     for first in range(0, channels, LANES):
         place, count = tile * channels + first, channels - first
-        old = add_lanes(hive, place, count, kept, no_lanes())
+        old = add_lanes(hive, place, count, kept, lanes_of(0))
         store_lanes(hive, place, count, add_lanes(chorus, place, count, taken, old))
-        store_lanes(chorus, place, count, no_lanes())
+        store_lanes(chorus, place, count, lanes_of(0))
 
 
 @kernel(inline=True)

@@ -11,11 +11,11 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from ...engine.jit.lanes import LANES, add_lanes, lanes_of, store_lanes
 from ...engine.public import Array, Component, Param, Pool, Random, Write, WritePool, kernel
 from ..lattice.bodies import Bodies, try_step, try_turn
 from ..lattice.grid import Square, is_inside
 from ..sensing.grid_sight import Sight, Sighting
-from .lanes import LANES, add_lanes, no_lanes, store_lanes
 
 
 class Sense(enum.IntEnum):
@@ -149,7 +149,7 @@ def _multiply(
     weights: Array, start: int, rows: int, columns: int, inputs: Array, outputs: Array
 ) -> None:
     for row in range(0, rows, LANES):
-        total = no_lanes()
+        total = lanes_of(0)
         for column in range(columns):
             place = start + column * rows + row
             total = add_lanes(weights, place, rows - row, inputs[column], total)

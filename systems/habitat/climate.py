@@ -2,7 +2,8 @@
 
 import enum
 import math
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -48,17 +49,13 @@ def daylight(east: float, age: int, day_length: int) -> float:
     return min(max(0.6 + sine(math.tau * (east - age % day_length / day_length)), 0.0), 1.0)
 
 
-@kernel(inline=True)
-def temperature_at(climate: Array, south: float) -> float:
-    """`south` is a share of the world's height. The equator is the hottest."""
+def temperatures(climate: Array, south: Any) -> Any:
+    """`south` is a share of the world's height, or an array of them. The equator is the hottest."""
     contrast = float(climate[Weather.CONTRAST])
     return contrast * (1 - 2 * abs(south - 0.5)) + float(climate[Weather.WARMTH]) * (1 - contrast)
 
 
-def temperatures(climate: Array, south: Array) -> Array:
-    """`temperature_at` for many places, in numpy."""
-    contrast = float(climate[Weather.CONTRAST])
-    return contrast * (1 - 2 * abs(south - 0.5)) + float(climate[Weather.WARMTH]) * (1 - contrast)
+temperature_at: Callable[[Array, float], float] = kernel(inline=True)(temperatures)
 
 
 @system(Phase.PREPARE, every=_CHECK_EVERY, python=True)

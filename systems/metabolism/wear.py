@@ -70,7 +70,7 @@ def _exposure(hazard: float, age: int, day_length: int) -> float:
     return math.sqrt(hazard) * tenderness * (4 if hazard > LIGHTNING else 1)
 
 
-@system(Phase.LIVE, parallel=True, block=4096, fastmath=True)
+@system(Phase.LIVE, parallel=True, block=64, fastmath=True)
 def wear(
     rows: Rows,
     agents: _Agents,

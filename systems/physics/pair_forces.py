@@ -1,8 +1,9 @@
 """Soft, sticky contact between the entities of one table, at a bounded cost for each.
 
-To use it, give a table `Position` and `Force`, and bins at least two `cell_radius` wide. It works
-within walls, in a dish and on a torus. A cell feels only the first `neighbour_limit` rows of each
-of the nine bins around it, which is part of the model: it caps the pressure in a crush.
+To use it, give a table `Position`, `PushBySlot` and `Force`, and bins at least two `cell_radius`
+wide, and run the two systems one straight after the other. It works within walls, in a dish and on
+a torus. A cell feels only the first `neighbour_limit` rows of each of the nine bins around it,
+which is part of the model: it caps the pressure in a crush.
 """
 
 import math
@@ -17,6 +18,8 @@ from ...engine.public import (
     Neighbours,
     Param,
     Phase,
+    Read,
+    Rows,
     RowsOf,
     Write,
     kernel,
@@ -35,6 +38,10 @@ _TINY = np.float32(1e-20)
 
 class Force(Component, shape=2, scratch=True):
     """This tick's pushes, summed. Systems add to it before Phase.MOVE, which uses it up."""
+
+
+class PushBySlot(Component, shape=2, scratch=True):
+    """Contact forces in the grid's order, where each thread writes a stretch of its own."""
 
 
 class Contact(NamedTuple):
@@ -112,7 +119,7 @@ def _fill_strip(near: Neighbours, line: int, limit: int, strip: _Strip) -> None:
 
 
 @kernel(fastmath=True)
-def _push_line(near: Neighbours, line: int, strip: _Strip, contact: Contact, force: Array) -> None:
+def _push_line(near: Neighbours, line: int, strip: _Strip, contact: Contact, push: Array) -> None:
     zero, two = np.float32(0), np.float32(2)
     edge = np.float32(1) / contact.cell_radius
     pull = two * contact.adhesion * contact.stickiness
@@ -135,14 +142,12 @@ def _push_line(near: Neighbours, line: int, strip: _Strip, contact: Contact, for
             strength = ramp * (contact.repulsion if ramp > zero else pull)
             sum_x += strength * dx
             sum_y += strength * dy
-        row = np.uint32(near.order[slot])
-        force[row, 0] += sum_x
-        force[row, 1] += sum_y
+        push[slot, 0], push[slot, 1] = sum_x, sum_y
 
 
-@system(Phase.STEER, parallel=True, block=20)
+@system(Phase.STEER, parallel=True, block=10)
 def stick_and_repel(
-    lines: RowsOf[Neighbours], near: Neighbours, force: Write[Force], contact: Contact
+    lines: RowsOf[Neighbours], near: Neighbours, push: Write[PushBySlot], contact: Contact
 ) -> None:
     """Overlapping cells push each other apart, and cells that just touch cling together."""
     side = min(near.space.width / near.bins_x, near.space.height / near.bins_y)
@@ -153,4 +158,21 @@ def stick_and_repel(
     strip = _Strip(np.zeros(near.bins_x + 3, np.int32), xs, ys)
     for line in lines:
         _fill_strip(near, line, contact.neighbour_limit, strip)
-        _push_line(near, line, strip, contact, force)
+        _push_line(near, line, strip, contact, push)
+
+
+@system(Phase.STEER, parallel=True, block=4096)
+def feel_contacts(
+    rows: Rows, near: Neighbours, push: Read[PushBySlot], force: Write[Force]
+) -> None:
+    """Add what `stick_and_repel` found to each cell's force."""
+    _add_by_slot(
+        rows, near.slots, push.view(np.complex64).ravel(), force.view(np.complex64).ravel()
+    )
+
+
+@kernel
+def _add_by_slot(rows: Rows, slots: Array, push: Array, force: Array) -> None:
+    """As a complex number, a vector is fetched in one piece."""
+    for i in rows:
+        force[i] += push[slots[i]]

@@ -169,7 +169,7 @@ def _act_rows(
         _roll(agents, i, space, energy, effort.wheel_speed)
 
 
-@system(Phase.MOVE, parallel=True, block=512)
+@system(Phase.MOVE, parallel=True, block=64)
 def act(
     rows: Rows,
     agents: _Agents,

@@ -89,7 +89,7 @@ def random_genome(sim: Simulation, place: Point, gut: Array, rng: Rng, rules: Fo
     genes[Gene.BRAIN_MUTATION_SIZE] = rules.brain_mutation_size
     genes[Gene.GENE_MUTATION_CHANCE] = rules.gene_mutation_chance
     genes[Gene.GENE_MUTATION_SIZE] = rules.gene_mutation_size
-    warmth = temperatures(sim[Climate], np.array(place[1] / sim.space.height))
+    warmth = temperatures(sim[Climate], place[1] / sim.space.height)
     genes[Gene.WARMTH] = rng.normal(warmth, 0.02)
     ground = sim[Elevation][cell_at(sim[Elevation], float(place[0]), float(place[1]))]
     genes[Gene.LUNGS] = rng.normal(ground, 0.05)
@@ -99,7 +99,7 @@ def random_genome(sim: Simulation, place: Point, gut: Array, rng: Rng, rules: Fo
     ears[:, 0] *= math.tau
     ears[:, 1:].sort()
     return Genome(
-        genes.clip(LOWEST, HIGHEST).astype(np.float32),
+        np.minimum(np.maximum(genes, LOWEST), HIGHEST).astype(np.float32),
         _in_mirrored_pairs(eyes),
         _in_mirrored_pairs(ears),
         random_boxes(rng),

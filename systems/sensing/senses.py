@@ -5,6 +5,15 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
+from ...engine.jit.lanes import (
+    LANES,
+    at_most,
+    lanes_of,
+    load_lanes,
+    smaller,
+    square_root,
+    store_lanes,
+)
 from ...engine.public import (
     Array,
     Clock,
@@ -44,7 +53,9 @@ _ZERO, _ONE = np.float32(0), np.float32(1)
 
 class Senses(NamedTuple):
     sense_range: Annotated[float, Param(50, 700, "reach of eyes, ears and nose")] = 400.0
-    blood_range: Annotated[float, Param(1, 700, "reach of the blood sense")] = 400.0
+    blood_range: Annotated[float, Param(1, 700, "reach of the blood sense, within sense_range")] = (
+        400.0
+    )
     moonlight: Annotated[float, Param(0, 1, "the least light that eyes get")] = 0.25
     cell_sight: Annotated[bool, Param(help="let eyes see food, hazard and water")] = True
 
@@ -73,46 +84,37 @@ def _blood(along: float, aside: float, health: float, reach: float) -> float:
 
 
 @kernel(inline=True, fastmath=True)
-def _across_seam(offset: float, span: float) -> float:
-    return offset - span * np.rint(offset * (_ONE / span))  # type: ignore[no-any-return]
+def _listen(
+    agents: _Agents, i: int, others: Array, space: Space, reach: float, work: Array
+) -> None:
+    """Each ear has a lane."""
+    body, radius = agents.body, agents.genes[i, Gene.RADIUS]
+    for ear in range(EARS):
+        facing = agents.heading[i] + agents.ears[i, ear, 0]
+        work[ear], work[EARS + ear] = radius * cosine(facing), radius * sine(facing)
+        work[2 * EARS + ear], work[3 * EARS + ear] = agents.ears[i, ear, 1], agents.ears[i, ear, 2]
+    ear_x, ear_y = load_lanes(work, 0, EARS), load_lanes(work, EARS, EARS)
+    low, high = load_lanes(work, 2 * EARS, EARS), load_lanes(work, 3 * EARS, EARS)
+    hears_wheels = at_most(low, lanes_of(WHEEL_TONE)) * at_most(lanes_of(WHEEL_TONE), high)
+    heard, one = lanes_of(0), lanes_of(1)
+    for other in others:
+        j = np.uint32(other)
+        x, y = space.shortest(
+            agents.position[j, 0] - agents.position[i, 0],
+            agents.position[j, 1] - agents.position[i, 1],
+        )
+        left, right = abs(body[j, State.LEFT_WHEEL]), abs(body[j, State.RIGHT_WHEEL])
+        rumble, tone = np.float32(0.1) * max(left, right), lanes_of(body[j, State.TONE])
+        voice = lanes_of(body[j, State.VOLUME]) * at_most(low, tone) * at_most(tone, high)
+        dx, dy = lanes_of(x) - ear_x, lanes_of(y) - ear_y
+        farness = smaller(square_root(dx * dx + dy * dy) * lanes_of(_ONE / reach), one)
+        heard = heard + (voice + lanes_of(rumble) * hears_wheels) * (one - farness)
+    store_lanes(work, 0, LANES, heard * lanes_of(agents.genes[i, Gene.HEARING_GAIN]))
+    for ear in range(EARS if radius > TINY_RADIUS else 1):
+        agents.inputs[i, Input.EAR_1 + ear] = work[ear]
 
 
 @kernel(inline=True, fastmath=True)
-def _ear_offset(agents: _Agents, i: int, ear: int) -> tuple[float, float]:
-    radius, facing = agents.genes[i, Gene.RADIUS], agents.heading[i] + agents.ears[i, ear, 0]
-    return radius * cosine(facing), radius * sine(facing)
-
-
-@kernel(fastmath=True)
-def _listen(agents: _Agents, i: int, others: Array, space: Space, reach: float) -> None:
-    body, bands, inputs = agents.body, agents.ears[i], agents.inputs[i]
-    places = (
-        _ear_offset(agents, i, 0),
-        _ear_offset(agents, i, 1),
-        _ear_offset(agents, i, 2),
-        _ear_offset(agents, i, 3),
-    )
-    gain, fading = agents.genes[i, Gene.HEARING_GAIN], _ONE / reach
-    for other in others:
-        j = np.uint32(other)
-        x = _across_seam(agents.position[j, 0] - agents.position[i, 0], space.width)
-        y = _across_seam(agents.position[j, 1] - agents.position[i, 1], space.height)
-        left, right = abs(body[j, State.LEFT_WHEEL]), abs(body[j, State.RIGHT_WHEEL])
-        rumble = np.float32(0.1) * (left if left > right else right)
-        voice, tone = body[j, State.VOLUME], body[j, State.TONE]
-        for ear in range(EARS):
-            low, high = bands[ear, 1], bands[ear, 2]
-            volume = voice * np.float32((low <= tone) & (tone <= high))
-            volume += rumble * np.float32((low <= WHEEL_TONE) & (high >= WHEEL_TONE))
-            dx, dy = x - places[ear][0], y - places[ear][1]
-            nearness = _ONE - math.sqrt(dx * dx + dy * dy) * fading
-            inputs[Input.EAR_1 + ear] += gain * volume * (nearness if nearness > _ZERO else _ZERO)
-    if agents.genes[i, Gene.RADIUS] <= TINY_RADIUS:
-        for ear in range(1, EARS):
-            inputs[Input.EAR_1 + ear] = 0
-
-
-@kernel(fastmath=True)
 def _watch(
     agents: _Agents,
     i: int,
@@ -147,7 +149,7 @@ def _watch(
             dx, dy = agents.corpse_position[j, 0] - x, agents.corpse_position[j, 1] - y
             colour = agents.remains[j, 0], agents.remains[j, 1], agents.remains[j, 2]
             radius, health = agents.remains[j, 3], _ZERO
-        dx, dy = _across_seam(dx, space.width), _across_seam(dy, space.height)
+        dx, dy = space.shortest(dx, dy)
         list_body(
             seen,
             listed,
@@ -233,9 +235,9 @@ def _sense_rows(
     random: Random,
     senses: Senses,
     day_length: int,
-    buffers: tuple[Array, Array, Array],
+    buffers: tuple[Array, Array, Array, Array],
 ) -> None:
-    living, dead, seen = buffers
+    living, dead, seen, ears = buffers
     space, reach = near.space, senses.sense_range
     for i in rows:
         prefetch_view(ground, cell_ahead(ground.plant, agents.position, i + 1))
@@ -247,7 +249,7 @@ def _sense_rows(
         for ear in range(EARS):
             inputs[Input.EAR_1 + ear] = 0
         if len(others):
-            _listen(agents, i, others, space, reach)
+            _listen(agents, i, others, space, reach, ears)
         inputs[Input.AGENT_SMELL] = agents.genes[i, Gene.SMELL_GAIN] * len(others)
         if agents.age[i] % _SNIFF_EVERY == 0:
             _sniff(agents, i, ground, reach)
@@ -259,7 +261,7 @@ def _sense_rows(
             inputs[k] = level if level < _ONE else _ONE
 
 
-@system(Phase.SENSE, parallel=True, block=256)
+@system(Phase.SENSE, parallel=True, block=64)
 def sense(
     rows: Rows,
     agents: _Agents,
@@ -273,7 +275,8 @@ def sense(
     day_length: DayLength,
 ) -> None:
     """Fill the 36 inputs: eyes, ears, smells, blood, clocks, the body's state and the spacebar."""
-    buffers = near.buffer(), corpses.buffer(), np.zeros(BUFFER_SIZE, np.float32)
+    seen, ears = np.zeros(BUFFER_SIZE, np.float32), np.zeros(4 * EARS, np.float32)
+    buffers = near.buffer(), corpses.buffer(), seen, ears
     _sense_rows(rows, agents, near, corpses, ground, clock, random, senses, day_length, buffers)
     if player.action and rows.start <= player.selected < rows.stop:
         agents.inputs[player.selected, Input.USER] = 1

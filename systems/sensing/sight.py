@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from ...engine.jit.lanes import LANES, at_most, lanes_of, load_lanes, store_lanes
 from ...engine.jit.machine import prefetch
 from ...engine.public import Array, kernel
 from ..habitat.cells import BEACH, CELL, Ground, cell_at, wrapped
@@ -36,7 +37,17 @@ def prefetch_view(ground: Ground, cell: int) -> None:
         prefetch(ground.hazard, middle)
 
 
-@kernel(fastmath=True)
+@kernel(inline=True)
+def _list_colours(seen: Array, slot: int, ground: Ground, cell: int, count: int) -> None:
+    """Take `count` cells side by side. The slots after theirs are left to be written again."""
+    fruit, hazard = load_lanes(ground.fruit, cell, count), load_lanes(ground.hazard, cell, count)
+    water = at_most(load_lanes(ground.elevation, cell, count), lanes_of(BEACH))
+    store_lanes(seen, _RED + slot, LANES, fruit + hazard + load_lanes(ground.meat, cell, count))
+    store_lanes(seen, _GREEN + slot, LANES, fruit + load_lanes(ground.plant, cell, count))
+    store_lanes(seen, _BLUE + slot, LANES, hazard + water)
+
+
+@kernel(inline=True, fastmath=True)
 def list_cells(seen: Array, ground: Ground, x: float, y: float, gain: float) -> int:
     """Start the list with the cells around a point, and return its length.
 
@@ -46,18 +57,13 @@ def list_cells(seen: Array, ground: Ground, x: float, y: float, gain: float) -> 
     line, column = cell_at(ground.plant, x, y)
     left, top = np.float32((column - 1.5) * CELL - x), np.float32((line - 1.5) * CELL - y)
     for down in range(_SIDE):
-        at_y = np.uint64(wrapped(line + down - 2, lines))
-        for across in range(_SIDE):
-            cell, k = (
-                (at_y, np.uint64(wrapped(column + across - 2, columns))),
-                down * _SIDE + across,
-            )
-            fruit, hazard = ground.fruit[cell], ground.hazard[cell]
-            seen[_RED + k] = fruit + hazard + ground.meat[cell]
-            seen[_GREEN + k] = fruit + ground.plant[cell]
-            seen[_BLUE + k] = hazard + (
-                _ONE if ground.elevation[cell] <= np.float32(BEACH) else _ZERO
-            )
+        first, slot = wrapped(line + down - 2, lines) * columns, down * _SIDE
+        if 2 <= column < columns - 2:
+            _list_colours(seen, slot, ground, first + column - 2, _SIDE)
+        else:
+            for across in range(_SIDE):
+                cell = first + wrapped(column + across - 2, columns)
+                _list_colours(seen, slot + across, ground, cell, 1)
     for k in range(SLOTS):
         dx, dy = left + _CELL_X[k], top + _CELL_Y[k]
         seen[_DX + k], seen[_DY + k], seen[_RADIUS + k] = dx, dy, CELL / 2

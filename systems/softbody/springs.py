@@ -28,7 +28,6 @@ from .matter import (
     BondCount,
     BondPull,
     Bonds,
-    Cell,
     Frame,
     Rebonded,
     Snapped,
@@ -95,8 +94,9 @@ def _drift(position: Array, velocity: Array, force: Array, barrier: Array, space
         )
 
 
-@system(Phase.MOVE)
+@system(Phase.MOVE, parallel=True, block=8192)
 def advance(
+    rows: Rows,
     position: Write[Position],
     velocity: Write[Velocity],
     force: Read[BondPull],
@@ -104,7 +104,9 @@ def advance(
     space: Space,
 ) -> None:
     """Limit each cell's speed, give it the first half of its bonds' pull, and move it."""
-    _drift(position.reshape(-1), velocity.reshape(-1), force.reshape(-1), barrier, space)
+    own = slice(rows.start, rows.stop)
+    places, speeds = position[own].reshape(-1), velocity[own].reshape(-1)
+    _drift(places, speeds, force[own].reshape(-1), barrier[own], space)
 
 
 @system(Phase.MOVE, parallel=True, block=8192)
@@ -114,7 +116,7 @@ def strain_bonds(rows: Rows, cells: _Straining, joints: Write[Joints]) -> None:
     strain(rows.start, rows.stop, frame, joints, cells.stiffness, cells.pulls, cells.snapped, work)
 
 
-@system(Phase.MOVE, parallel=True, block=16384)
+@system(Phase.MOVE, parallel=True, block=8192)
 def accelerate(
     rows: Rows,
     bonds: Read[Bonds],
@@ -152,13 +154,14 @@ def damp_bonds(
         velocity[cell, 0], velocity[cell, 1] = vx, vy
 
 
-@system(Phase.LIVE)
+@system(Phase.LIVE, on="cells", parallel=True, block=8192)
 def slow_down(
-    velocity: Write[Velocity, Cell],
+    rows: Rows,
+    velocity: Write[Velocity],
     friction: Annotated[float, Param(0, 1, "speed lost in a tick", slider=(0, 0.02))] = 0.001,
 ) -> None:
     """Apply friction."""
-    speeds = velocity.reshape(-1)
+    speeds = velocity[rows.start : rows.stop].reshape(-1)
     for k in range(len(speeds)):
         # Speeds would otherwise dwindle into subnormal numbers, which are slow to compute with.
         speeds[k] = speeds[k] * (_f(1) - friction) if abs(speeds[k]) > _f(1e-12) else _f(0)

@@ -9,6 +9,8 @@ from ...engine.public import (
     Phase,
     Position,
     Read,
+    Rows,
+    RowsOf,
     Space,
     Write,
     kernel,
@@ -59,16 +61,28 @@ def _find_homes(position: Array, width: int, height: int, homes: Array) -> None:
         homes[x], homes[y] = _index(position[x], width), _index(position[y], height)
 
 
-@system(Phase.PREPARE)
-def map_cells(position: Read[Position], homes: Write[Home], squares: Write[Squares]) -> None:
+@system(Phase.PREPARE, parallel=True, block=8192)
+def find_homes(rows: Rows, position: Read[Position], homes: Write[Home], space: Space) -> None:
+    """Note the unit square that each cell is in."""
+    places, found = position[rows.start : rows.stop], homes[rows.start : rows.stop]
+    _find_homes(places.reshape(-1), int(space.width), int(space.height), found.reshape(-1))
+
+
+@system(Phase.PREPARE, parallel=True, block=250)
+def map_cells(band: RowsOf[Squares], homes: Read[Home], squares: Write[Squares]) -> None:
     """Record which cells are in each unit square."""
-    _find_homes(position.reshape(-1), squares.shape[1], squares.shape[0], homes.reshape(-1))
-    squares.fill(0)
-    # Backwards, each cell takes the first seat and moves the others on, which needs no branch.
-    for later in range(len(homes)):
-        cell = _u(len(homes) - 1 - later)
-        x, y = homes[cell, 0], homes[cell, 1]
-        squares[y, x] = squares[y, x] << _u(32) | cell + _u(1)
+    squares[band.start : band.stop].fill(0)
+    _seat_cells(homes.reshape(-1), band.start, len(band), squares)
+
+
+@kernel
+def _seat_cells(homes: Array, top: int, lines: int, squares: Array) -> None:
+    """Backwards, each cell takes the first seat and moves the others on."""
+    for later in range(len(homes) // 2):
+        cell = _u(len(homes) // 2 - 1 - later)
+        x, y = homes[cell + cell], homes[cell + cell + _u(1)]
+        if top <= y < top + lines:
+            squares[y, x] = squares[y, x] << _u(32) | cell + _u(1)
 
 
 @kernel
@@ -77,9 +91,9 @@ def within_reach(position: Array, space: Space, squares: Array, cell: int, found
     height, width = squares.shape
     middle_x, middle_y = square_of(position, cell, squares)
     count = 0
-    for line in range(middle_y - 2, middle_y + 3):
+    for line in range(int(middle_y) - 2, int(middle_y) + 3):
         y = line - height if line >= height else line
-        for column in range(middle_x - 2, middle_x + 3):
+        for column in range(int(middle_x) - 2, int(middle_x) + 3):
             x = column - width if column >= width else column
             for seat in range(2):
                 other = occupant(squares, x, y, seat)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from animalcule import Boundary, Population, Position, Space, SystemFailure, World, load
 from animalcule.systems.physics.brownian import LastPosition, drift_and_jiggle
-from animalcule.systems.physics.pair_forces import Force, stick_and_repel
+from animalcule.systems.physics.pair_forces import Force, PushBySlot, feel_contacts, stick_and_repel
 
 RADIUS, REPULSION, ADHESION = 0.5, 0.03, 0.006
 
@@ -15,9 +15,9 @@ def forces_on(position, space, bin_size=2 * RADIUS, **params):
     world = World(
         name="contact",
         space=space,
-        tables={"motes": Population([Position, Force], bin_size=bin_size)},
+        tables={"motes": Population([Position, PushBySlot, Force], bin_size=bin_size)},
         setup=[],
-        systems=[stick_and_repel],
+        systems=[stick_and_repel, feel_contacts],
         defaults={"cell_radius": RADIUS},
     )
     sim = load(world, seed=0, set=params, threads=1)

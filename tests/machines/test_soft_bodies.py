@@ -103,7 +103,7 @@ def test_bond_forces_match_the_plain_rule(seed):
 def test_collisions_match_the_plain_rule(seed):
     sim = tangle(seed)
     expected = sim["cells"]["velocity"] + plain_impulses(sim)
-    run_only(sim, "map_cells", "find_contacts", "collide")
+    run_only(sim, "find_homes", "map_cells", "find_contacts", "collide")
     np.testing.assert_allclose(sim["cells"]["velocity"], expected, atol=1e-4)
 
 

@@ -75,7 +75,6 @@ def sort_agents(sim: Simulation) -> None:
     if len(agents) >= 900:
         sim.sort_by_place("agents")
         agents.pools[Wiring].unshare(agents[Wiring])  # so that `think` reads one unbroken stream
-        agents.version += 1
 
 
 def most_agents(max_agents: MaxAgents) -> int:
@@ -103,7 +102,7 @@ def populate(
     for genome in itertools.islice(itertools.cycle(genomes), count):
         # Like any spawn it is fitted to a latitude, since this map has a climate of its own.
         settler = replace(genome, genes=genome.genes.copy())
-        settler.genes[Gene.WARMTH] = temperatures(sim[Climate], rng.random(1)).item()
+        settler.genes[Gene.WARMTH] = temperatures(sim[Climate], rng.random())
         introduce(sim, settler, home_for(sim, settler, rng), rng)
 
 

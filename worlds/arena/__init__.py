@@ -36,7 +36,7 @@ from ...systems.hatching.swimming import (
 )
 from ...systems.life import Generation
 from ...systems.physics.brownian import LastPosition, drift_and_jiggle
-from ...systems.physics.pair_forces import Force, stick_and_repel
+from ...systems.physics.pair_forces import Force, PushBySlot, feel_contacts, stick_and_repel
 from . import look, metrics, overlays, tools
 from .dish import BOT_RADIUS, CELL_RADIUS, DISH, MOST_BOTS, MOST_CELLS, TICKS_A_SECOND, fill_dish
 from .experiments import EXPERIMENTS
@@ -47,6 +47,7 @@ _SYSTEMS = (
     # Cells cling and jiggle, and bots swim.
     carve_mouths,
     stick_and_repel,
+    feel_contacts,
     turn_bots,
     drift_and_jiggle,
     swim,
@@ -72,7 +73,7 @@ _ARENA = World(
     time_step=1 / TICKS_A_SECOND,
     tables={
         "cells": Population(
-            [Loose, Position, LastPosition, Force, LastToucher, TouchedAt],
+            [Loose, Position, LastPosition, PushBySlot, Force, LastToucher, TouchedAt],
             limit=MOST_CELLS,
             bin_size=2 * CELL_RADIUS,
         ),

@@ -62,6 +62,7 @@ WORLD = with_chronicle(
             # Collisions, and what strikes by chance.
             storage.sort_cells,
             bonds.mend_bonds,
+            squares.find_homes,
             squares.map_cells,
             particles.radiate,
             collisions.find_contacts,
