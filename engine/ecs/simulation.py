@@ -200,7 +200,7 @@ class Simulation(Host):
 
     def sort_by_place(self, table: str) -> None:
         """Put a table's rows in the order of its neighbour grid's bins, in Phase.PREPARE."""
-        self.layout.grids[table].sort_table()
+        self.layout.grids[table].sort_table(self.threads)
 
     # Stepping
 

@@ -9,8 +9,8 @@ from typing_extensions import TypeVar
 
 from ..errors import InputError, unknown
 from ..jit.compile import with_compiled_methods
-from .compaction import Compactor, follow_rows, rows_after_deaths
 from .components import Array, Births, Component, Dead, Id, Parent, Pool, Tag
+from .moving import RowMover, follow_rows, rows_after_deaths
 from .pool import PoolStorage, blank
 
 Other = TypeVar("Other", default=None)
@@ -66,7 +66,7 @@ class Table:
         self._count = self._capacity = 0
         self._next_id = next_id
         self._claimed_parents = np.empty(0, np.int64)
-        self._compactor: Compactor | None = None
+        self._mover: RowMover | None = None
         self._heritable: list[type[Component]] = []
         self.add_component(Id, ())
         self.add_component(Dead, ())
@@ -148,12 +148,14 @@ class Table:
         """Mark rows, given as indices or a mask. They go when this tick's deaths land."""
         self[Dead][rows] = True
 
-    def reorder(self, order: Array) -> None:
+    def reorder(self, order: Array, threads: int = 1) -> None:
         """Make row `order[k]` row k. Sort in Phase.PREPARE, before any births."""
-        order = order.astype(np.intp)
-        for kind in self.columns:
-            if kind is not Dead or self[Dead].any():
-                self[kind][...] = self[kind].take(order, axis=0)
+        order = np.asarray(order)
+        if order.shape != (self._count,) or (
+            len(order) and not 0 <= order.min() <= order.max() < self._count
+        ):
+            raise ValueError(f"an order lists each of the {self._count} rows of {self.name}")
+        self._row_mover().reorder(np.ascontiguousarray(order, np.int32), threads)
         if self.incoming_links:
             new_rows = np.empty(self._count, np.int32)
             new_rows[order] = np.arange(self._count, dtype=np.int32)
@@ -212,14 +214,17 @@ class Table:
         if np.count_nonzero(dead):
             gaps = dead.nonzero()[0]
             new_rows = rows_after_deaths(dead) if self.incoming_links else None
-            self._compactor = self._compactor or Compactor(self.columns)
-            self._compactor.close_gaps(gaps, self._count)
+            self._row_mover().close_gaps(gaps, self._count)
             self._set_count(self._count - len(gaps))
             self.first_newborn -= int(gaps.searchsorted(self.first_newborn))
             if new_rows is not None:
                 self._relink(new_rows)
         for kind, pool in self.pools.items():
             pool.pack_if_wasteful(self[kind])
+
+    def _row_mover(self) -> RowMover:
+        self._mover = self._mover or RowMover(self.columns)
+        return self._mover
 
     def refill(self, count: int) -> None:
         """Replace every row by `count` default ones, for a snapshot to be copied in."""
@@ -244,7 +249,7 @@ class Table:
         self._replace_buffers()
 
     def _replace_buffers(self) -> None:
-        self._compactor = None
+        self._mover = None
         self.allocations += 1
         self.version += 1
 

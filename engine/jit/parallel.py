@@ -10,8 +10,8 @@ from numba.core.callwrapper import PyCallWrapper
 from numba.core.compiler_machinery import register_pass
 
 from .atomics import BLOCK_FUNCTION
-from .compile import compiled
-from .crew import lead
+from .compile import JIT_IS_OFF, compiled
+from .crew import lead, share
 from .rows import BLOCKS
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -119,3 +119,10 @@ def sharing_kernel(function: F, fastmath: bool = False) -> F:
     return compiled(
         function, allocates=True, inline=False, fastmath=fastmath, pipeline=_SHARING_COMPILER
     )
+
+
+def for_each_block(
+    kernel: Callable[..., None], rows: range, block: int, threads: int, *arguments: Any
+) -> None:
+    """Call a `sharing_kernel` that is no system. It takes its rows first."""
+    kernel(rows if JIT_IS_OFF else share(rows, block, threads), *arguments)

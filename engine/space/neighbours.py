@@ -186,9 +186,9 @@ class Grid:
         _sort_into_bins(self._table[Position].ravel(), self._scale, *self._neighbours[:-1])
         self._built_at = self._table.moves
 
-    def sort_table(self) -> None:
+    def sort_table(self, threads: int) -> None:
         """Put the rows in bin order, so that neighbours in space are neighbours in memory."""
         order = self.current().order
-        self._table.reorder(order)
+        self._table.reorder(order, threads)
         order[:] = self._neighbours.slots[:] = np.arange(len(order), dtype=np.int32)
         self._built_at = self._table.moves

@@ -151,6 +151,6 @@ def _tally(squares: Array, counts: Array) -> None:
 @kernel
 def _add_capped(counts: Array, amount: float, cap: float, line: Array) -> None:
     for x in range(len(line)):
-        before, count = line[x], np.int32(counts[x])
-        total = before + amount * np.float32(count)
-        line[x] = (total if total < cap else cap) if count else before
+        count = np.int32(counts[x])
+        total, most = line[x] + amount * np.float32(count), cap if count else np.float32(np.inf)
+        line[x] = total if total < most else most

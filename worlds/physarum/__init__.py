@@ -40,7 +40,7 @@ def torus(
     return Space(width, height)
 
 
-@system(Phase.PREPARE, every=128)
+@system(Phase.PREPARE, every=32)
 def sort_agents(sim: Simulation) -> None:
     """Keep neighbours together in memory, so that their sensors share the cache."""
     sim.sort_by_place("agents")

@@ -1,4 +1,4 @@
-"""Closes the gaps that the dead leave in a table's columns, and mends the links to its rows."""
+"""Moves a table's rows, after deaths or for a sort, and mends the links to them."""
 
 from collections.abc import Mapping
 
@@ -6,13 +6,15 @@ import numpy as np
 
 from ..jit.compile import kernel
 from ..jit.machine import move_memory
+from ..jit.parallel import for_each_block, sharing_kernel
 from .components import Array, Component, Pool
 from .pool import blank
 
 _STRETCH = 256
+_BLOCK = 16_384
 
 
-class Compactor:
+class RowMover:
     """Knows the columns by address, so that one call of a kernel serves all of them."""
 
     def __init__(self, columns: Mapping[type[Component], Array]) -> None:
@@ -27,6 +29,7 @@ class Compactor:
             )
             for kind, column in columns.items()
         ]
+        self._spare = np.empty(0, np.uint8)
         self._places = np.array(
             [
                 (column.ctypes.data, fresh.ctypes.data, fresh.nbytes)
@@ -37,6 +40,36 @@ class Compactor:
     def close_gaps(self, gaps: Array, count: int) -> None:
         """Move the other rows up in order, and give those left behind their defaults."""
         _close_gaps(self._places, gaps, count)
+
+    def reorder(self, order: Array, threads: int) -> None:
+        """Make row `order[k]` row k."""
+        needed = len(order) * self._places[:, 2].max()
+        if len(self._spare) < needed:
+            self._spare = np.empty(needed * 5 // 4, np.uint8)
+        rows, spare = range(len(order)), self._spare.ctypes.data
+        for base, _, size in self._places.tolist():
+            for_each_block(_gather_rows, rows, _BLOCK, threads, order, base, size, spare)
+            for_each_block(_copy_rows, rows, _BLOCK, threads, spare, size, base)
+
+
+@sharing_kernel
+def _gather_rows(rows: range, order: Array, source: int, size: int, target: int) -> None:
+    """A move whose size is known in advance takes one instruction."""
+    for row in rows:
+        to, start = target + row * size, source + order[row] * size
+        if size == 8:
+            move_memory(to, start, 8)
+        elif size == 4:
+            move_memory(to, start, 4)
+        elif size == 1:
+            move_memory(to, start, 1)
+        else:
+            move_memory(to, start, size)
+
+
+@sharing_kernel
+def _copy_rows(rows: range, source: int, size: int, target: int) -> None:
+    move_memory(target + rows.start * size, source + rows.start * size, len(rows) * size)
 
 
 @kernel
