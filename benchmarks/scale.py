@@ -16,12 +16,12 @@ WORKLOADS = {
     "agents": (
         300,
         {},
-        {"columns": 949, "lines": 759, "first_agents": 10_000, "least_agents": 10_000},
+        {"width": 949, "height": 759, "agents": 10_000, "least_agents": 10_000},
     ),
     "machines": (
         100,
         {},
-        {"width": 3162, "height": 1581, "food": 800_000, "machines": 1000, "cell_limit": 1_000_000},
+        {"width": 3162, "height": 1581, "food": 800_000, "machines": 1000, "max_cells": 1_000_000},
     ),
 }
 

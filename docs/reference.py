@@ -14,7 +14,9 @@ from animalcule.presets import GALLERY_ORDER
 PAGE = Path(__file__).with_suffix(".md")
 INTRODUCTION = """# Reference
 
-Every public name, and what each world declares. [Modding](modding.md) shows them in use.
+Every public name, and what each world declares. [Modding](modding.md) shows them in use. These
+names and the command line's flags keep working in later versions. Whatever else can be imported,
+such as `animalcule.engine`, may change.
 `python docs/reference.py` writes this page from the source, so make changes there.
 """
 INTERNAL = {

@@ -13,6 +13,12 @@ def canonical(name: str) -> str:
     return re.sub(r"[-\s]+", "_", name.strip().lower())
 
 
+def file_stem(text: str, kind: str = "untitled") -> str:
+    """Any script is kept; only what a file system would refuse or misread goes."""
+    stem = re.sub(r'[\x00-\x20<>:"/\\|?!*.]+', "-", text.lower())[:60].strip("-") or kind
+    return f"{stem}-{kind}" if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", stem) else stem
+
+
 def label(name: str) -> str:
     words = name.replace("_", " ").replace("-", " ")
     return words[:1].upper() + words[1:]

@@ -30,6 +30,7 @@ from .files.targets import load
 from .jit.compile import kernel
 from .lab.sweep import sweep
 from .mods.manifest import Mod
+from .player.panel import PanelHost, WorldPanel
 from .render.colours import HEAT, PALETTE, categories, hues, ramp, rgba
 from .render.drawables import Afterimage, Discs, Dots, Drawable, Labels, Lines, Picture
 from .space.extent import Boundary, Space
@@ -67,6 +68,7 @@ __all__ = [
     "Newborn",
     "Nursery",
     "Panel",
+    "PanelHost",
     "Param",
     "Parent",
     "Phase",
@@ -88,6 +90,7 @@ __all__ = [
     "Tag",
     "View",
     "World",
+    "WorldPanel",
     "Write",
     "WritePool",
     "action",

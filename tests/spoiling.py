@@ -35,10 +35,10 @@ NONSENSE = (*NUMBERS, *TEXTS, *SHAPES)
 _SPLINTERS = (b"\0", b"\xff", b'"', b"[", b"{", b",", b"\n", b"-", b"9" * 400, b"e99", b"\\", b"#")
 
 SMALL = {
-    "physarum": {"agents": 200},
+    "physarum": {"agents": 200, "width": 64, "height": 48},
     "arena": {"cells": 1500},
     "hive": {"width": 48, "height": 32, "brain_size": 8},
-    "agents": {"columns": 32, "lines": 32, "first_agents": 8},
+    "agents": {"width": 32, "height": 32, "agents": 8},
     "machines": {"width": 48, "height": 32, "food": 60},
 }
 
@@ -328,7 +328,7 @@ def _sweep():
 
 
 def _opener(world=None):
-    settings = {"first_agents": 2} if world == "agents" else {}
+    settings = {"agents": 2} if world == "agents" else {}
     return lambda path: _live_on(
         animalcule.load(path, seed=1, set=SMALL.get(world, {}) | settings), path.parent
     )

@@ -29,7 +29,7 @@ class StoryPanel(ChroniclePanel):
         imgui.same_line()
         imgui.set_next_item_width(-1)
         _, self._search = imgui.input_text_with_hint("##search", "Search", self._search)
-        height = max(imgui.get_content_region_avail().y, 160 * game.scale)
+        height = max(imgui.get_content_region_avail().y, 160)
         if imgui.begin_child("story", ImVec2(0, height)):
             at_the_end = imgui.get_scroll_y() >= imgui.get_scroll_max_y()
             self._draw_entries(seen, game)
@@ -52,7 +52,7 @@ class StoryPanel(ChroniclePanel):
 
 def _draw_entry(entry: Entry, seen: Edition, game: PanelHost) -> None:
     corner, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
-    margin, line = 10 * game.scale, imgui.get_text_line_height()
+    margin, line = 10, imgui.get_text_line_height()
     wrap = max(width - margin, line)
     size = ImVec2(width, line * 1.3 + imgui.calc_text_size(entry.text, wrap_width=wrap).y)
     imgui.dummy(size)
@@ -62,14 +62,14 @@ def _draw_entry(entry: Entry, seen: Edition, game: PanelHost) -> None:
     branch = seen.chronicle.lineages.get(entry.lineage)
     hovered = branch is not None and imgui.is_item_hovered()
     if hovered or (branch and branch.id == seen.chronicle.highlighted):
-        canvas.add_rect_filled(corner, far, imgui.IM_COL32(255, 255, 255, 22), 3 * game.scale)
+        canvas.add_rect_filled(corner, far, imgui.IM_COL32(255, 255, 255, 22), 3)
     if branch and hovered:
         show_tooltip(describe_lineage(seen, branch))
         if imgui.is_mouse_clicked(imgui.MouseButton_.left):
             toggle_highlight(seen, game, branch.id)
 
     colour = imgui.get_color_u32(ImVec4(*(rgba(kind_colour(entry.kind)) / 255)))
-    canvas.add_rect_filled(corner, ImVec2(corner.x + 3 * game.scale, far.y), colour, game.scale)
+    canvas.add_rect_filled(corner, ImVec2(corner.x + 3, far.y), colour, 1)
     start, tick = ImVec2(corner.x + margin, corner.y + line * 0.1), f"tick {entry.tick:,}"
     canvas.add_text(start, colour, label(entry.kind))
     right = ImVec2(far.x - imgui.calc_text_size(tick).x - margin / 2, start.y)

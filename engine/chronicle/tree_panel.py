@@ -40,7 +40,7 @@ class TreePanel(ChroniclePanel):
             if imgui.small_button("Clear highlight"):
                 toggle_highlight(seen, game, seen.chronicle.highlighted)
         room = imgui.get_content_region_avail()
-        if implot.begin_plot("##tree", ImVec2(-1, max(room.y, 200 * game.scale)), _BARE_PLOT):
+        if implot.begin_plot("##tree", ImVec2(-1, max(room.y, 200)), _BARE_PLOT):
             self._set_up_axes(seen, room.x)
             self._draw_tree(seen, game)
             implot.end_plot()
@@ -72,7 +72,7 @@ class TreePanel(ChroniclePanel):
             implot.setup_axes_limits(left, right, -1, bottom, implot.Cond_.always)
 
     def _draw_tree(self, seen: Edition, game: PanelHost) -> None:
-        tree, canvas = seen.chronicle.lineages, _Canvas.of_plot(game.scale)
+        tree, canvas = seen.chronicle.lineages, _Canvas.of_plot()
         # The rows stay put for a second, but their numbers are always the latest.
         rows = [tree.get(old.id, old)._replace(parent=old.parent) for old in self._rows]
         pointed = self._follow_mouse(rows, canvas, seen, game)
@@ -134,10 +134,9 @@ class _Canvas:
     first_tick: float
     tick_width: float
     row_height: float
-    scale: float
 
     @classmethod
-    def of_plot(cls, scale: float) -> "_Canvas":
+    def of_plot(cls) -> "_Canvas":
         limits, corner, size = (
             implot.get_plot_limits(),
             implot.get_plot_pos(),
@@ -146,7 +145,7 @@ class _Canvas:
         tick_width, row_height = size.x / limits.x.size(), max(size.y, 1) / limits.y.size()
         origin = ImVec2(corner.x, corner.y - limits.y.min * row_height)
         pen = implot.get_plot_draw_list()
-        return cls(pen, corner, size, origin, limits.x.min, tick_width, row_height, scale)
+        return cls(pen, corner, size, origin, limits.x.min, tick_width, row_height)
 
     def x(self, tick: int) -> float:
         return self.origin.x + (tick - self.first_tick) * self.tick_width
@@ -163,17 +162,17 @@ class _Canvas:
         """Down from the parent, then along through any forgotten lineages between the two."""
         fork, top, bottom = min(parent_end, start), self.y(parent_row), self.y(row)
         self.pen.path_line_to(ImVec2(fork, top))
-        if (bend := min(start - fork - 1, 6 * self.scale, self.row_height / 2)) > 1:
+        if (bend := min(start - fork - 1, 6, self.row_height / 2)) > 1:
             self.pen.path_arc_to(ImVec2(fork + bend, bottom - bend), bend, math.pi, math.pi / 2, 4)
         self.pen.path_line_to(ImVec2(start, bottom))
-        self.pen.path_stroke(ink, thickness=self.scale)
+        self.pen.path_stroke(ink, thickness=1)
 
     def lifetime(self, row: int, branch: Branch, end: float, girth: float, ink: int) -> None:
         start, y = self.x(branch.founded), self.y(row)
-        half = max(0.75 * self.scale, girth * min(0.4 * self.row_height, 7 * self.scale))
+        half = max(0.75, girth * min(0.4 * self.row_height, 7))
         self.pen.add_rect_filled(ImVec2(start, y - half), ImVec2(end + 1, y + half), ink, half)
         if branch.alive:
-            radius = max(half, min(0.4 * self.row_height, 3 * self.scale))
+            radius = max(half, min(0.4 * self.row_height, 3))
             self.pen.add_circle_filled(ImVec2(end, y), radius + 0.5, ink)
 
     def name(self, row: int, name: str, end: float, ink: int, named: list[float]) -> None:
@@ -181,9 +180,9 @@ class _Canvas:
         y, line = self.y(row), imgui.get_text_line_height()
         if 0 <= y - self.corner.y <= self.size.y and all(abs(y - at) > 0.85 * line for at in named):
             named.append(y)
-            x, right = end + 10 * self.scale, self.corner.x + self.size.x
+            x, right = end + 10, self.corner.x + self.size.x
             if end > right:  # zoomed into its lifetime
-                x = right - imgui.calc_text_size(name).x - 4 * self.scale
-                box = ImVec2(x - 4 * self.scale, y - line / 2), ImVec2(right, y + line / 2)
+                x = right - imgui.calc_text_size(name).x - 4
+                box = ImVec2(x - 4, y - line / 2), ImVec2(right, y + line / 2)
                 self.pen.add_rect_filled(*box, imgui.IM_COL32(11, 14, 20, 225))
             self.pen.add_text(ImVec2(x, y - line / 2), ink, name)

@@ -32,7 +32,7 @@ class Population:
 
 @dataclass(frozen=True)
 class Panel:
-    """A world's own panel, as "module:Class". Only the window imports it."""
+    """A world's own `WorldPanel`, as "module:Class". Only the window imports it."""
 
     title: str
     source: str
@@ -83,7 +83,10 @@ class World:
     importers: Mapping[str, Callable[[Path, Mapping[str, Any]], Imported | None]] = field(
         default_factory=dict
     )
-    """By suffix. Each is given a path and the `--set` values; None means another world's file."""
+    """By suffix. Each is given a path and the `--set` values; None means another world's file.
+
+    An importer's InputError is shown only if no other world accepts the file.
+    """
 
     metrics: Sequence[Metric] = ()
     charts: Sequence[str] = ()

@@ -32,7 +32,6 @@ class FileQuestion:
 class Game:
     """Also the `PanelHost` that worlds' panels are given."""
 
-    scale = 1.0
     """ImGui works in nominal pixels at any screen density."""
 
     def __init__(self, session: Session) -> None:

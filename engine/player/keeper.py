@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..files.disk import replacing, unused_path
 from ..files.presets import user_presets, write_preset
 from ..files.replays import write_replay
+from ..naming import file_stem
 from ..render.canvas import Canvas
 from ..render.frame import Frame
 from ..render.studio import THUMBNAIL, Shot
@@ -52,7 +53,7 @@ class Keeper:
 
     def save_preset(self, title: str) -> None:
         now, overlays = self._game.now, list(self._game.overlays)
-        stem = keeping.file_stem(title)
+        stem = file_stem(title)
         shipped = now.world.presets and (now.world.presets / f"{stem}.toml").exists()
         path = unused_path(user_presets(now.world.name) / f"{'my-' * bool(shipped)}{stem}.toml")
         write_preset(path, now.world, title, {**now.params, **now.pending}, overlays)

@@ -1,6 +1,5 @@
 """Where the game puts what it keeps: the player's files, autosaves and rescue saves."""
 
-import re
 import time
 from pathlib import Path
 
@@ -8,14 +7,9 @@ from ..ecs.snapshot import Snapshot
 from ..files.disk import unused_path
 from ..files.saves import write_save
 from ..folders import output_folder, state_folder
+from ..naming import file_stem
 
 _AUTOSAVES_KEPT = 3
-
-
-def file_stem(text: str) -> str:
-    """Any script is kept; only what a file system would refuse or misread goes."""
-    stem = re.sub(r'[\x00-\x20<>:"/\\|?*.]+', "-", text).strip("-")[:60].lower() or "untitled"
-    return f"{stem}-1" if re.fullmatch(r"con|prn|aux|nul|(com|lpt)\d", stem) else stem
 
 
 def _stamped(folder: Path, world: str, suffix: str) -> Path:

@@ -1,4 +1,4 @@
-"""What a world's own panel is written against. Only the window imports such a panel."""
+"""What a world's own panel is written against. This module needs no graphics."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -10,10 +10,6 @@ from ..ecs.simulation import Simulation
 
 class PanelHost(Protocol):
     """The game, as a panel may use it. An InputError from any of it is shown to the player."""
-
-    @property
-    def scale(self) -> float:
-        """Multiply sizes in pixels by this."""
 
     def apply(self, command: str, /, **arguments: Any) -> None:
         """Queue `sim.apply`."""
@@ -35,6 +31,8 @@ class PanelHost(Protocol):
 
 
 class WorldPanel(ABC):
+    """The base of a class that a `Panel` names."""
+
     @abstractmethod
     def look(self, sim: Simulation) -> Any:
         """Copy out what `draw` needs, changing nothing. It runs on the stepping thread."""

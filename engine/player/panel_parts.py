@@ -1,22 +1,13 @@
 """What the worlds' own panels share."""
 
-import re
 from collections.abc import Callable
 from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
 
+from ..naming import file_stem
 from .panel import PanelHost
 from .ui import theme
-
-_LONGEST_STEM = 60
-_RESERVED_ON_WINDOWS = re.compile(r"con|prn|aux|nul|(com|lpt)\d")
-
-
-def file_stem(name: str, kind: str) -> str:
-    """Any name as one that every file system takes."""
-    stem = re.sub(r"\W+", "-", name.lower())[:_LONGEST_STEM].strip("-") or kind
-    return f"{stem}-{kind}" if _RESERVED_ON_WINDOWS.fullmatch(stem) else stem
 
 
 def ask_to_save(

@@ -48,7 +48,7 @@ def predators(seed):
 
 def eaten(seed, stock):
     """Intake per 1,000 ticks of life, with no room for births; those who die count too."""
-    settings = {"stock": stock, "first_agents": 100, "max_agents": 100, "baby_cost": 20}
+    settings = {"stock": stock, "agents": 100, "max_agents": 100, "baby_cost": 20}
     sim = animalcule.load("agents/evolved", seed, settings | {"least_litter_cost": 50}, threads=1)
     meals = {}
     for _ in range(FORAGING_TICKS):

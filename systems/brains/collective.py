@@ -203,8 +203,10 @@ def speak(
     field_leak: Annotated[float, Param(0, 0.99, "share of its state that a tile keeps")] = 0.85,
 ) -> None:
     """Each tile moves towards the mean of what was thought near it, or fades in silence."""
+    if not hive.size:
+        return
     disc = _disc(field_radius, tiling)
-    for i in range(len(spoke_at) if hive.size else 0):
+    for i in range(len(spoke_at)):
         if spoke_at[i, 0] >= 0:
             _write(voices, disc, spoke_at[i, 0], spoke_at[i, 1], tiling.tile_size, thought[i])
             spoke_at[i, 0] = -1

@@ -24,7 +24,7 @@ from ...engine.public import (
 from .bonds import are_bonded
 from .flags import flagged
 from .geometry import across_seam, offset
-from .matter import CLOSEST, MOST_BONDS, Barrier, CellLimit, Frame, MaxBonds, Snapped, Velocity
+from .matter import CLOSEST, MOST_BONDS, Barrier, Frame, MaxBonds, MaxCells, Snapped, Velocity
 from .squares import Home, Squares, occupant, square_of
 
 CONTACT = 1.3
@@ -45,8 +45,8 @@ class Partner(Component, dtype=np.int32, scratch=True):
     """The row, plus one, that the cell fuses with at the end of this tick."""
 
 
-def _one_vector_a_cell(cell_limit: CellLimit) -> tuple[int, int]:
-    return cell_limit, 2
+def _one_vector_a_cell(max_cells: MaxCells) -> tuple[int, int]:
+    return max_cells, 2
 
 
 class Impulses(Field, shape=_one_vector_a_cell, scratch=True):

@@ -18,7 +18,7 @@ CLOSEST = 0.3
 REACH = 1.6
 """How far a cell can bite, build and bond."""
 
-CellLimit = Annotated[int, Param(100, 4_000_000, "no cell is made beyond it", default=400_000)]
+MaxCells = Annotated[int, Param(100, 4_000_000, "no cell is made beyond it", default=400_000)]
 
 
 class Hue(enum.IntEnum):

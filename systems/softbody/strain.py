@@ -10,7 +10,7 @@ import numpy as np
 
 from ...engine.public import Array, Component, Field, kernel
 from .bonds import are_bonded, slot_of
-from .matter import CLOSEST, LONGEST_BOND, MOST_BONDS, CellLimit, Frame
+from .matter import CLOSEST, LONGEST_BOND, MOST_BONDS, Frame, MaxCells
 
 _f, _u = np.float32, np.uint64
 
@@ -26,8 +26,8 @@ class Joints(Component, dtype=np.uint8, shape=MOST_BONDS):
     """Bits that save searching: each bond's slot at its far end, and how its angle acts."""
 
 
-def _one_vector_a_bond(cell_limit: CellLimit) -> tuple[int, int]:
-    return (cell_limit + 1) * MOST_BONDS, 2
+def _one_vector_a_bond(max_cells: MaxCells) -> tuple[int, int]:
+    return (max_cells + 1) * MOST_BONDS, 2
 
 
 class Pulls(Field, shape=_one_vector_a_bond, scratch=True):

@@ -13,9 +13,9 @@ from animalcule.systems.replication.litters import found_lineage
 MIDDLE = 1025.0
 """The centre of a cell, on the equator of the stage."""
 QUIET = {
-    "columns": 41,
-    "lines": 41,
-    "first_agents": 0,
+    "width": 41,
+    "height": 41,
+    "agents": 0,
     "closed": True,
     "stamina": 100,
     **dict.fromkeys(("plant_decay", "plant_manuring", "plant_spread", "fruiting"), 0),

@@ -9,13 +9,13 @@ from animalcule.engine.render.drawables import Discs
 from animalcule.systems.anatomy.genes import Gene
 from animalcule.worlds.agents import WORLD
 
-SMALL = {"columns": 40, "lines": 28, "first_agents": 50}
+SMALL = {"width": 40, "height": 28, "agents": 50}
 
 
 def test_bred_agents_eat_at_least_twice_as_much_as_random_founders():
     appetite = {}
     for stock in ("evolved", "random"):
-        sim = animalcule.load("agents/evolved", seed=7, set={"stock": stock, "first_agents": 60})
+        sim = animalcule.load("agents/evolved", seed=7, set={"stock": stock, "agents": 60})
         sim.step(300)
         appetite[stock] = sim.metrics()["appetite"]
     assert appetite["evolved"] > 2 * appetite["random"] > 0
@@ -43,7 +43,7 @@ def test_a_boom_stops_at_the_cap():
 
 
 def test_hashes_agree_across_threads_and_a_save_while_agents_breed_and_die(tmp_path):
-    busy = {"first_agents": 600, "least_litter_cost": 0.2, "baby_cost": 0.1, "upkeep": 0.01}
+    busy = {"agents": 600, "least_litter_cost": 0.2, "baby_cost": 0.1, "upkeep": 0.01}
     one, three = (animalcule.load("agents/evolved", 5, busy, threads=n) for n in (1, 3))
     one.step(150)
     three.step(75)
@@ -57,7 +57,7 @@ def test_hashes_agree_across_threads_and_a_save_while_agents_breed_and_die(tmp_p
 
 @pytest.mark.parametrize("end", ["low", "high"])
 def test_every_live_parameter_is_safe_at_its_limit(end):
-    sim = animalcule.load("agents/evolved", 1, {"columns": 16, "lines": 16, "max_agents": 40})
+    sim = animalcule.load("agents/evolved", 1, {"width": 16, "height": 16, "max_agents": 40})
     for name, parameter in WORLD.parameters.items():
         if parameter.kind in (int, float) and parameter.effect.value == "live":
             sim.set(**{name: getattr(parameter.spec, end)}, closed=False)
@@ -67,7 +67,7 @@ def test_every_live_parameter_is_safe_at_its_limit(end):
 
 
 def test_species_are_the_groups_that_cannot_interbreed():
-    sim = animalcule.load("agents/genesis", 1, SMALL | {"first_agents": 5})
+    sim = animalcule.load("agents/genesis", 1, SMALL | {"agents": 5})
     sim["agents"]["genes"][:, [Gene.SPECIES, Gene.KIN_RANGE]] = [
         (t, 100) for t in (0, 900, 90, 180, 300)
     ]

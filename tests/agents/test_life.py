@@ -180,9 +180,7 @@ def test_the_climate_drifts_unless_told_not_to(drifting):
 
 @pytest.mark.parametrize("water", [0, 0.65, 1])
 def test_the_map_has_its_share_of_water_and_founders_suit_their_spots(water):
-    sim = animalcule.load(
-        "agents/classic", seed=2, set={"water": water, "columns": 60, "lines": 40}
-    )
+    sim = animalcule.load("agents/classic", seed=2, set={"water": water, "width": 60, "height": 40})
     elevation, agents = sim.field("elevation"), sim["agents"]
     assert (elevation <= 0.5).mean() == pytest.approx(water, abs=0.01)
     x, y = (agents["position"] // 50).astype(int).T

@@ -4,7 +4,7 @@ from animalcule.worlds.agents.agent_files import read_agents
 
 
 def test_an_agent_is_selected_saved_loaded_and_placed(play):
-    arguments = ("play", "agents", "--seed", "1", "--threads", "1", "--set", "first_agents=5")
+    arguments = ("play", "agents", "--seed", "1", "--threads", "1", "--set", "agents=5")
     with play(*arguments) as window:
         window.key("p", "o")
         window.click_widget("Save agent")

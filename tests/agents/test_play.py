@@ -80,7 +80,7 @@ def test_the_oldest_and_the_top_generation_can_be_selected():
 
 @pytest.fixture
 def saved(tmp_path):
-    sim = stage(first_agents=1)
+    sim = stage(agents=1)
     genome = Genome.of(sim["agents"], 0)
     write_agents(tmp_path / "één agent.agent", [genome], 'from "Zoë"')
     return tmp_path / "één agent.agent", genome
@@ -101,7 +101,7 @@ def test_a_saved_agent_can_be_placed_in_another_world(saved):
 
 def test_an_agent_file_opens_as_a_world_of_its_clones(saved):
     path, genome = saved
-    sim = animalcule.load(path, seed=1, set={"first_agents": 7})
+    sim = animalcule.load(path, seed=1, set={"agents": 7})
     assert sim["agents"]["boxes"].tolist() == [genome.boxes.tolist()] * 7
 
 
@@ -131,7 +131,7 @@ def test_a_damaged_agent_file_is_refused_by_name(saved, damage, complaint):
 
 
 def test_impossible_genes_and_wiring_cannot_be_edited_in_or_loaded(tmp_path):
-    sim = stage(first_agents=2)
+    sim = stage(agents=2)
     with pytest.raises(InputError, match="kin_range must lie between"):
         sim.apply("edit", entity=0, component="genes", value=-1)
     sim["agents"].run("wiring", 1)["target"][0] = 200

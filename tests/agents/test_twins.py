@@ -24,7 +24,7 @@ from animalcule.systems.physics.angles import bearing, cosine, sine
 from animalcule.systems.replication.traits import cross_traits, mutate_traits
 from animalcule.worlds.agents.agent_files import from_data, to_data
 
-CROWDED = {"columns": 24, "lines": 18, "first_agents": 90, "closed": True, "live_mutation": 0}
+CROWDED = {"width": 24, "height": 18, "agents": 90, "closed": True, "live_mutation": 0}
 seeds = st.integers(0, 2**32)
 
 

@@ -18,10 +18,3 @@ def test_autosaves_rotate():
         sim.step()
         keeping.autosave(snapshot.take(sim))
     assert [read_save(path).tick for path in keeping.autosaves("pond")] == [5, 4, 3]
-
-
-@pytest.mark.parametrize(
-    ("title", "stem"), [("../My: 粘菌?", "my-粘菌"), ("NUL", "nul-1"), ("...", "untitled")]
-)
-def test_any_title_makes_a_file_name(title, stem):
-    assert keeping.file_stem(title) == stem

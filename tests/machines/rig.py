@@ -22,7 +22,7 @@ def scene(cells, bonds=(), tokens=(), at=None, **params):
 
 
 def holding(table, at=(32, 32), **params):
-    sim = animalcule.Simulation(WORLD, CALM | {"cell_limit": 5000} | params, seed=1, threads=1)
+    sim = animalcule.Simulation(WORLD, CALM | {"max_cells": 5000} | params, seed=1, threads=1)
     place(sim, parse_blueprint(table), at, 0)
     return sim
 

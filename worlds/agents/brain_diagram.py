@@ -73,12 +73,12 @@ def _packed(colours: Array) -> list[int]:
     return list(np.ascontiguousarray(colours).view("<u4").ravel().tolist())
 
 
-def draw_brain(genome: Genome, activity: Activity, scale: float) -> None:
+def draw_brain(genome: Genome, activity: Activity) -> None:
     """Fill the rest of the window. Hovering over a node picks out its connections."""
     room, corner = imgui.get_content_region_avail(), imgui.get_cursor_screen_pos()
-    width, height = max(room.x, 300 * scale), max(room.y, 320 * scale)
+    width, height = max(room.x, 300), max(room.y, 320)
     imgui.dummy(ImVec2(width, height))
-    margin = 92 * scale
+    margin = 92
     shape = genome.wiring.copy()
     shape["weight"] = 0  # learning must not redo the layout
     places = _layout(shape.tobytes()) * (width - 2 * margin, height) + (corner.x + margin, corner.y)
@@ -87,21 +87,19 @@ def draw_brain(genome: Genome, activity: Activity, scale: float) -> None:
     mouse = imgui.get_mouse_pos()
     on_map = np.clip(mouse.x, corner.x + margin, corner.x + width - margin)
     distance = np.nan_to_num(np.hypot(*(places - (on_map, mouse.y)).T), nan=np.inf)
-    hovered = (
-        int(distance.argmin()) if imgui.is_item_hovered() and distance.min() < 10 * scale else -1
-    )
+    hovered = int(distance.argmin()) if imgui.is_item_hovered() and distance.min() < 10 else -1
 
     signals = np.concatenate([levels, CHANGE_GAIN * activity.changes])
-    _draw_wires(genome.wiring, signals, places, hovered, scale)
-    _draw_rows(_INPUT_ROWS, levels[:INPUTS], corner, ImVec2(margin - 7 * scale, height))
-    far = ImVec2(corner.x + width - margin + 7 * scale, corner.y)
-    _draw_rows(_OUTPUT_ROWS, levels[_FIRST_OUTPUT:], far, ImVec2(margin - 7 * scale, height))
-    _draw_nodes(places, levels, scale)
+    _draw_wires(genome.wiring, signals, places, hovered)
+    _draw_rows(_INPUT_ROWS, levels[:INPUTS], corner, ImVec2(margin - 7, height))
+    far = ImVec2(corner.x + width - margin + 7, corner.y)
+    _draw_rows(_OUTPUT_ROWS, levels[_FIRST_OUTPUT:], far, ImVec2(margin - 7, height))
+    _draw_nodes(places, levels)
     if hovered >= 0:
         _explain(hovered, genome, levels)
 
 
-def _draw_wires(wiring: Array, signals: Array, places: Array, hovered: int, scale: float) -> None:
+def _draw_wires(wiring: Array, signals: Array, places: Array, hovered: int) -> None:
     sources, targets = source_of(wiring["signal"]), INPUTS + wiring["target"].astype(int)
     flow = wiring["weight"] * signals[wiring["signal"]]
     strength = np.tanh(abs(flow) / 6)
@@ -111,13 +109,13 @@ def _draw_wires(wiring: Array, signals: Array, places: Array, hovered: int, scal
     colours = np.where(wiring["weight"][:, None] > 0, rgba(ACCENT), rgba(WARNING))
     colours[:, 3] = 255 * alpha
     canvas, points = imgui.get_window_draw_list(), places.tolist()
-    widths = (scale * (1 + 0.8 * strength)).tolist()
+    widths = (1 + 0.8 * strength).tolist()
     for source, target, colour, width in zip(
         sources.tolist(), targets.tolist(), _packed(colours), widths, strict=True
     ):
         (x, y), (to_x, to_y) = points[source], points[target]
-        bend = max(abs(to_x - x) / 2, 14 * scale)
-        lift = 14 * scale * (source == target)
+        bend = max(abs(to_x - x) / 2, 14)
+        lift = 14 * (source == target)
         canvas.add_bezier_cubic(
             (x, y),
             (x + bend, y - lift),
@@ -144,14 +142,14 @@ def _draw_rows(names: list[str], levels: Array, corner: ImVec2, size: ImVec2) ->
         canvas.add_text(imgui.get_font(), font_size, at, ink(TEXT), name)
 
 
-def _draw_nodes(places: Array, levels: Array, scale: float) -> None:
+def _draw_nodes(places: Array, levels: Array) -> None:
     canvas, colours = imgui.get_window_draw_list(), ramp(levels, stops=_ACTIVITY)
     lights = np.tile(rgba(_LIGHTS)[:, :3], (EYES, 1))
     colours[:_CHANNELS, :3] = lights * (0.3 + 0.7 * levels[:_CHANNELS, None])
     for node, (place, colour) in enumerate(zip(places.tolist(), _packed(colours), strict=True)):
         if not np.isnan(place[0]):
-            radius = scale * (2.2 if node < _CHANNELS else 3.2 if node < INPUTS else 4.5)
-            canvas.add_circle_filled(place, radius + scale, ink(RAISED))
+            radius = 2.2 if node < _CHANNELS else 3.2 if node < INPUTS else 4.5
+            canvas.add_circle_filled(place, radius + 1, ink(RAISED))
             canvas.add_circle_filled(place, radius, colour)
 
 

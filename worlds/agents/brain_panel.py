@@ -83,7 +83,7 @@ class BrainPanel(WorldPanel):
         imgui.new_line()
         if imgui.begin_tab_bar("views"):
             if imgui.begin_tab_item("Wiring")[0]:
-                draw_brain(seen.genome, seen.activity, game.scale)
+                draw_brain(seen.genome, seen.activity)
                 imgui.end_tab_item()
             if imgui.begin_tab_item("Life")[0]:
                 _draw_shares("Stomachs", Food, seen.genome.genes[STOMACHS], 1)

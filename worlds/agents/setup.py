@@ -57,10 +57,10 @@ class Stock(enum.IntEnum):
 
 
 def torus(
-    columns: Annotated[int, Param(16, 2000, "cells across", slider=(16, 400))] = 300,
-    lines: Annotated[int, Param(16, 2000, "cells down", slider=(16, 400))] = 240,
+    width: Annotated[int, Param(16, 2000, "cells across", slider=(16, 400))] = 300,
+    height: Annotated[int, Param(16, 2000, "cells down", slider=(16, 400))] = 240,
 ) -> Space:
-    return Space(columns * CELL, lines * CELL)
+    return Space(width * CELL, height * CELL)
 
 
 def bin_size(space: Space) -> float:
@@ -90,10 +90,10 @@ def populate(
     sim: Simulation,
     rng: np.random.Generator,
     founders: Founders,
-    first_agents: Annotated[int, Param(0, 100_000, "at the start", slider=(0, 2000))] = 50,
+    agents: Annotated[int, Param(0, 100_000, "at the start", slider=(0, 2000))] = 50,
     stock: Annotated[Stock, Param(help="random brains, or a bred population")] = Stock.RANDOM,
 ) -> None:
-    count = min(first_agents, sim["agents"].limit)
+    count = min(agents, sim["agents"].limit)
     if sim.scene is None and stock is Stock.RANDOM:
         for k in range(count):
             spawn_founder(sim, stomachs(Diet(k % 2), rng), rng, founders)

@@ -1,14 +1,13 @@
 """What the hive's two panels both draw."""
 
 import json
-import re
 from collections.abc import Sequence
-from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
 
 from ...engine.files.disk import write_text
 from ...engine.player.panel import PanelHost
+from ...engine.player.panel_parts import ask_to_save
 from ...engine.player.ui.theme import ink
 from ...engine.public import Array
 from ...systems.lattice.grid import STEP_X, STEP_Y, Square
@@ -62,9 +61,5 @@ def draw_levels(values: Sequence[float], colour: str, height: float) -> None:
 
 
 def offer_to_save(creature: Creature, game: PanelHost) -> None:
-    def save(path: Path) -> None:
-        write_text(path, json.dumps(write_creature(creature)))
-        game.say(f"Saved {path}")
-
-    stem = re.sub(r"\W+", "-", creature.name).strip("-")[:60] or "organism"
-    game.ask_for_file("Save the organism", ".json", save, save_as=f"{stem}.json")
+    text = json.dumps(write_creature(creature))
+    ask_to_save(game, "organism", creature.name, ".json", lambda path: write_text(path, text))

@@ -40,8 +40,8 @@ class EditorPanel(WorldPanel):
 
     def draw(self, seen: Creature | None, game: PanelHost) -> None:
         self._draw_sources(seen, game)
-        self._draw_palette(28 * game.scale)
-        self._draw_canvas(min(imgui.get_content_region_avail().x, 270 * game.scale))
+        self._draw_palette(28)
+        self._draw_canvas(min(imgui.get_content_region_avail().x, 270))
         if imgui.button("Drop"):
             game.apply("carry", organism=write_creature(self.creature))
             game.choose_tool("drop")
@@ -121,7 +121,7 @@ class EditorPanel(WorldPanel):
 
     def _draw_traits(self, game: PanelHost) -> None:
         creature = self.creature
-        imgui.push_item_width(-90 * game.scale)
+        imgui.push_item_width(-90)
         _, name = imgui.input_text_with_hint("name", "leave blank for Latin", creature.name)
         _, mutability = imgui.slider_float("mutability", creature.mutability, 0, 100, "%.0f%%")
         creature = replace(creature, name=name, mutability=mutability)

@@ -54,9 +54,9 @@ class OrganismPanel(WorldPanel):
         imgui.text_unformatted(creature.name)
         habit = Habit(columns["lifestyle"])
         imgui.text_disabled(f"{habit.name.lower()}, generation {columns['generation']:,}")
-        _draw_likeness(creature, columns["rotation"], 84 * game.scale)
+        _draw_likeness(creature, columns["rotation"], 84)
         imgui.same_line()
-        _draw_vitals(seen, game.scale)
+        _draw_vitals(seen)
         if imgui.button("Drop copies"):
             game.choose_tool("drop")
         imgui.same_line()
@@ -64,7 +64,7 @@ class OrganismPanel(WorldPanel):
             offer_to_save(creature, game)
         if habit is Habit.THINKER and creature.network:
             _draw_senses(columns["senses"], min(creature.count(Square.EYE), REPORTING_EYES))
-            _draw_state(np.array(columns["thought"]), np.array(columns["heard"]), game.scale)
+            _draw_state(np.array(columns["thought"]), np.array(columns["heard"]))
             _draw_moves(creature.network.motor @ np.array(columns["thought"]), columns["choice"])
             if imgui.collapsing_header(f"Weights, at gain {creature.gain:.2f}###weights"):
                 _draw_weights(creature.network)
@@ -84,7 +84,7 @@ def _draw_likeness(creature: Creature, rotation: int, size: float) -> None:
     draw_body(corner + box * 0.5, side, offsets - (low + high) / 2, creature.cells, rotation)
 
 
-def _draw_vitals(seen: Portrait, scale: float) -> None:
+def _draw_vitals(seen: Portrait) -> None:
     age, stored, size = seen.columns["age"], seen.columns["stored"], len(seen.creature.cells)
     health = size - seen.columns["damage"]
     imgui.begin_group()
@@ -93,7 +93,7 @@ def _draw_vitals(seen: Portrait, scale: float) -> None:
         (stored / seen.price, f"food {stored:g} of {seen.price:g}", Square.FOOD),
         (health / size, f"health {health:,} of {size:,}", Square.KILLER),
     ):
-        gauge(share, text, COLOURS[kind], height=24 * scale)
+        gauge(share, text, COLOURS[kind], height=24)
     imgui.end_group()
 
 
@@ -112,7 +112,7 @@ def _draw_senses(senses: list[float], eyes: int) -> None:
         imgui.end_table()
 
 
-def _draw_state(thought: Array, heard: Array, scale: float) -> None:
+def _draw_state(thought: Array, heard: Array) -> None:
     said, private = thought[: len(heard)], thought[len(heard) :]
     imgui.separator_text("Mind")
     parts = [("hears", heard), ("says", said)] if len(heard) else []
@@ -120,10 +120,10 @@ def _draw_state(thought: Array, heard: Array, scale: float) -> None:
         for title, state in parts:
             imgui.table_next_column()
             imgui.text_disabled(title)
-            draw_levels(state.tolist(), CREED_COLOURS[int(creed_of(state))], 40 * scale)
+            draw_levels(state.tolist(), CREED_COLOURS[int(creed_of(state))], 40)
         imgui.table_next_column()
         imgui.text_disabled("private")
-        draw_levels(private.tolist(), "#c9d2e6", 40 * scale)
+        draw_levels(private.tolist(), "#c9d2e6", 40)
         imgui.end_table()
 
 

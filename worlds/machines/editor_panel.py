@@ -104,7 +104,7 @@ class EditorPanel(WorldPanel):
     def _draw_code(self, seen: _Seen, game: PanelHost) -> None:
         text = self._drafts.get(seen.cell, seen.code)
         size, mistakes = _try_compiling(text)
-        edited = edit_code(text, {mistake.line for mistake in mistakes}, 245 * game.scale)
+        edited = edit_code(text, {mistake.line for mistake in mistakes}, 245)
         changed = edited.strip() != seen.code
         if edited != seen.code:
             self._drafts[seen.cell] = edited

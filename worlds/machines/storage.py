@@ -1,13 +1,13 @@
 """How many cells the table holds, and the order that keeps them quick to visit."""
 
 from ...engine.public import Phase, Simulation, Space, system
-from ...systems.softbody.matter import CellLimit
+from ...systems.softbody.matter import MaxCells
 
 _LARGE = 10_000
 
 
-def most_cells(cell_limit: CellLimit) -> int:
-    return cell_limit
+def most_cells(max_cells: MaxCells) -> int:
+    return max_cells
 
 
 def bin_size(space: Space) -> float:

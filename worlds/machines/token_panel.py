@@ -138,7 +138,7 @@ class TokenPanel(WorldPanel):
     def _draw_memory(self, token: _TokenView, game: PanelHost) -> None:
         """The bytes in use. Those that the last step changed are amber, and any can be retyped."""
         last_to_report = token.came_from if token.host.job is Job.COMPUTATION else token.host.job
-        imgui.begin_child("memory", imgui.ImVec2(0, 190 * game.scale))
+        imgui.begin_child("memory", imgui.ImVec2(0, 190))
         with monospace():
             imgui.push_style_var(imgui.StyleVar_.frame_padding, imgui.ImVec2(4, 0))
             for address in (*range(255, At.m - 1, -1), *range(At.m)):
@@ -148,7 +148,7 @@ class TokenPanel(WorldPanel):
                 if not self._all_bytes and (not in_use or address in _COPIED):
                     continue
                 name = address_name(address, last_to_report)
-                imgui.set_next_item_width(34 * game.scale)
+                imgui.set_next_item_width(34)
                 flags = (
                     imgui.InputTextFlags_.enter_returns_true | imgui.InputTextFlags_.auto_select_all
                 )

@@ -1,6 +1,6 @@
 import pytest
 
-from animalcule.engine.player.panel_parts import file_stem
+from animalcule.engine.naming import file_stem
 
 
 @pytest.mark.parametrize(
@@ -9,6 +9,7 @@ from animalcule.engine.player.panel_parts import file_stem
         ("Rostax ferax", "rostax-ferax"),
         ("../a/b: c?", "a-b-c"),
         ("Zoë", "zoë"),
+        ("../My: 粘菌?", "my-粘菌"),
         ("?!", "agent"),
         ("NUL", "nul-agent"),
         ("x" * 300, "x" * 60),

@@ -1,0 +1,76 @@
+"""What a release offered, every later one offers: its names, its flags and its files."""
+
+import json
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+from promises.surface import surface
+
+import animalcule
+from animalcule.engine.ecs import snapshot
+from animalcule.engine.lab.plan import read_plan
+from animalcule.presets import GALLERY_ORDER
+
+HERE = Path(__file__).parent
+KEPT = tomllib.loads((HERE / "names.toml").read_text(encoding="utf-8"))
+KEPT = {owner: set(names.split()) for owner, names in KEPT.items()}
+
+
+def every(suffix):
+    paths = sorted(HERE.glob(f"v*/*{suffix}"))
+    assert {path.stem for path in paths} == set(GALLERY_ORDER)
+    return pytest.mark.parametrize("path", paths, ids=lambda p: f"{p.parent.name}/{p.stem}")
+
+
+def manifest_of(path):
+    with zipfile.ZipFile(path) as archive:
+        return json.loads(archive.read("manifest.json"))
+
+
+def missing(wanted, offered):
+    lacking = {owner: set(names) - set(offered.get(owner, ())) for owner, names in wanted.items()}
+    return {owner: names for owner, names in lacking.items() if names}
+
+
+def test_no_promised_name_argument_or_flag_is_gone():
+    assert missing(KEPT, surface()) == {}
+
+
+def test_a_new_name_is_promised_on_purpose():
+    assert missing(surface(), KEPT) == {}, "to promise these, run: python tests/promises/keep.py"
+
+
+@every(".world")
+def test_an_old_save_opens_whole_and_lives_on(path, caplog):
+    manifest, held = manifest_of(path), json.loads(path.with_suffix(".json").read_text())
+    sim = animalcule.load(path)
+    assert not caplog.records
+    assert snapshot.state_hash(sim, {*manifest["arrays"], *manifest["params"]}) == held["hash"]
+    assert sim.params.items() >= manifest["params"].items()
+    metrics = {name: sim.metrics()[name] for name in held["metrics"]}
+    assert metrics == pytest.approx(held["metrics"], rel=1e-4, nan_ok=True)
+    records = json.loads(json.dumps(snapshot.take(sim).facts["records"]))
+    for name, record in manifest["records"].items():
+        assert json.dumps({key: records[name][key] for key in record}) == json.dumps(record)
+    sim.step(20)
+    assert sim.entity_ticks > 0
+
+
+@every(".replay")
+def test_an_old_replay_plays_every_command(path):
+    """It need not end in the recorded state: another processor rounds differently."""
+    manifest, sim = manifest_of(path), animalcule.load(path)
+    sim.step(manifest["end"] - sim.tick)
+    assert [list(command) for command in sim.log] == manifest["commands"][:-1]
+
+
+def test_old_text_files_open():
+    folder = HERE / "v1"
+    preset = animalcule.load(folder / "preset.toml")
+    assert (preset.params["colonies"], len(preset["agents"])) == (3, 600)
+    machine = animalcule.load(folder / "blueprint.toml", set={"food": 0})
+    assert len(machine["tokens"]) > 0
+    assert len(animalcule.load(folder / "herd.agent", set={"agents": 2})["agents"]) == 2
+    assert len(read_plan(folder / "sweep.toml").points) == 3
