@@ -126,7 +126,8 @@ def test_parameters_at_their_limits_and_random_commands(name, seed, tmp_path):
 
 @every_world
 @pytest.mark.parametrize("spoil", [spoiling.spoil_saves, spoiling.spoil_replays])
-def test_a_spoilt_save_or_replay_is_refused_or_harmless(name, spoil, tmp_path):
+def test_a_spoilt_save_or_replay_is_refused_or_harmless(name, spoil, tmp_path, caplog):
+    caplog.set_level("ERROR", "animalcule")  # warnings quote text that pytest cannot pass on
     tally = spoil(name, 1, tmp_path, tries=30)
     assert tally.failures == []
     assert min(tally["refused"], tally["accepted"]) >= 2
