@@ -1,8 +1,10 @@
 import functools
 import os
+import signal
 import subprocess
 import sys
 import tempfile
+import threading
 
 import platformdirs
 import pytest
@@ -13,6 +15,10 @@ os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ.setdefault("ANIMALCULE_CACHE", str(platformdirs.user_cache_path("animalcule-tests")))
 _home = tempfile.TemporaryDirectory(prefix="animalcule-")
 os.environ["ANIMALCULE_HOME"] = _home.name
+
+# A shell ignores Ctrl-C for a background job, and the programs that tests interrupt would too.
+if threading.current_thread() is threading.main_thread():
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 from hypothesis import settings  # noqa: E402
 

@@ -56,7 +56,7 @@ class RowMover:
 def _gather_rows(rows: range, order: Array, source: int, size: int, target: int) -> None:
     """A move whose size is known in advance takes one instruction."""
     for row in rows:
-        to, start = target + row * size, source + order[row] * size
+        to, start = target + row * size, source + int(order[row]) * size
         if size == 8:
             move_memory(to, start, 8)
         elif size == 4:

@@ -180,7 +180,7 @@ def _fade(state: Array, kept: float) -> bool:
 
 @kernel
 def _commit(hive: Array, voices: Voices, leak: float) -> None:
-    for row in range(hive.shape[0] if hive.size else 0):
+    for row in range(hive.shape[0]):
         for column in range(hive.shape[1]):
             if not voices.stirred[row, column]:
                 continue

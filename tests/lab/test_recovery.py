@@ -30,7 +30,7 @@ def test_an_interrupted_sweep_resumes_and_repeats_no_finished_run(bench, how):
     worker = bench.worker_on(3)
     bench.wait_for((bench.output / "runs/2.json").exists)
     process.send_signal(getattr(signal, how))
-    _, said = process.communicate()
+    _, said = process.communicate(timeout=120)
     bench.wait_for(lambda: has_ended(worker))
     if how == "SIGINT":
         assert process.returncode == 130
