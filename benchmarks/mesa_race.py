@@ -1,4 +1,4 @@
-"""Race the boids and wolf_sheep examples against Mesa, one after the other on one thread.
+"""Race the boids and wolf_sheep examples against Mesa, one after the other.
 
     python -m venv ../mesa-env && ../mesa-env/bin/pip install mesa==3.3.1 networkx
     python benchmarks/mesa_race.py ../mesa-env/bin/python
@@ -6,10 +6,12 @@
 The workloads are the large ones of JuliaDynamics/ABMFrameworksComparison. As there, a run is set-up
 and 100 steps, and the median is reported; imports and compiling are left out by a warm-up run.
 Mesa runs its own example models, with the wolves and sheep set to the workload's random walk and
-its data collection off. Our side runs as any mod does, with every index checked.
+its data collection off. Our side runs as any mod does, with every index checked, on one
+thread and on two. Mesa has one.
 """
 
 import argparse
+import functools
 import json
 import statistics
 import subprocess
@@ -19,13 +21,12 @@ from pathlib import Path
 
 STEPS = 100
 EXAMPLES = Path(__file__).resolve().parent.parent / "examples"
-TARGETS = {"boids": 200, "wolf_sheep": 15}
 
 
-def run_ours(model, seed, steps):
+def run_ours(model, seed, steps, threads):
     import animalcule  # noqa: PLC0415 - each side runs in an environment that lacks the other
 
-    sim = animalcule.load(model, seed=seed, mods=[EXAMPLES / f"{model}.py"], threads=1)
+    sim = animalcule.load(model, seed=seed, mods=[EXAMPLES / f"{model}.py"], threads=threads)
     work = 0
     for _ in range(steps):
         work += sum(map(len, sim.tables.values()))
@@ -78,12 +79,14 @@ def _mesa_wolf_sheep(seed, steps):
     return work
 
 
-def measure(side, model, runs, clock):
-    run, now = {"ours": run_ours, "mesa": run_mesa}[side], getattr(time, clock)
+def measure(side, model, runs):
+    """`side` is "mesa", or our number of threads."""
+    run = run_mesa if side == "mesa" else functools.partial(run_ours, threads=int(side))
+    now = time.perf_counter
     run(model, 0, 2)
     seconds, work = [], []
     # Our runs are so short that one busy moment could colour them all, so they are repeated.
-    for seed in [*range(1, runs + 1)] * (20 if side == "ours" else 1):
+    for seed in [*range(1, runs + 1)] * (1 if side == "mesa" else 20):
         start = now()
         work.append(run(model, seed, STEPS))
         seconds.append(now() - start)
@@ -94,24 +97,22 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("mesa_python", help="a Python that has Mesa 3.3.1")
     parser.add_argument("--runs", type=int, default=5, help="seeds for each side")
-    parser.add_argument("--clock", choices=["perf_counter", "process_time"], default="perf_counter")
     parser.add_argument("--one", nargs=2, help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.one:
-        print(json.dumps(measure(*options.one, options.runs, options.clock)))
+        print(json.dumps(measure(*options.one, options.runs)))
         return
 
     def time_of(python, side, model):
         command = [python, __file__, *sys.argv[1:], "--one", side, model]
         return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
-    for model, target in TARGETS.items():
+    for model in ("boids", "wolf_sheep"):
         theirs, their_work = time_of(options.mesa_python, "mesa", model)
-        ours, our_work = time_of(sys.executable, "ours", model)
-        print(
-            f"{model}: Mesa {theirs:.3f} s for {their_work:,.0f} agent-steps, "
-            f"Animalcule {ours:.4f} s for {our_work:,.0f}: {theirs / ours:.0f}x (target {target}x)"
-        )
+        print(f"{model}: Mesa {theirs:.3f} s for {their_work:,.0f} agent-steps")
+        for threads in ("1", "2"):
+            ours, our_work = time_of(sys.executable, threads, model)
+            print(f"  threads {threads}: {ours:.4f} s for {our_work:,.0f}, {theirs / ours:.0f}x")
 
 
 if __name__ == "__main__":

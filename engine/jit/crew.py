@@ -117,7 +117,11 @@ class _Crew:
     def __init__(self) -> None:
         self._words = np.zeros((_SEATS + (MOST_BLOCKS + 1) * _LINE) // 8, np.int64)
         self.board = self._words.ctypes.data + -self._words.ctypes.data % _LINE
-        self.seats = 0
+        self.start_afresh()
+
+    def start_afresh(self) -> None:
+        """Threads do not survive a fork. The board stays put, since systems hold its address."""
+        self._words[:] = self.seats = 0
         self._hiring = threading.Lock()
 
     def hire(self, threads: int) -> None:
@@ -147,7 +151,7 @@ def _held_lock() -> int:
 
 _crew = _Crew()
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_crew.__init__)  # type: ignore[misc]
+    os.register_at_fork(after_in_child=_crew.start_afresh)
 
 
 def share(rows: range, block: int, threads: int) -> Blocks:

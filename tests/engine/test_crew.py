@@ -1,5 +1,7 @@
 """Parallel kernels: every row is done once, whatever the threads get up to."""
 
+import multiprocessing
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -40,6 +42,25 @@ def test_each_row_is_done_once_before_the_call_returns():
 def test_simulations_on_several_threads_may_want_the_crew_at_once():
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(visit_at_random, range(3), [500] * 3))
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
+def test_a_forked_child_goes_on_with_the_blocks_that_its_parent_made():
+    visits, block_of = np.zeros((2, 1000), np.int64)
+    blocks = share(range(1000), 10, 4)
+    visit(visits, blocks, block_of, -1)
+
+    def go_on():
+        visit(visits, blocks, block_of, -1)
+        assert (visits == 2).all()
+        assert share(range(1000), 10, 4) == blocks
+        visit_at_random(0, 20)
+
+    child = multiprocessing.get_context("fork").Process(target=go_on, daemon=True)
+    child.start()
+    child.join(120)
+    assert child.exitcode == 0
 
 
 def test_the_cuts_between_blocks_ignore_the_thread_count():
