@@ -260,7 +260,10 @@ class Simulation(Host):
                 start = now
 
     def _land_deaths(self) -> None:
-        for table in self.tables.values():
+        tables = self.tables.values()
+        if self._at_death and any(table.has_dead for table in tables):
+            self._run(self._at_death)
+        for table in tables:
             table.land_deaths()
 
     # For the rest of the engine
@@ -290,7 +293,8 @@ class Simulation(Host):
         self._bindings = [binding for _, binding in bound]
         self._before_births = [(s.every, b) for s, b in bound if s.phase < Phase.BIRTH]
         self._at_birth = [(s.every, b) for s, b in bound if s.phase is Phase.BIRTH]
-        self._after_deaths = [(s.every, b) for s, b in bound if s.phase > Phase.BIRTH]
+        self._at_death = [(1, b) for s, b in bound if s.phase is Phase.DEATH]
+        self._after_deaths = [(s.every, b) for s, b in bound if s.phase > Phase.DEATH]
         self._helpers: dict[object, Binding] = {}
         self.settings_version += 1
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from ..errors import InputError
-from ..jit.checked import checked_kernel, is_mod_code
+from ..jit.checked import checked_kernel
+from ..jit.compile import is_mod_code
 from ..jit.parallel import sharing_kernel
 from ..naming import summary
 from .params import Parameter, Value
@@ -26,8 +27,10 @@ class Phase(enum.IntEnum):
     LIVE = 5
     """Eating, ageing, dying and asking for births. Queued births land after it."""
     BIRTH = 6
-    """Setting up the `Newborn`. Deaths land after it."""
-    RECORD = 7
+    """Setting up the `Newborn`. Deaths land after it, and again after RECORD."""
+    DEATH = 7
+    """What a death leaves behind. Runs whenever `Dead` rows are about to go, between ticks too."""
+    RECORD = 8
     """Censuses and the chronicle."""
 
 
@@ -44,6 +47,11 @@ class Routine:
     @property
     def help(self) -> str:
         return summary(self.function)
+
+    @property
+    def checked(self) -> bool:
+        """A mod's code has every index tested, and what it writes looked over."""
+        return is_mod_code(self.function)
 
     @functools.cached_property
     def needs(self) -> tuple[Need, ...]:
@@ -81,8 +89,6 @@ class System(Routine):
     every: int = 1
     python: bool = False
     fastmath: bool = False
-    checked: bool = False
-    """Test every index and look over what it writes. A mod's systems are checked."""
 
     @functools.cached_property
     def is_compiled(self) -> bool:
@@ -92,14 +98,10 @@ class System(Routine):
     def kernel(self) -> Callable[..., Any]:
         if not self.is_compiled:
             return self.function
-        return _kernel_of(self.function, self.fastmath, self.checked)
+        return (checked_kernel if self.checked else _trusted_kernel)(self.function, self.fastmath)
 
 
-@functools.lru_cache(maxsize=1024)
-def _kernel_of(function: Callable[..., Any], fastmath: bool, checked: bool) -> Callable[..., Any]:
-    if checked:
-        return checked_kernel(function, fastmath)
-    return sharing_kernel(function, fastmath)
+_trusted_kernel = functools.cache(sharing_kernel)
 
 
 def system(
@@ -135,7 +137,6 @@ def system(
             every=every,
             python=python,
             fastmath=fastmath,
-            checked=is_mod_code(function),
         )
         if parallel:
             _check_parallel(declared)

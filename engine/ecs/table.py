@@ -102,6 +102,10 @@ class Table:
         elif not issubclass(kind, Tag):
             self.columns[kind] = blank((self._capacity, *shape), kind.dtype, kind.default)
 
+    @property
+    def has_dead(self) -> bool:
+        return bool(np.count_nonzero(self.columns[Dead][: self._count]))
+
     def values(self, kind: type[Component]) -> Array:
         """A column, or everything in a pool."""
         return self.pools[kind].used if kind in self.pools else self[kind]

@@ -15,6 +15,7 @@ from ..ecs.snapshot import Snapshot, fitting_params, left_behind, origin_of, res
 from ..ecs.validation import validate
 from ..ecs.world import Imported, World
 from ..errors import InputError, unknown
+from ..jit.checked import forget_stale_kernels
 from ..mods.blame import blaming_any
 from ..mods.finding import MissingModsError, given_mods, installed_mods
 from ..mods.joining import preset_values, welcome, with_mods
@@ -92,6 +93,7 @@ def open_target(
         raise InputError(f"a seed is a whole number from 0 to {(1 << 63) - 1}, not {seed}.")
     if threads is not None and not 1 <= threads <= 1024:
         raise InputError(f"threads must be from 1 to 1024, not {threads}.")
+    forget_stale_kernels()
     with blaming_any(mods):
         return _Opener(seed, settings or {}, mods, threads, require_mods).open(target)
 

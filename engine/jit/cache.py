@@ -3,24 +3,27 @@
 import contextlib
 import functools
 import hashlib
+import itertools
 import os
 import pickle
+import secrets
 import sys
 import time
 import uuid
 from pathlib import Path
 from typing import Any
 
+import llvmlite  # type: ignore[import-untyped]
 import numba
 import numpy as np
-from numba.core import compiler, serialize
+from numba.core import bytecode, compiler, serialize
 from numba.core.caching import NullCache
 from numba.core.dispatcher import Dispatcher
 from numba.core.runtime import rtsys
 
 from ..folders import cache_folder
 from .callees import calls_by_address
-from .fingerprint import fingerprint
+from .fingerprint import Opaque, fingerprint
 
 _UNUSED_DAYS = 60
 _COMPILER_FILES = (
@@ -34,9 +37,33 @@ _COMPILER_FILES = (
     "parallel",
     "rows",
 )
+_SETTINGS = (
+    "BOUNDSCHECK",
+    "DEBUGINFO_DEFAULT",
+    "DEBUG_JIT",
+    "DEBUG_NRT",
+    "EXTEND_VARIABLE_LIFETIMES",
+    "LLVM_REFPRUNE_FLAGS",
+    "LLVM_REFPRUNE_PASS",
+    "LOOP_VECTORIZE",
+    "OPT",
+    "SLP_VECTORIZE",
+    "USING_SVML",
+)
+"""Those of numba's that shape machine code, besides the choice of processor."""
 _EXTENSIONS = hashlib.sha256(
     b"".join(Path(__file__).with_stem(name).read_bytes() for name in _COMPILER_FILES)
 ).hexdigest()
+
+
+def _number_symbols_apart() -> None:
+    """numba tells functions of one name apart by a counter, and the cache mixes processes."""
+    bytecode.FunctionIdentity._unique_ids = itertools.count(secrets.randbits(60))
+
+
+_number_symbols_apart()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_number_symbols_apart)
 
 
 class KernelCache(NullCache):  # type: ignore[misc]
@@ -45,21 +72,28 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def __init__(self, dispatcher: Dispatcher) -> None:
         self._dispatcher = dispatcher
 
-    def _path(self, signature: Any) -> Path:
+    def _path(self, signature: Any) -> Path | None:
+        """None for a kernel that uses something whose changes would go unseen."""
         platform = (
             sys.version,
             numba.__version__,
             np.__version__,
-            numba.config.BOUNDSCHECK,
+            llvmlite.__version__,
+            [repr(getattr(numba.config, name)) for name in _SETTINGS],
             self._dispatcher.targetctx.codegen().magic_tuple(),
             _EXTENSIONS,
         )
-        key = fingerprint(platform, self._dispatcher, tuple(getattr(signature, "args", signature)))
+        arguments = tuple(getattr(signature, "args", signature))
+        try:
+            key = fingerprint(platform, self._dispatcher, arguments, strict=True)
+        except Opaque:
+            return None
         return cache_folder() / "kernels" / f"{key}.kernel"
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)  # the rest of numba's start-up is needed only to compile
-        path = self._path(sig)
+        if (path := self._path(sig)) is None:
+            return None
         try:
             stored = path.read_bytes()
             checksum, payload = stored[:32], stored[32:]
@@ -75,7 +109,8 @@ class KernelCache(NullCache):  # type: ignore[misc]
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals or cres.lifted or calls_by_address(cres.library):
             return
-        path = self._path(sig)
+        if (path := self._path(sig)) is None:
+            return
         partial = path.with_suffix(f".{uuid.uuid4().hex}")
         payload = serialize.dumps(cres._reduce())
         with contextlib.suppress(OSError):

@@ -1,29 +1,82 @@
-"""A compiler for mods' code, whose index errors name their line. numba's own name none."""
+"""Compiles mods' code: with index errors that name their line, and never from stale globals."""
 
-from collections.abc import Callable
+import functools
+import weakref
+from types import FunctionType
 from typing import Any
 
 from numba.core import callconv, cpu
 
-from .compile import compiled
+from .compile import JIT_IS_OFF, Kernel, compiled
+from .fingerprint import fingerprint
 from .parallel import SharingLowerer, compiler_with
 
-MOD_MODULE_PREFIX = "animalcule_mod_"
+_kernels: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
-def is_mod_code(thing: object) -> bool:
-    return (getattr(thing, "__module__", None) or "").startswith(MOD_MODULE_PREFIX)
-
-
-def checked_kernel(function: Callable[..., Any], fastmath: bool) -> Callable[..., Any]:
-    return compiled(
-        function,
+@functools.lru_cache(maxsize=1024)
+def checked_kernel(function: Any, fastmath: bool = False, inline: bool = False) -> Any:
+    """The plain functions of its own file that it calls are compiled with it."""
+    if JIT_IS_OFF:
+        return function
+    seen = _CompilingHelpers(function.__globals__)
+    twin = FunctionType(function.__code__, seen, None, function.__defaults__, function.__closure__)
+    twin.__kwdefaults__ = function.__kwdefaults__
+    kernel = compiled(
+        functools.update_wrapper(twin, function),
         allocates=True,
-        inline=False,
+        inline=inline,
         fastmath=fastmath,
         checked=True,
         pipeline=_LINE_NAMING_COMPILER,
+        kind=_CheckedKernel,
     )
+    _kernels.add(kernel)
+    return kernel
+
+
+def forget_stale_kernels() -> None:
+    """A kernel sees globals as constants, so it is compiled again once they have changed."""
+    for kernel in list(_kernels):
+        kernel.forget_if_stale()
+
+
+class _CompilingHelpers(dict[str, Any]):
+    """A module's globals as a kernel sees them. The module itself keeps its plain functions."""
+
+    def __init__(self, namespace: dict[str, Any]) -> None:
+        super().__init__()
+        self._namespace = namespace
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._namespace
+
+    def keys(self) -> Any:
+        return self._namespace.keys()
+
+    def __missing__(self, name: str) -> Any:
+        value, module = self._namespace[name], self._namespace.get("__name__")
+        is_helper = isinstance(value, FunctionType) and value.__module__ == module
+        return checked_kernel(value) if is_helper else value
+
+
+class _CheckedKernel(Kernel):
+    _compiled_from = ""
+
+    def compile(self, signature: Any) -> Any:
+        self._compiled_from = self._compiled_from or fingerprint(self)
+        return super().compile(signature)
+
+    @property
+    def _numba_type_(self) -> Any:
+        self._compiled_from = self._compiled_from or fingerprint(self)
+        return super()._numba_type_
+
+    def forget_if_stale(self) -> None:
+        if self._compiled_from and self._compiled_from != fingerprint(self):
+            self._compiled_from = ""
+            self._reset_overloads()
+            vars(self).pop("_callee", None)
 
 
 class _Convention(callconv.CPUCallConv):  # type: ignore[misc]

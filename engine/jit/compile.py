@@ -6,7 +6,7 @@ from types import FunctionType
 from typing import Any, TypeVar, cast, overload
 
 import numba
-from numba.core import compiler, errors, types
+from numba.core import compiler, errors, targetconfig, types
 from numba.core.registry import CPUDispatcher
 from numba.extending import overload as numba_overload
 from numba.extending import overload_method
@@ -24,6 +24,11 @@ JIT_IS_OFF = bool(numba.config.DISABLE_JIT)
 _REORDERED_ARITHMETIC = {"contract", "reassoc", "nsz", "arcp", "afn"}
 
 
+def is_mod_code(thing: object) -> bool:
+    """Only Animalcule's own code is trusted to keep its indices in range."""
+    return not (getattr(thing, "__module__", None) or "").startswith("animalcule.")
+
+
 def _options(*, allocates: bool, inline: bool, fastmath: bool = False) -> dict[str, Any]:
     # Each option is spelt out, because one left unset is inherited from whoever compiles first.
     return {
@@ -38,7 +43,19 @@ def _options(*, allocates: bool, inline: bool, fastmath: bool = False) -> dict[s
 
 
 def _inlined(*, allocates: bool) -> dict[str, Any]:
-    return _options(allocates=allocates, inline=True) | {"pipeline_class": callee_compiler()}
+    return _options(allocates=allocates, inline=True) | {"pipeline_class": _METHOD_COMPILER}
+
+
+class _CheckedLikeCaller(compiler.Compiler):  # type: ignore[misc]
+    """A row that a mod hands to a method such as `runs.of` is checked like its other indices."""
+
+    def __init__(self, *arguments: Any) -> None:
+        flags, caller = arguments[5], targetconfig.ConfigStack.top_or_none()
+        flags.boundscheck = bool(caller and caller.boundscheck)
+        super().__init__(*arguments)
+
+
+_METHOD_COMPILER = callee_compiler(_CheckedLikeCaller)
 
 
 class _Callee(CPUDispatcher):  # type: ignore[misc]
@@ -49,7 +66,7 @@ class _Callee(CPUDispatcher):  # type: ignore[misc]
         super().add_overload(cres)
 
 
-class _Kernel(_Callee):
+class Kernel(_Callee):
     """Python calls this one. Other kernels are handed a twin that is much cheaper to compile."""
 
     @functools.cached_property
@@ -85,11 +102,12 @@ def compiled(
     fastmath: bool,
     checked: bool = False,
     pipeline: type = compiler.Compiler,
+    kind: type[Kernel] = Kernel,
 ) -> F:
     if JIT_IS_OFF:
         return function
     options = _options(allocates=allocates, inline=inline, fastmath=fastmath)
-    dispatcher = _Kernel(
+    dispatcher = kind(
         function, targetoptions=options | {"boundscheck": checked}, pipeline_class=pipeline
     )
     dispatcher._cache = KernelCache(dispatcher)
@@ -119,6 +137,10 @@ def kernel(
     """
 
     def decorate(function: F) -> F:
+        if is_mod_code(function):
+            from .checked import checked_kernel  # noqa: PLC0415 - it is built from kernels
+
+            return cast(F, checked_kernel(function, fastmath, inline))
         return compiled(function, allocates=allocates, inline=inline, fastmath=fastmath)
 
     return decorate(function) if function else decorate

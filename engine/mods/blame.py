@@ -12,7 +12,7 @@ from types import FrameType
 from numba.core import ir
 
 from ..errors import InputError, SystemFailure
-from ..jit.checked import is_mod_code
+from ..jit.compile import is_mod_code
 from .manifest import ModFile
 from .wording import is_compiler_error, plain_words
 

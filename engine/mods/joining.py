@@ -134,5 +134,4 @@ def welcome(sim: Simulation, mods: Sequence[ModFile], present: Collection[str]) 
                     sim.set(**mod.manifest.defaults)
                 for function in mod.manifest.setup:
                     sim.call(function)
-    for table in sim.tables.values():
-        table.land_deaths()
+    sim._land_deaths()

@@ -4,19 +4,17 @@ import hashlib
 import logging
 import os
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from types import CodeType, FunctionType, ModuleType
+from types import FunctionType, ModuleType
 from typing import Any
 
-from numba.core.dispatcher import Dispatcher
-
 from ..ecs.components import Data
-from ..ecs.system import Routine, System
+from ..ecs.system import Routine
 from ..ecs.world import World
 from ..errors import InputError
 from ..files.disk import read_text, user_path
-from ..jit.checked import MOD_MODULE_PREFIX, checked_kernel, is_mod_code
+from ..jit.compile import is_mod_code
 from ..naming import summary
 from .blame import ModError, blaming_mod, known_mods
 from .manifest import Mod, ModFile
@@ -41,7 +39,7 @@ def read_mod(
             module = _run(mod, package)
             mod = _gather(mod, module)
         with blaming_mod(mod):
-            _prepare(mod, vars(module))
+            _prepare(mod)
     known_mods[path] = mod if mod.installed == installed else replace(mod, installed=installed)
     return known_mods[path]
 
@@ -49,7 +47,7 @@ def read_mod(
 def _run(mod: ModFile, package: str) -> ModuleType:
     # Cached kernels hold line numbers and a file's name, so both go into the name that keys them.
     key = hashlib.sha256(f"{mod.path.name}/{mod.source_hash}".encode()).hexdigest()[:16]
-    module = ModuleType(MOD_MODULE_PREFIX + key)
+    module = ModuleType(f"animalcule_mod_{key}")
     module.__file__, module.__package__ = str(mod.path), package
     sys.modules[module.__name__] = module
     exec(compile(mod.source, str(mod.path), "exec", dont_inherit=True), vars(module))
@@ -90,33 +88,11 @@ def _gather(mod: ModFile, module: ModuleType) -> ModFile:
     )
 
 
-def _prepare(mod: ModFile, namespace: dict[str, Any]) -> None:
+def _prepare(mod: ModFile) -> None:
     for routine in mod.routines:
         routine.needs  # noqa: B018 - reading a signature finds its mistakes
-    systems = (r for r in mod.routines if isinstance(r, System) and r.is_compiled and r.checked)
-    called = [name for system in systems for name in _names_in(system.function.__code__)]
-    kernels = [name for name, value in namespace.items() if isinstance(value, Dispatcher)]
-    _compile_helpers([*called, *kernels], namespace, set())
     for world in mod.worlds:
         world.parameters  # noqa: B018 - likewise
         if not world.tables:
             raise InputError(f"the world {world.name} needs at least one table.")
     warn_of_unseeded_dice(mod)
-
-
-def _names_in(code: CodeType) -> Iterator[str]:
-    yield from code.co_names
-    for inner in code.co_consts:
-        yield from _names_in(inner) if isinstance(inner, CodeType) else ()
-
-
-def _compile_helpers(names: Iterable[str], namespace: dict[str, Any], done: set[str]) -> None:
-    """Make a checked kernel of each of the mod's functions that is named, with `@kernel` or not."""
-    for name in names:
-        value = namespace.get(name)
-        function = value.py_func if isinstance(value, Dispatcher) else value
-        if name not in done and isinstance(function, FunctionType) and is_mod_code(function):
-            done.add(name)
-            fastmath = getattr(value, "targetoptions", {}).get("fastmath")
-            namespace[name] = checked_kernel(function, bool(fastmath))
-            _compile_helpers(_names_in(function.__code__), namespace, done)

@@ -48,7 +48,10 @@ class Neighbours(NamedTuple, Generic[Other]):
 
     @allocating
     def within(self, x: float, y: float, radius: float, buffer: Array) -> Array:
-        """The rows within `radius` of a point, an entity at that point included."""
+        """The rows within `radius` of a point, an entity at that point included.
+
+        On a torus the point may be any number of laps outside.
+        """
         return buffer[: self.gather(x, y, radius, buffer)]
 
     def gather(self, x: float, y: float, radius: float, buffer: Array) -> int:
@@ -56,7 +59,12 @@ class Neighbours(NamedTuple, Generic[Other]):
         if len(buffer) < len(self.order) + LANES or buffer.itemsize != 4 or buffer.strides[0] != 4:
             raise ValueError("the buffer must come from this table's buffer()")
         space = self.space
+        if not radius >= 0:
+            return 0
         wraps = space.boundary == Boundary.TORUS
+        across, down = x - space.left, y - space.top
+        if wraps and not (0 <= across <= space.width and 0 <= down <= space.height):
+            x, y = space.wrap(x, y)
         first_x, last_x = _bins_reached(x - space.left, radius, space.width, self.bins_x, wraps)
         first_y, last_y = _bins_reached(y - space.top, radius, space.height, self.bins_y, wraps)
         count = 0

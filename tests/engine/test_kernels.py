@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import animalcule
-from animalcule import kernel
+from animalcule.engine.jit.compile import compiled
 
 CALLER = """
 import callee
@@ -51,8 +51,9 @@ def test_the_cache_follows_a_change_in_another_file_and_survives_damage(tmp_path
 
 
 def test_a_kernel_that_counts_no_references_may_not_return_an_array():
+    same = compiled(lambda values: values, allocates=False, inline=False, fastmath=False)
     with pytest.raises(numba.TypingError, match="allocates=True"):
-        kernel(lambda values: values)(np.zeros(3))
+        same(np.zeros(3))
 
 
 @pytest.mark.parametrize(
