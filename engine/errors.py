@@ -1,14 +1,35 @@
 """Errors that a user can act on."""
 
 import difflib
+import logging
+import re
 from collections.abc import Iterable
 
 MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError)
 """What data of the wrong shape provokes in code that reads it."""
 
 
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """With the characters that would command a terminal, or reorder a line, spelt as escapes."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _make_printable(warning: logging.LogRecord) -> bool:
+    warning.msg, warning.args = printable(warning.getMessage()), ()
+    return True
+
+
+logging.getLogger("animalcule").addFilter(_make_printable)
+
+
 class InputError(ValueError):
     """A mistake in a file, flag, parameter or mod. The message says how to put it right."""
+
+    def __str__(self) -> str:
+        return printable(super().__str__())
 
 
 class DamagedFileError(InputError):

@@ -69,4 +69,4 @@ def test_stepping_imports_no_graphics():
 
 
 def test_help_imports_nothing_heavy():
-    assert not modules_after("import animalcule.engine.cli.app") & {"numpy", "numba", "arcade"}
+    assert not modules_after("import animalcule.engine.cli.commands") & {"numpy", "numba", "arcade"}

@@ -1,78 +1,52 @@
-"""The `animalcule` command."""
+"""The `animalcule` command. It imports nothing until it is ready for Ctrl-C."""
 
-import io
-import logging
 import sys
-from typing import Annotated
-
-import typer
-
-from ..errors import InputError, SystemFailure
-from . import options
-from .bench import bench
-from .describe import describe
-from .listing import list_worlds
-from .new import new
-from .play import front_door, play
-from .record import record
-from .run import run
-from .sweep import sweep
 
 _MISTAKE = 2
 
-app = typer.Typer(
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-app.command()(play)
-app.command()(run)
-app.command()(record)
-app.command()(sweep)
-app.command()(bench)
-app.command("list")(list_worlds)
-app.command()(describe)
-app.add_typer(new, name="new")
-
-
-@app.callback(invoke_without_command=True)
-def _without_command(
-    context: typer.Context,
-    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
-    no_mods: options.NoMods = False,
-) -> None:
-    """An artificial-life sandbox. With no command, it opens the game."""
-    if version:
-        from importlib.metadata import version as version_of
-
-        print(version_of("animalcule"))
-        raise typer.Exit
-    if context.invoked_subcommand is None:
-        front_door(no_mods)
-    elif no_mods:
-        raise InputError(f"put --no-mods after the word {context.invoked_subcommand}.")
-
 
 def main() -> None:
-    if isinstance(
-        sys.stdout, io.TextIOWrapper
-    ):  # piped on Windows, it may lack π or a name's script
-        sys.stdout.reconfigure(errors="backslashreplace")
-    handler = logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("warning: %(message)s"))
-    logging.getLogger("animalcule").addHandler(handler)
+    try:
+        from . import signals
+
+        signals.watch()
+    except KeyboardInterrupt:
+        print("Interrupted.", file=sys.stderr)
+        sys.exit(130)
+    from .streams import prepare_streams
+
+    output = prepare_streams()
+    status = _run()
+    output.flush()
+    # A reader that has had enough, such as `head`, is no mistake.
+    if output.failure and not isinstance(output.failure, BrokenPipeError):
+        from ..files.disk import reason
+
+        _complain(f"cannot write to standard output: {reason(output.failure)}.")
+        status = status or _MISTAKE
+    sys.exit(status)
+
+
+def _run() -> int | str | None:
+    from ..errors import InputError, SystemFailure
+    from .commands import app
+
     try:
         app(prog_name="animalcule")
+    except SystemExit as end:
+        return end.code
     except MemoryError:
-        print(
-            "error: this computer has too little memory. Make the world smaller.", file=sys.stderr
-        )
-        sys.exit(_MISTAKE)
+        _complain("this computer has too little memory. Make the world smaller.")
     except Exception as error:
         blame = sys.modules.get("animalcule.engine.mods.blame")  # without it, no mod has run
         mistake = (blame and blame.explain(error)) or error
         if not isinstance(mistake, InputError | SystemFailure):
             raise
-        print(f"error: {mistake}", file=sys.stderr)
-        sys.exit(_MISTAKE)
+        _complain(str(mistake))
+    return _MISTAKE
+
+
+def _complain(message: str) -> None:
+    from .streams import say
+
+    say(f"error: {message}")

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from . import options
+from .signals import raise_on_ctrl_c
+from .streams import show
 
 if TYPE_CHECKING:
     from ..ecs.simulation import Simulation
@@ -38,6 +40,7 @@ def bench(
 
     from ..jit.threads import available_cores
     from ..lab.benchmark import time_runs
+    from .slow_ticks import explaining_slow_ticks
     from .terminal import compile_with_progress
 
     def start(count: int) -> "Simulation":
@@ -50,9 +53,10 @@ def bench(
     compile_with_progress(sim)
     ticks = ticks or _preset_ticks(sim)
     del sim
-    timings = list(time_runs(start, counts, ticks))
+    with explaining_slow_ticks():
+        timings = list(time_runs(start, counts, ticks))
     if as_json:
-        print(json.dumps({"target": target, "runs": list(map(dataclasses.asdict, timings))}))
+        show(json.dumps({"target": target, "runs": list(map(dataclasses.asdict, timings))}))
     else:
         _report(target, timings)
 
@@ -62,6 +66,7 @@ def _bench_every_world() -> None:
     from ..files.catalogue import Catalogue
     from ..files.presets import preset_paths
 
+    raise_on_ctrl_c()  # which ends the other process too
     for world in Catalogue().working():
         if "bench" in preset_paths(world):
             line = [sys.executable, "-P", "-m", "animalcule", *sys.argv[1:], f"{world.name}/bench"]
@@ -80,11 +85,11 @@ def _preset_ticks(sim: "Simulation") -> int:
 
 def _report(target: str, timings: list["Timing"]) -> None:
     def row(name: str, cells: list[str]) -> None:
-        print(f"  {name:<34}" + "".join(f"{cell:>14}" for cell in cells))
+        show(f"  {name:<34}" + "".join(f"{cell:>14}" for cell in cells))
 
     first = timings[0]
     population = first.entity_ticks / first.ticks
-    print(f"{target}: {first.ticks:,} ticks, {population:,.0f} entities on average")
+    show(f"{target}: {first.ticks:,} ticks, {population:,.0f} entities on average")
     row("threads", [str(t.threads) for t in timings])
     row("ticks/s", [f"{t.ticks / t.seconds:,.1f}" for t in timings])
     row("entity-ticks/s", [f"{t.entity_ticks / t.seconds:,.0f}" for t in timings])
@@ -94,8 +99,6 @@ def _report(target: str, timings: list["Timing"]) -> None:
     rest = (max(t.seconds - sum(t.systems.values()), 0) / t.ticks for t in timings)
     row("  births, deaths and charts", [f"{1000 * seconds:.3f} ms" for seconds in rest])
     if (peak := timings[-1].peak_megabytes) is not None:
-        print(f"  peak memory {peak:,.0f} MB")
+        show(f"  peak memory {peak:,.0f} MB")
     same = len({timing.hash for timing in timings}) == 1
-    print(
-        f"  hash {first.hash}" if same else "  THE HASHES DIFFER between thread counts", flush=True
-    )
+    show(f"  hash {first.hash}" if same else "  THE HASHES DIFFER between thread counts")

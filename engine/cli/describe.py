@@ -4,6 +4,7 @@ import json
 import math
 from typing import TYPE_CHECKING, Any
 
+from ..errors import printable
 from . import options
 
 if TYPE_CHECKING:
@@ -30,14 +31,14 @@ def describe(
     from rich.table import Table
 
     console = Console(markup=False, highlight=False, emoji=False)
-    console.print(f"{world.heading}: {world.description}\n{world.credit}")
+    console.print(printable(f"{world.heading}: {world.description}\n{world.credit}"))
     for title, rows in sections.items():
         columns = [name for name in (rows[0] if rows else ()) if name not in ("default", "type")]
         table = Table(*columns, box=None, header_style="dim")
         for column in table.columns:
             column.overflow = "fold"
         for row in rows:
-            table.add_row(*(_cell(row[name]) for name in columns))
+            table.add_row(*(printable(_cell(row[name])) for name in columns))
         if rows:
             console.print(f"\n{title.capitalize()}", style="bold")
             console.print(table)

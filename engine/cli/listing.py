@@ -3,6 +3,7 @@
 import json
 
 from . import options
+from .streams import show
 
 
 def list_worlds(
@@ -16,14 +17,14 @@ def list_worlds(
 
     worlds = catalogue_with([source.read() for source in wanted_mods(mods or (), no_mods).values()])
     if as_json:
-        print(json.dumps({world.name: list(preset_paths(world)) for world in worlds.working()}))
+        show(json.dumps({world.name: list(preset_paths(world)) for world in worlds.working()}))
         return
     for world in worlds.working():
-        print(f"{world.name}: {world.description}")
+        show(f"{world.name}: {world.description}")
         for name, path in preset_paths(world).items():
             try:
                 description = read_preset(path, worlds).description
             except InputError as error:
                 description = f"(broken) {error}"
-            print(f"  {f'{world.name}/{name}':<30} {description}")
-        print()
+            show(f"  {f'{world.name}/{name}':<30} {description}")
+        show()

@@ -7,6 +7,7 @@ import typer
 
 from ..errors import InputError
 from . import options
+from .signals import raise_on_ctrl_c
 
 
 def play(
@@ -33,6 +34,7 @@ def play(
             f"there is no screen to play on (DISPLAY is not set). To film instead: "
             f"animalcule record {target} -o film.mp4"
         )
+    raise_on_ctrl_c()
     launch(Request(target, seed, values), wanted, threads, parse_size(size), no_mods=no_mods)
 
 
@@ -49,6 +51,7 @@ def front_door(no_mods: bool) -> None:
         from ..player.request import Request
 
         wanted = wanted_mods((), no_mods)
+        raise_on_ctrl_c()
         launch(Request(first_world), wanted, None, (1280, 720), welcome=True, no_mods=no_mods)
         return
 

@@ -1,7 +1,7 @@
 """`animalcule record`: film a world without a window."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,11 +9,17 @@ import typer
 
 from ..errors import InputError
 from . import options
+from .signals import INTERRUPTED, interruption, on_sudden_stop
+from .streams import say
 
 if TYPE_CHECKING:
+    from threading import Event
+
+    from ..ecs.simulation import Simulation
     from ..files.targets import Opened
     from ..render.frame import Frame
     from ..render.studio import Shot
+    from ..render.video import Video
 
 _USUAL_SECONDS, _MOST_SECONDS = 10, 86_400
 
@@ -49,65 +55,107 @@ def record(
 ) -> None:
     """Write a video, or one picture. On Linux it needs no screen."""
     threads = options.choose_compiler(no_jit, threads)
-    from ..files.disk import user_path
+    from ..files.disk import discard_scratch_files, user_path
+    from ..files.outputs import Inputs, Output
     from ..render.context import offscreen_window
     from ..render.frame import with_overlays
-    from ..render.studio import Shot, develop, developed
+    from ..render.studio import Shot, develop
     from ..render.video import Video, check_film, parse_size, write_png
-    from .terminal import compile_with_progress, interruption, progress, say
+    from .slow_ticks import explaining_slow_ticks
+    from .terminal import compile_with_progress, progress
 
     if seconds is not None and not 0 < seconds <= _MOST_SECONDS:
         raise InputError(f"--seconds must be above 0 and at most {_MOST_SECONDS}, not {seconds}.")
     if zoom is not None and not 0.01 <= zoom <= 10_000:
         raise InputError(f"--zoom must be from 0.01 to 10000, not {zoom}.")
     output = user_path(output)
-    check_film(output, parse_size(size))
+    check_film(output, parse_size(size), fps)
+    film = Output(output, inputs := Inputs())
     opened = options.open_with(target, seed, settings, mods, threads, no_mods)
+    inputs.refuse([output])
     sim = opened.sim
     overlays = with_overlays(sim.world, overlay or ())
-    stride = ticks_per_frame or max(1, round((opened.view.pace or sim.world.pace) / fps))
-    shot = Shot(parse_size(size), fps, stride, status, captions, follow)
+    rate = ticks_per_frame or (opened.view.pace or sim.world.pace) / fps
+    shot = Shot(parse_size(size), fps, rate, status, captions, follow)
     offscreen_window()
     compile_with_progress(sim)
 
-    with interruption() as interrupted:
+    def compose() -> "Frame":
+        return _frame(opened, shot, overlays, zoom)
+
+    with (
+        interruption() as interrupted,
+        on_sudden_stop(discard_scratch_files),
+        explaining_slow_ticks(),
+    ):
         with progress("Skipping", skip) as show:
             for done in range(skip):
                 if interrupted.is_set():
-                    raise KeyboardInterrupt
+                    say(f"Interrupted at tick {sim.tick:,}, before the first frame.")
+                    raise typer.Exit(INTERRUPTED)
                 sim.step()
                 show(done)
         if follow >= 0 and sim.find(follow) is None:
             raise InputError(f"--follow: no entity has the id {follow} at tick {sim.tick}.")
         if output.suffix.lower() == ".png":
-            write_png(output, develop(_frame(opened, shot, overlays, zoom), shot.size))
+            written = film.write(lambda path: write_png(path, develop(compose(), shot.size)))
         else:
             frames = max(1, round((seconds or _USUAL_SECONDS) * fps))
+            end = sim.tick + shot.tick_of(frames - 1)
             if sim.script and seconds is None:
-                frames = 1 + max(0, math.ceil((sim.script.end - sim.tick) / stride))
-
-            def composed() -> Iterator["Frame"]:
-                for number in range(frames):
-                    for _ in range(stride if number else 0):
-                        if interrupted.is_set():  # a time-lapse's frame can take minutes
-                            break
-                        sim.step()
-                    yield _frame(opened, shot, overlays, zoom)
-                    if interrupted.is_set():
-                        return
-
-            video = Video(output, shot.size, fps)
-            try:
-                with progress("Filming", frames) as show:
-                    for pixels in developed(composed(), shot.size):
-                        video.add(pixels)
-                        show(video.frames)
-                video.close()
-            finally:
-                video.abandon()
-    say(f"Wrote {output} (seed {sim.seed}, up to tick {sim.tick:,}).")
+                end = max(sim.script.end, sim.tick)
+                frames = 1 + math.ceil((end - sim.tick) / rate)
+            video = Video(film, shot.size, fps)
+            _film(video, _composed(sim, shot, frames, end, compose, interrupted), frames, shot)
+            video.close(finished=video.frames == frames and sim.tick >= end)
+            written = video.path
+    if written not in (output, film.target):
+        say(f"{output} was left as it is.")
+    say(f"Wrote {written} (seed {sim.seed}, up to tick {sim.tick:,}).")
     if interrupted.is_set():
-        raise KeyboardInterrupt
+        raise typer.Exit(INTERRUPTED)
+
+
+def _composed(
+    sim: "Simulation",
+    shot: "Shot",
+    frames: int,
+    end: int,
+    compose: Callable[[], "Frame"],
+    interrupted: "Event",
+) -> Iterator["Frame"]:
+    """A tick that lasts several frames gives the same one again."""
+    start, frame = sim.tick, None
+    for number in range(frames):
+        for _ in range(min(start + shot.tick_of(number), end) - sim.tick):
+            if interrupted.is_set():  # a time-lapse's frame can take minutes
+                break
+            sim.step()
+            frame = None
+        yield (frame := frame or compose())
+        if interrupted.is_set():
+            return
+
+
+def _film(video: "Video", composed: Iterator["Frame"], frames: int, shot: "Shot") -> None:
+    from ..render.studio import developed
+    from .terminal import progress
+
+    def keep_stump() -> None:
+        video.abandon()
+        if video.path.is_file():
+            say(f"The film so far is in {video.path}.")
+
+    with on_sudden_stop(keep_stump), progress("Filming", frames) as show:
+        try:
+            for pixels in developed(composed, shot.size):
+                if video.has_failed:
+                    break
+                video.add(pixels)
+                show(video.frames)
+        except BaseException:
+            keep_stump()
+            raise
 
 
 def _frame(opened: "Opened", shot: "Shot", overlays: list[str], zoom: float | None) -> "Frame":

@@ -5,7 +5,7 @@ import itertools
 import json
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -13,13 +13,14 @@ import typer
 
 from ..errors import InputError
 from . import options
+from .signals import INTERRUPTED, interruption, on_sudden_stop
+from .streams import say, show
 
 if TYPE_CHECKING:
     from threading import Event
 
     from ..ecs.simulation import Simulation
-
-_INTERRUPTED = 130
+    from ..files.outputs import Output
 
 
 def run(
@@ -47,69 +48,81 @@ def run(
 ) -> None:
     """Step a world without graphics."""
     threads = options.choose_compiler(no_jit, threads)
-    from ..chronicle.export import chronicle_markdown, phylogeny_newick
-    from ..files.disk import unused_path, user_path, write_text
+    from ..files.disk import discard_scratch_files, is_same_file, user_path, write_text
     from ..files.metrics import write_metrics
-    from .terminal import compile_with_progress, interruption, say
+    from ..files.outputs import Inputs, Output
 
     save, metrics, chronicle, phylogeny = (
         user_path(path) if path else None for path in (save, metrics, chronicle, phylogeny)
     )
-    _check_outputs(user_path(target), save, [p for p in (metrics, chronicle, phylogeny) if p])
+    paths = [path for path in (save, metrics, chronicle, phylogeny) if path]
+    _check_names(paths, save)
+    # A save that is run on in place loses nothing to a later state of itself, however early.
+    in_place = save and save.suffix.lower() == ".world" and is_same_file(save, user_path(target))
+    resave, inputs = save if in_place else None, Inputs(user_path(target))
+    inputs.refuse(others := [path for path in paths if path is not resave])
+    outputs = {path: Output(path, None if path is resave else inputs) for path in paths}
+    from ..chronicle.export import chronicle_markdown, phylogeny_newick
+    from .slow_ticks import explaining_slow_ticks
+    from .terminal import compile_with_progress
+
     sim = options.open_with(target, seed, settings, mods, threads, no_mods).sim
+    inputs.refuse(others)
     if ticks is None:
         if sim.script is None:
             raise InputError("say how long to run, as in --ticks 1000.")
         ticks = sim.script.end - sim.tick
     if ticks:
         compile_with_progress(sim)
+    end = sim.tick + ticks
     rows: list[dict[str, float]] = []
-    writers: list[tuple[Path | None, Callable[[Path], None]]] = [
-        (save, sim.save),
-        (metrics, lambda path: write_metrics(path, rows)),
-        (chronicle, lambda path: write_text(path, chronicle_markdown(sim))),
-        (phylogeny, lambda path: write_text(path, phylogeny_newick(sim))),
-    ]
-    with interruption() as interrupted:
+    writers: dict[Path | None, Callable[[Path], None]] = {
+        save: sim.save,
+        metrics: lambda path: write_metrics(path, rows),
+        chronicle: lambda path: write_text(path, chronicle_markdown(sim)),
+        phylogeny: lambda path: write_text(path, phylogeny_newick(sim)),
+    }
+
+    def keep_metrics() -> None:
+        """A half-done tick is not worth a save, but the rows before it are sound."""
+        if metrics and len(rows) > 1:
+            with contextlib.suppress(InputError):
+                name = outputs[metrics].write(writers[metrics], finished=False)
+                say(f"The metrics up to tick {rows[-1]['tick']:,} are in {name}.")
+
+    with interruption() as interrupted, on_sudden_stop(discard_scratch_files):
         stride = (every or -(-ticks // 1000) or 1) if metrics else 0
         try:
-            seconds = _step(sim, ticks, stride, rows, interrupted)
+            with on_sudden_stop(keep_metrics), explaining_slow_ticks():
+                seconds = _step(sim, ticks, stride, rows, interrupted)
         except Exception:
-            # A half-done tick is not worth a save, and an older table is worth more than a stump.
-            if metrics and len(rows) > 1:
-                with contextlib.suppress(InputError):
-                    write_metrics(stump := unused_path(metrics), rows)
-                    say(f"The metrics up to tick {rows[-1]['tick']:,} are in {stump}.")
+            keep_metrics()
             raise
-        _write_all(writers)
+        _write_all((outputs[p], writers[p], sim.tick >= end or p is resave) for p in paths)
     _report(sim, seconds, as_json)
     if interrupted.is_set():
         say(f"Interrupted at tick {sim.tick:,}. Everything up to there was written.")
-        raise typer.Exit(_INTERRUPTED)
+        raise typer.Exit(INTERRUPTED)
 
 
-def _check_outputs(target: Path, save: Path | None, others: list[Path]) -> None:
-    from ..files.disk import check_writable, is_same_file
+def _check_names(outputs: list[Path], save: Path | None) -> None:
+    from ..files.disk import is_same_file
 
-    outputs = [save, *others] if save else others
-    if any(is_same_file(*pair) for pair in itertools.combinations(outputs, 2)):
-        raise InputError("two outputs name the same file. Give each its own.")
+    for first, second in itertools.permutations(outputs, 2):
+        folders = (folder for folder in second.parents if not folder.is_dir())
+        if any(is_same_file(first, other) for other in (second, *folders)):
+            raise InputError("two outputs name the same file. Give each its own.")
     if save and save.suffix.lower() == ".replay":
         raise InputError(f"{save}: --save writes a .world file. Replays are saved in the game.")
-    for path in outputs:
-        check_writable(path)
-        resaves = path is save and path.suffix.lower() == ".world"
-        if path.exists() and is_same_file(path, target) and not resaves:
-            raise InputError(f"{path} is the file being run. Write to another.")
 
 
-def _write_all(writers: list[tuple[Path | None, Callable[[Path], None]]]) -> None:
+def _write_all(jobs: Iterable[tuple["Output", Callable[[Path], None], bool]]) -> None:
     """A save that the disk has no room for must not cost the metrics too."""
     failures = []
-    for path, write in writers:
+    for output, write, finished in jobs:
         try:
-            if path:
-                write(path)
+            if (name := output.write(write, finished)) != output.path:
+                say(f"{output.path} was left as it is. This run's is {name}.")
         except InputError as error:
             failures.append(str(error))
     if failures:
@@ -126,7 +139,7 @@ def _step(
     if stride:
         rows.append({"tick": sim.tick, **sim.metrics()})
     seconds = shown = 0.0
-    with progress("Stepping", ticks) as show, compile_timer() as compiling:
+    with progress("Stepping", ticks) as advance, compile_timer() as compiling:
         for done in range(1, ticks + 1):
             start = time.perf_counter() - compiling()
             sim.step()
@@ -137,7 +150,7 @@ def _step(
             if last:
                 break
             if seconds > shown + 0.1:
-                show(done)
+                advance(done)
                 shown = seconds
     return seconds
 
@@ -155,15 +168,15 @@ def _report(sim: "Simulation", seconds: float, as_json: bool) -> None:
             "entity_ticks": sim.entity_ticks,
             "metrics": {k: v if math.isfinite(v) else None for k, v in measured.items()},
         }
-        print(json.dumps(report | ({"diverged_at": sim.script.diverged_at} if sim.script else {})))
+        show(json.dumps(report | ({"diverged_at": sim.script.diverged_at} if sim.script else {})))
         return
     name = "/".join(filter(None, (sim.world.name, sim.preset)))
-    print(f"{name}, seed {sim.seed}, tick {sim.tick:,}, hash {sim.hash()}")
+    show(f"{name}, seed {sim.seed}, tick {sim.tick:,}, hash {sim.hash()}")
     if (script := sim.script) and script.diverged_at is not None:
-        print(f"This is NOT the game that was played: it diverged by tick {script.diverged_at:,}.")
+        show(f"This is NOT the game that was played: it diverged by tick {script.diverged_at:,}.")
     elif script and sim.tick == script.end:
-        print("The replay ended in the state that was recorded.")
+        show("The replay ended in the state that was recorded.")
     if seconds:
-        print(f"{seconds:.2f} s, {sim.entity_ticks / seconds:,.0f} entity-ticks/s")
+        show(f"{seconds:.2f} s, {sim.entity_ticks / seconds:,.0f} entity-ticks/s")
     for metric, value in measured.items():
-        print(f"  {metric:<24}{value:,.{0 if isinstance(value, int) else 4}f}")
+        show(f"  {metric:<24}{value:,.{0 if isinstance(value, int) else 4}f}")

@@ -34,8 +34,10 @@ def sweep(
     from ..files.disk import user_path
     from ..lab.conduct import Sweep
     from ..lab.plan import read_plan
+    from .signals import raise_on_ctrl_c
     from .terminal import progress, say, status
 
+    raise_on_ctrl_c()
     with status(f"Checking {file}"):
         plan = read_plan(file, mods or ())
         experiment = Sweep(plan, user_path(output))

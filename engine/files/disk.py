@@ -17,6 +17,7 @@ from .parsing import parse_json, parse_toml
 MOST_TEXT_BYTES = 256 << 20
 MOST_TOML_BYTES = 32 << 20
 _PAUSES_FOR_A_LOCK = (0.05, 0.2, 0.5)
+_scratch_files: set[Path] = set()
 
 
 def reason(error: OSError) -> str:
@@ -24,8 +25,9 @@ def reason(error: OSError) -> str:
 
 
 def user_path(path: str | os.PathLike[str]) -> Path:
-    """With `~` for the home folder. `Path.expanduser` would raise on a name such as `~x.py`."""
-    return Path(os.path.expanduser(path))
+    """With `~` for the home folder. A lone name such as `~x.py` is a file like any other."""
+    given = Path(path)
+    return Path(os.path.expanduser(path)) if given.parts[1:] or given.name == "~" else given
 
 
 def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:
@@ -56,7 +58,25 @@ def _beside(path: Path) -> Path:
     return path.with_name(f".{uuid.uuid4().hex[:12]}.partial{path.suffix}")
 
 
-def _is_stream(path: Path) -> bool:
+@contextlib.contextmanager
+def scratch_beside(path: Path) -> Iterator[Path]:
+    """A hidden name in the same folder. Whatever has it at the end is deleted."""
+    _scratch_files.add(scratch := _beside(path))
+    try:
+        yield scratch
+    finally:
+        _scratch_files.discard(scratch)
+        with contextlib.suppress(OSError):
+            scratch.unlink()
+
+
+def discard_scratch_files() -> None:
+    """For a process that is about to end in the middle of writing."""
+    for scratch in list(_scratch_files):
+        scratch.unlink(missing_ok=True)
+
+
+def is_stream(path: Path) -> bool:
     """Such as /dev/stdout, which must be written to and never replaced."""
     return path.is_char_device() or path.is_fifo()
 
@@ -76,7 +96,7 @@ def check_writable(path: Path) -> None:
             raise InputError(f"cannot write {path}: it is a folder. Name a file.")
         if path.exists() and not os.access(path, os.W_OK):
             raise InputError(f"cannot write {path}: it is read-only.")
-        if _is_stream(path):
+        if is_stream(path):
             return
         path.parent.mkdir(parents=True, exist_ok=True)
         probe = _beside(path)
@@ -91,25 +111,22 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a file to write. It takes the place of `path` only once it is whole."""
     check_writable(path)
     target = Path(os.path.realpath(path))
-    partial = _beside(target)
     try:
-        if _is_stream(path):
+        if is_stream(path):
             yield path
             return
-        yield partial
-        with partial.open("r+b") as file:
-            os.fsync(file.fileno())
-        with contextlib.suppress(OSError):
-            shutil.copymode(target, partial)
-        _put_in_place(partial, target)
+        with scratch_beside(target) as partial:
+            yield partial
+            with partial.open("r+b") as file:
+                os.fsync(file.fileno())
+            with contextlib.suppress(OSError):
+                shutil.copymode(target, partial)
+            put_in_place(partial, target)
     except OSError as error:
         raise InputError(f"cannot write {path}: {reason(error)}.") from None
-    finally:
-        with contextlib.suppress(OSError):
-            partial.unlink()
 
 
-def _put_in_place(partial: Path, target: Path) -> None:
+def put_in_place(partial: Path, target: Path) -> None:
     """Windows refuses while a file is open: for a moment in a virus scanner, or long in Excel."""
     for pause in _PAUSES_FOR_A_LOCK:
         try:
@@ -119,7 +136,7 @@ def _put_in_place(partial: Path, target: Path) -> None:
         else:
             _sync_folder(target.parent)
             return
-    os.replace(partial, spare := unused_path(target))
+    os.replace(partial, spare := claim_path(target))
     raise InputError(
         f"cannot replace {target}, which another program may have open. The new file is {spare}."
     )
@@ -143,4 +160,12 @@ def write_text(path: Path, text: str) -> None:
 def unused_path(wish: Path) -> Path:
     """`wish`, or the first numbered name beside it that is free."""
     numbered = (wish.with_stem(f"{wish.stem}-{number}") for number in itertools.count(2))
-    return next(path for path in itertools.chain([wish], numbered) if not path.exists())
+    return next(path for path in itertools.chain([wish], numbered) if not os.path.lexists(path))
+
+
+def claim_path(wish: Path) -> Path:
+    """Like `unused_path`, but it makes an empty file there, so no other process gets the name."""
+    while True:
+        with contextlib.suppress(FileExistsError):
+            (path := unused_path(wish)).touch(exist_ok=False)
+            return path

@@ -93,7 +93,7 @@ class Keeper:
             self.stop_recording()
             return
         pace = self._game.now.debut.natural_pace(self._game.world)
-        ticks = max(1, round(pace / self.shot.fps)) * self.time_lapse
+        ticks = pace * self.time_lapse / self.shot.fps
         shot = replace(self.shot, ticks_per_frame=ticks)
         self._session.filming = Filming(self._new(self.suffix), shot)
 

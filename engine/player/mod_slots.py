@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, printable
 from ..files.disk import read_text
 from ..mods.blame import ModError
 from ..mods.finding import Source, installed_mods
@@ -82,7 +82,8 @@ class ModSlots:
 
     def tell(self, error: ModError, outcome: str) -> None:
         if self[error.mod].problem != str(error):
-            print(f"{error}\n{outcome}", file=sys.stderr)  # where an editor can follow the path
+            # There an editor can follow the path.
+            print(printable(f"{error}\n{outcome}"), file=sys.stderr)
         self.update(error.mod, problem=str(error))
         self._complain(f"{error}\n{outcome}")
 

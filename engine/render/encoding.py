@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import av
 import av.filter
@@ -16,8 +16,9 @@ from .camera import Size
 _FORMATS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
     ".mp4": (
         "libx264",
-        {"crf": "19", "preset": "veryfast", "rc-lookahead": "4"},
-        {"movflags": "hybrid_fragmented+frag_keyframe"},
+        # B-frames would put off the first frame, by an offset that players treat differently.
+        {"crf": "19", "preset": "veryfast", "rc-lookahead": "4", "bf": "0"},
+        {"movflags": "empty_moov+frag_keyframe+default_base_moof"},
     ),
     ".webm": (
         "libvpx-vp9",
@@ -26,34 +27,59 @@ _FORMATS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
     ),
     ".gif": ("gif", {}, {}),
 }
-_BT709 = 1
+_BT709, _SRGB, _LIMITED_RANGE = 1, 13, 1
+"""FFmpeg's numbers. sRGB has the primaries of BT.709, and a transfer curve of its own."""
 
 
 @contextlib.contextmanager
-def encoder(path: Path, size: Size, fps: int) -> Iterator[Callable[[Array], None]]:
+def encoder(file: BinaryIO, suffix: str, size: Size, fps: int) -> Iterator[Callable[[Array], None]]:
     """Yield a function that adds one frame of RGBA rows."""
-    suffix, count = path.suffix.lower(), 0
+    count = 0
     codec, codec_options, options = _FORMATS[suffix]
     convert = _GifPalette(size, fps) if codec == "gif" else _to_yuv
-    # "file:" keeps FFmpeg from reading a name such as "udp:x.mp4" as a protocol.
-    name = f"file:{path.absolute()}"
-    with av.open(name, "w", suffix[1:], options | {"flush_packets": "1"}) as container:
+    with av.open(file, "w", suffix[1:], options | {"flush_packets": "1"}) as container:
         stream: Any = container.add_stream(codec, fps, codec_options)
         stream.width, stream.height = size
         stream.pix_fmt = "pal8" if codec == "gif" else "yuv420p"
         settings = stream.codec_context
         settings.gop_size = fps
-        settings.colorspace = settings.color_primaries = settings.color_trc = _BT709
+        settings.colorspace = settings.color_primaries = _BT709
+        settings.color_trc, settings.color_range = _SRGB, _LIMITED_RANGE
 
         def encode(pixels: Array) -> None:
             nonlocal count
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgba")
             frame.pts, frame.time_base = count, Fraction(1, fps)
             container.mux(stream.encode(convert(frame)))
+            file.flush()
             count += 1
 
         yield encode
         container.mux(stream.encode() if count else [])
+
+
+def index_mp4(pieces: Path, whole: Path) -> None:
+    """Copy the frames as they are behind one index, which every player and editor can seek in."""
+    with (
+        av.open(_url(pieces)) as source,
+        av.open(_url(whole), "w", "mp4", {"movflags": "faststart"}) as copy,
+    ):
+        stream = copy.add_stream_from_template(source.streams.video[0])
+        for packet in source.demux():
+            if packet.size:
+                packet.stream = stream
+                copy.mux(packet)
+
+
+def has_a_frame(path: Path) -> bool:
+    with contextlib.suppress(av.FFmpegError, IndexError), av.open(_url(path)) as film:
+        return next(film.decode(video=0), None) is not None
+    return False
+
+
+def _url(path: Path) -> str:
+    """So that FFmpeg does not read a name such as "udp:x.mp4" as a protocol."""
+    return f"file:{path.absolute()}"
 
 
 def _to_yuv(frame: av.VideoFrame) -> av.VideoFrame:

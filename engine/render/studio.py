@@ -26,10 +26,15 @@ class Shot:
 
     size: Size = (1280, 720)
     fps: int = 30
-    ticks_per_frame: int = 1
+    ticks_per_frame: float = 1
+    """It need not be whole: below 1, a tick lasts several frames."""
     status: bool = True
     captions: bool = False
     follow: int = -1
+
+    def tick_of(self, frame: int) -> int:
+        """Counted from the first frame's. It is the nearest, so that no error builds up."""
+        return int(2 * frame * self.ticks_per_frame + 1) // 2
 
     def frame(self, sim: Simulation, camera: Camera, overlays: Sequence[str], title: str) -> Frame:
         if place := place_of(sim, self.follow):
@@ -71,9 +76,12 @@ def developed(frames: Iterator[Frame], size: Size) -> Iterator[Array]:
     stepper = ThreadPoolExecutor(1, "stepper")
     try:
         coming = stepper.submit(next, frames, None)
+        last = None
         while frame := coming.result():
             coming = stepper.submit(next, frames, None)
-            yield develop(frame, size)
+            if frame is not last:
+                last, pixels = frame, develop(frame, size)
+            yield pixels
     finally:
         stepper.shutdown(wait=False)
 

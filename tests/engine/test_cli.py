@@ -81,6 +81,9 @@ def test_list_and_describe(command):
         (("record", "physarum", "-o", "old.mp4", "--size", "321x180"), "Try 322x180"),
         (("record", "physarum", "-o", "old.mp4", "--overlay", "inc"), "Did you mean 'ink'?"),
         (("record", "physarum", "-o", "film.avi"), ".mp4, .webm, .gif or .png"),
+        (("record", "physarum", "-o", "a.gif", "--fps", 51), "limit for .gif is 50 frames"),
+        (("record", "physarum", "-o", "old.mp4", "--size", "8192x4354"), ".mp4 is 139,264"),
+        (("run", "physarum", "--ticks", 1, "--save", "a", "--metrics", "a/b.csv"), "same file"),
         (("play", "physarum"), "no screen"),
     ],
 )

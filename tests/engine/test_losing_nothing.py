@@ -2,6 +2,7 @@
 
 import csv
 import os
+import py_compile
 import signal
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import pytest
 import animalcule
 from animalcule import InputError
 from animalcule.engine.files import disk
+from animalcule.engine.files.outputs import Output
 
 RUN = ("run", "physarum", "--seed", 1)
 on_posix = pytest.mark.skipif(os.name != "posix", reason="it needs POSIX signals and limits")
@@ -81,6 +83,75 @@ def test_an_interrupted_run_writes_everything(tmp_path, command, number):
     assert animalcule.load(tmp_path / "a.world", mods=[tmp_path / "mishap.py"]).tick == 10
     assert ticks_in(tmp_path / "m.csv") == [0, 4, 8, 10]
     assert "up to tick 10." in (tmp_path / "c.md").read_text()
+
+
+@on_posix
+def test_an_interrupted_run_replaces_only_the_save_that_it_continues(tmp_path, command):
+    mod = at_tick_9(tmp_path, f"os.kill(os.getpid(), {signal.SIGINT:d})")
+    names = {"--save": "a.world", "--metrics": "m.csv", "--chronicle": "c.md"}
+    for name in names.values():
+        (tmp_path / name).write_text("precious")
+    outputs = [word for pair in names.items() for word in pair]
+    said = command(*RUN, "--ticks", 99, *mod, *outputs, status=130).stderr
+    assert {(tmp_path / name).read_text() for name in names.values()} == {"precious"}
+    assert all(name in said for name in ("a-2.world", "m-2.csv", "c-2.md"))
+    assert ticks_in(tmp_path / "m-2.csv") == list(range(11))
+
+    animalcule.load("physarum", set={"agents": 9}).save(tmp_path / "b.world")
+    command("run", "b.world", "--ticks", 99, *mod, "--save", "b.world", status=130)
+    assert animalcule.load(tmp_path / "b.world", mods=[tmp_path / "mishap.py"]).tick == 10
+
+
+@on_posix
+def test_an_interrupted_recording_leaves_the_finished_film(tmp_path, command, opengl):
+    (tmp_path / "a.mp4").write_text("precious")
+    mod = at_tick_9(tmp_path, f"os.kill(os.getpid(), {signal.SIGHUP:d})")
+    film = ("-o", "a.mp4", "--size", "160x90")
+    assert "Wrote a-2.mp4" in command("record", "physarum", *mod, *film, status=130).stderr
+    assert (tmp_path / "a.mp4").read_text() == "precious"
+    with av.open(str(tmp_path / "a-2.mp4")) as video:
+        assert len(list(video.decode(video=0))) >= 6
+
+
+SOURCES = {
+    "m.py": "import helper\nfrom animalcule import *\nMOD = Mod()\nopen('map.png').close()",
+    "helper.py": "",
+    "map.png": "a mod's own data",
+    "child.toml": "extends = 'parent.toml'",
+    "parent.toml": "extends = 'elder.toml'",
+    "elder.toml": "world = 'physarum'\nparams.agents = 9",
+}
+
+
+@pytest.mark.parametrize(
+    "asked",
+    [
+        ("run", "--ticks", 1, "--save", "m.py"),
+        ("run", "--ticks", 1, "--chronicle", "helper.py"),
+        ("run", "--ticks", 1, "--metrics", "elder.toml"),
+        ("record", "-o", "map.png"),
+    ],
+)
+def test_an_input_is_refused_as_an_output(tmp_path, command, asked):
+    for name, text in SOURCES.items():
+        (tmp_path / name).write_text(text)
+    py_compile.compile(tmp_path / "helper.py")
+    assert "one that it needs" in command(*asked, "child.toml", "--mod", "m.py", status=2).stderr
+    assert {name: (tmp_path / name).read_text() for name in SOURCES} == SOURCES
+
+
+def test_a_file_that_a_mod_first_reads_in_a_tick_is_kept(tmp_path, command):
+    (tmp_path / "m.csv").write_text("precious")
+    mod = at_tick_9(tmp_path, "open('m.csv').close()")
+    command(*RUN, "--ticks", 10, *mod, "--metrics", "m.csv")
+    assert (tmp_path / "m.csv").read_text() == "precious"
+    assert ticks_in(tmp_path / "m-2.csv") == list(range(11))
+
+
+def test_two_runs_to_one_name_make_two_files(tmp_path):
+    for number, output in enumerate([Output(tmp_path / "m.csv") for _ in range(2)]):
+        output.write(lambda path, number=number: disk.write_text(path, str(number)))
+    assert {p.name: p.read_text() for p in tmp_path.iterdir()} == {"m.csv": "0", "m-2.csv": "1"}
 
 
 @on_posix

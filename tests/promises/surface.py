@@ -9,7 +9,7 @@ import typer
 import animalcule
 import animalcule.systems
 from animalcule.engine import public
-from animalcule.engine.cli.app import app
+from animalcule.engine.cli.commands import app
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.files.presets import preset_paths
 from animalcule.presets import GALLERY_ORDER

@@ -1,0 +1,64 @@
+"""Says where the time goes when a tick takes so long that the command seems to have hung."""
+
+import contextlib
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+
+from ..ecs.binding import Binding
+from ..ecs.signature import Role, flatten
+from ..ecs.simulation import Simulation
+from .streams import say
+
+_SLOW_SECONDS = 3
+
+
+@contextlib.contextmanager
+def explaining_slow_ticks() -> Iterator[None]:
+    """A thread looks at the other threads' stacks once a second, so stepping pays nothing."""
+    ended = threading.Event()
+    threading.Thread(target=_look, args=[ended], name="slow ticks", daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
+
+
+def _look(ended: threading.Event) -> None:
+    last, seconds = None, 0
+    while not ended.wait(1):
+        tick, explanation = _tick_under_way() or (None, "")
+        last, seconds = tick, seconds + 1 if tick and tick == last else 0
+        if seconds >= _SLOW_SECONDS:
+            say(explanation)
+            return
+
+
+def _tick_under_way() -> tuple[tuple[int, int], str] | None:
+    """Which simulation and tick, and what to say of it. Compiling and debugging do not count."""
+    for innermost in sys._current_frames().values():
+        frames = [frame for frame, _ in traceback.walk_stack(innermost)]
+        modules = [str(frame.f_globals.get("__name__")) for frame in frames]
+        if any(module.partition(".")[0] in ("numba", "bdb") for module in modules):
+            continue
+        ours = (f for f, name in zip(frames, modules, strict=True) if ".engine.ecs." in name)
+        owners = [frame.f_locals.get("self") for frame in ours]
+        binding = next((owner for owner in owners if isinstance(owner, Binding)), None)
+        sim = next((owner for owner in owners if isinstance(owner, Simulation)), None)
+        if binding is not None and sim is not None:
+            return (id(sim), sim.tick), _explanation(binding, sim.tick)
+    return None
+
+
+def _explanation(binding: Binding, tick: int) -> str:
+    table, routine = binding.table, binding.routine
+    crowd = "" if table is None else f", with {len(table):,} {table.name}"
+    if any(need.role is Role.NEIGHBOURS for need in flatten(routine.needs)):
+        advice = "Each looks at every neighbour in range: try fewer, more room or a shorter range."
+    else:
+        advice = "Unless it is caught in a loop, a smaller world would be quicker."
+    return (
+        f"Tick {tick:,} is very slow: after {_SLOW_SECONDS} s it is in {routine.name}{crowd}. "
+        f"{advice}"
+    )
