@@ -69,11 +69,11 @@ class Preset:
 
 
 def preset_paths(world: World) -> dict[str, Path]:
-    """The world's presets, its default first, and then the user's own."""
+    """The world's presets, its default first, then the user's own, and the benchmark last."""
     folders = [world.presets, user_presets(world.name)]
     pattern = "[!.]*.[tT][oO][mM][lL]"  # macOS leaves `._NAME.toml` on shared disks
     files = [path for folder in folders if folder for path in sorted(folder.glob(pattern))]
-    files.sort(key=lambda path: path.stem != world.default_preset)
+    files.sort(key=lambda path: (path.stem != world.default_preset, path.stem == "bench"))
     paths: dict[str, Path] = {}
     for path in files:
         paths.setdefault(path.stem, path)

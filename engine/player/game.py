@@ -1,6 +1,5 @@
 """The player's side of a session: camera, tool, overlays, speed, and which panels are open."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,13 +11,13 @@ from ..ecs.world import Experiment, World
 from ..render.camera import Camera, Size
 from ..render.frame import with_overlays
 from .keys import Keymap
+from .outlook import SPEEDS, Outlook
 from .publishing import Published, Wishes
 from .request import Request
 from .session import Session
 from .stage import Debut, Stage
 
 SELECT = "select"
-SPEEDS = (1 / 32, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, math.inf)
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,6 @@ class FileQuestion:
 class Game:
     """Also the `PanelHost` that worlds' panels are given."""
 
-    """ImGui works in nominal pixels at any screen density."""
-
     def __init__(self, session: Session) -> None:
         self.session = session
         self.shown: Published | None = None
@@ -41,6 +38,9 @@ class Game:
         self.following = self.directed = False
         self.tool, self.radii = SELECT, dict[str, float]()
         self.speed = 1.0
+        self.window_size: Size | None = None
+        self.wanted_size: Size | None = None
+        """What the window should take, for a game that comes back as it was left."""
         self.open_panels: dict[str, None] = {}
         """In the order opened."""
         self.interface_shown = True
@@ -89,16 +89,31 @@ class Game:
         self.tool = self.tool if self.tool in (t.name for t in world.tools) else SELECT
 
     def _begin(self, now: Published, same_world: bool) -> None:
+        left = now.debut.outlook
+        self.wanted_size = left.window if self._debut else None  # at first, --size decides
         self._debut, self.camera, self.overlays = now.debut, now.camera, list(now.overlays)
-        self.following, self.directed, self.speed = False, now.replaying, 1.0
+        self.following, self.speed = left.following, left.speed
+        self.directed = now.replaying and left.directed
         self.open_panels.pop("inspector", None)
         if not same_world:
             own = now.world.tools and not now.world.starts_on_select
             self.tool, self.radii = (now.world.tools[0].name if own else SELECT), {}
-        self.tool = now.debut.request.tool or self.tool
+        if left.tool and left.tool in (SELECT, *(tool.name for tool in now.world.tools)):
+            self.tool = left.tool
 
     def ask_for_frame(self, size: Size, density: float) -> None:
         watchers, self.watchers = self.watchers, {}
+        outlook = Outlook(
+            self.camera,
+            tuple(self.overlays),
+            self.session.paused,
+            self.speed,
+            self.following,
+            self.tool,
+            self.window_size,
+            self.directed,
+        )
+        self.session.note_outlook(self._debut, outlook)
         self.session.wish(
             Wishes(
                 self._debut,
@@ -156,7 +171,7 @@ class Game:
         def go(stage: Stage) -> None:
             target, self._scrub_to = self._scrub_to, None
             if target is not None and target != stage.sim.tick:
-                stage.history.go_to(target)
+                stage.go_to(target)
 
         self.session.submit(go)
 

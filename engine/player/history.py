@@ -1,5 +1,7 @@
-"""Rewind, undo and replays, all from one log of commands and some snapshots along it."""
+"""Rewind, undo, redo and replays, all from a log of commands and some snapshots along it."""
 
+from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,33 +10,44 @@ from ..ecs.commands import Command
 from ..ecs.script import CAMERA, CHECK, Script
 from ..ecs.simulation import Simulation
 from ..files.replays import Replay
+from .checkpoints import Checkpoints, Moment
 
-BUDGET_BYTES = 512 << 20
-_MOST_CHECKPOINTS = 300
 _SECONDS_BETWEEN = 0.25
 """Of stepping, and so about the longest that a rewind re-simulates until the budget thins them."""
+_RECIPE = "(recipe)"
+"""A log's entry for a change of mods. A replay starts after the last one."""
 
 
-class Moment(NamedTuple):
+class Line(NamedTuple):
+    """One way that a game has gone, from its start to an end."""
+
     tick: int
-    commands: int
-    """How much of the log had been applied."""
+    log: list[Command]
 
+    @property
+    def end(self) -> Moment:
+        return Moment(self.tick, len(self.log))
 
-class _Checkpoint(NamedTuple):
-    moment: Moment
-    state: snapshot.Snapshot
+    def parting_from(self, other: "Line") -> Moment:
+        """The last moment that both share."""
+        pairs = enumerate(zip(self.log, other.log, strict=False))
+        shared = next((n for n, (a, b) in pairs if a is not b), min(len(self.log), len(other.log)))
+        ticks = (x.log[shared].tick if shared < len(x.log) else x.tick for x in (self, other))
+        return Moment(min(ticks), shared)
 
 
 class History:
     """After a rewind the future is kept, to scrub through, until something new happens."""
 
-    def __init__(self, sim: Simulation, *, from_seed: bool, budget: int = BUDGET_BYTES) -> None:
-        self._sim, self._from_seed, self._budget = sim, from_seed, budget
-        self._checkpoints = [_Checkpoint(self.now, snapshot.take(sim))]
-        self._future: tuple[int, list[Command]] | None = None
+    def __init__(self, sim: Simulation, *, from_seed: bool) -> None:
+        self._sim, self._from_seed = sim, from_seed
+        self.checkpoints = Checkpoints(sim)
+        self._future: Line | None = None
+        self._recipes: list[Callable[[], None]] = []
         self._seconds = 0.0
-        self._camera: Command | None = None
+        self._logged_camera: Command | None = None
+        self._seen: dict[str, object] | None = None
+        self._taken_over: Script | None = None
 
     @property
     def now(self) -> Moment:
@@ -43,81 +56,142 @@ class History:
     @property
     def span(self) -> tuple[int, int]:
         """The first and last ticks that `go_to` can reach."""
-        last = self._future[0] if self._future else self._sim.tick
-        script = self._sim.script
-        return self._checkpoints[0].moment.tick, max(last, script.end) if script else last
+        last, script = (self._future or self._sim).tick, self._sim.script
+        return self.checkpoints.present[0].moment.tick, max(last, script.end) if script else last
 
     @property
     def has_future(self) -> bool:
         return self._future is not None
 
     def forget_future(self) -> None:
-        if self._future:
-            now, self._future = self.now, None
-            self._checkpoints = [point for point in self._checkpoints if point.moment <= now]
+        self._future = None
+        self.checkpoints.follow(self._sim.log)
 
     def stepped(self, seconds: float) -> None:
         """Call after each new tick."""
         self._seconds += seconds
         if self._seconds >= _SECONDS_BETWEEN:
-            self._seconds = 0
-            sim = self._sim
-            sim.log.append(Command(sim.tick, CHECK, {"hash": sim.hash()}))
-            self._checkpoints.append(_Checkpoint(self.now, snapshot.take(sim)))
-            self._thin()
+            self._check()
 
-    def _thin(self) -> None:
-        """Drop the checkpoint whose loss leaves the smallest gap for its age."""
-        points, now = self._checkpoints, self._sim.tick
-        while len(points) > 2 and (
-            len(points) > _MOST_CHECKPOINTS or sum(p.state.size for p in points) > self._budget
-        ):
-            ticks = [point.moment.tick for point in points]
-            gaps = [
-                (ticks[k + 1] - ticks[k - 1]) / (now - ticks[k]) for k in range(1, len(ticks) - 1)
-            ]
-            del points[1 + gaps.index(min(gaps))]
+    def _check(self) -> None:
+        sim, self._seconds = self._sim, 0
+        self.checkpoints.add(sim, Command(sim.tick, CHECK, {"hash": sim.hash()}))
+
+    def line(self) -> Line:
+        """The present line, future and all. Its end becomes the last of the present checkpoints."""
+        if self._future:
+            return self._future
+        if self.checkpoints.present[-1].moment != self.now:
+            self._check()
+        return Line(self._sim.tick, list(self._sim.log))
 
     def go_to(self, tick: int, commands: int | None = None) -> None:
         """Be at `tick` exactly as it was: after its commands, or after the log's first so many."""
-        sim, script = self._sim, self._sim.script
-        head, log = self._future or (sim.tick, list(sim.log))
-        tick = min(max(tick, self.span[0]), self.span[1])
-        if script and tick > sim.tick:
-            sim.step(tick - sim.tick)
-            return
-        if commands is None:
-            commands = sum(command.tick <= tick for command in log)
-        start = max(
-            (point for point in self._checkpoints if point.moment <= (tick, commands)),
-            key=lambda point: point.moment,
-        )
-        sim.script = None
-        snapshot.restore(sim, start.state)
-        for command in log[start.moment.commands : commands]:
-            if command.name not in (CAMERA, CHECK):
-                sim.step(command.tick - sim.tick)
-                sim.apply(command.name, **command.arguments)
-        sim.step(tick - sim.tick)
-        sim.log, self._future = log[:commands], (head, log)
-        self._camera = next((c for c in reversed(sim.log) if c.name == CAMERA), None)
-        if script:  # a replay plays on from the new place
-            sim.script = Script([*log[commands:], *script.waiting], script.end)
-            sim.script.camera = self._camera
-            self.forget_future()
-
-    def note_camera(self, seen: dict[str, object]) -> None:
         sim = self._sim
-        if self._future or sim.script or (self._camera and self._camera.arguments == seen):
+        tick = min(max(tick, self.span[0]), self.span[1])
+        if sim.script and tick > sim.tick:
+            while sim.tick < tick:
+                self.attempt(sim.step)
             return
-        self._camera = camera = Command(sim.tick, CAMERA, seen)
-        replaceable = len(sim.log) > self._checkpoints[-1].moment.commands
-        if replaceable and sim.log[-1][:2] == camera[:2]:
+        line = self.line()
+        if commands is None:
+            commands = sum(command.tick <= tick for command in line.log)
+        self._reach(Moment(tick, commands), line)
+
+    def follow(self, line: Line) -> None:
+        """Go to the end of a line that was left earlier."""
+        self.checkpoints.follow(line.log)
+        self._reach(line.end, line)
+
+    def attempt(self, change: Callable[[], object]) -> None:
+        """If it fails, the world is as it was before."""
+        before = self.now
+        try:
+            change()
+        except Exception:
+            self.roll_back(before)
+            raise
+
+    def roll_back(self, moment: Moment) -> None:
+        """Return from a state that is not worth keeping, such as half a tick."""
+        self._reach(moment, Line(self._sim.tick, self._sim.log))
+        self.forget_future()
+
+    def _reach(self, moment: Moment, line: Line) -> None:
+        sim, script, start = self._sim, self._sim.script, self.checkpoints.before(moment)
+        sim.script, sim.log = None, []
+        try:
+            snapshot.restore(sim, start.state, start.world)
+            for command in line.log[start.moment.commands : moment.commands]:
+                if command.name not in (CAMERA, CHECK):
+                    sim.step(command.tick - sim.tick)
+                    self._do_again(command)
+            sim.step(moment.tick - sim.tick)
+        except Exception:  # a mod in plain Python need not do twice what it did once
+            snapshot.restore(sim, start.state, start.world)
+            moment = start.moment
+            raise
+        finally:
+            sim.log = line.log[: moment.commands]
+            self._future = None if moment == line.end else line
+            self._logged_camera = _last_camera(sim.log)
+            if script:  # a replay plays on from the new place
+                sim.script = Script([*line.log[moment.commands :], *script.waiting], script.end)
+                sim.script.camera = self._logged_camera
+                self.forget_future()
+
+    def _do_again(self, command: Command) -> None:
+        if command.name == _RECIPE:
+            self._recipes[command.arguments["number"]]()
+        else:
+            self._sim.apply(command.name, **command.arguments)
+
+    def changed_recipe(self, change: Callable[[], None]) -> None:
+        """Call after `change` has given the world other mods, so that it can be done again."""
+        self._recipes.append(change)
+        mark = Command(self._sim.tick, _RECIPE, {"number": len(self._recipes) - 1})
+        self.checkpoints.add(self._sim, mark)
+
+    def note_camera(self, seen: dict[str, object], *, directed: bool = False) -> None:
+        """Unless a replay's own camera has `directed` this frame, the player's takes its place."""
+        sim, self._seen = self._sim, seen
+        if self._future or (sim.script and directed):
+            return
+        if sim.script and sim.script is not self._taken_over:
+            sim.script.waiting = deque(c for c in sim.script.waiting if c.name != CAMERA)
+            self._taken_over, self._logged_camera = sim.script, _last_camera(sim.log)
+        if self._logged_camera and self._logged_camera.arguments == seen:
+            return
+        self._logged_camera = camera = Command(sim.tick, CAMERA, seen)
+        if sim.log and sim.log[-1][:2] == camera[:2]:
             sim.log[-1] = camera
         else:
             sim.log.append(camera)
 
     def replay(self) -> Replay:
-        sim, (first, start) = self._sim, self._checkpoints[0]
-        commands = [*sim.log[first.commands :], Command(sim.tick, CHECK, {"hash": sim.hash()})]
-        return Replay(replace(start, arrays={}) if self._from_seed else start, commands, sim.tick)
+        sim, start = self._sim, self.checkpoints.present[0]
+        state, first = start.state, start.moment
+        if changes := [n for n, command in enumerate(sim.log) if command.name == _RECIPE]:
+            first = Moment(sim.log[changes[-1]].tick, changes[-1] + 1)
+            state = self._state_at(first)
+        elif self._from_seed:
+            state = replace(state, arrays={})
+        commands = sim.log[first.commands :]
+        if opening := _last_camera(sim.log[: first.commands]):
+            commands.insert(0, opening._replace(tick=first.tick))
+        if self._future and self._seen:  # while rewound, the log takes no camera moves
+            commands.append(Command(sim.tick, CAMERA, self._seen))
+        return Replay(state, [*commands, Command(sim.tick, CHECK, {"hash": sim.hash()})], sim.tick)
+
+    def _state_at(self, moment: Moment) -> snapshot.Snapshot:
+        if (nearest := self.checkpoints.before(moment)).moment == moment:
+            return nearest.state
+        line, now = self.line(), self.now
+        self._reach(moment, line)
+        state = snapshot.take(self._sim)
+        self._reach(now, line)
+        return state
+
+
+def _last_camera(log: list[Command]) -> Command | None:
+    return next((command for command in reversed(log) if command.name == CAMERA), None)

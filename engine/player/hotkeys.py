@@ -30,6 +30,7 @@ class Hotkeys:
                 game.now.frame.tick - int(_REWIND_SECONDS * game.world.pace)
             ),
             "undo": session.undo,
+            "redo": session.redo,
             "restart": lambda: game.apply("restart"),
             "fit": lambda: game.move_camera(Camera()),
             "follow": self._toggle_following,

@@ -36,20 +36,23 @@ class Keeper:
     def _new(self, suffix: str) -> Path:
         return keeping.new_output(self._game.world.name, suffix)
 
-    def _write(self, path: Path, write: Callable[[Stage], None]) -> None:
-        def job(stage: Stage) -> None:
-            write(stage)
-            self._game.say(f"Saved {path}")
-
-        self._session.submit(job)
-
     def save(self, path: Path | None = None) -> None:
-        target = self._saved[self._game.world.name] = path or self._new(".world")
-        self._write(target, lambda stage: stage.sim.save(target))
+        def write(stage: Stage) -> None:
+            # Named only now, so that two in one second do not get the same name.
+            world = stage.sim.world.name
+            stage.sim.save(target := path or keeping.new_output(world, ".world"))
+            self._saved[world] = target
+            self._game.say(f"Saved {target}")
+
+        self._session.submit(write)
 
     def save_replay(self) -> None:
-        path = self._new(".replay")
-        self._write(path, lambda stage: write_replay(stage.history.replay(), path))
+        def write(stage: Stage) -> None:
+            path = keeping.new_output(stage.sim.world.name, ".replay")
+            write_replay(stage.history.replay(), path)
+            self._game.say(f"Saved {path}")
+
+        self._session.submit(write)
 
     def save_preset(self, title: str) -> None:
         now, overlays = self._game.now, list(self._game.overlays)
@@ -61,10 +64,14 @@ class Keeper:
         self._game.say(f"Saved the preset {path}")
 
     def load_latest(self) -> None:
-        world = self._game.world.name
-        if (path := keeping.latest_save(world, self._saved.get(world))) is None:
-            raise InputError(f"There is no save of {self._game.world.heading} yet.")
-        self._game.open(Request(str(path)))
+        def load(stage: Stage) -> None:  # after any save that is still being written
+            world = stage.sim.world
+            if (path := keeping.latest_save(world.name, self._saved.get(world.name))) is None:
+                raise InputError(f"There is no save of {world.heading} yet.")
+            self._session.open(Request(str(path)))
+
+        self._game.clear_front()
+        self._session.submit(load)
 
     def open_file(self) -> None:
         self._game.ask_for_file("Open", "", lambda path: self._game.open(Request(str(path))))
@@ -73,11 +80,13 @@ class Keeper:
         self._game.clear_front()
         self._session.resume(world)
 
-    def screenshot(self) -> None:
-        path = self._new(".png")
+    def resume_from(self, autosave: Path) -> None:
+        self._game.clear_front()
+        self._session.resume_from(autosave)
 
+    def screenshot(self) -> None:
         def write(pixels: Array) -> None:
-            write_png(path, pixels)
+            write_png(path := self._new(".png"), pixels)
             self._game.say(f"Saved {path}")
 
         self._take_still(self.shot, write)

@@ -57,6 +57,7 @@ _ENGINE = {
         ("slower", "-", "Slower"),
         ("rewind", "Backspace", "Rewind two seconds"),
         ("undo", "Ctrl+Z", "Undo a stroke, restart or load"),
+        ("redo", "Ctrl+Y", "Redo, or return to where a rewind began"),
         ("restart", "R", "Restart"),
     ],
     "View": [

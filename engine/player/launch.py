@@ -50,7 +50,12 @@ def launch(
             gc.freeze()  # what is imported never dies, so no collection need visit it
         if sys.platform == "darwin":
             _quit_by_closing()
-        signal.signal(signal.SIGTERM, lambda *_: arcade.exit())  # as at a log-out
+        elif sys.platform == "linux":
+            _outlast_the_screen(session)
+        # A log-out, or a closed terminal. Under nohup the second is ignored, and stays so.
+        for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+            if signal.getsignal(number) is not signal.SIG_IGN:
+                signal.signal(number, lambda *_: arcade.exit())
         game.open(request)
         if welcome:
             game.toggle_panel("welcome")
@@ -70,6 +75,25 @@ def launch(
         session.close()
     if session.fatal:
         raise session.fatal
+    if session.autosaver.failure:  # no window is left to say so
+        raise InputError(session.autosaver.failure)
+
+
+_x11_handlers: list[object] = []
+
+
+def _outlast_the_screen(session: Session) -> None:
+    """When the X server goes, Xlib calls this handler and then ends the process."""
+    xlib = importlib.import_module("pyglet.libs.x11.xlib")
+
+    def keep(_: object) -> int:
+        session.close()
+        if filming := session.filming:
+            filming.video.close()
+        return 0
+
+    _x11_handlers.append(handler := xlib.XIOErrorHandler(keep))  # ctypes keeps no reference
+    xlib.XSetIOErrorHandler(handler)
 
 
 def _quit_by_closing() -> None:

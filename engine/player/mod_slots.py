@@ -25,7 +25,9 @@ class Slot:
     versions: tuple[ModFile, ...] = ()
     """The last is in use, and the others are there to fall back on."""
     benched: bool = False
-    """It failed in this world, and is left out until it is saved again or a world is opened."""
+    """It failed in this world, and is left out until it is saved or switched on again."""
+    failed_in: frozenset[str] = frozenset()
+    """The worlds in which it is benched."""
     problem: str = ""
     text: str | None = None
     """The file as last seen, good or bad."""
@@ -67,8 +69,10 @@ class ModSlots:
         slot = self[name]
         self.update(name, text=_text_of(slot.source.path))
         mod = slot.source.read()
-        older = [version for version in slot.versions if version.source != mod.source]
-        self.update(name, versions=(*older[-_VERSIONS_KEPT:], mod), benched=False, problem="")
+        good = () if slot.benched else slot.versions
+        older = [version for version in good if version.source != mod.source]
+        self.update(name, versions=(*older[-_VERSIONS_KEPT:], mod), problem="")
+        self.update(name, benched=False, failed_in=frozenset())
 
     def first_read(self, name: str) -> None:
         try:
@@ -76,9 +80,23 @@ class ModSlots:
         except ModError as error:
             self.tell(error, _SWITCHED_OFF)
 
-    def bench(self, error: ModError) -> None:
+    def bench(self, error: ModError, outcome: str = _SWITCHED_OFF) -> None:
         self.update(error.mod, benched=True)
-        self.tell(error, _SWITCHED_OFF)
+        self.tell(error, outcome)
+
+    def leave(self, world: str) -> None:
+        """Remember which mods have failed in it."""
+        for name, slot in self.all.items():
+            if slot.benched:
+                self.update(name, failed_in=slot.failed_in | {world})
+
+    def enter(self, world: str) -> bool:
+        """Bench the mods that failed in it and no others, and say whether that changed any."""
+        before = self.active
+        for name, slot in self.all.items():
+            if slot.failed_in:
+                self.update(name, benched=world in slot.failed_in)
+        return self.active != before
 
     def tell(self, error: ModError, outcome: str) -> None:
         if self[error.mod].problem != str(error):

@@ -14,9 +14,12 @@ from .mod_slots import ModSlots
 from .mod_swap import swap_mods
 from .mod_watcher import ModWatcher
 from .request import Request
+from .stage import Stage
 
 if TYPE_CHECKING:
     from .session import Session
+
+_PAUSED = "Paused at the last good state. Mend it and save it"
 
 
 class LiveMods:
@@ -38,9 +41,9 @@ class LiveMods:
         self, request: Request, threads: int | None, prepare: Callable[[Simulation], None]
     ) -> Opened:
         """Open with every wanted mod that works."""
+        self._leave()
         before, self.refused = self.slots.all, None
         for name, slot in before.items():
-            self.slots.update(name, benched=False)
             if slot.on and slot.text is None:
                 self.slots.first_read(name)
         try:
@@ -51,20 +54,36 @@ class LiveMods:
         self._watcher.start()
         return opened
 
+    def _leave(self) -> None:
+        if stage := self._session.stage:
+            self.slots.leave(stage.sim.world.name)
+
+    def return_to(self, stage: Stage) -> None:
+        """Mods may have changed while it was away. It takes them up when it next steps."""
+        self._leave()
+        self.slots.enter(stage.sim.world.name)
+        stage.recipe = None
+
     def _open_without_failures(
         self, request: Request, threads: int | None, prepare: Callable[[Simulation], None]
     ) -> Opened:
         require = not (self._clean or request.without_missing_mods)
+        failed = {name for name, slot in self.slots.all.items() if slot.benched}
         while True:
             try:
                 with blaming_any(mods := self.slots.active):
                     target, seed, settings = request.target, request.seed, request.settings
                     opened = open_target(target, seed, settings, mods, threads, require)
+                    # Which world it is, and so which mods have failed in it, is known only now.
+                    if self.slots.enter(opened.sim.world.name):
+                        continue
                     prepare(opened.sim)
                 return opened
             except MissingModsError as error:
                 asleep = [n for n in error.names if n in self.slots.all and not self.slots[n].on]
-                if not asleep:
+                if not asleep and require and failed.issuperset(error.names):
+                    require = False  # their state is carried
+                elif not asleep:
                     self.refused = request, error
                     raise self._root_of(error) from None
                 for name in asleep:
@@ -74,6 +93,7 @@ class LiveMods:
                 if not (mod := self.slots[error.mod].mod) or mod.worlds:
                     raise
                 self.slots.bench(error)
+                self.slots.update(error.mod, failed_in=frozenset())
             except InputError as error:
                 raise self._root_of(error) from None
 
@@ -136,9 +156,14 @@ class LiveMods:
         mod, stage = self.slots[name].mod, self._session.stage
         return bool(mod and stage and stage.sim.world.name in (w.name for w in mod.worlds))
 
+    def _running(self) -> list[ModFile]:
+        """In the world as it stands, which after a failure or a rewind are not the wanted ones."""
+        joined = stage.sim.world.mods if (stage := self._session.stage) else {}
+        known = (mod for slot in self.slots.all.values() for mod in slot.versions)
+        return [mod for mod in known if joined.get(mod.name) == mod.source_hash]
+
     def _mistake_in(self, error: Exception) -> ModError | None:
-        stage = self._session.stage
-        running = [mod for mod in self.slots.active if stage and mod.name in stage.sim.world.mods]
+        running = self._running()
         if isinstance(error, ModError) or _is_refusal(error, running):
             return None
         return explain(error, running)
@@ -150,28 +175,32 @@ class LiveMods:
         slot = self.slots[mistake.mod]
         if len(slot.versions) == 1 and self._defines_world(mistake.mod):
             self.slots.tell(mistake, "It is left out of the picture.")
-        else:
+        elif slot.mod in self._running():
             self._session.submit(lambda _: self.slots[mistake.mod] is slot and self.recover(error))
         return True
 
     def recover(self, error: Exception) -> bool:
-        """If a running mod is at fault, fall back or switch it off, and return True."""
-        if (mistake := self._mistake_in(error)) is None:
+        """If a running mod is at fault, fall back or pause, and return True."""
+        session = self._session
+        if (mistake := self._mistake_in(error)) is None or (stage := session.stage) is None:
             return False
-        name, versions = mistake.mod, self.slots[mistake.mod].versions
-        if len(versions) > 1:
-            self.slots.update(name, versions=versions[:-1])
+        name, slot = mistake.mod, self.slots[mistake.mod]
+        if slot.mod not in self._running():
+            self.slots.tell(mistake, "That version leaves the world when you play on.")
+        elif len(slot.versions) > 1:
+            self.slots.update(name, versions=slot.versions[:-1])
             self.slots.tell(mistake, "The last good version goes on.")
+            try:
+                self.settle()
+            except Exception as further:
+                session.halt()
+                session.say(str(further), problem=True)
         elif self._defines_world(name):
-            self._session.halt()
-            self.slots.tell(mistake, "Paused at the last good state. Mend it, save it and play on.")
+            self.slots.tell(mistake, f"{_PAUSED} and play on. {session.halt_for(error)}")
         else:
-            self.slots.bench(mistake)
-        try:
-            self.settle()
-        except Exception as further:
-            self._session.halt()
-            self._session.say(str(further), problem=True)
+            way_on = "or play on with it switched off and its state kept"
+            self.slots.bench(mistake, f"{_PAUSED}, {way_on}. {session.halt_for(error)}")
+            stage.recipe = None
         return True
 
 

@@ -49,15 +49,16 @@ class Published:
     seen: Mapping[str, Any]
 
 
+def _is_directed(stage: Stage, wishes: Wishes) -> bool:
+    return wishes.directed if wishes.debut is stage.debut else stage.debut.outlook.directed
+
+
 def viewpoint(stage: Stage, wishes: Wishes) -> tuple[Camera, list[str]]:
     sim, debut = stage.sim, stage.debut
     camera, names = wishes.camera, wishes.overlays
     if wishes.debut is not debut:
-        camera, names = (
-            Camera(zoom=debut.view.zoom),
-            (*debut.view.overlays, *debut.request.overlays),
-        )
-    if wishes.directed or wishes.debut is not debut:
+        camera, names = debut.outlook.camera, debut.outlook.overlays
+    if _is_directed(stage, wishes):
         camera, names = replayed_view(sim) or (camera, names)
     if wishes.following and (place := place_of(sim, sim.selected)):
         camera = camera.centred(sim.space, *place)
@@ -69,7 +70,8 @@ def publish(stage: Stage, wishes: Wishes, complain: Callable[[SystemFailure], No
     """A layer or a watcher that fails is left out, with a complaint."""
     sim = stage.sim
     camera, overlays = viewpoint(stage, wishes)
-    stage.history.note_camera({**asdict(camera), "overlays": overlays})
+    on_screen = {**asdict(camera), "overlays": overlays}
+    stage.history.note_camera(on_screen, directed=_is_directed(stage, wishes))
     frame = compose(sim, camera, wishes.size, overlays, scale=wishes.scale, on_failure=complain)
     seen = {}
     for name, watch in wishes.watchers.items() if wishes.debut is stage.debut else ():

@@ -6,20 +6,25 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Mapping
+from dataclasses import replace
+from pathlib import Path
 
 from ..errors import DamagedFileError, InputError, SystemFailure
+from ..files.disk import user_path
+from ..files.targets import Opened
 from ..mods.finding import Source
 from ..render.frame import Frame, with_overlays
 from ..render.studio import Shot
-from . import keeping
+from . import keeping, kept_games
 from .autosaver import Autosaver
 from .filming import Filming
 from .haste import collecting_rarely
 from .modding import LiveMods
+from .outlook import Outlook
 from .publishing import Published, Wishes, publish, viewpoint
 from .request import Request
 from .rescue import Rescuer
-from .stage import Stage
+from .stage import Debut, Stage
 
 _MOST_LAG_SECONDS = 0.1
 
@@ -42,13 +47,15 @@ class Session:
         """Why the very first world did not open."""
         self.stage: Stage | None = None
         self._previous: Stage | None = None
+        self._redos_at_return: int | None = None
+        """Set when undo has come back to this world: how much it had to redo of its own."""
         self._wishes, self._wanted, self._changed = Wishes(), False, True
         self._owed_ticks = 0
         self._next_tick = 0.0
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._closing = False
         self._rescuer = Rescuer()
-        self._autosaver = Autosaver(lambda text: self.say(text, problem=True))
+        self.autosaver = Autosaver(lambda text: self.say(text, problem=True))
         self._thread = threading.Thread(target=self._run, name="stepper", daemon=True)
         self._thread.start()
 
@@ -65,8 +72,11 @@ class Session:
         self._jobs.put(lambda: self._open(request))
 
     def resume(self, world: str | None) -> None:
-        """Open the newest sound autosave of a world, or of any."""
+        """Open the newest game of a world, or of any, besides the one being played."""
         self._jobs.put(lambda: self._resume(world))
+
+    def resume_from(self, autosave: Path) -> None:
+        self._jobs.put(lambda: self._open_first_sound([autosave]))
 
     def step(self, ticks: int) -> None:
         self.paused = True
@@ -74,6 +84,13 @@ class Session:
 
     def undo(self) -> None:
         self.submit(self._undo)
+
+    def redo(self) -> None:
+        self.submit(self._redo)
+
+    def note_outlook(self, debut: Debut | None, outlook: Outlook) -> None:
+        if (stage := self.stage) and stage.debut is debut:
+            stage.outlook = outlook
 
     def wish(self, wishes: Wishes) -> None:
         if wishes != self._wishes:
@@ -100,7 +117,7 @@ class Session:
         self._jobs.put(None)
         while self._thread.is_alive() and not self.progress:  # a compile is not waited for
             self._thread.join(0.1)
-        self._autosaver.wait()
+        self.autosaver.wait()
 
     # On the stepping thread
 
@@ -113,7 +130,13 @@ class Session:
                 self._turn()
             except Exception as error:
                 self._report(error)
-        self._autosaver.save(self.stage)
+        self.autosaver.save(self._previous)  # in case that failed when it was left
+        self._autosave()
+
+    def _autosave(self) -> None:
+        if stage := self.stage:
+            stage.outlook = replace(stage.outlook, paused=self.paused)
+        self.autosaver.save(stage)
 
     def _turn(self) -> None:
         """Do every job that waits before the next tick, however slow ticks are."""
@@ -127,8 +150,9 @@ class Session:
             if self._wanted and self._changed:
                 self._wanted = self._changed = False
                 self._publish(stage)
-            if self._autosaver.is_due:
-                self._autosaver.save(stage)
+            self.autosaver.write_ends(stage)
+            if self.autosaver.is_due:
+                self._autosave()
 
     def _do(self, job: Callable[[], object] | None) -> None:
         if job:
@@ -146,8 +170,11 @@ class Session:
         now, sim = time.perf_counter(), stage.sim
         self._next_tick = max(self._next_tick, now - _MOST_LAG_SECONDS) + 1 / self.pace
         self._owed_ticks, self._changed = max(self._owed_ticks - 1, 0), True
-        stage.step()
-        stage.played_seconds += max(time.perf_counter() - now, 1 / self.pace)
+        try:
+            stage.step(self.pace)
+        except InputError:
+            self.halt()  # or it would be refused again at every tick
+            raise
         if sim.script and not stage.is_replaying:
             self.paused = True
             self.say("The replay has ended. Play on from here if you like.")
@@ -178,13 +205,13 @@ class Session:
             self.progress = (f"Compiling {system.replace('_', ' ')}", (done + 0.5) / (total + 1))
 
         try:
-            self._autosaver.save(self.stage)
+            self._autosave()
             self.progress = ("Opening", 0)
             with collecting_rarely():
                 opened = self.mods.open(request, self._threads, lambda sim: sim.compile(show))
                 with_overlays(opened.sim.world, opened.view.overlays)
-                self._previous = self.stage
-                self._show(Stage(opened, request))
+                self._previous, self._redos_at_return = self.stage, None
+                self._show(_staged(opened, request))
         except Exception as error:
             if self.stage:
                 raise
@@ -193,7 +220,12 @@ class Session:
             self.progress = None
 
     def _resume(self, world: str | None) -> None:
-        for path in keeping.autosaves(world):
+        self.autosaver.wait()
+        own = self.stage and self.stage.autosave
+        self._open_first_sound(sorted(kept_games.to_continue(world), key=lambda path: path == own))
+
+    def _open_first_sound(self, games: list[Path]) -> None:
+        for path in (path for game in games for path in kept_games.with_earlier(game)):
             try:
                 self._open(Request(str(path)))
             except DamagedFileError:
@@ -203,21 +235,36 @@ class Session:
                 return
 
     def _show(self, stage: Stage) -> None:
-        self.stage, self._owed_ticks = stage, 0
-        self.paused, self.pace = stage.debut.view.paused, stage.debut.natural_pace(stage.sim.world)
+        outlook, stage.settle_mods = stage.debut.outlook, self.mods.settle
+        self.stage, self._owed_ticks, self.paused = stage, 0, outlook.paused
+        self.pace = stage.debut.natural_pace(stage.sim.world) * outlook.speed
         self._publish(stage)
 
     def _undo(self, stage: Stage) -> None:
         if stage.undo():
             self.say(f"Undone: back at tick {stage.sim.tick:,}.")
         elif previous := self._previous:
-            self._autosaver.save(stage)
-            self._previous = stage
-            self._show(previous)
-            self.mods.settle()
-            self.say(f"Back in {previous.debut.title}.")
+            self._return_to(previous)
+            self._redos_at_return = previous.undoing.redos
         else:
             self.say("There is nothing to undo.")
+
+    def _redo(self, stage: Stage) -> None:
+        returned = self._redos_at_return
+        if self._previous and returned is not None and stage.undoing.redos <= returned:
+            self._redos_at_return = None
+            self._return_to(self._previous)
+        elif stage.redo():
+            self.say(f"Redone: at tick {stage.sim.tick:,}.")
+        else:
+            self.say("There is nothing to redo.")
+
+    def _return_to(self, stage: Stage) -> None:
+        self._autosave()
+        self.mods.return_to(stage)
+        self._previous, stage.debut = self.stage, replace(stage.debut, left=stage.outlook)
+        self._show(stage)
+        self.say(f"Back in {stage.debut.title}.")
 
     def _report(self, error: Exception) -> None:
         if self.mods.recover(error):
@@ -225,8 +272,23 @@ class Session:
         if isinstance(error, InputError):
             self.say(str(error), problem=True)
             return
+        left = self.halt_for(error)
+        self.say(f"Paused at the last good state: {str(error)[:400]}\n{left}", problem=True)
+
+    def halt_for(self, error: Exception) -> str:
+        """Pause, leave a rescue save and a report, and say where they are."""
         self.halt()
         stage = self.stage
         occasion = stage and (stage.debut, stage.sim.tick)
-        left = self._rescuer.once(occasion, stage.sim if stage else None, error)
-        self.say(f"Paused at the last good state: {str(error)[:400]}\n{left}", problem=True)
+        return self._rescuer.once(occasion, stage.sim if stage else None, error)
+
+
+def _staged(opened: Opened, request: Request) -> Stage:
+    """An autosave comes back as it was left, and its game goes on."""
+    if not keeping.is_autosave(path := user_path(request.target)):
+        return Stage(opened, request)
+    notes = kept_games.read_notes(path)
+    view = replace(opened.view, pace=notes.pace)
+    stage = Stage(replace(opened, title=notes.title, view=view), request, notes.outlook)
+    stage.autosave, stage.saved_as = path, stage.outlook
+    return stage

@@ -2,9 +2,11 @@
 
 import contextlib
 import itertools
+import math
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from ..chronicle.record import Chronicle, Entry
@@ -14,17 +16,32 @@ from ..ecs.world import World
 from ..errors import InputError
 from ..files.presets import Opening
 from ..files.targets import Opened
-from .history import History, Moment
+from ..render.camera import Camera
+from .history import History
+from .outlook import Outlook
 from .request import Request
+from .undoing import End, Undoing
+
+_WORTH_SAVING_SECONDS = 10
 
 
 @dataclass(frozen=True, eq=False)
 class Debut:
-    """How to show a world that has just been opened."""
+    """How to show a world that has just been opened, or returned to."""
 
     title: str
     view: Opening
     request: Request = field(repr=False)
+    left: Outlook | None = None
+    """How it was left, if it has been played before."""
+
+    @property
+    def outlook(self) -> Outlook:
+        view, request = self.view, self.request
+        overlays = (*view.overlays, *request.overlays)
+        return self.left or Outlook(
+            Camera(zoom=view.zoom), overlays, view.paused, tool=request.tool, directed=True
+        )
 
     def natural_pace(self, world: World) -> float:
         """Ticks a second, at a speed of 1."""
@@ -34,21 +51,37 @@ class Debut:
 class Stage:
     """A step or command that fails leaves the world as it was before."""
 
-    def __init__(self, opened: Opened, request: Request) -> None:
+    def __init__(self, opened: Opened, request: Request, left: Outlook | None = None) -> None:
         self.sim = opened.sim
-        self.debut = Debut(opened.title, opened.view, request)
+        self.debut = Debut(opened.title, opened.view, request, left)
+        self.outlook = self.debut.outlook
+        """The window's thread keeps it up to date."""
         self.history = History(self.sim, from_seed=opened.from_seed)
-        self.played_seconds = 0.0
-        self.edited = False
-        self.unsaved = False
-        self._undoable: list[Moment] = []
-        self._last_change: object = None
+        self.undoing = Undoing(self.history)
+        """Its `ends` wait to be written to disk."""
+        self.autosave: Path | None = None
+        """The one that the next autosave follows."""
+        self.saved_as: Outlook | None = None
+        """The outlook in that autosave, or None if the world has changed since."""
+        self.recipe: World | None = self.sim.world
+        """With the mods that are wanted now. A world that differs is settled before it steps."""
+        self.settle_mods: Callable[[], None] = lambda: None
+        self._played_seconds, self._edited = 0.0, False
+        self._life_has_work = not opened.from_seed
+        """Whether a restart would lose more than running time."""
+        self._restarted_at, self._mods_changed_at = self.sim.started, self.sim.tick
         self._keys = {"forward": 0, "turn": 0, "action": 0}
         self._glanced: int | None = None
 
     @property
     def is_replaying(self) -> bool:
         return self.sim.script is not None and self.sim.tick < self.sim.script.end
+
+    @property
+    def is_worth_saving(self) -> bool:
+        """A world that was only glanced at is not, nor is a replay, which has its own file."""
+        played = self._edited or self._played_seconds >= _WORTH_SAVING_SECONDS
+        return bool(played or self.autosave) and self.sim.script is None
 
     @property
     def story(self) -> Sequence[Entry]:
@@ -60,17 +93,21 @@ class Stage:
         fresh = itertools.takewhile(lambda e: e.tick == self.sim.tick - 1, reversed(self.story))
         return next((entry for entry in fresh if entry.kind in kinds), None)
 
-    def step(self) -> None:
+    def step(self, pace: float = math.inf) -> None:
+        """`pace` is the ticks a second that the player is watching."""
+        if self.sim.world is not self.recipe:
+            self.settle_mods()
+            self.recipe = self.sim.world
         if not self.is_replaying:
             self._go_live()
-        before, start = self.history.now, time.perf_counter()
-        try:
-            self.sim.step()
-        except Exception:
-            self._return_to(before)
-            raise
-        self.history.stepped(time.perf_counter() - start)
-        self.unsaved = True
+        start = time.perf_counter()
+        self.history.attempt(self.sim.step)
+        seconds = time.perf_counter() - start
+        self.history.stepped(seconds)
+        seconds = max(seconds, 1 / min(pace, self.debut.natural_pace(self.sim.world)))
+        self.undoing.stepped(seconds)
+        self._played_seconds += seconds
+        self.saved_as = None
 
     def apply(self, command: str, arguments: dict[str, Any]) -> Any:
         """The player's own command. In a replay or after a rewind it begins a new future.
@@ -84,37 +121,41 @@ class Stage:
                 self._go_live()
             return None
         self._go_live()
-        before = self.history.now
+        before, end = self.history.now, self._ended_by(command)
         try:
             result = self.sim.apply(command, **arguments)
         except InputError:
             raise
         except Exception:
-            self._return_to(before)
+            self.history.roll_back(before)
             raise
-        self.unsaved, self.edited = True, self.edited or command != "set"
-        change = list(arguments["values"]) if command == "set" else None
-        if not (arguments.get("last") or (change and change == self._last_change)):
-            self._undoable.append(before)
-        self._last_change = change
+        self.undoing.applied(command, arguments, before)
+        self.undoing.ends += [end] if end else []
+        self.saved_as, self._edited = None, True
+        if command == "restart":
+            self._life_has_work, self._restarted_at = False, self.sim.tick
+        elif command != "set":
+            self._life_has_work = True
         return result
 
+    def _ended_by(self, command: str) -> End | None:
+        """What a command is about to throw away."""
+        seconds = self.undoing.seconds(max(self.sim.tick - self._restarted_at, 0))
+        if command == "restart" and (self._life_has_work or seconds >= _WORTH_SAVING_SECONDS):
+            return End(snapshot.take(self.sim), None, seconds)
+        if command == "discard":
+            return End(snapshot.take(self.sim), "before a discard", seconds)
+        return None
+
     def _go_live(self) -> None:
-        """Drop any other future, and bring the simulation up to date with the player's hands."""
-        sim = self.sim
-        if sim.script or self.history.has_future:
-            sim.script = None
-            self.history.forget_future()
-            self._forget_later_changes()
+        """Leave any other future, and bring the simulation up to date with the player's hands."""
+        sim, sim.script = self.sim, None
+        self.undoing.leave_future("rewound")
         if self._glanced is not None:
             sim.apply("select", entity=self._glanced)
             self._glanced = None
         if sim.held != tuple(self._keys.values()):
             sim.apply("hold", **self._keys)
-
-    def _forget_later_changes(self) -> None:
-        self._undoable = [moment for moment in self._undoable if moment < self.history.now]
-        self._last_change = None
 
     @contextlib.contextmanager
     def as_seen(self) -> Iterator[None]:
@@ -126,30 +167,43 @@ class Stage:
         finally:
             self.sim.selected = real
 
+    def go_to(self, tick: int) -> None:
+        self.history.go_to(tick)
+        self._moved()
+
     def undo(self) -> bool:
-        """Go back to just before the latest stroke, slider drag, restart, edit or action."""
-        self._forget_later_changes()
-        if not self._undoable:
-            return False
-        self._return_to(self._undoable.pop())
-        self.unsaved = True
+        """Go back to just before the latest stroke, slider drag, restart, edit, action or redo."""
+        return self.undoing.undo() and self._moved()
+
+    def redo(self) -> bool:
+        """Go to the end of what the latest undo or rewind left."""
+        return self.undoing.redo() and self._moved()
+
+    def _moved(self) -> bool:
+        self.saved_as, self._life_has_work = None, self._life_has_work or self._edited
         return True
 
-    def _return_to(self, moment: Moment) -> None:
-        self.history.go_to(*moment)
-        self.history.forget_future()
-
     def change_recipe(self, world: World, prepare: Callable[[Simulation], None]) -> None:
-        """Carry the state into a recipe with other mods. History starts anew from here."""
+        """Carry the state into a recipe with other mods. The timeline goes on across the change."""
         sim, old, state = self.sim, self.sim.world, snapshot.take(self.sim)
-        logged = len(sim.log)
+
+        def change() -> None:
+            logged = len(sim.log)
+            try:
+                snapshot.restore(sim, snapshot.take(sim), world, lenient=True)
+                sim.compile()
+                prepare(sim)
+            finally:
+                del sim.log[logged:]
+
         try:
-            snapshot.restore(sim, state, world, lenient=True)
-            sim.compile()
-            prepare(sim)
+            change()
         except Exception:
-            del sim.log[logged:]
             snapshot.restore(sim, state, old)
             raise
-        sim.script = None
-        self.history, self._undoable = History(sim, from_seed=False), []
+        if sim.script is None and not self.history.has_future:
+            self.undoing.keep(state, "before its mods changed", sim.tick - self._mods_changed_at)
+        sim.script, self.recipe, self._mods_changed_at = None, world, sim.tick
+        self.undoing.leave_future("rewound")
+        self.history.changed_recipe(change)
+        self.saved_as = None

@@ -89,6 +89,7 @@ class GameWindow(arcade.Window):
         game, now = self.game, time.perf_counter()
         seconds, self._last_draw = now - self._last_draw, now
         game.refresh()
+        self._keep_size()
         if game.shown:
             with self._forgiving("Input"):
                 self.hotkeys.update(seconds)
@@ -109,6 +110,13 @@ class GameWindow(arcade.Window):
             bottom = self.get_framebuffer_size()[1] - top - height
             self._draw_world(game.shown.frame, left, bottom, width, height)
         self._imgui.draw()
+
+    def _keep_size(self) -> None:
+        wanted, self.game.wanted_size = self.game.wanted_size, None
+        if not self.fullscreen:
+            if wanted and wanted != self.get_size():
+                self.set_size(*_fitted(wanted))
+            self.game.window_size = self.get_size()
 
     def _draw_world(self, frame: Frame, left: int, bottom: int, width: int, height: int) -> None:
         if frame is not self._drawn:

@@ -4,16 +4,18 @@ import dataclasses
 
 import pond
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pond import POND, Diary
 
 import animalcule
 from animalcule import Clock, InputError, Phase, Position, SystemFailure, Write, system
 from animalcule.engine.ecs.charts import Charts
 from animalcule.engine.ecs.commands import Command
-from animalcule.engine.files.replays import write_replay
+from animalcule.engine.files.replays import read_replay, write_replay
 from animalcule.engine.files.targets import open_target
 from animalcule.engine.mods.reading import read_mod
-from animalcule.engine.player.history import History
+from animalcule.engine.player.checkpoints import Checkpoints
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.stage import Stage
 
@@ -38,16 +40,16 @@ def advance(stage, ticks):
 
 def test_any_tick_is_reached_exactly_within_a_small_budget():
     stage = staged()
-    stage.history = History(stage.sim, from_seed=True, budget=200_000)
+    stage.history.checkpoints = Checkpoints(stage.sim, budget=200_000)
     seen = advance(stage, 120)
-    assert sum(point.state.size for point in stage.history._checkpoints) <= 200_000
+    assert stage.history.checkpoints.size <= 200_000
     for tick in (119, 3, 60, 59, 101, 0, 118):
         stage.history.go_to(tick)
         records = [stage.sim.record(kind).to_data() for kind in (Diary, Charts)]
         assert (stage.sim.hash(), records) == seen[tick]
 
 
-def test_resuming_after_a_rewind_drops_the_old_future():
+def test_resuming_after_a_rewind_begins_another_future():
     stage, straight = staged(), staged()
     advance(stage, 50)
     stage.history.go_to(20)
@@ -100,6 +102,82 @@ def test_after_a_rewind_looking_keeps_the_future_and_released_keys_stay_released
         assert (stage.sim.selected, stage.sim.held, stage.history.span) == (7, (1, 0, 0), (0, 10))
     stage.step()
     assert (stage.sim.selected, stage.sim.held, stage.history.span) == (7, (0, 0, 0), (0, 6))
+
+
+def test_redo_returns_to_what_undo_or_a_rewind_left_and_is_itself_undone():
+    stage = staged()
+    start = stage.sim.hash()
+    stage.apply("tool", DAB)
+    for _ in range(30):
+        stage.step()
+    first_end = stage.sim.hash()
+    assert (stage.undo(), stage.sim.hash()) == (True, start)
+    stage.step()
+    assert (stage.redo(), stage.sim.hash(), stage.redo()) == (True, first_end, False)
+
+    stage.go_to(10)
+    assert (stage.redo(), stage.sim.hash()) == (True, first_end)
+    stage.go_to(10)
+    seen = advance(stage, 9)
+    second_end = stage.sim.hash()
+    assert (stage.redo(), stage.sim.hash()) == (True, first_end)
+    assert (stage.undo(), stage.sim.hash()) == (True, second_end)
+    stage.go_to(18)
+    assert stage.sim.hash() == seen[18][0]
+
+
+@given(st.lists(st.sampled_from(["step", "step", "tool", "restart", "undo", "redo", "rewind"])))
+def test_whatever_was_done_undo_and_redo_cancel_and_the_log_makes_the_state(moves):
+    stage = staged()
+    stage.history.checkpoints = Checkpoints(stage.sim, budget=60_000)
+    for move in moves:
+        state, at_end = stage.sim.hash(), not stage.history.has_future
+        if move == "step":
+            stage.step()
+            stage.history.stepped(0.2)
+        elif move == "rewind":
+            stage.go_to(stage.sim.tick - 2)
+        elif move in ("tool", "restart"):
+            stage.apply(move, DAB if move == "tool" else {})
+        else:
+            there, back = (stage.undo, stage.redo)[:: 1 if move == "undo" else -1]
+            if there() and at_end:
+                reached = stage.sim.hash()
+                assert (back(), stage.sim.hash()) == (True, state)
+                assert (there(), stage.sim.hash()) == (True, reached)
+    again = animalcule.load(POND, seed=1)
+    for tick, name, arguments in stage.history.replay().commands:
+        again.step(tick - again.tick)
+        if name != "(check)":
+            again.apply(name, **arguments)
+    assert again.hash() == stage.sim.hash()
+
+
+def test_abandoned_lines_share_the_budget_and_are_still_reached():
+    stage, ends = staged(), []
+    stage.history.checkpoints = Checkpoints(stage.sim, budget=200_000)
+    for _ in range(6):
+        advance(stage, 40)
+        ends.append(stage.sim.hash())
+        stage.go_to(stage.sim.tick - 30)
+        stage.apply("tool", DAB)
+        assert stage.history.checkpoints.size <= 200_000
+    assert [stage.redo() and stage.sim.hash() for _ in ends] == ends[::-1]
+
+
+def test_a_run_of_undos_leaves_one_end_and_a_short_rewind_none():
+    stage = staged()
+    for _ in range(20):
+        stage.step()
+    stage.go_to(15)
+    stage.step()
+    assert not stage.undoing.ends
+    for _ in range(5):
+        stage.apply("tool", DAB)
+    cells = len(stage.sim["cells"])
+    while stage.undo():
+        pass
+    assert [len(end.state.arrays["tables/cells/id"]) for end in stage.undoing.ends] == [cells]
 
 
 def test_a_failing_tick_is_rolled_back():
@@ -156,6 +234,31 @@ def test_a_replay_is_small_and_can_be_scrubbed_both_ways(game):
             stage.step()
         assert stage.sim.hash() == played.sim.hash()
         stage.history.go_to(10)
+
+
+def test_a_replay_saved_again_has_its_own_camera_until_the_player_takes_it(tmp_path):
+    def seen(zoom):
+        return {"x": 0.5, "y": 0.5, "zoom": zoom, "overlays": []}
+
+    def cameras(stage):
+        write_replay(stage.history.replay(), tmp_path / "a.replay")
+        commands = read_replay(tmp_path / "a.replay").commands
+        return [(tick, given["zoom"]) for tick, name, given in commands if name == "(camera)"]
+
+    played = staged()
+    for tick in range(8):
+        played.history.note_camera(seen(1 + tick // 2))
+        played.step()
+    assert cameras(played) == [(0, 1), (2, 2), (4, 3), (6, 4)]
+    opened = open_target(tmp_path / "a.replay", mods=[read_mod(pond.__file__)])
+    watched = Stage(opened, Request("replay"))
+    for tick in range(8):
+        watched.history.note_camera(seen(9), directed=tick < 3)
+        watched.step()
+    assert cameras(watched) == [(0, 1), (2, 2), (3, 9)]
+    played.go_to(3)
+    played.history.note_camera(seen(7))
+    assert cameras(played) == [(0, 1), (2, 2), (3, 7)]
 
 
 def test_a_replay_says_when_it_diverges(game, caplog):

@@ -1,5 +1,10 @@
 """Errors that nobody foresaw, planted in the real game while it runs."""
 
+import signal
+
+import av
+import pytest
+
 import animalcule
 
 FAIL = "lambda *_: 1 / 0"
@@ -47,12 +52,20 @@ def test_each_kind_of_error_leaves_one_save_and_one_report(play):
         assert new_report() in window.log.read_text()
 
 
-def test_a_log_out_autosaves(play):
+@pytest.mark.parametrize("how", ["a log-out", "a closed terminal", "the screen's end"])
+def test_however_the_game_is_ended_it_autosaves_and_finishes_its_video(play, how):
     with play("play", "physarum/sparse-scouts") as window:
-        window.key("p")
+        window.key("p", "F10", "n")
         window.click(400, 300)
+        window.wait_for("game.session.filming.video.frames")
         state = window.ask("sim.hash()")
-        window.game.terminate()
-        assert window.game.wait(window.patience) == 0
+        if how == "the screen's end":
+            window.server.terminate()
+        else:
+            window.game.send_signal(signal.SIGTERM if how == "a log-out" else signal.SIGHUP)
+        assert window.game.wait(window.patience) == (how == "the screen's end")
         (autosave,) = (window.home / "state/autosaves").glob("*.world")
+        (film,) = (window.home / "output").glob("*.mp4")
     assert animalcule.load(autosave).hash() == state
+    with av.open(str(film)) as video:
+        assert list(video.decode(video=0))

@@ -7,7 +7,8 @@ import time
 import pytest
 
 import animalcule
-from animalcule.engine.player import keeping
+from animalcule.engine.errors import InputError
+from animalcule.engine.player import keeping, kept_games
 from animalcule.engine.player.publishing import Wishes
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.session import Session
@@ -71,3 +72,62 @@ def test_continue_sets_a_damaged_autosave_aside_and_opens_the_one_before(opened)
     session.resume(None)
     assert len(done(session).sim["agents"]) == 320
     assert newest.with_suffix(".damaged").read_bytes() == b"torn"
+
+
+def play_for(session, ticks):
+    session.submit(lambda stage: stage.apply("tool", {"name": "seed", "x": 5, "y": 5}))
+    session.submit(lambda stage: [stage.step() for _ in range(ticks)])
+    return done(session).sim.hash()
+
+
+def within_reach():
+    return [animalcule.load(path).hash() for path in kept_games.to_continue()]
+
+
+ABANDONING = {
+    "undo": lambda session: session.undo(),
+    "rewind": lambda session: session.submit(lambda stage: stage.go_to(-1)),
+    "rewind and play on": lambda session: session.submit(lambda s: (s.go_to(-1), s.step())),
+    "restart": lambda session: session.submit(lambda stage: stage.apply("restart", {})),
+    "load": lambda session: session.open(Request("physarum/sparse-scouts", seed=2)),
+}
+
+
+@pytest.mark.parametrize("how", ABANDONING)
+def test_whatever_abandons_a_game_leaves_it_on_disk(opened, how):
+    session = opened()
+    session.submit(lambda stage: stage.step())
+    end = play_for(session, 5)
+    ABANDONING[how](session)
+    for _ in range(0 if how == "rewind" else 4):
+        play_for(session, 1)
+        session.submit(session.autosaver.save)
+    session.submit(lambda _: session.halt())
+    session.close()
+    assert sorted(within_reach()) == sorted([end, session.stage.sim.hash()])
+
+
+def test_a_continued_game_stays_one_game(opened):
+    for _ in range(3):
+        session = opened()
+        session.resume("physarum")
+        end = play_for(session, 1)
+        session.close()
+        assert within_reach() == [end]
+    assert len(session.stage.sim["agents"]) == 360
+
+
+def test_an_autosave_that_fails_is_tried_again_even_for_a_world_that_was_left(opened, monkeypatch):
+    def full_disk(*_):
+        raise InputError("no space left")
+
+    session = opened()
+    end = play_for(session, 1)
+    with monkeypatch.context() as patch:
+        patch.setattr(kept_games, "write_save", full_disk)
+        session.open(Request("physarum/sparse-scouts", seed=2))
+        session.submit(lambda _: (session.halt(), session.autosaver.wait()))
+        done(session)
+    assert ("Autosave failed: no space left", True) in session.messages
+    session.close()
+    assert within_reach() == [end]

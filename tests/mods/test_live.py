@@ -7,7 +7,10 @@ import pytest
 from numba.core import event
 from window import Window, missing_programs
 
+import animalcule
+from animalcule.engine.files.replays import write_replay
 from animalcule.engine.mods.finding import switched_off, wanted_mods
+from animalcule.engine.player import keeping, kept_games
 from animalcule.engine.player.publishing import Wishes
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.session import Session
@@ -122,10 +125,75 @@ def test_a_mod_that_never_worked_is_switched_off_until_it_is_mended(write, body)
     with Playing(write(counter(body))) as game:
         game.do(lambda stage: stage.step())
         game.hears("switched off")
+        game.do(lambda stage: stage.step())
         assert game.sim.world.mods == {}
         write(counter())
         game.hears("oaded mine")
         assert game.gain() == 1
+
+
+FAILS_AT_FOUR = "count[0] += by; count[int(count[0] == 4)] += 0"
+
+
+def test_a_mod_that_raises_pauses_the_world_whole_and_a_load_does_not_try_it_again(write, tmp_path):
+    path = write(counter(FAILS_AT_FOUR))
+    with Playing(path) as game:
+        start = game.sim.tick
+        game.do(lambda stage: stage.sim.save(tmp_path / "early.world"))
+        game.session.paused = False
+        said = game.hears("Paused at the last good state")
+        assert (game.session.paused, game.sim.tick, game.sim.field("count")[0]) == (True, 3, 3)
+        (rescued,) = keeping.rescues()
+        assert str(rescued) in said
+        assert animalcule.load(rescued, mods=[path]).hash() == game.sim.hash()
+        game.do(lambda stage: stage.go_to(start + 1))
+        assert game.sim.field("count")[0] == start + 1
+
+        game.session.open(Request(str(tmp_path / "early.world")))
+        game.until(lambda: game.sim.tick > 10)
+        assert game.sim.world.mods == {}
+        game.do(lambda _: game.session.halt())
+        game.do(lambda _: game.session.mods.switch("mine", True))
+        assert "mine" in game.sim.world.mods
+
+
+def test_a_mod_that_failed_in_one_world_is_tried_in_another(write):
+    other = write("W = World(name='w', space=Space(9, 9), tables={'t': Population([])}, setup=[], "
+                  "systems=[])", "other")  # fmt: skip
+    with Playing(write(counter(FAILS_AT_FOUR)), other) as game:
+        game.session.paused = False
+        game.hears("Paused")
+        for target, settings, tried in (("physarum", SMALL, False), ("w", {}, True)):
+            game.session.open(Request(target, 1, settings))
+            game.do(lambda _: game.session.halt())
+            assert ("mine" in game.sim.world.mods) == tried
+
+
+def test_the_timeline_goes_on_across_a_changed_mod(write, tmp_path):
+    with Playing(path := write(counter())) as game:
+        game.do(lambda stage: stage.apply("tool", {"name": "seed", "x": 5, "y": 5}))
+        seen = {}
+        for number in range(6):
+            if number == 3:
+                before = game.sim.hash()
+                write(counter("count[0] += 10 * by"))
+                game.hears("Reloaded")
+            seen[game.sim.tick] = game.sim.hash()
+            game.gain()
+        end, history = game.sim.hash(), game.session.stage.history
+        del history.checkpoints.present[1:]  # as a full budget might
+        for tick in (*seen, *reversed(seen)):
+            game.do(lambda stage, tick=tick: stage.go_to(tick))
+            assert game.sim.hash() == seen[tick]
+        assert game.gain() == 10  # from before the change, it plays on with the present mod
+        game.session.redo()
+        game.do(lambda stage: write_replay(history.replay(), tmp_path / "a.replay"))
+        assert game.sim.hash() == end
+    replayed = animalcule.load(tmp_path / "a.replay", mods=[path])
+    replayed.step(3)
+    assert replayed.hash() == end
+    kept = {kept_games.read_notes(path).why: path for path in kept_games.to_continue()}
+    assert animalcule.load(kept["before its mods changed"], mods=[path]).hash() == before
 
 
 def test_a_layer_that_fails_stops_its_mod_but_a_tool_may_refuse(write):
@@ -136,6 +204,7 @@ def test_a_layer_that_fails_stops_its_mod_but_a_tool_may_refuse(write):
         assert "mine" in game.sim.world.mods
         game.session.wish(Wishes(game.session.stage.debut, overlays=["bad"]))
         assert "ZeroDivisionError" in game.hears("switched off")
+        game.do(lambda stage: stage.step())
         assert game.sim.world.mods == {}
 
 

@@ -13,11 +13,11 @@ from ...ecs.world import World
 from ...errors import InputError
 from ...files.presets import Preset, preset_paths, read_preset
 from ...files.targets import catalogue_with
-from .. import keeping
 from ..game import Game
 from ..keeper import Keeper
 from ..request import Request
 from . import theme
+from .games import GameList
 from .widgets import font, hint, paragraph
 
 _LEAST_CARD_WIDTH, _GAP = 190, 10
@@ -26,7 +26,7 @@ _LEAST_CARD_WIDTH, _GAP = 190, 10
 class Gallery:
     def __init__(self, game: Game, keeper: Keeper, context: Any) -> None:
         self._game, self._keeper, self._gl = game, keeper, context
-        self._shelves: list[tuple[World, list[Preset], bool]] = []
+        self._shelves: list[tuple[World, list[Preset], GameList]] = []
         self._pictures: dict[Path, Any] = {}
 
     def _stock(self) -> None:
@@ -40,7 +40,7 @@ class Gallery:
                 except InputError as error:
                     logging.getLogger("animalcule").warning("%s", error)
             presets = presets or [Preset(world.name, "", world.heading)]
-            shelves.append((world, presets, bool(keeping.autosaves(world.name))))
+            shelves.append((world, presets, GameList(world.name, self._keeper)))
             if len(shelves) >= len(self._shelves):
                 self._shelves = list(shelves)
 
@@ -49,15 +49,16 @@ class Gallery:
             threading.Thread(target=self._stock, name="gallery", daemon=True).start()
         room = imgui.get_content_region_avail().x + _GAP
         across = max(1, int(room // (_LEAST_CARD_WIDTH + _GAP)))
-        for world, presets, resumable in self._shelves:
+        for world, presets, games in self._shelves:
             imgui.push_id(world.name)
             with font(24):
                 imgui.text(world.heading)
-            if resumable:
+            if games:
                 imgui.same_line(spacing=14)
                 if imgui.button(f"{icons.ICON_FA_PLAY}  Continue"):
                     self._keeper.resume(world.name)
             paragraph(world.description, theme.MUTED)
+            games.draw()
             for number, preset in enumerate(presets):
                 if number % across:
                     imgui.same_line(spacing=_GAP)

@@ -46,6 +46,10 @@ class ModsPanel:
                 imgui.same_line()
                 if imgui.button(f"Open {world.heading}"):
                     self._game.open(Request(world.name))
+        if slot.on and slot.benched:
+            imgui.same_line()
+            if imgui.button(f"Try again###retry.{name}"):
+                self._game.session.submit(lambda _: self._mods.switch(name, on=True))
         if slot.versions and slot.versions[-1].description:
             paragraph(slot.versions[-1].description, theme.MUTED)
         if slot.problem:
@@ -56,4 +60,6 @@ class ModsPanel:
             return "stopped by a mistake" if slot.on and slot.problem else ""
         if slot.mod.name in self._game.world.mods:
             return "running the last good version" if slot.problem else "running"
+        if slot.mod.is_for(self._game.world.name) and self._game.session.paused:
+            return "not in the world at this tick"
         return "" if slot.mod.worlds else "not for this world"

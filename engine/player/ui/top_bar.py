@@ -8,8 +8,9 @@ from imgui_bundle import imgui
 
 from ...files.presets import preset_paths
 from ...naming import canonical, label
-from ..game import SPEEDS, Game
+from ..game import Game
 from ..keeper import Keeper
+from ..outlook import SPEEDS
 from ..request import Request
 from .widgets import Buttons, hint, menu
 
@@ -55,6 +56,7 @@ class TopBar:
             ("step", icons.ICON_FA_FORWARD_STEP),
             ("restart", icons.ICON_FA_ARROWS_ROTATE),
             ("undo", icons.ICON_FA_ARROW_ROTATE_LEFT),
+            ("redo", icons.ICON_FA_ARROW_ROTATE_RIGHT),
         ):
             imgui.same_line()
             button(command, icon, width=30)
