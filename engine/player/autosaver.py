@@ -21,6 +21,7 @@ class Autosaver:
         self._last = time.monotonic()
         self._writer: threading.Thread | None = None
         self._has_warned = False
+        self.written = 0
         self.failure: str | None = None
         """Why the latest write failed, if it did."""
 
@@ -76,7 +77,7 @@ class Autosaver:
                 self.failure = f"Autosave failed: {error}"
                 self._complain(self.failure)
             else:
-                self.failure = None
+                self.failure, self.written = None, self.written + 1
                 self._mind_the_size()
 
         self.wait()

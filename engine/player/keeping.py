@@ -59,6 +59,11 @@ def autosaves(world: str | None = None) -> list[Path]:
     return _newest_first(state_folder() / "autosaves", world)
 
 
+def unfinished_autosaves() -> list[Path]:
+    """What a game is writing now, or was when it was killed."""
+    return list((state_folder() / "autosaves").glob(".*.partial.world"))
+
+
 def is_autosave(path: Path) -> bool:
     return path.suffix == ".world" and is_same_file(path.parent, state_folder() / "autosaves")
 

@@ -5,6 +5,7 @@ abandoned end. So several games can share the folder, with no lock and no index 
 """
 
 import contextlib
+import functools
 import re
 import secrets
 import time
@@ -37,6 +38,7 @@ class Notes(NamedTuple):
     outlook: Outlook | None = None
 
 
+@functools.lru_cache(maxsize=4096)  # an autosave is never rewritten
 def read_notes(path: Path) -> Notes:
     try:
         with open_archive(path, SAVE_FORMAT, SAVE_VERSION) as archive:
@@ -73,18 +75,19 @@ def to_continue(world: str | None = None) -> list[Path]:
     return sorted((path for path in paths if _token(path) not in followed), key=is_end)
 
 
-def with_earlier(path: Path) -> list[Path]:
-    """An autosave, the one that it follows, and so on."""
+def with_earlier(*paths: Path) -> list[list[Path]]:
+    """For each autosave: itself, the one that it follows, and so on."""
     by_token = {_token(other): other for other in keeping.autosaves()}
-    line = [path]
-    while earlier := by_token.pop(_follows(line[-1]) or "", None):
-        line.append(earlier)
-    return line
+    lines = [[path] for path in paths]
+    for line in lines:
+        while (earlier := by_token.get(_follows(line[-1]) or "")) and earlier not in line:
+            line.append(earlier)
+    return lines
 
 
 def write_game(state: Snapshot, notes: dict[str, Any], after: Path | None) -> Path:
     path = _write(state, notes, f"-after-{_token(after)}" if after else "")
-    for old in reversed(with_earlier(path)[_KEPT_OF_A_GAME:]):
+    for old in reversed(with_earlier(path)[0][_KEPT_OF_A_GAME:]):
         _remove(old)
     return path
 
@@ -111,14 +114,17 @@ def _write(state: Snapshot, notes: dict[str, Any], ending: str) -> Path:
 
 def delete(path: Path) -> None:
     """A game goes with its earlier autosaves, except those that another game also follows."""
-    others = {p for last in to_continue() if last != path for p in with_earlier(last)}
-    for old in reversed(with_earlier(path)):
-        if old not in others:
+    own, *others = with_earlier(path, *(last for last in to_continue() if last != path))
+    for old in reversed(own):
+        if not any(old in line for line in others):
             _remove(old)
 
 
 def fit_budget(spared: Path | None = None) -> None:
     """Earlier autosaves go first, then rescue saves, then the ends with the least play in them."""
+    for stump in keeping.unfinished_autosaves():
+        if _age(stump) > _DAY_SECONDS:
+            _remove(stump)
     last = to_continue()
     ends = [path for path in last if is_end(path)]
     earlier = [path for path in keeping.autosaves() if path not in last]
@@ -137,8 +143,11 @@ def fit_budget(spared: Path | None = None) -> None:
 
 
 def _worth(end: Path) -> float:
-    age = max(time.time() - keeping.written_at(end) / 1e9, 0)
-    return (read_notes(end).seconds + 1) / (age + _DAY_SECONDS)
+    return (read_notes(end).seconds + 1) / (_age(end) + _DAY_SECONDS)
+
+
+def _age(path: Path) -> float:
+    return max(time.time() - keeping.written_at(path) / 1e9, 0)
 
 
 def _remove(path: Path) -> None:

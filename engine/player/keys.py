@@ -188,6 +188,8 @@ class Keymap:
         for name in dict.fromkeys([*wishes, *declared]):
             declared[name] = self._claim(declared[name], wishes.get(name))
         self.bindings = list(declared.values())
+        if "redo" not in wishes:  # the other habit
+            self._owners.setdefault("Ctrl+Shift+Z", "redo")
 
     def _claim(self, binding: Binding, wish: object) -> Binding:
         try:

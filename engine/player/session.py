@@ -1,6 +1,7 @@
 """The stepping thread. It alone touches the simulation; the window sends jobs and reads frames."""
 
 import contextlib
+import itertools
 import queue
 import threading
 import time
@@ -225,7 +226,10 @@ class Session:
         self._open_first_sound(sorted(kept_games.to_continue(world), key=lambda path: path == own))
 
     def _open_first_sound(self, games: list[Path]) -> None:
-        for path in (path for game in games for path in kept_games.with_earlier(game)):
+        self.autosaver.wait()
+        for path in itertools.chain(*kept_games.with_earlier(*games)):
+            if self.stage and path == self.stage.autosave:
+                return  # it is the game being played, which is further on
             try:
                 self._open(Request(str(path)))
             except DamagedFileError:

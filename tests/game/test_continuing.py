@@ -32,7 +32,7 @@ def test_undo_redo_and_continue_bring_a_game_back_as_it_was_left(play):
         window.click_widget("Delete for good")
         assert [path.name for path in (window.home / "state/autosaves").iterdir()] == [game]
         window.click_widget(game)
-        for key, expected in ((None, left), ("ctrl+z", fresh), ("ctrl+y", left)):
+        for key, expected in ((None, left), ("ctrl+z", fresh), ("ctrl+shift+z", left)):
             window.key(*filter(None, [key]))
             window.wait_for(f"list(window.get_size()) == {expected[-1]}")
             window.settle()

@@ -111,10 +111,13 @@ def test_a_continued_game_stays_one_game(opened):
     for _ in range(3):
         session = opened()
         session.resume("physarum")
+        play_for(session, 1)
+        session.submit(session.autosaver.save)
         end = play_for(session, 1)
+        session.resume("physarum")  # the only game is this one, which does not go back
         session.close()
         assert within_reach() == [end]
-    assert len(session.stage.sim["agents"]) == 360
+    assert len(session.stage.sim["agents"]) == 420
 
 
 def test_an_autosave_that_fails_is_tried_again_even_for_a_world_that_was_left(opened, monkeypatch):

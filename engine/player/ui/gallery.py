@@ -28,6 +28,7 @@ class Gallery:
         self._game, self._keeper, self._gl = game, keeper, context
         self._shelves: list[tuple[World, list[Preset], GameList]] = []
         self._pictures: dict[Path, Any] = {}
+        self._written = 0
 
     def _stock(self) -> None:
         """Importing every world takes a moment, so it has a thread of its own."""
@@ -45,7 +46,9 @@ class Gallery:
                 self._shelves = list(shelves)
 
     def draw(self) -> None:
-        if imgui.is_window_appearing():
+        written = self._game.session.autosaver.written
+        if imgui.is_window_appearing() or written != self._written:
+            self._written = written
             threading.Thread(target=self._stock, name="gallery", daemon=True).start()
         room = imgui.get_content_region_avail().x + _GAP
         across = max(1, int(room // (_LEAST_CARD_WIDTH + _GAP)))

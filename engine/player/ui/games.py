@@ -20,10 +20,10 @@ class _Row(NamedTuple):
     details: str
 
 
-def _row(path: Path) -> _Row:
+def _row(path: Path, *earlier: Path) -> _Row:
     notes = kept_games.read_notes(path)
     when = time.strftime("%d %b %Y, %H:%M", time.localtime(keeping.written_at(path) / 1e9))
-    megabytes = keeping.size_of(kept_games.with_earlier(path)) / (1 << 20)
+    megabytes = keeping.size_of([path, *earlier]) / (1 << 20)
     details = (f"tick {notes.tick:,}", notes.why, when, f"{max(megabytes, 0.1):,.1f} MB")
     return _Row(path, notes, "  ·  ".join(filter(None, details)))
 
@@ -33,7 +33,9 @@ class GameList:
 
     def __init__(self, world: str, keeper: Keeper) -> None:
         self._keeper = keeper
-        self._rows = [_row(path) for path in kept_games.to_continue(world)]
+        self._rows = [
+            _row(*line) for line in kept_games.with_earlier(*kept_games.to_continue(world))
+        ]
         self._all_shown = False
         self._doomed: Path | None = None
 

@@ -15,7 +15,7 @@ from ..request import Request
 from .widgets import Buttons, hint, menu
 
 _FILM_SIZES = ((854, 480), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160))
-_ROOMY_WIDTH = 1150
+_ROOMY_WIDTH, _CRAMPED_WIDTH = 1150, 900
 
 
 class TopBar:
@@ -42,7 +42,7 @@ class TopBar:
 
     def _presets(self) -> None:
         game = self._game
-        imgui.set_next_item_width(180)
+        imgui.set_next_item_width(180 if imgui.get_window_width() >= _CRAMPED_WIDTH else 120)
         if imgui.begin_combo("##preset", game.now.debut.title, imgui.ComboFlags_.height_large):
             for name in preset_paths(game.world):
                 if imgui.selectable(label(name), name == game.now.preset)[0]:
