@@ -95,16 +95,22 @@ def public_names():
 def borrowed_names():
     for name in animalcule.systems.__all__:
         package = getattr(animalcule.systems, name)
-        things = ((item, getattr(package, item)) for item in package.__all__)
+        constants = definitions(ast.parse(inspect.getsource(package)).body)
+        rows = [
+            (f"`{item}`", help_of(getattr(package, item), constants.get(item, (None, ""))[1]))
+            for item in package.__all__
+        ]
         yield f"## `animalcule.systems.{name}`\n"
-        yield table(("Name", "Meaning"), [(f"`{item}`", help_of(thing)) for item, thing in things])
+        yield table(("Name", "Meaning"), rows)
 
 
-def help_of(thing):
+def help_of(thing, written_below):
+    """A constant's `__doc__` is its type's, so its help is the text below it in the source."""
     if hasattr(thing, "__metadata__"):
         return thing.__metadata__[0].help
     documented = getattr(thing, "function", thing)
-    return inspect.cleandoc(documented.__doc__ or "").split("\n\n")[0]
+    own = documented.__doc__ if callable(documented) else written_below
+    return inspect.cleandoc(own or "").split("\n\n")[0]
 
 
 def allowed(parameter):

@@ -47,9 +47,10 @@ def spread_plague(
             plague[i] = Stage.IMMUNE.value
         elif plague[i] == Stage.HEALTHY:
             for j in near.within(x, y, cough_reach, buffer):
-                if i == first or (sick[j] and random.uniform(ids[i], ids[j] + 3) < contagion):
+                other = int(ids[j])
+                if i == first or (sick[j] and random.uniform(ids[i], other + 3) < contagion):
                     plague[i] = Stage.SICK.value
-                    caught.emit(ids[i], x, y, -1 if i == first else ids[j], 0)
+                    caught.emit(ids[i], x, y, -1 if i == first else other, 0)
                     break
 
 
@@ -66,7 +67,7 @@ def sicken(
 @ac.metric
 def plague(plague: ac.Read[Plague]) -> dict[str, int]:
     """The agents at each stage."""
-    return {stage.name.lower(): np.count_nonzero(plague == stage) for stage in Stage}
+    return {stage.name.lower(): int(np.sum(plague == stage)) for stage in Stage}
 
 
 @ac.overlay("J", legend=COLOURS)

@@ -36,7 +36,7 @@ def stock(sim: ac.Simulation, rng: np.random.Generator, sheep: Count = 1000, wol
     for name, count, meal in ("sheep", sheep, GRASS_MEAL), ("wolves", wolves, SHEEP_MEAL):
         position = rng.integers(SIDE, size=(count, 2)) + 0.5
         sim[name].spawn(count, position=position, energy=rng.integers(2 * meal, size=count) + 1)
-    wait = rng.integers(sim.params["regrowth"], size=(SIDE, SIDE)) + 1
+    wait = rng.integers(int(sim.params["regrowth"]), size=(SIDE, SIDE)) + 1
     sim[Bare][:] = wait * (rng.random((SIDE, SIDE)) < 0.5)
 
 

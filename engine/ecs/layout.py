@@ -77,8 +77,8 @@ class Layout:
         size = sum(math.prod(shape) * kind.dtype.itemsize for kind, shape in shapes.items())
         if size > MOST_FIELD_BYTES:
             raise InputError(
-                f"this world's fields would take {size / 2**30:,.1f} GB, and the limit is "
-                f"{MOST_FIELD_BYTES >> 30} GB. Make it smaller."
+                f"this world's fields would take {-(-size >> 20):,} MB, and the limit is "
+                f"{MOST_FIELD_BYTES >> 20:,} MB ({MOST_FIELD_BYTES >> 30} GB). Make it smaller."
             )
         for kind, shape in shapes.items():
             self.store.add_field(kind, shape)

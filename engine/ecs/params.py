@@ -59,6 +59,17 @@ class Parameter:
         members = self.kind if issubclass(self.kind, enum.IntEnum) else ()
         return {member.name.lower().replace("_", "-"): member for member in members}
 
+    def differences(self, other: "Parameter") -> str:
+        """Such as "default 2.0 against 1.0", for each part of two declarations that differs."""
+        ours, theirs = (
+            {"type": one.kind, **vars(one.spec), "default": one.default} for one in (self, other)
+        )
+        return ", ".join(
+            f"{part} {_shown(ours[part])} against {_shown(theirs[part])}"
+            for part in ours
+            if ours[part] != theirs[part]
+        )
+
     def check(self, value: object) -> Value:
         """Accept a value as people write it, or say what is wrong."""
         if choices := self.choices:
@@ -94,6 +105,12 @@ class Parameter:
         if not in_range or (self.kind is int and not number.is_integer()):
             raise InputError(f"{wanted}, not {value!r:.80}.")
         return int(number) if self.kind is int else number
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, enum.EnumType):
+        return f"{value.__name__}({', '.join(value.__members__)})"
+    return value.__name__ if isinstance(value, type) else repr(value)
 
 
 def find_parameter(parameters: Mapping[str, Parameter], name: str) -> Parameter:

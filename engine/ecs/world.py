@@ -180,9 +180,12 @@ class World:
             for parameter in routine.parameters:
                 group = label(snake_case(parameter.group or routine.name))
                 if found.setdefault(parameter.name, replace(parameter, group=group)) != parameter:
+                    first = found[parameter.name]
+                    rival = next(r for r in (*self.routines, *sizing) if first in r.parameters)
                     raise InputError(
                         f"{routine.name}: parameter '{parameter.name}' is already declared "
-                        "differently. Share one declaration, or rename it."
+                        f"differently by {rival.name}: {parameter.differences(first)}. "
+                        "Share one declaration, or rename it."
                     )
                 readers.setdefault(parameter.name, set()).add(self._effect_of(routine))
         held_back = {parameter.name for sizer in sizing for parameter in sizer.parameters}

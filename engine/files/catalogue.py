@@ -8,6 +8,7 @@ from importlib.metadata import EntryPoint, entry_points
 from ...presets import GALLERY_ORDER
 from ..ecs.world import World
 from ..errors import InputError, unknown
+from ..mods.finding import unknown_world
 from ..naming import canonical
 
 
@@ -32,7 +33,7 @@ class Catalogue:
     def __getitem__(self, name: str) -> World:
         spelt = next((known for known in self if canonical(known) == canonical(name)), None)
         if spelt is None:
-            raise unknown("world", name, self)
+            raise unknown_world(name, unknown("world", name, self))
         if spelt in self._extra:
             return self._extra[spelt]
         try:

@@ -17,7 +17,7 @@ from ..ecs.world import Imported, World
 from ..errors import InputError, unknown
 from ..jit.checked import forget_stale_kernels
 from ..mods.blame import blaming_any
-from ..mods.finding import MissingModsError, given_mods, installed_mods
+from ..mods.finding import MissingModsError, given_mods, installed_mods, unknown_world
 from ..mods.joining import preset_values, welcome, with_mods
 from ..mods.manifest import ModFile
 from ..naming import canonical
@@ -126,7 +126,7 @@ class _Opener:
         presets = (f"{w.name}/{p}" for w in self.worlds.working() for p in preset_paths(w))
         choices = [*self.worlds, *presets]
         owners = [choice for choice in choices if choice.endswith(f"/{text.lower()}")]
-        raise unknown("world or preset", text, owners or choices)
+        raise unknown_world(name, unknown("world or preset", text, owners or choices))
 
     def _named(self, world: World, preset: str) -> Opened:
         if name := preset or world.default_preset:

@@ -2,21 +2,26 @@
 
 import ast
 import contextlib
+import inspect
 import os
 import re
+import sys
+import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from types import FrameType
+from types import FrameType, FunctionType, ModuleType
 
 from numba.core import ir
 
+from ..ecs.signature import read_signature
 from ..errors import InputError, SystemFailure
 from ..jit.compile import is_mod_code
 from .manifest import ModFile
 from .wording import is_compiler_error, plain_words
 
 _QUOTED_PLACE = re.compile(r'(?:File "| at | from )([^"\n]+?)(?:", line | \()(\d+)')
+_RIVAL = re.compile(r"declared differently by (\w+)")
 
 known_mods: dict[Path, ModFile] = {}
 """The latest version that loaded, of each file."""
@@ -49,14 +54,36 @@ def explain(error: BaseException, mods: Iterable[ModFile] | None = None) -> ModE
         cause, routine = error.cause, error.system
         when = f", in {routine}" + f" at tick {error.tick:,}" * (not is_compiler_error(cause))
     elif isinstance(error, InputError):
-        routine = str(error).partition(": ")[0]
+        named = [str(error).partition(": ")[0], *_RIVAL.findall(str(error))]
+        routine = next((n for n in named if any(_declares(mod, n) for mod in suspects)), "")
     owner = next((mod for mod in suspects if _declares(mod, routine)), None)
-    for file, line in _places(cause):
+    places = list(_places(cause))
+    for file, line in places:
         for mod in suspects:
             # A cached kernel names the place where a copy of this file was first compiled.
             if file == str(mod.path) or (mod is owner and _is_copy(Path(file), mod, cause)):
-                return mistake_at(mod, line, plain_words(cause), when)
+                words = plain_words(cause, _helpers_seen_from({file for file, _ in places}, mod))
+                return mistake_at(mod, line, words, when)
     return mistake_at(owner, _line_of(owner, routine), plain_words(cause), when) if owner else None
+
+
+def _helpers_seen_from(files: set[str], mod: ModFile) -> dict[str, FunctionType]:
+    """The user's plain functions that those files can call, by `name` and by `module.name`."""
+    libraries = tuple(sysconfig.get_path(kind) for kind in ("stdlib", "purelib", "platlib"))
+    namespaces = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+    seen: dict[str, object] = {}
+    for names in namespaces:
+        if names.get("__file__") in files and not str(names.get("__name__")).startswith("numba."):
+            seen |= names
+    for module in [value for value in seen.values() if isinstance(value, ModuleType)]:
+        seen |= {f"{module.__name__}.{name}": value for name, value in vars(module).items()}
+    return {
+        name: value
+        for name, value in seen.items()
+        if isinstance(value, FunctionType) and is_mod_code(value)
+        if Path(inspect.getfile(value)).parent == mod.path.parent
+        or not inspect.getfile(value).startswith((*libraries, "<"))
+    }
 
 
 def _declares(mod: ModFile, name: str) -> bool:
@@ -80,6 +107,10 @@ def _places(error: BaseException) -> Iterator[tuple[str, int]]:
             yield place.filename, place.line
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         yield frame.f_code.co_filename, line
+        if frame.f_code is read_signature.__code__:
+            code = getattr(frame.f_locals["function"], "__code__", None)
+            if code and code.co_name == "<lambda>":  # it has no name to be found by
+                yield code.co_filename, code.co_firstlineno
         # Some errors escape numba bare, and only its own variables say what it was reading.
         for value in frame.f_locals.values() if _is_numba(frame) else ():
             if isinstance(place := _place_of(value), ir.Loc):
@@ -107,9 +138,21 @@ def _line_of(mod: ModFile, name: str) -> int:
 
 
 def _first_line(mod: ModFile, words: Sequence[str]) -> int:
-    lines = list(enumerate(mod.source.split("\n"), 1))
-    patterns = [rf"\b{re.escape(word)}\b" for word in words if word]
-    return next((n for pattern in patterns for n, text in lines if re.search(pattern, text)), 0)
+    """A name in quotes is likelier the one meant than a variable, and a comment never is."""
+    try:
+        nodes = list(ast.walk(ast.parse(mod.source)))
+    except (SyntaxError, ValueError):
+        return 0
+    for word in filter(None, words):
+        for attributes in (("value",), ("arg", "id", "attr", "name")):
+            lines = [
+                getattr(node, "lineno", 0)
+                for node in nodes
+                if any(getattr(node, attribute, None) == word for attribute in attributes)
+            ]
+            if lines:
+                return min(lines)
+    return 0
 
 
 @contextlib.contextmanager

@@ -1,8 +1,10 @@
 """Where mods come from: the command line, the user's folder and installed packages."""
 
+import contextlib
 import importlib.util
 import logging
 import os
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from importlib.metadata import entry_points
@@ -11,8 +13,9 @@ from pathlib import Path
 import tomli_w
 
 from ..errors import InputError
-from ..files.disk import is_same_file, read_toml, user_path, write_text
+from ..files.disk import is_same_file, read_text, read_toml, user_path, write_text
 from ..folders import config_folder
+from ..naming import canonical
 from .manifest import ModFile
 from .reading import read_mod
 
@@ -62,6 +65,20 @@ def installed_mods() -> dict[str, Source]:
             _log.warning("mod %s is installed, but its module %s is not.", entry.name, entry.module)
     files = sorted(mods_folder().glob("[!._]*.py"))
     return found | {path.stem: Source(path.stem, path, True) for path in files}
+
+
+def unknown_world(name: str, refusal: InputError) -> InputError:
+    """The refusal, or a hint if an installed mod seems to define that world. No mod is run."""
+    for source in installed_mods().values():
+        with contextlib.suppress(InputError):
+            text = read_text(source.path)
+            names = [source.name, *re.findall(r"""\bname\s*=\s*["']([^"']+)""", text)]
+            if re.search(r"\bWorld\(", text) and canonical(name) in map(canonical, names):
+                return InputError(
+                    f"the world '{name}' seems to be in the installed mod {source.name}, which is "
+                    f'not loaded. Pass mods=["{source.name}"] in Python, or --mod {source.name}.'
+                )
+    return refusal
 
 
 def given_mods(files: Iterable[str | os.PathLike[str]]) -> dict[str, Source]:

@@ -1,6 +1,9 @@
 """Says in a sentence or two what an error in a mod means."""
 
 import re
+from collections.abc import Mapping
+from pathlib import Path
+from types import FunctionType
 
 from numba.core.errors import NumbaError, UnsupportedBytecodeError
 
@@ -32,11 +35,17 @@ def is_compiler_error(error: BaseException) -> bool:
     return isinstance(error, NumbaError | UnsupportedBytecodeError)
 
 
-def plain_words(error: BaseException) -> str:
+def plain_words(error: BaseException, helpers: Mapping[str, FunctionType] | None = None) -> str:
+    """`helpers` are the user's plain functions that the failing code could have called."""
     text = re.sub(r"\x1b\[[\d;]*m", "", str(error))
     if is_compiler_error(error):
-        return _compiler_words(text)
+        return _uncompiled_helper(text, helpers or {}) or _compiler_words(text)
     if isinstance(error, InputError):
+        if found := re.match(r"<lambda>: the engine cannot tell what to pass as '(\w+)'", text):
+            return (
+                f"A lambda cannot say what '{found[1]}' is. Write a def, and annotate the "
+                "argument as a system does. One parameter has the same declaration everywhere."
+            )
         return text
     if isinstance(error, SyntaxError):
         return f"{type(error).__name__}: {error.msg}."
@@ -49,6 +58,18 @@ def plain_words(error: BaseException) -> str:
     if isinstance(error, SystemExit):
         return "It tried to end the program."
     return f"{type(error).__name__}: {text[:300]}".removesuffix(": ")
+
+
+def _uncompiled_helper(text: str, helpers: Mapping[str, FunctionType]) -> str:
+    names = re.findall(r"Untyped global name '(\w+)'", text)
+    for name, module in re.findall(r"attribute '(\w+)' of type Module\(<module '([\w.]+)'", text):
+        names.append(f"{module}.{name}")
+    for helper in filter(None, map(helpers.get, names)):
+        return (
+            f"'{helper.__name__}' is a plain function of {Path(helper.__code__.co_filename).name}, "
+            "which compiled code cannot call. Put @animalcule.kernel above it there."
+        )
+    return ""
 
 
 def _compiler_words(text: str) -> str:

@@ -15,6 +15,7 @@ Resolution = Annotated[
 
 
 def trail_shape(space: Space, colonies: Colonies, resolution: Resolution) -> tuple[int, int, int]:
+    """The colonies, rows and columns of the trail, for a field that is to match it."""
     rows, columns = (max(1, round(float(s) * resolution)) for s in (space.height, space.width))
     return colonies, rows, columns
 

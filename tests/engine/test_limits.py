@@ -179,3 +179,27 @@ def test_a_spoilt_text_file_is_refused_or_harmless(kind, tmp_path):
     tally = spoiling.spoil_text(kind, 1, tmp_path, tries=16)
     assert tally.failures == []
     assert tally["refused"] >= 2
+
+
+def test_a_size_just_over_the_limit_is_not_said_to_equal_it():
+    class Huge(animalcule.Field, dtype=np.uint8, shape=(4 << 30) + 1): ...
+
+    space, fields = animalcule.Space(9, 9), {Huge: None}
+    world = animalcule.World(name="w", space=space, tables={}, setup=[], systems=[], fields=fields)
+    with pytest.raises(InputError, match="4,097 MB, and the limit is 4,096 MB"):
+        animalcule.load(world)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("Loop.sim", "\x1f", r"ALIEN's simulations.*machines world"),
+        ("Loops.settings.json", '{"general": {}}', "ALIEN's settings"),
+        ("renamed.json", '{"simulation parameters": {}}', "ALIEN's settings"),
+        ("WORLD.SAV", "<world>", r"Evagents' saves.*agents/classic"),
+    ],
+)
+def test_another_programs_file_is_named_for_what_it_is(tmp_path, name, text, words):
+    (tmp_path / name).write_text(text)
+    with pytest.raises(InputError, match=words):
+        animalcule.load(tmp_path / name)

@@ -59,3 +59,8 @@ def test_the_reference_is_current():
     fresh = runpy.run_path(str(DOCS / "reference.py"))["reference"]()
     is_current = (DOCS / "reference.md").read_text(encoding="utf-8") == fresh
     assert is_current, "run: python docs/reference.py"
+
+
+def test_the_reference_describes_a_constant_and_not_its_type():
+    page = (DOCS / "reference.md").read_text(encoding="utf-8")
+    assert "| `SYSTEMS` | In order." in page

@@ -1,9 +1,11 @@
 """Each mistake names the mod, the file and the line marked `# here`, in a few plain lines."""
 
+import sys
+
 import numpy as np
 import pytest
 
-from animalcule import InputError, SystemFailure
+from animalcule import InputError, SystemFailure, load
 from animalcule.engine.mods.blame import explain
 from animalcule.engine.render.camera import Camera
 from animalcule.engine.render.frame import compose
@@ -78,6 +80,26 @@ MISTAKES = {
         "@system(Phase.MOVE)\ndef f(speed: Annotated[float, Param(0, 1)] = 0):  # here\n    pass",
         "already declared",
     ),
+    "clash with a later system": (
+        "# walk, speed\n@system(Phase.PREPARE)\n"
+        "def f(speed: Annotated[int, Param(0, 1)] = 0):  # here\n    pass",
+        "by f: type float against int, high 50 against 1, help '",
+    ),
+    "lambda": (
+        "@system(Phase.MOVE)\ndef f(reach: Annotated[float, Param(1, 9)] = 2):\n    pass\n"
+        "T = Population([Position], bin_size=lambda reach: reach)  # here\n"
+        "MOD = Mod(tables={'motes': T})",
+        "A lambda cannot say what 'reach' is. Write a def",
+    ),
+    "lambda for set-up": ("MOD = Mod(setup=[lambda sim: 0])  # here", "Write a def"),
+    "name also in a comment": (
+        "# no wak\nwak = 1\nMOD = Mod(disable=['wak'])  # here",
+        "Did you mean 'walk'?",
+    ),
+    "library function": (
+        steering("heading[i] = mean((1, 2))  # here", "from statistics import mean"),
+        "python=True",
+    ),
     "set-up": ("def f():\n    1 / 0  # here\nMOD = Mod(setup=[f])", "ZeroDivisionError"),
     "metric": ("@metric\ndef m(h: Read[Heading]):  # here\n    return h", "returns a number"),
     "layer": ("@layer\ndef f():\n    return Discs()  # here", "TypeError"),
@@ -105,6 +127,31 @@ def check(message, path, words):
 def test_a_mistake_names_its_line(write, slime, name):
     path = write(MISTAKES[name][0])
     check(complaint(slime, path), path, MISTAKES[name][1])
+
+
+@pytest.mark.parametrize(
+    ("before", "call"),
+    [("from sibling import twice", "twice"), ("import sibling as other", "other.twice")],
+)
+def test_a_helper_in_another_file_is_advised_to_be_a_kernel(
+    write, slime, tmp_path, monkeypatch, before, call
+):
+    monkeypatch.syspath_prepend(tmp_path)
+    path = write(steering(f"heading[:] = {call}(1)  # here", before))
+    try:
+        write("def twice(x): return 2 * x", name="sibling")
+        check(complaint(slime, path), path, "sibling.py, which compiled code cannot call. Put @")
+    finally:
+        sys.modules.pop("sibling", None)
+
+
+@pytest.mark.parametrize("target", ["Pond", "pond/calm", "calm.toml"])
+def test_an_installed_mods_world_is_pointed_to(write, home, tmp_path, monkeypatch, target):
+    write("raise SystemExit\nW = World(name='pond')", "lakes", home / "config" / "mods")
+    (tmp_path / "calm.toml").write_text("world = 'pond'")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=r'Pass mods=\["lakes"\] in Python, or --mod lakes'):
+        load(target)
 
 
 def test_a_cached_kernel_names_the_copy_that_is_running(write, slime, tmp_path):

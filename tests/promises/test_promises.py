@@ -1,6 +1,7 @@
 """What a release offered, every later one offers: its names, its flags and its files."""
 
 import json
+import shutil
 import tomllib
 import zipfile
 from pathlib import Path
@@ -10,7 +11,10 @@ from promises.surface import surface
 
 import animalcule
 from animalcule.engine.ecs import snapshot
+from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.lab.plan import read_plan
+from animalcule.engine.mods.finding import remember_switch, wanted_mods
+from animalcule.engine.player.keys import Keymap
 from animalcule.presets import GALLERY_ORDER
 
 HERE = Path(__file__).parent
@@ -74,3 +78,28 @@ def test_old_text_files_open():
     assert len(machine["tokens"]) > 0
     assert len(animalcule.load(folder / "herd.agent", set={"agents": 2})["agents"]) == 2
     assert len(read_plan(folder / "sweep.toml").points) == 3
+
+
+@pytest.fixture
+def config(tmp_path, monkeypatch):
+    monkeypatch.setenv("ANIMALCULE_HOME", str(tmp_path))
+    (tmp_path / "config" / "mods").mkdir(parents=True)
+    return tmp_path / "config"
+
+
+def test_old_key_bindings_hold(config):
+    shutil.copy(HERE / "v1" / "keys.toml", config)
+    keymap = Keymap.load(Catalogue()["physarum"])
+    chosen = {"pause": "Ctrl+P", "restart": None, "overlay.ink": "K", "tool.select": "F8"}
+    chosen |= {"full_screen": "Alt+Shift+F11", "step": "N"}
+    assert {name: keymap.key_for(name) for name in chosen} == chosen
+    assert keymap.problems == []
+
+
+def test_mods_that_were_switched_off_stay_off(config):
+    shutil.copy(HERE / "v1" / "mods.toml", config)
+    for name in ("wind", "marée haute", "plague"):
+        (config / "mods" / f"{name}.py").touch()
+    assert list(wanted_mods((), clean=False)) == ["plague"]
+    remember_switch("wind", on=True)
+    assert list(wanted_mods((), clean=False)) == ["plague", "wind"]

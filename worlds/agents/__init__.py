@@ -24,7 +24,7 @@ from ...systems.replication.litters import LineageType, conceive, give_birth, mu
 from ...systems.replication.spawning import spawn_founders
 from ...systems.sensing.senses import sense
 from . import look, map_view, metrics, narration, setup, terrain, tools
-from .agent_files import SUFFIX
+from .agent_files import SUFFIX, refuse_evagents_save
 from .experiments import EXPERIMENTS
 
 _HEREDITY = [genes.Genes, genes.Eyes, genes.Ears, nerves.Boxes, nerves.BoxMatings, nerves.Wiring]
@@ -87,7 +87,7 @@ WORLD = with_chronicle(
             narration.tell_of_weather,
         ],
         check=setup.check,
-        importers={SUFFIX: setup.import_agents},
+        importers={SUFFIX: setup.import_agents, ".sav": refuse_evagents_save},
         metrics=metrics.METRICS,
         charts=["diet", "max_generation", "appetite"],
         chart_every=200,

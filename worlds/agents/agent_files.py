@@ -127,3 +127,10 @@ def read_agents(path: Path) -> list[Genome]:
         except InputError as error:
             raise InputError(f"{path}: in agent {place}, {error}") from None
     return genomes
+
+
+def refuse_evagents_save(path: Path, _settings: object) -> None:
+    raise InputError(
+        f"{path}: Evagents' saves (.SAV) cannot be opened here. The agents world follows its "
+        f"model: agents/classic has its constants, and creatures are kept in {SUFFIX} files."
+    )

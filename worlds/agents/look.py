@@ -174,6 +174,7 @@ def _draw(crowd: Crowd, view: View, space: Space, colour: Array) -> Iterator[Dra
 
 @layer
 def corpses(position: Read[Position, Corpse], remains: Read[Remains, Corpse]) -> Discs:
+    """The dead, as faded rings."""
     return Discs(position, remains[:, 3], faded(0.3 + 0.4 * remains[:, :3], 0.5), hollow=0.7)
 
 

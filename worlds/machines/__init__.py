@@ -103,7 +103,8 @@ WORLD = with_chronicle(
             census.follow_anchors,
         ],
         check=soundness.check,
-        importers={".toml": setup.import_blueprint},
+        importers={".toml": setup.import_blueprint}
+        | dict.fromkeys((".sim", ".json"), setup.refuse_alien_file),
         metrics=metrics.METRICS,
         charts=["machines", "food"],
         status=metrics.status,

@@ -7,9 +7,10 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from ...engine.files.disk import read_toml
+from ...engine.files.disk import read_json, read_toml
 from ...engine.public import (
     Imported,
+    InputError,
     Param,
     Simulation,
     Space,
@@ -72,6 +73,22 @@ def stock(
     count, radius = math.ceil(start.food / len(morsel)), morsel.radius + CONTACT / 2
     spots = scatter(sim.space, rng, count, radius, start.patchiness, berths, clearing)
     place(sim, morsel, spots, rng.uniform(0, math.tau, len(spots)))
+
+
+def refuse_alien_file(path: Path, _: Mapping[str, Any]) -> None:
+    """The model is ALIEN's, so its users bring its files. Any other JSON is another world's."""
+    if path.suffix.lower() == ".sim":
+        what = "ALIEN's simulations and patterns (.sim)"
+    elif path.name.lower().endswith((".settings.json", ".symbols.json")) or (
+        isinstance(data := read_json(path), dict) and "simulation parameters" in data
+    ):
+        what = "ALIEN's settings and symbols"
+    else:
+        return
+    raise InputError(
+        f"{path}: {what} cannot be opened here. The machines world follows ALIEN 3's model: "
+        "build a machine in machines/workbench or as a blueprint, and set numbers in a preset."
+    )
 
 
 def import_blueprint(path: Path, _: Mapping[str, Any]) -> Imported | None:
