@@ -1,6 +1,7 @@
 """The story as Markdown, and the family tree as Newick."""
 
 import copy
+import logging
 import re
 from collections import defaultdict
 from dataclasses import dataclass
@@ -20,7 +21,12 @@ def chronicle_markdown(sim: Simulation) -> str:
 
 
 def phylogeny_newick(sim: Simulation) -> str:
-    return Edition.of(sim).newick()
+    edition = Edition.of(sim)
+    if not edition.chronicle.lineages:
+        logging.getLogger("animalcule").warning(
+            "the family tree is empty: nothing in %s has had a Lineage.", sim.world.name
+        )
+    return edition.newick()
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,15 @@
 
 import enum
 from collections.abc import Callable
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ..naming import snake_case, summary
+
+if TYPE_CHECKING:
+    from .world import World
 
 Array = NDArray[Any]
 Shape = int | tuple[int, ...] | type[enum.IntEnum] | Callable[..., int | tuple[int, ...]]
@@ -73,6 +76,16 @@ class Data:
 class Component(Data):
     """One column of a table: a value for each entity."""
 
+    @classmethod
+    def pass_on(cls, column: Array, parents: Array) -> Array:
+        """With `inherit`, the values of children born to these rows. It may change the parents'."""
+        return column[parents]
+
+    @classmethod
+    def equip(cls, world: "World", table: str) -> "World":
+        """The world, with whatever it lacks to keep this column of a table true."""
+        return world
+
 
 class Tag(Component):
     """Marks a table, so that a signature can name it. It holds no values."""
@@ -106,7 +119,7 @@ class Position(Component, shape=2, inherit=True):
     """x and y in world units; y points down the screen."""
 
 
-class Heading(Component, inherit=True):
+class Heading(Component, inherit=True, within=(-1e8, 1e8)):
     """Direction of travel in radians: 0 is along x, and it grows clockwise on screen."""
 
 

@@ -265,7 +265,7 @@ class Table:
         parents = parents[children]
         children += first
         for kind in wanted:
-            values = parents if kind is Parent else self.columns[kind][parents]
+            values = parents if kind is Parent else kind.pass_on(self.columns[kind], parents)
             if kind in self.pools:
                 self.pools[kind].unshare(values)
             self.columns[kind][children] = values

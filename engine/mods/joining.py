@@ -33,6 +33,7 @@ _log = logging.getLogger("animalcule")
 
 def with_mods(world: World, mods: Iterable[ModFile]) -> World:
     """A mod's part replaces the world's part of the same name, or is added after the rest."""
+    world = _equipped(world, {})
     for mod in mods:
         if mod.is_for(world.name):
             try:
@@ -75,8 +76,19 @@ def _joined(world: World, mod: ModFile) -> World:
         panels=[*world.panels, *[STORY_PANEL] * starts_telling],
         experiments=[e for e in world.experiments if e.params.keys() <= known.keys()],
     )
+    joined = _equipped(joined, world.tables)
     Simulation(joined, empty=True)  # finds a missing table or component while the culprit is known
     return joined
+
+
+def _equipped(world: World, before: Mapping[str, Population]) -> World:
+    """Let each component that a table has gained bring the systems that it needs."""
+    for name, table in world.tables.items():
+        had = before[name].components if name in before else ()
+        for kind in dict.fromkeys(table.components):
+            if kind not in had:
+                world = kind.equip(world, name)
+    return world
 
 
 def _parts(world: World, mod: ModFile) -> dict[str, Any]:

@@ -70,8 +70,8 @@ class Body(Component, shape=State, default=_AT_REST, within=(-1000, 1000)):
     """Wheels, colour, voice, weapons and the rest. Jaw is its closure, and bite a snap to land."""
 
 
-class Health(Component, default=1.5, within=(0, FULL_HEALTH)):
-    """It dies at 0, and holds no more than 2."""
+class Health(Component, default=1.5, within=(-1e6, 1e6)):
+    """It dies at 0, and holds no more than 2: each tick brings it back into that range."""
 
 
 class Fertility(Component, within=(0, 2)):
@@ -86,11 +86,11 @@ class Catch(Component, link=True):
     """The agent that it holds."""
 
 
-class Intake(Component, shape=Food):
+class Intake(Component, shape=Food, within=(-1e15, 1e15)):
     """The nourishment that it has had from each food."""
 
 
-class Harm(Component, shape=Cause):
+class Harm(Component, shape=Cause, within=(-1e20, 1e20)):
     """The health that it has lately lost to each cause."""
 
 
@@ -102,7 +102,7 @@ class Remains(Component, shape=4, within=(-1000, 1000)):
     """A corpse's red, green, blue and radius."""
 
 
-class TicksDead(Component, dtype=np.int64):
+class TicksDead(Component, dtype=np.int64, within=life.COUNT):
     """How long a corpse has lain."""
 
 

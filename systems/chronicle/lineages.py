@@ -13,6 +13,7 @@ from ...engine.public import (
     Id,
     Phase,
     Read,
+    World,
     Write,
     system,
 )
@@ -20,6 +21,12 @@ from ...engine.public import (
 
 class Lineage(Component, dtype=np.int64, default=-1, inherit=True):
     """The id of the entity that founded this one's line, or -1."""
+
+    @classmethod
+    def equip(cls, world: World, table: str) -> World:
+        from .recipe import with_lineages  # noqa: PLC0415 - the recipe builds on this module
+
+        return with_lineages(world, table)
 
 
 class Founded(Event):

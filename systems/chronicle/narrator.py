@@ -1,5 +1,6 @@
 """The news that every world has: beginnings, booms, crashes, dynasties and ends."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,6 +29,7 @@ class Narrator:
     noun: str
     every: int
     found_strays: bool
+    ring: float
 
     def close_epoch(self, sim: Simulation, chronicle: Chronicle) -> None:
         """Before set-up: whatever lived until this restart is gone."""
@@ -65,7 +67,11 @@ class Narrator:
         members = count_members(table[Lineage]) if Lineage in table else {}
         all_count = self.found_strays or Lineage not in table
         population = len(table) if all_count else sum(members.values())
-        lost = tree.count(tick, members)
+        everyone = members
+        for other in sim.tables.values():
+            if other is not table and Lineage in other:
+                everyone = Counter(everyone) + Counter(count_members(other[Lineage]))
+        lost = tree.count(tick, everyone)
         before = chronicle.notes.get("census.population", 0)
         chronicle.notes["census.population"] = population
         if population and before:

@@ -1,6 +1,7 @@
 """Adds the chronicle's parts to a world's recipe."""
 
 from dataclasses import replace
+from typing import Any
 
 from ...engine.chronicle.panels import STORY_PANEL, TREE_PANEL
 from ...engine.errors import unknown
@@ -31,21 +32,42 @@ def with_chronicle(
         raise unknown("table", table, world.tables)
     if every < 1:
         raise InputError(f"with_chronicle: every must be at least 1 tick, not {every}.")
-    components = world.tables[table].components
-    narrator = Narrator(table, noun or table.replace("_", " "), every, found_strays)
-    systems, layers, panels = [*world.systems], [*world.layers], [*world.panels, STORY_PANEL]
-    if Lineage in components:
-        systems.insert(0, name_lineages)
-        panels.append(TREE_PANEL)
-        if found_strays:
-            systems.append(found_stray_lineages.using(on=table))
-        if Position in components:
-            layers.append(highlight.using(on=table, fixed={"ring": ring}))
-    return replace(
+    narrator = Narrator(table, noun or table.replace("_", " "), every, found_strays, ring)
+    told = replace(
         world,
         setup=[narrator.close_epoch, *world.setup, narrator.open_epoch],
-        systems=[*systems, system(Phase.RECORD)(narrator.keep_chronicle)],
-        layers=layers,
+        systems=[*world.systems, system(Phase.RECORD)(narrator.keep_chronicle)],
         actions=[*world.actions, highlight_lineage],
-        panels=panels,
+        panels=[*(panel for panel in world.panels if panel != STORY_PANEL), STORY_PANEL],
     )
+    return with_lineages(told, table) if Lineage in world.tables[table].components else told
+
+
+def with_lineages(world: World, table: str) -> World:
+    """The same world, with this table's lineages in its family tree."""
+    owners = (getattr(routine, "__self__", None) for routine in world.setup)
+    narrator = next((owner for owner in owners if isinstance(owner, Narrator)), None)
+    if narrator is None:
+        return with_chronicle(world, table=table)
+    followed, has_tree = table == narrator.table, TREE_PANEL in world.panels
+    suffix = "" if followed else f"_in_{table}"
+    systems, layers = [*world.systems], [*world.layers]
+    if not has_tree:
+        systems = _including(systems, name_lineages, first=True)
+    if narrator.found_strays or not followed:
+        name = found_stray_lineages.name + suffix
+        systems = _including(systems, found_stray_lineages.using(on=table, name=name))
+    if Position in world.tables[table].components:
+        ring = {"ring": narrator.ring if followed else 0.0}
+        name = highlight.name + suffix
+        layers = _including(layers, highlight.using(on=table, name=name, fixed=ring))
+    if has_tree and (systems, layers) == ([*world.systems], [*world.layers]):
+        return world
+    panels = world.panels if has_tree else [*world.panels, TREE_PANEL]
+    return replace(world, systems=systems, layers=layers, panels=panels)
+
+
+def _including(parts: list[Any], new: Any, first: bool = False) -> list[Any]:
+    if any(part.name == new.name for part in parts):
+        return parts
+    return [new, *parts] if first else [*parts, new]

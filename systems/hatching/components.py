@@ -46,7 +46,7 @@ class LastToucher(Component, link=Bot):
     """The bot that last pushed this cell."""
 
 
-class TouchedAt(Component):
+class TouchedAt(Component, within=(-1e15, 1e15)):
     """When a bot last pushed this cell, in simulated seconds."""
 
 
@@ -59,4 +59,7 @@ class PileMap(Field, dtype=np.int16, shape=(SQUARES, SQUARES), default=-1, withi
 
 
 class Hatched(Event, splash="#fff3c4", splash_radius=0.16):
-    """`value` cells of a pile became the bot `subject`. `other` is its parent, or -1."""
+    """`value` cells of a pile became the bot `subject`. `other` is its parent, or -1.
+
+    A child that a mod asked for used no cells.
+    """

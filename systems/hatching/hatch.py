@@ -13,12 +13,14 @@ from ...engine.public import (
     Nursery,
     Phase,
     Position,
+    Random,
     Read,
     Space,
     Write,
     kernel,
     system,
 )
+from ..life import draw_lots, room_in
 from .components import (
     Bot,
     Hatched,
@@ -76,14 +78,19 @@ def hatch_piles(
     pile_map: Read[PileMap],
     space: Space,
     clock: Clock,
+    random: Random,
     hatched: Emit[Hatched],
     maturing_time: MaturingTime,
 ) -> None:
     """Turn each pile that has ripened for long enough into a bot."""
+    ripe, count = np.empty(len(piles), np.int64), 0
     for place in range(len(piles)):
+        ripe[count], pile = place, piles[place]
+        count += pile["mass"] != 0 and pile["ripe_for"] + 0.5 >= maturing_time / clock.dt
+    if count > room_in(bots.nursery):
+        draw_lots(ripe[:count], random)
+    for place in ripe[:count]:
         pile = piles[place]
-        if pile["mass"] == 0 or pile["ripe_for"] + 0.5 < maturing_time / clock.dt:
-            continue
         votes = np.zeros(bots.nursery.population(), np.int64)
         parent = _elect_parent(cells, pile_map, place, space, votes)
         child = bots.nursery.claim(parent)

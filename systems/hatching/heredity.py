@@ -10,12 +10,15 @@ from ...engine.public import (
     Emit,
     Epithet,
     Field,
+    Happened,
+    Heading,
     Id,
     Newborn,
     Param,
     Parent,
     Phase,
     Position,
+    Random,
     Read,
     Rows,
     Write,
@@ -23,7 +26,8 @@ from ...engine.public import (
 )
 from ..chronicle import Founded, Lineage
 from ..life import Generation, TopGeneration
-from .components import Mouth
+from .components import Hatched, Mouth
+from .swimming import Arc, random_course
 
 WIDEST_MOUTH = 70.0
 MouthDegrees = Annotated[
@@ -35,7 +39,7 @@ class Sculpted(Component, dtype=np.bool_, inherit=True):
     """Whether it has the parents' shape, and so follows the mouth parameter."""
 
 
-class CarvedMouth(Field):
+class CarvedMouth(Field, within=(0, WIDEST_MOUTH)):
     """The mouth parameter as it was last applied."""
 
 
@@ -72,12 +76,46 @@ def round_up(
 
 @system(Phase.BIRTH)
 def count_generations(
-    rows: Newborn, parent: Read[Parent], generation: Write[Generation], top: Write[TopGeneration]
+    rows: Newborn,
+    ids: Read[Id],
+    parent: Read[Parent],
+    position: Read[Position],
+    generation: Read[Generation],
+    top: Write[TopGeneration],
+    from_piles: Happened[Hatched],
+    hatched: Emit[Hatched],
 ) -> None:
-    """A hatchling is one generation on from its parent."""
+    """Keep the highest generation, and count a child that a mod asked for as a hatch."""
     for i in rows:
-        generation[i] = generation[parent[i]] + 1 if parent[i] >= 0 else 0
         top[0] = max(top[0], generation[i])
+        counted = parent[i] < 0
+        for k in range(len(from_piles)):
+            counted |= from_piles[k]["subject"] == ids[i]
+        if not counted:
+            hatched.emit(ids[i], position[i, 0], position[i, 1], ids[parent[i]], 0.0)
+
+
+@system(Phase.PREPARE)
+def take_in_latecomers(
+    ids: Read[Id],
+    position: Read[Position],
+    heading: Write[Heading],
+    arc: Write[Arc],
+    generation: Read[Generation],
+    lineage: Write[Lineage],
+    top: Write[TopGeneration],
+    hatched: Emit[Hatched],
+    founded: Emit[Founded],
+    random: Random,
+) -> None:
+    """A child added after the last tick's births has no arc yet, and still its parent's name."""
+    for i in range(len(ids)):
+        if arc[i] == 0 and generation[i] > 0 and 0 <= lineage[i] != ids[i]:
+            heading[i], arc[i] = random_course(random, ids[i])
+            top[0] = max(top[0], generation[i])
+            hatched.emit(ids[i], position[i, 0], position[i, 1], lineage[i], 0.0)
+            founded.emit(ids[i], position[i, 0], position[i, 1], lineage[i], Epithet.PLAIN)
+            lineage[i] = ids[i]
 
 
 @system(Phase.BIRTH)

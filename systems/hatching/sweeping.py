@@ -24,6 +24,8 @@ from .components import SQUARES, Bot, BotRadius, LastToucher, Mouth, TouchedAt
 from .piles import square_of
 
 _X, _Y, _AHEAD_X, _AHEAD_Y, _JAW_X, _JAW_Y = range(6)
+_MOST_STRIDES = 1000.0
+"""Five times across the dish. Only a write from outside asks for more."""
 
 
 class _Hulls(NamedTuple):
@@ -76,7 +78,7 @@ def _slide(cells: _Cells, i: int, poses: Array, bot: int, hulls: _Hulls) -> bool
     if x * x + y * y > np.float32(2) * (reach * reach + squared):
         return False
     if squared > np.float32(4) * gap * gap:
-        strides = int(math.sqrt(squared) / (gap + gap)) + 1
+        strides = int(min(math.sqrt(squared) / (gap + gap), _MOST_STRIDES)) + 1
         share /= np.float32(strides)
     cos, sin = poses[bot, _AHEAD_X], poses[bot, _AHEAD_Y]
     x, y = x * cos + y * sin, y * cos - x * sin

@@ -23,6 +23,7 @@ from ...engine.public import (
     kernel,
     system,
 )
+from ..physics.parting import parting
 from .components import BotRadius
 
 SLOWEST_ARC, FASTEST_ARC = 0.1, 0.4
@@ -38,7 +39,7 @@ class Rebound(Component, within=(-4, 4)):
     """The turn that a bot has still to make after meeting the rim, in radians."""
 
 
-class Waypoint(Component, shape=2):
+class Waypoint(Component, shape=2, within=(-1e9, 1e9)):
     """Where the player has sent this bot."""
 
 
@@ -61,9 +62,14 @@ def set_course(
 ) -> None:
     """Give each hatchling a direction and an arc of its own."""
     for i in rows:
-        heading[i] = math.tau * random.uniform(ids[i], 0)
-        rate = SLOWEST_ARC + (FASTEST_ARC - SLOWEST_ARC) * random.uniform(ids[i], 1)
-        arc[i] = rate if random.below(2, ids[i], 2) else -rate
+        heading[i], arc[i] = random_course(random, ids[i])
+
+
+@kernel(inline=True)
+def random_course(random: Random, bot: int) -> tuple[float, float]:
+    """A heading and an arc."""
+    rate = SLOWEST_ARC + (FASTEST_ARC - SLOWEST_ARC) * random.uniform(bot, 1)
+    return math.tau * random.uniform(bot, 0), rate if random.below(2, bot, 2) else -rate
 
 
 @kernel(inline=True)
@@ -106,8 +112,10 @@ def turn_bots(
 @system(Phase.MOVE)
 def swim(
     rows: Rows,
+    ids: Read[Id],
     position: Write[Position],
     heading: Read[Heading],
+    random: Random,
     player: Player,
     clock: Clock,
     swimming: Swimming,
@@ -124,6 +132,9 @@ def swim(
             dx, dy = position[i, 0] - position[j, 0], position[i, 1] - position[j, 1]
             if dx * dx + dy * dy < 4 * bot_radius * bot_radius:
                 away, shift = math.atan2(dy, dx), bot_radius - math.hypot(dx, dy) / 2
+                if dx == 0 and dy == 0:
+                    dx, dy = parting(random, ids[j], ids[i], 1.0)
+                    away = math.atan2(dy, dx)
                 position[i, 0] += shift * math.cos(away)
                 position[i, 1] += shift * math.sin(away)
                 position[j, 0] -= shift * math.cos(away)

@@ -8,59 +8,56 @@ import numpy as np
 from ...engine.public import (
     Dead,
     Field,
-    Nursery,
     Param,
     Phase,
     Position,
+    Random,
     Read,
+    Simulation,
     Write,
     kernel,
     system,
 )
-from ..anatomy.body import Body, Cause, Corpse, DayLength, Harm, Health, Remains, State, TicksDead
+from ..anatomy.body import Body, Cause, DayLength, Harm, Health, Remains, State, TicksDead
 from ..anatomy.genes import Gene, Genes
 from ..habitat.cells import Meat, cell_at
-from ..life import Age
+from ..life import COUNT, Age
 from .wear import maturity
 
 CORPSE_TICKS = 400
 _CLEAR_EVERY = 16
 
 
-class Deaths(Field, dtype=np.int64, shape=Cause):
+class Deaths(Field, dtype=np.int64, shape=Cause, within=COUNT):
     """How many agents have died of each cause."""
 
 
-class Mortals(NamedTuple):
+class _Mortals(NamedTuple):
     position: Read[Position]
     genes: Read[Genes]
     body: Read[Body]
     age: Read[Age]
+    health: Read[Health]
     harm: Read[Harm]
-    dead: Write[Dead]
+    dead: Read[Dead]
     meat: Write[Meat]
     deaths: Write[Deaths]
     day_length: DayLength
     carrion: Annotated[float, Param(0, 1, "share of meat left by one that was not slain")] = 0.75
 
 
-@kernel
-def butcher(agents: Mortals, i: int, cause: int) -> tuple[float, float, float, float]:
-    """Kill an agent and return its `Remains`. The young and the carnivorous give little meat."""
-    body, genes = agents.body[i], agents.genes[i]
-    flesh = maturity(agents.age[i], agents.day_length)
-    flesh *= 1 - 0.875 * math.sqrt(genes[Gene.MEAT_STOMACH])
-    flesh *= 1.0 if body[State.TICKS_OF_BLEEDING] > 0 else agents.carrion
-    cell = cell_at(agents.meat, agents.position[i, 0], agents.position[i, 1])
-    agents.meat[cell] = min(agents.meat[cell] + flesh, 1.0)
-    agents.deaths[cause] += 1
-    agents.dead[i] = True
-    return body[State.RED], body[State.GREEN], body[State.BLUE], genes[Gene.RADIUS]
+@system(Phase.BIRTH, every=2)
+def die(health: Read[Health], dead: Write[Dead]) -> None:
+    """Those without health die."""
+    for i in range(len(health)):
+        dead[i] |= health[i] <= 0
 
 
 @kernel
-def _cause_of_death(agents: Mortals, i: int) -> int:
+def _cause_of_death(agents: _Mortals, i: int) -> int:
     """A fresh wound takes the blame; otherwise whatever has lately cost the most."""
+    if agents.health[i] > 0:
+        return Cause.PLAYER.value
     slain = agents.body[i, State.TICKS_OF_BLEEDING] > 0
     cause, last = (Cause.SPIKE.value, Cause.BITE.value) if slain else (0, Cause.PLAYER.value)
     for other in range(cause, last + 1):
@@ -69,23 +66,38 @@ def _cause_of_death(agents: Mortals, i: int) -> int:
     return cause
 
 
-@system(Phase.BIRTH, every=2)
-def die(
-    agents: Mortals,
-    health: Read[Health],
-    corpses: Nursery[Corpse],
-    graves: Write[Position, Corpse],
-    remains: Write[Remains, Corpse],
+@system(Phase.DEATH)
+def butcher(agents: _Mortals) -> None:
+    """Count the dead, and turn them into meat. The young and the carnivorous give little."""
+    for i in range(len(agents.dead)):
+        if agents.dead[i]:
+            flesh = maturity(agents.age[i], agents.day_length)
+            flesh *= 1 - 0.875 * math.sqrt(agents.genes[i, Gene.MEAT_STOMACH])
+            flesh *= 1.0 if agents.body[i, State.TICKS_OF_BLEEDING] > 0 else agents.carrion
+            cell = cell_at(agents.meat, agents.position[i, 0], agents.position[i, 1])
+            agents.meat[cell] = min(agents.meat[cell] + flesh, 1.0)
+            agents.deaths[_cause_of_death(agents, i)] += 1
+
+
+@system(Phase.DEATH)
+def lay_out_corpses(
+    sim: Simulation,
+    dead: Read[Dead],
+    position: Read[Position],
+    body: Read[Body],
+    genes: Read[Genes],
+    random: Random,
 ) -> None:
-    """Turn those without health into meat and a corpse."""
-    for i in range(len(health)):
-        if health[i] <= 0:
-            look = butcher(agents, i, _cause_of_death(agents, i))
-            corpse = corpses.claim(-1)
-            if corpse >= 0:
-                graves[corpse, 0], graves[corpse, 1] = agents.position[i, 0], agents.position[i, 1]
-                for k in range(len(look)):
-                    remains[corpse, k] = look[k]
+    """Each of the dead leaves a corpse. Where there is no room for all, lots are drawn."""
+    rows, corpses = dead.nonzero()[0], sim["corpses"]
+    if len(rows) > (room := corpses.limit - len(corpses)):
+        rows = np.random.default_rng(random).choice(rows, room, replace=False)
+    if len(rows):
+        graves = corpses.spawn(len(rows))
+        corpses[Position][graves] = position.take(rows, 0)
+        remains = corpses[Remains][graves]
+        remains[:, :3] = body.take(rows, 0)[:, State.RED : State.BLUE + 1]
+        remains[:, 3] = genes.take(rows, 0)[:, Gene.RADIUS]
 
 
 @system(Phase.LIVE, every=_CLEAR_EVERY)
@@ -96,4 +108,4 @@ def rot(
     for i in range(len(gone)):
         ticks_dead[i] += _CLEAR_EVERY
         picked_clean = meat[cell_at(meat, position[i, 0], position[i, 1])] <= 0.25
-        gone[i] = ticks_dead[i] >= CORPSE_TICKS and picked_clean
+        gone[i] |= ticks_dead[i] >= CORPSE_TICKS and picked_clean

@@ -18,7 +18,7 @@ from ...engine.public import (
     kernel,
     system,
 )
-from ..anatomy.body import Body, Cause, Corpse, DayLength, Harm, Health, Remains, State
+from ..anatomy.body import FULL_HEALTH, Body, Cause, Corpse, DayLength, Harm, Health, Remains, State
 from ..anatomy.genes import Gene, Genes
 from ..habitat.cells import CLASSIC_CELLS, LIGHTNING, Ground, cell_ahead, cell_at
 from ..habitat.climate import Climate, temperature_at
@@ -120,7 +120,7 @@ def _wear_rows(
         for cause in range(Cause.HAZARD + 1):
             agents.harm[i, cause] += losses[cause]
             total += losses[cause]
-        agents.health[i] = max(agents.health[i] - total, 0.0)
+        agents.health[i] = max(min(agents.health[i], FULL_HEALTH) - total, 0.0)
         agents.age[i] = age + 1
         body[State.TICKS_OF_BLEEDING] = max(body[State.TICKS_OF_BLEEDING] - 1, 0.0)
 

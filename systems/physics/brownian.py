@@ -12,6 +12,7 @@ from ...engine.public import (
     Clock,
     Component,
     Id,
+    Neighbours,
     Param,
     Phase,
     Position,
@@ -23,7 +24,11 @@ from ...engine.public import (
     kernel,
     system,
 )
-from .pair_forces import Force
+from .pair_forces import Contact, Force, push_apart
+
+Jiggle = Annotated[
+    float, Param(0, 1e3, "how far Brownian motion strays in a second", 0.002, slider=(0, 0.01))
+]
 
 
 class LastPosition(Component, shape=2, scratch=True):
@@ -57,6 +62,22 @@ def may_be_outside(space: Space, x: float, y: float) -> bool:
     return not dx * dx + dy * dy < safe * safe
 
 
+@system(Phase.STEER)
+def part_still_cells(
+    rows: Rows,
+    near: Neighbours,
+    ids: Read[Id],
+    force: Write[Force],
+    clock: Clock,
+    random: Random,
+    contact: Contact,
+    jiggle: Jiggle,
+) -> None:
+    """Push apart cells on one spot, if the noise is too faint for float32 to part them."""
+    if jiggle * math.sqrt(clock.dt) < 1e-6 * near.space.width:
+        push_apart(rows, near, ids, random, contact.repulsion, force)
+
+
 @system(Phase.MOVE, parallel=True, block=8192)
 def drift_and_jiggle(
     rows: Rows,
@@ -67,9 +88,7 @@ def drift_and_jiggle(
     space: Space,
     clock: Clock,
     random: Random,
-    jiggle: Annotated[
-        float, Param(0, 1e3, "how far Brownian motion strays in a second", slider=(0, 0.01))
-    ] = 0.002,
+    jiggle: Jiggle,
 ) -> None:
     """Move each cell by the forces on it and by Brownian noise, and reflect it at the rim."""
     spread = jiggle * math.sqrt(clock.dt)

@@ -14,6 +14,7 @@ from ...engine.public import (
     Param,
     Phase,
     Position,
+    Random,
     Read,
     Space,
     Write,
@@ -39,6 +40,7 @@ from ..anatomy.genes import LARGEST_RADIUS, Gene, Genes
 from ..life import Age
 from ..metabolism.wear import maturity
 from .angles import bearing, cosine, signed_angle, sine
+from .parting import COINCIDENT, parting
 
 BITE_REACH, BITE_ARC = 12.0, math.pi / 6
 GRAB_REACH, _GRAB_ARC = 40.0, math.pi / 4
@@ -64,6 +66,7 @@ class _Agents(NamedTuple):
     health: Write[Health]
     harm: Write[Harm]
     catch: Write[Catch]
+    random: Random
 
 
 class _News(NamedTuple):
@@ -89,8 +92,8 @@ class _Meeting(NamedTuple):
 def _meet(agents: _Agents, i: int, j: int, space: Space) -> _Meeting:
     here, there = agents.position[i], agents.position[j]
     dx, dy = space.shortest(there[0] - here[0], there[1] - here[1])
-    if dx == 0 and dy == 0:  # they must part in some direction
-        dx = np.float32(0.01 if i < j else -0.01)  # type: ignore[assignment]
+    if dx * dx + dy * dy < COINCIDENT:
+        dx, dy = parting(agents.random, agents.ids[i], agents.ids[j], 0.01)
     distance = math.hypot(dx, dy)
     overlap = agents.genes[i, Gene.RADIUS] + agents.genes[j, Gene.RADIUS] - distance
     return _Meeting(

@@ -7,7 +7,7 @@ which is part of the model: it caps the pressure in a crush.
 """
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -15,9 +15,11 @@ from ...engine.public import (
     Array,
     Boundary,
     Component,
+    Id,
     Neighbours,
     Param,
     Phase,
+    Random,
     Read,
     Rows,
     RowsOf,
@@ -25,6 +27,7 @@ from ...engine.public import (
     kernel,
     system,
 )
+from .parting import COINCIDENT, parting
 
 CellRadius = Annotated[
     float, Param(1e-4, 1e4, "cells repel within one radius, and cling within two", default=0.005)
@@ -32,12 +35,13 @@ CellRadius = Annotated[
 
 _LANES = 8
 """Candidates are taken in whole vectors, so the hot loop has no remainder."""
+_TWIN_SLOTS = 16
 _NOWHERE = np.float32(1e15)
 _TINY = np.float32(1e-20)
 
 
-class Force(Component, shape=2, scratch=True):
-    """This tick's pushes, summed. Systems add to it before Phase.MOVE, which uses it up."""
+class Force(Component, shape=2, within=(-1e12, 1e12)):
+    """Pushes, summed. Systems add to it, and the next Phase.MOVE uses it up."""
 
 
 class PushBySlot(Component, shape=2, scratch=True):
@@ -163,12 +167,38 @@ def stick_and_repel(
 
 @system(Phase.STEER, parallel=True, block=4096)
 def feel_contacts(
-    rows: Rows, near: Neighbours, push: Read[PushBySlot], force: Write[Force]
+    rows: Rows,
+    near: Neighbours,
+    push: Read[PushBySlot],
+    force: Write[Force],
+    ids: Read[Id],
+    random: Random,
+    contact: Contact,
+    part_coincident: Annotated[
+        bool, Param(help="push apart cells on one spot; noise does that at less cost")
+    ] = True,
 ) -> None:
     """Add what `stick_and_repel` found to each cell's force."""
+    if part_coincident:
+        push_apart(rows, near, ids, random, contact.repulsion, force)
     _add_by_slot(
         rows, near.slots, push.view(np.complex64).ravel(), force.view(np.complex64).ravel()
     )
+
+
+@kernel
+def push_apart(
+    rows: Rows, near: Neighbours, ids: Array, random: Random, repulsion: float, force: Array
+) -> None:
+    """Cells on one spot share a bin, so each looks only at the slots around its own."""
+    for i in rows:
+        own: Any = np.int64(near.slots[i])
+        for slot in range(max(own - _TWIN_SLOTS, 0), min(own + _TWIN_SLOTS + 1, len(near.xs))):
+            dx, dy = near.xs[own] - near.xs[slot], near.ys[own] - near.ys[slot]
+            if dx * dx + dy * dy < COINCIDENT and slot != own:
+                x, y = parting(random, ids[near.order[slot]], ids[i], repulsion)
+                force[i, 0] += x
+                force[i, 1] += y
 
 
 @kernel

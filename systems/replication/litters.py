@@ -21,6 +21,7 @@ from ...engine.public import (
     Random,
     Read,
     Simulation,
+    Table,
     kernel,
     system,
 )
@@ -73,8 +74,8 @@ class Heredity(NamedTuple):
     sprouting: Annotated[float, Param(0, 200, "multiplies tries at a new connection")] = 1.0
 
 
-class LineageType(Component, shape=2, inherit=True):
-    """The species tag and the diet of its lineage's founder."""
+class LineageType(Component, shape=2, default=(0, -1), within=(-1e6, 1e6)):
+    """The species tag and the diet of its lineage's founder. A newcomer's diet is -1."""
 
 
 class Conceived(Event):
@@ -127,8 +128,16 @@ def give_birth(
     """Make each litter, with crossover and mutation."""
     if len(conceived):
         agents, rng = sim["agents"], np.random.default_rng(random)
-        for mother, father, *_ in conceived.tolist():
-            bear_litter(sim, agents.row_of(mother), agents.row_of(father), rng, rules)
+        fathers = {agents.row_of(her): agents.row_of(him) for her, him, *_ in conceived.tolist()}
+        for mother in queue_for_birth(agents, list(fathers), rng):
+            bear_litter(sim, mother, fathers[mother], rng, rules)
+
+
+def queue_for_birth(agents: Table, mothers: list[int], rng: np.random.Generator) -> list[int]:
+    """If the world has no room for every litter, the mothers draw lots."""
+    litters = agents[Genes][:, Gene.LITTER]
+    crowded = sum(int(litters[mother]) for mother in mothers) > agents.limit - len(agents)
+    return rng.permutation(mothers).tolist() if crowded else mothers
 
 
 def bear_litter(
@@ -146,8 +155,7 @@ def bear_litter(
     agents[Health][mother], agents[Fertility][mother] = max(health - cost, 0), 0
     agents[Harm][mother, Cause.CHILDBIRTH] += cost
     for baby in range(litter):
-        behind = math.pi * (0.5 + (baby + 0.5) / litter)
-        row = _deliver(sim, mother, father, behind, radius * (2 + 0.3 * litter), rng, rules)
+        row = _deliver(sim, mother, father, cradle(sim, mother, baby, litter), rng, rules)
         agents[Health][row] = health
     if father < 0:
         announce(sim, Budded, mother, value=litter)
@@ -156,36 +164,55 @@ def bear_litter(
         announce(sim, Mated, father, agents[Id][mother], litter)
 
 
+def cradle(sim: Simulation, mother: int, baby: int, litter: int) -> tuple[float, float]:
+    """The young lie in an arc behind their mother."""
+    agents = sim["agents"]
+    distance = float(agents[Genes][mother, Gene.RADIUS]) * (2 + 0.3 * litter)
+    facing = float(agents[Heading][mother]) + math.pi * (0.5 + (baby + 0.5) / litter)
+    x, y = agents[Position][mother].tolist()
+    return sim.space.confine(x + distance * math.cos(facing), y + distance * math.sin(facing))
+
+
+def mutate_genome(genome: Genome, rng: np.random.Generator, rules: Heredity) -> None:
+    """The changes at birth."""
+    mutate_brain(genome, rng, rules.sprouting)
+    mutate_traits(genome, rng, rules.species_drift)
+
+
 def _deliver(
     sim: Simulation,
     mother: int,
     father: int,
-    turn: float,
-    distance: float,
+    place: tuple[float, float],
     rng: np.random.Generator,
     rules: Heredity,
 ) -> int:
     agents = sim["agents"]
     genome = Genome.of(agents, mother)
-    generation = 1 + int(agents[Generation][mother])
     if father >= 0:
         sire = Genome.of(agents, father)
         cross_traits(genome, sire, rng)
         cross_brains(genome, sire, rng)
-        generation = max(generation, 1 + int(agents[Generation][father]))
-    mutate_brain(genome, rng, rules.sprouting)
-    mutate_traits(genome, rng, rules.species_drift)
-
-    (x, y), facing = agents[Position][mother].tolist(), float(agents[Heading][mother]) + turn
-    cradle = sim.space.confine(x + distance * math.cos(facing), y + distance * math.sin(facing))
-    row = genome.embody(agents, cradle, rng.uniform(-math.pi, math.pi), mother)
-    agents[Generation][row], agents[Hybrid][row] = generation, father >= 0
+    mutate_genome(genome, rng, rules)
+    row = genome.embody(agents, place, rng.uniform(-math.pi, math.pi), mother)
+    if father >= 0:
+        after_father = Generation.pass_on(agents[Generation], np.array([father]))[0]
+        agents[Generation][row] = max(agents[Generation][row], after_father)
+        agents[Hybrid][row] = True
     agents[Body][row, State.DISCOMFORT] = agents[Body][mother, State.DISCOMFORT]
-    sim[TopGeneration][0] = max(sim[TopGeneration][0], generation)
-    announce(sim, Born, row, agents[Id][mother], generation)
-    if not is_of_type(genome.genes, agents[LineageType][row]):
-        found_lineage(sim, row)
+    register_birth(sim, row, agents[Id][mother], agents[LineageType][mother])
     return row
+
+
+def register_birth(sim: Simulation, row: int, mother: int, lineage_type: Array) -> None:
+    """Count a child, which stays in its lineage if it is of that type. `mother` is an id or -1."""
+    agents = sim["agents"]
+    generation = int(agents[Generation][row])
+    sim[TopGeneration][0] = max(sim[TopGeneration][0], generation)
+    announce(sim, Born, row, mother, generation)
+    agents[LineageType][row] = lineage_type
+    if not is_of_type(agents[Genes][row], lineage_type):
+        found_lineage(sim, row)
 
 
 def announce(
@@ -208,6 +235,17 @@ def found_lineage(sim: Simulation, row: int) -> None:
     announce(sim, Founded, row, agents[Lineage][row], _epithet(genes))
     agents[Lineage][row] = agents[Id][row]
     agents[LineageType][row] = genes[Gene.SPECIES], diet_of(genes)
+
+
+def join_lineage(sim: Simulation, row: int) -> None:
+    """Put an agent with no parent in the lineage of its kind, or found one."""
+    agents = sim["agents"]
+    kin = np.flatnonzero(is_of_type(agents[Genes][row], agents[LineageType]))
+    if len(kin):
+        for shared in (Lineage, LineageType):
+            agents[shared][row] = agents[shared][kin[0]]
+    else:
+        found_lineage(sim, row)
 
 
 def _epithet(genes: Array) -> Epithet:

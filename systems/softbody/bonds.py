@@ -119,9 +119,9 @@ def _loose_ends(bonds: Array, counts: Array) -> int:
     return int(ends)
 
 
-@system(Phase.PREPARE)
+@system(Phase.MOVE)
 def mend_bonds(body: Skeleton) -> None:
-    """Drop bonds to cells that a tool or a mod has removed."""
+    """Close up the lists of cells whose bonds a mod has cut, by writing -1 at both ends."""
     if _loose_ends(body.bonds.reshape(-1), body.counts):
         for cell in range(len(body.counts)):
             for slot in range(body.counts[cell] - 1, -1, -1):

@@ -13,6 +13,7 @@ from ...engine.public import (
     Id,
     Param,
     Phase,
+    Position,
     Random,
     Read,
     Rows,
@@ -21,14 +22,18 @@ from ...engine.public import (
     kernel,
     system,
 )
+from ..physics.parting import parting
 from .bonds import are_bonded
 from .flags import flagged
-from .geometry import across_seam, offset
+from .geometry import across_seam, offset, settle
 from .matter import CLOSEST, MOST_BONDS, Barrier, Frame, MaxBonds, MaxCells, Snapped, Velocity
 from .squares import Home, Squares, occupant, square_of
 
 CONTACT = 1.3
 _CONTACT_SQUARED, _CLOSEST_SQUARED = np.float32(CONTACT**2), np.float32(CLOSEST**2)
+_SAME_SPOT = np.float32(1e-12)
+"""Squared. Nearer than this, a push is too faint to move anything."""
+_PARTED = 0.5
 _FAST = 0.5
 _CRUSH_CHANCE = 0.2
 _BATCH = 128
@@ -60,6 +65,7 @@ class Collisions(NamedTuple):
 
 
 class _Colliding(NamedTuple):
+    position: Write[Position]
     velocity: Write[Velocity]
     max_bonds: Read[MaxBonds]
     snapped: Write[Snapped]
@@ -67,16 +73,16 @@ class _Colliding(NamedTuple):
 
 
 @kernel(inline=True)
-def _add_pair(cell: int, other: _Word, pairs: Array, count: int) -> int:
+def _add_pair(cell: int, other: _Word, pairs: Array, count: int, rows: _Word) -> int:
     """Write the pair down anyway, and keep it if the seat is taken: no branch to mispredict."""
     pairs[_u(count)] = _u(cell) << _u(32) | _u(other)
-    return count + bool(other != 0)
+    return count + bool(_u(other) - _u(1) < rows)
 
 
 @kernel(inline=True)
-def _add_square(cell: int, square: _Word, pairs: Array, count: int) -> int:
-    count = _add_pair(cell, np.uint32(square), pairs, count)
-    return _add_pair(cell, square >> _u(32), pairs, count)
+def _add_square(cell: int, square: _Word, pairs: Array, count: int, rows: _Word) -> int:
+    count = _add_pair(cell, np.uint32(square), pairs, count, rows)
+    return _add_pair(cell, square >> _u(32), pairs, count, rows)
 
 
 @kernel(inline=True)
@@ -90,24 +96,24 @@ def _list_pairs(cells: Array, homes: Array, squares: Array, pairs: Array) -> int
 
     Cells that see each other need meet only once, so a recorded cell looks only right and down.
     """
-    (height, width), count = squares.shape, 0
+    (height, width), count, rows = squares.shape, 0, _u(len(homes))
     for cell in cells:
         x, y = homes[_u(cell), 0], homes[_u(cell), 1]
         left, right = _u((x if x else width) - 1), _u(x + 1 if x + 1 < width else 0)
         below, here = _u(y + 1 if y + 1 < height else 0), squares[y, x]
         ahead = squares[y, right], squares[below, left], squares[below, x], squares[below, right]
         is_first, is_second = np.uint32(here) == cell + 1, np.uint32(here >> _u(32)) == cell + 1
-        count = _add_pair(cell, here >> _u(32), pairs, count) - is_second
-        count = _add_square(cell, ahead[0], pairs, count)
-        count = _add_square(cell, ahead[1], pairs, count)
-        count = _add_square(cell, ahead[2], pairs, count)
-        count = _add_square(cell, ahead[3], pairs, count)
+        count = _add_pair(cell, here >> _u(32), pairs, count, rows) - is_second
+        count = _add_square(cell, ahead[0], pairs, count, rows)
+        count = _add_square(cell, ahead[1], pairs, count, rows)
+        count = _add_square(cell, ahead[2], pairs, count, rows)
+        count = _add_square(cell, ahead[3], pairs, count, rows)
         if is_first == is_second:
             above = _u((y if y else height) - 1)
-            count = _add_pair(cell, np.uint32(here), pairs, count)
-            count = _add_square(cell, squares[y, left], pairs, count)
+            count = _add_pair(cell, np.uint32(here), pairs, count, rows)
+            count = _add_square(cell, squares[y, left], pairs, count, rows)
             for column in (left, _u(x), right):
-                count = _add_square(cell, squares[above, column], pairs, count)
+                count = _add_square(cell, squares[above, column], pairs, count, rows)
     return count
 
 
@@ -143,14 +149,16 @@ def find_contacts(
 @kernel(inline=True)
 def _meet(
     frame: Frame, cells: _Colliding, rules: Collisions, impulse: Array, cell: int, other: int
-) -> None:
-    """Deal with a pair from the first cell's side."""
+) -> bool:
+    """Deal with a pair from the first cell's side, unless they are on one spot: then say so."""
     rx, ry = offset(frame.position, frame.space, other, cell)
     squared = rx * rx + ry * ry
-    if squared < _CLOSEST_SQUARED and frame.counts[cell] > 1:
-        cells.snapped[cell] = True
+    if squared < _CLOSEST_SQUARED:
+        if squared < _SAME_SPOT:
+            return True
+        cells.snapped[cell] |= frame.counts[cell] > 1
     if squared >= _CONTACT_SQUARED or are_bonded(frame.bonds, cell, other):
-        return
+        return False
     vx, vy = cells.velocity[cell, 0], cells.velocity[cell, 1]
     wx, wy = vx - cells.velocity[other, 0], vy - cells.velocity[other, 1]
     closing = -(wx * rx + wy * ry)
@@ -171,19 +179,39 @@ def _meet(
         and not cells.partner[cell]
     ):
         cells.partner[cell] = other + 1
+    return False
 
 
 @kernel
 def _sum_impulses(
     pairs: Array, frame: Frame, cells: _Colliding, rules: Collisions, squares: Array, impulse: Array
-) -> None:
+) -> bool:
+    """Return whether any two cells are on one spot."""
+    coincident = False
     for pair in pairs:
         cell, other = _unpack(pair)
         x, y = square_of(frame.position, cell, squares)
         is_seen = occupant(squares, x, y, 0) == cell or occupant(squares, x, y, 1) == cell
         for _ in range(1 + is_seen):
-            _meet(frame, cells, rules, impulse, cell, other)
+            coincident |= _meet(frame, cells, rules, impulse, cell, other)
             cell, other = other, cell
+    return coincident
+
+
+@kernel
+def _set_apart(
+    pairs: Array, frame: Frame, position: Array, ids: Array, barrier: Array, random: Random
+) -> None:
+    """Of two cells on one spot, the freer or else the younger steps aside, beyond `CLOSEST`."""
+    for pair in pairs:
+        cell, other = _unpack(pair)
+        dx, dy = offset(frame.position, frame.space, cell, other)
+        own = barrier[cell], frame.counts[cell], -ids[cell]
+        if own > (barrier[other], frame.counts[other], -ids[other]):
+            cell, other = other, cell
+        if dx * dx + dy * dy < _SAME_SPOT and not barrier[cell]:
+            dx, dy = parting(random, ids[other], ids[cell], _PARTED)
+            settle(position, frame.space, cell, position[cell, 0] + dx, position[cell, 1] + dy)
 
 
 @system(Phase.STEER)
@@ -204,7 +232,8 @@ def collide(
     touched = flagged(touching)
     pairs = np.empty(len(touched) * _MOST_PAIRS, np.uint64)
     pairs = pairs[: _list_pairs(touched, homes, squares, pairs)]
-    _sum_impulses(pairs, frame, cells, rules, squares, impulse)
+    if _sum_impulses(pairs, frame, cells, rules, squares, impulse):
+        _set_apart(pairs, frame, cells.position, ids, barrier, random)
     for pair in pairs:
         for cell in _unpack(pair):
             x, y = impulse[cell, 0], impulse[cell, 1]

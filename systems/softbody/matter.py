@@ -5,13 +5,16 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ...engine.public import Component, Param, Position, Read, Space, Tag, Write
+from ...engine.public import Array, Component, Param, Position, Read, Space, Tag, Write
 
 MOST_BONDS = 6
 LEAST_ENERGY = 50.0
 """A cell with less dies, and a particle with as much becomes a cell."""
 CELL_ENERGY = 100.0
 """What a new cell holds."""
+MOST_ENERGY = 1e18
+"""In the whole world. Any one row may come to hold it all."""
+MOST_SPEED = 1e4
 LONGEST_BOND = 2.6
 CLOSEST = 0.3
 """Cells that come nearer than this lose their bonds."""
@@ -42,15 +45,23 @@ class Particle(Tag):
     """Marks the energy particles."""
 
 
-class Velocity(Component, shape=2, within=(-1e4, 1e4)):
+class Velocity(Component, shape=2, within=(-MOST_SPEED, MOST_SPEED), inherit=True):
     """World units a tick."""
 
 
-class Energy(Component, dtype=np.float64, default=CELL_ENERGY, within=(0, 1e15)):
-    """Its sum over cells, tokens and particles never changes."""
+class Energy(
+    Component, dtype=np.float64, default=CELL_ENERGY, within=(0, 2 * MOST_ENERGY), inherit=True
+):
+    """Its sum over cells, tokens and particles never changes. A parent shares it with its young."""
+
+    @classmethod
+    def pass_on(cls, column: Array, parents: Array) -> Array:
+        rows, children = np.unique(parents, return_counts=True)
+        column[rows] /= children + 1
+        return column[parents]
 
 
-class Colour(Component, dtype=np.uint8, within=Hue):
+class Colour(Component, dtype=np.uint8, within=Hue, inherit=True):
     """Scanned and inherited. Sensors and digesters can tell colours apart."""
 
 
@@ -58,11 +69,11 @@ class Barrier(Component, dtype=np.bool_):
     """The cell cannot be moved, destroyed or eaten."""
 
 
-class MaxBonds(Component, dtype=np.uint8, within=(0, MOST_BONDS)):
+class MaxBonds(Component, dtype=np.uint8, within=(0, MOST_BONDS), inherit=True):
     """The cell makes no new bond once it has this many."""
 
 
-class BondCount(Component, dtype=np.uint8):
+class BondCount(Component, dtype=np.uint8, within=(0, MOST_BONDS)):
     """How many bonds the cell has."""
 
 
@@ -86,7 +97,7 @@ class Rebonded(Component, dtype=np.bool_, default=True):
     """The cell's bonds have changed since the forces around it were worked out."""
 
 
-class Snapped(Component, dtype=np.bool_, scratch=True):
+class Snapped(Component, dtype=np.bool_):
     """The cell loses all its bonds at the end of this tick."""
 
 

@@ -20,11 +20,13 @@ from ...engine.public import (
     kernel,
     system,
 )
+from ..life import draw_lots, room_in
 from .bonds import unbond_all
 from .flags import flagged
 from .geometry import offset, round_torus, settle
 from .matter import (
     LEAST_ENERGY,
+    MOST_SPEED,
     Barrier,
     Cell,
     Colour,
@@ -65,16 +67,13 @@ class Emitters(NamedTuple):
 
 @kernel
 def release(cells: Emitters, cell: int, energy: float) -> int:
-    """Make a particle where a cell is, and return its row. The caller takes the energy away."""
+    """Return the row of a new particle at a cell, or -1. The caller takes the energy away."""
     particles, row = cells.particles, cells.nursery.claim(-1)
-    if row < 0:
-        # With no room for another, an older particle takes the energy, so that none is lost.
-        particles.energy[cell % cells.nursery.population()] += energy
-        return row
-    for axis in range(2):
-        particles.position[row, axis] = cells.position[cell, axis]
-        particles.velocity[row, axis] = cells.velocity[cell, axis]
-    particles.energy[row], particles.colour[row] = energy, cells.colour[cell]
+    if row >= 0:
+        for axis in range(2):
+            particles.position[row, axis] = cells.position[cell, axis]
+            particles.velocity[row, axis] = cells.velocity[cell, axis]
+        particles.energy[row], particles.colour[row] = energy, cells.colour[cell]
     return row
 
 
@@ -82,17 +81,21 @@ def release(cells: Emitters, cell: int, energy: float) -> int:
 def shed(cells: Emitters, cell: int, wanted: float, random: Random) -> None:
     """Throw off a particle, keeping at least 1 unit of energy."""
     energy = min(wanted, cells.energy[cell] - 1)
-    if energy <= 0:
+    first, stop = cells.nursery.counts[0], cells.nursery.population()
+    if energy <= 0 or (stop == first and not room_in(cells.nursery)):
         return
     cells.energy[cell] -= energy
     particles, row = cells.particles, release(cells, cell, energy)
-    if row >= 0:
-        vx = cells.velocity[cell, 0] + (random.uniform(0, 0) - 0.5) / 2
-        vy = cells.velocity[cell, 1] + (random.uniform(1, 0) - 0.5) / 2
-        ahead = 1.5 / max(math.hypot(vx, vy), 1e-9)
-        particles.velocity[row, 0], particles.velocity[row, 1] = vx, vy
-        x, y = cells.position[cell, 0] + vx * ahead, cells.position[cell, 1] + vy * ahead
-        settle(particles.position, cells.space, row, x, y)
+    if row < 0:  # one of those just made takes it: an older one may be spent
+        particles.energy[first + random.below(stop - first, 2, 0)] += energy
+        return
+    vx = cells.velocity[cell, 0] + (random.uniform(0, 0) - 0.5) / 2
+    vy = cells.velocity[cell, 1] + (random.uniform(1, 0) - 0.5) / 2
+    vx, vy = min(max(vx, -MOST_SPEED), MOST_SPEED), min(max(vy, -MOST_SPEED), MOST_SPEED)
+    ahead = 1.5 / max(math.hypot(vx, vy), 1e-9)
+    particles.velocity[row, 0], particles.velocity[row, 1] = vx, vy
+    x, y = cells.position[cell, 0] + vx * ahead, cells.position[cell, 1] + vy * ahead
+    settle(particles.position, cells.space, row, x, y)
 
 
 @system(Phase.PREPARE, on="cells")
@@ -107,10 +110,15 @@ def radiate(
 ) -> None:
     """Let cells lose a little energy as particles."""
     if radiation > 0:
+        glowing = np.empty(len(ids), np.bool_)
         for cell in range(len(ids)):
-            if random.uniform(ids[cell], 0) < _RADIATION_CHANCE and not barrier[cell]:
-                share = 2 * random.uniform(ids[cell], 1) * radiation / _RADIATION_CHANCE
-                shed(cells, cell, share * cells.energy[cell], random.fork(ids[cell], 2))
+            glowing[cell] = (random.uniform(ids[cell], 0) < _RADIATION_CHANCE) & ~barrier[cell]
+        rows = flagged(glowing)
+        if len(rows) > room_in(cells.nursery):
+            draw_lots(rows, random)
+        for cell in rows:
+            share = 2 * random.uniform(ids[cell], 1) * radiation / _RADIATION_CHANCE
+            shed(cells, cell, share * cells.energy[cell], random.fork(ids[cell], 2))
 
 
 @kernel
@@ -139,21 +147,21 @@ def fly(
         position[row, 0] = round_torus(position[row, 0] + particles.velocity[row, 0], space.width)
         position[row, 1] = round_torus(position[row, 1] + particles.velocity[row, 1], space.height)
         x, y = square_of(position, row, squares)
+        taken[y, x] = 0
+    for row in range(len(spent)):
+        x, y = square_of(position, row, squares)
         other, cell = taken[y, x] - 1, occupant(squares, x, y, 0)
-        if other >= 0:
+        if other >= 0 and not spent[other]:
             dx, dy = offset(position, space, row, other)
             if dx * dx + dy * dy < 0.5:
                 _merge(particles, row, other)
                 spent[row], particles.energy[row] = True, 0
                 continue
-        if cell >= 0 and not barrier[cell]:
+        if 0 <= cell < len(barrier) and not barrier[cell]:
             cell_energy[cell] += particles.energy[row]
             spent[row], particles.energy[row] = True, 0
         elif other < 0:
             taken[y, x] = row + 1
-    for row in range(len(spent)):
-        x, y = square_of(position, row, squares)
-        taken[y, x] = 0
 
 
 @system(Phase.LIVE)
@@ -168,7 +176,8 @@ def starve(
 
 @system(Phase.BIRTH)
 def dissolve_cells(dead: Write[Dead, Cell], body: Skeleton, cells: Emitters) -> None:
-    """Turn each dead cell into a particle."""
+    """Turn each dead cell into a particle. What there is no room for yet keeps its energy."""
     for cell in flagged(dead):
         unbond_all(body, cell)
-        release(cells, cell, cells.energy[cell])
+        if release(cells, cell, cells.energy[cell]) >= 0:
+            cells.energy[cell] = 0

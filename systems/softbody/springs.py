@@ -147,6 +147,8 @@ def damp_bonds(
         vx, vy = velocity[cell, 0], velocity[cell, 1]
         for slot in range(counts[cell]):
             other = np.uint32(bonds[cell, slot])
+            if other >= len(counts):  # a mod has just cut the bond
+                continue
             dx, dy = (velocity[other, 0] - vx) * share, (velocity[other, 1] - vy) * share
             vx, vy = vx + dx, vy + dy
             velocity[other, 0] -= dx

@@ -97,7 +97,7 @@ def within_reach(position: Array, space: Space, squares: Array, cell: int, found
             x = column - width if column >= width else column
             for seat in range(2):
                 other = occupant(squares, x, y, seat)
-                if other < 0:
+                if not 0 <= other < len(position):
                     break
                 dx, dy = offset(position, space, cell, other)
                 if other != cell and dx * dx + dy * dy <= REACH**2 and count < MOST_IN_REACH:

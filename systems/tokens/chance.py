@@ -16,6 +16,7 @@ from ...engine.public import (
     kernel,
     system,
 )
+from ..life import draw_lots, room_in
 from ..softbody.bonds import are_bonded, bond, distance
 from ..softbody.collisions import Partner
 from ..softbody.flags import flagged
@@ -144,10 +145,16 @@ def fuse(
     body: Skeleton,
     tokens: Tokens,
     nursery: Nursery[Token],
+    random: Random,
 ) -> None:
     """Bond the cells that met fast enough. Each starts an empty token if it can afford one."""
-    for cell in flagged(partner):
+    meeting = flagged(partner)
+    if 2 * len(meeting) > room_in(nursery):
+        draw_lots(meeting, random)
+    for cell in meeting:
         other, partner[cell] = partner[cell] - 1, 0
+        if other == cell or not 0 <= other < len(partner):
+            continue
         free = body.counts[cell] < max_bonds[cell] and body.counts[other] < max_bonds[other]
         if free and not are_bonded(body.bonds, cell, other):
             bond(body, cell, other, min(distance(body, cell, other), LONGEST_BOND), cell * 0)
@@ -168,10 +175,11 @@ def condense(
     random: Random,
 ) -> None:
     """Turn each particle that holds enough energy into a cell of random makeup."""
-    for row in range(len(ids)):
-        cell = nursery.claim(-1) if particles.energy[row] >= LEAST_ENERGY else -1
-        if cell < 0:
-            continue
+    rich = flagged((particles.energy >= LEAST_ENERGY) & ~spent)
+    if len(rich) > room_in(nursery):
+        draw_lots(rich, random)
+    for row in rich[: room_in(nursery)]:
+        cell = nursery.claim(-1)
         for axis in range(2):
             position[cell, axis] = particles.position[row, axis]
             velocity[cell, axis] = particles.velocity[row, axis]

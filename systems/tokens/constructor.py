@@ -13,12 +13,15 @@ from ...engine.public import (
     Nursery,
     Param,
     Phase,
+    Random,
     Read,
     Write,
     kernel,
     system,
 )
+from ..life import draw_lots, room_in
 from ..softbody.bonds import are_bonded, bond, insert_end, remove_end, slot_of
+from ..softbody.flags import flagged
 from ..softbody.geometry import bearing, direction, offset, settle
 from ..softbody.matter import (
     CELL_ENERGY,
@@ -207,6 +210,14 @@ def _refusal(
     return Built.SUCCESS
 
 
+@kernel(allocates=True)
+def _on_constructors(tokens: Tokens, count: int) -> Array:
+    building = np.empty(count, np.bool_)
+    for token in range(count):
+        building[token] = is_on(tokens, token, Job.CONSTRUCTOR)
+    return flagged(building)
+
+
 @system(Phase.INTERACT)
 def construct(
     tokens: Tokens,
@@ -216,15 +227,17 @@ def construct(
     cells: _Site,
     squares: Read[Squares],
     detached: Emit[Detached],
+    random: Random,
     inherit_builder_colour: Annotated[
         bool, Param(help="a new cell takes its constructor's colour, not the token's")
     ] = False,
 ) -> None:
     """Build a cell for each token on a constructor that asks for one and can pay."""
     found = np.empty(MOST_IN_REACH, np.int64)
-    for token in range(token_nursery.population()):
-        if not is_on(tokens, token, Job.CONSTRUCTOR):
-            continue
+    building = _on_constructors(tokens, token_nursery.population())
+    if len(building) > room_in(cells.nursery):
+        draw_lots(building, random)
+    for token in building:
         builder, memory = tokens.host[token] + 0, tokens.memory[token]
         if memory[At.CONSTR_IN] % 2 == 0:
             memory[At.CONSTR_OUT] = Built.SUCCESS.value

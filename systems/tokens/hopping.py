@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.public import Array, Dead, Nursery, Phase, Read, Write, kernel, system
+from ...engine.public import Array, Dead, Nursery, Phase, Random, Read, Write, kernel, system
+from ..life import draw_lots, room_in
 from ..softbody.matter import LEAST_ENERGY, MOST_BONDS, Bonds, Cell, Energy
 from ..softbody.particles import Emitters, release
 from .state import (
@@ -33,6 +34,23 @@ class _Network(NamedTuple):
     visits: Write[Visits, Cell]
 
 
+@kernel(inline=True)
+def _admits(cells: _Network, cell: int, branch: int) -> bool:
+    return bool(cell >= 0 and cells.branch[cell] == branch and not cells.blocked[cell])
+
+
+@kernel
+def _copies_wanted(tokens: Tokens, cells: _Network, count: int) -> int:
+    copies = 0
+    for token in range(count):
+        host, ways = tokens.host[token], 0
+        for slot in range(MOST_BONDS if host >= 0 else 0):
+            wanted = (tokens.memory[token, At.BRANCH_NUMBER] + 1) % BRANCHES
+            ways += _admits(cells, cells.bonds[host, slot], wanted)
+        copies += max(ways - 1, 0)
+    return copies
+
+
 @kernel
 def _hop(
     tokens: Tokens,
@@ -47,8 +65,7 @@ def _hop(
     wanted = (tokens.memory[token, At.BRANCH_NUMBER] + 1) % BRANCHES
     for slot in range(MOST_BONDS):
         cell = cells.bonds[host, slot]
-        fits = cell >= 0 and cells.branch[cell] == wanted and not cells.blocked[cell]
-        if fits and arrivals[cell] < _MOST_ARRIVALS:
+        if _admits(cells, cell, wanted) and arrivals[cell] < _MOST_ARRIVALS:
             targets[count] = cell
             count += 1
     if count == 0 or tokens.energy[token] < LEAST_TOKEN_ENERGY:
@@ -72,10 +89,20 @@ def _hop(
 
 
 @system(Phase.STEER)
-def hop(tokens: Tokens, nursery: Nursery[Token], gone: Write[Dead, Token], cells: _Network) -> None:
+def hop(
+    tokens: Tokens,
+    nursery: Nursery[Token],
+    gone: Write[Dead, Token],
+    cells: _Network,
+    random: Random,
+) -> None:
     """Move each token to every bonded cell with the next branch number. One with none vanishes."""
     arrivals, targets = np.zeros(len(cells.branch), np.uint8), np.empty(MOST_BONDS, np.int64)
-    for token in range(nursery.population()):
+    turns: Array = np.arange(nursery.population())
+    room = room_in(nursery)
+    if (MOST_BONDS - 1) * len(turns) > room and _copies_wanted(tokens, cells, len(turns)) > room:
+        draw_lots(turns, random)
+    for token in turns:
         host = tokens.host[token]
         if host < 0 or not _hop(tokens, nursery, cells, token, arrivals, targets):
             if host >= 0:
@@ -119,7 +146,7 @@ def guide_energy(tokens: Tokens, energy: Write[Energy, Cell]) -> None:
 @system(Phase.BIRTH)
 def dissolve_tokens(
     host: Read[Host, Token],
-    energy: Read[Energy, Token],
+    energy: Write[Energy, Token],
     gone: Write[Dead, Token],
     dead: Read[Dead, Cell],
     cells: Emitters,
@@ -127,5 +154,6 @@ def dissolve_tokens(
     """Turn the tokens on dead cells into particles."""
     for token in range(len(host)):
         if host[token] >= 0 and (dead[host[token]] or gone[token]):
-            release(cells, host[token] + 0, energy[token])
+            if release(cells, host[token] + 0, energy[token]) >= 0:
+                energy[token] = 0
             gone[token] = True

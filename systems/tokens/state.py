@@ -31,11 +31,11 @@ class Job(enum.IntEnum):
 JOBS = len(Job)
 
 
-class Function(Component, dtype=np.uint8, default=Job.INERT, within=Job):
+class Function(Component, dtype=np.uint8, default=Job.INERT, within=Job, inherit=True):
     """What the cell does when a token arrives."""
 
 
-class Branch(Component, dtype=np.uint8, within=(0, BRANCHES - 1)):
+class Branch(Component, dtype=np.uint8, within=(0, BRANCHES - 1), inherit=True):
     """Tokens hop to the cell from those numbered one less."""
 
 
@@ -43,19 +43,19 @@ class Blocked(Component, dtype=np.bool_):
     """The cell admits no token. This marks a construction site."""
 
 
-class Program(Component, dtype=np.uint8, shape=PROGRAM_BYTES):
+class Program(Component, dtype=np.uint8, shape=PROGRAM_BYTES, inherit=True):
     """Fixed bytes: a computation cell's machine code."""
 
 
-class ProgramLength(Component, dtype=np.uint8, within=(0, PROGRAM_BYTES)):
+class ProgramLength(Component, dtype=np.uint8, within=(0, PROGRAM_BYTES), inherit=True):
     """How many of the program's bytes count."""
 
 
-class CellMemory(Component, dtype=np.uint8, shape=CELL_BYTES):
+class CellMemory(Component, dtype=np.uint8, shape=CELL_BYTES, inherit=True):
     """Bytes that last from one token to the next."""
 
 
-class MemoryLength(Component, dtype=np.uint8, within=(0, CELL_BYTES)):
+class MemoryLength(Component, dtype=np.uint8, within=(0, CELL_BYTES), inherit=True):
     """How many bytes of the cell's memory a scanner reads."""
 
 
@@ -71,15 +71,15 @@ class Token(Tag):
     """Marks the tokens."""
 
 
-class Host(Component, link=Cell):
+class Host(Component, link=Cell, inherit=True):
     """The cell that the token is on."""
 
 
-class Source(Component, link=Cell):
+class Source(Component, link=Cell, inherit=True):
     """The cell that the token came from."""
 
 
-class Memory(Component, dtype=np.uint8, shape=TOKEN_BYTES):
+class Memory(Component, dtype=np.uint8, shape=TOKEN_BYTES, inherit=True):
     """The bytes that cells read their orders from and write their results to."""
 
 

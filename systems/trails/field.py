@@ -20,7 +20,7 @@ def trail_shape(space: Space, colonies: Colonies, resolution: Resolution) -> tup
     return colonies, rows, columns
 
 
-class Trail(Field, shape=trail_shape):
+class Trail(Field, shape=trail_shape, within=(-1e12, 1e12)):
     """The strength of each colony's trace in each square."""
 
 

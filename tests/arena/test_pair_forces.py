@@ -60,12 +60,20 @@ def test_the_fast_forces_match_a_plain_twin(seed, count, size, boundary, spread,
 
 @pytest.mark.parametrize(
     ("radii", "push"),
-    [(0, 0), (0.5, 0.015), (1, 0), (1.25, -0.0015), (1.5, -0.003), (1.75, -0.0015), (2.1, 0)],
+    [(0.5, 0.015), (1, 0), (1.25, -0.0015), (1.5, -0.003), (1.75, -0.0015), (2.1, 0)],
 )
 def test_a_pair_follows_the_force_law(radii, push):
     pair = np.array([[4.8, 5.5], [4.8 + radii * RADIUS, 5.5]])
     forces = forces_on(pair, Space(10, 10), stickiness=0.5)
     np.testing.assert_allclose(forces, [[-push, 0], [push, 0]], atol=1e-7)
+
+
+def test_cells_on_one_spot_push_apart_along_a_line_drawn_by_the_dice():
+    spots = np.repeat(np.mgrid[1:30:3, 1:30:3].reshape(2, -1).T + 0.5, 2, axis=0)
+    forces = forces_on(spots, Space(32, 32)) @ [1, 1j]
+    np.testing.assert_allclose(abs(forces), REPULSION, rtol=1e-5)
+    np.testing.assert_array_equal(forces[::2], -forces[1::2])
+    assert abs(np.mean((forces / REPULSION) ** 2)) < 0.25, "no axis is favoured"
 
 
 def test_a_cell_meets_only_the_first_of_a_crowd_however_large():

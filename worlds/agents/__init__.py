@@ -15,12 +15,13 @@ from ...systems.chronicle.generations import tell_of_generations
 from ...systems.habitat.climate import draw_climate, drift_climate
 from ...systems.habitat.growth import grow_and_decay
 from ...systems.life import Age, Generation
-from ...systems.metabolism.carrion import die, rot
+from ...systems.metabolism.carrion import butcher, die, lay_out_corpses, rot
 from ...systems.metabolism.stomachs import feed
 from ...systems.metabolism.wear import forget_harm, wear
 from ...systems.physics.contacts import touch
 from ...systems.physics.wheels import act
 from ...systems.replication.litters import LineageType, conceive, give_birth, mutate_living
+from ...systems.replication.newcomers import take_in_latecomers, take_in_newborn
 from ...systems.replication.spawning import spawn_founders
 from ...systems.sensing.senses import sense
 from . import look, map_view, metrics, narration, setup, terrain, tools
@@ -62,6 +63,7 @@ WORLD = with_chronicle(
         systems=[
             # The map changes, and founders arrive.
             drift_climate,
+            take_in_latecomers,
             spawn_founders,
             setup.sort_agents,
             grow_and_decay,
@@ -79,8 +81,11 @@ WORLD = with_chronicle(
             mutate_living,
             conceive,
             rot,
+            take_in_newborn,
             give_birth,
             die,
+            butcher,
+            lay_out_corpses,
             # The observer's part.
             narration.tell_of_evolution,
             tell_of_generations,

@@ -13,6 +13,7 @@ import numpy as np
 from ...assets import ASSETS
 from ...engine.files.disk import read_toml
 from ...engine.public import (
+    Array,
     Imported,
     InputError,
     Param,
@@ -21,9 +22,11 @@ from ...engine.public import (
     ReadPool,
     Simulation,
     Space,
+    kernel,
     system,
 )
 from ...presets import PRESETS
+from ...systems.anatomy.body import Body, State
 from ...systems.anatomy.genes import HIGHEST, LOWEST, Diet, Ears, Eyes, Gene, Genes
 from ...systems.anatomy.genome import Genome
 from ...systems.anatomy.nerves import (
@@ -35,10 +38,9 @@ from ...systems.anatomy.nerves import (
     Knob,
     Wiring,
 )
-from ...systems.chronicle import Lineage
 from ...systems.habitat.cells import CELL
 from ...systems.habitat.climate import Climate, temperatures
-from ...systems.replication.litters import LineageType, MaxAgents, found_lineage, is_of_type
+from ...systems.replication.litters import MaxAgents, join_lineage
 from ...systems.replication.spawning import (
     Founders,
     Point,
@@ -114,14 +116,7 @@ def _imported(scene: Any) -> list[Genome]:
 
 def introduce(sim: Simulation, genome: Genome, place: Point, rng: np.random.Generator) -> None:
     """Add a copy of a known genome. It joins the lineage of its kind, if there is one."""
-    agents = sim["agents"]
-    row = settle(sim, genome, place, rng)
-    kin = np.flatnonzero(is_of_type(genome.genes, agents[LineageType][:row]))
-    if len(kin):
-        for shared in (Lineage, LineageType):
-            agents[shared][row] = agents[shared][kin[0]]
-    else:
-        found_lineage(sim, row)
+    join_lineage(sim, settle(sim, genome, place, rng))
 
 
 def import_agents(path: Path, _settings: Mapping[str, Any]) -> Imported:
@@ -135,17 +130,32 @@ def check(
     eyes: Read[Eyes],
     ears: Read[Ears],
     boxes: Read[Boxes],
+    body: Read[Body],
     wiring: ReadPool[Wiring],
 ) -> None:
     if (eyes[..., 1] > np.float32(np.pi / 2)).any():
-        raise ValueError("an eye's half-angle must be at most π/2")
-    if (ears[..., 1:] > 1).any() or (abs(boxes[:, Knob.DAMPING] - 0.5) > 0.5).any():
-        raise ValueError("tones and damping must lie between 0 and 1")
+        raise ValueError("eyes: a half-angle must be at most π/2")
+    if (ears[..., 1:] > 1).any():
+        raise ValueError("ears: tones must lie between 0 and 1")
+    if (abs(boxes[:, Knob.DAMPING] - 0.5) > 0.5).any():
+        raise ValueError("boxes: damping must lie between 0 and 1")
+    if (body[:, State.EXHAUSTION] < 0).any():
+        raise ValueError("body: exhaustion cannot be negative")
     for gene in np.flatnonzero(((genes < LOWEST) | (genes > HIGHEST)).any(axis=0)).tolist():
         name = Gene(gene).name.lower()
-        raise ValueError(f"{name} must lie between {LOWEST[gene]:g} and {HIGHEST[gene]:g}")
-    used = wiring.data[: wiring.top[0]]
-    if (used["signal"] >= SIGNALS).any() or (used["target"] >= BOXES).any():
-        raise ValueError("a connection leads outside its brain")
-    if (abs(used["weight"]) > MOST_WEIGHT).any() or (wiring.spans[:, 1] > MOST_CONNECTIONS).any():
-        raise ValueError("a brain has too many connections, or too heavy a weight")
+        raise ValueError(f"genes: {name} must lie between {LOWEST[gene]:g} and {HIGHEST[gene]:g}")
+    signal, target, heavy = _greatest(wiring.data[: wiring.top[0]])
+    if signal >= SIGNALS or target >= BOXES:
+        raise ValueError("wiring: a connection leads outside its brain")
+    if heavy or (wiring.spans[:, 1] > MOST_CONNECTIONS).any():
+        raise ValueError("wiring: a brain has too many connections, or too heavy a weight")
+
+
+@kernel
+def _greatest(wiring: Array) -> tuple[int, int, bool]:
+    """The highest signal and target, and whether any weight is too heavy."""
+    signal, target, heavy = np.uint8(0), np.uint8(0), False
+    for k in range(len(wiring)):
+        signal, target = max(signal, wiring[k]["signal"]), max(target, wiring[k]["target"])
+        heavy |= abs(wiring[k]["weight"]) > np.float32(MOST_WEIGHT)
+    return int(signal), int(target), heavy

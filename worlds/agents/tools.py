@@ -17,10 +17,9 @@ from ...engine.public import (
     action,
     tool,
 )
-from ...systems.anatomy.body import FULL_HEALTH, Cause, Food, Health, Mutated
+from ...systems.anatomy.body import FULL_HEALTH, Food, Health, Mutated
 from ...systems.anatomy.genes import Diet, Gene, Genes
 from ...systems.anatomy.genome import Genome
-from ...systems.brains.box_heredity import mutate_brain
 from ...systems.habitat.cells import (
     BEACH,
     DEEP,
@@ -31,11 +30,15 @@ from ...systems.habitat.cells import (
     Larder,
 )
 from ...systems.life import Age, Generation
-from ...systems.metabolism.carrion import Mortals, butcher
 from ...systems.places import rows_under, squares_under
-from ...systems.replication.litters import Heredity, announce, bear_litter
+from ...systems.replication.litters import (
+    Heredity,
+    announce,
+    bear_litter,
+    mutate_genome,
+    queue_for_birth,
+)
 from ...systems.replication.spawning import Founders, spawn_founder, stomachs
-from ...systems.replication.traits import mutate_traits
 from .agent_files import from_data, to_data
 from .setup import introduce
 
@@ -133,9 +136,9 @@ def heal(sim: Simulation, brush: Brush) -> None:
 @tool(radius=20.0, drag=False)
 def breed(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
     """Make agents bud a litter now, at no cost to their health."""
-    for row in _touched(sim, brush):
-        agents, first = sim["agents"], len(sim["agents"])
-        health = agents[Health][row]
+    agents, mothers = sim["agents"], _touched(sim, brush)
+    for row in queue_for_birth(agents, mothers, rng):
+        first, health = len(agents), agents[Health][row]
         bear_litter(sim, row, -1, rng, rules)
         agents[Health][row] = agents[Health][first:] = health
 
@@ -145,18 +148,15 @@ def mutate(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
     """Change agents' brains and genes as much as a birth would."""
     for row in _touched(sim, brush):
         genome = Genome.of(sim["agents"], row)
-        mutate_brain(genome, rng, rules.sprouting)
-        mutate_traits(genome, rng, rules.species_drift)
+        mutate_genome(genome, rng, rules)
         genome.give_to(sim["agents"], row)
         announce(sim, Mutated, row)
 
 
 @tool(radius=40.0)
-def kill(sim: Simulation, brush: Brush, mortals: Mortals) -> None:
+def kill(sim: Simulation, brush: Brush) -> None:
     """Kill agents, which leave meat."""
-    for row in _touched(sim, brush):
-        remains = butcher(mortals, row, Cause.PLAYER.value)
-        sim["corpses"].spawn(1, position=mortals.position[row], remains=remains)
+    sim["agents"].kill(_touched(sim, brush))
 
 
 def _select_highest(sim: Simulation, values: Array) -> None:

@@ -9,6 +9,8 @@ Kinematic self-replication was found in xenobots by Kriegman, Blackiston, Levin 
 (PNAS 118, 2021); this flat version follows a web experiment, the Replication Arena.
 """
 
+from typing import Any
+
 from ...assets import asset_text
 from ...engine.public import Heading, Population, Position, World
 from ...presets import PRESETS
@@ -21,6 +23,7 @@ from ...systems.hatching.heredity import (
     count_generations,
     join_family,
     round_up,
+    take_in_latecomers,
 )
 from ...systems.hatching.piles import scan_piles
 from ...systems.hatching.sweeping import sweep_cells
@@ -35,19 +38,38 @@ from ...systems.hatching.swimming import (
     turn_bots,
 )
 from ...systems.life import Generation
-from ...systems.physics.brownian import LastPosition, drift_and_jiggle
+from ...systems.physics.brownian import LastPosition, drift_and_jiggle, part_still_cells
 from ...systems.physics.pair_forces import Force, PushBySlot, feel_contacts, stick_and_repel
 from . import look, metrics, overlays, tools
-from .dish import BOT_RADIUS, CELL_RADIUS, DISH, MOST_BOTS, MOST_CELLS, TICKS_A_SECOND, fill_dish
+from .dish import (
+    BOT_RADIUS,
+    CELL_RADIUS,
+    DISH,
+    MOST_BOTS,
+    MOST_CELLS,
+    TICKS_A_SECOND,
+    check,
+    fill_dish,
+)
 from .experiments import EXPERIMENTS
 from .narration import tell_of_hatches
 
-_SIZES = {"cell_radius": CELL_RADIUS, "bot_radius": BOT_RADIUS}
+_FIXED = {"cell_radius": CELL_RADIUS, "bot_radius": BOT_RADIUS, "part_coincident": False}
+
+
+def _fitted(part: Any) -> Any:
+    """Given those of the dish's constants that it reads."""
+    names = _FIXED.keys() & {parameter.name for parameter in part.parameters}
+    return part.using(fixed={name: _FIXED[name] for name in sorted(names)})
+
+
 _SYSTEMS = (
     # Cells cling and jiggle, and bots swim.
+    take_in_latecomers,
     carve_mouths,
     stick_and_repel,
     feel_contacts,
+    part_still_cells,
     turn_bots,
     drift_and_jiggle,
     swim,
@@ -86,13 +108,14 @@ _ARENA = World(
         ),
     },
     setup=[fill_dish],
-    systems=[system.using(fixed=_SIZES) for system in _SYSTEMS],
+    check=check,
+    systems=[_fitted(system) for system in _SYSTEMS],
     metrics=metrics.METRICS,
     charts=["generations", "largest_pile"],
     chart_every=15,
     status=metrics.status,
     layers=[look.dish, look.cells, look.ripening, look.bots],
-    overlays=[overlays.piles.using(fixed=_SIZES), overlays.density, overlays.last_toucher],
+    overlays=[_fitted(overlays.piles), overlays.density, overlays.last_toucher],
     background="#06090f",
     tools=[tools.drop_cells, tools.drop_bot, tools.steer],
     pick=tools.pick,

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import numpy as np
 
-from ...engine.public import Array, Boundary, Param, Simulation, Space
+from ...engine.public import Array, Boundary, Param, Read, Simulation, Space
+from ...systems.hatching.components import Piles
 from ...systems.hatching.heredity import CarvedMouth, MouthDegrees
 from ...systems.hatching.swimming import FASTEST_ARC, SLOWEST_ARC
 from ...systems.physics.scattering import in_disc
@@ -48,3 +49,10 @@ def fill_dish(
     add_bots(sim, rng, in_disc(rng, parents, _STARTING_CIRCLE), mouth, sculpted=True)
     sim["cells"].spawn(cells, position=in_disc(rng, cells, 1.0))
     sim[CarvedMouth][0] = mouth
+
+
+def check(piles: Read[Piles]) -> None:
+    if max(abs(piles[part]).max() for part in ("x", "y", "radius")) > DISH.width:
+        raise ValueError("piles must lie in the dish")
+    if piles["mass"].min() < 0:
+        raise ValueError("piles cannot have a negative mass")

@@ -2,14 +2,13 @@
 
 from ...engine.public import Chronicle, Clock, Happened, Id, Phase, Read, system
 from ...systems.hatching.components import Hatched
-from ...systems.hatching.piles import SCAN_TICKS
 from ...systems.life import Generation
 from .dish import TICKS_A_SECOND
 
 _LULL_SECONDS = 60
 
 
-@system(Phase.RECORD, every=SCAN_TICKS)
+@system(Phase.RECORD)
 def tell_of_hatches(
     chronicle: Chronicle,
     clock: Clock,
@@ -21,7 +20,9 @@ def tell_of_hatches(
     for child, parent, _, _, cells in hatched.tolist():
         number = int(generation[ids == child].max(initial=0))
         kind, text = "hatch", f"{chronicle.name_of(child)} hatches from {cells:,.0f} cells"
-        if parent < 0:
+        if not cells:
+            text = f"{chronicle.name_of(child)} is born to {chronicle.name_of(parent)}."
+        elif parent < 0:
             text += " that no bot had touched."
         elif chronicle.first(f"arena.generation.{number}"):
             kind = "generation"

@@ -23,7 +23,7 @@ from ...systems.tokens.interpreter import compute
 from ...systems.tokens.muscle import flex
 from ...systems.tokens.scanner import scan
 from ...systems.tokens.sensor import sense
-from . import census, editing, look, metrics, overlays, setup, soundness, storage, tools
+from . import census, editing, look, metrics, mortality, overlays, setup, soundness, storage, tools
 from .experiments import EXPERIMENTS
 from .narration import tell_of_births
 
@@ -61,7 +61,6 @@ WORLD = with_chronicle(
         systems=[
             # Collisions, and what strikes by chance.
             storage.sort_cells,
-            bonds.mend_bonds,
             squares.find_homes,
             squares.map_cells,
             particles.radiate,
@@ -72,6 +71,7 @@ WORLD = with_chronicle(
             particles.fly,
             # Tokens hop, and bodies move.
             hopping.hop,
+            bonds.mend_bonds,
             springs.refresh_forces,
             springs.advance,
             springs.strain_bonds,
@@ -94,6 +94,8 @@ WORLD = with_chronicle(
             hopping.dissolve_tokens,
             particles.dissolve_cells,
             chance.condense,
+            mortality.let_go,
+            mortality.dissolve_the_killed,
             # The observer's part.
             census.register_births,
             storage.sink_dead_cells,

@@ -12,6 +12,8 @@ from ...engine.public import (
     Event,
     Happened,
     Id,
+    InputError,
+    Newborn,
     Phase,
     Position,
     Read,
@@ -86,7 +88,6 @@ def enrol(sim: Simulation, members: Array, parent: int = -1, name: str | None = 
         position=cells[Position][first],
         design=design,
         birth_size=len(members),
-        generation=machines[Generation][parent] + 1 if parent >= 0 else 0,
     ).start
     if parent >= 0:
         # A child that fell short of a whole parent is a mishap, not yet a variant.
@@ -122,8 +123,19 @@ def is_closed(cells: Table, members: Array) -> bool:
 
 
 @system(Phase.BIRTH)
-def register_births(sim: Simulation, detached: Happened[Detached]) -> None:
+def register_births(
+    sim: Simulation,
+    detached: Happened[Detached],
+    newborn: Newborn,
+    sizes: Read[BirthSize],
+    top: Write[TopGeneration],
+) -> None:
     """Count each body that leaves its constructor with a token as a birth."""
+    if not all(sizes[row] for row in newborn):
+        raise InputError(
+            "a mod has added a machine with no cells. A machine is born only when a constructor "
+            'lets go of it: ask for Births on="cells", or use the Stamp tool.'
+        )
     for last, builder, x, y, _ in detached.tolist():
         cells, machines = sim["cells"], sim["machines"]
         last, builder = cells.row_of(last), cells.row_of(builder)
@@ -139,7 +151,7 @@ def register_births(sim: Simulation, detached: Happened[Detached]) -> None:
         sim.emit(Born, machines[Id][child], x, y, elder, closed)
         if closed:
             sim.emit(BornClosed, machines[Id][child], x, y)
-        sim[TopGeneration][0] = max(sim[TopGeneration][0], generation)
+        top[0] = max(top[0], generation)
 
 
 @system(Phase.RECORD, every=20)

@@ -30,7 +30,6 @@ from ...systems.tokens.state import (
     Body,
     Branch,
     Function,
-    Host,
     Job,
     Memory,
     MemoryLength,
@@ -43,7 +42,7 @@ from .blueprint import SETTINGS, angles_as_drawn, checked_setting
 from .blueprint_files import parse_blueprint
 from .census import enrol, machine_of
 from .stamping import Workshop
-from .tools import remove_cells
+from .tools import remove_cells, take_out_tokens
 
 _GRIP = 0.7
 _CHAIN_REACH = 1.8
@@ -207,8 +206,7 @@ def set_token(sim: Simulation, *, token: int, address: int, value: int) -> None:
 @action()
 def remove_tokens(sim: Simulation, *, cell: int) -> None:
     """Remove every token from the machine that a cell is part of."""
-    members = list(cluster_of(sim["cells"], cell_row(sim, cell)))
-    sim["tokens"].kill(np.isin(sim["tokens"][Host], members))
+    take_out_tokens(sim, list(cluster_of(sim["cells"], cell_row(sim, cell))))
 
 
 @action()

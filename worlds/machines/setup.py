@@ -56,6 +56,7 @@ def stock(
     food: Food,
 ) -> None:
     if sim.scene is not None:
+        parse_blueprint(sim.scene)
         workshop.carried = sim.scene
     kinds = ((founder, start.machines), (start.companion, start.companions))
     stand_ins = {} if workshop.carried else {Model.CARRIED: Model.LOOP}

@@ -1,21 +1,45 @@
-"""Refuses a saved world whose bonds would lead a kernel astray."""
+"""Refuses state that would lead a kernel astray."""
 
-import numpy as np
+from ...engine.public import Array, Id, Read, Simulation, Space, kernel
+from ...systems.softbody.matter import MOST_BONDS, MOST_ENERGY, BondCount, Bonds, Energy
+from ...systems.softbody.squares import Home
 
-from ...engine.public import Simulation
-from ...systems.softbody.matter import MOST_BONDS, BondCount, Bonds
-from .blueprint_files import parse_blueprint
-from .stamping import Workshop
+_FAULTS = (
+    "bonds: cell {} lists a bond past its bond_count",
+    "bonds: a bond must join two cells, and be listed once at each; one of cell {} is not",
+)
 
 
-def check(sim: Simulation, workshop: Workshop) -> None:
-    bonds, counts = sim["cells"][Bonds], sim["cells"][BondCount]
-    rows, slots = np.nonzero(bonds >= 0)
-    others = bonds[rows, slots]
-    if (counts > MOST_BONDS).any() or (slots >= counts[rows]).any():
-        raise ValueError("a cell's bonds do not match its bond count")
-    if (others == rows).any() or ((bonds[others] == rows[:, None]).sum(axis=1) != 1).any():
-        raise ValueError("a bond must join two cells, and be listed once at each")
-    for table in (sim.scene, workshop.carried or None):
-        if table is not None:
-            parse_blueprint(table)
+def check(
+    bonds: Read[Bonds],
+    counts: Read[BondCount],
+    homes: Read[Home],
+    ids: Read[Id],
+    space: Space,
+    sim: Simulation,
+) -> None:
+    """A bond may be -1 at both ends, which cuts it."""
+    row, fault = _first_fault(bonds, counts)
+    if row >= 0:
+        raise ValueError(_FAULTS[fault].format(ids[row]))
+    if len(homes) and (homes[:, 0].max() >= space.width or homes[:, 1].max() >= space.height):
+        raise ValueError("home must be a square of the world")
+    if sum(table[Energy].sum() for table in sim.tables.values() if Energy in table) > MOST_ENERGY:
+        raise ValueError(f"energy must sum to at most {MOST_ENERGY:g}")
+
+
+@kernel
+def _first_fault(bonds: Array, counts: Array) -> tuple[int, int]:
+    for row in range(len(counts)):
+        for slot in range(MOST_BONDS):
+            other = bonds[row, slot]
+            if other < 0:
+                continue
+            if slot >= counts[row]:
+                return row, 0
+            ends = 0
+            for far in range(MOST_BONDS if other < len(counts) else 0):
+                ends += bonds[other, far] == row
+            if other == row or ends != 1:
+                return row, 1
+    return -1, 0

@@ -68,6 +68,8 @@ class Workshop(Record):
             raise ValueError("its cell code does not match its programs")
         if type(self.held) is not int:
             raise ValueError("its workshop is damaged")
+        if self.carried:
+            parse_blueprint(self.carried)
 
 
 def place(sim: Simulation, blueprint: Blueprint, centres: ArrayLike, turns: ArrayLike) -> Array:

@@ -10,7 +10,7 @@ from ...systems.physics.scattering import in_disc
 from ...systems.places import distances, rows_under
 from ...systems.softbody.bonds import unbond_all
 from ...systems.softbody.collisions import CONTACT
-from ...systems.softbody.matter import Skeleton, Velocity
+from ...systems.softbody.matter import Energy, Skeleton, Velocity
 from ...systems.softbody.springs import TOP_SPEED
 from ...systems.tokens.state import Host
 from .anatomy import nearest_cell
@@ -31,8 +31,17 @@ def remove_cells(sim: Simulation, body: Skeleton, rows: list[int]) -> None:
     """Take cells and their tokens out of the world, energy and all."""
     for row in rows:
         unbond_all(body, row)
+    take_out_tokens(sim, rows)
+    sim["cells"][Energy][rows] = 0
     sim["cells"].kill(rows)
-    sim["tokens"].kill(np.isin(sim["tokens"][Host], rows))
+
+
+def take_out_tokens(sim: Simulation, cells: list[int]) -> None:
+    """Remove the tokens on these cells, energy and all."""
+    tokens = sim["tokens"]
+    riding = np.isin(tokens[Host], cells)
+    tokens[Energy][riding] = 0
+    tokens.kill(riding)
 
 
 @tool(name="food", radius=6)
