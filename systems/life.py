@@ -5,7 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.ecs.signature import flatten
+from ..engine.ecs.components import ON_DEMAND
+from ..engine.ecs.signature import Role, flatten
+from ..engine.ecs.system import System
 from ..engine.public import (
     Array,
     Component,
@@ -13,6 +15,7 @@ from ..engine.public import (
     Field,
     Nursery,
     Phase,
+    Population,
     Random,
     Read,
     World,
@@ -28,7 +31,32 @@ COUNT = (0, 1 << 60)
 
 
 class Age(Component, dtype=np.int64, within=COUNT):
-    """Ticks lived, as counted by whichever system ages its table."""
+    """Ticks lived. It counts by itself in a table where no system counts it."""
+
+    @classmethod
+    def equip(cls, world: World, table: str) -> World:
+        population = world.tables[table]
+        if any(_ages(part, table, population) for part in world.systems):
+            return world
+        grown = replace(population, components=[*population.components, AgeAtDawn])
+        first, last = (
+            s.using(on=table, name=f"{s.name}_in_{table}") for s in (note_ages, grow_older)
+        )
+        tables, systems = {**world.tables, table: grown}, [first, *world.systems, last]
+        return replace(world, tables=tables, systems=systems)
+
+
+class AgeAtDawn(Component, dtype=np.int64, default=-1, scratch=True):
+    """Its age when the tick began, or -1 for a newborn."""
+
+
+def _ages(part: System, table: str, population: Population) -> bool:
+    """Whether a system's signature says that it writes this table's `Age`."""
+    needs, held = list(flatten(part.needs)), {*population.components, *ON_DEMAND}
+    own = (n.kind for n in needs if n.role in (Role.COLUMN, Role.POOL) and not n.other)
+    runs_here = part.on in (None, table) and all(k in held or table in k.on for k in own)
+    writing = (need for need in needs if need.kind is Age and need.writes)
+    return any(need.other in held if need.other else runs_here for need in writing)
 
 
 class Generation(Component, dtype=np.int64, within=COUNT, inherit=True):
@@ -57,6 +85,20 @@ class Born(Event):
 
 class Killed(Event):
     """`subject` killed `other`."""
+
+
+@system(Phase.PREPARE)
+def note_ages(age: Read[Age], at_dawn: Write[AgeAtDawn]) -> None:
+    """Remember each age, since plain Python may count it without saying so."""
+    for i in range(len(age)):
+        at_dawn[i] = age[i]
+
+
+@system(Phase.RECORD)
+def grow_older(age: Write[Age], at_dawn: Read[AgeAtDawn]) -> None:
+    """Add a tick to each age that nothing else has changed."""
+    for i in range(len(age)):
+        age[i] += age[i] == at_dawn[i] < COUNT[1]
 
 
 @system(Phase.RECORD)

@@ -1,9 +1,13 @@
-"""`Generation` and `Lineage` work on whatever table a mod gives them to."""
+"""`Age`, `Generation` and `Lineage` work on whatever table a mod gives them to."""
 
 import pytest
 
 import animalcule
 from animalcule.engine.chronicle.export import phylogeny_newick
+from animalcule.engine.files.catalogue import Catalogue
+from animalcule.engine.mods.joining import with_mods
+from animalcule.presets import GALLERY_ORDER
+from animalcule.systems.life import Age
 
 MITES = """
 import animalcule as ac
@@ -36,6 +40,33 @@ def test_a_mod_s_table_has_generations_and_a_family_tree(name, tmp_path):
     tree = sim.record(animalcule.Chronicle).lineages
     assert [tree[founder].members for founder in sim["mites"]["id"][:2].tolist()] == [1, 121]
     assert phylogeny_newick(sim).count("NHX") == 2 + (name == "arena")
+
+
+@animalcule.system(animalcule.Phase.LIVE, python=True)
+def age_openly(age: animalcule.Write[Age], clock: animalcule.Clock):
+    age += 2 * (clock.tick % 2)
+
+
+@animalcule.system(animalcule.Phase.LIVE)
+def age_quietly(sim: animalcule.Simulation):
+    sim["mites"]["age"][:] += 1
+
+
+@pytest.mark.parametrize("systems", [[], [age_openly], [age_quietly]])
+def test_age_is_counted_once_whoever_counts_it(systems):
+    tables = {"mites": animalcule.Population([Age])}
+    space = animalcule.Space(1, 1)
+    world = animalcule.World(name="jar", space=space, tables=tables, setup=[], systems=systems)
+    sim = animalcule.load(world)
+    for ticks in (4, 2):
+        sim["mites"].spawn(1)
+        sim.step(ticks)
+    assert sim["mites"]["age"].tolist() == [6, 2]
+
+
+def test_the_installed_worlds_lack_nothing():
+    for name in GALLERY_ORDER:
+        assert with_mods(Catalogue()[name], []) is Catalogue()[name]
 
 
 def test_a_tree_that_nothing_could_join_says_so(caplog):
