@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ...engine.public import InputError
 from .interpreter import INSTRUCTION_BYTES, MOST_INSTRUCTIONS, Op, Operand
 from .state import USABLE_CELL_BYTES, Job
-from .symbols import ADDRESSES, CONSTANTS, address_name, value_name
+from .symbols import ADDRESSES, CONSTANTS, VALUE_NAMES, address_name, value_name
 
 _ARITHMETIC = {op.name.lower(): op for op in Op if op <= Op.AND}
 _SIGNS = {
@@ -74,14 +74,15 @@ def _instruction(statement: str) -> bytes:
             raise InputError(f"{mnemonic} needs two operands and a comma, as in: {mnemonic} i, 1")
     else:
         raise _unknown("instruction", word or statement, [*_ARITHMETIC, "if", "else", "endif"])
-    (first_kind, first), (second_kind, second) = map(parse_operand, operands)
+    first_kind, first = parse_operand(operands[0])
+    second_kind, second = parse_operand(operands[1], partner=operands[0].strip())
     if first_kind is Operand.CONSTANT:
         raise InputError("the first operand must be a place, such as i, [7] or (0), not a number.")
     return bytes([op << 4 | first_kind << 2 | second_kind, first, second])
 
 
-def parse_operand(text: str) -> tuple[Operand, int]:
-    """An operand's kind and its byte."""
+def parse_operand(text: str, partner: str = "") -> tuple[Operand, int]:
+    """An operand's kind and its byte. The `partner` operand helps to guess at a mistaken one."""
     inner, brackets = text.strip(), ""
     while len(brackets) < 3 and inner[:1] + inner[-1:] in ("[]", "()"):
         inner, brackets = inner[1:-1].strip(), brackets + inner[0]
@@ -94,13 +95,24 @@ def parse_operand(text: str) -> tuple[Operand, int]:
     elif not inner:
         raise InputError("an operand is missing.")
     elif re.fullmatch(r"[A-Za-z_][\w:]*", inner):
-        raise _unknown("symbol", inner, [*ADDRESSES, *CONSTANTS])
+        raise _unknown_symbol(inner, partner)
     else:
         raise InputError(f"cannot read '{inner[:40]}'. Write a symbol, 12, 0x0C, [12] or (3).")
     kinds = {"": Operand.CONSTANT, "[": Operand.TOKEN, "[[": Operand.POINTER, "(": Operand.CELL}
     if brackets not in kinds:
         raise InputError(f"'{text.strip()[:40]}' has too many brackets: use [n], [[n]] or (n).")
     return kinds[brackets], value
+
+
+def _unknown_symbol(word: str, partner: str) -> InputError:
+    """A value without its byte's name is likelier than a misspelling, and most so the partner's."""
+    value = word[:60].rpartition(":")[2].upper()
+    own = difflib.get_close_matches(value, VALUE_NAMES.get(partner, ()), n=1, cutoff=0.7)
+    meant = [f"{partner}::{name}" for name in own if value not in ADDRESSES]
+    meant += [name for name in CONSTANTS if name.endswith(f"::{word.upper()}")]
+    if meant:
+        return InputError(f"unknown symbol '{word[:60]}'. Did you mean {meant[0]}?")
+    return _unknown("symbol", word, [*ADDRESSES, *CONSTANTS])
 
 
 def _unknown(kind: str, word: str, known: list[str]) -> InputError:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from animalcule.systems.tokens.interpreter import run_program
 from animalcule.systems.tokens.language import CodeError, compile_code, disassemble
 from animalcule.systems.tokens.state import Job
-from animalcule.systems.tokens.symbols import decode_angle, encode_angle
+from animalcule.systems.tokens.symbols import CONSTANTS, decode_angle, encode_angle
 
 programs = st.binary(max_size=48) | st.binary(min_size=45, max_size=48)
 
@@ -62,6 +62,22 @@ def test_disassembly_round_trips(code, seed, after):
     assert disassemble(again, after) == text
     assert compile_code(disassemble(again)) == again
     assert run(again, *memories(seed)) == run(code, *memories(seed))
+
+
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        ("mov MUSCLE_IN, CONTRACT", "MUSCLE_IN::CONTRACT"),
+        ("mov MUSCLE_IN, contrct", "MUSCLE_IN::CONTRACT"),
+        ("mov MUSCLE_IN, MUSCLE::EXPAND", "MUSCLE_IN::EXPAND"),
+        ("mov i, CONTRACT", "MUSCLE_IN::CONTRACT"),
+        ("mov MUSCLE_IM, 1", "MUSCLE_IN"),
+        *((f"if {name.replace('::', ' = ')}", name) for name in CONSTANTS),
+    ],
+)
+def test_a_value_without_its_bytes_name_is_completed(text, meant):
+    with pytest.raises(CodeError, match=f"Did you mean {meant}[?]"):
+        compile_code(text)
 
 
 WORDS = [
