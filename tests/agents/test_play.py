@@ -59,7 +59,9 @@ def test_heal_breed_mutate_and_kill_act_only_under_the_brush():
     assert (touched["genes"] != genes).any()
     assert (spared["genes"] == genes).all()
     touched["genes"][Gene.LITTER] = 2
+    sim.set(budding_cost=0.5)
     use(sim, "breed")
+    assert not sim["agents"]["harm"].any()
     assert sim["agents"]["health"].tolist() == [2, 1, 2, 2]
     use(sim, "kill", radius=1)
     assert (touched.row, len(sim["agents"]), len(sim["corpses"])) == (-1, 3, 1)

@@ -17,7 +17,7 @@ from ...engine.public import (
     action,
     tool,
 )
-from ...systems.anatomy.body import FULL_HEALTH, Food, Health, Mutated
+from ...systems.anatomy.body import FULL_HEALTH, Food, Harm, Health, Mutated
 from ...systems.anatomy.genes import Diet, Gene, Genes
 from ...systems.anatomy.genome import Genome
 from ...systems.habitat.cells import (
@@ -138,9 +138,10 @@ def breed(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
     """Make agents bud a litter now, at no cost to their health."""
     agents, mothers = sim["agents"], _touched(sim, brush)
     for row in queue_for_birth(agents, mothers, rng):
-        first, health = len(agents), agents[Health][row]
+        first, health, harm = len(agents), agents[Health][row], agents[Harm][row].copy()
         bear_litter(sim, row, -1, rng, rules)
         agents[Health][row] = agents[Health][first:] = health
+        agents[Harm][row] = harm
 
 
 @tool(radius=20.0, drag=False)
