@@ -68,12 +68,13 @@ def _joined(world: World, mod: ModFile) -> World:
     own_metrics = [part.name for part in mod.parts if isinstance(part, Metric)]
     charts = dict.fromkeys([*own_metrics, *world.charts])
     starts_telling = Chronicle in draft.record_kinds and Chronicle not in world.record_kinds
+    panels = (*world.panels, *[STORY_PANEL] * starts_telling, *mod.panels)
     joined = replace(
         draft,
         defaults={**_still_known(world.defaults, world, draft), **mod.manifest.defaults},
         main_params=[name for name in main if name in known],
         charts=[name for name in charts if name.partition(".")[0] in metrics],
-        panels=[*world.panels, *[STORY_PANEL] * starts_telling],
+        panels=list({panel.title: panel for panel in panels}.values()),
         experiments=[e for e in world.experiments if e.params.keys() <= known.keys()],
     )
     joined = _equipped(joined, world.tables)

@@ -9,7 +9,7 @@ from ..ecs.components import Component, Data
 from ..ecs.params import Value
 from ..ecs.parts import Function
 from ..ecs.system import Routine, plain
-from ..ecs.world import Population, World
+from ..ecs.world import Panel, Population, World
 from ..errors import InputError
 from ..naming import canonical
 
@@ -81,6 +81,7 @@ class ModFile:
     manifest: Mod = field(default_factory=Mod)
     parts: Sequence[Routine] = ()
     data: Sequence[type[Data]] = ()
+    panels: Sequence[Panel] = ()
     worlds: Sequence[World] = ()
     """With any, the file defines worlds and adds nothing to others."""
 

@@ -11,13 +11,14 @@ from typing import Any
 
 from ..ecs.components import Data
 from ..ecs.system import Routine
-from ..ecs.world import World
+from ..ecs.world import Panel, World
 from ..errors import InputError
 from ..files.disk import read_text, user_path
 from ..jit.compile import is_mod_code
 from ..naming import summary
 from .blame import ModError, blaming_mod, known_mods
 from .manifest import Mod, ModFile
+from .panels import located
 from .pitfalls import warn_of_unseeded_dice
 
 
@@ -67,10 +68,15 @@ def _gather(mod: ModFile, module: ModuleType) -> ModFile:
     manifests = [item for item in found if isinstance(item, Mod)]
     if len(manifests) > 1:
         raise InputError("it has two Mod(...) declarations. Merge them.")
-    worlds = {item.name: item for item in found if isinstance(item, World)}
+    worlds = {
+        item.name: replace(item, panels=[located(panel, mod, module) for panel in item.panels])
+        for item in found
+        if isinstance(item, World)
+    }
+    panels = [located(item, mod, module) for item in found if isinstance(item, Panel)]
     routines = {(type(item), item.name): item for item in found if isinstance(item, Routine)}
     data = [i for i in found if isinstance(i, type) and issubclass(i, Data) and is_mod_code(i)]
-    if not (manifests or worlds or routines or data):
+    if not (manifests or worlds or routines or data or panels):
         logging.getLogger("animalcule").warning(
             "mod %s declares nothing. Does a function lack its @animalcule.system(...)?", mod.name
         )
@@ -81,6 +87,7 @@ def _gather(mod: ModFile, module: ModuleType) -> ModFile:
         manifest=manifests[0] if manifests else Mod(),
         parts=list(routines.values()),
         data=data,
+        panels=panels,
         worlds=[
             replace(world, mods={**world.mods, **stamp}, description=world.description or about)
             for world in worlds.values()
