@@ -32,14 +32,15 @@ def test_imports_run_from_worlds_to_systems_to_engine():
 
 
 def test_no_world_imports_another():
-    for path in ROOT.glob("worlds/*/*.py"):
+    for path in ROOT.glob("worlds/*/**/*.py"):
         worlds = {n.split(".")[2] for n in imports(path) if n.startswith("animalcule.worlds.")}
-        assert worlds <= {path.parent.name}, path
+        assert worlds <= {path.relative_to(ROOT).parts[1]}, path
 
 
 def test_esper_stays_in_one_module():
     sources = (path for folder in FORBIDDEN for path in (ROOT / folder).rglob("*.py"))
-    assert [path.name for path in sources if "esper" in imports(path)] == ["store.py"]
+    users = [p for p in sources if any(name.split(".")[0] == "esper" for name in imports(p))]
+    assert users == [ROOT / "engine/ecs/store.py"]
 
 
 def test_every_package_is_listed_for_the_wheel():
