@@ -1,5 +1,7 @@
 """What must hold in each installed world and preset."""
 
+from unittest import mock
+
 import abuse
 import numpy as np
 import pytest
@@ -14,7 +16,10 @@ from animalcule.engine.files.targets import open_target
 from animalcule.engine.player.keys import Keymap
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.stage import Stage
-from animalcule.engine.render.frame import with_overlays
+from animalcule.engine.render.camera import Camera
+from animalcule.engine.render.frame import compose, with_overlays
+from animalcule.engine.render.spotlight import Spotlight, legend_of
+from animalcule.engine.render.studio import develop
 
 WORLDS = {name: Catalogue()[name] for name in Catalogue()}
 PRESETS = [f"{name}/{preset}" for name, world in WORLDS.items() for preset in preset_paths(world)]
@@ -68,17 +73,44 @@ def test_guided_experiments_name_what_exists(name):
 
 
 @every_world
-def test_each_overlay_draws_and_leaves_the_state_alone(name, opengl):
+def test_drawing_leaves_the_state_alone(name, opengl):
     sim = animalcule.load(name, seed=2)
     sim.step(30)
     for table in sim.tables.values():
         sim.apply("select", entity=int(table["id"][0]) if len(table) else -1)
         before = sim.hash()
         for overlays in ([], *([overlay.name] for overlay in sim.world.overlays)):
-            picture = np.asarray(sim.image((320, 180), overlays))
-            assert picture.std(axis=(0, 1)).max() > 1, overlays
-            sim.image((320, 180), overlays, zoom=20)
+            for zoom in (1, 20):
+                sim.image((160, 90), overlays, zoom)
         assert sim.hash() == before
+
+
+def is_drawn_as_its_legend_says(sim, overlay):
+    """It changes the picture, and some swatch highlights something that it drew."""
+
+    def picture(spotlight=None):
+        frame = compose(sim, Camera(), (320, 180), [overlay.name], spotlight=spotlight)
+        return develop(frame, (320, 180))[..., :3].astype(int)
+
+    plain, call = picture(), sim.call
+    with mock.patch.object(sim, "call", lambda f, *view: () if f is overlay else call(f, *view)):
+        if (picture() == plain).all():
+            return False
+    lit = (picture(Spotlight(overlay.name, meaning)) for meaning in legend_of(sim, overlay))
+    return any((one - 0.26 * plain).max() > 20 for one in lit)
+
+
+@every_world
+def test_each_overlay_draws_in_the_colours_of_its_legend(name, opengl):
+    """In some preset: not all have eyes, say."""
+    world = WORLDS[name]
+    unseen = list(world.overlays)
+    for preset in dict.fromkeys([world.default_preset, *preset_paths(world)]):
+        if unseen and preset not in ("bench", "million"):
+            sim = animalcule.load(f"{name}/{preset}", seed=2)
+            sim.step(30)
+            unseen = [one for one in unseen if not is_drawn_as_its_legend_says(sim, one)]
+    assert [overlay.name for overlay in unseen] == []
 
 
 @every_world

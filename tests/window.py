@@ -97,6 +97,11 @@ class Window:
             assert time.monotonic() < deadline, f"never true: {expression}\n{self.log.read_text()}"
             time.sleep(0.03)
 
+    def problems(self):
+        """Every problem that the player has been told of. Those it survives never reach the log."""
+        self.settle()
+        return self.ask("problems")
+
     def settle(self, frames=3):
         """Wait until the window has drawn, and the world has done what it was asked."""
         self.wait_for(f"frames >= {self.ask('frames') + frames} and idle()")
@@ -126,6 +131,11 @@ class Window:
 
     def click(self, x, y, button=1):
         self.drag((x, y), button=button)
+
+    def resize(self, width, height):
+        self.xdotool("search", "--name", "Animalcule", "windowsize", width, height)
+        self.wait_for(f"window.size == ({width}, {height})")
+        self.settle()
 
     def click_widget(self, label, along=0.5):
         """A label with "###" goes by what follows it."""
@@ -165,10 +175,15 @@ def _serve():
     from imgui_bundle import imgui  # noqa: PLC0415
 
     from animalcule.engine.cli.app import main  # noqa: PLC0415
+    from animalcule.engine.player.session import Session  # noqa: PLC0415
 
     answers, sys.stdout = sys.stdout, sys.stderr
     known = {"window": None, "game": None, "frames": 0, "widgets": {}, "Path": Path}
-    placed = {}
+    placed, known["problems"], known["imgui"] = {}, [], imgui
+
+    def say(session, text, *, problem=False, say=Session.say):
+        known["problems"] += [text] * problem
+        say(session, text, problem=problem)
 
     def noting(widget):
         def call(label, *arguments, **keywords):
@@ -207,7 +222,7 @@ def _serve():
 
     for name in WIDGETS:
         setattr(imgui, name, noting(getattr(imgui, name)))
-    imgui.render = render
+    imgui.render, Session.say = render, say
     threading.Thread(target=answer, daemon=True).start()
     main()
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from imgui_bundle import ImVec2, imgui, implot
 
 from ..player.panel import PanelHost
+from ..player.ui.sliders import slider_int
 from ..render.colours import hues
 from .export import Edition
 from .phylogeny import Branch
@@ -56,7 +57,7 @@ class TreePanel(ChroniclePanel):
         imgui.same_line()
         imgui.set_next_item_width(-1)
         flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
-        resized, self._most = imgui.slider_int("##most", self._most, 4, 500, "top %d", flags)
+        resized, self._most = slider_int("##most", self._most, 4, 500, "top %d", flags)
         return filtered or resized
 
     def _set_up_axes(self, seen: Edition, width: float) -> None:

@@ -27,7 +27,7 @@ class Layer(Routine):
 class Overlay(Layer):
     key: str | None = None
     replaces: str | None = None
-    legend: Mapping[str, str] = field(default_factory=dict)
+    legend: Mapping[str, str] | Function = field(default_factory=dict)
     ramp: bool = False
 
 
@@ -35,6 +35,7 @@ class Overlay(Layer):
 class Tool(Routine):
     radius: float | None = None
     drag: bool = True
+    guide: Layer | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -61,14 +62,15 @@ def overlay(
     *,
     name: str | None = None,
     replaces: str | None = None,
-    legend: Mapping[str, str] | None = None,
+    legend: Mapping[str, str] | Function | None = None,
     ramp: bool = False,
 ) -> Callable[[Function], Overlay]:
     """Declare a layer that the player switches on, with a letter for its hotkey.
 
     It is drawn on top, or in place of the layer that it `replaces`; of those that replace one
     layer, only one is on at a time. `legend` maps meanings to "#rrggbb" colours, shown as
-    swatches or, with `ramp`, as the stops of a gradient.
+    swatches or, with `ramp`, as the stops of a gradient. It may be a function that returns
+    them, given its arguments as a metric is. A click on one highlights what has that colour.
     """
     return lambda function: Overlay(
         function=function,
@@ -81,16 +83,20 @@ def overlay(
 
 
 def tool(
-    *, name: str | None = None, radius: float | None = None, drag: bool = True
+    *,
+    name: str | None = None,
+    radius: float | None = None,
+    drag: bool = True,
+    guide: Layer | None = None,
 ) -> Callable[[Function], Tool]:
     """Declare a pointer tool, whose signature names a `Brush`.
 
     `radius` is the brush's first size in world units, or None for a point. With `drag` it acts
     for as long as the button is down; without, once a click. Parameters that only tools read
-    appear beside the palette.
+    appear beside the palette. `guide` is a layer that is drawn while the tool is in hand.
     """
     return lambda function: Tool(
-        function=function, name=name or function.__name__, radius=radius, drag=drag
+        function=function, name=name or function.__name__, radius=radius, drag=drag, guide=guide
     )
 
 

@@ -32,7 +32,10 @@ class Population:
 
 @dataclass(frozen=True)
 class Panel:
-    """A world's own `WorldPanel`, as "module:Class". Only the window imports it."""
+    """A world's own `WorldPanel`, as "module:Class". Only the window imports it.
+
+    A mod's names its own file, a file beside it, or an installed module.
+    """
 
     title: str
     source: str
@@ -150,6 +153,8 @@ class World:
     def routines(self) -> list[Routine]:
         """Everything that is given state, leaving out the functions that size it."""
         hooks = [plain(hook) for hook in (self.status, self.pick, self.check) if hook]
+        hooks += [plain(overlay.legend) for overlay in self.overlays if callable(overlay.legend)]
+        hooks += [tool.guide for tool in self.tools if tool.guide]
         looks = (*self.metrics, *self.layers, *self.overlays, *hooks)
         return [*self.setup_routines, *self.schedule, *self.tools, *self.actions, *looks]
 

@@ -10,6 +10,7 @@ from ..ecs.simulation import Simulation
 from ..ecs.world import Experiment, World
 from ..render.camera import Camera, Size
 from ..render.frame import with_overlays
+from ..render.spotlight import Spotlight
 from .keys import Keymap
 from .outlook import SPEEDS, Outlook
 from .publishing import Published, Wishes
@@ -35,6 +36,7 @@ class Game:
         self.session = session
         self.shown: Published | None = None
         self.camera, self.overlays = Camera(), list[str]()
+        self.spotlight: Spotlight | None = None
         self.following = self.directed = False
         self.tool, self.radii = SELECT, dict[str, float]()
         self.speed = 1.0
@@ -75,6 +77,8 @@ class Game:
         if (refused := self.session.mods.refused) is not self._refused:
             self._refused = refused
             self.open_panels |= {"mods": None} if refused else {}
+        if self.spotlight and self.spotlight.meaning not in now.legends.get(self.spotlight[0], ()):
+            self.spotlight = None
         self.directed &= now.replaying
         if self.directed:
             self.camera, self.overlays = now.camera, list(now.overlays)
@@ -124,6 +128,8 @@ class Game:
                 self.following,
                 self.directed,
                 watchers,
+                self.spotlight,
+                self.tool,
             )
         )
 

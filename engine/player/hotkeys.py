@@ -101,5 +101,7 @@ class Hotkeys:
         game = self._game
         if game.open_panels:
             game.open_panels.popitem()
+        elif game.spotlight:
+            game.spotlight = None
         elif game.now.selected >= 0:
             game.apply("select", entity=-1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from typing import Any
 
 from ..chronicle.record import Entry
@@ -11,8 +12,11 @@ from ..ecs.world import World
 from ..errors import SystemFailure
 from ..render.camera import Camera, Size
 from ..render.frame import Frame, compose, place_of, replayed_view, status_line, with_overlays
+from ..render.spotlight import Spotlight, legend_of
 from ..space.extent import Space
 from .stage import Debut, Stage
+
+Complain = Callable[[SystemFailure], None]
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,8 @@ class Wishes:
     directed: bool = False
     """A replay's own camera is in charge."""
     watchers: Mapping[str, Callable[[Simulation], Any]] = field(default_factory=dict)
+    spotlight: Spotlight | None = None
+    tool: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,6 +53,8 @@ class Published:
     story: Sequence[Entry]
     replaying: bool
     seen: Mapping[str, Any]
+    legends: Mapping[str, Mapping[str, str]]
+    """Of the overlays that are on."""
 
 
 def _is_directed(stage: Stage, wishes: Wishes) -> bool:
@@ -66,19 +74,41 @@ def viewpoint(stage: Stage, wishes: Wishes) -> tuple[Camera, list[str]]:
     return camera, with_overlays(sim.world, (name for name in names if name in known))
 
 
-def publish(stage: Stage, wishes: Wishes, complain: Callable[[SystemFailure], None]) -> Published:
+def _looks(
+    sim: Simulation, looks: Mapping[str, Callable[[Simulation], Any]], complain: Complain
+) -> dict[str, Any]:
+    seen = {}
+    for name, look in looks.items():
+        try:
+            seen[name] = look(sim)
+        except Exception as error:
+            complain(SystemFailure(name, sim.tick, error))
+    return seen
+
+
+def watch(stage: Stage, wishes: Wishes, complain: Complain) -> dict[str, Any]:
+    """What a panel asks for can change while the world does not, so this is for every frame."""
+    return _looks(stage.sim, wishes.watchers if wishes.debut is stage.debut else {}, complain)
+
+
+def publish(stage: Stage, wishes: Wishes, complain: Complain) -> Published:
     """A layer or a watcher that fails is left out, with a complaint."""
     sim = stage.sim
     camera, overlays = viewpoint(stage, wishes)
     on_screen = {**asdict(camera), "overlays": overlays}
     stage.history.note_camera(on_screen, directed=_is_directed(stage, wishes))
-    frame = compose(sim, camera, wishes.size, overlays, scale=wishes.scale, on_failure=complain)
-    seen = {}
-    for name, watch in wishes.watchers.items() if wishes.debut is stage.debut else ():
-        try:
-            seen[name] = watch(sim)
-        except Exception as error:
-            complain(SystemFailure(name, sim.tick, error))
+    frame = compose(
+        sim,
+        camera,
+        wishes.size,
+        overlays,
+        scale=wishes.scale,
+        spotlight=wishes.spotlight,
+        guides=[t.guide for t in sim.world.tools if t.guide and t.name == wishes.tool],
+        on_failure=complain,
+    )
+    shown = (overlay for overlay in sim.world.overlays if overlay.name in overlays)
+    legends = {overlay.name: partial(legend_of, overlay=overlay) for overlay in shown}
     return Published(
         debut=stage.debut,
         world=sim.world,
@@ -94,5 +124,6 @@ def publish(stage: Stage, wishes: Wishes, complain: Callable[[SystemFailure], No
         span=stage.history.span,
         story=tuple(stage.story),
         replaying=sim.script is not None,
-        seen=seen,
+        seen=watch(stage, wishes, complain),
+        legends=_looks(sim, legends, complain),
     )

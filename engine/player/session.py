@@ -22,7 +22,7 @@ from .filming import Filming
 from .haste import collecting_rarely
 from .modding import LiveMods
 from .outlook import Outlook
-from .publishing import Published, Wishes, publish, viewpoint
+from .publishing import Published, Wishes, publish, viewpoint, watch
 from .request import Request
 from .rescue import Rescuer
 from .stage import Debut, Stage
@@ -151,6 +151,11 @@ class Session:
             if self._wanted and self._changed:
                 self._wanted = self._changed = False
                 self._publish(stage)
+            elif self._wanted and self.published:
+                self._wanted = False
+                with stage.as_seen():
+                    seen = watch(stage, self._wishes, self._complain)
+                self.published = replace(self.published, seen=seen)
             self.autosaver.write_ends(stage)
             if self.autosaver.is_due:
                 self._autosave()
@@ -187,6 +192,7 @@ class Session:
 
     def shoot(self, stage: Stage, shot: Shot) -> Frame:
         """What the player sees, composed for a film or a still."""
+        shot = replace(shot, spotlight=self._wishes.spotlight)
         return shot.frame(stage.sim, *viewpoint(stage, self._wishes), stage.debut.title)
 
     def _publish(self, stage: Stage) -> None:

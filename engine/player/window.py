@@ -4,6 +4,7 @@ import contextlib
 import sys
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 import arcade
 from imgui_bundle import imgui
@@ -14,11 +15,13 @@ from ..render.camera import Size
 from ..render.canvas import Canvas
 from ..render.colours import rgba
 from ..render.frame import Frame
+from .drops import DropTarget
 from .game import Game
 from .hotkeys import Hotkeys
 from .keeper import Keeper
 from .keyboard import pressed_name, typed_name
 from .pointer import Pointer
+from .request import Request
 from .ui import theme
 from .ui.backend import Backend
 from .ui.interface import Interface
@@ -40,7 +43,7 @@ def _fitted(size: Size) -> list[int]:
     return [max(min(wish, int(room / density)), least) for wish, least, room in limits]
 
 
-class GameWindow(arcade.Window):
+class GameWindow(arcade.Window, DropTarget):
     def __init__(self, game: Game, size: Size) -> None:
         width, height = _fitted(size)
         super().__init__(width, height, "Animalcule", resizable=True, antialiasing=False)
@@ -99,7 +102,7 @@ class GameWindow(arcade.Window):
         density = self.get_framebuffer_size()[0] / max(self.width, 1)
         self._imgui.begin_frame(seconds, density)
         self.interface.draw()
-        imgui.render()
+        self._imgui.end_frame()
 
         left, top, width, height = (round(side * density) for side in self.pointer.area)
         game.ask_for_frame((max(width, 1), max(height, 1)), density)
@@ -174,6 +177,20 @@ class GameWindow(arcade.Window):
     def on_mouse_scroll(self, x: int, y: int, scroll_x: float, scroll_y: float) -> None:
         if self.game.shown and self.interface.is_world_at(self.pointer.x, self.pointer.y):
             self.pointer.scroll(scroll_y)
+
+    def on_file_drop(self, x: int, y: int, paths: list[str]) -> None:
+        """The file answers an open picker, and otherwise opens as a world."""
+        game, question = self.game, self.game.file_question
+        if not (paths and game.shown):
+            return
+        game.file_question, path = None, Path(paths[0])
+        if len(paths) > 1:
+            game.say(f"Files open one at a time. This is {path.name}.")
+        with self._forgiving(f"Opening {path.name}"):
+            if question and question.save_as is None:
+                question.then(path)
+            else:
+                game.open(Request(str(path)))
 
     def on_close(self) -> None:
         arcade.exit()

@@ -3,10 +3,12 @@
 from dataclasses import dataclass, replace
 
 from ..ecs.services import View
-from ..space.extent import Space
+from ..space.extent import Boundary, Space
 
 Size = tuple[int, int]
 _LEAST_ZOOM, _MOST_ZOOM = 0.25, 2000.0
+_DISH_FILLS = 0.94
+"""Of the view, which leaves room for its wall."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class Camera:
     def view(self, space: Space, size: Size) -> View:
         width, height = float(space.width), float(space.height)
         pixel = max(width / size[0], height / size[1]) / self.zoom
+        pixel /= _DISH_FILLS if space.boundary == Boundary.DISH else 1
         left = float(space.left) + self.x * width - size[0] * pixel / 2
         top = float(space.top) + self.y * height - size[1] * pixel / 2
         return View(left, top, size[0] * pixel, size[1] * pixel, pixel)

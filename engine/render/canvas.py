@@ -53,7 +53,7 @@ class Canvas:
             self.size = size
             self.target, self._lingering = self._framebuffer(), self._framebuffer()
             self._backdrop = Backdrop(self._framebuffer()) if self._thrifty else None
-            self._lingers_in: View | None = None
+            self._lingers_in: object = None
 
     def _framebuffer(self) -> Any:
         return self._gl.framebuffer(color_attachments=[self._gl.texture(self.size)])
@@ -69,7 +69,7 @@ class Canvas:
                 elif isinstance(item, Quads):
                     self._draw_quads(item, frame.view)
                 else:
-                    self._draw_afterimage(item, frame.view)
+                    self._draw_afterimage(item, (frame.view, tuple(frame.overlays)))
         if not any(isinstance(item, Afterimage) for item in frame.items):
             self._lingers_in = None
         gl.gc()
@@ -162,10 +162,10 @@ class Canvas:
         _set_uniforms(program, {**placing, **quads.uniforms})
         self._quads.render(program, vertices=count * len(_QUAD_INDICES))
 
-    def _draw_afterimage(self, afterimage: Afterimage, view: View) -> None:
+    def _draw_afterimage(self, afterimage: Afterimage, look: object) -> None:
         from pyglet import gl as raw
 
-        if self._lingers_in == view:  # a moving camera would smear everything
+        if self._lingers_in == look:  # a moving camera would smear, and an old look would stay
             program = self._program("picture", _FADE)
             self._lingering.color_attachments[0].use(0)
             fade = (float(afterimage.dark), afterimage.persistence)
@@ -175,7 +175,7 @@ class Canvas:
             raw.glBlendEquation(raw.GL_FUNC_ADD)
         self._gl.copy_framebuffer(self.target, self._lingering, depth=False)
         self.target.use(force=True)
-        self._lingers_in = view
+        self._lingers_in = look
 
 
 def _set_uniforms(program: Any, values: dict[str, Any]) -> None:

@@ -28,6 +28,8 @@ class Picture:
     A world's first picture, if it is costly and changes slowly, may state a `lag`: a window
     without a graphics card then redraws it in strips, none more than so many ticks old. An array
     that is read-only and no view of another is taken never to change, and is sent only once.
+
+    If each channel is the amount of one thing in a legend, `channels` lists their colours.
     """
 
     pixels: Array
@@ -37,6 +39,7 @@ class Picture:
     uniforms: Mapping[str, ArrayLike] = field(default_factory=dict)
     textures: Mapping[str, Array] = field(default_factory=dict)
     lag: int = 0
+    channels: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

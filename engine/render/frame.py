@@ -18,6 +18,7 @@ from .camera import Camera, Size
 from .colours import faded
 from .drawables import Discs, Drawable
 from .packing import Packed, pack
+from .spotlight import Spotlight, legend_of, spotlit
 from .text import caption
 
 _SPLASH_SECONDS = 0.8
@@ -32,6 +33,7 @@ class Frame:
     view: View
     background: str
     items: Sequence[Packed]
+    overlays: Sequence[str] = ()
 
 
 def find_overlay(world: World, name: str) -> Overlay:
@@ -65,25 +67,34 @@ def compose(
     scale: float = 1.0,
     footer: str = "",
     headline: str = "",
+    spotlight: Spotlight | None = None,
+    guides: Sequence[Layer] = (),
     on_failure: Callable[[SystemFailure], None] | None = None,
 ) -> Frame:
     """With `on_failure`, a layer that raises is reported and left out."""
     view = camera.view(sim.space, size)
     items: list[Packed | None] = []
-    for layer in _layers(sim.world, overlays):
+    lit: list[Packed | None] = []
+    for layer in (*_layers(sim.world, overlays), *guides):
         try:
             drawn = sim.call(layer, view) or ()
             drawables = [drawn] if isinstance(drawn, Drawable) else drawn
-            items += [pack(drawable, sim.space, view, scale) for drawable in drawables]
+            packed = lit if layer in guides else items
+            if spotlight and isinstance(layer, Overlay) and layer.name == spotlight.overlay:
+                drawables, legend = list(drawables), legend_of(sim, layer)
+                if spotlight.meaning in legend:
+                    chosen = spotlit(drawables, legend, spotlight.meaning, layer.ramp, view)
+                    lit += [pack(drawable, sim.space, view, scale) for drawable in chosen]
+            packed += [pack(drawable, sim.space, view, scale) for drawable in drawables]
         except Exception as error:
             if on_failure is None:
                 raise SystemFailure(layer.name, sim.tick, error) from error
             on_failure(SystemFailure(layer.name, sim.tick, error))
-    marks = (*_splashes(sim, view), *_selection(sim))
-    items += [pack(drawable, sim.space, view, scale) for drawable in marks]
+    items += [pack(drawable, sim.space, view, scale) for drawable in _splashes(sim, view)]
+    items += lit + [pack(drawable, sim.space, view, scale) for drawable in _selection(sim)]
     items += [caption(footer, view)] if footer else []
     items += [caption(headline, view, at_top=True)] if headline else []
-    return Frame(sim.tick, view, sim.world.background, [item for item in items if item])
+    return Frame(sim.tick, view, sim.world.background, [item for item in items if item], overlays)
 
 
 def status_line(sim: Simulation) -> str:

@@ -14,6 +14,7 @@ from .camera import Camera, Size
 from .canvas import Canvas
 from .context import offscreen_window
 from .frame import Frame, compose, place_of, status_line, with_overlays
+from .spotlight import Spotlight
 
 THUMBNAIL = (384, 216)
 """The size of the picture beside a preset, which the gallery shows."""
@@ -31,6 +32,7 @@ class Shot:
     status: bool = True
     captions: bool = False
     follow: int = -1
+    spotlight: Spotlight | None = None
 
     def tick_of(self, frame: int) -> int:
         """Counted from the first frame's. It is the nearest, so that no error builds up."""
@@ -42,7 +44,14 @@ class Shot:
         footer = f"{title}  ·  {status_line(sim)}" if self.status else ""
         scale = max(1.0, self.size[1] / 720)
         return compose(
-            sim, camera, self.size, overlays, scale=scale, footer=footer, headline=self._news(sim)
+            sim,
+            camera,
+            self.size,
+            overlays,
+            scale=scale,
+            footer=footer,
+            headline=self._news(sim),
+            spotlight=self.spotlight,
         )
 
     def _news(self, sim: Simulation) -> str:

@@ -1,7 +1,7 @@
 """Text as pixels, for labels in the world and captions in films."""
 
 import functools
-import importlib.util
+import itertools
 from pathlib import Path
 
 import numpy as np
@@ -11,29 +11,36 @@ from ..ecs.components import Array
 from ..ecs.services import View
 from .culling import in_view
 from .drawables import Labels, Picture
+from .fonts import font_for, font_path
 
 
-def font_path(name: str = "Roboto/Roboto-Regular.ttf") -> Path:
-    """ImGui's bundle ships good fonts. They are found without importing it."""
-    spec = importlib.util.find_spec("imgui_bundle")
-    assert spec is not None
-    return Path(spec.origin or "").parent / "assets" / "fonts" / name
+@functools.lru_cache(maxsize=32)
+def _font(path: Path, size: int) -> ImageFont.FreeTypeFont:
+    return ImageFont.truetype(path, size)
 
 
-@functools.lru_cache(maxsize=16)
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    return ImageFont.truetype(font_path(), size)
+def _runs(text: str, size: int) -> list[tuple[str, ImageFont.FreeTypeFont]]:
+    """The text in pieces, each with a font that has its characters."""
+    pieces = itertools.groupby(text, lambda character: font_for(character) or font_path())
+    return [("".join(piece), _font(path, size)) for path, piece in pieces]
+
+
+def _length(text: str, size: int) -> float:
+    return sum(font.getlength(piece) for piece, font in _runs(text, size))
 
 
 @functools.lru_cache(maxsize=1024)
 def _lettering(text: str, size: int, colour: str, plate: bool) -> Image.Image:
-    font, margin = _font(size), size // 2 if plate else 2
-    image = Image.new("RGBA", (int(font.getlength(text)) + 2 * margin, size + 2 + 2 * margin))
+    length, margin = _length(text, size), size // 2 if plate else 2
+    image = Image.new("RGBA", (int(length) + 2 * margin, size + 2 + 2 * margin))
     draw = ImageDraw.Draw(image)
     if plate:
         draw.rounded_rectangle((0, 0, image.width - 1, image.height - 1), margin, "#0b0e14c8")
-    centre = (image.width / 2, image.height / 2)
-    draw.text(centre, text, colour, font, "mm", stroke_width=not plate, stroke_fill="#0b0e14")
+    x = (image.width - length) / 2
+    for piece, font in _runs(text, size):
+        start = (x, image.height / 2)
+        draw.text(start, piece, colour, font, "lm", stroke_width=not plate, stroke_fill="#0b0e14")
+        x += font.getlength(piece)
     return image
 
 
@@ -47,7 +54,7 @@ def caption(text: str, view: View, *, at_top: bool = False) -> Picture:
     """One line on a plate: at the bottom left, or centred at the top."""
     width, height = view.width / view.pixel, view.height / view.pixel
     size = max(10, round(height / (32 if at_top else 48)))
-    while size > 8 and _font(size).getlength(text) > width - 3 * size:
+    while size > 8 and _length(text, size) > width - 3 * size:
         size -= 1
     image = _lettering(text, size, "#e6e9f0", plate=True)
     if at_top:

@@ -21,3 +21,4 @@ def test_an_agent_is_selected_saved_loaded_and_placed(play):
         window.click(420, 500)
         window.wait_for(f"len(sim['agents']) == {count + 1}")
         assert window.ask(genes(-1)) == genome.genes.tolist()
+        assert window.problems() == []

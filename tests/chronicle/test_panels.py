@@ -56,4 +56,4 @@ def test_clicks_highlight_lineages_and_the_buttons_export(tmp_path):
         window.click_widget("Export")
         window.click_widget("confirm")
         assert tree[ruler].name in window.kept("*.md").read_text()
-        assert "broke" not in window.log.read_text()
+        assert window.problems() == []

@@ -50,6 +50,7 @@ def test_a_game_played_by_hand_replays_headless(play, command, world):
         window.key("F6")
         replay = window.kept("*.replay")
         assert {"tool", "set"} <= set(window.ask("[command.name for command in sim.log]"))
+        assert window.problems() == []
         assert window.quit() == 0
         assert "Traceback" not in window.log.read_text()
     done = command("run", replay, "--json")
@@ -167,5 +168,6 @@ def test_the_gallery_switches_between_all_worlds_in_one_small_window(play):
             window.wait_for(f"game.world.name == {name!r} and game.now.frame.tick > 5")
             window.key("v")
             window.click(400, 300)
+        assert window.problems() == []
         assert window.quit() == 0
         assert "Traceback" not in window.log.read_text()

@@ -26,6 +26,20 @@ def ring_by_hand():
     return sim
 
 
+def test_the_ring_shown_is_where_a_new_cell_bonds():
+    (guide,) = (
+        t.guide for t in animalcule.load("machines/workbench").world.tools if t.name == "cell"
+    )
+    for share, bonds in ((0.98, 1), (1.02, 0)):
+        sim = animalcule.load("machines/workbench", seed=1)
+        stroke(sim, "cell", (20, 12))
+        ring = next(sim.call(guide, animalcule.View(0, 0, 40, 24, 0.05)))
+        assert ring.position.tolist() == [20, 12]
+        remark = sim.apply("tool", name="cell", x=20 + share * ring.radius, y=12)
+        assert sim["cells"]["bond_count"][-1] == bonds
+        assert ("out of bonding range" in (remark or "")) == (not bonds)
+
+
 def test_a_ring_built_by_hand_runs_its_program():
     sim = ring_by_hand()
     sim.apply("set_code", cell=2, code="add i, 1")
@@ -118,9 +132,12 @@ def test_the_panels_edit_code_follow_a_token_and_pick_up_a_machine(tmp_path):
         window.type("mov m, 9")
         window.click_widget("Apply")
         window.wait_for("sim['cells']['program_length'][6] == 3")
+        window.settle()  # so that nothing but the click can wake the paused world
+        window.click_widget("Save blueprint")
+        window.click_widget("Cancel")
         window.click_widget("Pick up")
         window.wait_for("game.tool == 'stamp' and sim.params['blueprint'] == 'carried'")
         window.key("m", "i")
         window.click_widget("Hop")
         window.wait_for("sim.tick == 1 and '##byte251' in widgets")
-        assert "broke" not in window.log.read_text()
+        assert window.problems() == []

@@ -9,6 +9,7 @@ import numpy as np
 from ...engine.public import (
     HEAT,
     Array,
+    Chronicle,
     Clock,
     Discs,
     Drawable,
@@ -39,6 +40,8 @@ from ...systems.anatomy.body import (
 )
 from ...systems.anatomy.genes import EYES, TINY_RADIUS, Eyes, Gene, Genes, diet_of, habitat_of
 from ...systems.anatomy.nerves import Inputs
+from ...systems.chronicle import Lineage
+from ...systems.chronicle.legend import largest_lineages
 from ...systems.life import Generation
 from ...systems.physics.contacts import BITE_ARC, GRAB_REACH
 from ...systems.sensing.senses import Senses
@@ -49,6 +52,8 @@ _HABITATS = {"aquatic": "#56b4e9", "amphibian": "#f0e442", "terrestrial": "#f070
 _HEALTH = {"dying": "#ff4d4d", "half": "#ffd43b", "full": "#69f0ae"}
 _TONES = {"low tone": "#ff6b6b", "middle": "#69f0ae", "high tone": "#74a7ff"}
 _KIN = {"same species tag": "#ffffff", "could mate": "#3fe0f0", "strangers": "#59606e"}
+_GENERATIONS = dict(zip(("lowest", "low", "middle", "high", "highest"), HEAT, strict=True))
+_BRIGHTNESS = {"sees darkness": "#737373", "sees bright light": "#ffffff"}
 _INK = "#0b0e14"
 _LEAST_PIXELS = 3.6
 _DETAIL_PIXELS, _MOST_DETAILED = 5.0, 700
@@ -193,14 +198,19 @@ def _tag_colours(tags: Array) -> Array:
     return rgba(0.64 + 0.1 * np.sin(1.7 * laps) + 0.34 * hue)
 
 
-_SAMPLE_TAGS = {"one species": 0, "a near one": 150, "a distant one": 650}
-_SPECIES = {
-    text: f"#{_tag_colours(np.array([tag]))[0, :3].tobytes().hex()}"
-    for text, tag in _SAMPLE_TAGS.items()
-}
+def _species_legend(
+    chronicle: Chronicle, genes: Read[Genes], lineage: Read[Lineage]
+) -> dict[str, Array]:
+    """The largest lineages, each in the colour of its middle tag."""
+    members = {b.name: genes[lineage == b.id, Gene.SPECIES] for b in largest_lineages(chronicle)}
+    return {
+        name: _tag_colours(np.median(tags, keepdims=True))[0]
+        for name, tags in members.items()
+        if len(tags)
+    }
 
 
-@overlay("Z", replaces="agents", legend=_SPECIES)
+@overlay("Z", replaces="agents", legend=_species_legend)
 def species(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
     """Colour by species tag: the nearer two tags, the nearer their colours."""
     return _draw(crowd, view, space, _tag_colours(crowd.genes[:, Gene.SPECIES]))
@@ -235,12 +245,7 @@ def health(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
     return _draw(crowd, view, space, ramp(crowd.health, 0, FULL_HEALTH, list(_HEALTH.values())))
 
 
-@overlay(
-    "Y",
-    replaces="agents",
-    legend={"lowest": HEAT[0], "middle": HEAT[2], "highest": HEAT[4]},
-    ramp=True,
-)
+@overlay("Y", replaces="agents", legend=_GENERATIONS, ramp=True)
 def generation(
     crowd: Crowd, view: View, space: Space, number: Read[Generation]
 ) -> Iterator[Drawable]:
@@ -261,13 +266,9 @@ def sound(crowd: Crowd, view: View, clock: Clock) -> Iterator[Drawable]:
         yield Discs(figures.centre, radius, faded(colour, 3 * volume * (1 - phase)), outline=1.4)
 
 
-@overlay(
-    "V",
-    name="fields-of-view",
-    legend={"coloured by what the eye sees": "#8fd35a"},
-)
+@overlay("V", name="fields-of-view", legend=_BRIGHTNESS, ramp=True)
 def fields_of_view(crowd: Crowd, view: View, player: Player, senses: Senses) -> Iterator[Drawable]:
-    """What each eye covers. The selected agent's cones reach as far as it sees other agents."""
+    """What each eye covers, in the colour that it sees. The selected agent's reach furthest."""
     figures = _Figures(crowd, view)
     figure, eye = figures.open_eyes()
     chosen, rim = figures.rows[figure] == player.selected, figures.radius[figure]

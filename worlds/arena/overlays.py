@@ -7,6 +7,7 @@ import numpy as np
 from ...engine.public import (
     HEAT,
     Array,
+    Chronicle,
     Clock,
     Discs,
     Dots,
@@ -25,6 +26,7 @@ from ...engine.public import (
 )
 from ...engine.render.colours import faded
 from ...systems.chronicle import Lineage
+from ...systems.chronicle.legend import lineage_legend
 from ...systems.hatching.components import (
     SQUARES,
     Bot,
@@ -113,7 +115,11 @@ def density(position: Read[Position, Loose], space: Space) -> Picture:
     return Picture(pixels)
 
 
-@overlay("U", replaces="cells", legend={"never touched": _UNTOUCHED})
+def _touchers(chronicle: Chronicle) -> dict[str, Array]:
+    return {"never touched": rgba(_UNTOUCHED), **lineage_legend(chronicle)}
+
+
+@overlay("U", replaces="cells", legend=_touchers)
 def last_toucher(
     position: Read[Position],
     toucher: Read[LastToucher],

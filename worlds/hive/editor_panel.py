@@ -8,6 +8,7 @@ from imgui_bundle import ImVec2, imgui
 
 from ...engine.files.disk import read_json
 from ...engine.player.panel import PanelHost, WorldPanel
+from ...engine.player.ui.sliders import slider_float, slider_int
 from ...engine.player.ui.theme import ink
 from ...engine.public import Simulation
 from ...systems.brains.classic import Reaction
@@ -123,7 +124,7 @@ class EditorPanel(WorldPanel):
         creature = self.creature
         imgui.push_item_width(-90)
         _, name = imgui.input_text_with_hint("name", "leave blank for Latin", creature.name)
-        _, mutability = imgui.slider_float("mutability", creature.mutability, 0, 100, "%.0f%%")
+        _, mutability = slider_float("mutability", creature.mutability, 0, 100, "%.0f%%")
         creature = replace(creature, name=name, mutability=mutability)
         if imgui.radio_button("neural", creature.neural) and not creature.neural:
             game.say(next(conversion_report([creature])).capitalize())
@@ -142,7 +143,7 @@ class EditorPanel(WorldPanel):
 
 
 def _edit_classic_mind(creature: Creature) -> Creature:
-    _, move_range = imgui.slider_int("move range", creature.move_range, 1, 30)
+    _, move_range = slider_int("move range", creature.move_range, 1, 30)
     reactions, names = list(creature.reactions), [reaction.name.lower() for reaction in Reaction]
     for kind in list(Square)[1:] if creature.count(Square.EYE) else ():
         _, reactions[kind] = imgui.combo(f"on {kind.name.lower()}", reactions[kind], names)

@@ -27,6 +27,7 @@ from ...engine.public import (
 )
 from ...systems.brains.recurrent import REPORTING_EYES
 from ...systems.chronicle import Lineage
+from ...systems.chronicle.legend import lineage_legend
 from ...systems.lattice.bodies import (
     FACING,
     KIND,
@@ -169,7 +170,7 @@ def cells(scene: Scenery, view: View) -> Iterator[Drawable]:
     return _picture(scene, view)
 
 
-@overlay("J", replaces="life", legend={"one species": "#e58fc4", "another": "#2fc79b"})
+@overlay("J", replaces="life", legend=lineage_legend)
 def species(scene: Scenery, view: View, lineage: Read[Lineage]) -> Iterator[Drawable]:
     """Each species in its own colour, as in the family tree."""
     return _picture(scene, view, hues(lineage))

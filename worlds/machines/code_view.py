@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 
 from imgui_bundle import ImVec2, imgui
 
-from ...engine.player.ui import theme
-from ...engine.render.text import font_path
+from ...engine.player.ui import system_fonts, theme
+from ...engine.render.fonts import font_path
 
 _MONOSPACE, _SIZE = "Inconsolata-Medium.ttf", 14
 _KEYWORD = "#c792ff"
@@ -19,6 +19,7 @@ def monospace() -> Iterator[None]:
     font = loaded[0] if loaded else atlas.add_font_from_file_ttf(str(font_path(_MONOSPACE)), _SIZE)
     imgui.push_font(font, _SIZE)
     yield
+    system_fonts.note_lacking()
     imgui.pop_font()
 
 

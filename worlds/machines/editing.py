@@ -41,11 +41,9 @@ from .anatomy import cell_row, cluster_of, nearest_cell, neighbours_of
 from .blueprint import SETTINGS, angles_as_drawn, checked_setting
 from .blueprint_files import parse_blueprint
 from .census import enrol, machine_of
+from .guides import CHAIN_REACH, GRIP, bond_range, chain_range, drag_range
 from .stamping import Workshop
 from .tools import remove_cells, take_out_tokens
-
-_GRIP = 0.7
-_CHAIN_REACH = 1.8
 
 
 def _join(sim: Simulation, first: int, second: int) -> None:
@@ -59,40 +57,45 @@ def _skeleton(body: Skeleton) -> Skeleton:
     return body
 
 
-@tool(name="cell", drag=False)
+@tool(name="cell", drag=False, guide=chain_range)
 def add_cell(
     sim: Simulation,
     brush: Brush,
     new_function: Annotated[Job, Param(help="the function of an added cell")] = Job.COMPUTATION,
-) -> None:
-    """Add a cell. Near the selected one, it is bonded and numbered next. Right: delete a cell."""
-    cells, there = sim["cells"], nearest_cell(sim, brush.x, brush.y, _GRIP)
+) -> str | None:
+    """Add a cell. Within the ring, it is bonded and numbered next. Right: delete a cell."""
+    remark = None
+    cells, there = sim["cells"], nearest_cell(sim, brush.x, brush.y, GRIP)
     if brush.erase:
         remove_cells(sim, sim.call(_skeleton), [there] if there >= 0 else [])
-        return
+        return None
     if there < 0:
         if len(cells) >= cells.limit:
             raise InputError("the world is at its cell limit. Erase something first.")
         last, spot = cells.row_of(sim.selected), wrapped(sim, (brush.x, brush.y))
         there = cells.spawn(1, position=spot).start
         _set_function(sim, there, new_function)
-        near = last >= 0 and np.hypot(*offsets(sim, spot, cells[Position][last])) <= _CHAIN_REACH
+        near = last >= 0 and np.hypot(*offsets(sim, spot, cells[Position][last])) <= CHAIN_REACH
         if near and cells[BondCount][last] < MOST_BONDS:
             _join(sim, last, there)
             cells[Branch][there] = (cells[Branch][last] + 1) % BRANCHES
             cells[Body][there], cells[Velocity][there] = cells[Body][last], cells[Velocity][last]
+        elif last >= 0:
+            why = f"has all its {MOST_BONDS} bonds" if near else "was out of bonding range"
+            remark = f"This cell is loose: the selected one {why}."
     sim.selected = int(cells[Id][there])
+    return remark
 
 
 def _grasp(sim: Simulation, brush: Brush, workshop: Workshop) -> int:
     """The row of the cell that this stroke began on, or -1."""
     if brush.first:
-        row = nearest_cell(sim, brush.x, brush.y, _GRIP)
+        row = nearest_cell(sim, brush.x, brush.y, GRIP)
         workshop.held = int(sim["cells"][Id][row]) if row >= 0 else -1
     return sim["cells"].row_of(workshop.held)
 
 
-@tool(name="drag")
+@tool(name="drag", guide=drag_range)
 def drag_cell(sim: Simulation, brush: Brush, body: Skeleton, workshop: Workshop) -> None:
     """Move a cell: its bonds take the new shape as their rest. Right: move the whole machine."""
     cells, row = sim["cells"], _grasp(sim, brush, workshop)
@@ -128,10 +131,10 @@ def _rest_as_drawn(sim: Simulation, body: Skeleton, cell: int) -> None:
     body.angles[cell, :count], body.rebonded[cell] = angles.clip(0, 360), True
 
 
-@tool(name="bond")
+@tool(name="bond", guide=bond_range)
 def bond_cells(sim: Simulation, brush: Brush, body: Skeleton, workshop: Workshop) -> None:
     """Draw from cell to cell to bond them. The right button cuts the bonds that it follows."""
-    first, second = _grasp(sim, brush, workshop), nearest_cell(sim, brush.x, brush.y, _GRIP / 2)
+    first, second = _grasp(sim, brush, workshop), nearest_cell(sim, brush.x, brush.y, GRIP / 2)
     if second < 0 or second == first:
         return
     workshop.held = int(sim["cells"][Id][second])

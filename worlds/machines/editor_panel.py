@@ -11,6 +11,7 @@ from ...engine.naming import label
 from ...engine.player.panel import PanelHost, WorldPanel
 from ...engine.player.panel_parts import ask_to_save
 from ...engine.player.ui import theme
+from ...engine.player.ui.sliders import slider_float, slider_int
 from ...engine.player.ui.widgets import flow, hint, paragraph
 from ...engine.public import Array, Chronicle, InputError, Simulation
 from ...systems.chronicle import Lineage
@@ -129,7 +130,7 @@ class EditorPanel(WorldPanel):
         for end, text in enumerate(("Digester", "Victim")):
             _, self._colours[end] = imgui.combo(text, self._colours[end], names)
         eater, victim = self._colours
-        changed, factor = imgui.slider_float("Bite", float(seen.diet[eater, victim]), -1, 1, "%.2f")
+        changed, factor = slider_float("Bite", float(seen.diet[eater, victim]), -1, 1, "%.2f")
         hint("1 is a full bite, 0 is none, and less is poison.")
         if changed:
             game.apply("set_diet", eater=names[eater], victim=names[victim], factor=factor)
@@ -185,7 +186,7 @@ def _draw_setting(setting: Parameter, value: Any) -> tuple[bool, Any]:
     if setting.kind is bool:
         return imgui.checkbox(text, value)
     if setting.kind is int:
-        return imgui.slider_int(text, value, int(setting.spec.low), int(setting.spec.high))
+        return slider_int(text, value, int(setting.spec.low), int(setting.spec.high))
     return imgui.input_text(text, f"{value:.1f}", imgui.InputTextFlags_.enter_returns_true)
 
 

@@ -115,16 +115,13 @@ def is_alive(scene: Scene, rows: Array) -> Array:
     return np.asarray(alive)
 
 
+def is_food(scene: Scene, rows: Array) -> Array:
+    return np.asarray((scene.body[rows] < 0) & (scene.function[rows] == Job.INERT))
+
+
 def function_colours(scene: Scene, shown: Array) -> Array:
-    function = scene.function[shown]
-    is_food = (scene.body[shown] < 0) & (function == Job.INERT)
-    colours = categories(
-        np.where(is_food, len(Job), function), [*FUNCTION_COLOURS.values(), FOOD_COLOUR]
-    )
-    # Wrecks, and cells that condensed by chance, should not pass for machines.
-    lifeless = ~is_food & ~is_alive(scene, shown)
-    colours[lifeless, :3] = colours[lifeless, :3] * 0.38 + (14, 20, 26)
-    return colours
+    kinds = np.where(is_food(scene, shown), len(Job), scene.function[shown])
+    return categories(kinds, [*FUNCTION_COLOURS.values(), FOOD_COLOUR])
 
 
 @layer
@@ -150,7 +147,11 @@ def halos(scene: Scene) -> Iterator[Drawable]:
 def cells(scene: Scene) -> Iterator[Drawable]:
     """Cells in the colours of their functions."""
     shown = scene.shown()
-    yield from draw_cells(scene, shown, function_colours(scene, shown))
+    colours = function_colours(scene, shown)
+    # Wrecks, and cells that condensed by chance, should not pass for machines.
+    lifeless = ~is_food(scene, shown) & ~is_alive(scene, shown)
+    colours[lifeless, :3] = colours[lifeless, :3] * 0.38 + (14, 20, 26)
+    yield from draw_cells(scene, shown, colours)
 
 
 @layer

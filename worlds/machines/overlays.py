@@ -8,6 +8,7 @@ from ...engine.public import (
     HEAT,
     PALETTE,
     Array,
+    Chronicle,
     Discs,
     Drawable,
     Labels,
@@ -20,15 +21,17 @@ from ...engine.public import (
     rgba,
 )
 from ...systems.chronicle import Lineage
+from ...systems.chronicle.legend import lineage_legend
 from ...systems.places import offsets
 from ...systems.softbody.matter import LEAST_ENERGY, Cell, Colour, Frame, Hue
 from ...systems.tokens.scanner import LONGEST_WALK, spiral
 from ...systems.tokens.state import BRANCHES, Body, Branch, Job
 from .anatomy import cluster_of, upstream_of
 from .census import Machine
-from .look import FOOD_COLOUR, FUNCTION_COLOURS, Scene, draw_cells, function_colours
+from .look import FOOD_COLOUR, FUNCTION_COLOURS, Scene, draw_cells, function_colours, is_food
 
 HUE_COLOURS = ("#4f7dff", "#ff5f56", "#2fa87f", "#f0e442", "#c792ff", "#5ff2e0", "#9aa4b5")
+_ORDER = dict(zip(("first", "early", "late", "last"), HEAT[1:], strict=True))
 _RICH = 250.0
 _MOST_LABELS = 300
 _LABEL_PIXELS = 16
@@ -48,7 +51,7 @@ def _labels(scene: Scene, rows: Array, numbers: Array) -> Iterator[Drawable]:
     | {"food": FOOD_COLOUR},
 )
 def functions(scene: Scene) -> Iterator[Drawable]:
-    """The usual colours, with their legend."""
+    """Each cell's function, as bright in a wreck as in a living machine."""
     shown = scene.shown()
     yield from draw_cells(scene, shown, function_colours(scene, shown))
 
@@ -65,15 +68,19 @@ def energy(scene: Scene) -> Iterator[Drawable]:
     yield from draw_cells(scene, shown, ramp(scene.energy[shown], LEAST_ENERGY, _RICH))
 
 
-@overlay("B", replaces="cells", legend={str(n): PALETTE[n] for n in range(BRANCHES)})
+@overlay(
+    "B",
+    replaces="cells",
+    legend={str(n): PALETTE[n] for n in range(BRANCHES)} | {"food": _LIFELESS},
+)
 def branches(scene: Scene, branch: Read[Branch, Cell]) -> Iterator[Drawable]:
     """Branch numbers. A token hops to every bonded cell whose number is one higher."""
     shown = scene.shown()
     colours = categories(branch[shown])
-    is_food = (scene.body[shown] < 0) & (scene.function[shown] == Job.INERT)
-    colours[is_food] = rgba(_LIFELESS)
+    food = is_food(scene, shown)
+    colours[food] = rgba(_LIFELESS)
     yield from draw_cells(scene, shown, colours)
-    yield from _labels(scene, shown[~is_food], branch[shown[~is_food]])
+    yield from _labels(scene, shown[~food], branch[shown[~food]])
 
 
 @overlay("K", replaces="cells", legend={hue.name.lower(): HUE_COLOURS[hue] for hue in Hue})
@@ -83,7 +90,11 @@ def colours(scene: Scene, colour: Read[Colour, Cell]) -> Iterator[Drawable]:
     yield from draw_cells(scene, shown, categories(colour[shown], HUE_COLOURS))
 
 
-@overlay("Y", name="lineage", replaces="cells", legend={"food, wreck or unborn": _LIFELESS})
+def _lineage_legend(chronicle: Chronicle) -> dict[str, Array]:
+    return {"food, wreck or unborn": rgba(_LIFELESS), **lineage_legend(chronicle)}
+
+
+@overlay("Y", name="lineage", replaces="cells", legend=_lineage_legend)
 def lineages(
     scene: Scene, bodies: Read[Body, Machine], lineage: Read[Lineage, Machine]
 ) -> Iterator[Drawable]:
@@ -95,7 +106,7 @@ def lineages(
     yield from draw_cells(scene, shown, tints)
 
 
-@overlay("V", legend={"first": HEAT[1], "middle": HEAT[2], "last": HEAT[4]}, ramp=True)
+@overlay("V", legend=_ORDER, ramp=True)
 def scan_order(scene: Scene, frame: Frame) -> Iterator[Drawable]:
     """The order in which the selected machine's scanner numbers cells, or every scanner's."""
     cells = scene.sim["cells"]

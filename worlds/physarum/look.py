@@ -33,7 +33,6 @@ from ...systems.trails.following import Sensors
 RIVALS = ("#a86bff", "#ff8f2b", "#2fd6c0", "#ff5c8a")
 ALONE = ("#ffc233",) * 4
 """The yellow of the real organism."""
-_LEGEND = {f"colony {number}": colour for number, colour in enumerate(RIVALS, 1)}
 _SHADERS = {name: asset_text(f"physarum/{name}.glsl") for name in ("tubes", "network", "ink")}
 _MOST_SENSORS_SHOWN = 1500
 
@@ -64,8 +63,16 @@ def _tone_map(level: Array, knee: float, shift: int, pixels: Array) -> None:
         pixels[k] |= np.uint32(np.int32(tone + np.float32(0.5)) << shift)
 
 
+def _palette(trail: Array) -> tuple[str, ...]:
+    return RIVALS if len(trail) > 1 else ALONE
+
+
 def _colours(trail: Array) -> Array:
-    return rgba(RIVALS if len(trail) > 1 else ALONE)
+    return rgba(_palette(trail))
+
+
+def _colonies(trail: Read[Trail]) -> dict[str, str]:
+    return {f"colony {k + 1}": _palette(trail)[k] for k in range(len(trail))}
 
 
 def _picture(trail: Array, exposure: float, style: str) -> Picture:
@@ -77,6 +84,7 @@ def _picture(trail: Array, exposure: float, style: str) -> Picture:
         pixels.view(np.uint8).reshape(*trail.shape[1:], 4),
         shader=_SHADERS[style],
         uniforms={"colours": _colours(trail)[:, :3] / 255},
+        channels=_palette(trail),
     )
 
 
@@ -87,24 +95,24 @@ def _tubes(trail: Read[Trail], look: Look) -> Iterator[Drawable]:
 
 
 trails = layer(_tubes).using(name="trails")
-tubes = overlay("U", name="tubes", replaces="trails", legend=_LEGEND)(_tubes)
+tubes = overlay("U", name="tubes", replaces="trails", legend=_colonies)(_tubes)
 
 
-@overlay("V", replaces="trails", legend=_LEGEND)
+@overlay("V", replaces="trails", legend=_colonies)
 def network(trail: Read[Trail], look: Look) -> Iterator[Drawable]:
     """Trails as glowing filaments."""
     yield _picture(trail, look.exposure, "network")
     yield Afterimage(look.afterimage)
 
 
-@overlay("I", replaces="trails", legend=_LEGEND)
+@overlay("I", replaces="trails", legend=_colonies)
 def ink(trail: Read[Trail], look: Look) -> Iterator[Drawable]:
     """Trails as ink on paper."""
     yield _picture(trail, look.exposure, "ink")
     yield Afterimage(look.afterimage, dark=True)
 
 
-@overlay("O", replaces="trails", legend=_LEGEND)
+@overlay("O", replaces="trails", legend=_colonies)
 def tips(
     position: Read[Position], colony: Read[Colony], trail: Read[Trail], look: Look, view: View
 ) -> Iterator[Drawable]:

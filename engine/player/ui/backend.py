@@ -8,7 +8,7 @@ import string
 from imgui_bundle import ImVec2, imgui, implot
 from pyglet.window import BaseWindow, key, mouse
 
-from . import theme
+from . import system_fonts, theme
 
 _KEYS = {
     **{getattr(key, c.upper()): getattr(imgui.Key, c) for c in string.ascii_lowercase},
@@ -60,8 +60,13 @@ class Backend:
         self._io.delta_time = max(seconds, 1e-4)
         self._io.display_size = ImVec2(*self._window.get_size())
         self._io.display_framebuffer_scale = ImVec2(density, density)
+        system_fonts.lend()
         imgui.backends.opengl3_new_frame()
         imgui.new_frame()
+
+    def end_frame(self) -> None:
+        system_fonts.note_lacking()
+        imgui.render()
 
     def draw(self) -> None:
         imgui.backends.opengl3_render_draw_data(imgui.get_draw_data())

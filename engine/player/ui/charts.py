@@ -90,7 +90,7 @@ class ChartsPanel:
     def _colours(self, parts: list[str]) -> list[str]:
         """As in the world, if some overlay's legend names them all."""
         for overlay in self._game.world.overlays:
-            if overlay.legend.keys() >= set(parts):
+            if not callable(overlay.legend) and overlay.legend.keys() >= set(parts):
                 return [overlay.legend[part] for part in parts]
         return [PALETTE[number % len(PALETTE)] for number in range(len(parts))]
 

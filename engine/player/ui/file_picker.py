@@ -10,7 +10,7 @@ from ...files.disk import reason
 from ...folders import output_folder
 from ..game import FileQuestion, Game
 from . import theme
-from .widgets import paragraph, toggle
+from .widgets import paragraph, toggle, verbatim
 
 
 class FilePicker:
@@ -60,7 +60,8 @@ class FilePicker:
                 imgui.SelectableFlags_.allow_double_click
                 | imgui.SelectableFlags_.no_auto_close_popups
             )
-            if imgui.selectable(f"{icon}  {_printable(name)}", name == self._name, flags)[0]:
+            text = f"{icon}  {verbatim(_printable(name))}"
+            if imgui.selectable(text, name == self._name, flags)[0]:
                 if is_folder:
                     self._enter((self._folder / name).resolve())
                 else:

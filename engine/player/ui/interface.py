@@ -22,6 +22,7 @@ from .inspector import Inspector
 from .mods import ModsPanel
 from .notes import draw_help, draw_notes
 from .notices import Notices
+from .placement import Placement
 from .profiler import Profiler
 from .sidebar import Sidebar
 from .timeline import Timeline
@@ -60,6 +61,7 @@ class Interface:
             "help": _Floating("Help", partial(draw_help, game), (900, 760), (0.5, 0.5)),
         }
         self._world_panels: dict[str, WorldPanel] = {}
+        self._placements: dict[str, Placement] = {}
         self._covered: list[tuple[ImVec2, ImVec2]] = []
         self.popup_open = False
 
@@ -131,12 +133,9 @@ class Interface:
             floating = self._floating[name]
         else:
             return
-        room, (across, down) = ImVec2(area.width - 16, area.height - 16), floating.anchor
-        place = ImVec2(area.left + 8 + room.x * across, area.top + 8 + room.y * down)
-        size = ImVec2(min(floating.size[0], room.x), min(floating.size[1], room.y))
-        imgui.set_next_window_pos(place, imgui.Cond_.once, ImVec2(across, down))
-        imgui.set_next_window_size(size, imgui.Cond_.once)
-        expanded, still_open = imgui.begin(floating.title, True)
+        if floating.title not in self._placements:
+            self._placements[floating.title] = Placement(floating.size, floating.anchor)
+        expanded, still_open = self._placements[floating.title].begin(floating.title, area)
         corner = imgui.get_window_pos()
         self._covered.append((corner, corner + imgui.get_window_size()))
         if expanded:
@@ -146,7 +145,7 @@ class Interface:
             self._game.open_panels.pop(name, None)
 
     def _draw_world_panel(self, declared: Panel) -> None:
-        key = f"{self._game.world.name} {declared.title}"
+        key = f"{self._game.world.name} {declared.title} {declared.source}"
         if key not in self._world_panels:
             module, _, name = declared.source.partition(":")
             self._world_panels[key] = getattr(importlib.import_module(module), name)()

@@ -11,6 +11,7 @@ from ...naming import label
 from ..game import Game
 from ..keys import as_labelled
 from . import theme
+from .sliders import slider_float, slider_int
 from .widgets import hint
 
 _LABEL_WIDTH = 142
@@ -40,13 +41,13 @@ def _control(parameter: Parameter, value: Value) -> Value:
     flags = imgui.SliderFlags_.logarithmic if wide else 0
     if parameter.kind is int:
         shown = int(min(max(int(value), -_LARGEST_INT), _LARGEST_INT))
-        moved, number = imgui.slider_int(name, shown, int(low), int(high), "%d", flags)
+        moved, number = slider_int(name, shown, int(low), int(high), "%d", flags)
         return number if moved else value
     # A logarithmic slider reaches as near to zero as its format has decimals.
     smallest = min(size for size in (typical, high / 100, 1) if size > 0)
     decimals = 2 - math.floor(math.log10(smallest))
     form = f"%.{decimals}f" if wide and low == 0 else "%.4g"
-    moved, fraction = imgui.slider_float(name, float(value), low, high, form, flags)
+    moved, fraction = slider_float(name, float(value), low, high, form, flags)
     if not moved:
         return value
     return min(max(float(f"{fraction:.6g}"), parameter.spec.low), parameter.spec.high)

@@ -1,15 +1,16 @@
 """The column on the right: tools, overlays, the main parameters and a chart; or every parameter."""
 
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import imgui
 
 from ...ecs.params import Effect
-from ...ecs.parts import Overlay
 from ...naming import label
 from ..game import SELECT, Game
 from . import theme
 from .charts import ChartsPanel
+from .legend import draw_legend
 from .parameters import Parameters
-from .widgets import Buttons, flow, paragraph, toggle
+from .sliders import slider_float
+from .widgets import Buttons, paragraph, toggle
 
 _MAIN_WITHOUT_A_LIST = 6
 
@@ -47,7 +48,7 @@ class Sidebar:
             )
             for overlay in world.overlays:
                 if overlay.name in game.overlays:
-                    _legend(overlay)
+                    draw_legend(game, overlay)
         imgui.separator_text("Parameters")
         main = world.main_params or list(world.parameters)[:_MAIN_WITHOUT_A_LIST]
         self._parameters.draw(world.parameters[name] for name in main)
@@ -67,7 +68,7 @@ class Sidebar:
             imgui.same_line(142)
             imgui.set_next_item_width(-1)
             flags = imgui.SliderFlags_.logarithmic
-            moved, radius = imgui.slider_float(
+            moved, radius = slider_float(
                 "##radius", game.radius, *game.radius_limits, "%.3g", flags
             )
             if moved:
@@ -78,34 +79,3 @@ class Sidebar:
         imgui.pop_id()
         if world.buttons and imgui.collapsing_header("Actions"):
             self._buttons.palette([(f"action.{a.name}", a.title, False) for a in world.buttons])
-
-
-def _legend(overlay: Overlay) -> None:
-    paragraph(overlay.help, theme.MUTED)
-    canvas, line = imgui.get_window_draw_list(), imgui.get_text_line_height()
-    if overlay.ramp and len(overlay.legend) > 1:
-        corner, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
-        inks, step = (
-            list(map(theme.ink, overlay.legend.values())),
-            width / (len(overlay.legend) - 1),
-        )
-        for k, text in enumerate(overlay.legend):
-            x, room = corner.x + k * step, imgui.calc_text_size(text).x
-            left = min(max(x - room / 2, corner.x), corner.x + width - room)
-            canvas.add_text(ImVec2(left, corner.y + 10), theme.ink(theme.MUTED), text)
-            if k:
-                corners = ImVec2(x - step, corner.y), ImVec2(x, corner.y + 8)
-                canvas.add_rect_filled_multi_color(
-                    *corners, inks[k - 1], inks[k], inks[k], inks[k - 1]
-                )
-        imgui.dummy(ImVec2(width, 10 + line))
-        return
-    for number, (text, code) in enumerate(overlay.legend.items()):
-        if number:
-            flow(f" {text}")
-        corner = imgui.get_cursor_screen_pos()
-        centre = ImVec2(corner.x + 6, corner.y + line / 2)
-        canvas.add_circle_filled(centre, 6, theme.ink("#ffffff50"))  # a rim, for dark colours
-        canvas.add_circle_filled(centre, 5, theme.ink(code))
-        canvas.add_text(ImVec2(corner.x + 15, corner.y), theme.ink(theme.TEXT), text)
-        imgui.dummy(ImVec2(imgui.calc_text_size(text).x + 18, line))

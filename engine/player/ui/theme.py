@@ -5,7 +5,7 @@ import functools
 from imgui_bundle import ImVec2, ImVec4, imgui, implot
 
 from ...render.colours import rgba
-from ...render.text import font_path
+from ...render.fonts import font_path
 
 GROUND, PANEL, FIELD, RAISED = "#12161f", "#181d29", "#232a3a", "#303a50"
 TEXT, MUTED, ACCENT, WARNING, DANGER = "#e3e7ef", "#8f9ab0", "#56b4e9", "#f0b44c", "#f0703c"
@@ -19,8 +19,9 @@ _COLOURS = {
     FIELD: "frame_bg button header title_bg_active tab separator table_border_light",
     RAISED: "frame_bg_hovered frame_bg_active button_hovered header_hovered tab_hovered border "
     "scrollbar_grab resize_grip table_border_strong",
-    CHOSEN: "button_active header_active tab_selected text_selected_bg slider_grab",
-    ACCENT: "check_mark slider_grab_active plot_histogram plot_lines",
+    CHOSEN: "button_active header_active tab_selected text_selected_bg slider_grab "
+    "slider_grab_active",
+    ACCENT: "check_mark plot_histogram plot_lines",
     "#00000000": "scrollbar_bg child_bg",
     "#06080ca0": "modal_window_dim_bg",
 }

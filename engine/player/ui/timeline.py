@@ -1,17 +1,20 @@
 """The bar along the bottom: a timeline to scrub, marked with the chronicle, and the status line."""
 
+import functools
 import time
 
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
+from ...chronicle.kinds import kinds_told
+from ...chronicle.record import Chronicle
 from ...chronicle.story_panel import kind_colour
 from ...naming import label
 from ..game import Game
 from . import theme
 from .widgets import hint, toggle
 
-_USUAL_KINDS = ("boom", "crash", "extinction")
+_kinds_told = functools.lru_cache(maxsize=1)(kinds_told)
 
 
 class Timeline:
@@ -22,8 +25,9 @@ class Timeline:
 
     def draw(self) -> None:
         now = self._game.now
-        self._track(imgui.get_content_region_avail().x - 36 * bool(now.story))
-        if now.story:
+        tells = Chronicle in now.world.record_kinds or bool(now.story)
+        self._track(imgui.get_content_region_avail().x - 36 * tells)
+        if tells:
             imgui.same_line()
             self._pause_on()
         imgui.text(("Replay  ·  " if now.replaying else "") + now.status)
@@ -75,7 +79,7 @@ class Timeline:
         if imgui.begin_popup("pause on"):
             imgui.text_disabled("Pause on")
             told = (entry.kind for entry in self._game.now.story)
-            for kind in sorted({*_USUAL_KINDS, *told, *session.pause_on}):
+            for kind in sorted({*_kinds_told(self._game.world), *told, *session.pause_on}):
                 if imgui.checkbox(label(kind), kind in session.pause_on)[0]:
                     session.pause_on ^= {kind}
             imgui.end_popup()

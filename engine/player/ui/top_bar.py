@@ -12,7 +12,8 @@ from ..game import Game
 from ..keeper import Keeper
 from ..outlook import SPEEDS
 from ..request import Request
-from .widgets import Buttons, hint, menu
+from .sliders import slider_int
+from .widgets import Buttons, hint, menu, verbatim
 
 _FILM_SIZES = ((854, 480), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160))
 _ROOMY_WIDTH, _CRAMPED_WIDTH = 1150, 900
@@ -43,7 +44,8 @@ class TopBar:
     def _presets(self) -> None:
         game = self._game
         imgui.set_next_item_width(180 if imgui.get_window_width() >= _CRAMPED_WIDTH else 120)
-        if imgui.begin_combo("##preset", game.now.debut.title, imgui.ComboFlags_.height_large):
+        title = verbatim(game.now.debut.title.encode(errors="replace").decode())
+        if imgui.begin_combo("##preset", title, imgui.ComboFlags_.height_large):
             for name in preset_paths(game.world):
                 if imgui.selectable(label(name), name == game.now.preset)[0]:
                     game.open(Request(f"{game.world.name}/{name}"))
@@ -65,7 +67,7 @@ class TopBar:
         speed = game.speed
         text = f"{speed:g}×" if speed >= 1 else f"1/{1 / speed:g}×"
         flags = imgui.SliderFlags_.no_input
-        moved, notch = imgui.slider_int(
+        moved, notch = slider_int(
             "##speed",
             SPEEDS.index(speed),
             0,
@@ -140,7 +142,7 @@ class TopBar:
         size = _FILM_SIZES[imgui.combo("Size", _FILM_SIZES.index(shot.size), sizes)[1]]
         imgui.set_next_item_width(160)
         flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
-        _, lapse = imgui.slider_int("Time-lapse", keeper.time_lapse, 1, 200, "%d×", flags)
+        _, lapse = slider_int("Time-lapse", keeper.time_lapse, 1, 200, "%d×", flags)
         keeper.time_lapse = lapse
         status = imgui.checkbox("Status line", shot.status)[1]
         captions = imgui.checkbox("Captions from the chronicle", shot.captions)[1]

@@ -9,7 +9,7 @@ from ..game import Game
 from ..hotkeys import Hotkeys
 from ..keys import as_labelled
 from ..pointer import Area
-from . import theme
+from . import system_fonts, theme
 
 FIXED = (
     imgui.WindowFlags_.no_title_bar
@@ -35,7 +35,13 @@ def docked(name: str, area: Area, flags: int = 0) -> Iterator[None]:
 def font(size: float) -> Iterator[None]:
     imgui.push_font(None, size)
     yield
+    system_fonts.note_lacking()
     imgui.pop_font()
+
+
+def verbatim(text: str) -> str:
+    """For a label made of someone's own words: ImGui would hide whatever follows "##"."""
+    return text.replace("#", "#\N{ZERO WIDTH SPACE}") if "##" in text else text
 
 
 def paragraph(text: str, colour: str = theme.TEXT) -> None:
