@@ -16,6 +16,8 @@ from animalcule.engine.lab.plan import read_plan
 from animalcule.engine.mods.finding import remember_switch, wanted_mods
 from animalcule.engine.player.keys import Keymap
 from animalcule.presets import GALLERY_ORDER
+from animalcule.worlds.hive.creature import Creature
+from animalcule.worlds.hive.organism_files import write_creature
 
 HERE = Path(__file__).parent
 KEPT = tomllib.loads((HERE / "names.toml").read_text(encoding="utf-8"))
@@ -103,3 +105,13 @@ def test_mods_that_were_switched_off_stay_off(config):
     assert list(wanted_mods((), clean=False)) == ["plague"]
     remember_switch("wind", on=True)
     assert list(wanted_mods((), clean=False)) == ["plague", "wind"]
+
+
+@pytest.mark.parametrize("name", ["thinker-design", "walker-design"])
+def test_an_old_hive_design_opens_whole(name, caplog):
+    path = HERE / "v1" / f"{name}.json"
+    sim = animalcule.load(path, set={"food_drop": 5})
+    lineage = sim["organisms"]["lineage"][0]
+    creature = Creature.of(sim["organisms"], 0, sim.record(animalcule.Chronicle).name_of(lineage))
+    assert write_creature(creature) == json.loads(path.read_text(encoding="utf-8"))
+    assert not caplog.records
