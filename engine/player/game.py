@@ -7,12 +7,13 @@ from typing import Any
 
 from ..ecs.parts import Tool
 from ..ecs.simulation import Simulation
-from ..ecs.world import Experiment, World
+from ..ecs.world import Experiment, Panel, World
 from ..render.camera import Camera, Size
 from ..render.frame import with_overlays
 from ..render.spotlight import Spotlight
 from .keys import Keymap
 from .outlook import SPEEDS, Outlook
+from .panel import WorldPanel
 from .publishing import Published, Wishes
 from .request import Request
 from .session import Session
@@ -27,6 +28,10 @@ class FileQuestion:
     suffix: str
     then: Callable[[Path], None]
     save_as: str | None
+
+
+def panel_key(world: World, panel: Panel) -> str:
+    return f"{world.name} {panel.title} {panel.source}"
 
 
 class Game:
@@ -45,6 +50,8 @@ class Game:
         """What the window should take, for a game that comes back as it was left."""
         self.open_panels: dict[str, None] = {}
         """In the order opened."""
+        self.world_panels: dict[str, WorldPanel] = {}
+        """Each that has been opened, by `panel_key`."""
         self.interface_shown = True
         self.experiment: Experiment | None = None
         self.file_question: FileQuestion | None = None
@@ -198,6 +205,20 @@ class Game:
     def resize_brush(self, radius: float) -> None:
         if self.radius is not None:
             self.radii[self.tool] = min(max(radius, self.radius_limits[0]), self.radius_limits[1])
+
+    def begin_stroke(self) -> None:
+        tool = self.tool
+
+        def load_tool(stage: Stage) -> None:
+            world = stage.sim.world
+            for declared in world.panels:
+                panel = self.world_panels.get(panel_key(world, declared))
+                with stage.as_seen():
+                    command = panel and panel.before_stroke(stage.sim, tool)
+                if command:
+                    stage.apply(*command)
+
+        self.session.submit(load_tool)
 
     # PanelHost
 

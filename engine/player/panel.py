@@ -40,3 +40,11 @@ class WorldPanel(ABC):
     @abstractmethod
     def draw(self, seen: Any, game: PanelHost) -> None:
         """Fill the ImGui window that is already open, from the latest result of `look`."""
+
+    def before_stroke(self, sim: Simulation, tool: str) -> tuple[str, dict[str, Any]] | None:
+        """A command and its arguments that load the tool, if it lacks what this panel gave it.
+
+        A panel outlasts a change of preset or an undo, and what a tool holds does not. This runs on
+        the stepping thread, even while the panel is closed.
+        """
+        return None

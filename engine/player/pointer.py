@@ -90,6 +90,8 @@ class Pointer:
     def _dab(self) -> None:
         game, (x, y) = self._game, self._in_world()
         erase = self._button == RIGHT
+        if self._last is None:
+            game.begin_stroke()
         game.apply(
             "tool", name=game.tool, x=x, y=y, last=self._last, radius=game.radius, erase=erase
         )

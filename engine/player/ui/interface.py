@@ -9,10 +9,9 @@ from imgui_bundle import ImVec2, imgui
 
 from ...ecs.world import Panel
 from ...errors import InputError
-from ..game import Game
+from ..game import Game, panel_key
 from ..hotkeys import Hotkeys
 from ..keeper import Keeper
-from ..panel import WorldPanel
 from ..pointer import Area, Pointer
 from . import theme
 from .charts import ChartsPanel
@@ -60,8 +59,8 @@ class Interface:
             "mods": _Floating("Mods", ModsPanel(game).draw, (460, 320), (0.5, 0.3)),
             "help": _Floating("Help", partial(draw_help, game), (900, 760), (0.5, 0.5)),
         }
-        self._world_panels: dict[str, WorldPanel] = {}
         self._placements: dict[str, Placement] = {}
+        self._world_panels = game.world_panels
         self._covered: list[tuple[ImVec2, ImVec2]] = []
         self.popup_open = False
 
@@ -145,7 +144,7 @@ class Interface:
             self._game.open_panels.pop(name, None)
 
     def _draw_world_panel(self, declared: Panel) -> None:
-        key = f"{self._game.world.name} {declared.title} {declared.source}"
+        key = panel_key(self._game.world, declared)
         if key not in self._world_panels:
             module, _, name = declared.source.partition(":")
             self._world_panels[key] = getattr(importlib.import_module(module), name)()
