@@ -1,5 +1,7 @@
 """Small hand-made hives, for the tests."""
 
+from dataclasses import replace
+
 import numpy as np
 
 import animalcule
@@ -12,9 +14,11 @@ LETTERS = {"M": Square.MOUTH, "P": Square.PRODUCER, "K": Square.KILLER, "A": Squ
 LETTERS |= {"V": Square.MOVER} | dict.fromkeys("^>v<", Square.EYE)
 
 
-def empty(width=40, height=30, seed=1, **params):
+def empty(width=40, height=30, seed=1, world="hive/ancestor", **params):
     settings = {"width": width, "height": height, "restart_when_extinct": False} | params
-    sim = animalcule.load("hive/ancestor", seed=seed, set=settings, threads=1)
+    if not isinstance(world, str):
+        world = replace(world, default_preset="ancestor")
+    sim = animalcule.load(world, seed=seed, set=settings, threads=1)
     sim.apply("tool", name="kill", x=0, y=0, radius=width + height)
     sim.field("squares")[...] = Square.EMPTY
     return sim
@@ -38,6 +42,15 @@ def put(sim, body, x, y, **state):
     body = creature(body) if isinstance(body, str) else body
     assert introduce(sim, np.random.default_rng(0), [body], origin=(x, y), **state) >= 0
     return int(sim["organisms"]["id"][-1])
+
+
+def brood(body, count=400, **params):
+    """Let well-spaced copies breed once each. Returns the world and the rows of the children."""
+    sim = empty(24 * 20, 24 * count // 20, food_production=0, **params)
+    for x, y in np.ndindex(20, count // 20):
+        put(sim, body, 12 + 24 * x, 12 + 24 * y, stored=len(body.cells))
+    sim.step()
+    return sim, range(count, len(sim["organisms"]))
 
 
 def value(sim, entity, column):

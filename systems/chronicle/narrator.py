@@ -37,8 +37,7 @@ class Narrator:
             chronicle.lineages.salt = sim.seed
         if "census.population" in chronicle.notes:
             if chronicle.notes["census.population"]:
-                length = sim.tick - int(chronicle.notes["census.began"])
-                chronicle.tell(sim.tick, "restart", f"After {length:,} ticks, all is swept away.")
+                self._tell_sweep(chronicle, sim.tick)
             chronicle.lineages.count(sim.tick, {})
             chronicle.epoch += 1
         chronicle.notes.clear()
@@ -50,6 +49,17 @@ class Narrator:
             np.copyto(table[Lineage], table[Id], where=table[Lineage] < 0)
         sim.call(name_lineages)
         self._take_census(sim, chronicle)
+
+    def refound(self, sim: Simulation, chronicle: Chronicle) -> None:
+        """After a player has replaced all life by hand. That is no crash, and nobody's fall."""
+        if chronicle.notes.get("census.population"):
+            self._tell_sweep(chronicle, sim.tick)
+        chronicle.notes["census.population"] = 0
+        self._take_census(sim, chronicle)
+
+    def _tell_sweep(self, chronicle: Chronicle, tick: int) -> None:
+        length = tick - int(chronicle.notes.get("census.began", 0))
+        chronicle.tell(tick, "restart", f"After {length:,} ticks, all is swept away.")
 
     def keep_chronicle(
         self, sim: Simulation, chronicle: Chronicle, clock: Clock, founded: Happened[Founded]

@@ -46,6 +46,14 @@ class Lifestyle(Component, dtype=np.uint8, within=Habit):
     """Whether it moves, and what steers it."""
 
 
+class BirthRadius(Component, dtype=np.int32, within=(0, MOST_OFFSET), inherit=True):
+    """The reach of its body from its origin, which sets how far off its children land."""
+
+
+class Enrolled(Component, dtype=np.int64, default=-1, inherit=True):
+    """Its own id, once it is on the grid. Until then it is its parent's, or -1."""
+
+
 class Bodies(NamedTuple):
     ids: Read[Id]
     cells: WritePool[Body]

@@ -4,7 +4,8 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ...engine.public import Array, Component, Emit, Param, Write, kernel
+from ...engine.public import Array, Component, Emit, Param, Read, Write, kernel
+from ..chronicle import Lineage
 from ..life import Age, Killed
 from .bodies import Bodies, die, row_with_id
 from .grid import STEP_X, STEP_Y, Neighbourhood, Square, is_inside, steps_of
@@ -29,6 +30,7 @@ class Vitals(NamedTuple):
     stored: Write[Stored]
     eaten: Write[Eaten]
     damage: Write[Damage]
+    lineage: Read[Lineage]
     killed: Emit[Killed]
 
 
@@ -47,6 +49,7 @@ class Life(NamedTuple):
     ] = 0.0
     food_blocks: Annotated[bool, Param(help="food obstructs births, steps and turns")] = True
     one_touch_kill: Annotated[bool, Param(help="any damage is fatal")] = False
+    spare_kin: Annotated[bool, Param(help="killers do not harm their own species")] = False
     rotation: Annotated[bool, Param(help="bodies can turn, and are born turned")] = True
     mouth_reach: Annotated[Neighbourhood, Param(help="the squares that a mouth eats from")] = (
         Neighbourhood.SIDES
@@ -107,7 +110,9 @@ def strike(
             soft = there >= Square.MOUTH and there != Square.ARMOR
             if soft and bodies.owners[at_y, at_x] != bodies.ids[i]:
                 victim = row_with_id(bodies.ids, population, bodies.owners[at_y, at_x])
-                if victim >= 0:
+                if victim >= 0 and not (
+                    life.spare_kin and vitals.lineage[victim] == vitals.lineage[i]
+                ):
                     _harm(bodies, vitals, victim, i, life.one_touch_kill)
                     if life.one_touch_kill and there == Square.KILLER:
                         _harm(bodies, vitals, i, victim, life.one_touch_kill)

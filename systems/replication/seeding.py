@@ -14,13 +14,22 @@ from ...engine.public import (
     Write,
     kernel,
 )
-from ..brains.classic import INSTINCTS, Walkers, mutate_habits, open_first_eye
+from ..brains.classic import INSTINCTS, Walkers
+from ..brains.classic_heredity import (
+    count_eyes,
+    follow_eyes,
+    mutate_decisions,
+    mutate_range,
+    mutate_reactions,
+    open_first_eye,
+)
 from ..brains.recurrent import Brains, mutate_network
 from ..chronicle import Founded, Lineage
 from ..lattice.bodies import (
-    MOST_OFFSET,
     UNBORN,
+    BirthRadius,
     Bodies,
+    Enrolled,
     Habit,
     Pose,
     fits,
@@ -33,8 +42,8 @@ from ..lattice.bodies import (
 )
 from ..lattice.grid import STEP_X, STEP_Y, Square, is_inside
 from ..lattice.organs import Life
-from ..life import Born, Generation, TopGeneration
-from .body_mutation import Draft, Mutation, epithet_of, mutate_body
+from ..life import COUNT, Born, Generation, TopGeneration
+from .body_mutation import MOST_GROWTH, Draft, Mutation, epithet_of, mutate_body
 
 LEAST_COUPLING, MOST_COUPLING = 0.05, 4.0
 MOST_MUTABILITY = 1e6
@@ -49,15 +58,12 @@ class Coupling(Component, default=1.0, within=(LEAST_COUPLING, MOST_COUPLING), i
     """How strongly its mutability shakes the brains of its children."""
 
 
-class BirthRadius(Component, dtype=np.int32, within=(0, MOST_OFFSET), inherit=True):
-    """The reach of its body from its origin, which sets how far off its children land."""
-
-
 class Breeding(NamedTuple):
     nursery: Nursery
     mutability: Write[Mutability]
     coupling: Write[Coupling]
     radius: Write[BirthRadius]
+    enrolled: Write[Enrolled]
     generation: Write[Generation]
     top_generation: Write[TopGeneration]
     lineage: Write[Lineage]
@@ -67,6 +73,30 @@ class Breeding(NamedTuple):
     max_organisms: Annotated[
         int, Param(-1, 20_000_000, "births fail at this many; -1 for no cap", slider=(-1, 10_000))
     ] = -1
+
+
+class Embryo(NamedTuple):
+    """A child, before it is known to have anywhere to go."""
+
+    model: int
+    """The row whose genes it has: its parent's, or its own if it was given some."""
+    draft: Draft
+    mutates: bool
+    new_habits: bool
+
+
+@kernel(inline=True)
+def most_organisms(bodies: Bodies, breeding: Breeding) -> int:
+    rows = len(bodies.ids)
+    return rows if breeding.max_organisms < 0 else min(breeding.max_organisms, rows)
+
+
+@kernel(allocates=True)
+def room_to_draft(spans: Array, population: int) -> Array:
+    longest = 0
+    for i in range(population):
+        longest = max(longest, spans[i, 1])
+    return np.empty((longest + MOST_GROWTH, 4), np.int16)
 
 
 @kernel
@@ -81,42 +111,94 @@ def try_birth(
     dice: Random,
 ) -> None:
     """Most births fail, so the body is drafted in `cells` and nothing is claimed until it fits."""
-    odds, neural = breeding.mutation, brains.weights.length(parent) > 0
-    rate = odds.global_mutability if odds.use_global_mutability else breeding.mutability[parent]
-    mutates = dice.uniform(0, 0) * 100 < rate
-    new_habits = mutates and bodies.habit[parent] == Habit.WALKER and dice.uniform(0, 1) < 0.1
-    draft = _copy_body(bodies, parent, cells)
-    if mutates and not new_habits:
-        draft = mutate_body(cells, draft.size, neural, odds, dice.fork(0, 2))
-
+    embryo = conceive(bodies, brains, walkers, breeding, parent, cells, dice)
     home, way = pose_of(bodies, parent), dice.below(4, 0, 3)
-    distance = max(4, 2 * breeding.radius[parent] + 2) + dice.below(3, 0, 4)
+    distance = least_distance(breeding, parent) + dice.below(3, 0, 4)
     rotation = dice.below(4, 0, 5) if life.rotation else 0
     pose = Pose(home.x + STEP_X[way] * distance, home.y + STEP_Y[way] * distance, rotation)
     if (
-        0 <= breeding.max_organisms <= breeding.nursery.population()
-        or not fits(bodies, cells, (0, draft.size), pose, UNBORN, life.food_blocks)
-        or not _way_is_clear(bodies, parent, way, distance)
+        breeding.nursery.population() >= most_organisms(bodies, breeding)
+        or not fits(bodies, cells, (0, embryo.draft.size), pose, UNBORN, life.food_blocks)
+        or not way_is_clear(bodies, parent, home, way, distance)
     ):
         return
     child = breeding.nursery.claim(parent)
-    if child < 0:
-        return
-    if not (bodies.cells.resize(child, draft.size) and brains.weights.copy(parent, child)):
+    if child >= 0:
+        bear(bodies, brains, walkers, breeding, life, parent, child, embryo, cells, pose, dice)
+
+
+@kernel(inline=True)
+def least_distance(breeding: Breeding, parent: int) -> int:
+    return max(4, 2 * breeding.radius[parent] + 2)
+
+
+@kernel(inline=True)
+def conceive(
+    bodies: Bodies,
+    brains: Brains,
+    walkers: Walkers,
+    breeding: Breeding,
+    model: int,
+    cells: Array,
+    dice: Random,
+) -> Embryo:
+    """The older classic brain mutates instead of the body, and a state machine as well as it."""
+    odds = breeding.mutation
+    rate = odds.global_mutability if odds.use_global_mutability else breeding.mutability[model]
+    mutates = dice.uniform(0, 0) * 100 < rate
+    new_habits = mutates and dice.uniform(0, 1) < odds.brain_mutation_chance / 100
+    older = not walkers.decisions.length(model)
+    new_habits = new_habits and (bodies.habit[model] == Habit.WALKER or not older)
+    draft = _copy_body(bodies, model, cells)
+    if mutates and not (new_habits and older):
+        neural = brains.weights.length(model) > 0
+        draft = mutate_body(cells, draft.size, neural, odds, dice.fork(0, 2))
+    return Embryo(model, draft, mutates, new_habits)
+
+
+@kernel(inline=True)
+def bear(
+    bodies: Bodies,
+    brains: Brains,
+    walkers: Walkers,
+    breeding: Breeding,
+    life: Life,
+    parent: int,
+    child: int,
+    embryo: Embryo,
+    cells: Array,
+    pose: Pose,
+    dice: Random,
+) -> None:
+    """Fill the child's row, and put it down where it is known to fit."""
+    model, draft, odds = embryo.model, embryo.draft, breeding.mutation
+    if not (brains.weights.copy(model, child) and walkers.decisions.copy(model, child)):
         bodies.dead[child] = True
         return
-
+    _pass_on_mind(bodies, brains, walkers, model, child)
+    neural, has_states = brains.weights.length(child) > 0, walkers.decisions.length(child) > 0
+    if draft.changed and has_states and walkers.independent_eyes[child]:
+        follow_eyes(bodies, walkers, child, model, cells, draft.size)
+    if not bodies.cells.resize(child, draft.size):
+        bodies.dead[child] = True
+        return
     _give_body(bodies, child, cells, pose, neural)
-    _pass_on_mind(bodies, brains, walkers, parent, child)
-    _pass_on_heritage(bodies, breeding, parent, child, draft, cells, dice.fork(0, 6))
-    if mutates and neural:
-        noise = _brain_noise(breeding, parent)
-        mutate_network(brains, child, noise, odds.weight_scale, dice.fork(0, 7))
-    elif new_habits:
-        sighted = has_kind(cells, (0, draft.size), Square.EYE)
-        mutate_habits(walkers, child, sighted, dice.fork(0, 7))
-    elif draft.first_eye:
-        open_first_eye(walkers, child, dice.fork(0, 7))
+    _pass_on_heritage(bodies, breeding, parent, child, embryo, cells, dice.fork(0, 6))
+
+    own = dice.fork(0, 7)
+    if embryo.mutates and neural:
+        mutate_network(brains, child, _brain_noise(breeding, model), odds.weight_scale, own)
+        return
+    if draft.first_eye:
+        open_first_eye(walkers, child, own)
+    if embryo.new_habits and bodies.habit[child] == Habit.WALKER:
+        mutate_range(walkers, child, own)
+        eyes = count_eyes(cells, draft.size)
+        if eyes and has_states:
+            eyes_evolve = odds.evolve_independent_eyes
+            mutate_decisions(walkers, child, eyes, eyes_evolve, life.rotation, dice.fork(0, 8))
+        elif eyes:
+            mutate_reactions(walkers, child, own)
 
 
 @kernel(inline=True)
@@ -129,8 +211,8 @@ def _copy_body(bodies: Bodies, parent: int, cells: Array) -> Draft:
 
 
 @kernel(inline=True)
-def _way_is_clear(bodies: Bodies, parent: int, way: int, distance: int) -> bool:
-    x, y, _ = pose_of(bodies, parent)
+def way_is_clear(bodies: Bodies, parent: int, home: Pose, way: int, distance: int) -> bool:
+    x, y, _ = home
     for _ in range(1, distance):
         x, y = x + STEP_X[way], y + STEP_Y[way]
         if not is_inside(bodies.squares, x, y):
@@ -151,18 +233,21 @@ def _give_body(bodies: Bodies, child: int, cells: Array, pose: Pose, neural: boo
 
 
 @kernel(inline=True)
-def _pass_on_mind(
-    bodies: Bodies, brains: Brains, walkers: Walkers, parent: int, child: int
-) -> None:
-    brains.gain[child] = brains.gain[parent]
+def _pass_on_mind(bodies: Bodies, brains: Brains, walkers: Walkers, model: int, child: int) -> None:
+    brains.gain[child] = brains.gain[model]
     for channel in range(brains.thought.shape[1]):
-        brains.thought[child, channel] = brains.thought[parent, channel]
-    walkers.move_range[child] = walkers.move_range[parent]
-    # A table of reactions that its owner cannot use is not passed on.
-    used = bodies.habit[parent] != Habit.ROOTED
-    used = used and has_kind(bodies.cells.data, span_of(bodies, parent), Square.EYE)
+        brains.thought[child, channel] = brains.thought[model, channel]
+    walkers.move_range[child], walkers.states[child] = (
+        walkers.move_range[model],
+        walkers.states[model],
+    )
+    walkers.independent_eyes[child] = walkers.independent_eyes[model]
+    # The older brain is not passed on by an owner that cannot use it.
+    used = bodies.habit[model] != Habit.ROOTED
+    used = used and has_kind(bodies.cells.data, span_of(bodies, model), Square.EYE)
+    used = used or walkers.decisions.length(model) > 0
     for kind in range(len(_INSTINCTS)):
-        inherited = walkers.reactions[parent, kind]
+        inherited = walkers.reactions[model, kind]
         walkers.reactions[child, kind] = inherited if used else np.uint8(_INSTINCTS[kind])
 
 
@@ -172,23 +257,24 @@ def _pass_on_heritage(
     breeding: Breeding,
     parent: int,
     child: int,
-    draft: Draft,
+    embryo: Embryo,
     cells: Array,
     dice: Random,
 ) -> None:
-    mutability, coupling = breeding.mutability[parent] + 0.0, breeding.coupling[parent] + 0.0
+    model, draft = embryo.model, embryo.draft
+    mutability, coupling = breeding.mutability[model] + 0.0, breeding.coupling[model] + 0.0
     if not breeding.mutation.use_global_mutability:
         mutability = mutability + 1 if dice.below(2, 0, 0) else max(mutability - 1, 1)
         coupling += LEAST_COUPLING if dice.below(2, 0, 1) else -LEAST_COUPLING
     breeding.mutability[child] = min(mutability, MOST_MUTABILITY)
     breeding.coupling[child] = min(max(coupling, LEAST_COUPLING), MOST_COUPLING)
-    breeding.radius[child] = draft.radius
-    breeding.generation[child] = breeding.generation[parent] + 1
+    breeding.radius[child], breeding.enrolled[child] = draft.radius, bodies.ids[child]
+    breeding.generation[child] = min(breeding.generation[parent] + 1, COUNT[1])
     breeding.top_generation[0] = max(breeding.top_generation[0], breeding.generation[child])
 
     newborn, x, y = bodies.ids[child], bodies.origin[child, 0] + 0.5, bodies.origin[child, 1] + 0.5
     breeding.born.emit(newborn, x, y, bodies.ids[parent], 0.0)
-    breeding.lineage[child] = newborn if draft.changed else breeding.lineage[parent]
+    breeding.lineage[child] = newborn if draft.changed else breeding.lineage[model]
     if draft.changed:
         epithet = float(epithet_of(cells, draft.size))
         breeding.founded.emit(newborn, x, y, breeding.lineage[parent], epithet)

@@ -2,20 +2,11 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from terrarium import always, creature, empty, put, value
+from terrarium import always, brood, creature, empty, put, value
 
 from animalcule import Chronicle
 from animalcule.systems.brains.recurrent import Move, unpack
 from animalcule.systems.lattice.grid import Square
-
-
-def brood(body, count=400, **params):
-    """Let well-spaced copies breed once each. Returns the world and the rows of the children."""
-    sim = empty(24 * 20, 24 * count // 20, food_production=0, **params)
-    for x, y in np.ndindex(20, count // 20):
-        put(sim, body, 12 + 24 * x, 12 + 24 * y, stored=len(body.cells))
-    sim.step()
-    return sim, range(count, len(sim["organisms"]))
 
 
 def test_children_land_in_line_with_the_parent_and_face_any_way():

@@ -1,6 +1,5 @@
 import json
 import os
-import re
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +11,7 @@ from terrarium import assert_grid_agrees
 import animalcule
 from animalcule import Chronicle, InputError
 from animalcule.systems.lattice.grid import Square
+from animalcule.worlds.hive import life_engine_file
 from animalcule.worlds.hive.creature import Creature
 from animalcule.worlds.hive.organism_files import write_creature
 
@@ -31,6 +31,19 @@ def hunter(**more):
     return organism(*cells, **({"brain": {"decisions": {"wall": 1, "food": 2}}} | more))
 
 
+def newer_brain(eyes=2, states=3):
+    kinds = [kind.name.lower() for kind in Square]
+
+    def table(shift):
+        return {
+            kind: {"decision": (k + shift) % 8, "state": (k + shift) % states}
+            for k, kind in enumerate(kinds)
+        }
+
+    decisions = [[table(3 * eye + state) for state in range(states)] for eye in range(eyes)]
+    return {"decisions": decisions, "independent_eye_decisions": eyes > 1, "state": states - 1}
+
+
 def world():
     plant = organism(cell("producer", 0, 0), cell("eye", 2, 1, direction=3), c=20, r=9, rotation=1)
     return {
@@ -44,7 +57,7 @@ def world():
         },
         "organisms": [
             hunter(species_name="=Nimrod, the ‘mighty’", lifetime=12, food_collected=2, damage=1),
-            plant | {"species_name": "7ofozvw8tx", "lifetime": [], "mutability": -1},
+            plant | {"species_name": "sprout2000", "lifetime": [], "mutability": -1},
             organism(cell("mover", 2, 2), cell("killer", 2, 2), c=30, r=20, move_range=-1),
         ],
         "controls": {
@@ -83,8 +96,7 @@ def test_a_world_arrives_whole(load, tmp_path, caplog):
     assert expected.items() <= sim.params.items()
     assert "lifespanMultiplier is 1e+75" in caplog.text
     names = [sim.record(Chronicle).name_of(lineage) for lineage in table["lineage"]]
-    assert names[0] == "=Nimrod, the ‘mighty’"
-    assert re.fullmatch("[A-Z][a-z]+ [a-z]+", names[1])
+    assert names[:2] == ["=Nimrod, the ‘mighty’", "sprout2000"]
 
     sim.step(50)
     assert_grid_agrees(sim)
@@ -92,6 +104,7 @@ def test_a_world_arrives_whole(load, tmp_path, caplog):
     again = animalcule.load(tmp_path / "on.world")
     again.restart()
     assert again["organisms"]["origin"].tolist() == [[7, 7], [20, 9], [30, 20]]
+    assert again.record(Chronicle).name_of(again["organisms"]["lineage"][1]) == "sprout2000"
 
 
 def test_conversion_keeps_what_moves_and_reports_each_change(load, caplog):
@@ -132,10 +145,73 @@ def test_a_file_of_controls_starts_the_ancestor_under_them(load):
     assert (sim.params["food_production"], sim["organisms"]["heard"].shape) == (12, (1, 2))
 
 
-def test_per_eye_decisions_load_with_a_warning(load, caplog):
-    sim = load(hunter(brain={"decisions": [[{"food": {"decision": 6, "state": 0}}]], "state": 0}))
-    assert sim.metrics()["body_cells"] == 3
-    assert "per-eye decisions of 1 organism" in caplog.text
+def test_a_newer_brain_arrives_whole_and_is_written_back(load, tmp_path, caplog):
+    load(hunter(brain=newer_brain()), food_drop=5).save(tmp_path / "kept.world")
+    table = animalcule.load(tmp_path / "kept.world")["organisms"]
+    assert table["reactions"][0].tolist() == [0, 1, 2, 3, 4, 5, 6, 7, 0]
+    assert write_creature(Creature.of(table, 0))["brain"] == newer_brain()
+    assert not caplog.records
+
+
+def test_the_newer_controls_are_read_and_bring_state_machines(load, caplog):
+    controls = {"dontKillSameSpecies": True, "brainMutationChance": "70"}
+    controls |= {"mutationSymmetryChance": 30, "evolveIndependentEyeDecisions": False}
+    wanted = {"spare_kin": True, "brain_mutation_chance": 70}
+    wanted |= {"symmetry_chance": 30, "evolve_independent_eyes": False}
+    for data in (controls, world() | {"controls": controls}):
+        sim = load(data)
+        assert wanted.items() <= sim.params.items()
+        assert sim["organisms"]["decisions"][:, 1].all()
+    assert sim["organisms"]["reactions"][0].tolist() == [0, 2, 1, 0, 0, 1, 0, 0, 0]
+    assert not caplog.records
+
+
+def test_any_unknown_key_is_named(load, caplog):
+    data = world()
+    data["organisms"].append(hunter(c=12, brain=newer_brain(1, 1)))
+    holders = [data, *(one[key] for one, key in places(data) if isinstance(one[key], dict))]
+    holders = [one for one in holders if one not in data["controls"].values()]
+    for index, holder in enumerate(holders):
+        holder[f"odd{index}key"] = [1]
+    data["grid"] |= {"emitters": [{"c": 1, "r": 1}], "nothing": [], "bell\x07": 0}
+    load(data)
+    assert [k for k in range(len(holders)) if f"odd{k}key" not in caplog.text] == []
+    assert all(name in caplog.text for name in ("grid.emitters", "controls.grid", "grid.bell,"))
+    assert "grid.nothing" not in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("data", "named"),
+    [
+        (hunter(wings=2), "wings"),
+        ({"foodProdProb": 1, "seasons": False}, "controls.seasons"),
+        (hunter(species_name="x" * 81), "80 letters"),
+        (hunter(mutability=1e9), "mutability"),
+        (world() | {"total_ticks": 99}, "total_ticks"),
+        (world() | {"organisms": [hunter(damage=-4)]}, "damage"),
+        (world() | {"organisms": [hunter(can_rotate=False)]}, "can_rotate"),
+    ],
+)
+def test_what_does_not_come_through_is_named(load, caplog, data, named):
+    load(data)
+    assert named in caplog.text
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        {"general": {"world size": {"x": 1000}}, "simulation parameters": {"friction": 0.001}},
+        {"grid": {"cols": 12, "rows": 3}},
+        {"grid": True, "organisms": ["E. coli"]},
+        {"anatomy": "heart"},
+        [{"name": "Bob"}],
+        [],
+        7,
+    ],
+)
+def test_other_json_is_not_claimed(tmp_path, data):
+    (tmp_path / "a.settings.json").write_text(json.dumps(data))
+    assert life_engine_file(tmp_path / "a.settings.json", {}) is None
 
 
 def test_a_thinker_survives_saving_and_a_change_of_brain_size(load):
@@ -158,11 +234,13 @@ def test_the_forks_matrices_are_row_major(load):
     ("data", "cause"),
     [
         ([{"name": "Bob", "value": "bob"}], "catalogue"),
-        ({"hello": 1}, "not a Life Engine file"),
         (organism(), "cells is empty"),
         (organism(cell("laser", 0, 0)), r'cells\[0\].state.name is "laser"'),
         (organism(cell("mouth", 0.5, 0)), "loc_col is 0.5"),
         (hunter(brain={"decisions": {"food": 5}}), "decisions.food is 5"),
+        (hunter(brain={"decisions": [[{"eye": {"decision": 8}}]]}), r"\[0\].eye.decision is 8"),
+        (hunter(brain={"decisions": [[{"eye": {"state": 1}}]]}), "eye.state is 1"),
+        (hunter(brain={"decisions": [[{}] * 256]}), "255 states"),
         (hunter(brain={"type": "neural"}), "neural brain and a mover"),
         (organism(cell("eye", 0, 0), brain={"type": "neural", "N": 4, "W": [1]}), "needs 16"),
         ({"organisms": []}, "grid is missing"),
@@ -188,6 +266,7 @@ def places(data):
 @given(st.data())
 def test_one_bad_value_anywhere_is_refused_or_harmless(tmp_path_factory, data):
     spoilt, folder = world(), tmp_path_factory.mktemp("spoilt")
+    spoilt["organisms"].append(hunter(c=12, brain=newer_brain(1, 1)))
     holder, key = data.draw(st.sampled_from(list(places(spoilt))))
     junk = [None, float("nan"), float("inf"), -(10**400), -3, "x", "\ud800", [], [[1]], {}, True]
     holder[key] = data.draw(st.sampled_from(junk))

@@ -12,6 +12,7 @@ from animalcule.worlds.hive import look
 from animalcule.worlds.hive.culture_view import CREED_COLOURS, creed_of, creeds, culture
 
 WHOLE = View(0, 0, 40, 30, 0.05)
+WALKER = creature("V<", neural=False)
 
 
 def test_a_square_shows_its_cell_the_way_it_looks_and_what_it_joins():
@@ -109,7 +110,7 @@ def press(monkeypatch):
     imgui.destroy_context(context)
 
 
-@pytest.mark.parametrize("body", [creature("M^>"), creature("MP"), creature("V<", neural=False)])
+@pytest.mark.parametrize("body", [creature("M^>"), creature("MP"), WALKER, WALKER.with_states()])
 def test_the_panels_save_reopen_and_drop_the_selected_organism(press, body, tmp_path):
     from animalcule.worlds.hive.editor_panel import EditorPanel  # noqa: PLC0415
     from animalcule.worlds.hive.organism_panel import OrganismPanel  # noqa: PLC0415
@@ -125,5 +126,19 @@ def test_the_panels_save_reopen_and_drop_the_selected_organism(press, body, tmp_
     press(editor, sim, host, "Drop")
     sim.apply("tool", name=host.tool, x=30, y=20)
     table = sim["organisms"]
-    for pool in ("body", "weights"):
+    for pool in ("body", "weights", "decisions"):
         np.testing.assert_array_equal(table.run(pool, 1), table.run(pool, 0))
+
+
+def test_drop_places_the_design_on_show_after_a_change_of_preset(play):
+    with play("play", "hive/ancestor", "--seed", 1) as window:
+        window.key("u")
+        window.click_widget("Drop")
+        window.click_widget("armor")
+        window.click_widget("body", along=0.5 + 1 / 15)
+        settings = {"width": 64, "height": 48, "max_organisms": 0, "lifespan_per_cell": 1e9}
+        window.ask(f"game.open(type(game.now.debut.request)('hive/bench', 1, {settings}))")
+        window.wait_for("game.now.space.width == 64")
+        window.click(*window.to_screen(50, 10))
+        kinds = window.ask("sim['organisms'].run('body', 1)[:, 2]")
+        assert kinds == [Square.MOUTH, Square.PRODUCER, Square.PRODUCER, Square.ARMOR]

@@ -229,3 +229,47 @@ def test_a_design_keeps_its_name_and_can_found_a_world():
     with pytest.raises(InputError, match="needs a width and height"):
         sim.apply("found_world", organism=write_creature(creature("M" * 30)))
     assert len(table) == 1
+
+
+def test_a_named_founder_keeps_its_name_and_has_no_obituary():
+    sim, ada = animalcule.load("hive", 1, SMALL), write_creature(creature("M", name="Ada"))
+    chronicle = sim.record(Chronicle)
+    for cells in ("MP", "MPP"):
+        sim.step(130)
+        told = chronicle.told
+        ada["anatomy"] = write_creature(creature(cells))["anatomy"]
+        sim.apply("found_world", organism=ada)
+        sim.step(115)
+        assert [kind for kind in story(sim)[told:] if kind != "darkness"] == ["restart", "genesis"]
+        assert chronicle.entries[told + 1].text == "Life begins again with a single founder, Ada."
+        assert {chronicle.name_of(one) for one in sim["organisms"]["lineage"]} == {"Ada"}
+
+
+def test_a_named_design_joins_its_living_namesakes_only_if_it_is_like_them():
+    sim = empty()
+    for y, cells in ((5, "MA"), (10, "MA"), (15, "MK")):
+        sim.apply("carry", organism=write_creature(creature(cells, name="Ada")))
+        sim.apply("tool", name="drop", x=5, y=y)
+    names = list(map(sim.record(Chronicle).name_of, sim["organisms"]["lineage"]))
+    assert names == ["Ada", "Ada", f"Ada ({sim['organisms']['id'][2]})"]
+
+
+def test_a_walled_in_hive_waits_says_why_and_begins_when_it_has_room():
+    sim = animalcule.load("hive", 1, SMALL)
+    sim.apply("tool", name="wall", x=32, y=24, radius=60)
+    sim.step(50)
+    assert (sim.metrics()["epoch"], len(sim["organisms"])) == (2, 0)
+    assert story(sim)[-2:] == ["extinction", "waiting"]
+    assert "no founder has room" in sim.call(WORLD.status)
+    sim.apply("tool", name="wall", x=3, y=3, radius=5, erase=True)
+    sim.step()
+    assert sim.metrics()["epoch"] == 2
+    assert len(sim["organisms"])
+    assert "room" not in sim.call(WORLD.status)
+    assert_grid_agrees(sim)
+
+
+def test_a_world_too_small_for_its_ancestor_waits_too():
+    sim = animalcule.load("hive/ancestor", 1, {"width": 2, "height": 2})
+    sim.step(5)
+    assert (sim.metrics()["epoch"], story(sim)) == (1, ["waiting"])

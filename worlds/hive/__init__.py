@@ -17,35 +17,62 @@ from typing import Any
 from ...assets import asset_text
 from ...engine.public import Imported, Panel, Population, Position, World
 from ...presets import PRESETS
-from ...systems.brains.classic import Dazed, MoveRange, Reactions, Steps
+from ...systems.brains.classic import (
+    BrainState,
+    BrainStates,
+    Dazed,
+    Decisions,
+    IndependentEyes,
+    MoveRange,
+    Reactions,
+    Steps,
+)
 from ...systems.brains.collective import Heard, SpokeAt, listen, speak
 from ...systems.brains.recurrent import Choice, Gain, Senses, Thought, Weights
 from ...systems.chronicle import Lineage, with_chronicle
-from ...systems.lattice.bodies import Body, Course, Lifestyle, Origin, Rotation
+from ...systems.lattice.bodies import (
+    BirthRadius,
+    Body,
+    Course,
+    Enrolled,
+    Lifestyle,
+    Origin,
+    Rotation,
+)
 from ...systems.lattice.grid import drop_food
 from ...systems.lattice.organs import Damage, Eaten, Stored
 from ...systems.lattice.turns import take_turns
 from ...systems.life import Age, Generation
-from ...systems.replication.seeding import BirthRadius, Coupling, Mutability
+from ...systems.replication.seeding import Coupling, Mutability
 from . import look, tools
+from .arrivals import settle_births, settle_deaths
 from .culture_view import culture
 from .epochs import begin_again
 from .experiments import EXPERIMENTS
 from .importer import import_file
 from .metrics import METRICS, status
 from .narration import CENSUS_EVERY, tell_of_bodies, tell_of_minds
-from .setup import begin_life, grid
+from .setup import await_room, begin_life, grid
 from .soundness import check
 
 
-def life_engine_file(path: Path, settings: Mapping[str, Any]) -> Imported:
+def life_engine_file(path: Path, settings: Mapping[str, Any]) -> Imported | None:
     return import_file(path, settings, WORLD.parameters)
 
 
-_BODY = (Position, Body, Origin, Rotation, Course, Lifestyle, Age, Stored, Eaten, Damage)
+_BODY = (Position, Body, Origin, Rotation, Course, Lifestyle, Age, Stored, Eaten, Damage, Enrolled)
 _HERITAGE = (Lineage, Generation, Mutability, Coupling, BirthRadius)
 _NEURAL_MIND = (Weights, Gain, Thought, Heard, Senses, Choice, SpokeAt)
-_CLASSIC_MIND = (Reactions, MoveRange, Steps, Dazed)
+_CLASSIC_MIND = (
+    Reactions,
+    MoveRange,
+    Steps,
+    Dazed,
+    Decisions,
+    BrainStates,
+    BrainState,
+    IndependentEyes,
+)
 _ORGANISM_PANEL = Panel(
     "Organism",
     f"{__name__}.organism_panel:OrganismPanel",
@@ -65,7 +92,10 @@ WORLD: World = with_chronicle(
         space=grid,
         tables={"organisms": Population([*_BODY, *_HERITAGE, *_NEURAL_MIND, *_CLASSIC_MIND])},
         setup=[begin_life],
-        systems=[listen, take_turns, speak, drop_food, tell_of_bodies, tell_of_minds, begin_again],
+        systems=[
+            *(await_room, listen, take_turns, speak, drop_food, settle_births, settle_deaths),
+            *(tell_of_bodies, tell_of_minds, begin_again),
+        ],
         check=check,
         importers={".json": life_engine_file},
         metrics=METRICS,

@@ -1,27 +1,71 @@
-"""The one way in for organisms that nobody gave birth to."""
+"""The ways in and out for organisms that do not come and go by their own doing."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from ...engine.public import Chronicle, Dead, Id, Position, Simulation, Write, WritePool
+from ...engine.public import (
+    Chronicle,
+    Dead,
+    Id,
+    Phase,
+    Read,
+    Simulation,
+    Table,
+    WritePool,
+    system,
+)
 from ...systems.brains.recurrent import Weights
 from ...systems.chronicle import Lineage
-from ...systems.lattice.bodies import Bodies
-from ...systems.lattice.settling import Roll, call_roll, locate, settle
+from ...systems.lattice.bodies import Bodies, Body, Enrolled
+from ...systems.lattice.settling import Register, Roll, Unsettled, call_roll, settle
 from ...systems.replication.body_mutation import epithet_of
-from .creature import Creature
+from ...systems.replication.delivery import deliver
+from ...systems.replication.seeding import Mutability
+from .creature import Creature, ancestor_body
 
 
-def settle_bodies(
-    bodies: Bodies, weights: WritePool[Weights], position: Write[Position], roll: Write[Roll]
-) -> None:
+def settle_bodies(bodies: Bodies, register: Register, weights: WritePool[Weights]) -> None:
     """Make the grid show the table as it now is."""
-    population = len(bodies.ids)
-    settle(bodies, weights.spans, population)
-    roll[0] = call_roll(bodies.ids, bodies.dead, population)
-    locate(bodies.origin, bodies.squares, position, population)
+    settle(bodies, register, weights.spans, len(bodies.ids))
+
+
+@system(Phase.BIRTH)
+def settle_births(
+    sim: Simulation, ids: Read[Id], dead: Read[Dead], roll: Read[Roll], unsettled: Read[Unsettled]
+) -> None:
+    """Put those that a mod, a tool or Python added, moved or killed through the world's rules."""
+    if unsettled[0] or roll[0] != call_roll(ids, dead, len(ids)):
+        sim.call(settle_bodies)
+        if unsettled[0]:
+            _embody_founders(sim)
+            sim.call(settle_bodies)
+        if unsettled[0]:
+            sim.call(deliver)
+            sim.call(settle_bodies)
+
+
+settle_deaths = settle_births.using(name="settle_deaths", phase=Phase.DEATH)
+
+
+def ancestor(sim: Simulation) -> Creature:
+    """As the world's parameters have it."""
+    mutability = float(sim.params["founder_mutability"])
+    return Creature(ancestor_body(), sim.params["controller"] == "neural", mutability=mutability)
+
+
+def _embody_founders(sim: Simulation) -> None:
+    """A row that was spawned with no body becomes the ancestor."""
+    table, creature = sim["organisms"], ancestor(sim)
+    size, scale = int(sim.params["brain_size"]), float(sim.params["weight_scale"])
+    bodiless = (table[Enrolled] < 0) & (table[Body][:, 1] == 0) & ~table[Dead]
+    for row in np.flatnonzero(bodiless).tolist():
+        rng = np.random.default_rng([sim.seed, int(table[Id][row])])
+        table.set_run(Body, row, creature.cells)
+        if not len(table.run(Weights, row)):
+            table.set_run(Weights, row, creature.weights(rng, size, scale))
+        table[Mutability][row] = table[Mutability][row] or creature.mutability
 
 
 def introduce(
@@ -40,6 +84,9 @@ def introduce(
     table, keys = sim["organisms"], species or range(len(creatures))
     size, scale = int(sim.params["brain_size"]), float(sim.params["weight_scale"])
     seeds = {key: rng.integers(1 << 63) for key in dict.fromkeys(keys)}
+    if sim.params["state_machines"]:
+        creatures = [one if one.neural else one.with_states() for one in creatures]
+    machines = [creature.machine for creature in creatures]
     rows = table.spawn(
         len(creatures),
         body=[creature.cells for creature in creatures],
@@ -47,7 +94,10 @@ def introduce(
             creature.weights(np.random.default_rng(seeds[key]), size, scale)
             for creature, key in zip(creatures, keys, strict=True)
         ],
-        birth_radius=[creature.radius for creature in creatures],
+        decisions=[creature.tables for creature in creatures],
+        brain_states=[machine.states if machine else 1 for machine in machines],
+        brain_state=[machine.state if machine else 0 for machine in machines],
+        independent_eyes=[bool(machine and machine.independent_eyes) for machine in machines],
         **{
             trait: [getattr(creature, trait) for creature in creatures]
             for trait in ("mutability", "gain", "coupling", "reactions", "move_range")
@@ -56,12 +106,26 @@ def introduce(
     )
     sim.call(settle_bodies)
 
+    tree = sim.record(Chronicle).lineages
+    named = {branch.name: branch.id for branch in tree.branches()}
     founders: dict[object, int] = {}
     last = -1
     for row, creature, key in zip(range(rows.start, rows.stop), creatures, keys, strict=False):
-        if not table[Dead][row]:
-            last = lineage if lineage >= 0 else founders.setdefault(key, int(table[Id][row]))
-            table[Lineage][row] = last
-            hint = epithet_of(creature.cells, len(creature.cells))
-            sim.record(Chronicle).lineages.found(sim.tick, last, hint=hint, name=creature.name)
+        if table[Dead][row]:
+            continue
+        if key not in founders:
+            known = lineage if lineage >= 0 else _namesake(table, named, creature)
+            founders[key] = known if known >= 0 else int(table[Id][row])
+        table[Lineage][row] = last = founders[key]
+        hint = epithet_of(creature.cells, len(creature.cells))
+        tree.found(sim.tick, last, hint=hint, name=creature.name)
     return last
+
+
+def _namesake(table: Table, named: dict[str, int], creature: Creature) -> int:
+    """The lineage that has its name, unless that lives on in other bodies. Otherwise -1."""
+    if (lineage := named.get(creature.name, -1)) < 0:
+        return -1
+    members = np.flatnonzero((table[Lineage] == lineage) & ~table[Dead]).tolist()
+    alike = (np.array_equal(table.run(Body, row), creature.cells) for row in members)
+    return lineage if not members or any(alike) else -1

@@ -2,12 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from ...engine.public import Array, Table
-from ...systems.brains.classic import INSTINCTS, MoveRange, Reactions
+from ...systems.brains.classic import (
+    INSTINCTS,
+    REACTION,
+    BrainState,
+    BrainStates,
+    Decisions,
+    IndependentEyes,
+    MoveRange,
+    Reaction,
+    Reactions,
+)
 from ...systems.brains.recurrent import (
     REPORTING_EYES,
     Gain,
@@ -22,6 +32,19 @@ from ...systems.lattice.grid import Square
 from ...systems.replication.seeding import Coupling, Mutability
 
 
+class StateMachine(NamedTuple):
+    """The brain of The Life Engine's newer versions."""
+
+    tables: Array
+    """A reaction and a next state, by eye, state and the `Square` seen."""
+    independent_eyes: bool = False
+    state: int = 0
+
+    @property
+    def states(self) -> int:
+        return int(self.tables.shape[1])
+
+
 @dataclass(frozen=True, eq=False)
 class Creature:
     cells: Array
@@ -34,11 +57,20 @@ class Creature:
     coupling: float = 1.0
     reactions: tuple[int, ...] = field(default=INSTINCTS)
     move_range: int = 4
+    machine: StateMachine | None = None
+    """Without one, a classic creature has the older brain. `reactions` overrule its first table."""
 
     @classmethod
     def of(cls, table: Table, row: int, name: str = "") -> Self:
         weights = table.run(Weights, row).copy()
-        return cls(
+        tables, machine = table.run(Decisions, row).copy(), None
+        if len(tables):
+            machine = StateMachine(
+                tables.reshape(-1, int(table[BrainStates][row]), *tables.shape[1:]),
+                bool(table[IndependentEyes][row]),
+                int(table[BrainState][row]),
+            )
+        creature = cls(
             cells=table.run(Body, row).copy(),
             neural=bool(len(weights)),
             name=name,
@@ -48,7 +80,37 @@ class Creature:
             coupling=float(table[Coupling][row]),
             reactions=tuple(table[Reactions][row].tolist()),
             move_range=int(table[MoveRange][row]),
+            machine=machine,
         )
+        return creature.with_states() if max(creature.reactions) > Reaction.CHASE else creature
+
+    @property
+    def tables(self) -> Array:
+        """A copy of its state machine's tables, as they act. The older brain has none."""
+        if self.machine is None:
+            return np.empty((0, 1, len(Square), 2), np.uint8)
+        tables = self.machine.tables.copy()
+        tables[0, 0, :, REACTION] = self.reactions
+        return tables
+
+    def with_machine(self, machine: StateMachine) -> Self:
+        first = machine.tables[0, 0, :, REACTION]
+        return replace(self, machine=machine, reactions=tuple(first.tolist()))
+
+    def with_states(self) -> Self:
+        """The older brain becomes a state machine of one state."""
+        blank = StateMachine(np.zeros((1, 1, len(Square), 2), np.uint8))
+        return replace(self, machine=self.machine or blank)
+
+    def _with_cells(self, cells: Array) -> Self:
+        """Each eye keeps its own tables, and a new one copies the last."""
+        changed, machine = replace(self, cells=cells), self.machine
+        if not (machine and machine.independent_eyes):
+            return changed
+        was, now = (c[c[:, KIND] == Square.EYE][:, [X, Y]].tolist() for c in (self.cells, cells))
+        own = {tuple(place): eye * (eye < len(machine.tables)) for eye, place in enumerate(was)}
+        eyes = [own.get(tuple(place), -1) for place in now] or [0]
+        return changed.with_machine(machine._replace(tables=self.tables[eyes]))
 
     def count(self, kind: Square) -> int:
         return int(np.count_nonzero(self.cells[:, KIND] == kind))
@@ -79,16 +141,16 @@ class Creature:
         cells = self.cells.copy()
         there = np.flatnonzero((cells[:, X] == x) & (cells[:, Y] == y))
         if not len(there):
-            return replace(self, cells=np.vstack([cells, np.array([x, y, kind, 0], np.int16)]))
+            return self._with_cells(np.vstack([cells, np.array([x, y, kind, 0], np.int16)]))
         cell = cells[there[-1]]
         cell[FACING] = (cell[FACING] + 1) % 4 if kind == cell[KIND] == Square.EYE else 0
         cell[KIND] = kind
-        return replace(self, cells=cells)
+        return self._with_cells(cells)
 
     def without(self, x: int, y: int) -> Self:
         """The centre stays, and so does the last cell."""
         kept = self.cells[(self.cells[:, X] != x) | (self.cells[:, Y] != y)]
-        return replace(self, cells=kept) if len(kept) and (x or y) else self
+        return self._with_cells(kept) if len(kept) and (x or y) else self
 
     def cautions(self) -> Iterator[str]:
         """What a designer might not have meant."""

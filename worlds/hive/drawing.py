@@ -10,12 +10,14 @@ from ...engine.player.panel import PanelHost
 from ...engine.player.panel_parts import ask_to_save
 from ...engine.player.ui.theme import ink
 from ...engine.public import Array
+from ...systems.brains.classic import Reaction
 from ...systems.lattice.grid import STEP_X, STEP_Y, Square
 from .creature import Creature
 from .look import COLOURS
 from .organism_files import write_creature
 
 GROUND = "#0b111b"
+REACTION_NAMES = [reaction.name.lower().replace("_", " ") for reaction in Reaction]
 _LEAST_SIDE_FOR_DETAIL = 9
 
 

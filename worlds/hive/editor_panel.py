@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui
@@ -11,13 +12,15 @@ from ...engine.player.panel import PanelHost, WorldPanel
 from ...engine.player.ui.sliders import slider_float, slider_int
 from ...engine.player.ui.theme import ink
 from ...engine.public import Simulation
-from ...systems.brains.classic import Reaction
+from ...systems.brains.classic import NEXT_STATE, REACTION, Reaction
 from ...systems.lattice.grid import Square
-from .creature import Creature, ancestor_body, random_body
-from .drawing import GROUND, draw_body, draw_cell, offer_to_save
+from .creature import Creature, StateMachine, ancestor_body, random_body
+from .drawing import GROUND, REACTION_NAMES, draw_body, draw_cell, offer_to_save
 from .importer import conversion_report
-from .organism_files import has_per_eye_decisions, read_creature, write_creature
+from .leftovers import left_of_organism
+from .organism_files import read_creature, write_creature
 from .organism_panel import selected_creature
+from .tools import Clipboard, as_carried
 
 _LEAST_REACH = 7
 _CELL_HELP = {
@@ -35,9 +38,22 @@ class EditorPanel(WorldPanel):
         self.creature = Creature(ancestor_body())
         self._brush = Square.EYE
         self._rng = np.random.default_rng()
+        self._in_hand = False
+        self._eye = self._state = 0
 
     def look(self, sim: Simulation) -> Creature | None:
         return selected_creature(sim)
+
+    def before_stroke(self, sim: Simulation, tool: str) -> tuple[str, dict[str, Any]] | None:
+        """Drop holds the design as it now is, until it is used on a selected organism."""
+        if tool != "drop":
+            return None
+        self._in_hand &= sim["organisms"].row_of(sim.selected) < 0
+        if not self._in_hand:
+            return None
+        design = write_creature(self.creature)
+        held = sim.record(Clipboard).organism == as_carried(design)
+        return None if held else ("carry", {"organism": design})
 
     def draw(self, seen: Creature | None, game: PanelHost) -> None:
         self._draw_sources(seen, game)
@@ -46,6 +62,7 @@ class EditorPanel(WorldPanel):
         if imgui.button("Drop"):
             game.apply("carry", organism=write_creature(self.creature))
             game.choose_tool("drop")
+            self._in_hand = True
         imgui.set_item_tooltip("Then click in the world.")
         imgui.same_line()
         if imgui.button("Found a world"):
@@ -78,8 +95,8 @@ class EditorPanel(WorldPanel):
         data = read_json(path)
         creature = read_creature(data, f"{path}: organism")
         self.creature = replace(creature, name=creature.name or path.stem)
-        if has_per_eye_decisions(data):
-            game.say("Per-eye decisions are not supported, so it will chase food instead.")
+        for warning in left_of_organism(data, creature):
+            game.say(f"{path.name}: {warning}")
 
     def _draw_palette(self, side: float) -> None:
         kinds = [kind for kind in _CELL_HELP if kind != Square.MOVER or not self.creature.neural]
@@ -133,7 +150,7 @@ class EditorPanel(WorldPanel):
         if imgui.radio_button("classic", not creature.neural):
             creature = replace(creature, neural=False)
         if not creature.neural:
-            creature = _edit_classic_mind(creature)
+            creature = self._edit_classic_mind(creature)
         elif creature.network is None:
             imgui.text_disabled("Each copy gets a random brain.")
         elif imgui.button("Forget its brain"):
@@ -141,10 +158,37 @@ class EditorPanel(WorldPanel):
         imgui.pop_item_width()
         self.creature = creature
 
+    def _edit_classic_mind(self, creature: Creature) -> Creature:
+        _, move_range = slider_int("move range", creature.move_range, 1, 30)
+        creature = replace(creature, move_range=move_range)
+        if not creature.count(Square.EYE):
+            return creature
+        if creature.machine:
+            return self._edit_machine(creature, creature.machine)
+        reactions, names = list(creature.reactions), REACTION_NAMES[: Reaction.CHASE + 1]
+        for kind in list(Square)[1:]:
+            _, reactions[kind] = imgui.combo(f"on {kind.name.lower()}", reactions[kind], names)
+        return replace(creature, reactions=tuple(reactions))
 
-def _edit_classic_mind(creature: Creature) -> Creature:
-    _, move_range = slider_int("move range", creature.move_range, 1, 30)
-    reactions, names = list(creature.reactions), [reaction.name.lower() for reaction in Reaction]
-    for kind in list(Square)[1:] if creature.count(Square.EYE) else ():
-        _, reactions[kind] = imgui.combo(f"on {kind.name.lower()}", reactions[kind], names)
-    return replace(creature, move_range=move_range, reactions=tuple(reactions))
+    def _edit_machine(self, creature: Creature, machine: StateMachine) -> Creature:
+        """One table at a time: what to do about each thing, and the state that follows."""
+        tables = creature.tables
+        self._eye = _choose("eye", self._eye, len(tables) if machine.independent_eyes else 1, 1)
+        self._state = _choose("state", self._state, machine.states, 0)
+        table, width = tables[self._eye, self._state], imgui.calc_item_width()
+        states = [f"to {state}" for state in range(machine.states)]
+        for kind in Square:
+            reaction, following = table[kind].tolist()
+            imgui.set_next_item_width(0.6 * width)
+            _, table[kind, REACTION] = imgui.combo(f"##{kind.name}", reaction, REACTION_NAMES)
+            imgui.same_line(0, 0.02 * width)
+            imgui.set_next_item_width(0.38 * width)
+            _, table[kind, NEXT_STATE] = imgui.combo(f"on {kind.name.lower()}", following, states)
+        return creature.with_machine(machine._replace(tables=tables))
+
+
+def _choose(noun: str, chosen: int, count: int, first: int) -> int:
+    if count == 1:
+        return 0
+    names = [f"{noun} {first + k}" for k in range(count)]
+    return imgui.combo(f"##{noun}", min(chosen, count - 1), names)[1]

@@ -10,11 +10,19 @@ from ...engine.files.disk import read_json
 from ...engine.public import Imported, InputError
 from ...systems.lattice.grid import STEP_X, STEP_Y, Neighbourhood, Square
 from .creature import Creature
-from .loose_json import number, shaped, shown
-from .organism_files import has_per_eye_decisions, read_creature
+from .leftovers import left_of_controls, left_of_networks, left_of_organism, left_of_world
+from .loose_json import number, shaped, truth
+from .organism_files import read_creature
 from .world_files import MOST_SIDE, read_scene
 
+_NEWER_CONTROLS = {
+    "dontKillSameSpecies": "spare_kin",
+    "brainMutationChance": "brain_mutation_chance",
+    "mutationSymmetryChance": "symmetry_chance",
+    "evolveIndependentEyeDecisions": "evolve_independent_eyes",
+}
 _CONTROLS = {
+    **_NEWER_CONTROLS,
     "lifespanMultiplier": "lifespan_per_cell",
     "foodProdProb": "food_production",
     "moversCanProduce": "sighted_production",
@@ -53,6 +61,12 @@ _CLASSIC_DEFAULTS: dict[str, Value] = {
     "global_mutability": 5.0,
     "founder_mutability": 5.0,
 }
+_NEWER_DEFAULTS: dict[str, Value] = {
+    "state_machines": True,
+    "look_range": 30,
+    "symmetry_chance": 10.0,
+    **{f"{name}_chance": 25.0 for name in ("add", "change", "remove", "brain_mutation")},
+}
 _STEPS = list(zip(STEP_X.tolist(), STEP_Y.tolist(), strict=True))
 _NEIGHBOURHOODS = {
     frozenset(_STEPS[:4]): Neighbourhood.SIDES,
@@ -63,55 +77,70 @@ _NEIGHBOURHOODS = {
 
 def import_file(
     path: Path, settings: Mapping[str, Any], parameters: Mapping[str, Parameter]
-) -> Imported:
+) -> Imported | None:
+    """None for JSON that is not The Life Engine's."""
     data = read_json(path)
     try:
-        return _import(data, settings, parameters)
+        if _is_catalogue(data):
+            raise InputError("it is a catalogue of The Life Engine's files. Open one of those.")
+        return _import(data, settings, parameters) if isinstance(data, dict) else None
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 
 
+def _is_catalogue(data: object) -> bool:
+    entries = data if isinstance(data, list) and data else [None]
+    shapes = ({"name", "value"}, {"name", "value", "subname"})
+    return all(isinstance(entry, dict) and entry.keys() in shapes for entry in entries)
+
+
+def _is_world(data: dict[str, Any]) -> bool:
+    """Other programs have a grid or organisms too. A damaged world must still be recognised."""
+    grid, organisms = data.get("grid"), data.get("organisms")
+    if isinstance(grid, dict) and {"food", "walls"} <= grid.keys():
+        return True
+    if isinstance(organisms, list):
+        return not organisms or any(isinstance(one, dict) and "anatomy" in one for one in organisms)
+    return "organisms" in data and isinstance(grid, dict) and "cols" in grid
+
+
 def _import(
-    data: Any, settings: Mapping[str, Any], parameters: Mapping[str, Parameter]
-) -> Imported:
-    keys = data.keys() if isinstance(data, dict) else set()
-    scene = data
+    data: dict[str, Any], settings: Mapping[str, Any], parameters: Mapping[str, Parameter]
+) -> Imported | None:
+    scene: Any = data
     warnings: list[str] = []
     params: dict[str, Value] = {}
-    if "anatomy" in keys:
-        organisms, creatures, controls = [data], [read_creature(data, "organism")], {}
+    if isinstance(data.get("anatomy"), dict):
+        creatures, controls = [read_creature(data, "organism")], {}
         params = _room_for(creatures[0], settings, warnings)
+        warnings += left_of_organism(data, creatures[0])
         if network := creatures[0].network:
             size = len(network.bias)
             shared = number(data["brain"].get("shared_n"), "brain.shared_n", size / 2)
             controls = {"brainN": size, "brainSharedFrac": shared / size}
-    elif keys & {"grid", "organisms"}:
+    elif _is_world(data):
         world = read_scene(data)
-        organisms, creatures = data["organisms"], world.creatures
-        controls = shaped(data.get("controls", {}), dict, "controls")
-        scene = {"grid": data["grid"], "organisms": organisms}
+        creatures, controls = world.creatures, shaped(data.get("controls", {}), dict, "controls")
+        scene = {"grid": data["grid"], "organisms": data["organisms"]}
         params = {"width": world.width, "height": world.height}
         if any(settings.get(side, size) < size for side, size in params.items()):
             warnings.append("the grid is smaller than the file's, so what lay outside is lost.")
-    elif keys & _CONTROLS.keys():
-        scene, organisms, creatures, controls = None, [], [], data
+        rotation = controls.get("rotationEnabled") in (None, True, "true")
+        warnings += left_of_world(data, creatures, rotation)
+    elif data.keys() & _CONTROLS.keys():
+        scene, creatures, controls = None, [], data
         params = {"founders": "crowd" if data.get("randomStart") is True else "ancestor"}
     else:
-        raise InputError(
-            'it is not a Life Engine file: a world has "grid" and "organisms", an organism has '
-            '"anatomy", and controls have keys such as "foodProdProb".'
-            + " This is a list, perhaps a catalogue; open one of its files."
-            * (type(data) is list)
-        )
+        return None
 
     neural = all(one.neural for one in creatures) if creatures else "brainN" in controls
-    params |= {} if neural else _CLASSIC_DEFAULTS
+    if not neural:
+        newer = controls.keys() & _NEWER_CONTROLS.keys() or any(one.machine for one in creatures)
+        params |= _CLASSIC_DEFAULTS | (_NEWER_DEFAULTS if newer else {})
     params |= _read_controls(controls, parameters, warnings)
-    if unknown := sum(map(has_per_eye_decisions, organisms)):
-        warnings.append(
-            f"the per-eye decisions of {_some(unknown)} follow rules that are not supported. "
-            "The bodies are intact, and chase food and flee killers instead."
-        )
+    warnings += left_of_controls(controls, [*_CONTROLS, "randomStart"])
+    size = {"brain_size": parameters["brain_size"].default, **params, **settings}["brain_size"]
+    warnings += left_of_networks(creatures, int(size))
     if settings.get("controller") == "neural":
         warnings += conversion_report(creatures)
     return Imported(scene, params, warnings)
@@ -143,9 +172,7 @@ def _read_controls(
         if parameter.choices:
             params[name] = _read_neighbourhood(value, where)
         elif parameter.kind is bool:
-            if value not in (True, False, "true", "false"):
-                raise InputError(f"{where} is {shown(value)}, and must be true or false.")
-            params[name] = value in (True, "true")
+            params[name] = truth(value, where)
         else:
             given = number(value, where, default=0)  # a box left blank counts as 0 there too
             params[name] = parameter.kind(min(max(given, parameter.spec.low), parameter.spec.high))

@@ -37,6 +37,12 @@ def number(value: object, where: str, default: float | None = None) -> float:
     raise InputError(f"{where} {found}, and must be a number such as 2.5.{comma}")
 
 
+def truth(value: object, where: str) -> bool:
+    if value not in (True, False, "true", "false"):
+        raise InputError(f"{where} is {shown(value)}, and must be true or false.")
+    return value in (True, "true")
+
+
 def whole(value: object, where: str, low: int, high: int, default: int | None = None) -> int:
     result = number(value, where, default)
     if not (low <= result <= high and result == int(result)):

@@ -11,7 +11,7 @@ from ...systems.life import Born, Killed, TopGeneration
 from ...systems.replication.seeding import Mutability
 from .census import cells_by_kind
 from .cultures import count_cultures, divergence_of
-from .epochs import Ruins
+from .epochs import Ruins, WalledIn
 
 
 @metric
@@ -108,6 +108,7 @@ def max_generation(top: Read[TopGeneration], ruins: Ruins) -> int:
 def status(sim: Simulation) -> str:
     parts = [f"{sim.call(organisms):,} organisms"]
     parts += [f"{n:,} {one.name}" for one in (thinkers, walkers) if (n := sim.call(one))]
+    parts += ["waiting: no founder has room"] if sim[WalledIn][0] >= 0 else []
     return " · ".join([*parts, f"epoch {sim.call(epoch)}"])
 
 

@@ -1,29 +1,24 @@
 """One organism as JSON, in the form that The Life Engine and its neural fork both write."""
 
-import re
 from typing import Any
 
 import numpy as np
 
 from ...engine.chronicle.names import one_line
+from ...engine.chronicle.phylogeny import LONGEST_NAME
 from ...engine.public import Array, InputError
-from ...systems.brains.classic import INSTINCTS, MOST_STEPS
+from ...systems.brains.classic import INSTINCTS, MOST_STATES, MOST_STEPS, Reaction
 from ...systems.brains.recurrent import LEAST_GAIN, MOST_GAIN, MOVES, SENSES, Network
 from ...systems.lattice.bodies import MOST_OFFSET
 from ...systems.lattice.grid import Square
 from ...systems.replication.seeding import LEAST_COUPLING, MOST_COUPLING, MOST_MUTABILITY
-from .creature import Creature
-from .loose_json import clamped, number, shaped, shown, whole
+from .creature import Creature, StateMachine
+from .loose_json import clamped, number, shaped, shown, truth, whole
 
 _CELL_KINDS = {kind.name.lower(): kind for kind in Square if kind >= Square.MOUTH}
-_SERIAL_NUMBER = re.compile(r"(?=.*\d)[0-9a-z]{9,11}")
-"""What The Life Engine calls a species that no player has named."""
-_MOST_WEIGHT = float(np.finfo(np.float32).max)
-
-
-def has_per_eye_decisions(data: dict[str, Any]) -> bool:
-    brain = data.get("brain")
-    return isinstance(brain, dict) and isinstance(brain.get("decisions"), list)
+_SEEN = [kind.name.lower() for kind in Square]
+_MOST_TABLES = 100_000
+MOST_WEIGHT = 1e14
 
 
 def read_creature(data: object, where: str) -> Creature:
@@ -33,7 +28,7 @@ def read_creature(data: object, where: str) -> Creature:
     brain = shaped(organism.get("brain") or {}, dict, f"{where}.brain")
     if brain.get("type") not in (None, "neural"):
         raise InputError(f'{where}.brain.type is {shown(brain["type"])}; only "neural" is known.')
-    neural, name = "type" in brain, one_line(organism.get("species_name") or "", 200)
+    neural, name = "type" in brain, one_line(organism.get("species_name") or "", LONGEST_NAME)
 
     def trait(holder: dict[str, Any], key: str, low: float, high: float, default: float) -> float:
         return clamped(holder.get(key), f"{where}: {key}", low, high, default)
@@ -41,7 +36,7 @@ def read_creature(data: object, where: str) -> Creature:
     creature = Creature(
         cells=_read_cells(anatomy.get("cells"), f"{where}.anatomy.cells"),
         neural=neural,
-        name="" if _SERIAL_NUMBER.fullmatch(name) else name,
+        name=name,
         mutability=trait(organism, "mutability", -MOST_MUTABILITY, MOST_MUTABILITY, 5),
         network=_read_network(brain, f"{where}.brain") if neural and "W" in brain else None,
         gain=trait(brain, "gain", LEAST_GAIN, MOST_GAIN, 1),
@@ -51,6 +46,8 @@ def read_creature(data: object, where: str) -> Creature:
     )
     if neural and creature.count(Square.MOVER):
         raise InputError(f"{where} has a neural brain and a mover cell. Remove one of the two.")
+    if isinstance(brain.get("decisions"), list):
+        return creature.with_machine(_read_machine(brain, f"{where}.brain"))
     return creature
 
 
@@ -75,11 +72,59 @@ def _read_cells(data: object, where: str) -> Array:
 def _read_reactions(data: object, where: str) -> tuple[int, ...]:
     if data is None or isinstance(data, list):
         return INSTINCTS
-    table, names = shaped(data, dict, where), (kind.name.lower() for kind in Square)
+    table = shaped(data, dict, where)
     return tuple(
-        whole(table.get(name), f"{where}.{name}", 0, 2, instinct)
-        for name, instinct in zip(names, INSTINCTS, strict=True)
+        whole(table.get(name), f"{where}.{name}", 0, Reaction.CHASE.value, instinct)
+        for name, instinct in zip(_SEEN, INSTINCTS, strict=True)
     )
+
+
+def _read_machine(brain: dict[str, Any], where: str) -> StateMachine:
+    """An eye with fewer states than another repeats its last."""
+    at = f"{where}.decisions"
+    eyes = [shaped(eye, list, f"{at}[{k}]") or [{}] for k, eye in enumerate(brain["decisions"])]
+    eyes = eyes or [[{}]]
+    states = max(map(len, eyes))
+    if states > MOST_STATES or len(eyes) * states > _MOST_TABLES:
+        raise InputError(
+            f"{at} has {states:,} states for each of {len(eyes):,} eyes. The limits are "
+            f"{MOST_STATES} states and {_MOST_TABLES:,} tables."
+        )
+    tables = np.empty((len(eyes), states, len(Square), 2), np.uint8)
+    for eye, maps in enumerate(eyes):
+        for state, table in enumerate(maps):
+            tables[eye, state:] = _read_table(table, f"{at}[{eye}][{state}]", states)
+    apart = brain.get("independent_eye_decisions")
+    return StateMachine(
+        tables,
+        len(eyes) > 1 if apart is None else truth(apart, f"{where}.independent_eye_decisions"),
+        whole(brain.get("state"), f"{where}.state", 0, states - 1, default=0),
+    )
+
+
+def _read_table(data: object, where: str, states: int) -> list[tuple[int, int]]:
+    table, decisions = shaped(data, dict, where), []
+    for name, instinct in zip(_SEEN, INSTINCTS, strict=True):
+        entry, at = table.get(name), f"{where}.{name}"
+        entry = entry if isinstance(entry, dict) else {"decision": entry}
+        reaction = whole(entry.get("decision"), f"{at}.decision", 0, len(Reaction) - 1, instinct)
+        decisions.append((reaction, whole(entry.get("state"), f"{at}.state", 0, states - 1, 0)))
+    return decisions
+
+
+def _write_decisions(creature: Creature) -> dict[str, Any]:
+    if (machine := creature.machine) is None:
+        return {"decisions": dict(zip(_SEEN, creature.reactions, strict=True))}
+
+    def written(table: list[list[int]]) -> dict[str, Any]:
+        pairs = zip(_SEEN, table, strict=True)
+        return {name: {"decision": reaction, "state": state} for name, (reaction, state) in pairs}
+
+    return {
+        "decisions": [list(map(written, eye)) for eye in creature.tables.tolist()],
+        "independent_eye_decisions": machine.independent_eyes,
+        "state": machine.state,
+    }
 
 
 def _read_network(brain: dict[str, Any], where: str) -> Network:
@@ -92,7 +137,7 @@ def _read_network(brain: dict[str, Any], where: str) -> Network:
         values = np.array([number(value, at) for value in shaped(brain.get(key), list, at)])
         if len(values) != np.prod(shape):
             raise InputError(f"{at} has {len(values)} numbers, and needs {np.prod(shape)}.")
-        return values.clip(-_MOST_WEIGHT, _MOST_WEIGHT).astype(np.float32).reshape(shape)
+        return values.clip(-MOST_WEIGHT, MOST_WEIGHT).astype(np.float32).reshape(shape)
 
     recurrent, sensory = matrix("W", size, size), matrix("Win", size, senses)
     return Network(recurrent, sensory, matrix("b", size), matrix("Wout", moves, size))
@@ -105,8 +150,7 @@ def write_creature(creature: Creature) -> dict[str, Any]:
         | ({"direction": facing} if kind == Square.EYE else {})
         for x, y, kind, facing in creature.cells.tolist()
     ]
-    names = (kind.name.lower() for kind in Square)
-    brain: dict[str, Any] = {"decisions": dict(zip(names, creature.reactions, strict=True))}
+    brain = _write_decisions(creature)
     if creature.neural:
         brain |= {"type": "neural", "gain": creature.gain}
     if network := creature.network:

@@ -9,14 +9,16 @@ from ...engine.player.panel import PanelHost, WorldPanel
 from ...engine.player.panel_parts import gauge
 from ...engine.player.ui.theme import ink
 from ...engine.public import Array, Chronicle, Simulation, ramp
-from ...systems.brains.classic import Reaction
+from ...systems.brains.classic import REACTION, Reaction
 from ...systems.brains.recurrent import LOOKS, OWN_BODY, REPORTING_EYES, Move, Network, Sense
 from ...systems.lattice.bodies import Habit
 from ...systems.lattice.grid import Direction, Square
 from .creature import Creature
 from .culture_view import CREED_COLOURS, creed_of
-from .drawing import GROUND, draw_body, draw_levels, offer_to_save
+from .drawing import GROUND, REACTION_NAMES, draw_body, draw_levels, offer_to_save
 from .look import COLOURS
+
+_MOST_EYES_SHOWN = 8
 
 
 class Portrait(NamedTuple):
@@ -157,7 +159,16 @@ def _draw_weights(network: Network) -> None:
 def _draw_reactions(creature: Creature, course: Direction) -> None:
     imgui.separator_text("Classic controller")
     imgui.text(f"Going {course.name.lower()}; turns after {creature.move_range} steps.")
-    if creature.count(Square.EYE):
-        for reaction, verb in ((Reaction.CHASE, "Chases"), (Reaction.FLEE, "Flees")):
-            kinds = [kind.name.lower() for kind in Square if creature.reactions[kind] == reaction]
-            imgui.text_wrapped(f"{verb}: {', '.join(kinds) or 'nothing'}")
+    if not (eyes := creature.count(Square.EYE)):
+        return
+    tables = [creature.reactions]
+    if machine := creature.machine:
+        imgui.text(f"In state {machine.state}, of 0 to {machine.states - 1}.")
+        shown = min(eyes, _MOST_EYES_SHOWN) if machine.independent_eyes else 1
+        tables = creature.tables[:shown, machine.state, :, REACTION].tolist()
+    for eye, table in enumerate(tables):
+        if len(tables) > 1:
+            imgui.text_disabled(f"Eye {eye + 1}")
+        for reaction in sorted({Reaction.FLEE, Reaction.CHASE, *table} - {Reaction.IGNORE}):
+            kinds = ", ".join(kind.name.lower() for kind in Square if table[kind] == reaction)
+            imgui.text_wrapped(f"{REACTION_NAMES[reaction].capitalize()}: {kinds or 'nothing'}")

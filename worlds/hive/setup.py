@@ -8,14 +8,18 @@ import numpy as np
 from ...engine.public import (
     Array,
     Boundary,
+    Chronicle,
     Param,
+    Phase,
     Simulation,
     Space,
+    Write,
+    system,
 )
 from ...systems.lattice.grid import Square, Squares
 from .arrivals import introduce
 from .creature import Creature, ancestor_body, random_body
-from .epochs import Inhabited, Ruins
+from .epochs import Inhabited, Ruins, WalledIn
 from .organism_files import read_creature
 from .terrain import Terrain, islands, reefs
 from .world_files import MOST_SIDE, read_scene
@@ -42,6 +46,9 @@ class Beginning(NamedTuple):
     controller: Annotated[
         Controller, Param(help="the founders' minds; neural converts an imported file")
     ] = Controller.NEURAL
+    state_machines: Annotated[
+        bool, Param(help="classic founders get the brain of The Life Engine's newer versions")
+    ] = False
     founder_mutability: Annotated[float, Param(0, 100, "percent of births that mutate")] = 15.0
     founder_fill: Annotated[float, Param(0, 1, "chance of a cell beside a random mouth")] = 0.75
     max_founders: Annotated[int, Param(1, 200_000, "the most in a crowd")] = 20_000
@@ -77,7 +84,41 @@ def begin_life(sim: Simulation, rng: np.random.Generator, ruins: Ruins, start: B
     if start.starting_food:
         lucky = rng.random(squares.shape, np.float32) < start.starting_food
         squares[lucky & (squares == Square.EMPTY)] = Square.FOOD
-    sim[Inhabited][0] = len(sim["organisms"]) > 0
+    table = sim["organisms"]
+    tried = len(table) > 0
+    table.land_deaths()
+    if tried and not len(table):
+        _wait(sim, rng, start)
+    sim[Inhabited][0] = len(table) > 0
+
+
+def _wait(sim: Simulation, rng: np.random.Generator, start: Beginning) -> None:
+    """No founder had room, and another epoch would only fail in the same way."""
+    _fill_gaps(sim, rng, start)
+    if not len(sim["organisms"]):
+        sim[WalledIn][0] = np.count_nonzero(sim[Squares] == Square.WALL)
+        way_out = "Pull down some walls" if sim[WalledIn][0] else "Make the world larger"
+        text = f"Life waits, since no founder has room. {way_out}."
+        sim.record(Chronicle).tell(sim.tick, "waiting", text)
+
+
+def _fill_gaps(sim: Simulation, rng: np.random.Generator, start: Beginning) -> None:
+    """Try a few of a crowd where there are no walls."""
+    gaps = np.argwhere(sim[Squares] != Square.WALL)[:, ::-1]
+    if len(gaps) and sim.scene is None and start.founders is Founders.CROWD:
+        count = min(max(10, len(gaps) // 100), start.max_founders)
+        introduce(sim, rng, _crowd(rng, count, start), origin=rng.choice(gaps, count))
+        sim["organisms"].land_deaths()
+
+
+@system(Phase.PREPARE)
+def await_room(sim: Simulation, walled_in: Write[WalledIn]) -> None:
+    """Founders that had no room try again whenever the walls change."""
+    if walled_in[0] >= 0:
+        table, walls = sim["organisms"], np.count_nonzero(sim[Squares] == Square.WALL)
+        if walls != walled_in[0] and not len(table):
+            sim.call(_fill_gaps)
+        walled_in[0] = -1 if len(table) else walls
 
 
 def _walls(rng: np.random.Generator, shape: tuple[int, ...], start: Beginning) -> Array:
@@ -94,14 +135,16 @@ def found_with(sim: Simulation, rng: np.random.Generator, creature: Creature) ->
     introduce(sim, rng, [creature], origin=(x, y))
 
 
+def _crowd(rng: np.random.Generator, count: int, start: Beginning) -> list[Creature]:
+    neural = start.controller is Controller.NEURAL
+    bodies = (random_body(rng, neural, start.founder_fill) for _ in range(count))
+    return [Creature(body, neural, mutability=start.founder_mutability) for body in bodies]
+
+
 def _gather_crowd(sim: Simulation, rng: np.random.Generator, start: Beginning) -> None:
     height, width = sim[Squares].shape
     count = min(max(10, round(width * height / 100)), start.max_founders)
-    neural, margin = start.controller is Controller.NEURAL, min(_MARGIN, width // 3, height // 3)
-    crowd = [
-        Creature(body, neural, mutability=start.founder_mutability)
-        for body in (random_body(rng, neural, start.founder_fill) for _ in range(count))
-    ]
+    crowd, margin = _crowd(rng, count, start), min(_MARGIN, width // 3, height // 3)
     places = rng.integers(margin, (width - margin, height - margin), (count, 2))
     introduce(sim, rng, crowd, origin=places)
 

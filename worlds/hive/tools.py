@@ -7,6 +7,7 @@ import numpy as np
 from ...engine.public import (
     Array,
     Brush,
+    Chronicle,
     Id,
     InputError,
     Read,
@@ -17,13 +18,17 @@ from ...engine.public import (
     tool,
 )
 from ...systems.chronicle import Lineage
+from ...systems.chronicle.narrator import Narrator
 from ...systems.lattice.grid import Owners, Square, Squares
 from ...systems.places import squares_under
 from .arrivals import introduce, settle_bodies
 from .creature import Creature, ancestor_body
+from .narration import CENSUS_EVERY
 from .organism_files import read_creature, write_creature
 from .setup import found_with
 from .terrain import reefs
+
+_NARRATOR = Narrator("organisms", "organisms", CENSUS_EVERY, found_strays=True, ring=0)
 
 
 class Clipboard(Record):
@@ -40,6 +45,10 @@ class Clipboard(Record):
             raise ValueError("its clipboard is damaged")
         if self.organism:
             read_creature(self.organism, "its clipboard")
+
+
+def as_carried(organism: object) -> dict[str, Any]:
+    return write_creature(read_creature(organism, "organism"))
 
 
 def _under(sim: Simulation, brush: Brush) -> tuple[Array, Array]:
@@ -113,13 +122,18 @@ def pick(sim: Simulation, owners: Read[Owners], brush: Brush) -> int:
 @action()
 def carry(sim: Simulation, clipboard: Clipboard, *, organism: Any) -> None:
     """Load the Drop tool with an organism, given as the JSON of an organism file."""
-    clipboard.organism = write_creature(read_creature(organism, "organism"))
+    clipboard.organism = as_carried(organism)
     clipboard.lineage = sim.selected = -1
 
 
 @action()
 def found_world(
-    sim: Simulation, rng: np.random.Generator, squares: Write[Squares], *, organism: Any
+    sim: Simulation,
+    rng: np.random.Generator,
+    chronicle: Chronicle,
+    squares: Write[Squares],
+    *,
+    organism: Any,
 ) -> None:
     """Sweep away all life and food, and begin again from this organism."""
     creature = read_creature(organism, "organism")
@@ -128,6 +142,8 @@ def found_world(
     _kill(sim, sim["organisms"][Id])
     squares[squares == Square.FOOD] = Square.EMPTY
     found_with(sim, rng, creature)
+    sim["organisms"].land_deaths()
+    _NARRATOR.refound(sim, chronicle)
 
 
 @action("B")

@@ -13,8 +13,8 @@ from .loose_json import clamped, shaped, whole
 from .organism_files import read_creature
 
 MOST_SIDE = 4096
-_LARGE = 1e15
-_COUNTERS = {
+_LARGE = 1e14
+COUNTERS = {
     "lifetime": ("age", _LARGE),
     "food_collected": ("stored", _LARGE),
     "damage": ("damage", _LARGE),
@@ -73,7 +73,7 @@ def _read_state(organism: dict[str, Any], where: str) -> dict[str, Any]:
         "course": whole(organism.get("direction"), f"{where}.direction", 0, 3, default=2),
     } | {
         column: clamped(organism.get(key), f"{where}.{key}", 0, most, default=0)
-        for key, (column, most) in _COUNTERS.items()
+        for key, (column, most) in COUNTERS.items()
     }
 
 
