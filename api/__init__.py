@@ -1,16 +1,16 @@
 """Animalcule: an artificial-life sandbox. Start with `animalcule.load("physarum")`."""
 
 import importlib
-from typing import TYPE_CHECKING, Any
 
 __version__ = "0.1.0"
+TYPE_CHECKING = False  # importing typing would put off the command's handling of Ctrl-C
 
 if TYPE_CHECKING:
     from animalcule import systems as systems
     from animalcule.engine.public import *  # noqa: F403
 else:
     # Importing numba takes most of a second, which `animalcule --help` should not wait for.
-    def __getattr__(name: str) -> Any:
+    def __getattr__(name: str) -> object:
         if name == "systems":
             return importlib.import_module("animalcule.systems")
         subpackage = name in ("engine", "worlds", "presets", "assets")

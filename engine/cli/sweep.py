@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..errors import printable
 from . import options
 
 if TYPE_CHECKING:
@@ -76,12 +77,13 @@ def _print_summary(results: "Results", metrics: list[str]) -> None:
         return
     compared = len(results.plan.points) > 1
     headings = ["metric", *axes, "n", "mean [95% interval]", *["change from first"] * compared]
-    table = Table(*headings, box=None, header_style="dim")
+    table = Table(*map(printable, headings), box=None, header_style="dim")
     for row in shown:
         place = map(spell, list(row.values())[: len(axes)])
         mean = _interval(row["mean"], row["low"], row["high"])
         change = _interval(row["change"], row["change_low"], row["change_high"])
-        table.add_row(row["metric"], *place, str(row["n"]), mean, *[change] * compared)
+        cells = (row["metric"], *place, str(row["n"]), mean, *[change] * compared)
+        table.add_row(*map(printable, cells))
     console = Console(markup=False, highlight=False, emoji=False)
     console.width = console.width if console.is_terminal else 240
     console.print(table)

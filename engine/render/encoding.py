@@ -16,9 +16,9 @@ from .camera import Size
 _FORMATS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
     ".mp4": (
         "libx264",
-        # B-frames would put off the first frame, by an offset that players treat differently.
-        {"crf": "19", "preset": "veryfast", "rc-lookahead": "4", "bf": "0"},
-        {"movflags": "empty_moov+frag_keyframe+default_base_moof"},
+        {"crf": "19", "preset": "veryfast", "rc-lookahead": "4"},
+        # The header waits for the first piece, to say how far B-frames put off the start.
+        {"movflags": "empty_moov+delay_moov+frag_keyframe+default_base_moof"},
     ),
     ".webm": (
         "libvpx-vp9",

@@ -160,6 +160,8 @@ def test_a_stopped_recording_is_playable(tmp_path, opengl, stop, status):
         process.send_signal(getattr(signal, stop))
         assert process.wait(60) == status
     assert len(frames(path)) >= 30
+    with av.open(str(path)) as video:
+        assert next(video.decode(video=0)).time == 0
 
 
 def test_a_full_disk_stops_a_recording_and_keeps_the_older_film(tmp_path, opengl):

@@ -89,6 +89,12 @@ def test_a_film_starts_at_0_and_says_that_it_is_srgb(tmp_path, suffix):
         assert tags.color_range == 1
 
 
+@pytest.mark.parametrize(("frames", "fps"), [(1, 30), (2, 1), (31, 30), (7, 240)])
+def test_indexing_an_mp4_drops_no_frame(tmp_path, frames, fps):
+    filmed(tmp_path / "a.mp4", 100, frames, fps).close()
+    assert levels(tmp_path / "a.mp4") == [100] * frames
+
+
 def test_the_fastest_gif_has_no_frame_that_browsers_slow_down(tmp_path):
     filmed(tmp_path / "a.gif", 100, frames=20, fps=50).close()
     with av.open(str(tmp_path / "a.gif")) as film:
