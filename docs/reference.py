@@ -20,8 +20,10 @@ such as `animalcule.engine`, may change.
 `python docs/reference.py` writes this page from the source, so make changes there.
 """
 INTERNAL = {
-    "Simulation": "call lay_out begin_again",
-    "Table": "add_component make_room open_nursery close_nursery land_births land_deaths refill",
+    "Simulation": "call lay_out begin_again is_ticking scene_digest originate in_control "
+    "land_deaths",
+    "Table": "add_component make_room open_nursery close_nursery land_births land_deaths refill "
+    "column has_dead has_births permute begin_tick truncate clear_past_end",
     "World": "heading buttons schedule setup_routines routines named_data shape_of record_kinds "
     "event_kinds mods",
     "Neighbours": "sift",

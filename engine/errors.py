@@ -2,8 +2,10 @@
 
 import difflib
 import logging
+import pickle
 import re
 from collections.abc import Iterable
+from typing import Any
 
 MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError)
 """What data of the wrong shape provokes in code that reads it."""
@@ -42,6 +44,13 @@ class SystemFailure(RuntimeError):  # noqa: N818 - SystemError is taken
     def __init__(self, system: str, tick: int, cause: BaseException) -> None:
         super().__init__(f"system {system} failed at tick {tick}: {type(cause).__name__}: {cause}")
         self.system, self.tick, self.cause = system, tick, cause
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        try:
+            cause = pickle.loads(pickle.dumps(self.cause))
+        except Exception:  # a compiler's error, or one of a class that only this process has
+            cause = RuntimeError(f"{type(self.cause).__name__}: {self.cause}")
+        return SystemFailure, (self.system, self.tick, cause)
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

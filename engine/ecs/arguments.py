@@ -1,6 +1,5 @@
 """Finds what a routine's signature asks for, and keeps it up to date between calls."""
 
-import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -12,18 +11,20 @@ from ..space.extent import Space
 from ..space.neighbours import Neighbours
 from .components import Array
 from .events import Outbox
-from .layout import parameter_value
+from .layout import Layout, parameter_value
 from .pool import Runs
 from .random import Random, dice, stream_key, tick_key
 from .services import Clock, Host, Player
 from .signature import Need, Newborn, Role, flatten
 from .system import Routine, System
 from .table import Nursery, Table
+from .world import World
 
 if TYPE_CHECKING:
     from .simulation import Simulation
 
-Supplier = Callable[[], Any]
+Supplier = Callable[["Simulation", "Arguments"], Any]
+"""It is handed both, since to hold either would make a cycle that keeps a dropped world alive."""
 Slots = list[Any]
 
 
@@ -33,10 +34,12 @@ class Arguments:
     In a busy world rows change on every tick, so columns get a loop with no calls in it.
     """
 
-    def __init__(self, sim: "Simulation", routine: Routine, table: Table | None) -> None:
-        self._sim, self._store, self._routine, self._table = sim, sim.layout.store, routine, table
+    def __init__(
+        self, world: World, layout: Layout, seed: int, routine: Routine, table: Table | None
+    ) -> None:
+        self._layout, self._routine, self._table = layout, routine, table
         self._compiled = isinstance(routine, System) and routine.is_compiled
-        self._stream = stream_key(sim.seed, routine.name)
+        self._stream, self._time_step = stream_key(seed, routine.name), world.time_step
         self.given: tuple[object, ...] = ()
         """What only the caller knows: a `Brush` or a `View`."""
         self.outboxes: list[Outbox] = []
@@ -54,34 +57,39 @@ class Arguments:
         self._setting = self._size = -1
 
     def table_of(self, need: Need) -> Table:
-        table = self._store.table_with(need.other) if need.other else self._table
+        table = self._layout.store.table_with(need.other) if need.other else self._table
         assert table is not None
         return table
 
-    def gather(self) -> Slots:
+    def gather(self, sim: "Simulation") -> Slots:
         for table in self._growing:
             self.nurseries[table] = table.open_nursery()
-        setting = size = self._sim.settings_version
+        setting = size = sim.settings_version
         for table in self._viewed:
             setting += table.allocations
             size += table.version
         if size != self._size:
             if setting != self._setting:
-                self._settle()
+                self._settle(sim)
             for table, buffers in self._buffers.items():
                 rows = slice(self._rows_seen(table))
                 for slots, slot, buffer in buffers:
                     slots[slot] = buffer[rows]
             for slots, slot, supply in self._per_size:
-                slots[slot] = supply()
+                slots[slot] = supply(sim, self)
             self._setting, self._size = setting, size
         for slots, slot, supply in self._per_call:
-            slots[slot] = supply()
+            slots[slot] = supply(sim, self)
         return self._slots
 
-    def _settle(self) -> None:
+    def release(self) -> None:
+        """Let go of the simulation, after a call that was given it."""
+        for slots, slot, _ in self._per_call:
+            slots[slot] = None
+
+    def _settle(self, sim: "Simulation") -> None:
         for slots, slot, supply in self._per_setting:
-            slots[slot] = supply()
+            slots[slot] = supply(sim, self)
         for table, columns in self._columns.items():
             self._buffers[table] = [
                 (slots, slot, _lend(table.columns[need.kind], need.writes))
@@ -109,31 +117,38 @@ class Arguments:
         return slots
 
     def _supplier(self, need: Need) -> Supplier:
-        sim, kind = self._sim, need.kind
+        kind, routine, compiled, store = (
+            need.kind,
+            self._routine,
+            self._compiled,
+            self._layout.store,
+        )
         match need.role:
             case Role.BUNDLE:
-                return functools.partial(tuple.__new__, kind, self._plan(need.parts))
+                parts = self._plan(need.parts)
+                return lambda _, __: tuple.__new__(kind, parts)
             case Role.PARAMETER:
-                return lambda: parameter_value(self._routine, kind, sim.params, self._compiled)
+                return lambda sim, _: parameter_value(routine, kind, sim.params, compiled)
             case Role.POOL:
                 return self._pool(need)
             case Role.FIELD:
-                return lambda: _lend(self._store.fields[kind], need.writes)
+                return lambda _, __: _lend(store.fields[kind], need.writes)
             case Role.ROWS:
                 return self._shared(self._rows(need))
             case Role.NEIGHBOURS:
-                return sim.layout.grids[self.table_of(need).name].current
+                grid = self._layout.grids[self.table_of(need).name]
+                return lambda _, __: grid.current()
             case Role.NURSERY:
                 table = self.table_of(need)
-                return lambda: self.nurseries[table]
+                return lambda _, own: own.nurseries[table]
             case Role.EMIT:
                 self.outboxes.append(outbox := Outbox(kind))
-                sources = self._viewed or list(self._store.tables.values())
-                return lambda: outbox.open(sum(map(len, sources)))
+                sources = self._viewed or list(store.tables.values())
+                return lambda _, __: outbox.open(sum(map(len, sources)))
             case Role.HAPPENED:
-                return lambda: sim.events.this_tick(kind)
+                return lambda sim, _: sim.events.this_tick(kind)
             case Role.RECORD:
-                return lambda: sim.record(kind)
+                return lambda sim, _: sim.record(kind)
         return self._service(kind)
 
     def _pool(self, need: Need) -> Supplier:
@@ -143,48 +158,53 @@ class Arguments:
         self._columns[table].append((spans, 0, need))
         resizes = need.writes and not block_of(self._routine)
 
-        def runs() -> Runs:
+        def runs(_: object, __: object) -> Runs:
             limit = pool.make_room() if resizes else -1
             return Runs(_lend(pool.data, need.writes), spans[0], pool.top, limit)  # type: ignore[arg-type]
 
         return runs
 
-    def _shared(self, rows: Supplier) -> Supplier:
-        block, threaded = block_of(self._routine), self._compiled and not JIT_IS_OFF
-        threads = self._sim.threads if threaded else 1
-        return (lambda: share(rows(), block, threads)) if block else rows
+    def _shared(self, rows: Callable[[], range]) -> Supplier:
+        routine = self._routine
+        if not (block := block_of(routine)):
+            return lambda _, __: rows()
+        assert isinstance(routine, System)
+        threaded = self._compiled and not JIT_IS_OFF and routine.can_share_rows
+        return lambda sim, _: share(rows(), block, sim.threads if threaded else 1)
 
-    def _rows(self, need: Need) -> Supplier:
+    def _rows(self, need: Need) -> Callable[[], range]:
         if not need.uses_own_table:
-            rows = range(self._store.fields[need.kind].shape[-2:][0])
+            rows = range(self._layout.store.fields[need.kind].shape[-2:][0])
             return lambda: rows
         table = self.table_of(need)
         if need.kind is Neighbours:
-            return lambda: range(self._sim.layout.grids[table.name].current().bins_y)
+            grid = self._layout.grids[table.name]
+            return lambda: range(grid.current().bins_y)
         return lambda: range(table.first_newborn if need.kind is Newborn else 0, len(table))
 
     def _service(self, kind: Any) -> Supplier:
-        sim = self._sim
-        dt: Any = np.float32(sim.world.time_step) if self._compiled else sim.world.time_step
+        dt: Any = np.float32(self._time_step) if self._compiled else self._time_step
         services: dict[Any, Supplier] = {
-            Host: lambda: sim,
-            Space: lambda: sim.space,
-            Clock: lambda: Clock(sim.tick, sim.age, dt),
-            Random: lambda: dice(self._key()),
-            np.random.Generator: lambda: np.random.default_rng(self._key()),
-            Player: self._player,
+            Host: lambda sim, _: sim,
+            Space: lambda sim, _: sim.space,
+            Clock: lambda sim, _: Clock(sim.tick, sim.age, dt),
+            Random: lambda sim, own: dice(own._key(sim)),
+            np.random.Generator: lambda sim, own: np.random.default_rng(own._key(sim)),
+            Player: lambda sim, own: own._player(sim),
         }
-        return services.get(kind) or (lambda: next(g for g in self.given if isinstance(g, kind)))
+        return services.get(kind) or (
+            lambda _, own: next(given for given in own.given if isinstance(given, kind))
+        )
 
-    def _key(self) -> int:
-        key = tick_key(self._stream, self._sim.tick)
+    def _key(self, sim: "Simulation") -> int:
+        key = tick_key(self._stream, sim.tick)
         # Two clicks during one pause must not roll the same dice.
-        return key if isinstance(self._routine, System) else tick_key(key, self._sim.interventions)
+        return key if isinstance(self._routine, System) else tick_key(key, sim.interventions)
 
-    def _player(self) -> Player:
+    def _player(self, sim: "Simulation") -> Player:
         assert self._table is not None
-        forward, turn, action = self._sim.held
-        return Player(self._table.row_of(self._sim.selected), forward, turn, bool(action))
+        forward, turn, action = sim.held
+        return Player(self._table.row_of(sim.selected), forward, turn, bool(action))
 
 
 def block_of(routine: Routine) -> int:
@@ -200,7 +220,7 @@ def in_table(need: Need) -> bool:
 
 def _lasts_a_setting(need: Need) -> bool:
     of_a_field = need.role is Role.ROWS and not need.uses_own_table
-    return of_a_field or need.role in (Role.FIELD, Role.PARAMETER) or need.kind in (Space, Host)
+    return of_a_field or need.role in (Role.FIELD, Role.PARAMETER) or need.kind is Space
 
 
 def _lasts_a_size(need: Need) -> bool:

@@ -1,6 +1,7 @@
 """Joins one routine to one simulation: calls it, and deals with what it did."""
 
 from collections.abc import Callable
+from types import GeneratorType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,21 +10,28 @@ from ..jit.compile import JIT_IS_OFF
 from ..jit.rows import native_type
 from .arguments import Arguments, block_of, in_table
 from .components import Position
+from .custody import Borrower
 from .guard import guard
+from .layout import Layout
+from .loans import Place
+from .parts import Action, Layer, Metric, Tool
 from .services import Host
 from .signature import Role, flatten
 from .system import Routine, System
 from .table import Table
+from .world import World
 
 if TYPE_CHECKING:
     from .simulation import Simulation
 
 
 class Binding:
-    def __init__(self, sim: "Simulation", routine: Routine, table: Table | None) -> None:
-        self.routine, self.table, self._sim = routine, table, sim
+    def __init__(
+        self, world: World, layout: Layout, seed: int, routine: Routine, table: Table | None
+    ) -> None:
+        self.routine, self.table = routine, table
         self.seconds = 0.0
-        self._arguments = arguments = Arguments(sim, routine, table)
+        self._arguments = arguments = Arguments(world, layout, seed, routine, table)
         self._parallel = bool(block_of(routine))
 
         needs = list(flatten(routine.needs))
@@ -32,12 +40,17 @@ class Binding:
             growing: frozenset(kind for holder, kind in written if holder is growing)
             for growing in (arguments.table_of(n) for n in needs if n.role is Role.NURSERY)
         }
+        self._hosted = any(need.kind is Host for need in needs)
         self._moved = [table for table, kind in written if kind is Position]
-        if isinstance(routine, System) and any(need.kind is Host for need in needs):
-            self._moved = list(sim.tables.values())
-        fields = [(None, n.kind) for n in needs if n.writes and n.role is Role.FIELD]
-        checked = isinstance(routine, System) and routine.checked
-        self._guarded: list[tuple[Table | None, Any]] = [*written, *fields] if checked else []
+        if isinstance(routine, System) and self._hosted:
+            self._moved = list(layout.store.tables.values())
+        self._written = [Place(table.name, kind) for table, kind in written]
+        self._written += [Place(t.name, k, pooled=True) for t, k in written if k in t.pools]
+        self._written += [Place(None, n.kind) for n in needs if n.writes and n.role is Role.FIELD]
+        self._guarded = routine.checked and isinstance(routine, System) and not self._hosted
+        self._on_loan = (self._hosted or bool(self._written) or bool(self._filled)) and (
+            isinstance(routine, Tool | Action) or (routine.checked and not self._guarded)
+        )
 
         self._call: Callable[..., Any] | None = None
         compiled = isinstance(routine, System) and routine.is_compiled
@@ -47,30 +60,54 @@ class Binding:
                 roles = [need.role for need in routine.needs]
                 self._call = _block_by_block(self._call, roles.index(Role.ROWS))
 
-    def compile(self) -> Callable[..., Any]:
+    def compile(self, sim: "Simulation") -> Callable[..., Any]:
         """Call the machine code directly: numba's dispatch would cost more than a small system."""
         if self._call is None:
             assert isinstance(self.routine, System)
             kernel: Any = self.routine.kernel
-            self._call = kernel.compile(tuple(map(native_type, self._arguments.gather())))
+            self._call = kernel.compile(tuple(map(native_type, self._arguments.gather(sim))))
         return self._call
 
-    def __call__(self, *given: object, **keywords: Any) -> Any:
+    def __call__(self, sim: "Simulation", /, *given: object, **keywords: Any) -> Any:
         """`given` holds what only the caller knows: a `Brush` or a `View`."""
-        call, arguments = self._call or self.compile(), self._arguments
+        arguments = self._arguments
         arguments.given = given
-        result = call(*arguments.gather(), **keywords)
-        if self._filled:
-            for table, filled in self._filled.items():
-                table.close_nursery(arguments.nurseries[table], filled)
-        if self._guarded:
-            guard(self._sim, self._guarded)
+        if self._on_loan:
+            result = self._call_on_loan(sim, keywords)
+        else:
+            result = self._invoke(sim, keywords)
+            if self._guarded:
+                guard(sim, [place for place in self._written if not place.pooled])
         for table in self._moved:
             table.moves += 1
         for outbox in arguments.outboxes:
             if (events := outbox.close(self._parallel)) is not None:
-                self._sim.events.post(outbox.kind, events, self._sim.tick)
+                sim.events.post(outbox.kind, events, sim.tick)
         return result
+
+    def _invoke(self, sim: "Simulation", keywords: dict[str, Any]) -> Any:
+        call, arguments = self._call or self.compile(sim), self._arguments
+        try:
+            result = call(*arguments.gather(sim), **keywords)
+        finally:
+            if self._hosted:
+                arguments.release()
+        if self._filled:
+            for table, filled in self._filled.items():
+                table.close_nursery(arguments.nurseries[table], filled)
+        return result
+
+    def _call_on_loan(self, sim: "Simulation", keywords: dict[str, Any]) -> Any:
+        routine, store = self.routine, sim.layout.store
+        looks = isinstance(routine, Metric | Layer)
+        with sim.custody.lent(sim, Borrower(routine.name, routine.checked, read_only=looks)):
+            for place in self._written:
+                store.loans.note(place, store.at(place))
+            for table in self._filled:
+                store.loans.note_births(table.name, len(table))
+            result = self._invoke(sim, keywords)
+            # A layer that yields does its work only now.
+            return list(result) if isinstance(result, GeneratorType) else result
 
 
 def _block_by_block(function: Callable[..., Any], slot: int) -> Callable[..., Any]:

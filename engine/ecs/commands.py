@@ -1,17 +1,19 @@
 """Everything that a player does to a world, as data that can be logged and done again."""
 
+import contextlib
 import inspect
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from ..errors import InputError, unknown
+from ..errors import InputError, SystemFailure, unknown
 from .components import ON_DEMAND, Component, Id, Pool, Position
 from .params import Effect, check_values
 from .services import Brush
 from .snapshot import checked_entity
+from .unclaimed import Unclaimed
 from .validation import validate
 
 if TYPE_CHECKING:
@@ -35,6 +37,26 @@ def execute(sim: "Simulation", name: str, arguments: dict[str, Any]) -> Any:
     return _intervene(sim, lambda: sim.call(actions[name], **arguments))
 
 
+@contextlib.contextmanager
+def undone_on_failure(sim: "Simulation", name: str) -> Iterator[None]:
+    """The arrays are on loan, and see to themselves unless some were already taken back."""
+    changes, params, events = sim.custody.changes, dict(sim.params), sim.events.copy()
+    rest = dict(sim.pending), sim.selected, sim.held, sim.interventions
+    try:
+        yield
+    except BaseException as error:
+        if sim.custody.changes != changes:
+            sim.custody.failure = f"its command {name} failed half way"
+            if isinstance(error, InputError):
+                raise SystemFailure(name, sim.tick, error) from error
+            raise
+        sim.pending, sim.selected, sim.held, sim.interventions = rest
+        sim.events = events
+        sim.params.put(params)
+        sim.settings_version += 1
+        raise
+
+
 def keywords_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
     arguments = inspect.signature(function).parameters.values()
     return [argument for argument in arguments if argument.kind is argument.KEYWORD_ONLY]
@@ -48,19 +70,14 @@ def _check_arguments(name: str, function: Callable[..., Any], arguments: dict[st
 
 
 def _intervene(sim: "Simulation", act: Callable[[], Any]) -> Any:
-    """A refused command is not logged, so it must not use up a roll of the dice."""
     sim.interventions += 1
-    try:
-        return act()
-    except Exception:
-        sim.interventions -= 1
-        raise
+    return act()
 
 
 def _set(sim: "Simulation", *, values: dict[str, Any]) -> None:
     for name, value in check_values(sim.world.parameters, values).items():
         if sim.world.parameters[name].effect is not Effect.RESTART:
-            sim.params[name] = value
+            sim.params.put({name: value})
         elif value == sim.params[name]:
             sim.pending.pop(name, None)
         else:
@@ -70,6 +87,10 @@ def _set(sim: "Simulation", *, values: dict[str, Any]) -> None:
 
 def _restart(sim: "Simulation") -> None:
     _intervene(sim, sim.begin_again)
+
+
+def _discard(sim: "Simulation") -> None:
+    sim.unclaimed = Unclaimed()
 
 
 def _use_tool(
@@ -154,4 +175,5 @@ _BUILT_IN: dict[str, Callable[..., Any]] = {
     "select": _select,
     "hold": _hold,
     "edit": _edit,
+    "discard": _discard,
 }

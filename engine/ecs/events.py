@@ -101,6 +101,12 @@ class EventLog:
         self.splashes: deque[tuple[int, type[Event], Array]] = deque(maxlen=_SPLASHES_KEPT)
         self._current: dict[str, Array] = {}
 
+    def copy(self) -> "EventLog":
+        twin = EventLog()
+        twin.totals, twin.splashes = dict(self.totals), self.splashes.copy()
+        twin._current = dict(self._current)
+        return twin
+
     def post(self, kind: type[Event], events: Array, tick: int) -> None:
         earlier = self._current.get(kind.name)
         heard = events if earlier is None else _joined(earlier, events)

@@ -1,27 +1,35 @@
-"""Looks over what a mod's system wrote, before a built-in kernel trusts it."""
+"""Looks over what a mod or a program wrote, before a built-in kernel trusts it."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..jit.compile import kernel
+from ..jit.compile import is_mod_code, kernel
 from ..space.extent import Boundary, Space
-from .components import Array, Data, Position
-from .table import Table
-from .validation import check_values_of
+from .components import Array, Births, Dead, Position
+from .loans import Place
+from .validation import check_place
 
 if TYPE_CHECKING:
     from .simulation import Simulation
 
 
-def guard(sim: "Simulation", written: list[tuple[Table | None, type[Data]]]) -> None:
+def guard(sim: "Simulation", written: Sequence[Place]) -> None:
     """Bring strayed positions back inside. Raise ValueError for anything else that is amiss."""
-    for table, kind in written:
-        values = sim.layout.store.fields[kind] if table is None else table.values(kind)  # type: ignore[arg-type, index]
-        if kind is not Position:
-            check_values_of(sim, kind, values, table)
-        elif not _confine(values, *sim.space):
+    for place in written:
+        if place.kind is not Position:
+            check_place(sim, place)
+        elif not _confine(sim.layout.store.at(place), *sim.space):
             raise ValueError("position holds NaN or infinity")
+    # A mod's own check waits for the end of the tick: its rules may be half done now.
+    check = sim.world.check
+    if check and not is_mod_code(check) and any(map(_concerns_the_world, written)):
+        sim.call(check)
+
+
+def _concerns_the_world(place: Place) -> bool:
+    return place.kind not in (Births, Dead) and not is_mod_code(place.kind)
 
 
 @kernel

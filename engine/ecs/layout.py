@@ -36,6 +36,7 @@ def parameter_value(
 class Layout:
     def __init__(self, world: World, params: Mapping[str, Value], next_id: Array) -> None:
         self._world, self._params = world, params
+        world.record_kinds  # noqa: B018 - it refuses two of one name
         self.space: Space = as_float32(self._evaluate(world.space))
         self.store = Store(next_id)
         self.grids: dict[str, Grid] = {}

@@ -4,9 +4,10 @@ import enum
 import math
 import numbers
 import re
-from collections.abc import Mapping
+import weakref
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NoReturn, Self
 
 from ..errors import InputError, unknown
 from ..naming import canonical
@@ -111,6 +112,37 @@ def _shown(value: object) -> str:
     if isinstance(value, enum.EnumType):
         return f"{value.__name__}({', '.join(value.__members__)})"
     return value.__name__ if isinstance(value, type) else repr(value)
+
+
+class Params(dict[str, Value]):
+    """A simulation's parameters. Every way of changing them goes through its `set`."""
+
+    def __init__(self, values: Mapping[str, Value], setter: Callable[..., None]) -> None:
+        super().__init__(values)
+        self._setter = weakref.WeakMethod(setter)
+
+    def put(self, values: Mapping[str, Value]) -> None:
+        """For the engine, once they have been checked."""
+        super().update(values)
+
+    def update(self, *given: Any, **named: Any) -> None:
+        if setter := self._setter():
+            setter(**dict(*given, **named))
+
+    def __setitem__(self, name: str, value: Value) -> None:
+        self.update({name: value})
+
+    def __ior__(self, values: Any) -> Self:  # type: ignore[override, misc]
+        self.update(values)
+        return self
+
+    def _refuse(self, *_: object) -> NoReturn:
+        raise InputError("a world's parameters can be set, but not added or removed.")
+
+    __delitem__ = pop = popitem = clear = setdefault = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)
 
 
 def find_parameter(parameters: Mapping[str, Parameter], name: str) -> Parameter:

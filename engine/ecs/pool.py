@@ -136,7 +136,8 @@ class PoolStorage:
             self.top[0] = living
 
     def replace(self, values: Array) -> None:
-        self.data, self.top[0] = values.copy(), len(values)
+        self.data, self.top[0] = self._blank(len(values)), len(values)
+        self.data[...] = values
 
 
 def blank(shape: tuple[int, ...], dtype: np.dtype[np.generic], default: object) -> Array:

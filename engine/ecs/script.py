@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ..errors import MALFORMED, InputError
 from .commands import Command
-from .snapshot import state_hash
+from .hashing import state_hash
 
 if TYPE_CHECKING:
     from .simulation import Simulation
@@ -27,6 +27,10 @@ class Script:
         self.waiting = deque(commands)
 
     def catch_up(self, sim: "Simulation") -> None:
+        with sim.in_control():
+            self._apply_due(sim)
+
+    def _apply_due(self, sim: "Simulation") -> None:
         while self.waiting and self.waiting[0].tick <= sim.tick:
             command = self.waiting.popleft()
             if command.name == CAMERA:

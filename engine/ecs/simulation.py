@@ -1,29 +1,40 @@
 """A running world. The window, the command line and Python all step this one class."""
 
+import contextlib
+import hashlib
 import json
+import logging
 import os
+import weakref
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from time import perf_counter
 from typing import TYPE_CHECKING, Any, TypeVar, overload
 
 import numpy as np
 
 from ..errors import InputError, SystemFailure, unknown
+from ..jit.compile import is_mod_code
 from ..jit.threads import available_cores
 from ..space.extent import Space
 from ..space.neighbours import Neighbours
-from . import commands, snapshot
+from . import commands, copying, snapshot
 from .binding import Binding
 from .charts import Charts
-from .components import Array, Births, Field
+from .components import Array, Field
+from .custody import Custody
 from .events import EVENT_DTYPE, Event, EventLog
+from .hashing import state_hash
+from .interrupts import DeferredInterrupt
 from .layout import Layout
-from .params import Value, check_values
+from .loans import Place
+from .params import Params, Value, check_values
+from .schedule import Schedule
 from .script import Script
 from .services import Host, Record
-from .system import Phase, Routine, plain
+from .system import Routine, plain
 from .table import Table
+from .unclaimed import Unclaimed
 from .world import World
 
 if TYPE_CHECKING:
@@ -47,31 +58,37 @@ class Simulation(Host):
         empty: bool = False,
     ) -> None:
         """`empty` skips set-up, for a snapshot to be restored."""
-        self.world, self.seed, self.preset, self.scene = world, seed, preset, scene
+        self._scene_digest: tuple[Any, str] = (None, "")
+        self.originate(seed, preset, scene)
         self.threads = threads or available_cores()
         self.tick = self.started = 0
         self.entity_ticks = 0
         """The main population, summed over the ticks that this object has stepped."""
-        self.params: dict[str, Value] = {}
-        """Change these with `set`."""
         self.pending: dict[str, Value] = {}
         """Values that wait for a restart."""
         self.selected = -1
         self.held = (0, 0, 0)
         self.log: list[commands.Command] = []
+        self.start: snapshot.Snapshot | None = None
+        """Where the log begins, for as long as it explains everything since."""
         self.script: Script | None = None
         """A replay's commands, which stepping applies as their ticks come."""
         self.events = EventLog()
         self.records: dict[str, Record] = {}
+        self.unclaimed = Unclaimed()
         self.next_id = np.zeros(1, np.int64)
         self.interventions = 0
         """Commands that rolled dice since the last tick."""
         self.settings_version = 0
-        self._stepping = self._restart_due = False
+        self.custody = Custody()
+        self._pending_is_news = False
         defaults = {name: parameter.default for name, parameter in world.parameters.items()}
         self.lay_out(world, defaults | check_values(world.parameters, params or {}))
         if not empty:
-            self._set_up()
+            with self.custody.working():
+                self._set_up()
+            self.start = replace(snapshot.take(self, copy=False), arrays={})
+        self.layout.store.loans.is_open = True
 
     # Looking
 
@@ -82,16 +99,17 @@ class Simulation(Host):
     def __getitem__(self, key: str | type[Field]) -> Table | Array:
         """A table by name, or a field by class."""
         if not isinstance(key, str):
-            return self.layout.store.fields[key]
+            store = self.layout.store
+            return store.loans.lend(Place(None, key), store.fields[key])
         if key not in self.tables:
             raise unknown("table", key, self.tables)
         return self.tables[key]
 
     def field(self, name: str) -> Array:
-        fields = {kind.name: values for kind, values in self.layout.store.fields.items()}
+        fields = {kind.name: kind for kind in self.layout.store.fields}
         if name not in fields:
             raise unknown("field", name, fields)
-        return fields[name]
+        return self[fields[name]]
 
     @property
     def tables(self) -> dict[str, Table]:
@@ -102,14 +120,24 @@ class Simulation(Host):
         return self.layout.space
 
     @property
+    def seed(self) -> int:
+        return self._seed
+
+    @property
+    def params(self) -> Params:
+        """Assigning to one of these is the same as `set`."""
+        return self._params
+
+    @property
     def age(self) -> int:
         """Ticks since the last restart."""
         return self.tick - self.started
 
     def neighbours(self, table: str) -> Neighbours:
         """Always up to date, and so always rebuilt: systems name `Neighbours` instead."""
-        self[table].moves += 1
-        return self.layout.grids[table].current()
+        with self.in_control():
+            self[table].moves += 1
+            return self.layout.grids[table].current()
 
     def find(self, entity: int) -> tuple[Table, int] | None:
         """The table and row of a living entity."""
@@ -117,9 +145,13 @@ class Simulation(Host):
         return next((found for found in rows if found[1] >= 0), None)
 
     def record(self, kind: type[R]) -> R:
-        if kind.name not in self.records:
-            self.records[kind.name] = kind()
-        return self.records[kind.name]  # type: ignore[return-value]
+        if (record := self.records.get(kind.name)) is None:
+            record = self.records[kind.name] = kind()
+            if kind.name in self.unclaimed.records:
+                record.from_data(self.unclaimed.records.pop(kind.name))
+        if type(record) is not kind:
+            raise InputError(f"two records are named {kind.name}; rename one.")
+        return record
 
     def total(self, kind: type[Event]) -> int:
         """How many such events there have been since the last restart."""
@@ -139,19 +171,36 @@ class Simulation(Host):
 
     def hash(self) -> str:
         """A digest of the whole simulated state."""
-        return snapshot.state_hash(self)
+        with self.in_control():
+            return state_hash(self)
 
     def timings(self) -> dict[str, float]:
         """Seconds spent in each system since the last restart or load."""
         seconds = dict.fromkeys((system.name for system in self.world.schedule), 0.0)
-        for binding in self._bindings:
+        for binding in self._schedule.bindings:
             seconds[binding.routine.name] += binding.seconds
         return seconds
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        from ..files.saves import write_save  # noqa: PLC0415 - files build on this module
+        """Write a save or, to a name that ends in .replay, a replay."""
+        from ..files.saving import save  # noqa: PLC0415 - files build on this module
 
-        write_save(snapshot.take(self, copy=False), Path(path))
+        save(self, Path(path))
+
+    def copy(self) -> "Simulation":
+        """An independent simulation in the same state, as `copy.deepcopy` and `pickle` give."""
+        return copying.rebuild(self.world, copying.whole_state(self))
+
+    def __copy__(self) -> "Simulation":
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> "Simulation":
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from ..files.pickling import PickledWorld  # noqa: PLC0415 - likewise
+
+        return copying.rebuild, (PickledWorld(self.world), copying.whole_state(self))
 
     def image(
         self, size: tuple[int, int] = (960, 540), overlays: Sequence[str] = (), zoom: float = 1
@@ -167,24 +216,32 @@ class Simulation(Host):
     # Changing
 
     def apply(self, command: str, /, **arguments: Any) -> Any:
-        """Do what a player can do, between ticks, and log it for rewind and replay."""
+        """Do what a player can do, between ticks, and log it for rewind and replay.
+
+        What a system, a tool or an action applies is not logged, since it will do so again.
+        """
         # Through JSON, so that the first run sees exactly what a replay will.
         logged = json.dumps(arguments, default=lambda number: number.tolist())
-        result = commands.execute(self, command, json.loads(logged))
-        self._land_deaths()
+        with self.in_control():
+            if self.custody.is_working:
+                return commands.execute(self, command, json.loads(logged))
+            with self.custody.working(), commands.undone_on_failure(self, command):
+                result = commands.execute(self, command, json.loads(logged))
+                self.land_deaths()
         self.log.append(commands.Command(self.tick, command, json.loads(logged)))
         return result
 
     def set(self, **values: object) -> None:
         """Change parameters. Those that need a restart wait in `pending`."""
-        self.apply("set", values=check_values(self.world.parameters, values))
+        checked = check_values(self.world.parameters, values)
+        self.apply("set", values=checked)
+        self._pending_is_news |= not self.custody.is_working and bool(
+            checked.keys() & self.pending.keys()
+        )
 
     def restart(self) -> None:
         """Begin life again; the tick counts on. Called by a system, it waits for the tick's end."""
-        if self._stepping:
-            self._restart_due = True
-        else:
-            self.apply("restart")
+        self.apply("restart")
 
     def emit(
         self,
@@ -200,45 +257,56 @@ class Simulation(Host):
 
     def sort_by_place(self, table: str) -> None:
         """Put a table's rows in the order of its neighbour grid's bins, in Phase.PREPARE."""
-        self.layout.grids[table].sort_table(self.threads)
+        with self.in_control():
+            self.layout.grids[table].sort_table(self.threads)
+        self.custody.note_change(self)
 
     # Stepping
 
     def compile(self, progress: Callable[[str, int, int], None] | None = None) -> None:
         """Compile now what the first tick would, reporting (system, done, total) before each."""
-        for done, binding in enumerate(self._bindings):
-            if progress:
-                progress(binding.routine.name, done, len(self._bindings))
-            try:
-                binding.compile()
-            except Exception as error:
-                raise SystemFailure(binding.routine.name, self.tick, error) from error
+        bindings = self._schedule.bindings
+        with self.in_control():
+            for done, binding in enumerate(bindings):
+                if progress:
+                    progress(binding.routine.name, done, len(bindings))
+                try:
+                    binding.compile(self)
+                except Exception as error:
+                    raise SystemFailure(binding.routine.name, self.tick, error) from error
+        self._schedule.is_compiled = True
 
     def step(self, ticks: int = 1) -> None:
-        for _ in range(ticks):
-            self._stepping = True
-            try:
-                self._tick()
-            finally:
-                self._stepping = False
-            if self.script:
-                self.script.catch_up(self)
+        """Ctrl-C waits for the tick's end. After a tick that failed it refuses to go on."""
+        if self.custody.is_working:
+            raise InputError("a system, a tool or an action cannot step its own simulation.")
+        if self._pending_is_news:
+            self._tell_of_pending()
+        with self.in_control(), DeferredInterrupt() as interrupt:
+            for _ in range(ticks):
+                if not self._schedule.is_compiled:
+                    self.compile()
+                if interrupt.is_waiting:
+                    break
+                self.custody.is_working = True
+                try:
+                    self._tick()
+                finally:
+                    self.custody.is_working = False
+                if self.script:
+                    self.script.catch_up(self)
+
+    def _tell_of_pending(self) -> None:
+        self._pending_is_news = False
+        if self.pending:
+            logging.getLogger("animalcule").warning(
+                "%s will change only at a restart. Call sim.restart(), or pass set= to load.",
+                " and ".join(self.pending),
+            )
 
     def _tick(self) -> None:
-        tables = self.tables.values()
-        self.entity_ticks += len(next(iter(tables)))
-        for table in tables:
-            table.first_newborn = len(table)
-            table.moves += 1  # Python may have written to a view
-        self._run(self._before_births)
-        for table in tables:
-            if Births in table.columns:
-                table.land_births()
-        self._run(self._at_birth)
-        self._land_deaths()
-        self._run(self._after_deaths)
-        if self._after_deaths:
-            self._land_deaths()
+        self.entity_ticks += len(next(iter(self.tables.values())))
+        self._in_systems(self._schedule.tick)
         self.events.end_tick()
         self.tick += 1
         self.interventions = 0
@@ -247,77 +315,105 @@ class Simulation(Host):
         elif self.age % (self.world.chart_every * self.record(Charts).stride) == 0:
             self.record(Charts).add(self.tick, self.metrics())
 
-    def _run(self, bindings: list[tuple[int, Binding]]) -> None:
-        age, start = self.age, perf_counter()
-        for every, binding in bindings:
-            if age % every == 0:
-                try:
-                    binding()
-                except Exception as error:
-                    raise SystemFailure(binding.routine.name, self.tick, error) from error
-                now = perf_counter()
-                binding.seconds += now - start
-                start = now
+    def _in_systems(self, run: Callable[["Simulation"], None]) -> None:
+        loans = self.layout.store.loans
+        loans.is_ticking = True
+        try:
+            run(self)
+            self._check_own_rules()
+        except BaseException as error:
+            self.custody.failure = str(error) or f"tick {self.tick} was interrupted"
+            self.custody.changes += 1
+            raise
+        finally:
+            loans.is_ticking = False
 
-    def _land_deaths(self) -> None:
-        tables = self.tables.values()
-        if self._at_death and any(table.has_dead for table in tables):
-            self._run(self._at_death)
-        for table in tables:
-            table.land_deaths()
+    def _check_own_rules(self) -> None:
+        """A mod's world must not reach a state that its own `check` would refuse to load."""
+        if (check := self.world.check) and is_mod_code(check):
+            try:
+                self.call(check)
+            except ValueError as error:
+                raise SystemFailure(plain(check).name, self.tick, error) from error
 
     # For the rest of the engine
 
+    @property
+    def is_ticking(self) -> bool:
+        return self.layout.store.loans.is_ticking
+
+    @property
+    def scene_digest(self) -> str:
+        if self._scene_digest[0] is not self.scene:
+            text = json.dumps(json.loads(json.dumps(self.scene)), sort_keys=True)
+            self._scene_digest = self.scene, hashlib.sha256(text.encode()).hexdigest()
+        return self._scene_digest[1]
+
+    def originate(self, seed: int, preset: str | None, scene: Any) -> None:
+        self._seed, self.preset, self.scene = seed, preset, scene
+
+    def in_control(self) -> contextlib.AbstractContextManager[None]:
+        """Check whatever was written from outside, and trust the state until the block ends."""
+        return self.custody.taken(self)
+
+    def land_deaths(self) -> None:
+        """Between ticks. A world's rules for death run first."""
+        if any(table.has_dead for table in self.tables.values()):
+            with self.custody.working():
+                self._in_systems(self._schedule.land_deaths)
+        else:
+            self._schedule.land_deaths(self)  # a pool may still need packing
+
     def call(self, routine: Routine | Callable[..., Any], *given: object, **keywords: Any) -> Any:
         """Call a metric, layer, tool or any annotated function on the present state."""
-        if routine not in self._helpers:
+        if (binding := self._helpers.get(routine)) is None:
             declared = plain(routine)
-            self._helpers[routine] = Binding(self, declared, self.layout.tables_for(declared)[0])
-        for table in self.tables.values():
-            table.moves += 1
-        return self._helpers[routine](*given, **keywords)
+            table = self.layout.tables_for(declared)[0]
+            binding = Binding(self.world, self.layout, self.seed, declared, table)
+            self._helpers[routine] = binding
+        with self.in_control():
+            for table in self.tables.values():
+                table.moves += 1
+            return binding(self, *given, **keywords)
 
     def lay_out(self, world: World, params: dict[str, Value]) -> None:
         """Replace all state by empty tables and fields. If the recipe is refused, nothing is."""
-        layout, before = Layout(world, params, self.next_id), dict(vars(self))
-        self.world, self.params, self.layout = world, params, layout
-        try:
-            bound = [
-                (system, Binding(self, system, table))
-                for system in world.schedule
-                for table in layout.tables_for(system)
-            ]
-        except InputError:
-            vars(self).update(before)
-            raise
-        self._bindings = [binding for _, binding in bound]
-        self._before_births = [(s.every, b) for s, b in bound if s.phase < Phase.BIRTH]
-        self._at_birth = [(s.every, b) for s, b in bound if s.phase is Phase.BIRTH]
-        self._at_death = [(1, b) for s, b in bound if s.phase is Phase.DEATH]
-        self._after_deaths = [(s.every, b) for s, b in bound if s.phase > Phase.DEATH]
+        layout = Layout(world, params, self.next_id)
+        self._schedule = Schedule(world, layout, self.seed)
+        self.world, self.layout, self._params = world, layout, Params(params, self.set)
+        layout.store.loans.owner = weakref.ref(self)
         self._helpers: dict[object, Binding] = {}
+        self._restart_due = False
         self.settings_version += 1
 
     def begin_again(self) -> None:
         """If set-up refuses the new parameters, the old life goes on."""
-        self._restart_due = False
-        before, next_id = dict(vars(self)), self.next_id[0]
+        self._restart_due = self.is_ticking
+        if self._restart_due:
+            return
+        before, next_id, changes = dict(vars(self)), self.next_id[0], self.custody.changes
         records = {name: record.to_data() for name, record in self.records.items()}
         try:
             self.lay_out(self.world, self.params | self.pending)
             self.pending, self.selected, self.started = {}, -1, self.tick
             self.events, self.records = EventLog(), dict(self.records)
+            self.unclaimed = replace(self.unclaimed, parcels=[], mods={})
             self._set_up()
-        except (InputError, MemoryError):
+        except BaseException:
             vars(self).update(before)
-            self.next_id[0] = next_id
+            self.next_id[0], self.custody.changes, self.custody.failure = next_id, changes, None
             for name, data in records.items():
                 self.records[name].from_data(data)
             raise
 
     def _set_up(self) -> None:
-        for routine in self.world.setup_routines:
-            self.call(routine)
-        self._land_deaths()
+        self.custody.is_setting_up = True
+        try:
+            for routine in self.world.setup_routines:
+                self.call(routine)
+        finally:
+            self.custody.is_setting_up = False
+        self.land_deaths()
+        self._check_own_rules()
         self.records[Charts.name] = Charts()
         self.record(Charts).add(self.tick, self.metrics())

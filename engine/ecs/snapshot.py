@@ -1,28 +1,25 @@
-"""A simulation's whole state as plain data: the stuff of saves, rewind and the hash."""
+"""A simulation's whole state as plain data: the stuff of saves, copies and rewind."""
 
-import hashlib
-import json
-import math
-from collections.abc import Container
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..errors import InputError
+from ..errors import MALFORMED, InputError
 from ..naming import canonical
 from .charts import Charts
-from .components import Array, Id
+from .components import Array, Births
 from .events import EVENT_DTYPE, Event, EventLog
-from .params import Effect, check_values
+from .hashing import CONTEXT
+from .params import check_values
+from .refilling import name_of, refill
 from .services import Record
-from .table import Table
+from .unclaimed import Unclaimed, is_unclaimed, read_unclaimed
 from .world import World
 
 if TYPE_CHECKING:
     from .simulation import Simulation
 
-MOST_STATE_BYTES = 8 << 30
 _MOST_COUNT = 1 << 53
 """Any reader of JSON holds it exactly, and counting on from it never overflows."""
 
@@ -42,36 +39,15 @@ class Snapshot:
         return sum(array.nbytes for array in self.arrays.values())
 
 
-def _arrays(sim: "Simulation") -> dict[str, Array]:
-    arrays = {f"fields/{k.name}": v for k, v in sim.layout.store.fields.items() if not k.scratch}
-    for table in sim.tables.values():
-        for kind in table.columns:
-            if not kind.scratch:
-                arrays[f"tables/{table.name}/{kind.name}"] = table[kind]
-                if kind in table.pools:
-                    arrays[f"pools/{table.name}/{kind.name}"] = table.pools[kind].used
-    return arrays
-
-
-def state_hash(sim: "Simulation", covers: Container[str] | None = None) -> str:
-    """`covers` names the arrays and parameters of an earlier version, to leave out newer ones."""
-    simulated = {
-        name: value
-        for name, value in sim.params.items()
-        if sim.world.parameters[name].effect in (Effect.LIVE, Effect.RESTART)
-        and (covers is None or name in covers)
-    }
-    facts = [sim.world.name, sim.seed, sim.tick, sim.started, int(sim.next_id[0]), simulated]
-    digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
-    for name, array in sorted(_arrays(sim).items()):
-        if covers is None or name in covers:
-            digest.update(f"{name}{array.shape}".encode())
-            digest.update(array.reshape(-1).view(np.uint8).data)
-    return digest.hexdigest()[:32]
-
-
 def take(sim: "Simulation", *, copy: bool = True) -> Snapshot:
-    arrays = {name: array.copy() if copy else array for name, array in _arrays(sim).items()}
+    with sim.in_control():
+        store = sim.layout.store
+        arrays = {
+            name_of(place): store.at(place).copy() if copy else store.at(place)
+            for place in store.places()
+            if not place.kind.scratch or (place.kind is Births and store.at(place).any())
+        }
+    arrays.update(sim.unclaimed.arrays())
     facts = {
         "world": sim.world.name,
         "preset": sim.preset,
@@ -89,6 +65,8 @@ def take(sim: "Simulation", *, copy: bool = True) -> Snapshot:
         "event_totals": dict(sim.events.totals),
         "unheard_events": sim.events.unheard(),
         "records": {name: record.to_data() for name, record in sim.records.items()},
+        "unclaimed": sim.unclaimed.facts(),
+        "also_hashed": [CONTEXT],
         "arrays": list(arrays),
     }
     return Snapshot(facts, arrays)
@@ -99,13 +77,22 @@ def restore(
 ) -> None:
     """Put a simulation into a snapshot's state, under its own recipe or another.
 
-    State that the recipe lacks is dropped, and state that the snapshot lacks takes its default.
-    What both have, in forms that do not fit, raises ValueError. When mods differ, be `lenient`:
-    that too then takes its default.
+    State that the recipe lacks is carried along unclaimed, and state that the snapshot lacks takes
+    its default. What both have, in forms that do not fit, raises ValueError. When mods differ, be
+    `lenient`: that too is then carried along.
     """
-    world, facts = world or sim.world, snapshot.facts
-    params, pending = (fitting_params(world, facts[key], lenient) for key in ("params", "pending"))
-    sim.seed, sim.preset, sim.scene = origin_of(snapshot)
+    with sim.custody.starting_over(sim):
+        _restore(sim, snapshot, world or sim.world, lenient)
+
+
+def _restore(sim: "Simulation", snapshot: Snapshot, world: World, lenient: bool) -> None:
+    facts, unclaimed = snapshot.facts, read_unclaimed(snapshot.facts, snapshot.arrays)
+    params = fitting_params(world, unclaimed.params, lenient=True)
+    params |= fitting_params(world, facts["params"], lenient)
+    pending = fitting_params(world, facts["pending"], lenient)
+    offered = (unclaimed.params | facts["params"]).items()
+    unclaimed.params = {n: v for n, v in offered if not _is_parameter(world, n)}
+    sim.originate(*origin_of(snapshot))
     sim.tick, sim.started = (checked_count(facts[key], key) for key in ("tick", "started"))
     if sim.started > sim.tick:
         raise ValueError("it started after its tick")
@@ -115,13 +102,28 @@ def restore(
     forward, turn, action = (int(np.sign(key)) for key in facts["held"])
     sim.selected, sim.held = checked_entity(facts["selected"]), (forward, turn, action)
     sim.pending = pending
-    _restore_arrays(sim, snapshot.arrays, lenient)
+    current = {name: array for name, array in snapshot.arrays.items() if not is_unclaimed(name)}
+    unclaimed.parcels = refill(sim, current, unclaimed.parcels, lenient)
+    unclaimed.mods |= {n: source for n, source in facts["mods"].items() if n not in world.mods}
     _restore_events(sim, facts)
-    sim.records = {}
-    kinds: list[type[Record]] = [Charts, *world.record_kinds]
-    for kind in kinds:
-        if kind.name in facts["records"]:
-            sim.record(kind).from_data(facts["records"][kind.name])
+    _restore_records(sim, facts, unclaimed, lenient)
+
+
+def _restore_records(
+    sim: "Simulation", facts: dict[str, Any], unclaimed: Unclaimed, lenient: bool
+) -> None:
+    saved = unclaimed.records | facts["records"]
+    sim.records, sim.unclaimed = {}, unclaimed
+    kinds: list[type[Record]] = [Charts, *sim.world.record_kinds]
+    for kind in (kind for kind in kinds if kind.name in saved):
+        try:
+            (record := kind()).from_data(saved[kind.name])
+        except MALFORMED:
+            if not lenient:
+                raise
+            record = kind()
+        sim.records[kind.name] = record
+    unclaimed.records = {name: data for name, data in saved.items() if name not in sim.records}
 
 
 def origin_of(snapshot: Snapshot) -> tuple[int, str | None, Any]:
@@ -130,12 +132,6 @@ def origin_of(snapshot: Snapshot) -> tuple[int, str | None, Any]:
     if not isinstance(preset, str | None):
         raise ValueError("its preset is not a name")
     return checked_count(seed, "seed", 1 << 63), preset, scene
-
-
-def left_behind(sim: "Simulation", snapshot: Snapshot) -> list[str]:
-    """The parameters and arrays of a snapshot for which a simulation has no place."""
-    saved = {*snapshot.facts["params"], *snapshot.arrays}
-    return sorted(saved - sim.params.keys() - _arrays(sim).keys())
 
 
 def checked_count(value: object, name: str, limit: int = _MOST_COUNT) -> int:
@@ -153,12 +149,16 @@ def fitting_params(world: World, values: dict[str, Any], lenient: bool) -> dict[
     fitting: dict[str, Any] = {}
     for name, value in values.items():
         try:
-            if name in world.parameters or canonical(name) in world.parameters:
+            if _is_parameter(world, name):
                 fitting |= check_values(world.parameters, {name: value})
         except InputError:
             if not lenient:
                 raise
     return fitting
+
+
+def _is_parameter(world: World, name: str) -> bool:
+    return name in world.parameters or canonical(name) in world.parameters
 
 
 def _restore_events(sim: "Simulation", facts: dict[str, Any]) -> None:
@@ -173,35 +173,3 @@ def _restore_events(sim: "Simulation", facts: dict[str, Any]) -> None:
             sim.events.post(kinds[name], events, sim.tick)
     totals = facts["event_totals"].items()
     sim.events.totals = {name: checked_count(count, f"total of {name}") for name, count in totals}
-
-
-def _restore_arrays(sim: "Simulation", saved: dict[str, Array], lenient: bool) -> None:
-    counts = {name: len(saved.get(f"tables/{name}/{Id.name}", ())) for name in sim.tables}
-    if sum(counts[name] * _row_bytes(t) for name, t in sim.tables.items()) > 2 * MOST_STATE_BYTES:
-        raise ValueError("it claims more rows than any save holds")
-    unfit: set[str] = set()
-    for table in sim.tables.values():
-        table.refill(counts[table.name])
-        for kind, pool in table.pools.items():
-            values = _as(saved.get(f"pools/{table.name}/{kind.name}"), kind.dtype)
-            if values is not None and values.shape[1:] == pool.shape:
-                pool.replace(values)
-            else:
-                unfit.add(f"tables/{table.name}/{kind.name}")
-    for name, array in _arrays(sim).items():
-        values = None if name in unfit else _as(saved.get(name), array.dtype)
-        if values is not None and values.shape == array.shape:
-            array[...] = values
-        elif name in saved and not lenient:
-            raise ValueError(f"{name} has the wrong shape or type")
-
-
-def _row_bytes(table: Table) -> int:
-    return sum(math.prod(column.shape[1:]) * column.itemsize for column in table.columns.values())
-
-
-def _as(values: Array | None, dtype: np.dtype[Any]) -> Array | None:
-    """A later version may widen a type."""
-    if values is None or not np.can_cast(values.dtype, dtype, "equiv" if dtype.names else "safe"):
-        return None
-    return values.astype(dtype, copy=False)

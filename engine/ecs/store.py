@@ -8,9 +8,11 @@ from collections.abc import Iterator
 from functools import partial
 
 import esper
+import numpy as np
 
 from ..errors import InputError
-from .components import Array, Component, Dead, Field, Id
+from .components import Array, Component, Dead, Field, Id, Pool
+from .loans import Loans, Place
 from .pool import blank
 from .table import Table
 
@@ -25,7 +27,9 @@ class Store:
     def __init__(self, next_id: Array) -> None:
         self.tables: dict[str, Table] = {}
         self.fields: dict[type[Field], Array] = {}
+        self.loans = Loans(next_id)
         self._next_id = next_id
+        self._links: dict[Place, Table] = {}
         self._entities: dict[str, int] = {}
         self._context = f"animalcule-{next(_serials)}"
         # A collection can strike in the middle of another query, so deletion waits for the lock.
@@ -45,7 +49,7 @@ class Store:
                 esper.switch_world(previous)
 
     def add_table(self, name: str, limit: int) -> Table:
-        self.tables[name] = Table(name, limit, self._next_id)
+        self.tables[name] = Table(name, limit, self._next_id, self.loans)
         with self._entered():
             self._entities[name] = esper.create_entity(Id(), Dead())
         return self.tables[name]
@@ -74,14 +78,42 @@ class Store:
             raise InputError(f"{kind.__name__} must mark exactly one table, but marks {holders}")
         return found[0]
 
+    def places(self) -> Iterator[Place]:
+        """Every array of the state."""
+        yield from (Place(None, kind) for kind in self.fields)
+        for name, table in self.tables.items():
+            for kind in table.columns:
+                yield Place(name, kind)
+                if kind in table.pools:
+                    yield Place(name, kind, pooled=True)
+
+    def at(self, place: Place) -> Array:
+        name, kind, pooled = place
+        if name is None:
+            return self.fields[kind]  # type: ignore[index]
+        table = self.tables[name]
+        return table.pools[kind].used if pooled else table.column(kind)  # type: ignore[index, arg-type]
+
+    def values_at(self, place: Place) -> Array:
+        """For a pool's column, which only says where the runs are, the pool's values."""
+        return self.at(place._replace(pooled=issubclass(place.kind, Pool)))
+
+    def linked_table(self, place: Place) -> Table | None:
+        """The table whose rows a link's values are."""
+        return self._links.get(place._replace(pooled=False))
+
     def connect_links(self) -> None:
         """Tell each table which arrays point at its rows."""
-        for table in self.tables.values():
-            for kind in table.columns:
-                if kind.link:
-                    target = table if isinstance(kind.link, bool) else self.table_with(kind.link)
-                    target.incoming_links.append(partial(table.values, kind))
-        for field in self.fields:
-            if isinstance(field.link, type):
-                links = partial(self.fields.__getitem__, field)
-                self.table_with(field.link).incoming_links.append(links)
+        for place in self.places():
+            if isinstance(link := place.kind.link, type) and not place.pooled:
+                self._links[place] = self.table_with(link)
+            elif link and place.table and not place.pooled:
+                self._links[place] = self.tables[place.table]
+        for place, target in self._links.items():
+            # By a weak reference, since a cycle would keep a dropped world's memory.
+            target.incoming_links.append(partial(_values_at, weakref.ref(self), place))
+
+
+def _values_at(store: weakref.ref[Store], place: Place) -> Array:
+    living = store()
+    return living.values_at(place) if living else np.empty(0, np.int32)

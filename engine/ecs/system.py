@@ -2,14 +2,17 @@
 
 import enum
 import functools
+import logging
+import numbers
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Self, cast
 
-from ..errors import InputError
+from ..errors import InputError, unknown
 from ..jit.checked import checked_kernel
 from ..jit.compile import is_mod_code
 from ..jit.parallel import sharing_kernel
+from ..jit.races import Group, Loop, Written, racing_array
 from ..naming import summary
 from .params import Parameter, Value
 from .signature import Need, Role, flatten, needs_python, read_signature
@@ -72,7 +75,17 @@ class Routine:
         `renamed` gives parameters other names, `fixed` makes them constants, and any option of
         the decorator can be changed. A second copy in one world needs its own `name`.
         """
-        return replace(self, **changes)
+        options = [option.name for option in fields(self)]
+        if strange := changes.keys() - options:
+            raise unknown(f"option of {self.name}", min(strange), options)
+        changed = replace(self, **changes)
+        if named := {*changed.renamed, *changed.fixed}:
+            own = {n.kind.name: n.kind for n in flatten(changed.needs) if n.role is Role.PARAMETER}
+            if strange := named - own.keys():
+                raise unknown(f"parameter of {self.name}", min(strange), own)
+            for name, value in changed.fixed.items():
+                own[name].check(value)
+        return changed
 
 
 def plain(function: Callable[..., Any] | Routine) -> Routine:
@@ -94,14 +107,49 @@ class System(Routine):
     def is_compiled(self) -> bool:
         return not self.python and not any(map(needs_python, flatten(self.needs)))
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.phase, Phase):
+            raise InputError("a system needs a phase, as in @system(Phase.STEER).")
+        for option in ("every", "block"):
+            if not isinstance(value := getattr(self, option), numbers.Integral) or value < 1:
+                raise InputError(f"{self.name}: {option} is a whole number from 1, not {value!r}.")
+        if self.phase is Phase.DEATH and self.every != 1:
+            raise InputError(f"{self.name}: a system of Phase.DEATH sees every death; drop every=.")
+        if self.parallel:
+            _check_parallel(self)
+
+    @functools.cached_property
+    def can_share_rows(self) -> bool:
+        """A mod's parallel system gets several threads only if its blocks cannot race."""
+        if not self.checked:
+            return True
+        written = {need.kind for need in flatten(self.needs) if need.writes}
+        shared = racing_array(self.function, [_traced(need, written) for need in self.needs])
+        if shared:
+            logging.getLogger("animalcule").warning(
+                "%s runs on one thread, since its blocks might race on %s. For more, use that "
+                "only at `[i]` in `for i in rows`, and gather in a second system.",
+                *(self.name, shared),
+            )
+        return not shared
+
     @property
     def kernel(self) -> Callable[..., Any]:
         if not self.is_compiled:
             return self.function
-        return (checked_kernel if self.checked else _trusted_kernel)(self.function, self.fastmath)
+        make: Any = checked_kernel if self.checked else _trusted_kernel
+        return cast(Callable[..., Any], make(self.function, self.fastmath))
 
 
 _trusted_kernel = functools.cache(sharing_kernel)
+
+
+def _traced(need: Need, written: set[Any]) -> Any:
+    if need.role is Role.BUNDLE:
+        return Group(tuple(_traced(part, written) for part in need.parts), need.kind._fields)
+    if need.role is Role.ROWS:
+        return Loop.ROWS
+    return Written(need.kind.name) if need.kind in written else None
 
 
 def system(
@@ -117,8 +165,8 @@ def system(
     """Declare a system. It runs once a tick for each table that has the components it names.
 
     - `on` limits it to one table.
-    - `parallel` cuts its `Rows` into blocks of at least `block` rows, for several threads. It
-      may then write only to its own rows, and must not read what another block writes.
+    - `parallel` cuts its `Rows` into blocks of at least `block` rows, for several threads.
+      What it writes it may use only at its own rows; otherwise it runs on one thread.
     - `every` runs it on every nth tick since the last restart.
     - `python` leaves it uncompiled, as does naming `Simulation`, a `Record` or a numpy Generator.
     - `fastmath` lets sums be reordered, so that they vectorise.
@@ -127,7 +175,7 @@ def system(
         raise InputError("a system needs a phase, as in @system(Phase.STEER).")
 
     def declare(function: Callable[..., None]) -> System:
-        declared = System(
+        return System(
             function=function,
             name=function.__name__,
             phase=phase,
@@ -138,9 +186,6 @@ def system(
             python=python,
             fastmath=fastmath,
         )
-        if parallel:
-            _check_parallel(declared)
-        return declared
 
     return declare
 

@@ -1,7 +1,9 @@
 """A population: one row for each entity, one numpy column for each component."""
 
-from collections.abc import Callable, Collection, Iterator
-from typing import Any, Generic, NamedTuple
+import contextlib
+import operator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any, Generic, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +12,7 @@ from typing_extensions import TypeVar
 from ..errors import InputError, unknown
 from ..jit.compile import with_compiled_methods
 from .components import Array, Births, Component, Dead, Id, Parent, Pool, Tag
+from .loans import Loans, Place
 from .moving import RowMover, follow_rows, rows_after_deaths
 from .pool import PoolStorage, blank
 
@@ -17,6 +20,8 @@ Other = TypeVar("Other", default=None)
 """A component that marks a second table. Left out, it means the system's own."""
 
 _LEAST_SPARE_ROWS = 256
+_MOST_TICKETS = 500_000_000
+"""numpy draws from no more than a thousand million."""
 
 
 @with_compiled_methods
@@ -49,7 +54,7 @@ class Nursery(NamedTuple, Generic[Other]):
 class Table:
     """`table[Position]` or `table["position"]` is a view that lasts until rows change."""
 
-    def __init__(self, name: str, limit: int, next_id: Array) -> None:
+    def __init__(self, name: str, limit: int, next_id: Array, loans: Loans) -> None:
         self.name, self.limit = name, limit
         self.components: dict[str, type[Component]] = {}
         self.pools: dict[type[Component], PoolStorage] = {}
@@ -64,7 +69,8 @@ class Table:
         self.moves = 0
         """Rises whenever positions may have changed."""
         self._count = self._capacity = 0
-        self._next_id = next_id
+        self._next_id, self._loans = next_id, loans
+        self._knows_parents = False
         self._claimed_parents = np.empty(0, np.int64)
         self._mover: RowMover | None = None
         self._heritable: list[type[Component]] = []
@@ -82,7 +88,15 @@ class Table:
 
     def __getitem__(self, component: str | type[Component]) -> Array:
         """For a pool, this is each row's start and length; see `run`."""
-        return self.columns[self._kind(component)][: self._count]
+        kind = self._kind(component)
+        return self._loans.lend(Place(self.name, kind), self.column(kind))
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a table belongs to its simulation: copy that, or the table's columns")
+
+    def column(self, kind: type[Component]) -> Array:
+        """For the engine, whose writes need no checking."""
+        return self.columns[kind][: self._count]
 
     def _kind(self, component: str | type[Component]) -> type[Component]:
         kind = self.components.get(component) if isinstance(component, str) else component
@@ -104,61 +118,100 @@ class Table:
 
     @property
     def has_dead(self) -> bool:
-        return bool(np.count_nonzero(self.columns[Dead][: self._count]))
+        return bool(np.count_nonzero(self.column(Dead)))
 
-    def values(self, kind: type[Component]) -> Array:
+    @property
+    def has_births(self) -> bool:
+        return Births in self.columns and bool(np.count_nonzero(self.column(Births)))
+
+    def values(self, kind: str | type[Component]) -> Array:
         """A column, or everything in a pool."""
-        return self.pools[kind].used if kind in self.pools else self[kind]
+        if (kind := self._kind(kind)) not in self.pools:
+            return self[kind]
+        return self._loans.lend(Place(self.name, kind, pooled=True), self.pools[kind].used)
 
     def row_of(self, entity: int) -> int:
         """The row that holds this id, or -1."""
-        rows = np.flatnonzero(self[Id] == entity).tolist() if entity >= 0 else []
+        rows = np.flatnonzero(self.column(Id) == entity).tolist() if entity >= 0 else []
         return int(rows[0]) if rows else -1
 
     def run(self, pool: str | type[Pool], row: int) -> Array:
         """A view of one entity's values in a pool."""
-        start, length = self[pool][row]
-        return self.pools[self._kind(pool)].data[start : start + length]
+        start, length = self.column(self._pool(pool))[row]
+        return self.values(pool)[start : start + length]
 
     def set_run(self, pool: str | type[Pool], row: int, values: ArrayLike) -> None:
-        self[pool][row] = self.pools[self._kind(pool)].append(values)
+        kind = self._pool(pool)
+        self._note_pools([kind])
+        self[kind][row] = self.pools[kind].append(values)
         self.version += 1
 
-    def spawn(self, count: int, parents: ArrayLike | None = None, **columns: Any) -> slice:
-        """Add entities, as many as the limit allows, and return their rows.
+    def _pool(self, pool: str | type[Component]) -> type[Component]:
+        if (kind := self._kind(pool)) not in self.pools:
+            raise InputError(f"{kind.name} of {self.name} is a column, not a pool.")
+        return kind
 
-        A column is one value for all or one for each; for a pool, a list of runs.
+    def _note_pools(self, kinds: Iterable[type[Component]]) -> None:
+        for kind in kinds:
+            self._loans.note(Place(self.name, kind, pooled=True), self.pools[kind].used)
+
+    def spawn(self, count: int, parents: ArrayLike | None = None, **columns: Any) -> slice:
+        """Add entities and return their rows. Raises InputError if the limit leaves no room.
+
+        A system instead gets as many as there is room for. A column is one value for all or one
+        for each; for a pool, a list of runs.
         """
-        given = {self._kind(name): values for name, values in columns.items()}
-        first = self._count
+        first, count = self._count, operator.index(count)
         born = max(0, min(count, self.limit - first))
+        if born < count and not self._loans.is_ticking:
+            raise InputError(
+                f"there is no room for {count:,} more {self.name}: there are {first:,}, "
+                f"and the limit is {self.limit:,}."
+            )
+        given = {self._kind(name): values for name, values in columns.items()}
+        for kind in given.keys() - self.pools.keys():
+            shape = (max(count, 0), *self.columns[kind].shape[1:])
+            given[kind] = np.broadcast_to(np.asarray(given[kind], kind.dtype), shape)[:born]
+        if parents is not None:
+            parents = np.broadcast_to(np.asarray(parents, np.int64), max(count, 0))[:born]
+            if born and parents.max() >= first:
+                raise InputError(f"a parent must be one of the {first:,} rows of {self.name}.")
+        self._loans.note_births(self.name, first)
+        self._note_pools(self.pools)
         self._reserve(first + born)
         self._set_count(first + born)
-        self[Id][first:] = np.arange(self._next_id[0], self._next_id[0] + born)
+        self.column(Id)[first:] = np.arange(self._next_id[0], self._next_id[0] + born)
         self._next_id[0] += born
-        rows = slice(first, first + born)
         if parents is not None:
-            self._inherit(first, np.asarray(parents)[:born], given)
+            self._inherit(first, parents, given)
         for kind, values in given.items():
             if issubclass(kind, Pool):
                 for row, run in zip(range(first, first + born), values, strict=False):
                     self.set_run(kind, row, run)
             else:
-                shape = (count, *self.columns[kind].shape[1:])
-                self[kind][rows] = np.broadcast_to(values, shape)[:born]
-        return rows
+                self.column(kind)[first:] = values
+        return slice(first, first + born)
 
     def kill(self, rows: Any) -> None:
-        """Mark rows, given as indices or a mask. They go when this tick's deaths land."""
+        """Kill rows, given as indices or a mask.
+
+        From a program they go at once, so later rows move up. In a system they go when the tick's
+        deaths land, and in a tool, an action or set-up when that ends.
+        """
         self[Dead][rows] = True
+        if self._loans.is_open and (sim := self._loans.owner()):
+            sim.custody.land_kills(sim)
 
     def reorder(self, order: Array, threads: int = 1) -> None:
         """Make row `order[k]` row k. Sort in Phase.PREPARE, before any births."""
         order = np.asarray(order)
-        if order.shape != (self._count,) or (
-            len(order) and not 0 <= order.min() <= order.max() < self._count
-        ):
-            raise ValueError(f"an order lists each of the {self._count} rows of {self.name}")
+        if not np.array_equal(np.sort(order), np.arange(self._count)):
+            raise InputError(f"an order lists each of the {self._count} rows of {self.name} once.")
+        with self._moving():
+            self.permute(order, threads)
+
+    def permute(self, order: Array, threads: int) -> None:
+        """`reorder` for the engine, whose orders are sound."""
         self._row_mover().reorder(np.ascontiguousarray(order, np.int32), threads)
         if self.incoming_links:
             new_rows = np.empty(self._count, np.int32)
@@ -167,13 +220,22 @@ class Table:
         self.first_newborn = self._count
         self.moves += 1
 
+    def _moving(self) -> contextlib.AbstractContextManager[None]:
+        """Moving rows follows links and cannot be undone, so what was written is checked first."""
+        sim = self._loans.owner() if self._loans.is_open else None
+        return sim.custody.moving_rows(sim) if sim else contextlib.nullcontext()
+
     def sink_dead(self) -> None:
         """Swap the dead with the last rows that are not newborn, at the end of Phase.BIRTH.
 
         Deaths then land with little to move, which pays in a large table that loses a few rows in
         every tick and does not mind their order.
         """
-        dead = self[Dead][: self.first_newborn]
+        with self._moving():
+            self._sink_dead()
+
+    def _sink_dead(self) -> None:
+        dead = self.column(Dead)[: self.first_newborn]
         gaps = dead.nonzero()[0]
         left = len(dead) - len(gaps)
         rows = np.concatenate([gaps[gaps < left], left + np.flatnonzero(~dead[left:])])
@@ -204,13 +266,26 @@ class Table:
             self._set_count(count)
             self._inherit(first, nursery.parents[: count - first], filled)
 
-    def land_births(self) -> None:
-        asking = np.flatnonzero(self[Births])
-        if len(asking):
-            asking = asking[np.argsort(self[Id][asking])]
-            parents = np.repeat(asking, self[Births][asking].clip(0, self.limit))
-            self[Births][asking] = 0
-            self.spawn(len(parents), parents)
+    def begin_tick(self) -> None:
+        self.first_newborn = self._count
+        self.moves += 1
+        if self._knows_parents:  # or a saved game would know less than one that went on
+            self.column(Parent).fill(-1)
+            self._knows_parents = False
+
+    def land_births(self, lottery: int) -> None:
+        """If there is not room for all, each child that was asked for has the same chance."""
+        births, room = self.column(Births), max(self.limit - self._count, 0)
+        asking = np.flatnonzero(births > 0)
+        asking = asking[np.argsort(self.column(Id)[asking])]
+        wanted = births[asking].astype(np.int64)
+        births.fill(0)
+        if (total := int(wanted.sum())) > room:
+            tickets = -(-wanted // (total // _MOST_TICKETS + 1))
+            drawn = min(room, int(tickets.sum()))
+            wanted = np.random.default_rng(lottery).multivariate_hypergeometric(tickets, drawn)
+        parents = np.repeat(asking, wanted)
+        self.spawn(len(parents), parents)
 
     def land_deaths(self) -> None:
         """Remove the dead, keeping the order of the rest."""
@@ -224,18 +299,30 @@ class Table:
             if new_rows is not None:
                 self._relink(new_rows)
         for kind, pool in self.pools.items():
-            pool.pack_if_wasteful(self[kind])
+            pool.pack_if_wasteful(self.column(kind))
 
     def _row_mover(self) -> RowMover:
         self._mover = self._mover or RowMover(self.columns)
         return self._mover
 
-    def refill(self, count: int) -> None:
-        """Replace every row by `count` default ones, for a snapshot to be copied in."""
+    def refill(self, ids: Array) -> None:
+        """Replace every row by default ones with these ids, for a snapshot to be copied in."""
         self._count = self._capacity = 0
-        self._reserve(count)
+        self._reserve(len(ids))
+        self._set_count(len(ids))
+        self.column(Id)[:] = ids
+        self.first_newborn = len(ids)
+
+    def truncate(self, count: int) -> None:
+        """Take back the latest births."""
+        for kind, column in self.columns.items():
+            column[count : self._count] = 0 if kind in self.pools else kind.default
         self._set_count(count)
-        self.first_newborn = count
+
+    def clear_past_end(self, kind: Any) -> None:
+        self.columns[kind][self._count :] = 0 if kind in self.pools else kind.default
+        if pool := self.pools.get(kind):
+            pool.data[pool.top[0] :] = kind.default
 
     def _set_count(self, count: int) -> None:
         self._count = count
@@ -263,6 +350,7 @@ class Table:
             return
         children = (parents >= 0).nonzero()[0]
         parents = parents[children]
+        self._knows_parents = Parent in self.columns
         children += first
         for kind in wanted:
             values = parents if kind is Parent else kind.pass_on(self.columns[kind], parents)

@@ -1,61 +1,88 @@
 """Checks state that came from outside before a kernel, which trusts every index, sees it."""
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from .components import Array, Data, Id, Position
+from ..jit.compile import is_mod_code
+from .components import Array, Data, Id, Pool, Position
+from .loans import Place
 from .table import Table
 
 if TYPE_CHECKING:
     from .simulation import Simulation
 
+_LARGEST = 1e15
+"""In Animalcule's own state, so that a sum of squares still fits in a float32."""
+
 
 def validate(sim: "Simulation") -> None:
     """Raise ValueError, naming the first thing that is wrong."""
-    for table in sim.tables.values():
-        _check_table(sim, table)
-    for field, values in sim.layout.store.fields.items():
-        check_values_of(sim, field, values, None)
-    if sim.world.check:
-        sim.call(sim.world.check)
+    with sim.in_control():
+        for place in sim.layout.store.places():
+            if not place.pooled and not place.kind.scratch:
+                check_place(sim, place)
+        if sim.world.check:
+            sim.call(sim.world.check)
 
 
-def _check_table(sim: "Simulation", table: Table) -> None:
+def check_place(sim: "Simulation", place: Place) -> None:
+    store, kind = sim.layout.store, place.kind
+    linked = store.linked_table(place)
+    _check_values(kind, store.values_at(place), None if linked is None else (-1, len(linked) - 1))
+    if place.table is not None:
+        table = store.tables[place.table]
+        if kind is Id:
+            _check_ids(table, int(sim.next_id[0]))
+        elif kind is Position:
+            _check_positions(sim, table)
+        elif issubclass(kind, Pool):
+            _check_runs(table, kind)
+
+
+def _check_ids(table: Table, next_id: int) -> None:
     if len(table) > table.limit:
         raise ValueError(f"it has more than {table.limit:,} {table.name}")
-    ids = np.sort(table[Id])
-    if len(ids) and (ids[0] < 0 or ids[-1] >= sim.next_id[0] or (ids[1:] == ids[:-1]).any()):
+    ids = np.sort(table.column(Id))
+    if len(ids) and (ids[0] < 0 or ids[-1] >= next_id or (ids[1:] == ids[:-1]).any()):
         raise ValueError(f"the ids of its {table.name} are not distinct")
-    for kind, pool in table.pools.items():
-        starts, lengths = table[kind].astype(np.int64).T
-        if (table[kind] < 0).any() or (starts + lengths > pool.top[0]).any():
-            raise ValueError(f"a run of {kind.name} lies outside its pool")
-        if lengths.sum() > pool.top[0]:
-            raise ValueError(f"the runs of {kind.name} overlap")
-    for kind in table.columns:
-        check_values_of(sim, kind, table.values(kind), table)
-    if Position in table and len(table):
-        space = sim.space
-        corner, size = np.array([space.left, space.top]), np.array([space.width, space.height])
-        if (np.abs(table[Position] - corner - size / 2) > 1.5 * size).any():
-            raise ValueError(f"one of its {table.name} is far outside the world")
 
 
-def check_values_of(sim: "Simulation", kind: type[Data], values: Array, own: Table | None) -> None:
-    if kind.scratch or not values.size:
+def _check_positions(sim: "Simulation", table: Table) -> None:
+    space = sim.space
+    corner, size = np.array([space.left, space.top]), np.array([space.width, space.height])
+    if (np.abs(table.column(Position) - corner - size / 2) > 1.5 * size).any():
+        raise ValueError(f"one of its {table.name} is far outside the world")
+
+
+def _check_runs(table: Table, kind: type[Pool]) -> None:
+    spans, top = table.column(kind), table.pools[kind].top[0]
+    starts, lengths = spans.astype(np.int64).T
+    if (spans < 0).any() or (starts + lengths > top).any():
+        raise ValueError(f"a run of {kind.name} lies outside its pool")
+    if lengths.sum() > top:
+        raise ValueError(f"the runs of {kind.name} overlap")
+
+
+def _check_values(kind: type[Data], values: Array, rows: tuple[int, int] | None) -> None:
+    """`rows` bounds a link. A mod's scratch may hold anything else, such as infinity."""
+    own = not is_mod_code(kind)
+    if not values.size or (kind.scratch and not own and not rows):
         return
     for part in [values[name] for name in values.dtype.names or ()] or [values]:
-        if part.dtype.kind == "f" and not np.isfinite(part).all():
+        if part.dtype.kind == "f":
+            largest = float(max(part.max(), -part.min()))
+            if not math.isfinite(largest):
+                raise ValueError(f"{kind.name} holds NaN or infinity")
+            if own and largest > _LARGEST:
+                raise ValueError(f"{kind.name} holds {largest:.3g}, and the limit is {_LARGEST:g}")
+        elif part.dtype.kind == "c" and not np.isfinite(part).all():
             raise ValueError(f"{kind.name} holds NaN or infinity")
         # A kernel may use a truth value as an index.
-        if part.dtype.kind == "b" and part.view(np.uint8).max() > 1:
+        elif part.dtype.kind == "b" and part.view(np.uint8).max() > 1:
             raise ValueError(f"{kind.name} must be true or false")
-    bounds = kind.bounds()
-    if kind.link:
-        target = sim.layout.store.table_with(kind.link) if isinstance(kind.link, type) else own
-        bounds = (-1, len(target or ()) - 1)
-    if bounds:
+    if bounds := rows or kind.bounds():
         low, high = np.array(bounds, values.dtype) if values.dtype.kind == "f" else bounds
         if values.min() < low or values.max() > high:
             raise ValueError(f"{kind.name} must lie between {bounds[0]:g} and {bounds[1]:g}")

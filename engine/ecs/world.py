@@ -9,6 +9,7 @@ from typing import Any
 from ..errors import InputError
 from ..naming import label, snake_case
 from ..space.extent import Space
+from .charts import Charts
 from .components import Component, Data, Field, Shape
 from .events import Event
 from .params import Effect, Parameter, Value, check_values, find_parameter
@@ -217,7 +218,11 @@ class World:
 
     @functools.cached_property
     def record_kinds(self) -> list[type[Record]]:
-        return self._named(Role.RECORD)
+        kinds = self._named(Role.RECORD)
+        names = [kind.name for kind in {Charts, *kinds}]
+        if twice := {name for name in names if names.count(name) > 1}:
+            raise InputError(f"{self.name} has two records named '{min(twice)}'; rename one.")
+        return kinds
 
     @functools.cached_property
     def event_kinds(self) -> list[type[Event]]:

@@ -26,7 +26,7 @@ class Replay:
         """Its commands, for a world that has these mods. Each check learns where it came from."""
         facts = self.start.facts
         origin = {
-            "covers": {*facts["arrays"], *facts["params"]},
+            "covers": {*facts["arrays"], *facts["params"], *facts.get("also_hashed", ())},
             "cause": self._likely_cause(mods),
         }
         commands = (

@@ -18,7 +18,8 @@ import numpy as np
 from numpy.lib import format as npy
 
 from ..ecs.components import Array
-from ..ecs.snapshot import MOST_STATE_BYTES, Snapshot
+from ..ecs.refilling import MOST_STATE_BYTES
+from ..ecs.snapshot import Snapshot
 from ..errors import MALFORMED, DamagedFileError, InputError
 from .disk import MOST_TEXT_BYTES, reason, replacing
 from .parsing import MOST_NESTING, parse_json
@@ -73,7 +74,12 @@ def write_archive(
             member.write(text)
         for name, array in arrays.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                npy.write_array(member, array, version=(2, 0), allow_pickle=False)
+                npy.write_array(member, array, _header_version(array), allow_pickle=False)
+
+
+def _header_version(array: Array) -> tuple[int, int]:
+    """Only version 3 can name a field in letters beyond Latin-1."""
+    return (2, 0) if max(str(array.dtype.descr)) <= "\xff" else (3, 0)
 
 
 def _check_sizes(manifest: int, arrays: Iterable[int]) -> None:
@@ -81,6 +87,16 @@ def _check_sizes(manifest: int, arrays: Iterable[int]) -> None:
         raise InputError(f"its manifest is over the limit of {MOST_TEXT_BYTES >> 20} MB.")
     if sum(arrays) > MOST_STATE_BYTES:
         raise InputError(f"it unpacks to more than the limit of {MOST_STATE_BYTES >> 30} GB.")
+
+
+def _read_header(file: io.BytesIO) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
+    """numpy publishes no reader for version 3, which is version 2 in UTF-8."""
+    version = npy.read_magic(file)[0]
+    if version != 3:
+        return {1: npy.read_array_header_1_0, 2: npy.read_array_header_2_0}[version](file)
+    text = file.read(int.from_bytes(file.read(4), "little")).decode()
+    escaped = text.encode("ascii", "backslashreplace")
+    return npy.read_array_header_2_0(io.BytesIO(len(escaped).to_bytes(4, "little") + escaped))
 
 
 class Archive:
@@ -124,8 +140,7 @@ class Archive:
             head = io.BytesIO(file.read(_MOST_HEADER_BYTES))
             size = self._members.getinfo(name).file_size
             try:
-                read_header = {1: npy.read_array_header_1_0, 2: npy.read_array_header_2_0}
-                shape, fortran_order, dtype = read_header[npy.read_magic(head)[0]](head)
+                shape, fortran_order, dtype = _read_header(head)
                 honest = math.prod(shape) * dtype.itemsize == size - head.tell()
             except _BAD_HEADER:
                 honest = False

@@ -11,7 +11,8 @@ from typing import Any
 
 from ..ecs.params import Effect, check_values
 from ..ecs.simulation import Simulation
-from ..ecs.snapshot import Snapshot, fitting_params, left_behind, origin_of, restore
+from ..ecs.snapshot import Snapshot, fitting_params, origin_of, restore, take
+from ..ecs.unclaimed import read_unclaimed
 from ..ecs.validation import validate
 from ..ecs.world import Imported, World
 from ..errors import InputError, unknown
@@ -77,6 +78,15 @@ def open_with_needed_mods(
         return open_target(target, seed, settings, [*needed, *mods], threads)
 
 
+def checked_seed(seed: Any) -> int:
+    """12, 12.0 and "12" are one seed. 0.25 is none."""
+    with contextlib.suppress(ValueError, TypeError, OverflowError):
+        whole = int(seed)
+        if (isinstance(seed, str) or whole == seed) and 0 <= whole < 1 << 63:
+            return whole
+    raise InputError(f"a seed is a whole number from 0 to {(1 << 63) - 1}, not {seed!r:.40}.")
+
+
 def catalogue_with(mods: Sequence[ModFile]) -> Catalogue:
     return Catalogue({world.name: world for mod in mods for world in mod.worlds})
 
@@ -89,8 +99,7 @@ def open_target(
     threads: int | None = None,
     require_mods: bool = True,
 ) -> Opened:
-    if seed is not None and not 0 <= seed < 1 << 63:
-        raise InputError(f"a seed is a whole number from 0 to {(1 << 63) - 1}, not {seed}.")
+    seed = None if seed is None else checked_seed(seed)
     if threads is not None and not 1 <= threads <= 1024:
         raise InputError(f"threads must be from 1 to 1024, not {threads}.")
     forget_stale_kernels()
@@ -154,7 +163,7 @@ class _Opener:
         self, world: World, params: Mapping[str, Any], preset: str | None, scene: Any = None
     ) -> Simulation:
         params = {**params, **check_values(world.parameters, self.settings)}
-        seed = secrets.randbelow(1_000_000) if self.seed is None else int(self.seed)
+        seed = secrets.randbelow(1_000_000) if self.seed is None else self.seed
         return Simulation(
             world, params, seed=seed, preset=preset, scene=scene, threads=self.threads
         )
@@ -253,12 +262,16 @@ class _Opener:
             sim = Simulation(world, threads=self.threads, empty=True)
             restore(sim, snapshot, lenient=changed)
             validate(sim)
-            if not changed and (dropped := left_behind(sim, snapshot)):
+            carried = read_unclaimed(snapshot.facts, snapshot.arrays).names()
+            unused = set(sim.unclaimed.names()) - {*carried, *sim.unclaimed.records}
+            if unused and not changed:
                 _log.warning(
-                    "%s opens without %.300s, which this version of %s does not have.",
-                    *(path, ", ".join(dropped), world.name),
+                    "%s holds %.300s, which this version of %s does not use. It is carried along.",
+                    *(path, ", ".join(sorted(unused)), world.name),
                 )
         welcome(sim, self.mods, saved_with)
+        sim.log = []
+        sim.start = take(sim) if changed else snapshot
         return sim
 
     def _lacking(self, needed: Iterable[str], world: str, path: Path | None) -> bool:

@@ -11,7 +11,7 @@ from ..ecs.components import Component, Field
 from ..ecs.params import Effect
 from ..ecs.parts import Action, Layer, Metric, Overlay, Tool
 from ..ecs.simulation import Simulation
-from ..ecs.system import System
+from ..ecs.system import Routine, System
 from ..ecs.world import Population, World
 from ..errors import InputError, unknown
 from ..naming import canonical
@@ -102,8 +102,21 @@ def _parts(world: World, mod: ModFile) -> dict[str, Any]:
     for kind, attribute in _LISTS.items():
         kept = [part for part in getattr(world, attribute) if canonical(part.name) not in disabled]
         added = [part for part in mod.parts if type(part) is kind]
+        for part in added:
+            _tell_of_replacing(world, mod, part, kept)
         lists[attribute] = list({part.name: part for part in (*kept, *added)}.values())
     return lists
+
+
+def _tell_of_replacing(world: World, mod: ModFile, part: Routine, kept: list[Routine]) -> None:
+    """A name in common may be an accident, unless the mod says so or only adjusts the part."""
+    meant = canonical(part.name) in map(canonical, mod.manifest.replace)
+    if not meant and any(o.name == part.name and o.function is not part.function for o in kept):
+        _log.warning(
+            "mod %s's %s takes the place of the %s of that name in %s. Rename it to keep both, or "
+            'say MOD = Mod(replace=["%s"]) if that is meant.',
+            *(mod.name, part.name, type(part).__name__.lower(), world.name, part.name),
+        )
 
 
 def _tables(world: World, mod: ModFile) -> dict[str, Population]:
@@ -139,12 +152,18 @@ def preset_values(
 
 
 def welcome(sim: Simulation, mods: Sequence[ModFile], present: Collection[str]) -> None:
-    """Set up the mods that have joined a world under way, which had only those `present`."""
+    """Set up the mods that have joined a world under way, which had only those `present`.
+
+    One that comes back to the state that it left needs none.
+    """
     for mod in mods:
-        if mod.name in sim.world.mods and mod.name not in present:
+        if mod.name not in sim.world.mods or sim.unclaimed.mods.pop(mod.name, None):
+            continue
+        if mod.name not in present:
             with blaming_mod(mod):
                 if mod.manifest.defaults:
                     sim.set(**mod.manifest.defaults)
                 for function in mod.manifest.setup:
                     sim.call(function)
-    sim._land_deaths()
+    with sim.in_control():
+        sim.land_deaths()

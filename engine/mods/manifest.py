@@ -22,6 +22,8 @@ class Mod:
     """The worlds that it is for. Left out, it joins any."""
     disable: Sequence[str] = ()
     """The names of systems, metrics, layers, overlays, tools or actions to take out."""
+    replace: Sequence[str] = ()
+    """The names of its parts that are meant to take the place of the world's."""
     setup: Sequence[Function] = ()
     """Run after the world's own at each start, and once when the mod joins a running world."""
     components: Mapping[str, Sequence[type[Component]]] = field(default_factory=dict)
@@ -60,6 +62,7 @@ def _named(fits: Callable[[object], bool]) -> Callable[[Any], bool]:
 _ITEMS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "worlds": (lambda name: isinstance(name, str), "names in quotes"),
     "disable": (lambda name: isinstance(name, str), "names in quotes"),
+    "replace": (lambda name: isinstance(name, str), "names in quotes"),
     "setup": (lambda item: callable(item) or isinstance(item, Routine), "functions"),
     "components": (_named(_are_components), '"table": [Component, ...]'),
     "tables": (_named(_is_table), '"name": Population([Component, ...])'),

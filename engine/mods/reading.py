@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -34,8 +35,7 @@ def read_mod(
         raise ModError(name, f"mod {name}: {error}") from None
     mod = known_mods.get(path)
     if mod is None or (mod.name, mod.source) != (name, source):
-        source_hash = hashlib.sha256(source.encode()).hexdigest()[:16]
-        mod = ModFile(name, path, source, source_hash)
+        mod = _unread(name, path, source)
         with blaming_mod(mod):
             module = _run(mod, package)
             mod = _gather(mod, module)
@@ -45,10 +45,25 @@ def read_mod(
     return known_mods[path]
 
 
-def _run(mod: ModFile, package: str) -> ModuleType:
-    # Cached kernels hold line numbers and a file's name, so both go into the name that keys them.
+def run_again(name: str, path: Path, source: str, package: str) -> None:
+    """Give this process a mod as another had it, whatever has become of its file."""
+    mod = _unread(name, path, source)
+    if _module_name(mod) not in sys.modules:
+        _run(mod, package)
+
+
+def _unread(name: str, path: Path, source: str) -> ModFile:
+    return ModFile(name, path, source, hashlib.sha256(source.encode()).hexdigest()[:16])
+
+
+def _module_name(mod: ModFile) -> str:
     key = hashlib.sha256(f"{mod.path.name}/{mod.source_hash}".encode()).hexdigest()[:16]
-    module = ModuleType(f"animalcule_mod_{key}")
+    return f"animalcule_mod_{key}"
+
+
+def _run(mod: ModFile, package: str) -> ModuleType:
+    module = ModuleType(_module_name(mod))
+    vars(module)["__mod__"] = mod
     module.__file__, module.__package__ = str(mod.path), package
     sys.modules[module.__name__] = module
     exec(compile(mod.source, str(mod.path), "exec", dont_inherit=True), vars(module))

@@ -80,7 +80,7 @@ def _looks(
     seen = {}
     for name, look in looks.items():
         try:
-            seen[name] = look(sim)
+            seen[name] = sim.custody.show(sim, name, look)
         except Exception as error:
             complain(SystemFailure(name, sim.tick, error))
     return seen

@@ -191,12 +191,12 @@ class Grid:
     def _rebuild(self) -> None:
         if self._count != len(self._table):
             self._resize(len(self._table))
-        _sort_into_bins(self._table[Position].ravel(), self._scale, *self._neighbours[:-1])
+        _sort_into_bins(self._table.column(Position).ravel(), self._scale, *self._neighbours[:-1])
         self._built_at = self._table.moves
 
     def sort_table(self, threads: int) -> None:
         """Put the rows in bin order, so that neighbours in space are neighbours in memory."""
         order = self.current().order
-        self._table.reorder(order, threads)
+        self._table.permute(order, threads)
         order[:] = self._neighbours.slots[:] = np.arange(len(order), dtype=np.int32)
         self._built_at = self._table.moves

@@ -94,8 +94,9 @@ def test_a_save_with_a_member_gone_is_damaged_and_one_with_litter_is_not(tmp_pat
 def test_runs_that_share_their_values_are_refused(tmp_path):
     sim = animalcule.load(pond.POND, seed=1, set={"cells": 40})
     sim["cells"].set_run("ancestry", 0, np.arange(500))
-    sim["cells"]["ancestry"][:] = sim["cells"]["ancestry"][0]
-    sim.save(tmp_path / "shared.world")
+    state = snapshot.take(sim)
+    state.arrays["tables/cells/ancestry"][:] = sim["cells"]["ancestry"][0]
+    saves.write_save(state, tmp_path / "shared.world")
     refuses_cheaply(load, tmp_path / "shared.world", "overlap")
 
 

@@ -66,7 +66,8 @@ def test_extends_takes_a_preset_or_a_file_and_refuses_a_circle(tmp_path):
 
 def test_a_refused_restart_leaves_the_world_running():
     sim, untouched = (animalcule.load("physarum", seed=1) for _ in range(2))
-    sim.set(width=16000, height=16000, resolution=100)
+    for each in (sim, untouched):
+        each.set(width=16000, height=16000, resolution=100)
     with pytest.raises(InputError):
         sim.restart()
     sim.step(3)

@@ -63,8 +63,11 @@ def test_a_save_opens_after_a_parameter_and_a_component_are_added(tmp_path, open
 
 def test_a_save_opens_after_they_are_removed_and_says_so(tmp_path, open_under, caplog):
     played(LATER).sim.save(tmp_path / "old.world")
-    assert open_under(POND, tmp_path / "old.world").hash() == played(POND).sim.hash()
-    assert "opens without pull, tables/cells/wear" in caplog.text
+    sim = open_under(POND, tmp_path / "old.world")
+    assert sim.hash() == played(POND).sim.hash()
+    assert "holds cells.wear, pull, which this version of pond does not use" in caplog.text
+    sim.save(tmp_path / "again.world")
+    assert open_under(LATER, tmp_path / "again.world").hash() == played(LATER).sim.hash()
 
 
 def test_a_save_opens_after_a_type_is_widened(tmp_path, open_under):

@@ -1,0 +1,70 @@
+"""The state hash. Equal hashes mean equal futures, under one recipe on one platform."""
+
+import hashlib
+import json
+from collections.abc import Container
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..jit.compile import is_mod_code
+from .components import Births
+from .params import Effect, Value
+from .refilling import name_of
+from .services import Host
+from .signature import Role, flatten
+
+if TYPE_CHECKING:
+    from .simulation import Simulation
+
+CONTEXT = "(context)"
+"""In `covers`, it stands for all that is hashed besides the arrays and simulated parameters."""
+
+
+def state_hash(sim: "Simulation", covers: Container[str] | None = None) -> str:
+    """`covers` names what an earlier version hashed, to leave out what is newer."""
+    params = {name: v for name, v in sim.params.items() if covers is None or name in covers}
+    simulated = {
+        name: value
+        for name, value in params.items()
+        if sim.world.parameters[name].effect in (Effect.LIVE, Effect.RESTART)
+    }
+    facts = [sim.world.name, sim.seed, sim.tick, sim.started, int(sim.next_id[0]), simulated]
+    digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
+    store = sim.layout.store
+    arrays = {name_of(place): store.at(place) for place in store.places() if not place.kind.scratch}
+    for name, array in sorted(arrays.items()):
+        if covers is None or name in covers:
+            digest.update(f"{name}{array.shape}".encode())
+            digest.update(array.reshape(-1).view(np.uint8).data)
+    if (covers is None or CONTEXT in covers) and (context := _context(sim, params)):
+        digest.update(json.dumps(context, sort_keys=True).encode())
+    return digest.hexdigest()[:32]
+
+
+def _context(sim: "Simulation", params: dict[str, Value]) -> dict[str, Any]:
+    """What else the next tick can depend on. In a world left to itself there is none."""
+    heard = {kind.name for kind in sim.world.event_kinds}
+    context: dict[str, Any] = {
+        "selected": sim.selected + 1,
+        "held": any(sim.held) and sim.held,
+        "pending": sim.pending,
+        "interventions": sim.interventions,
+        "events": {name: listed for name, listed in sim.events.unheard().items() if name in heard},
+        "scene": sim.scene is not None and sim.scene_digest,
+        "births": {
+            name: hashlib.sha256(table.column(Births).data).hexdigest()
+            for name, table in sim.tables.items()
+            if table.has_births
+        },
+    }
+    needs = [n for system in sim.world.systems if system.checked for n in flatten(system.needs)]
+    if any(need.kind is Host for need in needs):  # such a system can read anything
+        context |= {"params": params, "totals": sim.events.totals}
+        changers = [*sim.world.setup_routines, *sim.world.tools, *sim.world.actions]
+        needs += [need for routine in changers for need in flatten(routine.needs)]
+    records = {need.kind for need in needs if need.role is Role.RECORD and is_mod_code(need.kind)}
+    for kind in records:
+        # Through JSON twice, since a save turns tuples into lists and every key into text.
+        context[f"record {kind.name}"] = json.loads(json.dumps(sim.record(kind).to_data()))
+    return {name: value for name, value in context.items() if value}

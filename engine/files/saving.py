@@ -1,0 +1,31 @@
+"""`Simulation.save`: a save or a replay, and only one that will open again."""
+
+from pathlib import Path
+
+from ..ecs import snapshot
+from ..ecs.commands import Command
+from ..ecs.script import CHECK
+from ..ecs.simulation import Simulation
+from ..ecs.validation import validate
+from ..errors import InputError
+from .disk import user_path
+from .replays import Replay, write_replay
+from .saves import write_save
+
+
+def save(sim: Simulation, path: Path) -> None:
+    path = user_path(path)
+    try:
+        validate(sim)
+    except ValueError as error:
+        raise InputError(f"{path} was not written: {error}") from None
+    if path.suffix.lower() != ".replay":
+        write_save(snapshot.take(sim, copy=False), path)
+    elif sim.start is None:
+        raise InputError(
+            f"{path} was not written: a replay holds only commands, and this state was also "
+            "changed directly. Save it as a .world file."
+        )
+    else:
+        commands = [*sim.log, Command(sim.tick, CHECK, {"hash": sim.hash()})]
+        write_replay(Replay(sim.start, commands, sim.tick), path)
