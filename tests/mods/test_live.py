@@ -196,6 +196,58 @@ def test_the_timeline_goes_on_across_a_changed_mod(write, tmp_path):
     assert animalcule.load(kept["before its mods changed"], mods=[path]).hash() == before
 
 
+MOODY = """
+    class Mood(Component, on="agents"): ...
+
+    @system(Phase.LIVE)
+    def brood(rows: Rows, mood: Write[Mood], id: Read[Id]):
+        for i in rows:
+            mood[i] += id[i]
+
+    def cheer(sim: Simulation):
+        sim["agents"][Mood][:] = 100
+
+    MOD = Mod(setup=[cheer])
+"""
+
+
+@pytest.mark.parametrize("how", ["switch", "rename", "autosave"])
+def test_a_mod_that_goes_and_comes_back_finds_its_state(write, how):
+    with Playing(write(MOODY)) as game:
+        game.do(lambda stage: stage.step())
+        moods = dict(zip(game.sim["agents"]["id"], game.sim["agents"]["mood"], strict=True))
+        if how == "rename":
+            write(MOODY.replace("Mood", "Temper"))
+            game.hears("Reloaded")
+        else:
+            game.do(lambda _: game.session.mods.switch("mine", False))
+        assert "agents.mood" in game.sim.unclaimed.names()
+        dissolve = {"name": "dissolve", "x": 20, "y": 20, "radius": 15}
+        game.do(lambda stage: (stage.apply("tool", dissolve), stage.step()))
+        if how == "autosave":
+            game.session.open(Request("physarum", 2, SMALL))
+            game.session.resume("physarum")
+        if how == "rename":
+            write(MOODY)
+            game.hears("Reloaded")
+        else:
+            game.do(lambda _: game.session.mods.switch("mine", True))
+        agents = game.sim["agents"]
+        assert 0 < len(agents) < len(moods)
+        assert agents["mood"].tolist() == [moods[entity] for entity in agents["id"]]
+
+
+def test_playing_on_without_a_failed_mod_keeps_its_state_for_the_mended_one(write):
+    with Playing(write(counter(FAILS_AT_FOUR))) as game:
+        game.session.paused = False
+        game.hears("Paused")
+        game.do(lambda stage: stage.step())
+        assert (game.sim.tick, game.sim.world.mods) == (4, {})
+        write(counter())
+        game.hears("oaded mine")
+        assert (game.sim.field("count")[0], game.gain()) == (3, 1)
+
+
 def test_a_layer_that_fails_stops_its_mod_but_a_tool_may_refuse(write):
     refusing = "@tool()\ndef fussy(brush: Brush): raise InputError('Not there.')\n"
     with Playing(write(refusing + "@overlay('K')\ndef bad(): return 1 / 0")) as game:
@@ -243,8 +295,12 @@ def test_the_panel_toggles_mods_and_opens_a_save_without_one(write, slime, home,
         window.wait_for("not game.world.mods")
         window.settle()
         assert switched_off() == {"mine"}
+        window.click_widget("Discard")
+        assert window.ask("sim.unclaimed.names(), 'Discard' in widgets") == [[], False]
+        window.key("ctrl+z")
         window.click_widget("mod.mine", along=0.1)
         window.wait_for("'mine' in game.world.mods")
+        assert window.ask("sim.params['by'] > 1")
         window.key("F4", "F9")
         window.click_widget("Open it without")
         window.wait_for("sim.space.width == 64")

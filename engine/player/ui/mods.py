@@ -4,12 +4,17 @@ from dataclasses import replace
 
 from imgui_bundle import imgui
 
+from ...ecs.simulation import Simulation
 from ...mods.finding import mods_folder
 from ..game import Game
 from ..mod_slots import Slot
 from ..request import Request
 from . import theme
 from .widgets import hint, paragraph
+
+
+def _unclaimed(sim: Simulation) -> tuple[list[str], list[str]]:
+    return sim.unclaimed.names(), list(sim.unclaimed.mods)
 
 
 class ModsPanel:
@@ -26,11 +31,23 @@ class ModsPanel:
         for name, slot in self._mods.slots.all.items():
             self._draw_slot(name, slot)
             imgui.separator()
+        self._draw_unclaimed()
         paragraph(
             "Save a mod's file and it is swapped into the running world. To start one, run "
             f"`animalcule new mod NAME.py` in {mods_folder()}",
             theme.MUTED,
         )
+
+    def _draw_unclaimed(self) -> None:
+        names, mods = self._game.watch("unclaimed", _unclaimed) or ((), ())
+        if not names:
+            return
+        owners = f" for {' and '.join(mods)}" if mods else ""
+        paragraph(f"Carried along{owners}, unused: {', '.join(names):.400}")
+        if imgui.button("Discard"):
+            self._game.apply("discard")
+        hint("Drop this state, so that a mod which comes back starts afresh. Undo restores it.")
+        imgui.separator()
 
     def _draw_slot(self, name: str, slot: Slot) -> None:
         changed, on = imgui.checkbox(f"{name}###mod.{name}", slot.on)
