@@ -1,8 +1,8 @@
 """How many threads a simulation may use."""
 
-import os
+import loky
 
 
 def available_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
+    """Within the process's affinity and its container's CPU quota."""
+    return int(loky.cpu_count())
