@@ -38,6 +38,18 @@ class DamagedFileError(InputError):
     """A save or replay that no version could read."""
 
 
+class ShortfallError(InputError):
+    """Set-up has no room for the count that a parameter asks for."""
+
+    def __init__(self, parameter: str, fitting: int, cause: str) -> None:
+        """`fitting` is a lower value for the parameter, which is likely to fit."""
+        super().__init__(parameter, fitting, cause)
+        self.parameter, self.fitting, self.cause = parameter, fitting, cause
+
+    def __str__(self) -> str:
+        return self.cause
+
+
 class SystemFailure(RuntimeError):  # noqa: N818 - SystemError is taken
     """A system failed to compile or raised while running. The cause is chained."""
 

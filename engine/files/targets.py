@@ -6,6 +6,7 @@ import os
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,7 @@ from ..mods.manifest import ModFile
 from ..naming import canonical
 from .catalogue import Catalogue
 from .disk import read_toml, user_path
+from .fitting import start_fitting
 from .presets import Opening, Preset, find_preset, is_preset, preset_paths, read_preset
 from .replays import read_replay
 from .saves import blaming, read_save
@@ -162,11 +164,12 @@ class _Opener:
     def _start(
         self, world: World, params: Mapping[str, Any], preset: str | None, scene: Any = None
     ) -> Simulation:
-        params = {**params, **check_values(world.parameters, self.settings)}
+        asked = check_values(world.parameters, self.settings)
         seed = secrets.randbelow(1_000_000) if self.seed is None else self.seed
-        return Simulation(
-            world, params, seed=seed, preset=preset, scene=scene, threads=self.threads
+        start = partial(
+            Simulation, world, seed=seed, preset=preset, scene=scene, threads=self.threads
         )
+        return start_fitting(start, {**params, **asked}, asked)
 
     def _preset(self, preset: Preset) -> Opened:
         lacking = self._lacking(preset.mods, preset.world, preset.path)
@@ -254,9 +257,10 @@ class _Opener:
             if from_seed:
                 seed, preset, scene = origin_of(snapshot)
                 params = fitting_params(world, snapshot.facts["params"], lenient=changed)
-                sim = Simulation(
-                    world, params, seed=seed, preset=preset, scene=scene, threads=self.threads
+                start = partial(
+                    Simulation, world, seed=seed, preset=preset, scene=scene, threads=self.threads
                 )
+                sim = start_fitting(start, params, ())
                 validate(sim)  # set-up need not have read all of the scene
                 return sim
             sim = Simulation(world, threads=self.threads, empty=True)

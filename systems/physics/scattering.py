@@ -6,7 +6,8 @@ import numpy as np
 
 from ...engine.public import Array, Space, kernel
 
-_TRIES = 12
+_TRIES = (12, 200)
+"""For each disc: at first, and again if those left some without a place."""
 _MOST_TRIES = 4_000_000
 _SHOAL_SIZE = 70.0
 _WAVES = 12
@@ -30,11 +31,6 @@ def scatter(
 ) -> Array:
     """Centres for up to `count` discs, which keep out of the `clearing` around each of `taken`."""
     size = np.array([space.width, space.height], float)
-    spots = rng.random((min(_TRIES * count, _MOST_TRIES), 2)) * size
-    if patchiness:
-        luck = rng.normal(size=len(spots))
-        appeal = patchiness * _shoals(rng, spots, size) + (1 - patchiness) * luck
-        spots = spots[np.argsort(-appeal)]
     # Plots so small that no two centres can share one.
     across, down = np.ceil(size / (radius * math.sqrt(2))).astype(int)
     plots, side = np.zeros((down, across), np.int32), size / (across, down)
@@ -42,7 +38,15 @@ def scatter(
         low, high = (centre - clearing - radius) // side, (centre + clearing + radius) // side
         x, y = (np.arange(int(a), int(b) + 1) for a, b in zip(low, high, strict=True))
         plots[np.ix_(y % down, x % across)] = _FORBIDDEN
-    return np.asarray(spots[: _keep_apart(spots, count, radius, space, plots)])
+    for tries in sorted({min(each * count, _MOST_TRIES) for each in _TRIES}):
+        spots = rng.random((tries, 2)) * size
+        if patchiness:
+            luck = rng.normal(size=len(spots))
+            appeal = patchiness * _shoals(rng, spots, size) + (1 - patchiness) * luck
+            spots = spots[np.argsort(-appeal)]
+        if (kept := _keep_apart(spots, count, radius, space, plots.copy())) == count:
+            break
+    return np.asarray(spots[:kept])
 
 
 def _shoals(rng: np.random.Generator, spots: Array, size: Array) -> Array:

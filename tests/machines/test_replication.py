@@ -166,7 +166,7 @@ def test_energy_is_conserved_over_ten_thousand_eventful_ticks():
 
 
 def test_at_the_cell_limit_nothing_is_made_or_lost():
-    sim = animalcule.load("machines", seed=2, set=WILD | {"max_cells": 100}, threads=1)
+    sim = animalcule.load("machines", seed=2, set=WILD | {"max_cells": 100, "food": 15}, threads=1)
     sim["tokens"]["energy"][:] = 2000
     before = sim.metrics()["energy"]
     sim.step(400)

@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import numpy as np
 
 from ...assets import ASSETS
+from ...engine.errors import ShortfallError
 from ...engine.files.disk import read_toml
 from ...engine.public import (
     Array,
@@ -95,13 +96,17 @@ def populate(
     agents: Annotated[int, Param(0, 100_000, "at the start", slider=(0, 2000))] = 50,
     stock: Annotated[Stock, Param(help="random brains, or a bred population")] = Stock.RANDOM,
 ) -> None:
-    count = min(agents, sim["agents"].limit)
+    if agents > (most := sim["agents"].limit):
+        cause = (
+            f"agents = {agents} is over max_agents = {most}. Raise max_agents, or ask for fewer."
+        )
+        raise ShortfallError("agents", most, cause)
     if sim.scene is None and stock is Stock.RANDOM:
-        for k in range(count):
+        for k in range(agents):
             spawn_founder(sim, stomachs(Diet(k % 2), rng), rng, founders)
         return
     genomes = _bred(stock) if sim.scene is None else _imported(sim.scene)
-    for genome in itertools.islice(itertools.cycle(genomes), count):
+    for genome in itertools.islice(itertools.cycle(genomes), agents):
         # Like any spawn it is fitted to a latitude, since this map has a climate of its own.
         settler = replace(genome, genes=genome.genes.copy())
         settler.genes[Gene.WARMTH] = temperatures(sim[Climate], rng.random())

@@ -7,8 +7,10 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
+from ...engine.errors import ShortfallError
 from ...engine.files.disk import read_json, read_toml
 from ...engine.public import (
+    Array,
     Imported,
     InputError,
     Param,
@@ -18,6 +20,7 @@ from ...engine.public import (
 from ...presets import PRESETS
 from ...systems.physics.scattering import scatter
 from ...systems.softbody.collisions import CONTACT
+from .blueprint import Blueprint
 from .blueprint_files import is_blueprint, parse_blueprint, read_blueprint
 from .food import Food, flake
 from .stamping import Model, Workshop, place
@@ -35,7 +38,7 @@ class Start(NamedTuple):
     companions: Annotated[int, Param(0, 5000, "machines of a second kind", slider=(0, 100))] = 0
     companion: Annotated[Model, Param(help="the second kind")] = Model.DART
     food: Annotated[
-        int, Param(0, 2_000_000, "cells of food, or as many as fit", slider=(0, 100_000))
+        int, Param(0, 2_000_000, "cells of food, rounded up to whole flakes", slider=(0, 100_000))
     ] = 2000
     patchiness: Annotated[float, Param(0, 1, "how much the food gathers in shoals")] = 0.0
 
@@ -58,22 +61,55 @@ def stock(
     if sim.scene is not None:
         parse_blueprint(sim.scene)
         workshop.carried = sim.scene
-    kinds = ((founder, start.machines), (start.companion, start.companions))
+    kinds = {
+        "machines": (founder, start.machines),
+        "companions": (start.companion, start.companions),
+    }
     stand_ins = {} if workshop.carried else {Model.CARRIED: Model.LOOP}
-    crew = [(workshop.blueprint(stand_ins.get(m, m)), count) for m, count in kinds if count]
-    clearing = max((blueprint.radius for blueprint, _ in crew), default=0) + _ELBOW_ROOM
+    crew = [
+        (name, workshop.blueprint(stand_ins.get(model, model)), count)
+        for name, (model, count) in kinds.items()
+        if count
+    ]
+    clearing = max((blueprint.radius for _, blueprint, _ in crew), default=0) + _ELBOW_ROOM
     berths = scatter(sim.space, rng, start.machines + start.companions, clearing)
     if len(berths) == 1:
         berths[0] = sim.space.width / 2, sim.space.height / 2
     free = berths
-    for blueprint, count in crew:
+    for name, blueprint, count in crew:
         spots, free = free[:count], free[count:]
-        place(sim, blueprint, spots, rng.uniform(0, math.tau, len(spots)))
+        _place_all(sim, rng, blueprint, spots, name, count)
 
     morsel = flake(food)
     count, radius = math.ceil(start.food / len(morsel)), morsel.radius + CONTACT / 2
     spots = scatter(sim.space, rng, count, radius, start.patchiness, berths, clearing)
-    place(sim, morsel, spots, rng.uniform(0, math.tau, len(spots)))
+    _place_all(sim, rng, morsel, spots, "food", start.food, each=len(morsel))
+
+
+def _place_all(
+    sim: Simulation,
+    rng: np.random.Generator,
+    blueprint: Blueprint,
+    spots: Array,
+    parameter: str,
+    asked: int,
+    each: int = 1,
+) -> None:
+    """A copy gives `each` of the number `asked` for."""
+    placed = len(place(sim, blueprint, spots, rng.uniform(0, math.tau, len(spots))))
+    if placed * each >= asked:
+        return
+    if placed < len(spots):
+        limit, way_out = f"under max_cells = {sim['cells'].limit}", "Raise max_cells"
+    else:
+        limit = f"in a world of {sim.space.width:g} by {sim.space.height:g}"
+        way_out = "Raise width and height"
+    raise ShortfallError(
+        parameter,
+        each * (placed - placed // 10),  # other dice may find fewer places
+        f"{parameter} = {asked} is too many: there was room for {placed * each} {limit}. "
+        f"{way_out}, or ask for fewer.",
+    )
 
 
 def refuse_alien_file(path: Path, _: Mapping[str, Any]) -> None:
