@@ -51,7 +51,7 @@ def play_wildly(target, seed, folder, rounds=4):
             for each in (sim, loaded):
                 each.step(2)
             assert loaded.hash() == sim.hash()
-            assert np.isfinite(list(sim.metrics().values())).all()
+            assert not np.isinf(list(sim.metrics().values())).any()
             sim = loaded
     except Exception as error:
         error.add_note(f"{target}, seed {seed}, with {changed}")

@@ -127,7 +127,7 @@ def test_an_emptied_world_runs_draws_and_takes_tools(name, opengl):
         sim, lambda name, given: sim.apply(name, **given), np.random.default_rng(1)
     ):
         sim.step()
-    assert np.isfinite(list(sim.metrics().values())).all()
+    assert not np.isinf(list(sim.metrics().values())).any()
 
 
 @every_world

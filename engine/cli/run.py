@@ -179,4 +179,5 @@ def _report(sim: "Simulation", seconds: float, as_json: bool) -> None:
     if seconds:
         show(f"{seconds:.2f} s, {sim.entity_ticks / seconds:,.0f} entity-ticks/s")
     for metric, value in measured.items():
-        show(f"  {metric:<24}{value:,.{0 if isinstance(value, int) else 4}f}")
+        shown = f"{value:,.{0 if isinstance(value, int) else 4}f}"
+        show(f"  {metric:<24}{'missing' if math.isnan(value) else shown}")

@@ -48,7 +48,11 @@ class Action(Routine):
 
 
 def metric(function: Function) -> Metric:
-    """Declare a measurement: a number, or a dict of numbers reported as `name.key`."""
+    """Declare a measurement: a number, or a dict of numbers reported as `name.key`.
+
+    Return `math.nan` when there is nothing to measure, as for a mean of nobody. A key that the
+    dict leaves out is 0 if its values are integers, which count things, and is otherwise missing.
+    """
     return Metric(function=function, name=function.__name__)
 
 

@@ -28,6 +28,7 @@ from .hashing import state_hash
 from .interrupts import DeferredInterrupt
 from .layout import Layout
 from .loans import Place
+from .measures import numbers_of
 from .params import Params, Value, check_values
 from .schedule import Schedule
 from .script import Script
@@ -158,16 +159,11 @@ class Simulation(Host):
         return self.events.totals.get(kind.name, 0)
 
     def metrics(self) -> dict[str, float]:
-        measured: dict[str, Any] = {}
+        """Every metric by name. One that is missing, such as a mean of nobody, is NaN."""
+        measured: dict[str, float] = {}
         for metric in self.world.metrics:
-            value = self.call(metric)
-            if not isinstance(value, Mapping) and (value is None or np.size(value) != 1):
-                raise InputError(f"{metric.name}: a metric returns a number or a dict of numbers.")
-            if isinstance(value, Mapping):
-                measured |= {f"{metric.name}.{key}": part for key, part in value.items()}
-            else:
-                measured[metric.name] = value
-        return {name: np.asarray(value).item() for name, value in measured.items()}
+            measured |= numbers_of(metric.name, self.call(metric))
+        return measured
 
     def hash(self) -> str:
         """A digest of the whole simulated state."""
@@ -313,7 +309,7 @@ class Simulation(Host):
         if self._restart_due:
             self.begin_again()
         elif self.age % (self.world.chart_every * self.record(Charts).stride) == 0:
-            self.record(Charts).add(self.tick, self.metrics())
+            self.record(Charts).add(self.tick, self.metrics(), self.world.metrics)
 
     def _in_systems(self, run: Callable[["Simulation"], None]) -> None:
         loans = self.layout.store.loans
@@ -416,4 +412,4 @@ class Simulation(Host):
         self.land_deaths()
         self._check_own_rules()
         self.records[Charts.name] = Charts()
-        self.record(Charts).add(self.tick, self.metrics())
+        self.record(Charts).add(self.tick, self.metrics(), self.world.metrics)

@@ -5,13 +5,15 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
+from ..ecs.measures import absent
 from .disk import replacing
 
 
 def write_metrics(path: Path, rows: Sequence[Mapping[str, float]]) -> None:
-    """A series that appears late, such as a new generation, is 0 until then."""
+    """A count that appears late, such as a new generation, is 0 until then. A mean is empty."""
     names = dict.fromkeys(name for row in rows for name in row)
-    write_csv(path, ({name: row.get(name, 0) for name in names} for row in rows))
+    blank = {name: absent(row[name] for row in rows if name in row) for name in names}
+    write_csv(path, ({**blank, **row} for row in rows))
 
 
 def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> None:

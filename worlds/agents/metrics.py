@@ -1,6 +1,7 @@
 """What is measured of the agents, and the status line."""
 
 import enum
+import math
 
 import numpy as np
 
@@ -20,7 +21,7 @@ def _by_name(kinds: type[enum.IntEnum], values: Array) -> dict[str, float]:
 
 
 def _mean(values: Array) -> float:
-    return float(values.sum() / max(len(values), 1))
+    return float(values.sum() / len(values)) if len(values) else math.nan
 
 
 @metric
@@ -82,7 +83,8 @@ def hybrids(hybrid: Read[Hybrid]) -> int:
 @metric
 def appetite(intake: Read[Intake], age: Read[Age]) -> float:
     """What the living have eaten for each thousand ticks of their lives."""
-    return 1000 * float(intake.sum()) / max(int(age.sum()), 1)
+    lived = int(age.sum())
+    return 1000 * float(intake.sum()) / lived if lived else math.nan
 
 
 @metric

@@ -1,5 +1,7 @@
 """What is counted."""
 
+import math
+
 import numpy as np
 
 from ...engine.public import Chronicle, Read, ReadPool, Simulation, metric
@@ -51,9 +53,9 @@ def cultures(hive: Read[Hive]) -> int:
 
 
 @metric
-def divergence(hive: Read[Hive], stirred: Read[Stirred]) -> float:
+def divergence(hive: Read[Hive], stirred: Read[Stirred], habit: Read[Lifestyle]) -> float:
     """How far the collective state of an inhabited tile lies from the average of them all."""
-    return divergence_of(hive, stirred)
+    return divergence_of(hive, stirred) if len(habit) else math.nan
 
 
 @metric
@@ -77,14 +79,14 @@ def epoch(chronicle: Chronicle) -> int:
 @metric
 def anatomy(body: ReadPool[Body]) -> dict[str, float]:
     """Cells of each kind in the average body."""
-    counts = cells_by_kind(body).sum(axis=0) / max(len(body.spans), 1)
+    counts = cells_by_kind(body).sum(axis=0) / (len(body.spans) or math.nan)
     return {kind.name.lower(): counts[kind] for kind in Square if kind >= Square.MOUTH}
 
 
 @metric
 def mean_mutability(mutability: Read[Mutability]) -> float:
     """The average inherited percentage of births that mutate."""
-    return float(mutability.mean()) if len(mutability) else 0.0
+    return float(mutability.mean()) if len(mutability) else math.nan
 
 
 @metric

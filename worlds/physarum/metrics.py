@@ -42,7 +42,7 @@ def overlap(trail: Read[Trail]) -> float:
         return 0.0
     first, second = trail[0].ravel(), trail[1].ravel()
     norms = math.sqrt(_dot(first, first) * _dot(second, second))
-    return _dot(first, second) / norms if norms else 0.0
+    return _dot(first, second) / norms if norms else math.nan
 
 
 @metric
@@ -50,7 +50,9 @@ def concentration(trail: Read[Trail]) -> float:
     """The trail's deviation over its mean: near 0 for an even haze, high for corridors."""
     level = _all_colonies(trail)
     mean = float(level.mean())
-    return math.sqrt(max(_dot(level, level) / len(level) / mean**2 - 1, 0)) if mean else 0.0
+    if not mean:
+        return math.nan
+    return math.sqrt(max(_dot(level, level) / len(level) / mean**2 - 1, 0))
 
 
 def status(sim: Simulation) -> str:
