@@ -36,10 +36,14 @@ def watch() -> None:
 
 
 def raise_on_ctrl_c() -> None:
-    """Undo `watch`, for a command that tidies up after a KeyboardInterrupt."""
+    """Undo `watch`, for a command that tidies up after a KeyboardInterrupt.
+
+    Every request to end raises one, unless it is being ignored, as under nohup.
+    """
     signal.set_wakeup_fd(-1)
-    if signal.getsignal(signal.SIGINT) is _request:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number in (getattr(signal, name) for name in _REQUESTS_TO_END if hasattr(signal, name)):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
 
 
 @contextlib.contextmanager

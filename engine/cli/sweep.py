@@ -33,18 +33,21 @@ def sweep(
 ) -> None:
     """Run an experiment over a grid of parameters and seeds. Given again, it resumes."""
     from ..files.disk import user_path
-    from ..lab.conduct import Sweep
+    from ..lab.conduct import Sweep, check_staff
     from ..lab.plan import read_plan
     from .signals import raise_on_ctrl_c
     from .terminal import progress, say, status
 
     raise_on_ctrl_c()
+    check_staff(workers, threads, scheduler)
     with status(f"Checking {file}"):
         plan = read_plan(file, mods or ())
         experiment = Sweep(plan, user_path(output))
     total, done = len(plan.runs), len(experiment.outcomes)
     grid = f"{len(plan.points):,} settings x {len(plan.design.seeds):,} seeds"
     say(f"{total:,} runs: {grid}." + (f" Already finished: {done:,}." if done else ""))
+    if experiment.folder.in_first_format:
+        say("An earlier Animalcule began this folder. Its runs are kept where they still hold.")
     if check:
         return
     try:
@@ -80,7 +83,7 @@ def _print_summary(results: "Results", metrics: list[str]) -> None:
     table = Table(*map(printable, headings), box=None, header_style="dim")
     for row in shown:
         place = map(spell, list(row.values())[: len(axes)])
-        mean = _interval(row["mean"], row["low"], row["high"])
+        mean = _interval(row["mean"], row["low"], row["high"]) or "missing"
         change = _interval(row["change"], row["change_low"], row["change_high"])
         cells = (row["metric"], *place, str(row["n"]), mean, *[change] * compared)
         table.add_row(*map(printable, cells))

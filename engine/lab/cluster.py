@@ -5,14 +5,21 @@ import itertools
 import json
 import logging
 import threading
+import time
+import uuid
+from collections import deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
 from ..errors import InputError
-from .job import KILLED, Job, Outcome, carry_out, to_json
+from .job import KILLED, Job, Outcome, to_json
+from .remote import carry_out_remotely, deliver
+from .workplace import answer
 
 _CONNECT_SECONDS = 10
+_STUCK_SECONDS = 5
+_BUSY = ("executing", "long-running", "cancelled", "resumed")
 _log = logging.getLogger("animalcule")
 
 
@@ -24,7 +31,9 @@ def connect(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError('a cluster needs Dask: pip install "animalcule[cluster]"') from None
+        raise InputError(
+            'a cluster needs Dask. In the folder of Animalcule\'s source: pip install ".[cluster]"'
+        ) from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
@@ -42,29 +51,111 @@ def connect(address: str) -> Iterator[Any]:
         its_log.disabled = was_disabled
 
 
+class _Dispatcher:
+    """Keeps each worker that can work supplied with a run, and with the files that it asks for."""
+
+    def __init__(self, jobs: Iterable[tuple[int, Job]], client: Any) -> None:
+        self._waiting, self._client = iter(jobs), client
+        self._topic = f"animalcule-{uuid.uuid4().hex}"
+        self.running: dict[Any, tuple[int, Job]] = {}
+        self.news = threading.Event()
+        self._requests: deque[dict[str, Any]] = deque()
+        self._finished = 0
+        self._paused: dict[str, float] = {}
+        """When each paused worker was last busy."""
+        self._restarted: dict[str, int] = {}
+        """For each nanny, how many runs had finished when it last restarted its worker."""
+        client.subscribe_topic(self._topic, self._hear)
+
+    def _hear(self, event: tuple[float, dict[str, Any]]) -> None:
+        self._requests.append(event[1])
+        self.news.set()
+
+    def send_files(self) -> None:
+        while self._requests:
+            request = self._requests.popleft()
+            letter = request["ticket"], answer(*request["for"])
+            self._client.run(deliver, *letter, workers=[request["asker"]], on_error="ignore")
+
+    def send_runs(self) -> None:
+        threads = self._client.nthreads().items()
+        # Dask blames a death on every task in that worker's queue, so none is left to queue.
+        room = max(1, sum(count for worker, count in threads if worker not in self._paused))
+        for number, job in itertools.islice(self._waiting, max(room - len(self.running), 0)):
+            future = self._client.submit(carry_out_remotely, self._topic, to_json(job), pure=False)
+            future.add_done_callback(lambda _: self.news.set())
+            self.running[future] = number, job
+
+    def arrivals(self) -> Iterator[tuple[int, Outcome]]:
+        for future in [future for future in self.running if future.done()]:
+            self._finished += 1
+            yield self.running.pop(future)[0], _outcome(future)
+            future.release()
+
+    def see_to_paused_workers(self) -> None:
+        """Dask gives no task to a worker near its memory limit, which may then wait for ever."""
+        workers, now = (
+            self._client.scheduler_info(n_workers=-1).get("workers", {}),
+            time.monotonic(),
+        )
+        paused = {name: facts for name, facts in workers.items() if facts["status"] == "paused"}
+        for name in paused.keys() - self._paused.keys():
+            limit = (paused[name]["memory_limit"] or 0) / 1e9
+            _log.warning("worker %s has paused, near its memory limit of %.2g GB.", name, limit)
+        self._paused = {
+            name: now if _is_busy(facts) else self._paused.get(name, now)
+            for name, facts in paused.items()
+        }
+        stuck = [name for name, since in self._paused.items() if now - since > _STUCK_SECONDS]
+        lost = [name for name in stuck if not self._revive(name, paused[name]["nanny"])]
+        if lost and len(lost) == len(workers):
+            raise InputError(
+                "every worker has paused for lack of memory. Finished runs are kept: give the "
+                "workers a higher --memory-limit, and the same command again to resume."
+            )
+
+    def _revive(self, worker: str, nanny: str | None) -> bool:
+        """Take its runs back, and restart it unless that has failed or others would lose by it."""
+        keys = set(self._client.processing([worker]).get(worker, ()))
+        ours = [future for future in self.running if future.key in keys]
+        self._client.cancel(ours)
+        self._waiting = itertools.chain([self.running.pop(f) for f in ours], self._waiting)
+        in_use = len(keys) > len(ours) or self._client.has_what([worker]).get(worker)
+        if not nanny or in_use or self._restarted.get(nanny) == self._finished:
+            return False
+        self._restarted[nanny] = self._finished
+        _log.warning("restarting worker %s to free its memory.", worker)
+        self._client.restart_workers([worker], raise_for_error=False)
+        return True
+
+
+def _is_busy(worker: dict[str, Any]) -> bool:
+    return any(worker["metrics"].get("task_counts", {}).get(state) for state in _BUSY)
+
+
 def run_on_cluster(
-    jobs: Iterable[tuple[int, Job]], client: Any
+    jobs: Iterable[tuple[int, Job]], client: Any, halt: threading.Event
 ) -> Generator[tuple[int, Outcome], None, None]:
-    """Yield outcomes as they come. Dask itself redoes the runs of a worker that dies."""
-    waiting, address = iter(jobs), client.scheduler.address
-    running: dict[Any, int] = {}
-    news = threading.Event()
+    """Yield outcomes as they come. Dask itself redoes the runs of a worker that dies.
+
+    Runs under way at a `halt` end on their workers when the client is closed.
+    """
+    address, looked = client.scheduler.address, 0.0
     try:
+        dispatcher = _Dispatcher(jobs, client)
         if not client.nthreads():
             _log.warning("%s has no workers yet. Waiting for one to join.", address)
-        while True:
-            # Dask blames a death on every task in that worker's queue, so none is left to queue.
-            room = max(1, sum(client.nthreads().values())) - len(running)
-            for number, job in itertools.islice(waiting, max(room, 0)):
-                future = client.submit(carry_out, to_json(job), pure=False)
-                future.add_done_callback(lambda _: news.set())
-                running[future] = number
-            if not running:
+        while not halt.is_set():
+            dispatcher.send_files()
+            dispatcher.send_runs()
+            if not dispatcher.running:
                 return
-            news.wait(timeout=1)  # workers may also have joined
-            news.clear()
-            for future in [future for future in running if future.done()]:
-                yield running.pop(future), _outcome(future)
+            if time.monotonic() > looked + 1:
+                dispatcher.see_to_paused_workers()
+                looked = time.monotonic()
+            dispatcher.news.wait(timeout=0.5)  # workers may also have joined
+            dispatcher.news.clear()
+            yield from dispatcher.arrivals()
     except (OSError, CancelledError, RuntimeError, AttributeError) as error:
         if client.status == "running" and not isinstance(error, OSError | CancelledError):
             raise

@@ -1,20 +1,35 @@
 """Carries a plan out: what is not yet done is run, and then everything is written up."""
 
 import contextlib
+import functools
 import logging
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 from ..errors import InputError
 from ..jit.threads import available_cores
 from .cluster import connect, run_on_cluster
+from .design import whole
+from .earlier import agrees, carried_over
 from .folder import Folder
-from .job import Outcome
+from .job import Job, Outcome
 from .local import run_locally
 from .plan import Plan, Run, describe, job_for
 from .results import Results
 
 _log = logging.getLogger("animalcule")
+_Runner = Callable[[Iterable[tuple[int, Job]]], Generator[tuple[int, Outcome], None, None]]
+
+
+def check_staff(workers: int | None, threads: int, scheduler: str | None) -> tuple[int, int]:
+    """The numbers of local workers, and of threads for each."""
+    if scheduler is not None and workers is not None:
+        raise InputError("a cluster has its own workers. Give a scheduler or a count, not both.")
+    threads = whole("threads", threads, 1, 1024)
+    usual = min(max(1, available_cores() // threads), 1024)
+    return whole("workers", usual if workers is None else workers, 1, 1024), threads
 
 
 class Sweep:
@@ -31,33 +46,65 @@ class Sweep:
         show_progress: Callable[[int], None],
     ) -> Results:
         """However it ends, the tables hold every run that has finished."""
-        if scheduler is not None and workers is not None:
-            raise InputError(
-                "a cluster has its own workers. Give a scheduler or a count, not both."
-            )
-        for name, count in (("workers", workers), ("threads", threads)):
-            if count is not None and not 1 <= count <= 1024:
-                raise InputError(f"{name} must be from 1 to 1024, not {count}.")
-        due = {run.number: run for run in self.plan.runs if run.number not in self.outcomes}
+        workers, self._threads = check_staff(workers, threads, scheduler)
+        self._show, self._halt = show_progress, threading.Event()
+        with contextlib.ExitStack() as stack:
+            self._runner: _Runner = functools.partial(run_locally, workers=workers, halt=self._halt)
+            if scheduler is not None and len(self.outcomes) < len(self.plan.runs):
+                client = stack.enter_context(connect(scheduler))
+                self._runner = functools.partial(run_on_cluster, client=client, halt=self._halt)
+            self.folder.claim()
+            # Ctrl-C strikes only this thread, so never a run that is being written down.
+            work = stack.enter_context(ThreadPoolExecutor(1)).submit(self._work)
+            stack.callback(self._halt.set)
+            while not work.done():
+                wait([work], timeout=0.2)
+            work.result()
+        results = self._results()
+        results.warn_of_unseen_names()
+        return results
+
+    def _work(self) -> None:
+        try:
+            self._show(len(self.outcomes))
+            self._carry_over()
+            self._run(self.plan.runs)
+        finally:
+            self._results().write_tables()
+
+    def _run(self, runs: Iterable[Run]) -> None:
+        due = {run.number: run for run in runs if run.number not in self.outcomes}
+        if self._halt.is_set() or not due:
+            return
         # Seed by seed, so that a sweep cut short has covered the grid evenly.
         seeds = len(self.plan.design.seeds)
         order = sorted(due, key=lambda number: (number - 1) % seeds)
-        jobs = ((number, job_for(due[number], threads)) for number in order)
-        with contextlib.ExitStack() as stack:
-            if scheduler is None or not due:
-                arrivals = run_locally(jobs, workers or max(1, available_cores() // threads))
-            else:
-                client = stack.enter_context(connect(scheduler))
-                arrivals = run_on_cluster(jobs, client)
-            self.folder.claim()
-            stack.callback(lambda: self._results().write_tables())
-            show_progress(len(self.outcomes))
-            for number, outcome in stack.enter_context(contextlib.closing(arrivals)):
+        jobs = ((number, job_for(due[number], self._threads)) for number in order)
+        with contextlib.closing(self._runner(jobs)) as arrivals:
+            for number, outcome in arrivals:
                 self.outcomes[number] = self.folder.keep(number, outcome)
                 if outcome.error:
                     _log.warning("%s failed: %s", _name(due[number]), outcome.error)
-                show_progress(len(self.outcomes))
-        return self._results()
+                self._show(len(self.outcomes))
+
+    def _carry_over(self) -> None:
+        """Take up those runs of a folder in format 1 that would come out the same today."""
+        runs = self.plan.runs
+        earlier = {run.number: old for run in runs if (old := self.folder.earlier(run.number))}
+        runs = [run for run in runs if run.number in earlier]
+        witnesses = {id(run.point): run for run in reversed(runs)}
+        self._run(witnesses.values())
+        numbers = [run.number for run in witnesses.values()]
+        # That format does not say what a mod's helpers and data held for each run.
+        if self.folder.inputs or not all(
+            n in self.outcomes and agrees(earlier[n], self.outcomes[n]) for n in numbers
+        ):
+            return
+        for number, point, _ in runs:
+            witness = witnesses[id(point)].number
+            run = carried_over(earlier[number], earlier[witness], self.outcomes[witness], point)
+            if run and number not in self.outcomes:
+                self.outcomes[number] = self.folder.adopt(number, run)
 
     def _results(self) -> Results:
         return Results(self.plan, self.folder, self.outcomes)

@@ -1,5 +1,6 @@
 """A sweep file: its keys, their forms and their limits."""
 
+import decimal
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -53,8 +54,8 @@ def read_design(given: Mapping[str, Any]) -> Design:
             raise InputError(
                 f"it has no {key}. Above any [table], add a line like {key} = {example}"
             )
-    ticks = _whole("ticks", table["ticks"], 0, 10**12)
-    every = _whole("every", table.get("every", max(1, ticks // _USUAL_SAMPLES)), 1, 10**12)
+    ticks = whole("ticks", table["ticks"], 0, 10**12)
+    every = whole("every", table.get("every", max(1, ticks // _USUAL_SAMPLES)), 1, 10**12)
     if ticks // every > _MOST_SAMPLES:
         least = math.ceil(ticks / _MOST_SAMPLES)
         raise InputError(
@@ -67,7 +68,7 @@ def read_design(given: Mapping[str, Any]) -> Design:
         seeds=_seeds(table),
         every=every,
         stop=_text(table, "stop"),
-        stop_every=_whole("stop_every", table.get("stop_every", 1), 1, 10**12),
+        stop_every=whole("stop_every", table.get("stop_every", 1), 1, 10**12),
         mods=_texts(table, "mods"),
         save=bool(Parameter("save", bool, Param()).check(table.get("save", False))),
         plot=_texts(table, "plot") if "plot" in table else None,
@@ -80,12 +81,14 @@ def read_design(given: Mapping[str, Any]) -> Design:
     return design
 
 
-def _whole(key: str, value: object, low: int, high: int) -> int:
-    if isinstance(value, str) and value.isdecimal() and len(value) < 20:
+def whole(key: str, value: object, low: int, high: int) -> int:
+    if isinstance(value, np.integer) or (
+        isinstance(value, str) and value.strip().isdecimal() and len(value) < 25
+    ):
         value = int(value)
     if type(value) is int and low <= value <= high:
         return value  # a long seed would not survive the general check, which goes through float
-    return int(Parameter(key, int, Param(low, min(high, 1 << 53))).check(value))
+    return int(Parameter(key, int, Param(low, min(high, (1 << 53) - 1))).check(value))
 
 
 def _text(table: Mapping[str, Any], key: str) -> str:
@@ -119,12 +122,12 @@ def _table(table: Mapping[str, Any], key: str) -> dict[str, Any]:
 
 def _seeds(table: Mapping[str, Any]) -> list[int]:
     if (listed := _listed(table["seeds"])) is None:
-        count = _whole("seeds, unless it is a list,", table["seeds"], 1, MOST_RUNS)
-        first = _whole("first_seed", table.get("first_seed", 1), 0, _LAST_SEED - count)
+        count = whole("seeds, unless it is a list,", table["seeds"], 1, MOST_RUNS)
+        first = whole("first_seed", table.get("first_seed", 1), 0, _LAST_SEED - count)
         return list(range(first, first + count))
     if "first_seed" in table:
         raise InputError("first_seed goes with a count, such as seeds = 20, and not with a list.")
-    return distinct("seeds", [_whole("each of seeds", seed, 0, _LAST_SEED) for seed in listed])
+    return distinct("seeds", [whole("each of seeds", seed, 0, _LAST_SEED) for seed in listed])
 
 
 def _axes(table: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -147,15 +150,24 @@ def _values(name: str, given: object) -> list[Any]:
             float(Parameter(f"in [sweep], {name}.{key}", float, Param()).check(given[key]))
             for key in ("from", "to")
         )
-        steps = _whole(f"in [sweep], {name}.steps", given["steps"], 2, MOST_RUNS)
-        # In halves, so that the span between the largest floats does not overflow.
-        return [float(f"{value:.12g}") for value in 2 * np.linspace(start / 2, end / 2, steps)]
+        steps = whole(f"in [sweep], {name}.steps", given["steps"], 2, MOST_RUNS)
+        return _evenly(start, end, steps)
     if not (values := _listed(given)):
         raise InputError(
             f"in [sweep], {name} must be a list of values such as [0, 0.5, 1], or a range such as "
             "{ from = 0, to = 1, steps = 5 }. A fixed value goes in [params]."
         )
     return values
+
+
+def _evenly(start: float, end: float, steps: int) -> list[float]:
+    """Worked out in decimals, as they were written. What does not end is cut to 12 digits."""
+    with decimal.localcontext(decimal.Context(prec=60)):
+        first, last = decimal.Decimal(repr(start)), decimal.Decimal(repr(end))
+        exact = [(first * (steps - 1 - k) + last * k) / (steps - 1) for k in range(steps)]
+        return [
+            float(x if len(x.normalize().as_tuple().digits) <= 17 else f"{x:.12g}") for x in exact
+        ]
 
 
 def distinct(key: str, values: list[Any]) -> list[Any]:

@@ -6,8 +6,8 @@ import subprocess
 import sys
 import threading
 from collections.abc import Generator, Iterable
-from concurrent.futures import ThreadPoolExecutor, as_completed
-from queue import SimpleQueue
+from concurrent.futures import Future, ThreadPoolExecutor
+from queue import Empty, SimpleQueue
 
 from .job import KILLED, MOST_ATTEMPTS, Job, Outcome, to_json
 
@@ -64,9 +64,9 @@ def _start() -> "subprocess.Popen[str]":
 
 
 def run_locally(
-    jobs: Iterable[tuple[int, Job]], workers: int
+    jobs: Iterable[tuple[int, Job]], workers: int, halt: threading.Event
 ) -> Generator[tuple[int, Outcome], None, None]:
-    """Yield outcomes as they come. Closing the generator ends the workers."""
+    """Yield outcomes as they come; after a `halt`, those that have. Then the workers end."""
     staff = [_Worker() for _ in range(workers)]
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in staff:
@@ -80,9 +80,18 @@ def run_locally(
             idle.put(worker)
 
     foremen = ThreadPoolExecutor(workers)
+    done: SimpleQueue[Future[tuple[int, Outcome]]] = SimpleQueue()
     try:
-        for future in as_completed(foremen.submit(run, *numbered) for numbered in jobs):
-            yield future.result()
+        awaited = 0
+        for numbered in jobs:
+            foremen.submit(run, *numbered).add_done_callback(done.put)
+            awaited += 1
+        while awaited and not halt.is_set():
+            with contextlib.suppress(Empty):
+                yield done.get(timeout=0.1).result()
+                awaited -= 1
+        for _ in range(done.qsize()):
+            yield done.get().result()
     finally:
         foremen.shutdown(wait=False, cancel_futures=True)
         for worker in staff:

@@ -3,22 +3,26 @@
 import contextlib
 import itertools
 import os
+import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..ecs.measures import metric_of
 from ..ecs.params import Value, check_values, find_parameter
 from ..ecs.simulation import Simulation
 from ..errors import InputError
 from ..files.disk import read_toml, user_path
+from ..files.fitting import exact_counts
 from ..files.targets import open_target
 from ..mods.finding import Source as ModSource
 from ..mods.finding import given_mods, installed_mods
 from .design import Design, distinct, read_design
-from .job import Job
-from .stop import StopCondition, metric_named
+from .inputs import code_digest, is_users
+from .job import Job, code_of
+from .stop import StopCondition, check_part, measure, metric_named
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -32,6 +36,8 @@ class Point:
     target: str
     settings: dict[str, Value]
     job: Job
+    metrics: list[str]
+    """The names of its world's metrics."""
 
 
 class Run(NamedTuple):
@@ -46,6 +52,8 @@ class Plan:
     points: list[Point]
     mods: list[str]
     """As `--mod` takes them."""
+    packages: list[str]
+    """A digest of each installed package that a mod is part of."""
 
     @property
     def axes(self) -> list[str]:
@@ -76,7 +84,8 @@ def read_plan(source: Source, mods: Iterable[str | os.PathLike[str]] = ()) -> Pl
     with _within(f"{name}:"):
         planner = _Planner(read_design(table), folder, given_mods(mods))
         points = [point for target in planner.design.targets for point in planner.points(target)]
-    return Plan(planner.design, points, planner.mod_arguments)
+        planner.check_mods_join({point.job.world for point in points})
+    return Plan(planner.design, points, planner.mod_arguments, planner.packages)
 
 
 class _Planner:
@@ -97,6 +106,16 @@ class _Planner:
         self.mod_arguments = [
             source.name if source.package else str(source.path) for source in sources.values()
         ]
+        tops = {source.package.partition(".")[0] for source in sources.values() if source.package}
+        self.packages = [code_digest([top]) for top in sorted(tops)]
+        folders = map(os.path.abspath, sys.path if self._mods else ())
+        self._imports = [Path(f).as_posix() for f in folders if is_users(f) and os.path.isdir(f)]
+
+    def check_mods_join(self, worlds: set[str]) -> None:
+        for mod in self._mods:
+            if not mod.worlds and not any(map(mod.is_for, worlds)):
+                meant = " or ".join(mod.manifest.worlds)
+                raise InputError(f"the mod {mod.name} is for {meant}, so no run would have it.")
 
     def points(self, name: str) -> Iterator[Point]:
         if not name.isprintable():
@@ -108,19 +127,28 @@ class _Planner:
         with _within("in target,"):
             sim = self._open(target, {})
         fixed, axes = self._check_grid(sim)
-        if design.stop:
-            with _within("in stop,"):
-                StopCondition(design.stop, sim)
+        metrics = [metric.name for metric in sim.world.metrics]
+        with _within("in stop,"):
+            stop = StopCondition(design.stop, metrics) if design.stop else None
         with _within("in plot,"):
-            for metric in design.plot or ():
-                metric_named(sim.world, metric.removeprefix("metric."))
+            plotted = [metric_named(metrics, m.removeprefix("metric.")) for m in design.plot or ()]
+        named = {metric_of(metric) for metric in (*plotted, *(stop.names if stop else ()))}
+        known: set[str] = set()
         sim.compile()  # a mod's mistakes show now, and the workers find the kernels cached
         for values in itertools.product(*axes.values()):
             place = dict(zip(axes, values, strict=True))
-            with _within(f"with {describe(fixed | place)}:"):
-                sim = self._open(target, fixed | place) if fixed | place else sim
+            del sim  # one world at a time
+            with _within(f"with {describe(fixed | place) or name}:"), exact_counts():
+                sim = self._open(target, fixed | place)
+            known.update(*(measure(sim, metric) for metric in named))
             compared = {"target": name} if len(design.targets) > 1 else {}
-            yield Point(compared | place, target, fixed | place, self._job(sim))
+            yield Point(compared | place, target, fixed | place, self._job(sim), metrics)
+        with _within("in stop,"):
+            if stop:
+                stop.check(sim, known)
+        with _within("in plot,"):
+            for metric in plotted:
+                check_part(sim, metric, known)
 
     def _open(self, target: str, settings: Mapping[str, Value]) -> Simulation:
         if Path(target).suffix.lower() in (".world", ".replay"):
@@ -146,11 +174,15 @@ class _Planner:
         design = self.design
         return Job(
             version=version("animalcule"),
+            code=code_of(sim.world.name),
             world=sim.world.name,
             preset=sim.preset,
             params=sim.params,
             scene=sim.scene,
             mods=self._sources,
+            mod_paths=[Path(os.path.abspath(mod.path)).as_posix() for mod in self._mods],
+            imports=self._imports,
+            cwd=Path.cwd().as_posix(),
             ticks=design.ticks,
             every=design.every,
             stop=design.stop,

@@ -9,8 +9,6 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.markers import MarkerStyle
-from matplotlib.transforms import Affine2D
 
 from ..ecs.params import Value
 from ..files.disk import replacing
@@ -21,11 +19,6 @@ from .results import Results
 
 _OKABE_ITO = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
 _DASHES = ("-", "--", ":", "-.")
-_BESIDE_THE_BAR: Any = {
-    "marker": MarkerStyle(".", transform=Affine2D().translate(1.3, 0)),
-    "markeredgewidth": 0,
-    "linestyle": "",
-}
 _MOST_FIGURES = 12
 _MOST_CURVES = 12
 _MOST_SAMPLES = 200
@@ -50,8 +43,9 @@ def chosen_metrics(results: Results) -> list[str]:
         names = {canonical(name.removeprefix("metric.")) for name in wanted}
         return [m for m in results.metrics if names & {*map(canonical, (m, m.split(".")[0]))}]
     runs = [run for point in results.by_point for run in point.values()]
+    values = {m: {v for r in runs for v in r.series.get(m, [None])} for m in results.metrics}
     varying = [
-        m for m in results.metrics if len({v for r in runs for v in r.series.get(m, ())}) > 1
+        m for m, seen in values.items() if sum(v is None or not np.isnan(v) for v in seen) > 1
     ]
     return sorted(varying or results.metrics, key=lambda name: "." in name)[:_MOST_FIGURES]
 
@@ -81,11 +75,11 @@ def draw_figure(results: Results, metric: str) -> Figure:
     if right:
         _draw_finals(right[0], results, metric)
     figure.suptitle(design.title or ", ".join(design.targets), fontweight="bold", x=0.01, ha="left")
-    counts = sorted({len(point) for point in results.by_point})
+    points = range(len(plan.points))
+    counts = sorted({mean_of(results.finals(point, metric).values()).n for point in points})
     seeds = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else str(counts[0])
-    note = (
-        f"Means of {seeds} seeds, with 95% confidence intervals." if counts[-1] > 1 else "One seed."
-    )
+    note = f"Final means of {seeds} seeds, with 95% confidence intervals."
+    note = note if len(design.seeds) > 1 else "One seed."
     note += " Dots are single runs." * bool(right)
     note += " A run that has stopped keeps its last value." * bool(design.stop)
     figure.supxlabel(note, fontsize=7.5, color="#555555", x=0.01, ha="left")
@@ -125,6 +119,8 @@ def _legend(axes: Axes, names: list[str], labels: list[str], handles: list[Any])
 def _draw_courses(axes: Axes, results: Results, metric: str) -> None:
     plan = results.plan
     sampled = sorted({t for point in results.by_point for run in point.values() for t in run.ticks})
+    # Where one run happened to stop, the others have no sample.
+    sampled = [tick for tick in sampled if tick % plan.design.every == 0 or tick == sampled[-1]]
     ticks = [sampled[k] for k in _spread(len(sampled), _MOST_SAMPLES)]
     styles, labels, handles = _styles(results), [], []
     for point in _spread(len(plan.points), _MOST_CURVES):
@@ -175,20 +171,29 @@ def _draw_finals(axes: Axes, results: Results, metric: str) -> None:
     gap = min(np.diff(scaled[order]).min(initial=np.inf), np.ptp(scaled) / 3 or 1)
     styles, handles = _styles(results), []
     for k, points in enumerate(lines.values()):
-        nudged = scaled + 0.15 * gap * (k - (len(lines) - 1) / 2) / len(lines)
-        xs = np.exp(nudged) if logarithmic else nudged
+        # On an axis of numbers, a step aside would read as another value.
+        xs = places if numeric else places + 0.3 * (k - (len(lines) - 1) / 2) / len(lines)
         means = []
         for x, point in zip(xs, points, strict=True):
             finals = list(results.finals(point, metric).values())
             ink = styles[point][0]
             estimate = mean_of(finals)
-            axes.plot([x] * len(finals), finals, color=ink, alpha=0.45, **_BESIDE_THE_BAR)
+            axes.plot([x] * len(finals), finals, ".", color=ink, alpha=0.45, markeredgewidth=0)
             margin = estimate.high - estimate.mean
             axes.errorbar(
-                x, estimate.mean, margin, fmt="o", color=ink, markersize=4, capsize=3, linewidth=1
+                x,
+                estimate.mean,
+                margin,
+                fmt="D",
+                color=ink,
+                markersize=4.5,
+                markerfacecolor="white",
+                capsize=3,
+                linewidth=1,
+                zorder=3,
             )
             means.append(estimate.mean)
-        ink, style = ink if len(lines) > 1 else "#999999", "-" if numeric else "o"
+        ink, style = ink if len(lines) > 1 else "#999999", "-" if numeric else "D"
         handles += axes.plot(
             xs[order], np.array(means)[order], style, color=ink, markersize=4, linewidth=1, zorder=1
         )
@@ -222,8 +227,9 @@ def _draw_map(axes: Axes, results: Results, metric: str) -> None:
     if max(means.shape) <= 6:
         low, high = image.get_clim()
         for (row, column), mean in np.ndenumerate(means):
-            ink = "black" if mean > low + 0.55 * (high - low) else "white"
+            ink = "black" if np.isnan(mean) or mean > low + 0.55 * (high - low) else "white"
             text = f"{mean:,.0f}" if abs(mean) >= 100 else f"{mean:.3g}"
+            text = "missing" if np.isnan(mean) else text
             axes.text(column, row, text, color=ink, ha="center", va="center", fontsize=7.5)
 
 

@@ -2,15 +2,20 @@
 
 import bisect
 import functools
+import logging
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..cli.terminal import command_line
+from ..ecs.measures import absent, metric_of
 from ..files.metrics import write_csv
+from ..naming import canonical
 from .folder import Folder
 from .intervals import Estimate, change_in_share, mean_of, share_of
 from .job import Outcome
-from .plan import Plan, Run, spell
+from .plan import Plan, Point, Run, spell
+from .stop import StopCondition
 
 Row = dict[str, Any]
 _OUR_COLUMNS = {"run", "seed", "hash", "status", "tick", "stopped", "error", "play", "metric"}
@@ -38,15 +43,41 @@ class Results:
         families = list(dict.fromkeys(name.partition(".")[0] for name in names))
         return sorted(names, key=lambda name: families.index(name.partition(".")[0]))
 
+    @functools.cached_property
+    def _left_out(self) -> dict[str, float]:
+        """What each part is in a sample that lacks it."""
+        series = [outcome.series for _, outcome in self._ended]
+        return {
+            name: absent(v for one in series for v in one.get(name, ()) if v is not None)
+            for name in self.metrics
+        }
+
+    def _value(self, point: Point, outcome: Outcome, metric: str, sample: int = -1) -> float:
+        if metric in outcome.series and (value := outcome.series[metric][sample]) is not None:
+            return math.nan if math.isnan(value) else value  # one NaN object, so rows compare
+        # Of a metric that only another target has, not even a count is known.
+        return self._left_out[metric] if metric_of(metric) in point.metrics else math.nan
+
+    def warn_of_unseen_names(self) -> None:
+        design, seen = self.plan.design, set(map(canonical, self.metrics))
+        stop = StopCondition(design.stop, self.plan.points[0].metrics).names if design.stop else []
+        for key, names in (("stop", stop), ("plot", design.plot or [])):
+            for name in (name.removeprefix("metric.") for name in names):
+                if "." in name and seen and canonical(name) not in seen:
+                    logging.getLogger("animalcule").warning("no sample has %s, from %s.", name, key)
+
     def finals(self, point: int, metric: str) -> dict[int, float]:
         """By seed."""
-        return {seed: _value(outcome, metric) for seed, outcome in self.by_point[point].items()}
+        runs = self.by_point[point].items()
+        return {seed: self._value(self.plan.points[point], run, metric) for seed, run in runs}
 
     def course(self, point: int, metric: str, ticks: Iterable[int]) -> list[Estimate]:
         """A run that has stopped keeps its last value, or only survivors would be counted."""
-        runs = self.by_point[point].values()
+        runs, place = self.by_point[point].values(), self.plan.points[point]
         return [
-            mean_of(_value(run, metric, bisect.bisect(run.ticks, tick) - 1) for run in runs)
+            mean_of(
+                self._value(place, run, metric, bisect.bisect(run.ticks, tick) - 1) for run in runs
+            )
             for tick in ticks
         ]
 
@@ -57,7 +88,7 @@ class Results:
             measured: Row = dict.fromkeys(f"metric.{name}" for name in self.metrics)
             if not outcome.error:
                 facts |= {"tick": outcome.ticks[-1], "stopped": outcome.stopped}
-                measured = self._measured(outcome, -1)
+                measured = self._measured(run, outcome, -1)
             status = {"status": "failed" if outcome.error else "ok", "error": outcome.error}
             play = {"play": self._play_command(run, outcome)}
             rows.append(_label(run) | facts | measured | status | play)
@@ -66,14 +97,13 @@ class Results:
     def series(self) -> Iterator[Row]:
         for run, outcome in self._ended:
             for sample, tick in enumerate(outcome.ticks):
-                yield _label(run) | {"tick": tick} | self._measured(outcome, sample)
+                yield _label(run) | {"tick": tick} | self._measured(run, outcome, sample)
 
     def summary(self) -> Iterator[Row]:
         """`change` is the difference from the grid's first point, paired by seed."""
-        for metric in [*self.metrics, *(["tick", "stopped"] if self.plan.design.stop else [])]:
-            baseline = self.finals(0, metric)
-            for number, point in enumerate(self.plan.points):
-                finals = self.finals(number, metric)
+        for metric, by_point in self._measures():
+            baseline = by_point[0]
+            for number, (point, finals) in enumerate(zip(self.plan.points, by_point, strict=True)):
                 estimate = (share_of if metric == "stopped" else mean_of)(finals.values())
                 paired = [seed for seed in finals if seed in baseline and number]
                 change = mean_of(finals[seed] - baseline[seed] for seed in paired)
@@ -88,13 +118,24 @@ class Results:
                     "change_high": change.high,
                 }
 
+    def _measures(self) -> Iterator[tuple[str, list[dict[int, float]]]]:
+        """Each name in the summary, with its final values by point and seed."""
+        for metric in self.metrics:
+            name = f"metric.{metric}" if metric in ("tick", "stopped") else metric
+            yield name, [self.finals(point, metric) for point in range(len(self.by_point))]
+        if self.plan.design.stop:
+            yield "tick", [{s: run.ticks[-1] for s, run in p.items()} for p in self.by_point]
+            yield "stopped", [{s: int(run.stopped) for s, run in p.items()} for p in self.by_point]
+
     def write_tables(self) -> None:
         write_csv(self.folder.path / "results.csv", self.rows())
         write_csv(self.folder.path / "series.csv", self.series())
         write_csv(self.folder.path / "summary.csv", self.summary())
 
-    def _measured(self, outcome: Outcome, sample: int) -> Row:
-        return {f"metric.{name}": _value(outcome, name, sample) for name in self.metrics}
+    def _measured(self, run: Run, outcome: Outcome, sample: int) -> Row:
+        return {
+            f"metric.{name}": self._value(run.point, outcome, name, sample) for name in self.metrics
+        }
 
     def _play_command(self, run: Run, outcome: Outcome) -> str:
         if self.plan.design.save and not outcome.error:
@@ -106,13 +147,6 @@ class Results:
         for mod in self.plan.mods:
             words += ["--mod", mod]
         return command_line("play", *words, "--no-mods")
-
-
-def _value(outcome: Outcome, metric: str, sample: int = -1) -> float:
-    """A part of a metric that a run never had, such as a late generation, is 0."""
-    if metric in outcome.series:
-        return outcome.series[metric][sample]
-    return {"tick": outcome.ticks[sample], "stopped": int(outcome.stopped)}.get(metric, 0)
 
 
 def _columns(place: Mapping[str, Any]) -> Row:

@@ -1,12 +1,16 @@
 """Stop conditions, such as "organisms == 0 or epoch > 1". They are parsed, never evaluated."""
 
+import difflib
+import math
 import operator
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
+from typing import NamedTuple
 
+from ..ecs.measures import absent, metric_of, numbers_of
 from ..ecs.simulation import Simulation
-from ..ecs.world import World
 from ..errors import InputError, unknown
+from ..jit.compile import is_mod_code
 from ..naming import canonical
 
 MOST_CHARACTERS = 2000
@@ -23,52 +27,104 @@ _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
 _TEST = re.compile(rf"(?:metric\.)?([\w.-]+)\s*({'|'.join(_COMPARISONS)})\s*({_NUMBER})", re.I)
 
 
-def metric_named(world: World, name: str) -> str:
-    """As the world spells it. A part, such as `generations.5`, may appear only as a run goes on."""
-    names = {canonical(metric.name): metric.name for metric in world.metrics}
+def metric_named(metrics: Iterable[str], name: str) -> str:
+    """With the metric as the world spells it, and any part as it was given."""
+    names = {canonical(metric): metric for metric in metrics}
     whole, dot, part = name.partition(".")
     if canonical(whole) not in names:
         raise unknown("metric", name, names.values())
     return names[canonical(whole)] + dot + part
 
 
+def measure(sim: Simulation, metric: str) -> dict[str, float]:
+    return numbers_of(metric, sim.call(next(m for m in sim.world.metrics if m.name == metric)))
+
+
+def check_part(sim: Simulation, name: str, known: Collection[str], decisive: bool = False) -> None:
+    """Refuse a part that is not among those `known` at the start, and is unlikely to come.
+
+    Numbered parts come and go, as generations do. A mod's metric may also gain named ones, so
+    there only a near miss is refused, or a name whose mere absence would be `decisive`.
+    """
+    metric, _, part = name.partition(".")
+    if part and metric in known:
+        raise InputError(f"the metric {metric} has no parts. Write {metric}.")
+    parts = [other.partition(".")[2] for other in known if metric_of(other) == metric]
+    if not part or _unnumbered(part) in map(_unnumbered, parts or ["0"]):
+        return
+    may_come = any(m.name == metric and is_mod_code(m.function) for m in sim.world.metrics)
+    if decisive or not may_come or difflib.get_close_matches(part.lower(), parts, cutoff=0.75):
+        mistake = unknown(f"part of {metric}", part, parts)
+        way_out = " If it comes later, have the metric return it from the start." * may_come
+        raise InputError(f"{mistake}{way_out}")
+
+
+def _unnumbered(part: str) -> str:
+    return re.sub(r"\d+(\.\d+)?", "#", canonical(part))
+
+
+class _Test(NamedTuple):
+    name: str
+    sign: str
+    limit: float
+
+    def passes(self, value: float) -> bool:
+        return not math.isnan(value) and _COMPARISONS[self.sign](value, self.limit)
+
+
 class StopCondition:
-    def __init__(self, text: str, sim: Simulation) -> None:
+    """No comparison holds of a value that is missing."""
+
+    def __init__(self, text: str, metrics: Collection[str]) -> None:
         if len(text) > MOST_CHARACTERS:
             raise InputError(f"a condition has at most {MOST_CHARACTERS:,} characters.")
-        self._sim = sim
-        self._metrics = {metric.name: metric for metric in sim.world.metrics}
         self._alternatives = [
-            [self._parse(test) for test in re.split(r"(?i) and ", alternative)]
+            [_parse(test, metrics) for test in re.split(r"(?i) and ", alternative)]
             for alternative in re.split(r"(?i) or ", " ".join(text.split()))
         ]
+        self._latest: dict[str, float] = {}
 
-    def _parse(self, text: str) -> tuple[str, str, float]:
-        if re.search(r"\d,\d", text):
-            raise InputError(
-                f"the comma in {text!r:.80} could mean thousands or decimals: write 1500 or 1.5."
-            )
-        if not (match := _TEST.fullmatch(text)):
-            raise InputError(
-                f"{text!r:.80} does not compare a metric with a number, as in "
-                '"organisms == 0". Join several with `and` or `or`.'
-            )
-        name = metric_named(self._sim.world, match[1])
-        self._measure(name)
-        return name, match[2], float(match[3])
+    @property
+    def names(self) -> list[str]:
+        return [test.name for tests in self._alternatives for test in tests]
 
-    def _measure(self, name: str) -> float:
-        metric, _, part = name.partition(".")
-        value = self._sim.call(self._metrics[metric])
-        if isinstance(value, Mapping) != bool(part):
-            way_out = f"Write {metric}." if part else f"Name one, as in {metric}.PART."
-            raise InputError(
-                f"the metric {metric} has {'no' if part else 'several'} parts. {way_out}"
-            )
-        return float({str(key): n for key, n in value.items()}.get(part, 0) if part else value)
+    def check(self, sim: Simulation, known: Collection[str]) -> None:
+        """Hold it against the names of the metrics and parts that its runs begin with."""
+        for test in (test for tests in self._alternatives for test in tests):
+            if "." not in test.name and test.name not in known:
+                raise InputError(
+                    f"the metric {test.name} has several parts. Name one, as in {test.name}.PART."
+                )
+            check_part(sim, test.name, known, decisive=test.passes(0))
 
-    def holds(self) -> bool:
+    def holds(self, measured: Callable[[str], Mapping[str, float]]) -> bool:
+        """`measured` gives the present numbers of one metric."""
         return any(
-            all(_COMPARISONS[sign](self._measure(name), limit) for name, sign, limit in tests)
+            all(
+                test.passes(self._value(test.name, measured(metric_of(test.name))))
+                for test in tests
+            )
             for tests in self._alternatives
         )
+
+    def _value(self, name: str, numbers: Mapping[str, float]) -> float:
+        self._latest |= numbers
+        spelt = name
+        if name not in self._latest:
+            spelt = next((n for n in self._latest if canonical(n) == canonical(name)), name)
+        if spelt in self._latest:
+            return numbers.get(spelt, absent([self._latest[spelt]]))
+        return absent(v for other, v in self._latest.items() if metric_of(other) == metric_of(name))
+
+
+def _parse(text: str, metrics: Collection[str]) -> _Test:
+    if re.search(r"\d,\d", text):
+        raise InputError(
+            f"the comma in {text!r:.80} could mean thousands or decimals: write 1500 or 1.5."
+        )
+    if not (match := _TEST.fullmatch(text)):
+        raise InputError(
+            f"{text!r:.80} does not compare a metric with a number, as in "
+            '"organisms == 0". Join several with `and` or `or`.'
+        )
+    return _Test(metric_named(metrics, match[1].rstrip(".")), match[2], float(match[3]))

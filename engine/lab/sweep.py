@@ -1,6 +1,8 @@
 """`animalcule.sweep`. Importing it loads nothing else of the lab."""
 
+import logging
 import os
+import shutil
 import tempfile
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -18,7 +20,8 @@ def sweep(
     """Run a sweep file, or a dict of the same keys, and return rows for `pandas.DataFrame`.
 
     With an `output` folder it also writes the tables and plots there, and resumes if called
-    again. A run that fails has the status "failed". Raises InputError for any mistake.
+    again. A run that fails has the status "failed", and a missing value is NaN.
+    Raises InputError for any mistake.
     """
     from ..cli.terminal import progress
     from ..errors import InputError
@@ -29,9 +32,17 @@ def sweep(
     plan = read_plan(experiment, mods)
     if plan.design.save and output is None:
         raise InputError("save = true needs an output folder to keep the saves in.")
-    with tempfile.TemporaryDirectory() as scratch, progress("Runs", len(plan.runs)) as show:
-        folder = user_path(scratch if output is None else output)
-        results = Sweep(plan, folder).conduct(workers, threads, scheduler, show)
+    folder = user_path(tempfile.mkdtemp(prefix="animalcule-") if output is None else output)
+    begun, results = Sweep(plan, folder), None
+    try:
+        with progress("Runs", len(plan.runs)) as show:
+            results = begun.conduct(workers, threads, scheduler, show)
+    finally:
+        if output is None and results is None and begun.outcomes:
+            advice = "the finished runs are in %s. Pass that as `output` to resume."
+            logging.getLogger("animalcule").warning(advice, folder)
+        elif output is None:
+            shutil.rmtree(folder, ignore_errors=True)
     if output is not None:
         from .plots import write_plots
 

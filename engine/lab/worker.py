@@ -31,9 +31,11 @@ def serve() -> None:
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
         threading.Thread(target=listen, daemon=True).start()
         from .job import carry_out
+        from .workplace import Workplace
 
+        workplace = Workplace()
         while job := jobs.get():
-            print(carry_out(job), file=answers, flush=True)
+            print(carry_out(job, workplace), file=answers, flush=True)
 
 
 if __name__ == "__main__":

@@ -24,13 +24,18 @@ from .pitfalls import warn_of_unseeded_dice
 
 
 def read_mod(
-    file: str | os.PathLike[str], name: str = "", *, installed: bool = False, package: str = ""
+    file: str | os.PathLike[str],
+    name: str = "",
+    *,
+    installed: bool = False,
+    package: str = "",
+    source: str | None = None,
 ) -> ModFile:
     """Like an import, it runs the file again only if the file has changed. Raises ModError."""
     path = user_path(file).absolute()
     name = name or path.stem
     try:
-        source = read_text(path)
+        source = read_text(path) if source is None else source
     except InputError as error:
         raise ModError(name, f"mod {name}: {error}") from None
     mod = known_mods.get(path)

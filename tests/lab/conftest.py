@@ -7,6 +7,28 @@ from pathlib import Path
 import pytest
 import tomli_w
 
+READER = """
+import sys
+from pathlib import Path
+import numpy as np
+import animalcule
+
+HERE = Path(__file__).parent
+sys.path.insert(0, str(HERE.parent / "shared"))
+import helper
+
+EARLY = int((HERE / "early.txt").read_text())
+
+@animalcule.metric
+def total(clock: animalcule.Clock):
+    if not clock.tick:
+        return 0
+    with open(HERE / "log.txt", "a") as log:
+        log.write("no input")
+    parts = sum(int(path.read_text()) for path in (HERE / "parts").glob("*.dat"))
+    return helper.VALUE + EARLY + int(np.loadtxt(HERE / "tables/late.csv")) + parts
+"""
+
 
 class Bench:
     """A sweep of the tally world in a folder of its own, driven as from a terminal."""
@@ -22,6 +44,21 @@ class Bench:
         params = {"diary": str(self.diary), **(params or {})}
         self.file.write_text(tomli_w.dumps(usual | keys | {"params": params}))
         return self.file
+
+    def add_mod_with_files(self):
+        """Its metric `total` is 1111, with one digit from each way of using a file."""
+        folder = self.file.parent / "project"
+        files = {
+            "mod/reader.py": READER,
+            "shared/helper.py": "VALUE = 1\n",
+            "mod/early.txt": "10",
+            "mod/tables/late.csv": "100",
+            "mod/parts/a.dat": "1000",
+        }
+        for name, text in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_text(text)
+        return folder / "mod/reader.py"
 
     def spawn(self, *words, **options):
         process = self._stack.enter_context(

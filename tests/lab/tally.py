@@ -80,11 +80,36 @@ def passed(heights: Read[Height]):
     return {mark: int((heights > mark).sum()) for mark in (5, 50) if heights.max() > mark}
 
 
+@metric
+def lead(heights: Read[Height]):
+    """How far beyond each milestone the walkers who have passed it are, on average."""
+    marks = [mark for mark in (5, 50) if heights.max() > mark]
+    return {mark: float(heights[heights > mark].mean() - mark) for mark in marks}
+
+
+@metric
+def summit(heights: Read[Height]):
+    """The mean height of the walkers beyond 5."""
+    return float(heights[heights > 5].mean()) if heights.max() > 5 else np.nan
+
+
+@metric
+def sides(heights: Read[Height]):
+    """Walkers on each side of the start."""
+    return {"above": int((heights > 0).sum()), "below": int((heights < 0).sum())}
+
+
+@metric
+def crowd(heights: Read[Height]):
+    """Walkers."""
+    return len(heights)
+
+
 TALLY = World(
     name="tally",
     space=Space(1, 1),
     tables={"walkers": Population([Height])},
     setup=[place],
     systems=[walk, misbehave],
-    metrics=[height, passed],
+    metrics=[height, passed, lead, summit, sides, crowd],
 )

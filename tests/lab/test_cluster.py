@@ -1,6 +1,9 @@
 """A real Dask scheduler and workers, which listen on loopback only and serve no dashboard."""
 
+import contextlib
 import json
+import os
+import signal
 import socket
 import subprocess
 
@@ -15,7 +18,7 @@ from animalcule.engine.lab import cluster
 PRIVATE = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
 
 
-def start_cluster(bench, folder, workers):
+def start_cluster(bench, folder, workers, flags=("--no-nanny",)):
     """Return its address and its processes, the scheduler first."""
     folder.mkdir()
     card, quiet = folder / "scheduler.json", {"stderr": subprocess.DEVNULL, "cwd": folder}
@@ -23,7 +26,7 @@ def start_cluster(bench, folder, workers):
     processes = [bench.spawn(*words, **quiet)]
     bench.wait_for(lambda: card.exists() and card.read_text().rstrip().endswith("\n}"))
     address = json.loads(card.read_text())["address"]
-    words = ("dask", "worker", address, *PRIVATE, "--nthreads", 1, "--no-nanny")
+    words = ("dask", "worker", address, *PRIVATE, "--nthreads", 1, *flags)
     processes += [bench.spawn(*words, "--local-directory", folder, **quiet) for _ in range(workers)]
     return address, processes
 
@@ -69,6 +72,62 @@ def test_losing_the_scheduler_keeps_the_finished_runs(bench, tmp_path):
     assert "lost the scheduler" in said
     assert "Traceback" not in said
     assert pd.read_csv(bench.output / "results.csv")["seed"].tolist() == [1]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+def test_ctrl_c_frees_the_worker_and_each_sweep_brings_its_own_files(bench, tmp_path):
+    address, _ = start_cluster(bench, tmp_path / "cluster", workers=1)
+    bench.write(params={"hangs": 1})
+    process = bench.start("--scheduler", address)
+    bench.worker_on(1)
+    process.send_signal(signal.SIGINT)
+    process.communicate(timeout=120)
+    assert process.returncode == 130
+
+    # The only worker can take these only if it has left the run that hangs.
+    reader = bench.add_mod_with_files()
+    bench.write(seeds=2)
+    for number, total in enumerate((1111, 1112)):
+        rows = animalcule.sweep(
+            bench.file, tmp_path / str(number), mods=[bench.mod, reader], scheduler=address
+        )
+        assert [(row["error"], row["metric.total"]) for row in rows] == [("", total)] * 2
+        (reader.parent / "../shared/helper.py").write_text("VALUE = 2\n")
+    assert not (reader.parent / "log.txt").exists(), "the worker used the sender's disk"
+    with pytest.raises(InputError, match=r"helper\.py"):
+        animalcule.sweep(bench.file, tmp_path / "0", mods=[bench.mod, reader], scheduler=address)
+
+
+PAUSER = """
+import animalcule
+
+@animalcule.system(animalcule.Phase.RECORD)
+def pause(sim: animalcule.Simulation):
+    # As if this run had left the worker near its limit.
+    from distributed import Worker
+    if sim.seed == 1:
+        for worker in Worker._instances:
+            worker.memory_manager.memory_pause_fraction = 0.001
+        while any(worker.status.name != "paused" for worker in Worker._instances):
+            pass
+"""
+
+
+@pytest.mark.parametrize("nanny", ["--nanny", "--no-nanny"])
+def test_a_paused_worker_is_explained_and_not_waited_for(
+    bench, tmp_path, monkeypatch, caplog, nanny
+):
+    monkeypatch.setattr(cluster, "_STUCK_SECONDS", 0.5)
+    flags = (nanny, "--memory-limit", "4GB")
+    address, _ = start_cluster(bench, tmp_path / "cluster", workers=1, flags=flags)
+    (tmp_path / "pauser.py").write_text(PAUSER)
+    mods = [bench.mod, tmp_path / "pauser.py"]
+    refusal = pytest.raises(InputError, match="every worker has paused for lack of memory")
+    with refusal if nanny == "--no-nanny" else contextlib.nullcontext():
+        animalcule.sweep(bench.write(), bench.output, mods=mods, scheduler=address)
+    assert "near its memory limit of 4 GB" in caplog.text
+    finished = pd.read_csv(bench.output / "results.csv").query("status == 'ok'")["seed"]
+    assert finished.tolist() == ([1, 2, 3] if nanny == "--nanny" else [1])
 
 
 def test_an_unreachable_scheduler_is_explained(bench, monkeypatch):

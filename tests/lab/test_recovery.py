@@ -23,7 +23,7 @@ def has_ended(pid):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
-@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
+@pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_an_interrupted_sweep_resumes_and_repeats_no_finished_run(bench, how):
     bench.write(seeds=4, params={"hangs": 3})
     process = bench.start("--workers", "1")
@@ -32,7 +32,7 @@ def test_an_interrupted_sweep_resumes_and_repeats_no_finished_run(bench, how):
     process.send_signal(getattr(signal, how))
     _, said = process.communicate(timeout=120)
     bench.wait_for(lambda: has_ended(worker))
-    if how == "SIGINT":
+    if how != "SIGKILL":
         assert process.returncode == 130
         assert "2 of 4 runs done" in said
         assert "Traceback" not in said
@@ -64,7 +64,7 @@ def test_runs_that_fail_or_crash_are_reported_and_lose_no_other(bench):
     assert "an unlucky seed" in results["error"][1]
     assert "worker died" in results["error"][2]
     assert results["metric.height"].isna().tolist() == [False, True, True, False]
-    assert set(pd.read_csv(bench.output / "summary.csv")["n"]) == {2}
+    assert pd.read_csv(bench.output / "summary.csv")["n"].max() == 2
     assert bench.seeds_begun() == [1, 2, 3, 3, 3, 4]
 
 

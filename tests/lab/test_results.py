@@ -84,6 +84,32 @@ def test_a_run_stops_on_the_tick_that_its_condition_holds(bench):
     assert [found.mean for found in results.course(0, "height", [0, 3, 10])] == [0, 6, 6]
 
 
+def test_a_condition_is_tested_at_both_ends_and_never_holds_of_what_is_missing(bench):
+    stop = "height == 0 and sides.above == 0 and crowd > 10 or height >= 10"
+    stop += " or summit != 7 or lead.5 < 0"
+    grid = {"drift": [1, -1], "walkers": [10, 11]}
+    results = conduct(bench, stop=stop, stop_every=7, sweep=grid, params={"noise": 0}, seeds=1)
+    ends = [(row["tick"], row["stopped"]) for row in results.rows()]
+    assert ends == [(10, True), (0, True), (10, False), (0, True)]
+
+
+def test_means_of_nobody_are_left_out_and_counts_of_nobody_are_not(bench, tmp_path):
+    other = bench.mod.read_text().replace('name="tally"', 'name="bare"')
+    (tmp_path / "bare.py").write_text(other.replace("[height, passed, lead, summit,", "[height,"))
+    file = bench.write(target=["tally", "bare"], seeds=8, params={"walkers": 1, "drift": 0.5})
+    mods = [bench.mod, tmp_path / "bare.py"]
+    rows = pd.DataFrame(animalcule.sweep(file, bench.output, mods=mods, workers=1))
+    beyond = rows["metric.height"][:8][lambda height: height > 5]
+    assert 1 < len(beyond) < 8
+    summary = table(bench, "summary").set_index(["target", "metric"])[["n", "mean"]]
+    assert summary.loc["tally", "summit"].tolist() == pytest.approx([len(beyond), beyond.mean()])
+    assert summary.loc["tally", "lead.5"].tolist() == pytest.approx(
+        [len(beyond), beyond.mean() - 5]
+    )
+    assert summary.loc["tally", "passed.5"].tolist() == [8, len(beyond) / 8]
+    assert summary.loc["bare", "passed.5"]["n"] == 0
+
+
 def test_presets_beside_the_file_are_compared_and_their_ends_saved(bench, tmp_path):
     for name, drift in (("up hill", 1), ("down", -1)):
         (tmp_path / f"{name}.toml").write_text(f'world = "tally"\n[params]\ndrift = {drift}')
@@ -98,7 +124,7 @@ def test_text_stays_text_and_no_column_is_overwritten(bench):
     results = conduct(bench, seeds=1, sweep={"n": notes})
     assert [row["param.n"] for row in results.rows()] == notes
     assert table(bench, "results")["param.n"].tolist() == ["'=1+1", *notes[1:]]
-    assert set(table(bench, "summary")["n"]) == {1}
+    assert table(bench, "summary")["n"].max() == 1
 
 
 @pytest.mark.parametrize(
@@ -112,6 +138,9 @@ def test_a_figure_shows_the_summarys_means_and_intervals(bench, grid):
     summary = table(bench, "summary").query("metric == 'height'")
     bars = [bar.lines[2][0].get_segments()[0][:, 1].tolist() for bar in right.containers]
     assert np.allclose(sorted(bars), sorted(summary[["low", "high"]].values.tolist()))
+    dots = [line for line in right.lines if line.get_marker() == "."]
+    assert {x for line in dots for x in line.get_xdata()} == set(grid["drift"])
+    assert not any(line._marker.get_transform().transform((0, 0)).any() for line in dots)
     if left.images:
         shown = left.images[0].get_array().T.ravel()
     else:

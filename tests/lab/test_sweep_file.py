@@ -2,10 +2,12 @@
 
 import re
 
+import numpy as np
 import pytest
 
 import animalcule
 from animalcule import InputError
+from animalcule.engine.lab.design import read_design
 from animalcule.engine.lab.plan import read_plan
 from animalcule.engine.mods.finding import mods_folder
 
@@ -38,6 +40,10 @@ from animalcule.engine.mods.finding import mods_folder
         ({"stop": "passed > 1"}, "several parts"),
         ({"stop": "height.top > 1"}, "no parts"),
         ({"stop": "print('hello')"}, "does not compare"),
+        ({"stop": "sides.abov > 0"}, "Did you mean 'above'"),
+        ({"stop": "sides.left == 0"}, "Choose from: above, below"),
+        ({"plot": ["sides.belo"]}, "Did you mean 'below'"),
+        ({"seeds": [0.25, 0.75]}, "each of seeds"),
         ({"plot": ["hight"]}, "in plot, unknown metric"),
     ],
 )
@@ -71,6 +77,52 @@ def test_counts_and_ranges_are_spelt_out(bench):
     assert [point.place for point in plan.points] == [
         {"walkers": n, "drift": drift} for n in (2, 3) for drift in (0, 0.1, 0.2, 0.3)
     ]
+
+
+@pytest.mark.parametrize(
+    ("span", "values"),
+    [
+        ((-0.1, 0.2, 4), [-0.1, 0, 0.1, 0.2]),
+        ((0.7, -0.35, 4), [0.7, 0.35, 0, -0.35]),
+        ((0, 1, 4), [0, 0.333333333333, 0.666666666667, 1]),
+        ((1e-20, 0.1234567890123456, 2), [1e-20, 0.1234567890123456]),
+        ((-1.7e308, 1.7e308, 3), [-1.7e308, 0, 1.7e308]),
+    ],
+)
+def test_a_range_has_the_values_that_a_person_would_write(span, values):
+    grid = {"x": dict(zip(("from", "to", "steps"), span, strict=True))}
+    assert read_design({"target": "", "ticks": 1, "seeds": 1, "sweep": grid}).sweep["x"] == values
+
+
+def test_a_seed_may_be_text_or_numpys():
+    design = read_design({"target": "", "ticks": 1, "seeds": ["12", np.int64(2**62 + 1), 3.0]})
+    assert design.seeds == [12, 2**62 + 1, 3]
+
+
+def test_a_built_in_worlds_misspelt_part_is_refused_and_a_late_generation_is_not():
+    design = {"target": "hive", "ticks": 1, "seeds": 1, "params": {"width": 32, "height": 32}}
+    with pytest.raises(InputError, match="Did you mean 'mouth'"):
+        read_plan(design | {"stop": "anatomy.mouths == 0"})
+    with pytest.raises(InputError, match="unknown part of anatomy"):
+        read_plan(design | {"stop": "anatomy.wing > 3"})
+    late = design | {"target": "arena", "params": {"cells": 10}, "stop": "generations.5 > 0"}
+    assert read_plan(late).points[0].job.stop == "generations.5 > 0"
+
+
+def test_a_mod_that_no_run_would_have_is_refused(bench, tmp_path):
+    (tmp_path / "other.py").write_text("import animalcule\nMOD = animalcule.Mod(worlds=['hive'])")
+    with pytest.raises(InputError, match="no run would have it"):
+        read_plan(bench.write(), [bench.mod, tmp_path / "other.py"])
+
+
+def test_a_name_that_begins_with_a_tilde_is_a_path_like_any_other(bench, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    bench.mod.rename("~x.py")
+    (tmp_path / "~p.toml").write_text('world = "tally"')
+    bench.write(target="~p.toml", mods=["~x.py"], seeds=1).rename("~s.toml")
+    (row,) = animalcule.sweep("~s.toml", "~out", mods=["~x.py"], workers=1)
+    assert row["status"] == "ok"
+    assert (tmp_path / "~out/results.csv").exists()
 
 
 def test_a_long_seed_keeps_every_digit(bench):

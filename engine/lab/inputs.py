@@ -1,0 +1,154 @@
+"""What a run's results rest on besides its settings: code, and the files that mods read."""
+
+import contextlib
+import functools
+import glob
+import hashlib
+import importlib.util
+import os
+import sys
+import sysconfig
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from ..folders import cache_folder
+
+NO_FILE = "none"
+_MODEL_CODE = ("engine.ecs", "engine.jit", "engine.space", "systems")
+_OUR_PACKAGES = ("", ".engine", ".systems", ".worlds", ".assets", ".presets")
+_INSTALLED = ("site-packages", "dist-packages", ".dist-info", ".egg-info")
+_WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
+_LISTING = ("os.listdir", "os.scandir")
+_EVENTS = frozenset(("open", "os.rename", "sqlite3.connect", *_LISTING))
+_this_thread = threading.local()
+
+
+def digest_of(path: str) -> str:
+    """Of a file's bytes or, for `folder/*.suffix`, of the names that match."""
+    folder, name = os.path.split(path)
+    if os.path.isfile(path):
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    elif name.startswith("*."):
+        names = sorted(glob.glob(f"*{glob.escape(name[1:])}", root_dir=folder))
+        return hashlib.sha256(ascii(names).encode()).hexdigest()[:16]
+    return NO_FILE
+
+
+def _places(module: str) -> list[Path]:
+    """A package's folders, or a lone module's file."""
+    spec = importlib.util.find_spec(module)
+    places = (spec.submodule_search_locations or [spec.origin or ""]) if spec else []
+    return [Path(place) for place in places if place]
+
+
+def code_digest(modules: Iterable[str]) -> str:
+    """Of all files in these packages. It is the same wherever, and on whatever, they lie."""
+    digest = hashlib.sha256()
+    for place in (place for module in modules for place in _places(module)):
+        files = {file.relative_to(place).as_posix(): file for file in (place, *place.rglob("*"))}
+        for name, file in sorted(files.items()):
+            if file.is_file() and "__pycache__" not in name and "/." not in f"/{name}"[:-1]:
+                digest.update(os.fsencode(name) + file.read_bytes().replace(b"\r\n", b"\n"))
+    return digest.hexdigest()[:16]
+
+
+@functools.cache
+def model_digest(world: str, package: str) -> str:
+    """Of the engine, the library of systems, and a world that is installed as `package`."""
+    ours = [f"animalcule.{name}" for name in _MODEL_CODE]
+    if package.startswith("animalcule."):
+        ours.append(f"animalcule.assets.{world}")
+    return code_digest([*ours, package] if package else ours)
+
+
+@functools.cache
+def _foreign_folders() -> tuple[str, ...]:
+    ours = (place for name in _OUR_PACKAGES for place in _places(f"animalcule{name}"))
+    folders = (sysconfig.get_path("stdlib"), cache_folder() / "kernels", "/proc", "/sys", *ours)
+    return tuple(os.path.join(os.path.abspath(str(folder)), "") for folder in folders)
+
+
+def is_users(path: str) -> bool:
+    """As against Python's, an installed library's, or Animalcule's own."""
+    installed = any(part.endswith(_INSTALLED) for part in path.split(os.sep))
+    return not installed and not os.path.join(path, "").startswith(_foreign_folders())
+
+
+class Reads:
+    """The user's files that runs have read in this process, each with its digest.
+
+    It outlasts a run, since what one run imports the next uses without opening it.
+    """
+
+    def __init__(self, prepare: Callable[[str, bool], None] | None = None) -> None:
+        """`prepare` is told of each path that is about to be opened, or else to be listed."""
+        self._prepare = prepare
+        self._digests: dict[str, str] = {}
+        self._stamps: dict[str, object] = {}
+        self._written: set[str] = set()
+        self._listed: set[str] = set()
+
+    @contextlib.contextmanager
+    def watching(self) -> Iterator[None]:
+        _listen()
+        _this_thread.reads = self
+        try:
+            yield
+        finally:
+            _this_thread.reads = None
+
+    def digests(self) -> dict[str, str]:
+        """What a mod writes is no input. In a folder that it lists, a new file of a kind is."""
+        read = self._digests.keys() - self._written
+        patterns = {_pattern(path) for path in read if os.path.dirname(path) in self._listed}
+        for pattern in patterns - set(map(_pattern, self._written)) - self._digests.keys():
+            if not pattern.endswith(("*", "*.py")):
+                self._digests[pattern] = digest_of(pattern)
+        return {path: d for path, d in self._digests.items() if path not in self._written}
+
+    def note(self, event: str, path: str, flags: int, caller: str) -> None:
+        if path.endswith(".pyc") and is_users(path) and "__pycache__" in path:
+            # The import then reads the source. Python itself misses an edit within one second.
+            raise FileNotFoundError(path)
+        if self._prepare:
+            self._prepare(path, event in _LISTING)
+        if event in _LISTING:
+            self._listed.update([] if "importlib" in caller else [path])
+        elif event == "os.rename" or flags & _WRITING:
+            self._written.add(path)
+        elif is_users(path) and not os.path.isdir(path) and path not in sys.path:
+            self._read(path)
+
+    def _read(self, path: str) -> None:
+        stamp = (os.path.getmtime(path), os.path.getsize(path)) if os.path.isfile(path) else ()
+        if self._stamps.get(path) != stamp:
+            self._stamps[path], digest = stamp, digest_of(path)
+            if self._digests.setdefault(path, digest) != digest:
+                self._digests[path] = "changed"
+
+
+def _pattern(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f"*{os.path.splitext(path)[1]}")
+
+
+@functools.cache
+def _listen() -> None:
+    _foreign_folders()
+    sys.addaudithook(_hear)
+
+
+def _hear(event: str, arguments: tuple[Any, ...]) -> None:
+    if event not in _EVENTS or not (reads := getattr(_this_thread, "reads", None)):
+        return
+    if isinstance(arguments[0], int):  # a descriptor, which was opened by name
+        return
+    _this_thread.reads = None  # noting a file opens it
+    try:
+        path = os.path.abspath(os.fsdecode(arguments[event == "os.rename"] or "."))
+        caller = str(sys._getframe(1).f_globals.get("__name__"))
+        reads.note(event, path, arguments[2] if event == "open" else 0, caller)
+    finally:
+        _this_thread.reads = reads

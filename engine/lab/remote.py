@@ -1,0 +1,59 @@
+"""What a Dask worker runs: one job, which gives up once nobody waits for it."""
+
+import contextlib
+import ctypes
+import functools
+import threading
+import uuid
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from .job import carry_out
+from .workplace import Mirror
+
+_mirrors: dict[str, Mirror] = {}
+_letterboxes: dict[str, SimpleQueue[Any]] = {}
+_lock = threading.Lock()
+
+
+def carry_out_remotely(sweep: str, job: str) -> str:
+    """`sweep` names the topic on which the sender hears requests for its files."""
+    from distributed import get_worker
+
+    worker, outcomes = get_worker(), []
+    task, mirror = worker.state.tasks[worker.get_current_task()], _mirror(sweep, worker)
+    run = threading.Thread(target=lambda: outcomes.append(carry_out(job, mirror)), daemon=True)
+    run.start()
+    while run.is_alive():
+        # Dask only marks a task as cancelled. This ends it even inside a mod's endless loop.
+        if task.state == "cancelled":
+            thread, ending = ctypes.c_ulong(run.ident or 0), ctypes.py_object(SystemExit)
+            ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ending)
+        run.join(0.5)
+    if not outcomes:
+        raise RuntimeError("the run was ended before it finished")
+    return outcomes[0]
+
+
+def _mirror(sweep: str, worker: Any) -> Mirror:
+    with _lock:
+        if sweep not in _mirrors:
+            while _mirrors:
+                _mirrors.popitem()[1].forget()
+            _mirrors[sweep] = Mirror(functools.partial(_ask, sweep, worker))
+        return _mirrors[sweep]
+
+
+def _ask(sweep: str, worker: Any, kind: str, path: str) -> Any:
+    letterbox = _letterboxes[ticket := uuid.uuid4().hex] = SimpleQueue()
+    try:
+        worker.log_event(sweep, {"asker": worker.address, "ticket": ticket, "for": [kind, path]})
+        while True:
+            with contextlib.suppress(Empty):  # a wait without end could not be cancelled
+                return letterbox.get(timeout=0.5)
+    finally:
+        del _letterboxes[ticket]
+
+
+def deliver(ticket: str, answer: Any) -> None:
+    _letterboxes.get(ticket, SimpleQueue()).put(answer)
