@@ -75,7 +75,7 @@ def compose(
     view = camera.view(sim.space, size)
     items: list[Packed | None] = []
     lit: list[Packed | None] = []
-    for layer in (*_layers(sim.world, overlays), *guides):
+    for number, layer in enumerate((*_layers(sim.world, overlays), *guides)):
         try:
             drawn = sim.call(layer, view) or ()
             drawables = [drawn] if isinstance(drawn, Drawable) else drawn
@@ -86,6 +86,8 @@ def compose(
                     chosen = spotlit(drawables, legend, spotlight.meaning, layer.ramp, view)
                     lit += [pack(drawable, sim.space, view, scale) for drawable in chosen]
             packed += [pack(drawable, sim.space, view, scale) for drawable in drawables]
+            if not number:  # a highlighted ground must not cover what stands on it
+                items, lit = items + lit, []
         except Exception as error:
             if on_failure is None:
                 raise SystemFailure(layer.name, sim.tick, error) from error

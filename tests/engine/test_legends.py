@@ -28,6 +28,12 @@ DRAWINGS = {
 }
 
 
+def flat_world(overlay, *layers):
+    empty = {"tables": {"dots": ac.Population([ac.Position])}, "setup": [], "systems": []}
+    look = {"layers": layers, "overlays": [overlay]}
+    return ac.load(ac.World(name="flat", space=ac.Space(16, 9), **empty, **look))
+
+
 def seen(sim, overlay, meaning=None):
     spotlight = meaning and Spotlight(overlay, meaning)
     frame = compose(sim, Camera(), SIZE, [overlay], spotlight=spotlight)
@@ -38,13 +44,16 @@ def seen(sim, overlay, meaning=None):
 @pytest.mark.parametrize("ramp", [False, True])
 def test_a_class_stays_bright_and_the_rest_is_dimmed(drawing, ramp, opengl):
     both = ac.overlay(name="both", legend=COLOURS, ramp=ramp)(lambda: DRAWINGS[drawing])
-    tables = {"dots": ac.Population([ac.Position])}
-    world = ac.World(
-        name="flat", space=ac.Space(16, 9), tables=tables, setup=[], systems=[], overlays=[both]
-    )
-    sim = ac.load(world)
+    sim = flat_world(both)
     for meaning, bright in (("red", [True, False]), ("green", [False, True]), ("gone", [True] * 2)):
         assert (seen(sim, "both", meaning)[45, [40, 120]].max(axis=1) > 200).tolist() == bright
+
+
+def test_a_highlighted_ground_leaves_what_stands_on_it(opengl):
+    floor = ac.layer(lambda: ()).using(name="floor")
+    both = ac.overlay(name="both", replaces="floor", legend=COLOURS)(lambda: DRAWINGS["picture"])
+    sim = flat_world(both, floor, ac.layer(lambda: ac.Discs(PLACES, 1, "#0000ff")))
+    assert seen(sim, "both", "red")[45, [10, 40]].tolist() == [[255, 64, 64], [0, 0, 255]]
 
 
 @given(st.floats(0, 1))

@@ -28,9 +28,8 @@ class FilePicker:
             self._enter(self._folder)
             imgui.open_popup("###files")
         imgui.set_next_window_size(ImVec2(560, 400), imgui.Cond_.appearing)
-        imgui.set_next_window_pos(
-            imgui.get_io().display_size * 0.5, imgui.Cond_.appearing, (0.5, 0.5)
-        )
+        imgui.set_next_window_size_constraints(ImVec2(300, 200), imgui.get_io().display_size)
+        imgui.set_next_window_pos(imgui.get_io().display_size * 0.5, pivot=(0.5, 0.5))
         if imgui.begin_popup_modal(f"{question.title if question else ''}###files")[0]:
             chosen = self._browse(question) if question else None
             if chosen or not question:
