@@ -6,6 +6,7 @@ import pytest
 
 import animalcule
 from animalcule import Chronicle
+from animalcule.engine import public
 from animalcule.engine.render.camera import Camera
 from animalcule.engine.render.frame import compose
 
@@ -17,7 +18,10 @@ def load(target, example, seed=11, **settings):
 
 
 def drawn(sim, *overlays):
-    return len(compose(sim, Camera(), (160, 90), overlays).items)
+    """How many drawables there are in view, leaving out pictures that are wholly clear."""
+    items = compose(sim, Camera(), (160, 90), overlays).items
+    plain = [one.pixels for one in items if isinstance(one, animalcule.Picture) and not one.shader]
+    return len(items) - sum(not animalcule.rgba(pixels)[..., 3].any() for pixels in plain)
 
 
 @pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.py")), ids=lambda path: path.stem)
@@ -25,6 +29,8 @@ def test_examples_import_no_private_module(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import | ast.ImportFrom):
             assert "animalcule." not in ast.unparse(node)
+        if isinstance(node, ast.ImportFrom) and node.module == "animalcule":
+            assert {alias.name for alias in node.names} <= {*public.__all__, "systems"}
 
 
 @pytest.mark.parametrize(
