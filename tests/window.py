@@ -177,7 +177,8 @@ def _serve():
     from animalcule.engine.cli.app import main  # noqa: PLC0415
     from animalcule.engine.player.session import Session  # noqa: PLC0415
 
-    answers, sys.stdout = sys.stdout, sys.stderr
+    answers = os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)  # ImGui prints its complaints from C++
     known = {"window": None, "game": None, "frames": 0, "widgets": {}, "Path": Path}
     placed, known["problems"], known["imgui"] = {}, [], imgui
 
@@ -207,8 +208,12 @@ def _serve():
 
     def idle():
         done = threading.Event()
-        known["game"].session.submit(lambda _: done.set())
+        known["game"].session._jobs.put(done)
         return done.wait(1)
+
+    def do(session, job, do=Session._do):
+        """Asking is no job, or it would wake a paused game that a player's click does not."""
+        job.set() if isinstance(job, threading.Event) else do(session, job)
 
     def answer():
         for line in sys.stdin:
@@ -222,7 +227,7 @@ def _serve():
 
     for name in WIDGETS:
         setattr(imgui, name, noting(getattr(imgui, name)))
-    imgui.render, Session.say = render, say
+    imgui.render, Session.say, Session._do = render, say, do
     threading.Thread(target=answer, daemon=True).start()
     main()
 

@@ -83,6 +83,7 @@ def test_everything_works_in_a_paused_game(play, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "share"))
     with play("play", "dots", "--mod", mod) as window:
         window.key("p", "m")
+        window.settle(6)
         window.click_widget("Ask")
         window.settle(6)
         assert "Answered" in window.ask("widgets"), "a panel's request waits for a tick"

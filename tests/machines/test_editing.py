@@ -132,7 +132,6 @@ def test_the_panels_edit_code_follow_a_token_and_pick_up_a_machine(tmp_path):
         window.type("mov m, 9")
         window.click_widget("Apply")
         window.wait_for("sim['cells']['program_length'][6] == 3")
-        window.settle()  # so that nothing but the click can wake the paused world
         window.click_widget("Save blueprint")
         window.click_widget("Cancel")
         window.click_widget("Pick up")
