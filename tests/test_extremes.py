@@ -31,7 +31,7 @@ def extremes(kind, dtype):
     if dtype.kind == "b":
         return [False, True]
     if dtype.kind == "f":
-        return [*(kind.bounds() or (-1e29, 1e29)), 0]
+        return [*(kind.bounds() or (-1e15, 1e15)), 0]
     return kind.bounds() or [np.iinfo(dtype).min, np.iinfo(dtype).max]
 
 

@@ -28,7 +28,9 @@ class Schedule:
         self.is_compiled = False
         self._before_births = [(s.every, b) for s, b in bound if s.phase < Phase.BIRTH]
         self._at_birth = [(s.every, b) for s, b in bound if s.phase is Phase.BIRTH]
-        self._at_death = [(1, b) for s, b in bound if s.phase is Phase.DEATH]
+        # A mod's go first: whatever else they kill must still meet the world's rules for death.
+        mods_first = sorted(bound, key=lambda pair: not pair[0].checked)
+        self._at_death = [(1, b) for s, b in mods_first if s.phase is Phase.DEATH]
         self._after_deaths = [(s.every, b) for s, b in bound if s.phase > Phase.DEATH]
         self._tables = list(layout.store.tables.values())
         self._lotteries = [(t, stream_key(seed, f"births of {t.name}")) for t in self._tables]

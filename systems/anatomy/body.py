@@ -86,11 +86,11 @@ class Catch(Component, link=True):
     """The agent that it holds."""
 
 
-class Intake(Component, shape=Food, within=(-1e15, 1e15)):
+class Intake(Component, shape=Food):
     """The nourishment that it has had from each food."""
 
 
-class Harm(Component, shape=Cause, within=(-1e20, 1e20)):
+class Harm(Component, shape=Cause):
     """The health that it has lately lost to each cause."""
 
 

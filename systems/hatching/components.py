@@ -46,7 +46,7 @@ class LastToucher(Component, link=Bot):
     """The bot that last pushed this cell."""
 
 
-class TouchedAt(Component, within=(-1e15, 1e15)):
+class TouchedAt(Component):
     """When a bot last pushed this cell, in simulated seconds."""
 
 

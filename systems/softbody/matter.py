@@ -12,7 +12,7 @@ LEAST_ENERGY = 50.0
 """A cell with less dies, and a particle with as much becomes a cell."""
 CELL_ENERGY = 100.0
 """What a new cell holds."""
-MOST_ENERGY = 1e18
+MOST_ENERGY = 5e14
 """In the whole world. Any one row may come to hold it all."""
 MOST_SPEED = 1e4
 LONGEST_BOND = 2.6

@@ -5,6 +5,7 @@ import pytest
 from agents.scenes import QUIET, Puppet, stage
 from asking import PHASES, alike_after_a_save, bearing, killing, with_system
 
+from animalcule import Phase
 from animalcule.engine.ecs.validation import validate
 from animalcule.systems.anatomy.body import Born, Cause, Spawned, State
 from animalcule.systems.anatomy.genes import Gene
@@ -27,11 +28,17 @@ def test_a_mod_s_victim_leaves_meat_and_a_corpse_and_is_counted(phase):
     assert np.count_nonzero(sim.field("meat")) == 2
 
 
+def test_so_does_one_that_another_s_death_takes_with_it():
+    sim = with_system("agents", killing("agents", [1], Phase.DEATH, tick=0), **QUIET)
+    crowd(sim, 3)
+    sim["agents"].kill([0])
+    assert (len(sim["agents"]), len(sim["corpses"]), sim.field("deaths").sum()) == (1, 2, 2)
+
+
 def test_a_massacre_from_python_leaves_every_corpse():
     sim = stage()
     sim["agents"].spawn(600, position=(100, 100))
     sim["agents"].kill(slice(None))
-    sim.apply("select", entity=-1)
     assert (len(sim["corpses"]), sim.field("deaths").sum()) == (600, 600)
 
 

@@ -45,7 +45,6 @@ def test_a_massacre_leaves_a_particle_for_each_cell_and_token():
     sim["cells"].spawn(900, position=np.mgrid[1:61:2, 1:61:2].reshape(2, -1).T, energy=60)
     before, count = energy(sim), len(sim["cells"]) + len(sim["tokens"])
     sim["cells"].kill(slice(None))
-    sim.apply("select", entity=-1)
     assert (len(sim["particles"]), len(sim["tokens"])) == (count, 0)
     assert energy(sim) == pytest.approx(before, rel=1e-12)
 

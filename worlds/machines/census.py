@@ -160,7 +160,7 @@ def retire_machines(sim: Simulation) -> None:
     cells, machines, hosts = sim["cells"], sim["machines"], sim["tokens"][Host]
     hosts = hosts[hosts >= 0]
     bodies = cells[Body][hosts]
-    alive = np.isin(machines[Body], bodies)
+    alive = np.isin(machines[Body], bodies[bodies >= 0])
     machines.kill(~alive)
     for row in np.flatnonzero(alive & (machines[Anchor] < 0)):
         machines[Anchor][row] = hosts[bodies == machines[Body][row]][0]
