@@ -132,11 +132,10 @@ def test_a_damaged_agent_file_is_refused_by_name(saved, damage, complaint):
         read_agents(path)
 
 
-def test_impossible_genes_and_wiring_cannot_be_edited_in_or_loaded(tmp_path):
+def test_impossible_genes_and_wiring_cannot_be_edited_in_or_saved(tmp_path):
     sim = stage(agents=2)
     with pytest.raises(InputError, match="kin_range must lie between"):
         sim.apply("edit", entity=0, component="genes", value=-1)
     sim["agents"].run("wiring", 1)["target"][0] = 200
-    sim.save(tmp_path / "bad.world")
     with pytest.raises(InputError, match="outside its brain"):
-        animalcule.load(tmp_path / "bad.world")
+        sim.save(tmp_path / "bad.world")

@@ -185,7 +185,7 @@ def test_a_players_name_stays_text_in_markdown():
 
 def test_a_highlight_rings_a_lineage_and_its_descendants_and_changes_no_state():
     sim = meadow(300)
-    tree, lineage, before = sim.record(Chronicle).lineages, sim["weeds"][Lineage], sim.hash()
+    tree, lineage, twin = sim.record(Chronicle).lineages, sim["weeds"][Lineage], sim.copy()
     chosen = next(b.parent for b in tree.values() if b.alive and b.parent in tree.living - {0})
     rings = sim.world.layers[-1]
     assert not list(sim.call(rings))
@@ -193,6 +193,8 @@ def test_a_highlight_rings_a_lineage_and_its_descendants_and_changes_no_state():
     _, descendants, members = sim.call(rings)
     assert np.array_equal(members.position, sim["weeds"][Position][lineage == chosen])
     assert len(descendants.position) == sum(tree[k].members for k in tree.clade(chosen) - {chosen})
-    assert sim.hash() == before
+    sim.step()
+    twin.step()
+    assert sim.hash() == twin.hash()
     with pytest.raises(InputError, match="no lineage"):
         sim.apply("highlight_lineage", lineage=10**9)

@@ -202,13 +202,15 @@ def test_a_cell_killed_from_outside_leaves_sound_bonds():
 
 def test_sinking_the_dead_leaves_the_same_cells_and_bonds():
     def survivors(sink):
-        cells = tangle(2)["cells"]
-        cells.first_newborn = 140
-        cells.kill([0, 7, 60, 138, 145])
-        if sink:
-            cells.sink_dead()
-            assert np.flatnonzero(cells["dead"]).tolist() == [136, 137, 138, 139, 145]
-        cells.land_deaths()
+        sim = tangle(2)
+        cells = sim["cells"]
+        with sim.in_control():  # as in a tick, where the dead wait
+            cells.first_newborn = 140
+            cells.kill([0, 7, 60, 138, 145])
+            if sink:
+                cells.sink_dead()
+                assert np.flatnonzero(cells["dead"]).tolist() == [136, 137, 138, 139, 145]
+            cells.land_deaths()
         partners = np.where(cells["bonds"] >= 0, cells["id"][cells["bonds"]], -1).tolist()
         return sorted(zip(cells["id"].tolist(), cells["position"].tolist(), partners, strict=True))
 
