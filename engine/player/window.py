@@ -11,6 +11,7 @@ from imgui_bundle import imgui
 from pyglet import display, gl
 
 from ..errors import InputError
+from ..mods.finding import mods_folder
 from ..render.camera import Size
 from ..render.canvas import Canvas
 from ..render.colours import rgba
@@ -187,6 +188,8 @@ class GameWindow(arcade.Window, DropTarget):
         if len(paths) > 1:
             game.say(f"Files open one at a time. This is {path.name}.")
         with self._forgiving(f"Opening {path.name}"):
+            if path.suffix == ".py":
+                raise InputError(f"A mod runs code. If you trust it, put it in {mods_folder()}")
             if question and question.save_as is None:
                 question.then(path)
             else:

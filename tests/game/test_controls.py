@@ -117,6 +117,10 @@ def test_everything_works_in_a_paused_game(play, tmp_path, monkeypatch):
         window.drag((first[0] + 100, first[1] + 8), (300, 100), (20, 2))
         assert is_in_its_area()
         assert window.ask(RULES)[:2] == [8, 51]
+        window.drag((100, 59), (150, 100), (200, 159))
+        window.drag((504, 447), (700, 600), (1270, 715))
+        assert window.ask(RULES) == [108, 151, 844, 501]
+        assert not window.ask("'matplotlib' in __import__('sys').modules"), "no font is lacking yet"
 
         animalcule.load("dots", seed=5, mods=[mod]).save(save := tmp_path / "世界 1.world")
         assert not drop(window, "some words", ["text/plain"])

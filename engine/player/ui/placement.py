@@ -35,5 +35,12 @@ class Placement:
                 self._size = ImVec2(*now[2:]) if now[2:] != self._last[2:] else self._size
                 self._anchor = ImVec2(kept.x / max(spare.x, 1), kept.y / max(spare.y, 1))
             self._last = now
+            # An edge that is being pulled stops at the area's, and the opposite one stays put.
+            pull = imgui.get_mouse_pos() - (first + kept + window.size * 0.5)
+            if not window.collapsed:
+                room -= ImVec2(
+                    kept.x if pull.x > 0 else spare.x - kept.x,
+                    kept.y if pull.y > 0 else spare.y - kept.y,
+                )
         imgui.set_next_window_size_constraints(ImVec2(0, 0), room)
         return imgui.begin(title, True)
