@@ -160,6 +160,7 @@ def sap(flow: Read[Flow]):
 
 MOD = ac.Mod(
     worlds=["physarum"],
+    replace=["walk"],
     setup=[build_maze],
     defaults={"width": 238, "height": 126, "resolution": 1, "colonies": 1, "agents": 2000}
     | {"speed": 1, "sensor_distance": 7, "sensor_angle": 0.8, "turn_angle": 0.3}

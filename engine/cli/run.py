@@ -56,7 +56,7 @@ def run(
         user_path(path) if path else None for path in (save, metrics, chronicle, phylogeny)
     )
     paths = [path for path in (save, metrics, chronicle, phylogeny) if path]
-    _check_names(paths, save)
+    _check_names(paths)
     # A save that is run on in place loses nothing to a later state of itself, however early.
     in_place = save and save.suffix.lower() == ".world" and is_same_file(save, user_path(target))
     resave, inputs = save if in_place else None, Inputs(user_path(target))
@@ -105,15 +105,13 @@ def run(
         raise typer.Exit(INTERRUPTED)
 
 
-def _check_names(outputs: list[Path], save: Path | None) -> None:
+def _check_names(outputs: list[Path]) -> None:
     from ..files.disk import is_same_file
 
     for first, second in itertools.permutations(outputs, 2):
         folders = (folder for folder in second.parents if not folder.is_dir())
         if any(is_same_file(first, other) for other in (second, *folders)):
             raise InputError("two outputs name the same file. Give each its own.")
-    if save and save.suffix.lower() == ".replay":
-        raise InputError(f"{save}: --save writes a .world file. Replays are saved in the game.")
 
 
 def _write_all(jobs: Iterable[tuple["Output", Callable[[Path], None], bool]]) -> None:

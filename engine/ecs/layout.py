@@ -56,17 +56,16 @@ class Layout:
         if not callable(size):
             return size
         routine = plain(size)
+        return routine.function(*(self._size_argument(routine, need) for need in routine.needs))
 
-        def argument(need: Need) -> Any:
-            if need.role is Role.BUNDLE:
-                return need.kind(*map(argument, need.parts))
-            if need.role is Role.PARAMETER:
-                return parameter_value(routine, need.kind, self._params, compiled=False)
-            if need.kind is Space:
-                return self.space
-            raise InputError(f"{routine.name} gives a size, so it takes only parameters and Space.")
-
-        return routine.function(*map(argument, routine.needs))
+    def _size_argument(self, routine: Routine, need: Need) -> Any:
+        if need.role is Role.BUNDLE:
+            return need.kind(*(self._size_argument(routine, part) for part in need.parts))
+        if need.role is Role.PARAMETER:
+            return parameter_value(routine, need.kind, self._params, compiled=False)
+        if need.kind is Space:
+            return self.space
+        raise InputError(f"{routine.name} gives a size, so it takes only parameters and Space.")
 
     def _shape(self, kind: type[Data]) -> tuple[int, ...]:
         shape = self._world.shape_of(kind)

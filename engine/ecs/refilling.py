@@ -90,8 +90,11 @@ def _claim(sim: "Simulation", place: Place, parcel: Parcel, trusting: bool) -> b
         return True
     try:
         _put_back(sim, place, parcel, values)
+        if bounds := kind.bounds():  # they may have been narrowed
+            held = store.values_at(place)
+            held[...] = held.clip(*bounds)
         check_place(sim, place)
-    except (ValueError, IndexError):  # such as values outside a `within` that has been narrowed
+    except (ValueError, IndexError):  # such as plain numbers in what has become a link
         target[...] = 0 if pool else kind.default
         if pool:
             pool.replace(pool.data[:0])

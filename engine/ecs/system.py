@@ -1,5 +1,6 @@
 """`@system`, and the base that it shares with metrics, layers and tools."""
 
+import difflib
 import enum
 import functools
 import logging
@@ -61,6 +62,11 @@ class Routine:
         return read_signature(self.function)
 
     @property
+    def own_parameters(self) -> dict[str, Parameter]:
+        """As the signature declares them."""
+        return {n.kind.name: n.kind for n in flatten(self.needs) if n.role is Role.PARAMETER}
+
+    @property
     def parameters(self) -> list[Parameter]:
         own = (need.kind for need in flatten(self.needs) if need.role is Role.PARAMETER)
         return [
@@ -79,12 +85,11 @@ class Routine:
         if strange := changes.keys() - options:
             raise unknown(f"option of {self.name}", min(strange), options)
         changed = replace(self, **changes)
-        if named := {*changed.renamed, *changed.fixed}:
-            own = {n.kind.name: n.kind for n in flatten(changed.needs) if n.role is Role.PARAMETER}
-            if strange := named - own.keys():
-                raise unknown(f"parameter of {self.name}", min(strange), own)
-            for name, value in changed.fixed.items():
-                own[name].check(value)
+        own = changed.own_parameters if changed.renamed or changed.fixed else {}
+        for name in (*changed.renamed, *changed.fixed):
+            # One table may be given to several systems, so the world judges the other names.
+            if name not in own and difflib.get_close_matches(name, own, cutoff=0.8):
+                raise unknown(f"parameter of {self.name}", name, own)
         return changed
 
 

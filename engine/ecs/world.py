@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, unknown
 from ..naming import label, snake_case
 from ..space.extent import Space
 from .charts import Charts
@@ -182,6 +182,7 @@ class World:
         found: dict[str, Parameter] = {}
         readers: dict[str, set[Effect]] = {}
         sizing = list(self._sizers())
+        self._check_adjustments()
         for routine in (*self.routines, *sizing):
             for parameter in routine.parameters:
                 group = label(snake_case(parameter.group or routine.name))
@@ -204,6 +205,14 @@ class World:
                 default=defaults.get(name, parameter.default),
             )
         return {name: find_parameter(found, name) for name in (*self.main_params, *found)}
+
+    def _check_adjustments(self) -> None:
+        """Each name in `fixed` or `renamed` must be a parameter of some part that was given it."""
+        given = [(part, name) for part in self.routines for name in (*part.fixed, *part.renamed)]
+        fitting = {name for part, name in given if name in part.own_parameters}
+        for part, name in given:
+            if name not in fitting:
+                raise InputError(f"{part.name}: {unknown('parameter', name, part.own_parameters)}")
 
     def _effect_of(self, routine: Routine) -> Effect:
         if routine in self.setup_routines:

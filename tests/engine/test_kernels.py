@@ -50,6 +50,88 @@ def test_the_cache_follows_a_change_in_another_file_and_survives_damage(tmp_path
     assert run(20, cache=tmp_path / "caller.py" / "not a folder") == ["41", "0"]
 
 
+CONSTANTS = """
+import math, sys
+import numba
+import numpy as np
+from animalcule import kernel
+
+second = sys.argv[1] == "second"
+COMPLEX, BYTES = (2j, b"b") if second else (1j, b"a")
+BUILT_IN, UFUNC = (math.ceil, np.ceil) if second else (math.floor, np.floor)
+OPAQUE = numba.vectorize(["f8(f8)"])((lambda x: x + 1) if second else (lambda x: x))
+kernels = [
+    lambda: COMPLEX.imag,
+    lambda: BYTES[0] - 96,
+    lambda: BUILT_IN(1.5),
+    lambda: UFUNC(1.5),
+    lambda: OPAQUE(1.0),
+]
+print(*(int(kernel(function)()) for function in kernels))
+"""
+NAMESAKES = """
+import sys
+from animalcule import kernel
+
+def make(number):
+    @kernel
+    def f(depth):
+        total = 0
+        for k in range(depth):  # enough work that it is not inlined away
+            total += k * k % (depth + 1) + len(str(k))
+        return number + total * (depth < 0)
+
+    @kernel
+    def caller(depth):
+        return f(depth)
+
+    return caller
+
+callers = [make(int(number)) for number in sys.argv[1:]]
+print(*(caller(3) for caller in callers))
+"""
+SPEED = 1
+
+
+def test_every_kind_of_constant_and_numbas_settings_are_in_the_key(tmp_path):
+    (script := tmp_path / "constants.py").write_text(CONSTANTS)
+    cache = {"ANIMALCULE_CACHE": str(tmp_path / "cache")}
+    assert python(script, "first", **cache) == ["1"] * 5
+    assert python(script, "second", **cache) == ["2"] * 5
+    cached = len(list(tmp_path.rglob("*.kernel")))
+    python(script, "second", NUMBA_OPT="1", **cache)
+    assert (cached, len(list(tmp_path.rglob("*.kernel")))) == (8, 12)
+
+
+def test_kernels_of_one_name_from_two_processes_keep_apart(tmp_path):
+    (script := tmp_path / "namesakes.py").write_text(NAMESAKES)
+    cache = {"ANIMALCULE_CACHE": str(tmp_path / "cache")}
+    assert [python(script, *numbers, **cache) for numbers in ("1", "2", "12")][-1] == ["1", "2"]
+
+
+def scaled(x):
+    return x * SPEED
+
+
+def test_loading_afresh_sees_a_changed_global(monkeypatch):
+    class Total(animalcule.Field, shape=1):
+        pass
+
+    @animalcule.system(animalcule.Phase.LIVE)
+    def add(total: animalcule.Write[Total]):
+        total[0] += scaled(10)
+
+    tables = {"dots": animalcule.Population([])}
+    world = animalcule.World(
+        name="w", space=animalcule.Space(1, 1), tables=tables, setup=[], systems=[add]
+    )
+    for speed in (1, 2):
+        monkeypatch.setitem(globals(), "SPEED", speed)
+        sim = animalcule.load(world)
+        sim.step()
+        assert sim[Total][0] == 10 * speed
+
+
 def test_a_kernel_that_counts_no_references_may_not_return_an_array():
     same = compiled(lambda values: values, allocates=False, inline=False, fastmath=False)
     with pytest.raises(numba.TypingError, match="allocates=True"):

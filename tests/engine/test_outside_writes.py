@@ -294,6 +294,8 @@ def test_a_declaration_works_or_says_what_happened(caplog):
     for mistake in ({"fixed": {"sped": 0}}, {"renamed": {"sped": "pace"}}):
         with pytest.raises(InputError, match="Did you mean 'speed'"):
             walk.using(**mistake)
+    with pytest.raises(InputError, match="walk: unknown parameter 'gait'"):
+        dots(walk.using(fixed={"gait": 0}), components=[ac.Heading])
     with pytest.raises(InputError, match="every is a whole number"):
         walk.using(every=0)
     with pytest.raises(InputError, match="each of the 10 rows of grazers once"):

@@ -11,6 +11,7 @@ from promises.surface import surface
 
 import animalcule
 from animalcule.engine.ecs import snapshot
+from animalcule.engine.ecs.hashing import state_hash
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.lab.plan import read_plan
 from animalcule.engine.mods.finding import remember_switch, wanted_mods
@@ -53,7 +54,7 @@ def test_an_old_save_opens_whole_and_lives_on(path, caplog):
     manifest, held = manifest_of(path), json.loads(path.with_suffix(".json").read_text())
     sim = animalcule.load(path)
     assert not caplog.records
-    assert snapshot.state_hash(sim, {*manifest["arrays"], *manifest["params"]}) == held["hash"]
+    assert state_hash(sim, {*manifest["arrays"], *manifest["params"]}) == held["hash"]
     assert sim.params.items() >= manifest["params"].items()
     metrics = {name: sim.metrics()[name] for name in held["metrics"]}
     assert metrics == pytest.approx(held["metrics"], rel=1e-4, nan_ok=True)
