@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...engine.public import Component, Pool, Write, WritePool, kernel
-from ..lattice.bodies import Bodies, try_step, try_turn
+from ..lattice.bodies import Bodies, count_eyes, try_step, try_turn
 from ..lattice.grid import Square, is_inside
 from ..sensing.grid_sight import Sighting
 
@@ -94,13 +94,13 @@ def walk(
     rotation: bool,
     food_blocks: bool,
 ) -> None:
-    """`nearest` is what `eye` saw, and is off the grid if none saw anything. `bits` are random."""
+    """`nearest` is what the cell `eye` saw, and is off the grid if none saw anything. `bits` are random."""
     seen, reaction = -1, Reaction.IGNORE.value
     if is_inside(bodies.squares, nearest.x, nearest.y):
         seen = bodies.squares[nearest.y, nearest.x] + 0
         reaction = walkers.reactions[i, seen] + 0
     if walkers.decisions.length(i) or reaction > Reaction.CHASE:
-        reaction = _decide(walkers, i, eye, seen, reaction)
+        reaction = _decide(bodies, walkers, i, eye, seen, reaction)
         _obey(bodies, walkers, i, reaction, nearest.direction, bits, rotation, food_blocks)
         return
     walkers.steps[i] += 1
@@ -118,14 +118,22 @@ def walk(
 
 
 @kernel
-def _decide(walkers: Walkers, i: int, eye: int, seen: int, first_reaction: int) -> int:
+def _decide(
+    bodies: Bodies, walkers: Walkers, i: int, cell: int, seen: int, first_reaction: int
+) -> int:
     """Step the state machine. Seeing nothing at all puts it back in its first state."""
     states, tables = walkers.states[i] + 0, walkers.decisions.length(i)
     if seen < 0 or not tables:
         walkers.state[i] = 0
         return first_reaction
-    own_tables = walkers.independent_eyes[i] and (eye + 1) * states <= tables
-    table = (eye * states if own_tables else 0) + min(walkers.state[i], states - 1)
+    eye = (
+        count_eyes(bodies.cells.data, (bodies.cells.start(i), cell))
+        if walkers.independent_eyes[i]
+        else 0
+    )
+    table = (eye * states if (eye + 1) * states <= tables else 0) + min(
+        walkers.state[i], states - 1
+    )
     at = walkers.decisions.start(i) + table
     walkers.state[i] = walkers.decisions.data[at, seen, NEXT_STATE]
     return walkers.decisions.data[at, seen, REACTION] + 0 if table else first_reaction

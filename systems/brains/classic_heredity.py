@@ -4,7 +4,7 @@ A state machine is changed in place. Where its pool has no room to grow, it stay
 """
 
 from ...engine.public import Array, Random, kernel
-from ..lattice.bodies import FACING, KIND, Bodies, X, Y, span_of
+from ..lattice.bodies import FACING, KIND, Bodies, X, Y, count_eyes, span_of
 from ..lattice.grid import Square
 from .classic import MOST_STEPS, NEXT_STATE, REACTION, Reaction, Walkers
 
@@ -72,14 +72,6 @@ def _next_eye(cells: Array, k: int, stop: int) -> int:
 
 
 @kernel
-def count_eyes(cells: Array, size: int) -> int:
-    eyes = 0
-    for k in range(size):
-        eyes += cells[k, KIND] == Square.EYE
-    return eyes
-
-
-@kernel
 def follow_eyes(
     bodies: Bodies, walkers: Walkers, i: int, before: int, cells: Array, size: int
 ) -> None:
@@ -96,7 +88,7 @@ def follow_eyes(
             _copy_tables(walkers, i, eye * states, kept * states, states)
             now, kept = _next_eye(cells, now + 1, size), kept + 1
         was = _next_eye(old, was + 1, stop)
-    _cover_eyes(walkers, i, kept, count_eyes(cells, size))
+    _cover_eyes(walkers, i, kept, count_eyes(cells, (0, size)))
     _read_first_table(walkers, i)
 
 

@@ -175,6 +175,14 @@ def has_kind(cells: Array, span: tuple[int, int], kind: Square) -> bool:
 
 
 @kernel
+def count_eyes(cells: Array, span: tuple[int, int]) -> int:
+    eyes = 0
+    for k in range(span[0], span[1]):
+        eyes += cells[k, KIND] == Square.EYE
+    return eyes
+
+
+@kernel
 def habit_of(cells: Array, span: tuple[int, int], neural: bool) -> int:
     if neural:
         return Habit.THINKER.value if has_kind(cells, span, Square.EYE) else Habit.ROOTED.value

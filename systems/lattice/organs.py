@@ -109,16 +109,29 @@ def strike(
             there = bodies.squares[at_y, at_x]
             soft = there >= Square.MOUTH and there != Square.ARMOR
             if soft and bodies.owners[at_y, at_x] != bodies.ids[i]:
-                victim = row_with_id(bodies.ids, population, bodies.owners[at_y, at_x])
-                if victim >= 0 and not (
-                    life.spare_kin and vitals.lineage[victim] == vitals.lineage[i]
-                ):
-                    _harm(bodies, vitals, victim, i, life.one_touch_kill)
-                    if life.one_touch_kill and there == Square.KILLER:
-                        _harm(bodies, vitals, i, victim, life.one_touch_kill)
+                _hit(bodies, vitals, i, at_x, at_y, population, life.one_touch_kill, life.spare_kin)
 
 
 @kernel
+def _hit(
+    bodies: Bodies,
+    vitals: Vitals,
+    killer: int,
+    x: int,
+    y: int,
+    population: int,
+    fatal: bool,
+    spare_kin: bool,
+) -> None:
+    victim = row_with_id(bodies.ids, population, bodies.owners[y, x])
+    if victim >= 0 and not (spare_kin and vitals.lineage[victim] == vitals.lineage[killer]):
+        hits_back = fatal and bodies.squares[y, x] == Square.KILLER
+        _harm(bodies, vitals, victim, killer, fatal)
+        if hits_back:
+            _harm(bodies, vitals, killer, victim, fatal)
+
+
+@kernel(inline=True)
 def _harm(bodies: Bodies, vitals: Vitals, victim: int, killer: int, fatal: bool) -> None:
     vitals.damage[victim] += 1
     if (fatal or vitals.damage[victim] >= bodies.cells.length(victim)) and not bodies.dead[victim]:

@@ -83,23 +83,29 @@ def centre(bodies: Bodies, position: Array, i: int) -> None:
 @kernel
 def locate(bodies: Bodies, position: Array, first_newborn: int, population: int) -> None:
     """Positions follow origins, and keep their place in the square so that small pushes add up."""
+    origins, places = bodies.origin.flat, position.flat
+    for k in range(2 * first_newborn):  # x and y alike, so that it vectorises
+        part = places[k] - np.float32(np.int32(places[k]))
+        places[k] = np.float32(origins[k]) + min(part, _FAR_SIDE)
+    (rows, columns), signs = bodies.squares.shape, 0
     for i in range(first_newborn):
-        x, y = _nearest_square(bodies, bodies.origin[i, 0], bodies.origin[i, 1])
-        across = position[i, 0] - np.float32(np.int32(position[i, 0]))
-        down = position[i, 1] - np.float32(np.int32(position[i, 1]))
-        position[i, 0] = np.float32(x) + min(across, _FAR_SIDE)
-        position[i, 1] = np.float32(y) + min(down, _FAR_SIDE)
-    for i in range(first_newborn, population):
-        centre(bodies, position, i)
+        x, y = bodies.origin[i, 0], bodies.origin[i, 1]
+        signs |= x | y | (columns - 1 - x) | (rows - 1 - y)
+    for i in range(0 if signs < 0 else first_newborn, population):
+        if i >= first_newborn or is_displaced(bodies, position, i):
+            centre(bodies, position, i)
 
 
 @kernel
 def is_settled(bodies: Bodies, register: Register, population: int) -> bool:
-    displaced = False
-    for i in range(population):
-        displaced |= is_displaced(bodies, register.position, i)
+    origins, places, differ = bodies.origin.flat, register.position.flat, False
+    for k in range(2 * population):
+        differ |= np.int32(places[k]) != origins[k]
+    for i in range(population if differ else 0):  # an origin may also lie off the grid
+        if is_displaced(bodies, register.position, i):
+            return False
     roll = call_roll(bodies.ids, bodies.dead, population)
-    return not (displaced or register.unsettled[0] or register.roll[0] != roll)
+    return not register.unsettled[0] and register.roll[0] == roll
 
 
 @kernel

@@ -152,12 +152,11 @@ def _work_cells(
     sight: Sight,
     random: Random,
 ) -> tuple[Sighting, int]:
-    """A thinker's eyes report to its senses. A walker's return the nearest thing, and the eye."""
+    """A thinker's eyes report to its senses. A walker's return the nearest thing, and which cell."""
     own, habit, pose, cells = bodies.ids[i], bodies.habit[i], pose_of(bodies, i), bodies.cells.data
     share = 1.0 if habit == Habit.ROOTED else life.sighted_production
     fertility = int(life.food_production * share * (2.0**32 / 100))
     nearest, keenest, eyes = Sighting(-1, -1, sight.look_range + 1, 0), 0, 0
-    most_eyes = REPORTING_EYES if habit == Habit.THINKER else bodies.cells.length(i)
     start, stop = span_of(bodies, i)
     for k in range(start, stop):
         x, y = square_of(cells, k, pose)
@@ -174,16 +173,16 @@ def _work_cells(
             strike(bodies, vitals, i, x, y, population, life)
             if bodies.dead[i]:
                 break
-        elif kind == Square.EYE and habit != Habit.ROOTED and eyes < most_eyes:
+        elif kind == Square.EYE and habit != Habit.ROOTED and eyes < REPORTING_EYES:
             direction = (pose.rotation + cells[k, FACING]) & 3
             seen = cast_ray(bodies.squares, bodies.owners, x, y, direction, own, sight)
             if habit == Habit.THINKER:
                 report(bodies, senses, i, eyes, seen, sight)
+                eyes += 1
             elif (
                 seen.distance < nearest.distance
                 and is_inside(bodies.owners, seen.x, seen.y)
                 and bodies.owners[seen.y, seen.x] != own
             ):
-                nearest, keenest = seen, eyes
-            eyes += 1
+                nearest, keenest = seen, k
     return nearest, keenest

@@ -16,7 +16,6 @@ from ...engine.public import (
 )
 from ..brains.classic import INSTINCTS, Walkers
 from ..brains.classic_heredity import (
-    count_eyes,
     follow_eyes,
     mutate_decisions,
     mutate_range,
@@ -32,6 +31,7 @@ from ..lattice.bodies import (
     Enrolled,
     Habit,
     Pose,
+    count_eyes,
     fits,
     habit_of,
     has_kind,
@@ -193,7 +193,7 @@ def bear(
         open_first_eye(walkers, child, own)
     if embryo.new_habits and bodies.habit[child] == Habit.WALKER:
         mutate_range(walkers, child, own)
-        eyes = count_eyes(cells, draft.size)
+        eyes = count_eyes(cells, (0, draft.size))
         if eyes and has_states:
             eyes_evolve = odds.evolve_independent_eyes
             mutate_decisions(walkers, child, eyes, eyes_evolve, life.rotation, dice.fork(0, 8))

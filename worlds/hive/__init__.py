@@ -47,12 +47,11 @@ from ...systems.replication.seeding import Coupling, Mutability
 from . import look, tools
 from .arrivals import settle_births, settle_deaths
 from .culture_view import culture
-from .epochs import begin_again
 from .experiments import EXPERIMENTS
 from .importer import import_file
 from .metrics import METRICS, status
 from .narration import CENSUS_EVERY, tell_of_bodies, tell_of_minds
-from .setup import await_room, begin_life, grid
+from .setup import begin_again, begin_life, grid
 from .soundness import check
 
 
@@ -93,7 +92,7 @@ WORLD: World = with_chronicle(
         tables={"organisms": Population([*_BODY, *_HERITAGE, *_NEURAL_MIND, *_CLASSIC_MIND])},
         setup=[begin_life],
         systems=[
-            *(await_room, listen, take_turns, speak, drop_food, settle_births, settle_deaths),
+            *(listen, take_turns, speak, drop_food, settle_births, settle_deaths),
             *(tell_of_bodies, tell_of_minds, begin_again),
         ],
         check=check,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...engine.public import (
+    Array,
     Chronicle,
     Dead,
     Id,
@@ -33,20 +34,30 @@ def settle_bodies(bodies: Bodies, register: Register, weights: WritePool[Weights
 
 @system(Phase.BIRTH)
 def settle_births(
+    sim: Simulation, ids: Read[Id], enrolled: Read[Enrolled], unsettled: Read[Unsettled]
+) -> None:
+    """Those that a mod, a tool or Python added or moved go through the world's rules."""
+    if unsettled[0] or (len(ids) and ids[-1] != enrolled[-1]):
+        _catch_up(sim, unsettled)
+
+
+@system(Phase.DEATH)
+def settle_deaths(
     sim: Simulation, ids: Read[Id], dead: Read[Dead], roll: Read[Roll], unsettled: Read[Unsettled]
 ) -> None:
-    """Put those that a mod, a tool or Python added, moved or killed through the world's rules."""
+    """Those that a mod, a tool or Python killed become food, once their children are born."""
     if unsettled[0] or roll[0] != call_roll(ids, dead, len(ids)):
+        _catch_up(sim, unsettled)
+
+
+def _catch_up(sim: Simulation, unsettled: Array) -> None:
+    sim.call(settle_bodies)
+    if unsettled[0]:
+        _embody_founders(sim)
         sim.call(settle_bodies)
-        if unsettled[0]:
-            _embody_founders(sim)
-            sim.call(settle_bodies)
-        if unsettled[0]:
-            sim.call(deliver)
-            sim.call(settle_bodies)
-
-
-settle_deaths = settle_births.using(name="settle_deaths", phase=Phase.DEATH)
+    if unsettled[0]:
+        sim.call(deliver)
+        sim.call(settle_bodies)
 
 
 def ancestor(sim: Simulation) -> Creature:

@@ -1,10 +1,10 @@
 """An extinction ends an epoch, and life begins again."""
 
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 
-from ...engine.public import Array, Field, Param, Phase, Record, Simulation, Write, system
+from ...engine.public import Array, Field, Record, Simulation
 from ...systems.lattice.grid import Square, Squares
 from ...systems.life import Born, Killed, TopGeneration
 
@@ -50,19 +50,3 @@ class Ruins(Record):
             raise ValueError("its totals from earlier epochs are damaged")
         self.births, self.kills, self.max_generation = totals
         self._walls, self._just_fallen = None, False
-
-
-@system(Phase.RECORD)
-def begin_again(
-    sim: Simulation,
-    inhabited: Write[Inhabited],
-    ruins: Ruins,
-    restart_when_extinct: Annotated[bool, Param(help="a new epoch follows the last death")] = True,
-    keep_walls: Annotated[bool, Param(help="walls outlast an extinction")] = True,
-) -> None:
-    """When the last organism has died, start a new epoch."""
-    if len(sim["organisms"]):
-        inhabited[0] = True
-    elif inhabited[0] and restart_when_extinct:
-        ruins.fall(sim, keep_walls)
-        sim.restart()

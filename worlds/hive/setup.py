@@ -111,14 +111,24 @@ def _fill_gaps(sim: Simulation, rng: np.random.Generator, start: Beginning) -> N
         sim["organisms"].land_deaths()
 
 
-@system(Phase.PREPARE)
-def await_room(sim: Simulation, walled_in: Write[WalledIn]) -> None:
-    """Founders that had no room try again whenever the walls change."""
-    if walled_in[0] >= 0:
-        table, walls = sim["organisms"], np.count_nonzero(sim[Squares] == Square.WALL)
-        if walls != walled_in[0] and not len(table):
-            sim.call(_fill_gaps)
-        walled_in[0] = -1 if len(table) else walls
+@system(Phase.RECORD)
+def begin_again(
+    sim: Simulation,
+    inhabited: Write[Inhabited],
+    walled_in: Write[WalledIn],
+    ruins: Ruins,
+    restart_when_extinct: Annotated[bool, Param(help="a new epoch follows the last death")] = True,
+    keep_walls: Annotated[bool, Param(help="walls outlast an extinction")] = True,
+) -> None:
+    """When the last organism has died, start a new epoch. With no room, wait for walls to go."""
+    if len(sim["organisms"]):
+        inhabited[0], walled_in[0] = True, -1
+    elif inhabited[0] and restart_when_extinct:
+        ruins.fall(sim, keep_walls)
+        sim.restart()
+    elif -1 < walled_in[0] != (walls := np.count_nonzero(sim[Squares] == Square.WALL)):
+        sim.call(_fill_gaps)
+        walled_in[0] = -1 if len(sim["organisms"]) else walls
 
 
 def _walls(rng: np.random.Generator, shape: tuple[int, ...], start: Beginning) -> Array:
