@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from .simulation import Simulation
 
 _LARGEST = 1e15
-"""In Animalcule's own state, so that a sum of squares still fits in a float32."""
+"""In our own state that has no `within`, so that a sum of squares still fits in a float32."""
 
 
 def validate(sim: "Simulation") -> None:
@@ -75,7 +75,7 @@ def _check_values(kind: type[Data], values: Array, rows: tuple[int, int] | None)
             largest = float(max(part.max(), -part.min()))
             if not math.isfinite(largest):
                 raise ValueError(f"{kind.name} holds NaN or infinity")
-            if own and largest > _LARGEST:
+            if own and kind.within is None and largest > _LARGEST:
                 raise ValueError(f"{kind.name} holds {largest:.3g}, and the limit is {_LARGEST:g}")
         elif part.dtype.kind == "c" and not np.isfinite(part).all():
             raise ValueError(f"{kind.name} holds NaN or infinity")

@@ -94,7 +94,7 @@ def walk(
     rotation: bool,
     food_blocks: bool,
 ) -> None:
-    """`nearest` is what the cell `eye` saw, and is off the grid if none saw anything. `bits` are random."""
+    """The cell `eye` saw `nearest`, which is off the grid if none saw anything."""
     seen, reaction = -1, Reaction.IGNORE.value
     if is_inside(bodies.squares, nearest.x, nearest.y):
         seen = bodies.squares[nearest.y, nearest.x] + 0

@@ -49,6 +49,7 @@ class Move(enum.IntEnum):
 
 SENSES, MOVES, REPORTING_EYES = len(Sense), len(Move), 4
 LEAST_GAIN, MOST_GAIN = 0.2, 3.0
+MOST_WEIGHT = float(np.finfo(np.float32).max)
 LOOKS = np.array([0, 1, -0.3, -0.2, 0.4, -1, -0.15, -0.1, -0.1], np.float32)
 """How each `Square` looks to an eye."""
 OWN_BODY = np.float32(-0.25)
@@ -63,7 +64,7 @@ def _channels(brain_size: BrainSize) -> int:
     return brain_size
 
 
-class Weights(Pool, inherit=True):
+class Weights(Pool, within=(-MOST_WEIGHT, MOST_WEIGHT), inherit=True):
     """Its neural brain. A classic organism has none."""
 
 

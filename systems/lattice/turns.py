@@ -152,7 +152,7 @@ def _work_cells(
     sight: Sight,
     random: Random,
 ) -> tuple[Sighting, int]:
-    """A thinker's eyes report to its senses. A walker's return the nearest thing, and which cell."""
+    """A thinker's eyes report to its senses. A walker's give the nearest thing, and the eye."""
     own, habit, pose, cells = bodies.ids[i], bodies.habit[i], pose_of(bodies, i), bodies.cells.data
     share = 1.0 if habit == Habit.ROOTED else life.sighted_production
     fertility = int(life.food_production * share * (2.0**32 / 100))

@@ -1,5 +1,6 @@
 """Whoever asks for a birth, a death or a move, the hive's own rules carry it out."""
 
+import contextlib
 from dataclasses import replace
 
 import numpy as np
@@ -9,7 +10,7 @@ from hypothesis import strategies as st
 from terrarium import assert_grid_agrees, creature, empty, put, value
 
 import animalcule
-from animalcule import Births, Chronicle, Dead, Phase, Position, Write, system
+from animalcule import Births, Chronicle, Dead, InputError, Phase, Position, Write, system
 from animalcule.engine.ecs.validation import validate
 from animalcule.systems.lattice.grid import Square
 from animalcule.worlds.hive import WORLD
@@ -163,17 +164,15 @@ def test_any_write_is_refused_or_does_no_harm(data):
     sim = animalcule.load("hive", 1, rules, threads=1)
     sim.step(10)
     table, rng = sim["organisms"], np.random.default_rng(data.draw(st.integers(0, 999)))
-    arrays = [table[name] for name in table] + [pool.used for pool in table.pools.values()]
-    for values in [*arrays, *sim.layout.store.fields.values()]:
+    arrays = [table[name] for name in table] + [table.run(pool, 0) for pool in table.pools]
+    for values in [*arrays, *(sim[kind] for kind in sim.layout.store.fields)]:
         if values.size and values.dtype.kind in "iub":
-            before, place = values.copy(), tuple(rng.integers(values.shape))
+            place = tuple(rng.integers(values.shape))
             values[place] = np.array(rng.choice([0, 1, 2, 3, 8, 30, 255, -1, 10**9])).astype(
                 values.dtype
             )
-            try:
-                validate(sim)
-            except ValueError:
-                values[...] = before
+            with contextlib.suppress(InputError):
+                sim.hash()
     sim.step(30)
     validate(sim)
     assert_grid_agrees(sim)

@@ -95,18 +95,18 @@ def test_both_limits_of_a_parameter_are_safe(name):
 
 
 @pytest.mark.parametrize("damage", ["origin", "kind", "brain"])
-def test_a_damaged_save_is_refused(damage, tmp_path):
+def test_a_damaging_write_is_refused_and_undone(damage, tmp_path):
     sim = animalcule.load("hive", 1, SMALL)
-    table = sim["organisms"]
+    table, sound = sim["organisms"], sim.hash()
     if damage == "origin":
         table["origin"][0] = 500
     elif damage == "kind":
         table.run("body", 0)[0, 2] = 99
     else:
         table["weights"][0, 1] = 7
-    sim.save(tmp_path / "bad.world")
     with pytest.raises(InputError, match=r"a body has|needs 608 weights"):
-        animalcule.load(tmp_path / "bad.world")
+        sim.save(tmp_path / "bad.world")
+    assert sim.hash() == sound
 
 
 def test_thinkers_evolve_from_the_blind_ancestor_and_the_chronicle_tells_of_it():

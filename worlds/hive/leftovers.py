@@ -7,11 +7,10 @@ import numpy as np
 
 from ...engine.chronicle.names import one_line
 from ...engine.chronicle.phylogeny import LONGEST_NAME
-from ...systems.brains.recurrent import MOVES, SENSES
+from ...systems.brains.recurrent import MOST_WEIGHT, MOVES, SENSES
 from ...systems.lattice.grid import Square
 from .creature import Creature
 from .loose_json import number, shown
-from .organism_files import MOST_WEIGHT
 from .world_files import COUNTERS
 
 Known = Mapping[str, "Known | None"]

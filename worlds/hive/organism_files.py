@@ -8,7 +8,7 @@ from ...engine.chronicle.names import one_line
 from ...engine.chronicle.phylogeny import LONGEST_NAME
 from ...engine.public import Array, InputError
 from ...systems.brains.classic import INSTINCTS, MOST_STATES, MOST_STEPS, Reaction
-from ...systems.brains.recurrent import LEAST_GAIN, MOST_GAIN, MOVES, SENSES, Network
+from ...systems.brains.recurrent import LEAST_GAIN, MOST_GAIN, MOST_WEIGHT, MOVES, SENSES, Network
 from ...systems.lattice.bodies import MOST_OFFSET
 from ...systems.lattice.grid import Square
 from ...systems.replication.seeding import LEAST_COUPLING, MOST_COUPLING, MOST_MUTABILITY
@@ -18,7 +18,6 @@ from .loose_json import clamped, number, shaped, shown, truth, whole
 _CELL_KINDS = {kind.name.lower(): kind for kind in Square if kind >= Square.MOUTH}
 _SEEN = [kind.name.lower() for kind in Square]
 _MOST_TABLES = 100_000
-MOST_WEIGHT = 1e14
 
 
 def read_creature(data: object, where: str) -> Creature:

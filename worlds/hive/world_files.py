@@ -13,7 +13,7 @@ from .loose_json import clamped, shaped, whole
 from .organism_files import read_creature
 
 MOST_SIDE = 4096
-_LARGE = 1e14
+_LARGE = 1e15
 COUNTERS = {
     "lifetime": ("age", _LARGE),
     "food_collected": ("stored", _LARGE),
