@@ -145,6 +145,8 @@ def test_a_game_with_every_tool_rewinds_and_replays_exactly(name, tmp_path):
     for tick in (ticks[1], ticks[-2], ticks[len(ticks) // 2], 0):
         stage.history.go_to(tick)
         assert sim.hash() == hashes[tick]
+    stage.step()
+    assert (stage.redo(), sim.hash()) == (True, end)
     replayed = animalcule.load(tmp_path / "game.replay")
     replayed.step(replayed.script.end)
     assert (replayed.hash(), replayed.script.diverged_at) == (end, None)

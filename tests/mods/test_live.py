@@ -237,8 +237,9 @@ def test_a_mod_that_goes_and_comes_back_finds_its_state(write, how):
         assert agents["mood"].tolist() == [moods[entity] for entity in agents["id"]]
 
 
-def test_playing_on_without_a_failed_mod_keeps_its_state_for_the_mended_one(write):
-    with Playing(write(counter(FAILS_AT_FOUR))) as game:
+@pytest.mark.parametrize("body", [FAILS_AT_FOUR, "count[0] += by if count[0] < 3 else np.nan"])
+def test_playing_on_without_a_failed_mod_keeps_its_state_for_the_mended_one(write, body):
+    with Playing(write(counter(body))) as game:
         game.session.paused = False
         game.hears("Paused")
         game.do(lambda stage: stage.step())
