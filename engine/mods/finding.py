@@ -63,8 +63,12 @@ def installed_mods() -> dict[str, Source]:
             found[entry.name] = Source(entry.name, Path(spec.origin), True, spec.parent or "")
         else:
             _log.warning("mod %s is installed, but its module %s is not.", entry.name, entry.module)
+    return found | folder_mods()
+
+
+def folder_mods() -> dict[str, Source]:
     files = sorted(mods_folder().glob("[!._]*.py"))
-    return found | {path.stem: Source(path.stem, path, True) for path in files}
+    return {path.stem: Source(path.stem, path, True) for path in files}
 
 
 def unknown_world(name: str, refusal: InputError) -> InputError:

@@ -7,7 +7,7 @@ from functools import partial
 
 import watchfiles
 
-from ..mods.finding import mods_folder
+from ..mods.finding import folder_mods, mods_folder
 from .mod_slots import ModSlots
 
 
@@ -47,6 +47,6 @@ class ModWatcher:
         for polling in (None, True):  # the system may have no watches to spare
             with contextlib.suppress(OSError, RuntimeError):
                 for changes in watch(force_polling=polling):
-                    if changes or self._slots.edited():
+                    if changes or self._slots.edited() or folder_mods().keys() - self._slots.all:
                         self._on_change()
                 return

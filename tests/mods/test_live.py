@@ -4,6 +4,7 @@ import threading
 import time
 
 import pytest
+import watchfiles
 from numba.core import event
 from window import Window, missing_programs
 
@@ -274,7 +275,12 @@ def test_a_world_from_a_mod_reloads_and_pauses_at_a_mistake(write):
         game.hears("This world comes from mine")
 
 
-def test_a_file_dropped_into_the_mods_folder_joins(write, home):
+@pytest.mark.parametrize("noticed", [True, False])
+def test_a_file_dropped_into_the_mods_folder_joins(write, home, monkeypatch, noticed):
+    if not noticed:  # as when it lands just before the watch begins
+        deaf = {"watch_filter": lambda *_: False, "rust_timeout": 50}
+        watch = watchfiles.watch
+        monkeypatch.setattr(watchfiles, "watch", lambda *at, **how: watch(*at, **how | deaf))
     (home / "config/mods").mkdir(parents=True)
     with Playing() as game:
         write(counter(), folder=home / "config/mods")
