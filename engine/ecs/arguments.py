@@ -187,7 +187,7 @@ class Arguments:
         services: dict[Any, Supplier] = {
             Host: lambda sim, _: sim,
             Space: lambda sim, _: sim.space,
-            Clock: lambda sim, _: Clock(sim.tick, sim.age, dt),
+            Clock: lambda sim, _: tuple.__new__(Clock, (sim.tick, sim.tick - sim.started, dt)),
             Random: lambda sim, own: dice(own._key(sim)),
             np.random.Generator: lambda sim, own: np.random.default_rng(own._key(sim)),
             Player: lambda sim, own: own._player(sim),

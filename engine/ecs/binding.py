@@ -52,6 +52,8 @@ class Binding:
             isinstance(routine, Tool | Action) or (routine.checked and not self._guarded)
         )
 
+        self._is_simple = not (self._hosted or self._filled or self._guarded)
+
         self._call: Callable[..., Any] | None = None
         compiled = isinstance(routine, System) and routine.is_compiled
         if not compiled or JIT_IS_OFF:
@@ -74,6 +76,8 @@ class Binding:
         arguments.given = given
         if self._on_loan:
             result = self._call_on_loan(sim, keywords)
+        elif self._is_simple and self._call:
+            result = self._call(*arguments.gather(sim), **keywords)
         else:
             result = self._invoke(sim, keywords)
             if self._guarded:

@@ -99,28 +99,28 @@ class EventLog:
     def __init__(self) -> None:
         self.totals: dict[str, int] = {}
         self.splashes: deque[tuple[int, type[Event], Array]] = deque(maxlen=_SPLASHES_KEPT)
-        self._current: dict[str, Array] = {}
+        self.current: dict[str, Array] = {}
 
     def copy(self) -> "EventLog":
         twin = EventLog()
         twin.totals, twin.splashes = dict(self.totals), self.splashes.copy()
-        twin._current = dict(self._current)
+        twin.current = dict(self.current)
         return twin
 
     def post(self, kind: type[Event], events: Array, tick: int) -> None:
-        earlier = self._current.get(kind.name)
+        earlier = self.current.get(kind.name)
         heard = events if earlier is None else _joined(earlier, events)
-        self._current[kind.name] = heard
+        self.current[kind.name] = heard
         self.totals[kind.name] = self.totals.get(kind.name, 0) + len(events)
         if kind.splash:
             self.splashes.append((tick, kind, events[:_SPLASHES_KEPT]))
 
     def this_tick(self, kind: type[Event]) -> Array:
-        return self._current.get(kind.name, _NO_EVENTS)
+        return self.current.get(kind.name, _NO_EVENTS)
 
     def unheard(self) -> dict[str, list[Any]]:
         """Events from set-up or commands, which the next tick's systems have yet to see."""
-        return {name: events.tolist() for name, events in self._current.items()}
+        return {name: events.tolist() for name, events in self.current.items()}
 
     def end_tick(self) -> None:
-        self._current.clear()
+        self.current.clear()

@@ -69,4 +69,4 @@ def tick_key(stream: int, tick: int) -> int:
 
 
 def dice(key: int) -> Random:
-    return Random(key & 0xFFFFFFFF, key >> 32)
+    return tuple.__new__(Random, (key & 0xFFFFFFFF, key >> 32))  # quicker than Random(...)

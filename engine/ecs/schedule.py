@@ -13,8 +13,8 @@ from .world import World
 if TYPE_CHECKING:
     from .simulation import Simulation
 
-_Stretch = list[tuple[int, Binding]]
-"""Each with how often it runs."""
+_Stretch = list[tuple[int, str | None, Binding]]
+"""Each with how often it runs, and the event that it waits for."""
 
 
 class Schedule:
@@ -26,12 +26,15 @@ class Schedule:
         ]
         self.bindings = [binding for _, binding in bound]
         self.is_compiled = False
-        self._before_births = [(s.every, b) for s, b in bound if s.phase < Phase.BIRTH]
-        self._at_birth = [(s.every, b) for s, b in bound if s.phase is Phase.BIRTH]
-        # A mod's go first: whatever else they kill must still meet the world's rules for death.
-        mods_first = sorted(bound, key=lambda pair: not pair[0].checked)
-        self._at_death = [(1, b) for s, b in mods_first if s.phase is Phase.DEATH]
-        self._after_deaths = [(s.every, b) for s, b in bound if s.phase > Phase.DEATH]
+
+        def stretch(first: Phase, last: Phase) -> _Stretch:
+            chosen = ((s, binding) for s, binding in bound if first <= s.phase <= last)
+            return [(s.every, s.when and s.when.name, binding) for s, binding in chosen]
+
+        self._before_births = stretch(Phase.PREPARE, Phase.LIVE)
+        self._at_birth = stretch(Phase.BIRTH, Phase.BIRTH)
+        self._at_death = stretch(Phase.DEATH, Phase.DEATH)
+        self._after_deaths = stretch(Phase.RECORD, Phase.RECORD)
         self._tables = list(layout.store.tables.values())
         self._lotteries = [(t, stream_key(seed, f"births of {t.name}")) for t in self._tables]
 
@@ -46,7 +49,9 @@ class Schedule:
         self.land_deaths(sim)
         if self._after_deaths:
             _run(sim, self._after_deaths)
-            self.land_deaths(sim)
+            for table in self._tables:
+                if table.has_dead:
+                    self.land_deaths(sim)
 
     def land_deaths(self, sim: "Simulation") -> None:
         if self._at_death and any(table.has_dead for table in self._tables):
@@ -56,9 +61,9 @@ class Schedule:
 
 
 def _run(sim: "Simulation", stretch: _Stretch) -> None:
-    age, start = sim.age, perf_counter()
-    for every, binding in stretch:
-        if age % every == 0:
+    age, heard, start = sim.age, sim.events.current, perf_counter()
+    for every, event, binding in stretch:
+        if age % every == 0 and (not event or event in heard):
             try:
                 binding(sim)
             except Exception as error:

@@ -15,6 +15,7 @@ from ..jit.compile import is_mod_code
 from ..jit.parallel import sharing_kernel
 from ..jit.races import Group, Loop, Written, racing_array
 from ..naming import summary
+from .events import Event
 from .params import Parameter, Value
 from .signature import Need, Role, flatten, needs_python, read_signature
 
@@ -105,6 +106,7 @@ class System(Routine):
     parallel: bool = False
     block: int = 4096
     every: int = 1
+    when: type[Event] | None = None
     python: bool = False
     fastmath: bool = False
 
@@ -118,6 +120,10 @@ class System(Routine):
         for option in ("every", "block"):
             if not isinstance(value := getattr(self, option), numbers.Integral) or value < 1:
                 raise InputError(f"{self.name}: {option} is a whole number from 1, not {value!r}.")
+        if not (
+            self.when is None or (isinstance(self.when, type) and issubclass(self.when, Event))
+        ):
+            raise InputError(f"{self.name}: when is an Event class, not {self.when!r:.60}.")
         if self.phase is Phase.DEATH and self.every != 1:
             raise InputError(f"{self.name}: a system of Phase.DEATH sees every death; drop every=.")
         if self.parallel:
@@ -164,6 +170,7 @@ def system(
     parallel: bool = False,
     block: int = 4096,
     every: int = 1,
+    when: type[Event] | None = None,
     python: bool = False,
     fastmath: bool = False,
 ) -> Callable[[Callable[..., None]], System]:
@@ -173,6 +180,7 @@ def system(
     - `parallel` cuts its `Rows` into blocks of at least `block` rows, for several threads.
       What it writes it may use only at its own rows; otherwise it runs on one thread.
     - `every` runs it on every nth tick since the last restart.
+    - `when` runs it only in a tick in which this kind of event has already happened.
     - `python` leaves it uncompiled, as does naming `Simulation`, a `Record` or a numpy Generator.
     - `fastmath` lets sums be reordered, so that they vectorise.
     """
@@ -188,6 +196,7 @@ def system(
             parallel=parallel,
             block=block,
             every=every,
+            when=when,
             python=python,
             fastmath=fastmath,
         )

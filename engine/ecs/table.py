@@ -118,7 +118,7 @@ class Table:
 
     @property
     def has_dead(self) -> bool:
-        return bool(np.count_nonzero(self.column(Dead)))
+        return bool(np.count_nonzero(self.columns[Dead][: self._count]))
 
     @property
     def has_births(self) -> bool:

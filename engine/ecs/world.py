@@ -236,4 +236,5 @@ class World:
     @functools.cached_property
     def event_kinds(self) -> list[type[Event]]:
         """The kinds that some system listens for."""
-        return self._named(Role.HAPPENED)
+        awaited = (system.when for system in self.systems if system.when)
+        return list(dict.fromkeys([*self._named(Role.HAPPENED), *awaited]))

@@ -157,7 +157,7 @@ def welcome(sim: Simulation, mods: Sequence[ModFile], present: Collection[str]) 
     One that comes back to the state that it left needs none.
     """
     for mod in mods:
-        if mod.name not in sim.world.mods or sim.unclaimed.mods.pop(mod.name, None):
+        if mod.name not in sim.world.mods or sim.unclaimed.mods.pop(mod.name, ""):
             continue
         if mod.name not in present:
             with blaming_mod(mod):

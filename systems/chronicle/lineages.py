@@ -42,7 +42,7 @@ def found_stray_lineages(ids: Read[Id], lineage: Write[Lineage], founded: Emit[F
             founded.emit(ids[i], 0.0, 0.0, -1, 0.0)
 
 
-@system(Phase.RECORD)
+@system(Phase.RECORD, when=Founded)
 def name_lineages(chronicle: Chronicle, clock: Clock, founded: Happened[Founded]) -> None:
     """Give new lineages their names and their places in the family tree."""
     for lineage, parent, _, _, hint in founded.tolist():

@@ -320,3 +320,19 @@ def test_a_seed_is_a_whole_number(seed):
     assert ac.load(POND, seed="12").hash() == ac.load(POND, seed=12.0).hash()
     with pytest.raises(InputError, match="a seed is a whole number"):
         ac.load(POND, seed=seed)
+
+
+def test_a_system_can_wait_for_an_event():
+    class Bell(ac.Event):
+        pass
+
+    @ac.system(ac.Phase.LIVE, when=Bell, python=True)
+    def answer(tally: ac.Write[Tally]):
+        tally[0] += 1
+
+    sim = dots(answer)
+    sim.step(2)
+    sim.emit(Bell)
+    sim = sim.copy()
+    sim.step(3)
+    assert sim[Tally][0] == 1
