@@ -177,7 +177,7 @@ class _Planner:
             code=code_of(sim.world.name),
             world=sim.world.name,
             preset=sim.preset,
-            params=sim.params,
+            params=dict(sim.params),
             scene=sim.scene,
             mods=self._sources,
             mod_paths=[Path(os.path.abspath(mod.path)).as_posix() for mod in self._mods],

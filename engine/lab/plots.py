@@ -178,7 +178,9 @@ def _draw_finals(axes: Axes, results: Results, metric: str) -> None:
             finals = list(results.finals(point, metric).values())
             ink = styles[point][0]
             estimate = mean_of(finals)
-            axes.plot([x] * len(finals), finals, ".", color=ink, alpha=0.45, markeredgewidth=0)
+            axes.plot(
+                [x] * len(finals), finals, ".", color=ink, alpha=0.55, markeredgewidth=0, zorder=4
+            )
             margin = estimate.high - estimate.mean
             axes.errorbar(
                 x,

@@ -3,10 +3,8 @@
 It is a program of its own, so a script or notebook that starts a sweep is never imported again.
 """
 
-import _thread
 import contextlib
 import os
-import signal
 import sys
 import threading
 from queue import SimpleQueue
@@ -19,15 +17,16 @@ def serve() -> None:
     requests = os.fdopen(os.dup(sys.stdin.fileno()))
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
     jobs: SimpleQueue[str] = SimpleQueue()
+    busy = threading.Event()
 
     def listen() -> None:
         """The input closes when the sweep ends, however it ends; so then does a run under way."""
         for line in requests:
             jobs.put(line)
-        _thread.interrupt_main()
         jobs.put("")
+        busy.wait()  # an idle worker exits in the ordinary way
+        os._exit(0)  # an exception would wait for the end of a tick, which may never come
 
-    signal.signal(signal.SIGINT, signal.default_int_handler)
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
         threading.Thread(target=listen, daemon=True).start()
         from .job import carry_out
@@ -35,7 +34,10 @@ def serve() -> None:
 
         workplace = Workplace()
         while job := jobs.get():
-            print(carry_out(job, workplace), file=answers, flush=True)
+            busy.set()
+            answer = carry_out(job, workplace)
+            busy.clear()
+            print(answer, file=answers, flush=True)
 
 
 if __name__ == "__main__":

@@ -26,7 +26,9 @@ def total(clock: animalcule.Clock):
     with open(HERE / "log.txt", "a") as log:
         log.write("no input")
     parts = sum(int(path.read_text()) for path in (HERE / "parts").glob("*.dat"))
-    return helper.VALUE + EARLY + int(np.loadtxt(HERE / "tables/late.csv")) + parts
+    late = int(np.loadtxt(HERE / "tables/late.csv")) + int(Path("in_cwd.txt").read_text())
+    import on_the_path
+    return helper.VALUE + EARLY + late + parts + on_the_path.VALUE
 """
 
 
@@ -45,8 +47,8 @@ class Bench:
         self.file.write_text(tomli_w.dumps(usual | keys | {"params": params}))
         return self.file
 
-    def add_mod_with_files(self):
-        """Its metric `total` is 1111, with one digit from each way of using a file."""
+    def add_mod_with_files(self, monkeypatch):
+        """Its metric `total` is 111111, with one digit from each way of using a file."""
         folder = self.file.parent / "project"
         files = {
             "mod/reader.py": READER,
@@ -54,10 +56,14 @@ class Bench:
             "mod/early.txt": "10",
             "mod/tables/late.csv": "100",
             "mod/parts/a.dat": "1000",
+            "library/on_the_path.py": "VALUE = 10000\n",
+            "in_cwd.txt": "100000",
         }
         for name, text in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text)
+        monkeypatch.chdir(folder)
+        monkeypatch.syspath_prepend(folder / "library")
         return folder / "mod/reader.py"
 
     def spawn(self, *words, **options):

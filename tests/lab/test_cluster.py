@@ -75,7 +75,7 @@ def test_losing_the_scheduler_keeps_the_finished_runs(bench, tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
-def test_ctrl_c_frees_the_worker_and_each_sweep_brings_its_own_files(bench, tmp_path):
+def test_ctrl_c_frees_the_worker_and_each_sweep_brings_its_own_files(bench, tmp_path, monkeypatch):
     address, _ = start_cluster(bench, tmp_path / "cluster", workers=1)
     bench.write(params={"hangs": 1})
     process = bench.start("--scheduler", address)
@@ -85,9 +85,9 @@ def test_ctrl_c_frees_the_worker_and_each_sweep_brings_its_own_files(bench, tmp_
     assert process.returncode == 130
 
     # The only worker can take these only if it has left the run that hangs.
-    reader = bench.add_mod_with_files()
+    reader = bench.add_mod_with_files(monkeypatch)
     bench.write(seeds=2)
-    for number, total in enumerate((1111, 1112)):
+    for number, total in enumerate((111111, 111112)):
         rows = animalcule.sweep(
             bench.file, tmp_path / str(number), mods=[bench.mod, reader], scheduler=address
         )

@@ -20,12 +20,13 @@ def sweep(bench, *mods):
     return animalcule.sweep(bench.file, bench.output, mods=[bench.mod, *mods], workers=1)
 
 
-def test_whatever_a_mod_imports_or_reads_is_part_of_the_sweep(bench):
-    reader = bench.add_mod_with_files()
+def test_whatever_a_mod_imports_or_reads_is_part_of_the_sweep(bench, monkeypatch):
+    reader = bench.add_mod_with_files(monkeypatch)
     bench.write(seeds=2)
     rows = sweep(bench, reader)
-    assert [row["metric.total"] for row in rows] == [1111, 1111]
-    for name in ("../shared/helper.py", "early.txt", "tables/late.csv", "parts/a.dat"):
+    assert [row["metric.total"] for row in rows] == [111111] * 2
+    elsewhere = ("../shared/helper.py", "../library/on_the_path.py", "../in_cwd.txt")
+    for name in ("early.txt", "tables/late.csv", "parts/a.dat", *elsewhere):
         path = reader.parent / name
         path.write_text((before := path.read_text()).replace("1", "2"))
         with pytest.raises(InputError, match=f"different sweep: .*{path.name}"):
@@ -41,8 +42,9 @@ def test_whatever_a_mod_imports_or_reads_is_part_of_the_sweep(bench):
     assert bench.seeds_begun() == [1, 2]
 
 
-def test_a_file_that_changes_during_a_sweep_ends_it(bench):
-    reader = bench.add_mod_with_files()
+def test_a_file_that_changes_during_a_sweep_ends_it(bench, monkeypatch):
+    reader = bench.add_mod_with_files(monkeypatch)
+    monkeypatch.setenv("PYTHONPATH", str(reader.parents[1] / "library"))
     bench.write(params={"hangs": 2}, every=10)
     process = bench.start("--workers", "1", "--mod", reader)
     bench.worker_on(2)

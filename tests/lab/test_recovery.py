@@ -1,7 +1,13 @@
 """Interruptions, failures and deaths lose no finished run."""
 
+import _thread
+import contextlib
 import os
+import re
 import signal
+import sys
+import tempfile
+from unittest import mock
 
 import pandas as pd
 import psutil
@@ -9,6 +15,8 @@ import pytest
 
 import animalcule
 from animalcule import InputError
+from animalcule.engine.cli import terminal
+from animalcule.engine.lab.conduct import check_staff
 
 
 def sweep(bench):
@@ -102,6 +110,32 @@ def test_a_different_sweeps_folder_is_refused_and_left_alone(bench):
     bench.mod.write_text(bench.mod.read_text().replace("height += drift", "height -= drift"))
     with pytest.raises(InputError, match="code of mods"):
         sweep(bench)
+
+
+def test_a_sweep_with_no_folder_says_where_its_finished_runs_are(bench, monkeypatch, caplog):
+    @contextlib.contextmanager
+    def interrupting(*_):
+        yield lambda done: done == 2 and _thread.interrupt_main()
+
+    monkeypatch.setattr(tempfile, "tempdir", str(bench.file.parent))
+    with monkeypatch.context() as patch:
+        patch.setattr(terminal, "progress", interrupting)
+        with pytest.raises(KeyboardInterrupt):
+            animalcule.sweep(bench.write({"hangs": 3}), mods=[bench.mod], workers=1)
+    (bench.output,) = re.findall(r"finished runs are in (.*)\. Pass", caplog.text)
+    bench.release()
+    assert [row["status"] for row in sweep(bench)] == ["ok"] * 3
+    assert bench.seeds_begun()[:3] == [1, 2, 3]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="cgroups are Linux's")
+def test_workers_are_counted_from_a_containers_quota(monkeypatch):
+    quota, exists = "/sys/fs/cgroup/cpu.max", os.path.exists
+    monkeypatch.setattr(os, "cpu_count", lambda: 64)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)))
+    monkeypatch.setattr(os.path, "exists", lambda path: path == quota or exists(path))
+    with mock.patch("builtins.open", mock.mock_open(read_data="600000 100000")):
+        assert check_staff(None, 2, None) == (3, 2)
 
 
 def test_results_of_unknown_origin_are_not_overwritten(bench):
