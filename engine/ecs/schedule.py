@@ -29,7 +29,7 @@ class Schedule:
 
         def stretch(first: Phase, last: Phase) -> _Stretch:
             chosen = ((s, binding) for s, binding in bound if first <= s.phase <= last)
-            return [(s.every, s.when and s.when.name, binding) for s, binding in chosen]
+            return [(s.every, s.when.name if s.when else None, binding) for s, binding in chosen]
 
         self._before_births = stretch(Phase.PREPARE, Phase.LIVE)
         self._at_birth = stretch(Phase.BIRTH, Phase.BIRTH)
