@@ -8,6 +8,7 @@ from pathlib import Path
 
 import animalcule
 from animalcule.engine import public
+from animalcule.engine.ecs.simulation import BaseSimulation
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.presets import GALLERY_ORDER
 
@@ -79,6 +80,7 @@ def public_names():
             source = engine.joinpath(*statement.module.split(".")).with_suffix(".py")
             defined = definitions(ast.parse(source.read_text(encoding="utf-8")).body)
             found |= {alias.name: defined[alias.name] for alias in statement.names}
+    found["Simulation"][0].body[1:1] = ast.parse(inspect.getsource(BaseSimulation)).body[0].body[1:]
     yield "## `animalcule`\n"
     for name in sorted(public.__all__, key=lambda name: (name.lower(), name)):
         node, text = found[name]

@@ -1,6 +1,8 @@
-"""The names that worlds, mods and programs may rely on. `animalcule` offers exactly these."""
+"""The names that worlds, mods and programs may rely on. `animalcule` offers these."""
 
 from .chronicle.names import Epithet
+from .chronicle.panels import STORY_PANEL, TREE_PANEL
+from .chronicle.phylogeny import Branch
 from .chronicle.record import Chronicle
 from .ecs.components import (
     Array,
@@ -15,20 +17,21 @@ from .ecs.components import (
     Position,
     Tag,
 )
+from .ecs.declarations import Overlay, action, layer, metric, overlay, tool
 from .ecs.events import Emit, Event
 from .ecs.params import Param
-from .ecs.parts import action, layer, metric, overlay, tool
+from .ecs.pool import Runs
 from .ecs.random import Random
 from .ecs.services import Brush, Clock, Player, Record, View
 from .ecs.signature import Happened, Newborn, Read, ReadPool, Rows, RowsOf, Write, WritePool
-from .ecs.simulation import Simulation
-from .ecs.system import Phase, system
+from .ecs.system import Phase, System, system
 from .ecs.table import Nursery, Table
 from .ecs.world import Experiment, Imported, Panel, Population, World
 from .errors import InputError, SystemFailure
-from .files.targets import load
 from .jit.compile import kernel
 from .lab.sweep import sweep
+from .loading.simulation import Simulation
+from .loading.targets import load
 from .mods.manifest import Mod
 from .player.panel import PanelHost, WorldPanel
 from .render.colours import HEAT, PALETTE, categories, hues, ramp, rgba
@@ -39,10 +42,13 @@ from .space.neighbours import Neighbours
 __all__ = [
     "HEAT",
     "PALETTE",
+    "STORY_PANEL",
+    "TREE_PANEL",
     "Afterimage",
     "Array",
     "Births",
     "Boundary",
+    "Branch",
     "Brush",
     "Chronicle",
     "Clock",
@@ -67,6 +73,7 @@ __all__ = [
     "Neighbours",
     "Newborn",
     "Nursery",
+    "Overlay",
     "Panel",
     "PanelHost",
     "Param",
@@ -83,8 +90,10 @@ __all__ = [
     "Record",
     "Rows",
     "RowsOf",
+    "Runs",
     "Simulation",
     "Space",
+    "System",
     "SystemFailure",
     "Table",
     "Tag",

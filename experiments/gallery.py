@@ -12,7 +12,7 @@ from PIL import Image
 import animalcule
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.files.presets import read_preset
-from animalcule.engine.render.studio import THUMBNAIL
+from animalcule.engine.film.offscreen import THUMBNAIL
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from window import Window

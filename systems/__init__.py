@@ -1,14 +1,14 @@
-"""Verbs, grouped by mechanism. Any world or mod may use them."""
+"""The library: components and systems that any world or mod may use."""
 
 import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-__all__ = ["chronicle", "life", "physics", "trails"]
+__all__ = ["chronicle", "life", "physics", "places", "trails"]
 """The packages that mods may borrow from. Each is imported when first asked for."""
 
 if TYPE_CHECKING:
-    from . import chronicle, life, physics, trails
+    from . import chronicle, life, physics, places, trails
 else:
 
     def __getattr__(name: str) -> ModuleType:

@@ -5,17 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.ecs.components import ON_DEMAND
-from ..engine.ecs.signature import Role, flatten
-from ..engine.ecs.system import System
-from ..engine.public import (
+from animalcule import (
     Array,
     Component,
     Event,
     Field,
     Nursery,
     Phase,
-    Population,
     Random,
     Read,
     World,
@@ -24,7 +20,7 @@ from ..engine.public import (
     system,
 )
 
-__all__ = ["Age", "Born", "Generation", "Killed", "TopGeneration"]
+__all__ = ["COUNT", "Age", "Born", "Generation", "Killed", "TopGeneration", "draw_lots", "room_in"]
 
 COUNT = (0, 1 << 60)
 """Bounds for a count that must never overflow."""
@@ -36,7 +32,7 @@ class Age(Component, dtype=np.int64, within=COUNT):
     @classmethod
     def equip(cls, world: World, table: str) -> World:
         population = world.tables[table]
-        if any(_ages(part, table, population) for part in world.systems):
+        if world.writes(Age, table):
             return world
         grown = replace(population, components=[*population.components, AgeAtDawn])
         first, last = (
@@ -50,15 +46,6 @@ class AgeAtDawn(Component, dtype=np.int64, default=-1, scratch=True):
     """Its age when the tick began, or -1 for a newborn."""
 
 
-def _ages(part: System, table: str, population: Population) -> bool:
-    """Whether a system's signature says that it writes this table's `Age`."""
-    needs, held = list(flatten(part.needs)), {*population.components, *ON_DEMAND}
-    own = (n.kind for n in needs if n.role in (Role.COLUMN, Role.POOL) and not n.other)
-    runs_here = part.on in (None, table) and all(k in held or table in k.on for k in own)
-    writing = (need for need in needs if need.kind is Age and need.writes)
-    return any(need.other in held if need.other else runs_here for need in writing)
-
-
 class Generation(Component, dtype=np.int64, within=COUNT, inherit=True):
     """0 for a founder, and otherwise one more than its parent's."""
 
@@ -68,9 +55,7 @@ class Generation(Component, dtype=np.int64, within=COUNT, inherit=True):
 
     @classmethod
     def equip(cls, world: World, table: str) -> World:
-        needs = (need for part in world.systems for need in flatten(part.needs))
-        kept = any(need.kind is TopGeneration and need.writes for need in needs)
-        if kept or TopGeneration not in world.named_data:
+        if world.writes(TopGeneration) or not world.has(TopGeneration):
             return world
         return replace(world, systems=[note_top_generation, *world.systems])
 

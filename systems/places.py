@@ -5,7 +5,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..engine.public import Array, Boundary, Brush, Position, Simulation, Table
+from animalcule import Array, Boundary, Brush, Position, Simulation, Table
+
+__all__ = ["distances", "in_disc", "nearest", "offsets", "rows_under", "squares_under", "wrapped"]
 
 _HALF_DIAGONAL = 0.71
 """In squares. A thinner brush could miss the square under it, or leave gaps in a line."""
@@ -71,3 +73,9 @@ def squares_under(sim: Simulation, shape: tuple[int, ...], brush: Brush) -> tupl
     away = _from_stroke(sim, brush, left + (xs + 0.5) * across, top + (ys[:, None] + 0.5) * down)
     line, column = (away <= reach).nonzero()
     return ys[line], xs[column]
+
+
+def in_disc(rng: np.random.Generator, count: int, radius: float) -> Array:
+    """Points spread evenly over a disc around the origin."""
+    angle, distance = rng.uniform(0, math.tau, count), radius * np.sqrt(rng.random(count))
+    return np.stack([distance * np.cos(angle), distance * np.sin(angle)], axis=1)

@@ -21,7 +21,7 @@ from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.files.replays import Replay, write_replay
 from animalcule.engine.files.saves import write_save
 from animalcule.engine.lab.plan import read_plan
-from animalcule.engine.mods.finding import switched_off
+from animalcule.engine.mods.discovery import switched_off
 from animalcule.engine.player.keys import Keymap, keys_file
 from animalcule.engine.render.camera import Camera
 from animalcule.engine.render.frame import compose, status_line

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 
 import animalcule
-from animalcule.systems.brains.recurrent import unpack, weight_count
-from animalcule.systems.lattice.grid import Square
 from animalcule.worlds.hive.arrivals import introduce
 from animalcule.worlds.hive.creature import Creature
+from animalcule.worlds.hive.rules.grid import Square
+from animalcule.worlds.hive.rules.recurrent_brain import unpack, weight_count
 
 LETTERS = {"M": Square.MOUTH, "P": Square.PRODUCER, "K": Square.KILLER, "A": Square.ARMOR}
 LETTERS |= {"V": Square.MOVER} | dict.fromkeys("^>v<", Square.EYE)

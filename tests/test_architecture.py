@@ -1,60 +1,33 @@
-import ast
+"""What the import contracts in pyproject.toml cannot hold."""
+
+import os
+import shutil
 import subprocess
 import sys
-from importlib.util import resolve_name
 from pathlib import Path
 
 import tomli
 
 ROOT = Path(__file__).parent.parent
-FORBIDDEN = {"engine": ("systems", "worlds"), "systems": ("worlds",), "worlds": ()}
-
-
-def imports(path):
-    package = ".".join(("animalcule", *path.relative_to(ROOT).parent.parts))
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom):
-            module = resolve_name("." * node.level + (node.module or ""), package)
-            yield from (f"{module}.{alias.name}" for alias in node.names)
-        elif isinstance(node, ast.Import):
-            yield from (alias.name for alias in node.names)
-
-
-def test_imports_run_from_worlds_to_systems_to_engine():
-    wrong = [
-        (path, name)
-        for folder, forbidden in FORBIDDEN.items()
-        for path in (ROOT / folder).rglob("*.py")
-        for name in imports(path)
-        if name.startswith(tuple(f"animalcule.{other}" for other in forbidden))
-    ]
-    assert wrong == []
-
-
-def test_no_world_imports_another():
-    for path in ROOT.glob("worlds/*/**/*.py"):
-        worlds = {n.split(".")[2] for n in imports(path) if n.startswith("animalcule.worlds.")}
-        assert worlds <= {path.relative_to(ROOT).parts[1]}, path
-
-
-def test_esper_stays_in_one_module():
-    sources = (path for folder in FORBIDDEN for path in (ROOT / folder).rglob("*.py"))
-    users = [p for p in sources if any(name.split(".")[0] == "esper" for name in imports(p))]
-    assert users == [ROOT / "engine/ecs/store.py"]
+FOLDERS = ("engine", "systems", "worlds")
 
 
 def test_every_package_is_listed_for_the_wheel():
     listed = tomli.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
-    found = (path for folder in FORBIDDEN for path in (ROOT / folder).rglob("*.py"))
+    found = (path for folder in FOLDERS for path in (ROOT / folder).rglob("*.py"))
     assert {".".join(("animalcule", *p.relative_to(ROOT).parent.parts)) for p in found} <= set(
         listed
     )
 
 
-def modules_after(code):
+def modules_after(code, **env):
     script = f"import sys\n{code}\nprint(*sys.modules)"
     done = subprocess.run(
-        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+        [sys.executable, "-c", script],
+        env=os.environ | env,
+        capture_output=True,
+        text=True,
+        check=True,
     )
     return set(done.stdout.split())
 
@@ -71,3 +44,20 @@ def test_stepping_imports_no_graphics():
 
 def test_help_imports_nothing_heavy():
     assert not modules_after("import animalcule.engine.cli.commands") & {"numpy", "numba", "arcade"}
+
+
+def test_the_worlds_work_unedited_in_a_package_of_their_own(tmp_path):
+    shutil.copytree(ROOT / "worlds", tmp_path / "elsewhere")
+    code = f"""
+import importlib, pkgutil, animalcule
+sys.path.insert(0, {str(tmp_path)!r})
+import elsewhere
+for found in pkgutil.walk_packages(elsewhere.__path__, "elsewhere."):
+    module = importlib.import_module(found.name)
+    if found.name.count(".") == 1:
+        animalcule.Simulation(module.WORLD, empty=True)
+animalcule.load(elsewhere.physarum.WORLD, set={{"agents": 50, "width": 20, "height": 20}}).step()
+"""
+    loaded = modules_after(code, NUMBA_DISABLE_JIT="1")
+    assert "elsewhere.hive.rules.turns" in loaded
+    assert [name for name in loaded if name.startswith("animalcule.worlds.")] == []

@@ -12,14 +12,14 @@ from animalcule.engine.ecs.validation import validate
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.files.presets import preset_paths, read_preset
 from animalcule.engine.files.replays import write_replay
-from animalcule.engine.files.targets import open_target
+from animalcule.engine.film.offscreen import develop
+from animalcule.engine.loading.targets import open_target
 from animalcule.engine.player.keys import Keymap
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.stage import Stage
 from animalcule.engine.render.camera import Camera
 from animalcule.engine.render.frame import compose, with_overlays
 from animalcule.engine.render.spotlight import Spotlight, legend_of
-from animalcule.engine.render.studio import develop
 
 WORLDS = {name: Catalogue()[name] for name in Catalogue()}
 PRESETS = [f"{name}/{preset}" for name, world in WORLDS.items() for preset in preset_paths(world)]

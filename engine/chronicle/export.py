@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Self
 
-from ..ecs.simulation import Simulation
+from ..ecs.simulation import BaseSimulation
 from .names import one_line
 from .phylogeny import Branch, Phylogeny
 from .record import Chronicle
@@ -16,11 +16,11 @@ from .record import Chronicle
 _GREAT_LINEAGES = 12
 
 
-def chronicle_markdown(sim: Simulation) -> str:
+def chronicle_markdown(sim: BaseSimulation) -> str:
     return Edition.of(sim).markdown()
 
 
-def phylogeny_newick(sim: Simulation) -> str:
+def phylogeny_newick(sim: BaseSimulation) -> str:
     edition = Edition.of(sim)
     if not edition.chronicle.lineages:
         logging.getLogger("animalcule").warning(
@@ -40,7 +40,7 @@ class Edition:
     tick: int
 
     @classmethod
-    def of(cls, sim: Simulation) -> Self:
+    def of(cls, sim: BaseSimulation) -> Self:
         # `sim.record` would add a record to a world that keeps none.
         kept = sim.record(Chronicle) if Chronicle.name in sim.records else Chronicle()
         target = "/".join(filter(None, (sim.world.name, sim.preset)))

@@ -5,6 +5,8 @@ import unicodedata
 
 MOST_SPECIES_IN_A_GENUS = 6
 
+_LONGEST_NAME = 80
+
 
 class Epithet(enum.IntEnum):
     """What is striking about a new lineage. It picks the second word of the name."""
@@ -80,8 +82,11 @@ def epithet(hint: int, choice: int, taken: tuple[str, ...]) -> str:
     return str(free[choice % len(free)])
 
 
-def one_line(text: object, most: int) -> str:
-    """Text from anywhere, made safe to show and to write: no line breaks or control codes."""
+def one_line(text: object, most: int = _LONGEST_NAME) -> str:
+    """Text from anywhere, made safe to show and to write: no line breaks or control codes.
+
+    It is cut to `most` characters, by default as a lineage's name is.
+    """
     line = str(text)[:most]
     if not line.isprintable():
         unfit = ("Cc", "Cs", "Zl", "Zp")

@@ -2,9 +2,10 @@
 
 from ..ecs.world import Panel
 
+_WINDOW = "animalcule.engine.player.ui"
 STORY_PANEL = Panel(
-    "Chronicle", f"{__package__}.story_panel:StoryPanel", "C", size=(340, 380), anchor=(1, 1)
+    "Chronicle", f"{_WINDOW}.story_panel:StoryPanel", "C", size=(340, 380), anchor=(1, 1)
 )
 TREE_PANEL = Panel(
-    "Family tree", f"{__package__}.tree_panel:TreePanel", "T", size=(500, 480), anchor=(0, 1)
+    "Family tree", f"{_WINDOW}.tree_panel:TreePanel", "T", size=(500, 480), anchor=(0, 1)
 )

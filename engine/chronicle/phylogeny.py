@@ -8,7 +8,6 @@ from typing import Any, NamedTuple, TypeVar
 from .names import MOST_SPECIES_IN_A_GENUS, Epithet, epithet, genus, one_line
 
 FOSSILS_KEPT = 1000
-LONGEST_NAME = 80
 
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
@@ -74,7 +73,7 @@ class Phylogeny(Mapping[int, Branch]):
         if lineage in self._branches:
             return self._branches[lineage]
         elder = self._branches.get(parent)
-        name = one_line(name, LONGEST_NAME)
+        name = one_line(name)
         while not name or name in self._names:
             name = f"{name} ({lineage})" if name else self._coin(elder, hint)
         parent, depth = (elder.id, elder.depth + 1) if elder else (-1, 0)

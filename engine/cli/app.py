@@ -7,13 +7,13 @@ _MISTAKE = 2
 
 def main() -> None:
     try:
-        from . import signals
+        from ..terminal import signals
 
         signals.watch()
     except KeyboardInterrupt:
         print("Interrupted.", file=sys.stderr)
         sys.exit(130)
-    from .streams import prepare_streams
+    from ..terminal.streams import prepare_streams
 
     output = prepare_streams()
     status = _run()
@@ -47,6 +47,6 @@ def _run() -> int | str | None:
 
 
 def _complain(message: str) -> None:
-    from .streams import say
+    from ..terminal.streams import say
 
     say(f"error: {message}")

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..terminal.signals import raise_on_ctrl_c
+from ..terminal.streams import show
 from . import options
-from .signals import raise_on_ctrl_c
-from .streams import show
 
 if TYPE_CHECKING:
-    from ..ecs.simulation import Simulation
     from ..lab.benchmark import Timing
+    from ..loading.simulation import Simulation
 
 _USUAL_TICKS = 300
 
@@ -38,10 +38,10 @@ def bench(
         _bench_every_world()
         return
 
-    from ..jit.threads import available_cores
+    from ..jit.cores import available_cores
     from ..lab.benchmark import time_runs
+    from .compiling import compile_with_progress
     from .slow_ticks import explaining_slow_ticks
-    from .terminal import compile_with_progress
 
     def start(count: int) -> "Simulation":
         return options.open_with(target, seed, settings, mods, count, no_mods=True).sim

@@ -9,7 +9,7 @@ from . import options
 
 if TYPE_CHECKING:
     from ..ecs.params import Parameter
-    from ..ecs.simulation import Simulation
+    from ..loading.simulation import Simulation
 
 
 def describe(

@@ -2,8 +2,8 @@
 
 import json
 
+from ..terminal.streams import show
 from . import options
-from .streams import show
 
 
 def list_worlds(
@@ -12,8 +12,8 @@ def list_worlds(
     """List the worlds and their presets."""
     from ..errors import InputError
     from ..files.presets import preset_paths, read_preset
-    from ..files.targets import catalogue_with
-    from ..mods.finding import wanted_mods
+    from ..loading.targets import catalogue_with
+    from ..mods.discovery import wanted_mods
 
     worlds = catalogue_with([source.read() for source in wanted_mods(mods or (), no_mods).values()])
     if as_json:

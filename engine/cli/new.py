@@ -36,7 +36,8 @@ def world(path: File) -> None:
 
 def _write(path: Path, template: str, target: str) -> None:
     from ..files.disk import user_path, write_text
-    from .terminal import command_line, say
+    from ..terminal.progress import command_line
+    from ..terminal.streams import say
 
     path = user_path(path)
     if path.suffix != ".py":

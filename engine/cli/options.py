@@ -9,7 +9,7 @@ import typer
 from ..errors import InputError
 
 if TYPE_CHECKING:
-    from ..files.targets import Opened
+    from ..loading.targets import Opened
 
 Target = Annotated[
     str,
@@ -56,9 +56,10 @@ def open_with(
     threads: int | None,
     no_mods: bool = False,
 ) -> "Opened":
-    from ..files.targets import open_with_needed_mods
-    from ..mods.finding import wanted_mods
-    from .terminal import say, status
+    from ..loading.targets import open_with_needed_mods
+    from ..mods.discovery import wanted_mods
+    from ..terminal.progress import status
+    from ..terminal.streams import say
 
     values = parse_settings(settings)
     with status(f"Opening {target}"):

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
+from ..terminal.signals import raise_on_ctrl_c
 from . import options
-from .signals import raise_on_ctrl_c
 
 
 def play(
@@ -22,11 +22,11 @@ def play(
 ) -> None:
     """Open the game on a target."""
     threads = options.choose_compiler(no_jit, threads)
-    from ..mods.finding import wanted_mods
+    from ..film.video import parse_size
+    from ..mods.discovery import wanted_mods
     from ..player.launch import launch
     from ..player.request import Request
     from ..render.context import has_screen
-    from ..render.video import parse_size
 
     values, wanted = options.parse_settings(settings), wanted_mods(mods or (), no_mods)
     if not has_screen():
@@ -46,7 +46,7 @@ def front_door(no_mods: bool) -> None:
 
     first_world = next(iter(Catalogue()))
     if has_screen():
-        from ..mods.finding import wanted_mods
+        from ..mods.discovery import wanted_mods
         from ..player.launch import launch
         from ..player.request import Request
 
@@ -55,8 +55,8 @@ def front_door(no_mods: bool) -> None:
         launch(Request(first_world), wanted, None, (1280, 720), welcome=True, no_mods=no_mods)
         return
 
+    from ..terminal.streams import say
     from .record import record
-    from .terminal import say
 
     film = unused_path(Path(f"{first_world}.mp4"))
     say(f"There is no screen here, so recording a short video instead: {film}")

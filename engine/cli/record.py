@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import InputError
+from ..terminal.signals import INTERRUPTED, interruption, on_sudden_stop
+from ..terminal.streams import say
 from . import options
-from .signals import INTERRUPTED, interruption, on_sudden_stop
-from .streams import say
 
 if TYPE_CHECKING:
     from threading import Event
 
-    from ..ecs.simulation import Simulation
-    from ..files.targets import Opened
+    from ..film.offscreen import Shot
+    from ..film.video import Video
+    from ..loading.simulation import Simulation
+    from ..loading.targets import Opened
     from ..render.frame import Frame
-    from ..render.studio import Shot
-    from ..render.video import Video
 
 _USUAL_SECONDS, _MOST_SECONDS = 10, 86_400
 
@@ -57,12 +57,13 @@ def record(
     threads = options.choose_compiler(no_jit, threads)
     from ..files.disk import discard_scratch_files, user_path
     from ..files.outputs import Inputs, Output
+    from ..film.offscreen import Shot, develop
+    from ..film.video import Video, check_film, parse_size, write_png
     from ..render.context import offscreen_window
     from ..render.frame import with_overlays
-    from ..render.studio import Shot, develop
-    from ..render.video import Video, check_film, parse_size, write_png
+    from ..terminal.progress import progress
+    from .compiling import compile_with_progress
     from .slow_ticks import explaining_slow_ticks
-    from .terminal import compile_with_progress, progress
 
     if seconds is not None and not 0 < seconds <= _MOST_SECONDS:
         raise InputError(f"--seconds must be above 0 and at most {_MOST_SECONDS}, not {seconds}.")
@@ -138,15 +139,15 @@ def _composed(
 
 
 def _film(video: "Video", composed: Iterator["Frame"], frames: int, shot: "Shot") -> None:
-    from ..render.studio import developed
-    from .terminal import progress
+    from ..film.offscreen import developed
+    from ..terminal.progress import progress
 
     def keep_stump() -> None:
         video.abandon()
         if video.path.is_file():
             say(f"The film so far is in {video.path}.")
 
-    with on_sudden_stop(keep_stump), progress("Filming", frames) as show:
+    with on_sudden_stop(keep_stump), progress("Recording", frames) as show:
         try:
             for pixels in developed(composed, shot.size):
                 if video.has_failed:

@@ -12,15 +12,15 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import InputError
+from ..terminal.signals import INTERRUPTED, interruption, on_sudden_stop
+from ..terminal.streams import say, show
 from . import options
-from .signals import INTERRUPTED, interruption, on_sudden_stop
-from .streams import say, show
 
 if TYPE_CHECKING:
     from threading import Event
 
-    from ..ecs.simulation import Simulation
     from ..files.outputs import Output
+    from ..loading.simulation import Simulation
 
 
 def run(
@@ -49,7 +49,7 @@ def run(
     """Step a world without graphics."""
     threads = options.choose_compiler(no_jit, threads)
     from ..files.disk import discard_scratch_files, is_same_file, user_path, write_text
-    from ..files.metrics import write_metrics
+    from ..files.metrics_csv import write_metrics
     from ..files.outputs import Inputs, Output
 
     save, metrics, chronicle, phylogeny = (
@@ -63,8 +63,8 @@ def run(
     inputs.refuse(others := [path for path in paths if path is not resave])
     outputs = {path: Output(path, None if path is resave else inputs) for path in paths}
     from ..chronicle.export import chronicle_markdown, phylogeny_newick
+    from .compiling import compile_with_progress
     from .slow_ticks import explaining_slow_ticks
-    from .terminal import compile_with_progress
 
     sim = options.open_with(target, seed, settings, mods, threads, no_mods).sim
     inputs.refuse(others)
@@ -132,7 +132,7 @@ def _step(
 ) -> float:
     """Add a row of metrics every `stride` ticks if not 0. Returns the seconds spent stepping."""
     from ..jit.timing import compile_timer
-    from .terminal import progress
+    from ..terminal.progress import progress
 
     if stride:
         rows.append({"tick": sim.tick, **sim.metrics()})

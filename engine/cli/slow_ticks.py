@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 from ..ecs.binding import Binding
 from ..ecs.signature import Role, flatten
-from ..ecs.simulation import Simulation
-from .streams import say
+from ..loading.simulation import Simulation
+from ..terminal.streams import say
 
 _SLOW_SECONDS = 3
 

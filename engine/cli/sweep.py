@@ -33,10 +33,11 @@ def sweep(
 ) -> None:
     """Run an experiment over a grid of parameters and seeds. Given again, it resumes."""
     from ..files.disk import user_path
-    from ..lab.conduct import Sweep, check_staff
     from ..lab.plan import read_plan
-    from .signals import raise_on_ctrl_c
-    from .terminal import progress, say, status
+    from ..lab.runner import Sweep, check_staff
+    from ..terminal.progress import progress, status
+    from ..terminal.signals import raise_on_ctrl_c
+    from ..terminal.streams import say
 
     raise_on_ctrl_c()
     check_staff(workers, threads, scheduler)
@@ -52,7 +53,7 @@ def sweep(
         return
     try:
         with progress("Runs", total) as show:
-            results = experiment.conduct(workers, threads, scheduler, show)
+            results = experiment.run(workers, threads, scheduler, show)
     except KeyboardInterrupt:
         done = sum(not outcome.error for outcome in experiment.outcomes.values())
         say(f"Interrupted with {done:,} of {total:,} runs done. The same command resumes.")

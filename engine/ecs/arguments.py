@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..jit.compile import JIT_IS_OFF
-from ..jit.crew import share
+from ..jit.thread_pool import share
 from ..space.extent import Space
 from ..space.neighbours import Neighbours
 from .components import Array
@@ -21,9 +21,9 @@ from .table import Nursery, Table
 from .world import World
 
 if TYPE_CHECKING:
-    from .simulation import Simulation
+    from .simulation import BaseSimulation
 
-Supplier = Callable[["Simulation", "Arguments"], Any]
+Supplier = Callable[["BaseSimulation", "Arguments"], Any]
 """It is handed both, since to hold either would make a cycle that keeps a dropped world alive."""
 Slots = list[Any]
 
@@ -61,7 +61,7 @@ class Arguments:
         assert table is not None
         return table
 
-    def gather(self, sim: "Simulation") -> Slots:
+    def gather(self, sim: "BaseSimulation") -> Slots:
         for table in self._growing:
             self.nurseries[table] = table.open_nursery()
         setting = size = sim.settings_version
@@ -87,7 +87,7 @@ class Arguments:
         for slots, slot, _ in self._per_call:
             slots[slot] = None
 
-    def _settle(self, sim: "Simulation") -> None:
+    def _settle(self, sim: "BaseSimulation") -> None:
         for slots, slot, supply in self._per_setting:
             slots[slot] = supply(sim, self)
         for table, columns in self._columns.items():
@@ -196,12 +196,12 @@ class Arguments:
             lambda _, own: next(given for given in own.given if isinstance(given, kind))
         )
 
-    def _key(self, sim: "Simulation") -> int:
+    def _key(self, sim: "BaseSimulation") -> int:
         key = tick_key(self._stream, sim.tick)
         # Two clicks during one pause must not roll the same dice.
         return key if isinstance(self._routine, System) else tick_key(key, sim.interventions)
 
-    def _player(self, sim: "Simulation") -> Player:
+    def _player(self, sim: "BaseSimulation") -> Player:
         assert self._table is not None
         forward, turn, action = sim.held
         return Player(self._table.row_of(sim.selected), forward, turn, bool(action))

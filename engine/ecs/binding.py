@@ -8,21 +8,21 @@ import numpy as np
 
 from ..jit.compile import JIT_IS_OFF
 from ..jit.rows import native_type
+from .access import Writer
 from .arguments import Arguments, block_of, in_table
 from .components import Position
-from .custody import Borrower
-from .guard import guard
+from .declarations import Action, Layer, Metric, Tool
 from .layout import Layout
-from .loans import Place
-from .parts import Action, Layer, Metric, Tool
 from .services import Host
 from .signature import Role, flatten
 from .system import Routine, System
 from .table import Table
 from .world import World
+from .write_checks import guard
+from .write_tracking import Place
 
 if TYPE_CHECKING:
-    from .simulation import Simulation
+    from .simulation import BaseSimulation
 
 
 class Binding:
@@ -48,7 +48,7 @@ class Binding:
         self._written += [Place(t.name, k, pooled=True) for t, k in written if k in t.pools]
         self._written += [Place(None, n.kind) for n in needs if n.writes and n.role is Role.FIELD]
         self._guarded = routine.checked and isinstance(routine, System) and not self._hosted
-        self._on_loan = (self._hosted or bool(self._written) or bool(self._filled)) and (
+        self._tracked = (self._hosted or bool(self._written) or bool(self._filled)) and (
             isinstance(routine, Tool | Action) or (routine.checked and not self._guarded)
         )
 
@@ -62,7 +62,7 @@ class Binding:
                 roles = [need.role for need in routine.needs]
                 self._call = _block_by_block(self._call, roles.index(Role.ROWS))
 
-    def compile(self, sim: "Simulation") -> Callable[..., Any]:
+    def compile(self, sim: "BaseSimulation") -> Callable[..., Any]:
         """Call the machine code directly: numba's dispatch would cost more than a small system."""
         if self._call is None:
             assert isinstance(self.routine, System)
@@ -70,12 +70,12 @@ class Binding:
             self._call = kernel.compile(tuple(map(native_type, self._arguments.gather(sim))))
         return self._call
 
-    def __call__(self, sim: "Simulation", /, *given: object, **keywords: Any) -> Any:
+    def __call__(self, sim: "BaseSimulation", /, *given: object, **keywords: Any) -> Any:
         """`given` holds what only the caller knows: a `Brush` or a `View`."""
         arguments = self._arguments
         arguments.given = given
-        if self._on_loan:
-            result = self._call_on_loan(sim, keywords)
+        if self._tracked:
+            result = self._call_tracked(sim, keywords)
         elif self._is_simple and self._call:
             result = self._call(*arguments.gather(sim), **keywords)
         else:
@@ -89,7 +89,7 @@ class Binding:
                 sim.events.post(outbox.kind, events, sim.tick)
         return result
 
-    def _invoke(self, sim: "Simulation", keywords: dict[str, Any]) -> Any:
+    def _invoke(self, sim: "BaseSimulation", keywords: dict[str, Any]) -> Any:
         call, arguments = self._call or self.compile(sim), self._arguments
         try:
             result = call(*arguments.gather(sim), **keywords)
@@ -101,14 +101,14 @@ class Binding:
                 table.close_nursery(arguments.nurseries[table], filled)
         return result
 
-    def _call_on_loan(self, sim: "Simulation", keywords: dict[str, Any]) -> Any:
+    def _call_tracked(self, sim: "BaseSimulation", keywords: dict[str, Any]) -> Any:
         routine, store = self.routine, sim.layout.store
         looks = isinstance(routine, Metric | Layer)
-        with sim.custody.lent(sim, Borrower(routine.name, routine.checked, read_only=looks)):
+        with sim.access.lent(sim, Writer(routine.name, routine.checked, read_only=looks)):
             for place in self._written:
-                store.loans.note(place, store.at(place))
+                store.tracker.note(place, store.at(place))
             for table in self._filled:
-                store.loans.note_births(table.name, len(table))
+                store.tracker.note_births(table.name, len(table))
             result = self._invoke(sim, keywords)
             # A layer that yields does its work only now.
             return list(result) if isinstance(result, GeneratorType) else result

@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from .measures import absent, metric_of
-from .parts import Metric
+from .declarations import Metric
+from .metrics import absent, metric_of
 from .services import Record
 
 _MOST_SAMPLES = 1024

@@ -17,7 +17,7 @@ from .unclaimed import Unclaimed
 from .validation import validate
 
 if TYPE_CHECKING:
-    from .simulation import Simulation
+    from .simulation import BaseSimulation
 
 
 class Command(NamedTuple):
@@ -26,7 +26,7 @@ class Command(NamedTuple):
     arguments: dict[str, Any]
 
 
-def execute(sim: "Simulation", name: str, arguments: dict[str, Any]) -> Any:
+def execute(sim: "BaseSimulation", name: str, arguments: dict[str, Any]) -> Any:
     actions = {action.name: action for action in sim.world.actions}
     if name in _BUILT_IN:
         _check_arguments(name, _BUILT_IN[name], arguments)
@@ -38,15 +38,15 @@ def execute(sim: "Simulation", name: str, arguments: dict[str, Any]) -> Any:
 
 
 @contextlib.contextmanager
-def undone_on_failure(sim: "Simulation", name: str) -> Iterator[None]:
+def undone_on_failure(sim: "BaseSimulation", name: str) -> Iterator[None]:
     """The arrays are on loan, and see to themselves unless some were already taken back."""
-    changes, params, events = sim.custody.changes, dict(sim.params), sim.events.copy()
+    changes, params, events = sim.access.changes, dict(sim.params), sim.events.copy()
     rest = dict(sim.pending), sim.selected, sim.held, sim.interventions
     try:
         yield
     except BaseException as error:
-        if sim.custody.changes != changes:
-            sim.custody.failure = f"its command {name} failed half way"
+        if sim.access.changes != changes:
+            sim.access.failure = f"its command {name} failed half way"
             if isinstance(error, InputError):
                 raise SystemFailure(name, sim.tick, error) from error
             raise
@@ -69,12 +69,12 @@ def _check_arguments(name: str, function: Callable[..., Any], arguments: dict[st
         raise InputError(f"command {name}: {error}") from None
 
 
-def _intervene(sim: "Simulation", act: Callable[[], Any]) -> Any:
+def _intervene(sim: "BaseSimulation", act: Callable[[], Any]) -> Any:
     sim.interventions += 1
     return act()
 
 
-def _set(sim: "Simulation", *, values: dict[str, Any]) -> None:
+def _set(sim: "BaseSimulation", *, values: dict[str, Any]) -> None:
     for name, value in check_values(sim.world.parameters, values).items():
         if sim.world.parameters[name].effect is not Effect.RESTART:
             sim.params.put({name: value})
@@ -85,16 +85,16 @@ def _set(sim: "Simulation", *, values: dict[str, Any]) -> None:
     sim.settings_version += 1
 
 
-def _restart(sim: "Simulation") -> None:
+def _restart(sim: "BaseSimulation") -> None:
     _intervene(sim, sim.begin_again)
 
 
-def _discard(sim: "Simulation") -> None:
+def _discard(sim: "BaseSimulation") -> None:
     sim.unclaimed = Unclaimed()
 
 
 def _use_tool(
-    sim: "Simulation",
+    sim: "BaseSimulation",
     *,
     name: str,
     x: float,
@@ -116,11 +116,11 @@ def _use_tool(
     return _intervene(sim, lambda: sim.call(tools[name], brush))
 
 
-def _select(sim: "Simulation", *, entity: int) -> None:
+def _select(sim: "BaseSimulation", *, entity: int) -> None:
     sim.selected = checked_entity(entity)
 
 
-def _hold(sim: "Simulation", *, forward: int = 0, turn: int = 0, action: bool = False) -> None:
+def _hold(sim: "BaseSimulation", *, forward: int = 0, turn: int = 0, action: bool = False) -> None:
     sim.held = (int(np.sign(forward)), int(np.sign(turn)), int(bool(action)))
 
 
@@ -132,7 +132,7 @@ def is_editable(kind: type[Component]) -> bool:
 
 
 def _edit(
-    sim: "Simulation", *, entity: int, component: str, value: Any, slot: int | None = None
+    sim: "BaseSimulation", *, entity: int, component: str, value: Any, slot: int | None = None
 ) -> None:
     """Change a whole value, or one `slot` of it."""
     if (found := sim.find(entity)) is None:
@@ -156,7 +156,7 @@ def _edit(
         raise InputError(f"{component} cannot be {value!s:.80}: {error}") from None
 
 
-def entity_at(sim: "Simulation", x: float, y: float, reach: float) -> int:
+def entity_at(sim: "BaseSimulation", x: float, y: float, reach: float) -> int:
     """The id that a click selects, or -1. Small populations win, or a crowd would hide them."""
     if sim.world.pick:
         return int(sim.call(sim.world.pick, Brush(x, y, x, y, reach, False, True)))

@@ -1,36 +1,37 @@
 """Everything that a copy of a simulation needs, beyond its recipe."""
 
 import copy
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from . import snapshot
 from .components import Array, Pool
-from .refilling import name_of
+from .restoring import name_of
 from .world import World
 
 if TYPE_CHECKING:
-    from .simulation import Simulation
+    from .simulation import BaseSimulation
+
+S = TypeVar("S", bound="BaseSimulation")
 
 
 class WholeState(NamedTuple):
-    kind: type["Simulation"]
     state: snapshot.Snapshot
     scratch: dict[str, Array]
     """No tick reads it, but overlays and the inspector show it."""
     attributes: dict[str, Any]
 
 
-def whole_state(sim: "Simulation") -> WholeState:
+def whole_state(sim: "BaseSimulation") -> WholeState:
     """Its arrays are the simulation's own, so use it at once."""
     state, store = snapshot.take(sim, copy=False), sim.layout.store
     scratch = {name_of(p): store.at(p) for p in store.places() if p.kind.scratch and not p.pooled}
     attributes = {name: getattr(sim, name) for name in ("threads", "entity_ticks", "start")}
     script = copy.deepcopy(sim.script)
-    return WholeState(type(sim), state, scratch, attributes | {"log": [*sim.log], "script": script})
+    return WholeState(state, scratch, attributes | {"log": [*sim.log], "script": script})
 
 
-def rebuild(world: World, whole: WholeState) -> "Simulation":
-    sim = whole.kind(world, empty=True)
+def rebuild(kind: type[S], world: World, whole: WholeState) -> S:
+    sim = kind(world, empty=True)
     snapshot.restore(sim, whole.state)
     store = sim.layout.store
     for place in store.places():

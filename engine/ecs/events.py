@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 import numpy as np
 
 from ..jit.compile import with_compiled_methods
-from ..jit.machine import take_ticket
+from ..jit.intrinsics import take_ticket
 from ..naming import snake_case, summary
 from .components import Array
 

@@ -10,18 +10,18 @@ import numpy as np
 from ..jit.compile import is_mod_code
 from .components import Births
 from .params import Effect, Value
-from .refilling import name_of
+from .restoring import name_of
 from .services import Host
 from .signature import Role, flatten
 
 if TYPE_CHECKING:
-    from .simulation import Simulation
+    from .simulation import BaseSimulation
 
 CONTEXT = "(context)"
 """In `covers`, it stands for all that is hashed besides the arrays and simulated parameters."""
 
 
-def state_hash(sim: "Simulation", covers: Container[str] | None = None) -> str:
+def state_hash(sim: "BaseSimulation", covers: Container[str] | None = None) -> str:
     """`covers` names what an earlier version hashed, to leave out what is newer."""
     params = {name: v for name, v in sim.params.items() if covers is None or name in covers}
     simulated = {
@@ -42,7 +42,7 @@ def state_hash(sim: "Simulation", covers: Container[str] | None = None) -> str:
     return digest.hexdigest()[:32]
 
 
-def _context(sim: "Simulation", params: dict[str, Value]) -> dict[str, Any]:
+def _context(sim: "BaseSimulation", params: dict[str, Value]) -> dict[str, Any]:
     """What else the next tick can depend on. In a world left to itself there is none."""
     heard = {kind.name for kind in sim.world.event_kinds}
     context: dict[str, Any] = {

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..errors import InputError, unknown
 from ..space.extent import Space, as_float32
-from ..space.neighbours import Grid, Neighbours
+from ..space.neighbours import Neighbours
 from .components import ON_DEMAND, Array, Component, Data, Field, Position
+from .neighbour_index import NeighbourIndex
 from .params import Parameter, Value
 from .signature import Need, Role, flatten
 from .store import Store
@@ -39,10 +40,12 @@ class Layout:
         world.record_kinds  # noqa: B018 - it refuses two of one name
         self.space: Space = as_float32(self._evaluate(world.space))
         self.store = Store(next_id)
-        self.grids: dict[str, Grid] = {}
+        self.grids: dict[str, NeighbourIndex] = {}
         for name, population in world.tables.items():
             table = self.store.add_table(name, int(self._evaluate(population.limit)))
-            self.grids[name] = Grid(table, self.space, self._evaluate(population.bin_size))
+            self.grids[name] = NeighbourIndex(
+                table, self.space, self._evaluate(population.bin_size)
+            )
             joining = (kind for kind in world.named_data if name in kind.on)
             for kind in (*population.components, *joining):
                 assert issubclass(kind, Component)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..jit.compile import kernel, with_compiled_methods
-from ..jit.machine import low_32_bits
+from ..jit.intrinsics import low_32_bits
 
 _MASK = (1 << 64) - 1
 

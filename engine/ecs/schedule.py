@@ -11,7 +11,7 @@ from .system import Phase
 from .world import World
 
 if TYPE_CHECKING:
-    from .simulation import Simulation
+    from .simulation import BaseSimulation
 
 _Stretch = list[tuple[int, str | None, Binding]]
 """Each with how often it runs, and the event that it waits for."""
@@ -38,7 +38,7 @@ class Schedule:
         self._tables = list(layout.store.tables.values())
         self._lotteries = [(t, stream_key(seed, f"births of {t.name}")) for t in self._tables]
 
-    def tick(self, sim: "Simulation") -> None:
+    def tick(self, sim: "BaseSimulation") -> None:
         for table in self._tables:
             table.begin_tick()
         _run(sim, self._before_births)
@@ -53,14 +53,14 @@ class Schedule:
                 if table.has_dead:
                     self.land_deaths(sim)
 
-    def land_deaths(self, sim: "Simulation") -> None:
+    def land_deaths(self, sim: "BaseSimulation") -> None:
         if self._at_death and any(table.has_dead for table in self._tables):
             _run(sim, self._at_death)
         for table in self._tables:
             table.land_deaths()
 
 
-def _run(sim: "Simulation", stretch: _Stretch) -> None:
+def _run(sim: "BaseSimulation", stretch: _Stretch) -> None:
     age, heard, start = sim.age, sim.events.current, perf_counter()
     for every, event, binding in stretch:
         if age % every == 0 and (not event or event in heard):

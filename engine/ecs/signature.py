@@ -12,14 +12,14 @@ from typing_extensions import TypeAliasType, TypeVar
 
 from ..errors import InputError
 from ..space.extent import Space
-from ..space.neighbours import Neighbours
+from ..space.neighbours import Neighbours, Other
 from .components import Array, Component, Data, Field, Pool, Tag
 from .events import Emit, Event
 from .params import Param, Parameter
 from .pool import Runs
 from .random import Random
 from .services import Brush, Clock, Host, Player, Record, View
-from .table import Nursery, Other
+from .table import Nursery
 
 Kind = TypeVar("Kind")
 

@@ -4,48 +4,43 @@ import contextlib
 import hashlib
 import json
 import logging
-import os
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar, overload
+from typing import Any, Self, TypeVar, overload
 
 import numpy as np
 
 from ..errors import InputError, SystemFailure, unknown
 from ..jit.compile import is_mod_code
-from ..jit.threads import available_cores
+from ..jit.cores import available_cores
 from ..space.extent import Space
 from ..space.neighbours import Neighbours
 from . import commands, copying, snapshot
+from .access import Access
 from .binding import Binding
 from .charts import Charts
 from .components import Array, Field
-from .custody import Custody
 from .events import EVENT_DTYPE, Event, EventLog
 from .hashing import state_hash
 from .interrupts import DeferredInterrupt
 from .layout import Layout
-from .loans import Place
-from .measures import numbers_of
+from .metrics import numbers_of
 from .params import Params, Value, check_values
+from .playback import Script
 from .schedule import Schedule
-from .script import Script
 from .services import Host, Record
 from .system import Routine, plain
 from .table import Table
 from .unclaimed import Unclaimed
 from .world import World
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
+from .write_tracking import Place
 
 R = TypeVar("R", bound=Record)
 
 
-class Simulation(Host):
-    """Made by `animalcule.load`. The same world, seed and commands give the same state."""
+class BaseSimulation(Host):
+    """All of `Simulation` that needs neither files nor graphics."""
 
     def __init__(
         self,
@@ -81,15 +76,15 @@ class Simulation(Host):
         self.interventions = 0
         """Commands that rolled dice since the last tick."""
         self.settings_version = 0
-        self.custody = Custody()
+        self.access = Access()
         self._pending_is_news = False
         defaults = {name: parameter.default for name, parameter in world.parameters.items()}
         self.lay_out(world, defaults | check_values(world.parameters, params or {}))
         if not empty:
-            with self.custody.working():
+            with self.access.working():
                 self._set_up()
             self.start = replace(snapshot.take(self, copy=False), arrays={})
-        self.layout.store.loans.is_open = True
+        self.layout.store.tracker.is_open = True
 
     # Looking
 
@@ -101,7 +96,7 @@ class Simulation(Host):
         """A table by name, or a field by class."""
         if not isinstance(key, str):
             store = self.layout.store
-            return store.loans.lend(Place(None, key), store.fields[key])
+            return store.tracker.lend(Place(None, key), store.fields[key])
         if key not in self.tables:
             raise unknown("table", key, self.tables)
         return self.tables[key]
@@ -177,37 +172,15 @@ class Simulation(Host):
             seconds[binding.routine.name] += binding.seconds
         return seconds
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a save or, to a name that ends in .replay, a replay."""
-        from ..files.saving import save  # noqa: PLC0415 - files build on this module
-
-        save(self, Path(path))
-
-    def copy(self) -> "Simulation":
+    def copy(self) -> Self:
         """An independent simulation in the same state, as `copy.deepcopy` and `pickle` give."""
-        return copying.rebuild(self.world, copying.whole_state(self))
+        return copying.rebuild(type(self), self.world, copying.whole_state(self))
 
-    def __copy__(self) -> "Simulation":
+    def __copy__(self) -> Self:
         return self.copy()
 
-    def __deepcopy__(self, memo: object) -> "Simulation":
+    def __deepcopy__(self, memo: object) -> Self:
         return self.copy()
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from ..files.pickling import PickledWorld  # noqa: PLC0415 - likewise
-
-        return copying.rebuild, (PickledWorld(self.world), copying.whole_state(self))
-
-    def image(
-        self, size: tuple[int, int] = (960, 540), overlays: Sequence[str] = (), zoom: float = 1
-    ) -> "Image":
-        """The present frame as a Pillow image, which a notebook shows inline."""
-        from ..render.studio import portrait  # noqa: PLC0415 - stepping never needs OpenGL
-
-        return portrait(self, size, overlays, zoom)
-
-    def _repr_png_(self) -> bytes | None:
-        return self.image()._repr_png_()
 
     # Changing
 
@@ -219,9 +192,9 @@ class Simulation(Host):
         # Through JSON, so that the first run sees exactly what a replay will.
         logged = json.dumps(arguments, default=lambda number: number.tolist())
         with self.in_control():
-            if self.custody.is_working:
+            if self.access.is_working:
                 return commands.execute(self, command, json.loads(logged))
-            with self.custody.working(), commands.undone_on_failure(self, command):
+            with self.access.working(), commands.undone_on_failure(self, command):
                 result = commands.execute(self, command, json.loads(logged))
                 self.land_deaths()
         self.log.append(commands.Command(self.tick, command, json.loads(logged)))
@@ -231,7 +204,7 @@ class Simulation(Host):
         """Change parameters. Those that need a restart wait in `pending`."""
         checked = check_values(self.world.parameters, values)
         self.apply("set", values=checked)
-        self._pending_is_news |= not self.custody.is_working and bool(
+        self._pending_is_news |= not self.access.is_working and bool(
             checked.keys() & self.pending.keys()
         )
 
@@ -255,7 +228,7 @@ class Simulation(Host):
         """Put a table's rows in the order of its neighbour grid's bins, in Phase.PREPARE."""
         with self.in_control():
             self.layout.grids[table].sort_table(self.threads)
-        self.custody.note_change(self)
+        self.access.note_change(self)
 
     # Stepping
 
@@ -274,7 +247,7 @@ class Simulation(Host):
 
     def step(self, ticks: int = 1) -> None:
         """Ctrl-C waits for the tick's end. After a tick that failed it refuses to go on."""
-        if self.custody.is_working:
+        if self.access.is_working:
             raise InputError("a system, a tool or an action cannot step its own simulation.")
         if self._pending_is_news:
             self._tell_of_pending()
@@ -284,11 +257,11 @@ class Simulation(Host):
                     self.compile()
                 if interrupt.is_waiting:
                     break
-                self.custody.is_working = True
+                self.access.is_working = True
                 try:
                     self._tick()
                 finally:
-                    self.custody.is_working = False
+                    self.access.is_working = False
                 if self.script:
                     self.script.catch_up(self)
 
@@ -311,18 +284,18 @@ class Simulation(Host):
         elif self.age % (self.world.chart_every * self.record(Charts).stride) == 0:
             self.record(Charts).add(self.tick, self.metrics(), self.world.metrics)
 
-    def _in_systems(self, run: Callable[["Simulation"], None]) -> None:
-        loans = self.layout.store.loans
-        loans.is_ticking = True
+    def _in_systems(self, run: Callable[["BaseSimulation"], None]) -> None:
+        tracker = self.layout.store.tracker
+        tracker.is_ticking = True
         try:
             run(self)
             self._check_own_rules()
         except BaseException as error:
-            self.custody.failure = str(error) or f"tick {self.tick} was interrupted"
-            self.custody.changes += 1
+            self.access.failure = str(error) or f"tick {self.tick} was interrupted"
+            self.access.changes += 1
             raise
         finally:
-            loans.is_ticking = False
+            tracker.is_ticking = False
 
     def _check_own_rules(self) -> None:
         """A mod's world must not reach a state that its own `check` would refuse to load."""
@@ -336,7 +309,7 @@ class Simulation(Host):
 
     @property
     def is_ticking(self) -> bool:
-        return self.layout.store.loans.is_ticking
+        return self.layout.store.tracker.is_ticking
 
     @property
     def scene_digest(self) -> str:
@@ -350,12 +323,12 @@ class Simulation(Host):
 
     def in_control(self) -> contextlib.AbstractContextManager[None]:
         """Check whatever was written from outside, and trust the state until the block ends."""
-        return self.custody.taken(self)
+        return self.access.taken(self)
 
     def land_deaths(self) -> None:
         """Between ticks. A world's rules for death run first."""
         if any(table.has_dead for table in self.tables.values()):
-            with self.custody.working():
+            with self.access.working():
                 self._in_systems(self._schedule.land_deaths)
         else:
             self._schedule.land_deaths(self)  # a pool may still need packing
@@ -377,7 +350,7 @@ class Simulation(Host):
         layout = Layout(world, params, self.next_id)
         self._schedule = Schedule(world, layout, self.seed)
         self.world, self.layout, self._params = world, layout, Params(params, self.set)
-        layout.store.loans.owner = weakref.ref(self)
+        layout.store.tracker.owner = weakref.ref(self)
         self._helpers: dict[object, Binding] = {}
         self._restart_due = False
         self.settings_version += 1
@@ -387,7 +360,7 @@ class Simulation(Host):
         self._restart_due = self.is_ticking
         if self._restart_due:
             return
-        before, next_id, changes = dict(vars(self)), self.next_id[0], self.custody.changes
+        before, next_id, changes = dict(vars(self)), self.next_id[0], self.access.changes
         records = {name: record.to_data() for name, record in self.records.items()}
         try:
             self.lay_out(self.world, self.params | self.pending)
@@ -397,18 +370,18 @@ class Simulation(Host):
             self._set_up()
         except BaseException:
             vars(self).update(before)
-            self.next_id[0], self.custody.changes, self.custody.failure = next_id, changes, None
+            self.next_id[0], self.access.changes, self.access.failure = next_id, changes, None
             for name, data in records.items():
                 self.records[name].from_data(data)
             raise
 
     def _set_up(self) -> None:
-        self.custody.is_setting_up = True
+        self.access.is_setting_up = True
         try:
             for routine in self.world.setup_routines:
                 self.call(routine)
         finally:
-            self.custody.is_setting_up = False
+            self.access.is_setting_up = False
         self.land_deaths()
         self._check_own_rules()
         self.records[Charts.name] = Charts()

@@ -12,13 +12,13 @@ from .components import Array, Births
 from .events import EVENT_DTYPE, Event, EventLog
 from .hashing import CONTEXT
 from .params import check_values
-from .refilling import name_of, refill
+from .restoring import name_of, refill
 from .services import Record
 from .unclaimed import Unclaimed, is_unclaimed, read_unclaimed
 from .world import World
 
 if TYPE_CHECKING:
-    from .simulation import Simulation
+    from .simulation import BaseSimulation
 
 _MOST_COUNT = 1 << 53
 """Any reader of JSON holds it exactly, and counting on from it never overflows."""
@@ -39,7 +39,7 @@ class Snapshot:
         return sum(array.nbytes for array in self.arrays.values())
 
 
-def take(sim: "Simulation", *, copy: bool = True) -> Snapshot:
+def take(sim: "BaseSimulation", *, copy: bool = True) -> Snapshot:
     with sim.in_control():
         store = sim.layout.store
         arrays = {
@@ -73,7 +73,7 @@ def take(sim: "Simulation", *, copy: bool = True) -> Snapshot:
 
 
 def restore(
-    sim: "Simulation", snapshot: Snapshot, world: World | None = None, *, lenient: bool = False
+    sim: "BaseSimulation", snapshot: Snapshot, world: World | None = None, *, lenient: bool = False
 ) -> None:
     """Put a simulation into a snapshot's state, under its own recipe or another.
 
@@ -81,11 +81,11 @@ def restore(
     its default. What both have, in forms that do not fit, raises ValueError. When mods differ, be
     `lenient`: that too is then carried along.
     """
-    with sim.custody.starting_over(sim):
+    with sim.access.starting_over(sim):
         _restore(sim, snapshot, world or sim.world, lenient)
 
 
-def _restore(sim: "Simulation", snapshot: Snapshot, world: World, lenient: bool) -> None:
+def _restore(sim: "BaseSimulation", snapshot: Snapshot, world: World, lenient: bool) -> None:
     facts, unclaimed = snapshot.facts, read_unclaimed(snapshot.facts, snapshot.arrays)
     params = fitting_params(world, unclaimed.params, lenient=True)
     params |= fitting_params(world, facts["params"], lenient)
@@ -110,7 +110,7 @@ def _restore(sim: "Simulation", snapshot: Snapshot, world: World, lenient: bool)
 
 
 def _restore_records(
-    sim: "Simulation", facts: dict[str, Any], unclaimed: Unclaimed, lenient: bool
+    sim: "BaseSimulation", facts: dict[str, Any], unclaimed: Unclaimed, lenient: bool
 ) -> None:
     saved = unclaimed.records | facts["records"]
     sim.records, sim.unclaimed = {}, unclaimed
@@ -161,7 +161,7 @@ def _is_parameter(world: World, name: str) -> bool:
     return name in world.parameters or canonical(name) in world.parameters
 
 
-def _restore_events(sim: "Simulation", facts: dict[str, Any]) -> None:
+def _restore_events(sim: "BaseSimulation", facts: dict[str, Any]) -> None:
     sim.events = EventLog()
     kinds: dict[str, type[Event]] = {kind.name: kind for kind in sim.world.event_kinds}
     for name, listed in facts["unheard_events"].items():

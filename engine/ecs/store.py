@@ -12,9 +12,9 @@ import numpy as np
 
 from ..errors import InputError
 from .components import Array, Component, Dead, Field, Id, Pool
-from .loans import Loans, Place
 from .pool import blank
 from .table import Table
+from .write_tracking import Place, WriteTracker
 
 _lock = threading.RLock()
 _serials = itertools.count()
@@ -27,7 +27,7 @@ class Store:
     def __init__(self, next_id: Array) -> None:
         self.tables: dict[str, Table] = {}
         self.fields: dict[type[Field], Array] = {}
-        self.loans = Loans(next_id)
+        self.tracker = WriteTracker(next_id)
         self._next_id = next_id
         self._links: dict[Place, Table] = {}
         self._entities: dict[str, int] = {}
@@ -49,7 +49,7 @@ class Store:
                 esper.switch_world(previous)
 
     def add_table(self, name: str, limit: int) -> Table:
-        self.tables[name] = Table(name, limit, self._next_id, self.loans)
+        self.tables[name] = Table(name, limit, self._next_id, self.tracker)
         with self._entered():
             self._entities[name] = esper.create_entity(Id(), Dead())
         return self.tables[name]

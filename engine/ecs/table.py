@@ -7,17 +7,14 @@ from typing import Any, Generic, NamedTuple, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
-from typing_extensions import TypeVar
 
 from ..errors import InputError, unknown
 from ..jit.compile import with_compiled_methods
+from ..space.neighbours import Other
+from .compaction import RowMover, follow_rows, rows_after_deaths
 from .components import Array, Births, Component, Dead, Id, Parent, Pool, Tag
-from .loans import Loans, Place
-from .moving import RowMover, follow_rows, rows_after_deaths
 from .pool import PoolStorage, blank
-
-Other = TypeVar("Other", default=None)
-"""A component that marks a second table. Left out, it means the system's own."""
+from .write_tracking import Place, WriteTracker
 
 _LEAST_SPARE_ROWS = 256
 _MOST_TICKETS = 500_000_000
@@ -54,7 +51,7 @@ class Nursery(NamedTuple, Generic[Other]):
 class Table:
     """`table[Position]` or `table["position"]` is a view that lasts until rows change."""
 
-    def __init__(self, name: str, limit: int, next_id: Array, loans: Loans) -> None:
+    def __init__(self, name: str, limit: int, next_id: Array, tracker: WriteTracker) -> None:
         self.name, self.limit = name, limit
         self.components: dict[str, type[Component]] = {}
         self.pools: dict[type[Component], PoolStorage] = {}
@@ -69,7 +66,7 @@ class Table:
         self.moves = 0
         """Rises whenever positions may have changed."""
         self._count = self._capacity = 0
-        self._next_id, self._loans = next_id, loans
+        self._next_id, self._tracker = next_id, tracker
         self._knows_parents = False
         self._claimed_parents = np.empty(0, np.int64)
         self._mover: RowMover | None = None
@@ -89,7 +86,7 @@ class Table:
     def __getitem__(self, component: str | type[Component]) -> Array:
         """For a pool, this is each row's start and length; see `run`."""
         kind = self._kind(component)
-        return self._loans.lend(Place(self.name, kind), self.column(kind))
+        return self._tracker.lend(Place(self.name, kind), self.column(kind))
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a table belongs to its simulation: copy that, or the table's columns")
@@ -128,7 +125,7 @@ class Table:
         """A column, or everything in a pool."""
         if (kind := self._kind(kind)) not in self.pools:
             return self[kind]
-        return self._loans.lend(Place(self.name, kind, pooled=True), self.pools[kind].used)
+        return self._tracker.lend(Place(self.name, kind, pooled=True), self.pools[kind].used)
 
     def row_of(self, entity: int) -> int:
         """The row that holds this id, or -1."""
@@ -153,7 +150,7 @@ class Table:
 
     def _note_pools(self, kinds: Iterable[type[Component]]) -> None:
         for kind in kinds:
-            self._loans.note(Place(self.name, kind, pooled=True), self.pools[kind].used)
+            self._tracker.note(Place(self.name, kind, pooled=True), self.pools[kind].used)
 
     def spawn(self, count: int, parents: ArrayLike | None = None, **columns: Any) -> slice:
         """Add entities and return their rows. Raises InputError if the limit leaves no room.
@@ -163,7 +160,7 @@ class Table:
         """
         first, count = self._count, operator.index(count)
         born = max(0, min(count, self.limit - first))
-        if born < count and not self._loans.is_ticking:
+        if born < count and not self._tracker.is_ticking:
             raise InputError(
                 f"there is no room for {count:,} more {self.name}: there are {first:,}, "
                 f"and the limit is {self.limit:,}."
@@ -176,7 +173,7 @@ class Table:
             parents = np.broadcast_to(np.asarray(parents, np.int64), max(count, 0))[:born]
             if born and parents.max() >= first:
                 raise InputError(f"a parent must be one of the {first:,} rows of {self.name}.")
-        self._loans.note_births(self.name, first)
+        self._tracker.note_births(self.name, first)
         self._note_pools(self.pools)
         self._reserve(first + born)
         self._set_count(first + born)
@@ -199,8 +196,8 @@ class Table:
         deaths land, and in a tool, an action or set-up when that ends.
         """
         self[Dead][rows] = True
-        if self._loans.is_open and (sim := self._loans.owner()):
-            sim.custody.land_kills(sim)
+        if self._tracker.is_open and (sim := self._tracker.owner()):
+            sim.access.land_kills(sim)
 
     def reorder(self, order: Array, threads: int = 1) -> None:
         """Make row `order[k]` row k. Sort in Phase.PREPARE, before any births."""
@@ -222,8 +219,8 @@ class Table:
 
     def _moving(self) -> contextlib.AbstractContextManager[None]:
         """Moving rows follows links and cannot be undone, so what was written is checked first."""
-        sim = self._loans.owner() if self._loans.is_open else None
-        return sim.custody.moving_rows(sim) if sim else contextlib.nullcontext()
+        sim = self._tracker.owner() if self._tracker.is_open else None
+        return sim.access.moving_rows(sim) if sim else contextlib.nullcontext()
 
     def sink_dead(self) -> None:
         """Swap the dead with the last rows that are not newborn, at the end of Phase.BIRTH.

@@ -7,17 +7,17 @@ import numpy as np
 
 from ..jit.compile import is_mod_code
 from .components import Array, Data, Id, Pool, Position
-from .loans import Place
 from .table import Table
+from .write_tracking import Place
 
 if TYPE_CHECKING:
-    from .simulation import Simulation
+    from .simulation import BaseSimulation
 
 _LARGEST = 1e15
 """In our own state that has no `within`, so that a sum of squares still fits in a float32."""
 
 
-def validate(sim: "Simulation") -> None:
+def validate(sim: "BaseSimulation") -> None:
     """Raise ValueError, naming the first thing that is wrong."""
     with sim.in_control():
         for place in sim.layout.store.places():
@@ -27,7 +27,7 @@ def validate(sim: "Simulation") -> None:
             sim.call(sim.world.check)
 
 
-def check_place(sim: "Simulation", place: Place) -> None:
+def check_place(sim: "BaseSimulation", place: Place) -> None:
     store, kind = sim.layout.store, place.kind
     linked = store.linked_table(place)
     _check_values(kind, store.values_at(place), None if linked is None else (-1, len(linked) - 1))
@@ -49,7 +49,7 @@ def _check_ids(table: Table, next_id: int) -> None:
         raise ValueError(f"the ids of its {table.name} are not distinct")
 
 
-def _check_positions(sim: "Simulation", table: Table) -> None:
+def _check_positions(sim: "BaseSimulation", table: Table) -> None:
     space = sim.space
     corner, size = np.array([space.left, space.top]), np.array([space.width, space.height])
     if (np.abs(table.column(Position) - corner - size / 2) > 1.5 * size).any():

@@ -10,10 +10,10 @@ from ..errors import InputError, unknown
 from ..naming import label, snake_case
 from ..space.extent import Space
 from .charts import Charts
-from .components import Component, Data, Field, Shape
+from .components import ON_DEMAND, Component, Data, Field, Shape
+from .declarations import Action, Function, Layer, Metric, Overlay, Tool
 from .events import Event
 from .params import Effect, Parameter, Value, check_values, find_parameter
-from .parts import Action, Function, Layer, Metric, Overlay, Tool
 from .services import Record
 from .signature import Role, flatten
 from .system import Routine, System, plain
@@ -166,6 +166,22 @@ class World:
         needs = (need for routine in self.routines for need in flatten(routine.needs))
         named = [n.kind for n in needs if isinstance(n.kind, type) and issubclass(n.kind, Data)]
         return list(dict.fromkeys([*listed, *self.fields, *named]))
+
+    def has(self, kind: type[Data]) -> bool:
+        """Whether a table lists it, or a signature names it."""
+        return kind in self.named_data
+
+    def writes(self, kind: type[Data], table: str | None = None) -> bool:
+        """Whether some system's signature writes this field, or this column of a table."""
+        held = {*self.tables[table].components, *ON_DEMAND} if table else set()
+        for system in self.systems:
+            needs = list(flatten(system.needs))
+            own = (n.kind for n in needs if n.role in (Role.COLUMN, Role.POOL) and not n.other)
+            runs_here = system.on in (None, table) and all(k in held or table in k.on for k in own)
+            for need in (need for need in needs if need.kind is kind and need.writes):
+                if table is None or (need.other in held if need.other else runs_here):
+                    return True
+        return False
 
     def shape_of(self, kind: type[Data]) -> Shape:
         given = self.fields.get(kind) if issubclass(kind, Field) else None

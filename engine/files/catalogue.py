@@ -2,13 +2,12 @@
 
 import functools
 import logging
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from importlib.metadata import EntryPoint, entry_points
 
 from ...presets import GALLERY_ORDER
 from ..ecs.world import World
 from ..errors import InputError, unknown
-from ..mods.finding import unknown_world
 from ..naming import canonical
 
 
@@ -21,8 +20,13 @@ def _entry_points() -> dict[str, EntryPoint]:
 class Catalogue:
     """Worlds by name, each imported when first asked for. `extra` holds those that mods define."""
 
-    def __init__(self, extra: Mapping[str, World] | None = None) -> None:
-        self._extra = dict(extra or {})
+    def __init__(
+        self,
+        extra: Mapping[str, World] | None = None,
+        explain: Callable[[str, InputError], InputError] = lambda _, refusal: refusal,
+    ) -> None:
+        """`explain` may know more about a name that is not here."""
+        self._extra, self._explain = dict(extra or {}), explain
 
     def __iter__(self) -> Iterator[str]:
         return iter(dict.fromkeys([*_entry_points(), *self._extra]))
@@ -33,7 +37,7 @@ class Catalogue:
     def __getitem__(self, name: str) -> World:
         spelt = next((known for known in self if canonical(known) == canonical(name)), None)
         if spelt is None:
-            raise unknown_world(name, unknown("world", name, self))
+            raise self._explain(name, unknown("world", name, self))
         if spelt in self._extra:
             return self._extra[spelt]
         try:

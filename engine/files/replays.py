@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..ecs.commands import Command
-from ..ecs.script import CAMERA, CHECK, Script
+from ..ecs.playback import CAMERA, CHECK, Script
 from ..ecs.snapshot import Snapshot, checked_count
 from .saves import open_archive, this_installation, write_archive
 

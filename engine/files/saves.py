@@ -18,7 +18,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from ..ecs.components import Array
-from ..ecs.refilling import MOST_STATE_BYTES
+from ..ecs.restoring import MOST_STATE_BYTES
 from ..ecs.snapshot import Snapshot
 from ..errors import MALFORMED, DamagedFileError, InputError
 from .disk import MOST_TEXT_BYTES, reason, replacing

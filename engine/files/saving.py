@@ -4,17 +4,15 @@ from pathlib import Path
 
 from ..ecs import snapshot
 from ..ecs.commands import Command
-from ..ecs.script import CHECK
-from ..ecs.simulation import Simulation
+from ..ecs.playback import CHECK
+from ..ecs.simulation import BaseSimulation
 from ..ecs.validation import validate
 from ..errors import InputError
-from .disk import user_path
 from .replays import Replay, write_replay
 from .saves import write_save
 
 
-def save(sim: Simulation, path: Path) -> None:
-    path = user_path(path)
+def save(sim: BaseSimulation, path: Path) -> None:
     try:
         validate(sim)
     except ValueError as error:

@@ -8,7 +8,7 @@ from llvmlite import ir  # type: ignore[import-untyped]
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from .machine import call_native
+from .intrinsics import call_native
 
 _WORD = ir.IntType(64)
 _IN_ORDER = "seq_cst"

@@ -31,9 +31,9 @@ _COMPILER_FILES = (
     "callees",
     "checked",
     "compile",
-    "crew",
-    "lanes",
-    "machine",
+    "thread_pool",
+    "simd",
+    "intrinsics",
     "parallel",
     "rows",
 )

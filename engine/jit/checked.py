@@ -76,7 +76,7 @@ class _CheckedKernel(Kernel):
         if self._compiled_from and self._compiled_from != fingerprint(self):
             self._compiled_from = ""
             self._reset_overloads()
-            vars(self).pop("_callee", None)
+            self.__dict__.pop("_callee", None)
 
 
 class _Convention(callconv.CPUCallConv):  # type: ignore[misc]

@@ -1,4 +1,4 @@
-"""Compiles a kernel so that one call from Python runs all of its blocks, on the whole crew."""
+"""Compiles a kernel so that one call from Python runs all of its blocks, on every thread."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar
@@ -11,8 +11,8 @@ from numba.core.compiler_machinery import register_pass
 
 from .atomics import BLOCK_FUNCTION
 from .compile import JIT_IS_OFF, compiled
-from .crew import lead, share
 from .rows import BLOCKS
+from .thread_pool import lead, share
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -1,6 +1,7 @@
 """The time that compiling takes."""
 
 import contextlib
+import functools
 import gc
 from collections.abc import Callable, Iterator
 
@@ -17,6 +18,22 @@ def compile_timer() -> Iterator[Callable[[], float]]:
     """Yield a clock that runs only while numba compiles, or loads from the cache."""
     with event.install_listener("numba:compiler_lock", _CompileTimer()) as timer:
         yield timer.seconds
+
+
+class _FirstCompile(event.Listener):  # type: ignore[misc]
+    def __init__(self, tell: Callable[[], None]) -> None:
+        self._tell = functools.cache(tell)
+
+    def on_start(self, _: object) -> None:
+        self._tell()
+
+    def on_end(self, _: object) -> None:
+        pass
+
+
+def on_first_compile(tell: Callable[[], None]) -> contextlib.AbstractContextManager[object]:
+    """Call `tell` once if, inside the block, a kernel is not found in the cache."""
+    return event.install_listener("numba:compile", _FirstCompile(tell))  # type: ignore[no-any-return]
 
 
 @contextlib.contextmanager

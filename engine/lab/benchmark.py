@@ -6,8 +6,8 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ..ecs.simulation import Simulation
 from ..jit.timing import compile_timer
+from ..loading.simulation import Simulation
 
 
 @dataclass(frozen=True)

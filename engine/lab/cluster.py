@@ -13,9 +13,9 @@ from concurrent.futures import CancelledError
 from typing import Any
 
 from ..errors import InputError
+from .file_mirror import answer
 from .job import KILLED, Job, Outcome, to_json
 from .remote import carry_out_remotely, deliver
-from .workplace import answer
 
 _CONNECT_SECONDS = 10
 _STUCK_SECONDS = 5

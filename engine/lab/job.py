@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from ..ecs.params import Value
-from ..ecs.simulation import Simulation
 from ..ecs.world import World
 from ..errors import InputError, SystemFailure
-from ..files.targets import catalogue_with
-from ..mods.joining import with_mods
-from ..mods.reading import read_mod
+from ..loading.simulation import Simulation
+from ..loading.targets import catalogue_with
+from ..mods.loader import read_mod
+from ..mods.merging import with_mods
+from .file_mirror import Workplace
 from .inputs import model_digest
 from .stop import StopCondition, measure
-from .workplace import Workplace
 
 MOST_ATTEMPTS = 3
 """A run whose worker dies is tried this often, and is then taken to be the cause."""

@@ -10,19 +10,19 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..ecs.measures import metric_of
+from ..ecs.metrics import metric_of
 from ..ecs.params import Value, check_values, find_parameter
-from ..ecs.simulation import Simulation
 from ..errors import InputError
 from ..files.disk import read_toml, user_path
-from ..files.fitting import exact_counts
-from ..files.targets import open_target
-from ..mods.finding import Source as ModSource
-from ..mods.finding import given_mods, installed_mods
-from .design import Design, distinct, read_design
+from ..loading.shortfalls import exact_counts
+from ..loading.simulation import Simulation
+from ..loading.targets import open_target
+from ..mods.discovery import Source as ModSource
+from ..mods.discovery import given_mods, installed_mods
 from .inputs import code_digest, is_users
 from .job import Job, code_of
 from .stop import StopCondition, check_part, measure, metric_named
+from .sweep_file import Design, distinct, read_design
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 

@@ -8,8 +8,8 @@ import uuid
 from queue import Empty, SimpleQueue
 from typing import Any
 
+from .file_mirror import Mirror
 from .job import carry_out
-from .workplace import Mirror
 
 _mirrors: dict[str, Mirror] = {}
 _letterboxes: dict[str, SimpleQueue[Any]] = {}

@@ -7,13 +7,13 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from ..cli.terminal import command_line
-from ..ecs.measures import absent, metric_of
-from ..files.metrics import write_csv
+from ..ecs.metrics import absent, metric_of
+from ..files.metrics_csv import write_csv
 from ..naming import canonical
-from .folder import Folder
+from ..terminal.progress import command_line
 from .intervals import Estimate, change_in_share, mean_of, share_of
 from .job import Outcome
+from .output_folder import Folder
 from .plan import Plan, Point, Run, spell
 from .stop import StopCondition
 

@@ -7,10 +7,10 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
-from ..ecs.measures import absent, metric_of, numbers_of
-from ..ecs.simulation import Simulation
+from ..ecs.metrics import absent, metric_of, numbers_of
 from ..errors import InputError, unknown
 from ..jit.compile import is_mod_code
+from ..loading.simulation import Simulation
 from ..naming import canonical
 
 MOST_CHARACTERS = 2000

@@ -23,11 +23,11 @@ def sweep(
     again. A run that fails has the status "failed", and a missing value is NaN.
     Raises InputError for any mistake.
     """
-    from ..cli.terminal import progress
     from ..errors import InputError
     from ..files.disk import user_path
-    from .conduct import Sweep
+    from ..terminal.progress import progress
     from .plan import read_plan
+    from .runner import Sweep
 
     plan = read_plan(experiment, mods)
     if plan.design.save and output is None:
@@ -36,7 +36,7 @@ def sweep(
     begun, results = Sweep(plan, folder), None
     try:
         with progress("Runs", len(plan.runs)) as show:
-            results = begun.conduct(workers, threads, scheduler, show)
+            results = begun.run(workers, threads, scheduler, show)
     finally:
         if output is None and results is None and begun.outcomes:
             advice = "the finished runs are in %s. Pass that as `output` to resume."

@@ -29,8 +29,8 @@ def serve() -> None:
 
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
         threading.Thread(target=listen, daemon=True).start()
+        from .file_mirror import Workplace
         from .job import carry_out
-        from .workplace import Workplace
 
         workplace = Workplace()
         while job := jobs.get():

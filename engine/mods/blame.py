@@ -10,15 +10,14 @@ import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from types import FrameType, FunctionType, ModuleType
-
-from numba.core import ir
+from types import FunctionType, ModuleType
 
 from ..ecs.signature import read_signature
 from ..errors import InputError, SystemFailure
 from ..jit.compile import is_mod_code
+from ..jit.diagnostics import is_compiler_error, is_compiler_frame, places_in
+from .error_messages import plain_words
 from .manifest import ModFile
-from .wording import is_compiler_error, plain_words
 
 _QUOTED_PLACE = re.compile(r'(?:File "| at | from )([^"\n]+?)(?:", line | \()(\d+)')
 _RIVAL = re.compile(r"declared differently by (\w+)")
@@ -103,8 +102,7 @@ def _places(error: BaseException) -> Iterator[tuple[str, int]]:
     if is_compiler_error(error):
         for file, line in _QUOTED_PLACE.findall(str(error)):
             yield os.path.abspath(file), int(line)
-        if isinstance(place := getattr(error, "loc", None), ir.Loc):
-            yield place.filename, place.line
+        yield from places_in(error)
     for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
         yield frame.f_code.co_filename, line
         if frame.f_code is read_signature.__code__:
@@ -112,17 +110,7 @@ def _places(error: BaseException) -> Iterator[tuple[str, int]]:
             if code and code.co_name == "<lambda>":  # it has no name to be found by
                 yield code.co_filename, code.co_firstlineno
         # Some errors escape numba bare, and only its own variables say what it was reading.
-        for value in frame.f_locals.values() if _is_numba(frame) else ():
-            if isinstance(place := _place_of(value), ir.Loc):
-                yield place.filename, place.line
-
-
-def _place_of(value: object) -> object:
-    return getattr(value, "__dict__", {}).get("loc")
-
-
-def _is_numba(frame: FrameType) -> bool:
-    return str(frame.f_globals.get("__name__")).startswith("numba.")
+        yield from places_in(*frame.f_locals.values()) if is_compiler_frame(frame) else ()
 
 
 def _line_of(mod: ModFile, name: str) -> int:

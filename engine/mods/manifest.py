@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ..ecs.components import Component, Data
+from ..ecs.declarations import Function
 from ..ecs.params import Value
-from ..ecs.parts import Function
 from ..ecs.system import Routine, plain
 from ..ecs.world import Panel, Population, World
 from ..errors import InputError

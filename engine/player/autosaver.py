@@ -8,9 +8,9 @@ from typing import Any
 
 from ..ecs import snapshot
 from ..errors import InputError
-from . import keeping, kept_games
+from . import autosave_index, save_paths
 from .stage import Stage
-from .undoing import End
+from .undo import End
 
 _EVERY_SECONDS = 120
 
@@ -35,32 +35,32 @@ class Autosaver:
         self.wait()
         if stage is None:
             return
-        is_behind = stage.is_worth_saving and stage.saved_as != stage.outlook
+        is_behind = stage.is_worth_saving and stage.saved_as != stage.view_state
         if is_behind:
-            stage.undoing.keep_future("rewound")
+            stage.undo_stack.keep_future("rewound")
         self.write_ends(stage)
         if is_behind:
-            stage.saved_as, state, notes = stage.outlook, snapshot.take(stage.sim), _notes(stage)
+            stage.saved_as, state, notes = stage.view_state, snapshot.take(stage.sim), _notes(stage)
 
             def write() -> Path:
-                stage.autosave = kept_games.write_game(state, notes, stage.autosave)
+                stage.autosave = autosave_index.write_game(state, notes, stage.autosave)
                 return stage.autosave
 
             self._start(write, lambda: setattr(stage, "saved_as", None))
 
     def write_ends(self, stage: Stage) -> None:
-        ends, stage.undoing.ends = stage.undoing.ends, []
+        ends, stage.undo_stack.ends = stage.undo_stack.ends, []
         for end in ends:
             self._write_end(stage, end, _notes(stage))
 
     def _write_end(self, stage: Stage, end: End, notes: dict[str, Any]) -> None:
         def write() -> Path:
             if end.why:
-                return kept_games.write_end(
+                return autosave_index.write_end(
                     end.state, notes | {"why": end.why, "seconds": end.seconds}
                 )
             after, stage.autosave = stage.autosave, None  # what comes next is another game
-            return kept_games.write_game(end.state, notes, after)
+            return autosave_index.write_game(end.state, notes, after)
 
         self._start(write, lambda: None)
 
@@ -71,7 +71,7 @@ class Autosaver:
     def _start(self, write: Callable[[], Path], on_failure: Callable[[], None]) -> None:
         def run() -> None:
             try:
-                kept_games.fit_budget(spared=write())
+                autosave_index.fit_budget(spared=write())
             except (InputError, OSError) as error:
                 on_failure()
                 self.failure = f"Autosave failed: {error}"
@@ -86,10 +86,10 @@ class Autosaver:
         self._writer = writer
 
     def _mind_the_size(self) -> None:
-        size = keeping.size_of(
-            path for path in kept_games.to_continue() if not kept_games.is_end(path)
+        size = save_paths.size_of(
+            path for path in autosave_index.to_continue() if not autosave_index.is_end(path)
         )
-        if size > kept_games.BUDGET_BYTES and not self._has_warned:
+        if size > autosave_index.BUDGET_BYTES and not self._has_warned:
             self._has_warned = True
             self._complain(
                 f"Your games take {size / (1 << 30):.1f} GB. "
@@ -98,5 +98,9 @@ class Autosaver:
 
 
 def _notes(stage: Stage) -> dict[str, Any]:
-    debut = stage.debut
-    return {"title": debut.title, "pace": debut.view.pace, "view": stage.outlook.to_data()}
+    initial_view = stage.initial_view
+    return {
+        "title": initial_view.title,
+        "pace": initial_view.view.pace,
+        "view": stage.view_state.to_data(),
+    }

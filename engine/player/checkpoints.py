@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from ..ecs import snapshot
 from ..ecs.commands import Command
-from ..ecs.simulation import Simulation
 from ..ecs.world import World
+from ..loading.simulation import Simulation
 
 BUDGET_BYTES = 512 << 20
 _MOST_CHECKPOINTS = 300

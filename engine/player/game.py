@@ -5,19 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..ecs.parts import Tool
-from ..ecs.simulation import Simulation
+from ..ecs.declarations import Tool
 from ..ecs.world import Experiment, Panel, World
+from ..loading.simulation import Simulation
 from ..render.camera import Camera, Size
 from ..render.frame import with_overlays
 from ..render.spotlight import Spotlight
 from .keys import Keymap
-from .outlook import SPEEDS, Outlook
 from .panel import WorldPanel
-from .publishing import Published, Wishes
+from .publishing import FrameRequest, Published
 from .request import Request
 from .session import Session
-from .stage import Debut, Stage
+from .stage import InitialView, Stage
+from .view_state import SPEEDS, ViewState
 
 SELECT = "select"
 
@@ -56,7 +56,7 @@ class Game:
         self.experiment: Experiment | None = None
         self.file_question: FileQuestion | None = None
         self.watchers: dict[str, Callable[[Simulation], Any]] = {}
-        self._debut: Debut | None = None
+        self._initial_view: InitialView | None = None
         self._scrub_to: int | None = None
         self._refused: object = None
 
@@ -76,7 +76,7 @@ class Game:
             return
         if before is None or now.world is not before.world:
             self._adopt_recipe(now.world)
-        if now.debut is not self._debut:
+        if now.initial_view is not self._initial_view:
             self._begin(now, same_world=before is not None and before.world.name == now.world.name)
         elif before and now.selected not in (-1, before.selected):
             own = [panel.title for panel in now.world.panels if panel.opens_on_select]
@@ -100,9 +100,13 @@ class Game:
         self.tool = self.tool if self.tool in (t.name for t in world.tools) else SELECT
 
     def _begin(self, now: Published, same_world: bool) -> None:
-        left = now.debut.outlook
-        self.wanted_size = left.window if self._debut else None  # at first, --size decides
-        self._debut, self.camera, self.overlays = now.debut, now.camera, list(now.overlays)
+        left = now.initial_view.view_state
+        self.wanted_size = left.window if self._initial_view else None  # at first, --size decides
+        self._initial_view, self.camera, self.overlays = (
+            now.initial_view,
+            now.camera,
+            list(now.overlays),
+        )
         self.following, self.speed = left.following, left.speed
         self.directed = now.replaying and left.directed
         self.open_panels.pop("inspector", None)
@@ -114,7 +118,7 @@ class Game:
 
     def ask_for_frame(self, size: Size, density: float) -> None:
         watchers, self.watchers = self.watchers, {}
-        outlook = Outlook(
+        view_state = ViewState(
             self.camera,
             tuple(self.overlays),
             self.session.paused,
@@ -124,10 +128,10 @@ class Game:
             self.window_size,
             self.directed,
         )
-        self.session.note_outlook(self._debut, outlook)
-        self.session.wish(
-            Wishes(
-                self._debut,
+        self.session.note_outlook(self._initial_view, view_state)
+        self.session.request_frame(
+            FrameRequest(
+                self._initial_view,
                 self.camera,
                 size,
                 density,
@@ -172,7 +176,7 @@ class Game:
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed
-        self.session.pace = self.now.debut.natural_pace(self.world) * speed
+        self.session.pace = self.now.initial_view.natural_pace(self.world) * speed
 
     def shift_speed(self, notches: int) -> None:
         self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)])

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from ..ecs import snapshot
 from ..ecs.commands import Command
-from ..ecs.script import CAMERA, CHECK, Script
-from ..ecs.simulation import Simulation
+from ..ecs.playback import CAMERA, CHECK, Script
 from ..files.replays import Replay
+from ..loading.simulation import Simulation
 from .checkpoints import Checkpoints, Moment
 
 _SECONDS_BETWEEN = 0.25

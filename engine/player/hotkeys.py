@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 from ..naming import canonical
 from ..render.camera import Camera
+from .exports import Exports
 from .game import Game
-from .keeper import Keeper
 from .pointer import Pointer
 
 _PANELS = ("help", "gallery", "notes", "charts", "profiler", "mods", "inspector")
@@ -16,7 +16,11 @@ _PAN_PIXELS_A_SECOND, _REWIND_SECONDS = 700, 2
 
 class Hotkeys:
     def __init__(
-        self, game: Game, keeper: Keeper, pointer: Pointer, window: Mapping[str, Callable[[], None]]
+        self,
+        game: Game,
+        exports: Exports,
+        pointer: Pointer,
+        window: Mapping[str, Callable[[], None]],
     ) -> None:
         self._game, self._pointer = game, pointer
         self._held: dict[int, str] = {}
@@ -36,12 +40,12 @@ class Hotkeys:
             "follow": self._toggle_following,
             "interface": lambda: setattr(game, "interface_shown", not game.interface_shown),
             "close": self._close_front,
-            "save": keeper.save,
-            "save_replay": keeper.save_replay,
-            "open": keeper.open_file,
-            "load": keeper.load_latest,
-            "record": keeper.toggle_recording,
-            "screenshot": keeper.screenshot,
+            "save": exports.save,
+            "save_replay": exports.save_replay,
+            "open": exports.open_file,
+            "load": exports.load_latest,
+            "record": exports.toggle_recording,
+            "screenshot": exports.screenshot,
             "smaller": lambda: game.resize_brush((game.radius or 0) / 1.25),
             "larger": lambda: game.resize_brush((game.radius or 0) * 1.25),
             **window,

@@ -9,11 +9,11 @@ import sys
 from collections.abc import Mapping
 
 from ..errors import InputError
-from ..mods.finding import Source
+from ..mods.discovery import Source
 from ..render.camera import Size
 from ..render.context import import_arcade, needing_opengl
 from .game import Game
-from .haste import collecting_rarely
+from .gc_tuning import collecting_rarely
 from .request import Request
 from .rescue import rescue
 from .session import Session
@@ -62,7 +62,7 @@ def launch(
         try:
             arcade.run()
         finally:
-            window.keeper.stop_recording()
+            window.exports.stop_recording()
         if window.failure:
             raise window.failure
     except InputError:

@@ -8,7 +8,7 @@ from pathlib import Path
 from ..errors import InputError, printable
 from ..files.disk import read_text
 from ..mods.blame import ModError
-from ..mods.finding import Source, installed_mods
+from ..mods.discovery import Source, installed_mods
 from ..mods.manifest import ModFile
 
 _SWITCHED_OFF = "It is switched off until you save it again."

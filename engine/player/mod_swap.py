@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from ..ecs.simulation import Simulation
-from ..files.targets import catalogue_with
+from ..loading.simulation import Simulation
+from ..loading.targets import catalogue_with
 from ..mods.blame import ModError, blaming_any
-from ..mods.joining import welcome, with_mods
 from ..mods.manifest import ModFile
+from ..mods.merging import set_up_new_mods, with_mods
 from .stage import Stage
 
 
@@ -26,7 +26,7 @@ def swap_mods(stage: Stage, mods: Sequence[ModFile]) -> None:
             shared = new.parameters.keys() & old.parameters.keys()
             untouched = (n for n in shared if sim.params[n] == old.parameters[n].default)
             sim.set(**{n: new.parameters[n].default for n in untouched if n not in sim.pending})
-            welcome(sim, mods, old.mods)
+            set_up_new_mods(sim, mods, old.mods)
             sim.metrics()
 
         stage.change_recipe(new, prepare)

@@ -7,7 +7,7 @@ from functools import partial
 
 import watchfiles
 
-from ..mods.finding import folder_mods, mods_folder
+from ..mods.discovery import folder_mods, mods_folder
 from .mod_slots import ModSlots
 
 

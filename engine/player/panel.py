@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
-from ..ecs.simulation import Simulation
+from ..loading.simulation import Simulation
 
 
 class PanelHost(Protocol):

@@ -1,4 +1,4 @@
-"""What passes between the threads in each frame: the window's wishes, and the stepper's answer."""
+"""What passes between the threads in each frame: the window's request, and the answer."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
@@ -7,23 +7,23 @@ from typing import Any
 
 from ..chronicle.record import Entry
 from ..ecs.params import Value
-from ..ecs.simulation import Simulation
 from ..ecs.world import World
 from ..errors import SystemFailure
+from ..loading.simulation import Simulation
 from ..render.camera import Camera, Size
 from ..render.frame import Frame, compose, place_of, replayed_view, status_line, with_overlays
 from ..render.spotlight import Spotlight, legend_of
 from ..space.extent import Space
-from .stage import Debut, Stage
+from .stage import InitialView, Stage
 
 Complain = Callable[[SystemFailure], None]
 
 
 @dataclass(frozen=True)
-class Wishes:
+class FrameRequest:
     """What the window wants in the next frame. Watchers copy out what its panels need."""
 
-    debut: Debut | None = None
+    initial_view: InitialView | None = None
     camera: Camera = field(default_factory=Camera)
     size: Size = (640, 360)
     scale: float = 1.0
@@ -38,7 +38,7 @@ class Wishes:
 
 @dataclass(frozen=True)
 class Published:
-    debut: Debut
+    initial_view: InitialView
     world: World
     preset: str | None
     space: Space
@@ -57,18 +57,22 @@ class Published:
     """Of the overlays that are on."""
 
 
-def _is_directed(stage: Stage, wishes: Wishes) -> bool:
-    return wishes.directed if wishes.debut is stage.debut else stage.debut.outlook.directed
+def _is_directed(stage: Stage, frame_request: FrameRequest) -> bool:
+    return (
+        frame_request.directed
+        if frame_request.initial_view is stage.initial_view
+        else stage.initial_view.view_state.directed
+    )
 
 
-def viewpoint(stage: Stage, wishes: Wishes) -> tuple[Camera, list[str]]:
-    sim, debut = stage.sim, stage.debut
-    camera, names = wishes.camera, wishes.overlays
-    if wishes.debut is not debut:
-        camera, names = debut.outlook.camera, debut.outlook.overlays
-    if _is_directed(stage, wishes):
+def viewpoint(stage: Stage, frame_request: FrameRequest) -> tuple[Camera, list[str]]:
+    sim, initial_view = stage.sim, stage.initial_view
+    camera, names = frame_request.camera, frame_request.overlays
+    if frame_request.initial_view is not initial_view:
+        camera, names = initial_view.view_state.camera, initial_view.view_state.overlays
+    if _is_directed(stage, frame_request):
         camera, names = replayed_view(sim) or (camera, names)
-    if wishes.following and (place := place_of(sim, sim.selected)):
+    if frame_request.following and (place := place_of(sim, sim.selected)):
         camera = camera.centred(sim.space, *place)
     known = [overlay.name for overlay in sim.world.overlays]
     return camera, with_overlays(sim.world, (name for name in names if name in known))
@@ -80,37 +84,41 @@ def _looks(
     seen = {}
     for name, look in looks.items():
         try:
-            seen[name] = sim.custody.show(sim, name, look)
+            seen[name] = sim.access.show(sim, name, look)
         except Exception as error:
             complain(SystemFailure(name, sim.tick, error))
     return seen
 
 
-def watch(stage: Stage, wishes: Wishes, complain: Complain) -> dict[str, Any]:
+def watch(stage: Stage, frame_request: FrameRequest, complain: Complain) -> dict[str, Any]:
     """What a panel asks for can change while the world does not, so this is for every frame."""
-    return _looks(stage.sim, wishes.watchers if wishes.debut is stage.debut else {}, complain)
+    return _looks(
+        stage.sim,
+        frame_request.watchers if frame_request.initial_view is stage.initial_view else {},
+        complain,
+    )
 
 
-def publish(stage: Stage, wishes: Wishes, complain: Complain) -> Published:
+def publish(stage: Stage, frame_request: FrameRequest, complain: Complain) -> Published:
     """A layer or a watcher that fails is left out, with a complaint."""
     sim = stage.sim
-    camera, overlays = viewpoint(stage, wishes)
+    camera, overlays = viewpoint(stage, frame_request)
     on_screen = {**asdict(camera), "overlays": overlays}
-    stage.history.note_camera(on_screen, directed=_is_directed(stage, wishes))
+    stage.history.note_camera(on_screen, directed=_is_directed(stage, frame_request))
     frame = compose(
         sim,
         camera,
-        wishes.size,
+        frame_request.size,
         overlays,
-        scale=wishes.scale,
-        spotlight=wishes.spotlight,
-        guides=[t.guide for t in sim.world.tools if t.guide and t.name == wishes.tool],
+        scale=frame_request.scale,
+        spotlight=frame_request.spotlight,
+        guides=[t.guide for t in sim.world.tools if t.guide and t.name == frame_request.tool],
         on_failure=complain,
     )
     shown = (overlay for overlay in sim.world.overlays if overlay.name in overlays)
     legends = {overlay.name: partial(legend_of, overlay=overlay) for overlay in shown}
     return Published(
-        debut=stage.debut,
+        initial_view=stage.initial_view,
         world=sim.world,
         preset=sim.preset,
         space=sim.space,
@@ -124,6 +132,6 @@ def publish(stage: Stage, wishes: Wishes, complain: Complain) -> Published:
         span=stage.history.span,
         story=tuple(stage.story),
         replaying=sim.script is not None,
-        seen=watch(stage, wishes, complain),
+        seen=watch(stage, frame_request, complain),
         legends=_looks(sim, legends, complain),
     )

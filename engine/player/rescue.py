@@ -5,15 +5,15 @@ import platform
 import traceback
 from importlib.metadata import version
 
-from ..ecs.simulation import Simulation
 from ..errors import InputError
 from ..files.disk import write_text
-from . import keeping
+from ..loading.simulation import Simulation
+from . import save_paths
 
 
 def rescue(sim: Simulation | None, error: BaseException) -> str:
     """Write both if possible, and say where they are."""
-    save = keeping.new_rescue(sim.world.name if sim else "game")
+    save = save_paths.new_rescue(sim.world.name if sim else "game")
     report, left = save.with_suffix(".txt"), []
     facts = f"Animalcule {version('animalcule')}, Python {platform.python_version()}, "
     facts += f"{platform.platform()}\n"

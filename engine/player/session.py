@@ -12,20 +12,20 @@ from pathlib import Path
 
 from ..errors import DamagedFileError, InputError, SystemFailure
 from ..files.disk import user_path
-from ..files.targets import Opened
-from ..mods.finding import Source
+from ..film.offscreen import Shot
+from ..loading.targets import Opened
+from ..mods.discovery import Source
 from ..render.frame import Frame, with_overlays
-from ..render.studio import Shot
-from . import keeping, kept_games
+from . import autosave_index, save_paths
 from .autosaver import Autosaver
-from .filming import Filming
-from .haste import collecting_rarely
-from .modding import LiveMods
-from .outlook import Outlook
-from .publishing import Published, Wishes, publish, viewpoint, watch
+from .gc_tuning import collecting_rarely
+from .live_mods import LiveMods
+from .publishing import FrameRequest, Published, publish, viewpoint, watch
+from .recording import Recording
 from .request import Request
 from .rescue import Rescuer
-from .stage import Debut, Stage
+from .stage import InitialView, Stage
+from .view_state import ViewState
 
 _MOST_LAG_SECONDS = 0.1
 
@@ -39,7 +39,7 @@ class Session:
         self.pace = 60.0
         """Ticks a second; infinity is flat out."""
         self.pause_on: frozenset[str] = frozenset()
-        self.filming: Filming | None = None
+        self.filming: Recording | None = None
         self.published: Published | None = None
         self.progress: tuple[str, float] | None = None
         self.messages: deque[tuple[str, bool]] = deque()
@@ -50,7 +50,7 @@ class Session:
         self._previous: Stage | None = None
         self._redos_at_return: int | None = None
         """Set when undo has come back to this world: how much it had to redo of its own."""
-        self._wishes, self._wanted, self._changed = Wishes(), False, True
+        self._frame_request, self._wanted, self._changed = FrameRequest(), False, True
         self._owed_ticks = 0
         self._next_tick = 0.0
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
@@ -89,13 +89,13 @@ class Session:
     def redo(self) -> None:
         self.submit(self._redo)
 
-    def note_outlook(self, debut: Debut | None, outlook: Outlook) -> None:
-        if (stage := self.stage) and stage.debut is debut:
-            stage.outlook = outlook
+    def note_outlook(self, initial_view: InitialView | None, view_state: ViewState) -> None:
+        if (stage := self.stage) and stage.initial_view is initial_view:
+            stage.view_state = view_state
 
-    def wish(self, wishes: Wishes) -> None:
-        if wishes != self._wishes:
-            self._wishes, self._changed = wishes, True
+    def request_frame(self, frame_request: FrameRequest) -> None:
+        if frame_request != self._frame_request:
+            self._frame_request, self._changed = frame_request, True
         self._wanted = True
         if self._jobs.empty():
             self._jobs.put(None)  # only to wake the thread
@@ -107,7 +107,7 @@ class Session:
         """Leave a rescue save and a report for an error that the world can run on after."""
 
         def leave(stage: Stage) -> None:
-            left = self._rescuer.once((stage.debut, what), stage.sim, error)
+            left = self._rescuer.once((stage.initial_view, what), stage.sim, error)
             self.say(f"{what}: {type(error).__name__}: {str(error)[:400]}\n{left}", problem=True)
 
         self.submit(leave)
@@ -136,7 +136,7 @@ class Session:
 
     def _autosave(self) -> None:
         if stage := self.stage:
-            stage.outlook = replace(stage.outlook, paused=self.paused)
+            stage.view_state = replace(stage.view_state, paused=self.paused)
         self.autosaver.save(stage)
 
     def _turn(self) -> None:
@@ -154,7 +154,7 @@ class Session:
             elif self._wanted and self.published:
                 self._wanted = False
                 with stage.as_seen():
-                    seen = watch(stage, self._wishes, self._complain)
+                    seen = watch(stage, self._frame_request, self._complain)
                 self.published = replace(self.published, seen=seen)
             self.autosaver.write_ends(stage)
             if self.autosaver.is_due:
@@ -192,12 +192,14 @@ class Session:
 
     def shoot(self, stage: Stage, shot: Shot) -> Frame:
         """What the player sees, composed for a film or a still."""
-        shot = replace(shot, spotlight=self._wishes.spotlight)
-        return shot.frame(stage.sim, *viewpoint(stage, self._wishes), stage.debut.title)
+        shot = replace(shot, spotlight=self._frame_request.spotlight)
+        return shot.frame(
+            stage.sim, *viewpoint(stage, self._frame_request), stage.initial_view.title
+        )
 
     def _publish(self, stage: Stage) -> None:
         with stage.as_seen():
-            self.published = publish(stage, self._wishes, self._complain)
+            self.published = publish(stage, self._frame_request, self._complain)
 
     def _complain(self, failure: SystemFailure) -> None:
         if self.mods.recover_later(failure):
@@ -229,11 +231,13 @@ class Session:
     def _resume(self, world: str | None) -> None:
         self.autosaver.wait()
         own = self.stage and self.stage.autosave
-        self._open_first_sound(sorted(kept_games.to_continue(world), key=lambda path: path == own))
+        self._open_first_sound(
+            sorted(autosave_index.to_continue(world), key=lambda path: path == own)
+        )
 
     def _open_first_sound(self, games: list[Path]) -> None:
         self.autosaver.wait()
-        for path in itertools.chain(*kept_games.with_earlier(*games)):
+        for path in itertools.chain(*autosave_index.with_earlier(*games)):
             if self.stage and path == self.stage.autosave:
                 return  # it is the game being played, which is further on
             try:
@@ -245,9 +249,9 @@ class Session:
                 return
 
     def _show(self, stage: Stage) -> None:
-        outlook, stage.settle_mods = stage.debut.outlook, self.mods.settle
-        self.stage, self._owed_ticks, self.paused = stage, 0, outlook.paused
-        self.pace = stage.debut.natural_pace(stage.sim.world) * outlook.speed
+        view_state, stage.settle_mods = stage.initial_view.view_state, self.mods.settle
+        self.stage, self._owed_ticks, self.paused = stage, 0, view_state.paused
+        self.pace = stage.initial_view.natural_pace(stage.sim.world) * view_state.speed
         self._publish(stage)
 
     def _undo(self, stage: Stage) -> None:
@@ -255,13 +259,13 @@ class Session:
             self.say(f"Undone: back at tick {stage.sim.tick:,}.")
         elif previous := self._previous:
             self._return_to(previous)
-            self._redos_at_return = previous.undoing.redos
+            self._redos_at_return = previous.undo_stack.redos
         else:
             self.say("There is nothing to undo.")
 
     def _redo(self, stage: Stage) -> None:
         returned = self._redos_at_return
-        if self._previous and returned is not None and stage.undoing.redos <= returned:
+        if self._previous and returned is not None and stage.undo_stack.redos <= returned:
             self._redos_at_return = None
             self._return_to(self._previous)
         elif stage.redo():
@@ -272,9 +276,12 @@ class Session:
     def _return_to(self, stage: Stage) -> None:
         self._autosave()
         self.mods.return_to(stage)
-        self._previous, stage.debut = self.stage, replace(stage.debut, left=stage.outlook)
+        self._previous, stage.initial_view = (
+            self.stage,
+            replace(stage.initial_view, left=stage.view_state),
+        )
         self._show(stage)
-        self.say(f"Back in {stage.debut.title}.")
+        self.say(f"Back in {stage.initial_view.title}.")
 
     def _report(self, error: Exception) -> None:
         if self.mods.recover(error):
@@ -289,16 +296,16 @@ class Session:
         """Pause, leave a rescue save and a report, and say where they are."""
         self.halt()
         stage = self.stage
-        occasion = stage and (stage.debut, stage.sim.tick)
+        occasion = stage and (stage.initial_view, stage.sim.tick)
         return self._rescuer.once(occasion, stage.sim if stage else None, error)
 
 
 def _staged(opened: Opened, request: Request) -> Stage:
     """An autosave comes back as it was left, and its game goes on."""
-    if not keeping.is_autosave(path := user_path(request.target)):
+    if not save_paths.is_autosave(path := user_path(request.target)):
         return Stage(opened, request)
-    notes = kept_games.read_notes(path)
+    notes = autosave_index.read_notes(path)
     view = replace(opened.view, pace=notes.pace)
-    stage = Stage(replace(opened, title=notes.title, view=view), request, notes.outlook)
-    stage.autosave, stage.saved_as = path, stage.outlook
+    stage = Stage(replace(opened, title=notes.title, view=view), request, notes.view_state)
+    stage.autosave, stage.saved_as = path, stage.view_state
     return stage

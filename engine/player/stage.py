@@ -11,35 +11,35 @@ from typing import Any
 
 from ..chronicle.record import Chronicle, Entry
 from ..ecs import snapshot
-from ..ecs.simulation import Simulation
 from ..ecs.world import World
 from ..errors import InputError
 from ..files.presets import Opening
-from ..files.targets import Opened
+from ..loading.simulation import Simulation
+from ..loading.targets import Opened
 from ..render.camera import Camera
 from .history import History
-from .outlook import Outlook
 from .request import Request
-from .undoing import End, Undoing
+from .undo import End, UndoStack
+from .view_state import ViewState
 
 _WORTH_SAVING_SECONDS = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Debut:
+class InitialView:
     """How to show a world that has just been opened, or returned to."""
 
     title: str
     view: Opening
     request: Request = field(repr=False)
-    left: Outlook | None = None
+    left: ViewState | None = None
     """How it was left, if it has been played before."""
 
     @property
-    def outlook(self) -> Outlook:
+    def view_state(self) -> ViewState:
         view, request = self.view, self.request
         overlays = (*view.overlays, *request.overlays)
-        return self.left or Outlook(
+        return self.left or ViewState(
             Camera(zoom=view.zoom), overlays, view.paused, tool=request.tool, directed=True
         )
 
@@ -51,18 +51,18 @@ class Debut:
 class Stage:
     """A step or command that fails leaves the world as it was before."""
 
-    def __init__(self, opened: Opened, request: Request, left: Outlook | None = None) -> None:
+    def __init__(self, opened: Opened, request: Request, left: ViewState | None = None) -> None:
         self.sim = opened.sim
-        self.debut = Debut(opened.title, opened.view, request, left)
-        self.outlook = self.debut.outlook
+        self.initial_view = InitialView(opened.title, opened.view, request, left)
+        self.view_state = self.initial_view.view_state
         """The window's thread keeps it up to date."""
         self.history = History(self.sim, from_seed=opened.from_seed)
-        self.undoing = Undoing(self.history)
+        self.undo_stack = UndoStack(self.history)
         """Its `ends` wait to be written to disk."""
         self.autosave: Path | None = None
         """The one that the next autosave follows."""
-        self.saved_as: Outlook | None = None
-        """The outlook in that autosave, or None if the world has changed since."""
+        self.saved_as: ViewState | None = None
+        """The view_state in that autosave, or None if the world has changed since."""
         self.recipe: World | None = self.sim.world
         """With the mods that are wanted now. A world that differs is settled before it steps."""
         self.settle_mods: Callable[[], None] = lambda: None
@@ -104,8 +104,8 @@ class Stage:
         self.history.attempt(self.sim.step)
         seconds = time.perf_counter() - start
         self.history.stepped(seconds)
-        seconds = max(seconds, 1 / min(pace, self.debut.natural_pace(self.sim.world)))
-        self.undoing.stepped(seconds)
+        seconds = max(seconds, 1 / min(pace, self.initial_view.natural_pace(self.sim.world)))
+        self.undo_stack.stepped(seconds)
         self._played_seconds += seconds
         self.saved_as = None
 
@@ -129,8 +129,8 @@ class Stage:
         except Exception:
             self.history.roll_back(before)
             raise
-        self.undoing.applied(command, arguments, before)
-        self.undoing.ends += [end] if end else []
+        self.undo_stack.applied(command, arguments, before)
+        self.undo_stack.ends += [end] if end else []
         self.saved_as, self._edited = None, True
         if command == "restart":
             self._life_has_work, self._restarted_at = False, self.sim.tick
@@ -140,7 +140,7 @@ class Stage:
 
     def _ended_by(self, command: str) -> End | None:
         """What a command is about to throw away."""
-        seconds = self.undoing.seconds(max(self.sim.tick - self._restarted_at, 0))
+        seconds = self.undo_stack.seconds(max(self.sim.tick - self._restarted_at, 0))
         if command == "restart" and (self._life_has_work or seconds >= _WORTH_SAVING_SECONDS):
             return End(snapshot.take(self.sim), None, seconds)
         if command == "discard":
@@ -150,7 +150,7 @@ class Stage:
     def _go_live(self) -> None:
         """Leave any other future, and bring the simulation up to date with the player's hands."""
         sim, sim.script = self.sim, None
-        self.undoing.leave_future("rewound")
+        self.undo_stack.leave_future("rewound")
         if self._glanced is not None:
             sim.apply("select", entity=self._glanced)
             self._glanced = None
@@ -173,11 +173,11 @@ class Stage:
 
     def undo(self) -> bool:
         """Go back to just before the latest stroke, slider drag, restart, edit, action or redo."""
-        return self.undoing.undo() and self._moved()
+        return self.undo_stack.undo() and self._moved()
 
     def redo(self) -> bool:
         """Go to the end of what the latest undo or rewind left."""
-        return self.undoing.redo() and self._moved()
+        return self.undo_stack.redo() and self._moved()
 
     def _moved(self) -> bool:
         self.saved_as, self._life_has_work = None, self._life_has_work or self._edited
@@ -202,8 +202,8 @@ class Stage:
             snapshot.restore(sim, state, old)
             raise
         if sim.script is None and not self.history.has_future:
-            self.undoing.keep(state, "before its mods changed", sim.tick - self._mods_changed_at)
+            self.undo_stack.keep(state, "before its mods changed", sim.tick - self._mods_changed_at)
         sim.script, self.recipe, self._mods_changed_at = None, world, sim.tick
-        self.undoing.leave_future("rewound")
+        self.undo_stack.leave_future("rewound")
         self.history.changed_recipe(change)
         self.saved_as = None

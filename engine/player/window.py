@@ -11,15 +11,15 @@ from imgui_bundle import imgui
 from pyglet import display, gl
 
 from ..errors import InputError
-from ..mods.finding import mods_folder
+from ..mods.discovery import mods_folder
 from ..render.camera import Size
 from ..render.canvas import Canvas
 from ..render.colours import rgba
 from ..render.frame import Frame
-from .drops import DropTarget
+from .exports import Exports
+from .file_drop import DropTarget
 from .game import Game
 from .hotkeys import Hotkeys
-from .keeper import Keeper
 from .keyboard import pressed_name, typed_name
 from .pointer import Pointer
 from .request import Request
@@ -41,7 +41,9 @@ def _fitted(size: Size) -> list[int]:
     screen = display.get_display().get_default_screen()
     density = 1 if sys.platform == "darwin" else screen.get_scale()
     limits = zip(size, _LEAST_SIZE, (screen.width, screen.height), strict=True)
-    return [max(min(wish, int(room / density)), least) for wish, least, room in limits]
+    return [
+        max(min(request_frame, int(room / density)), least) for request_frame, least, room in limits
+    ]
 
 
 class GameWindow(arcade.Window, DropTarget):
@@ -54,16 +56,16 @@ class GameWindow(arcade.Window, DropTarget):
         self.set_draw_rate(1 / (_SOFTWARE_FPS if software else _USUAL_FPS))
         self._imgui = Backend(self)
         self.game, self.pointer = game, Pointer(game)
-        self.keeper = Keeper(game, Canvas(self.ctx, (16, 16)))
+        self.exports = Exports(game, Canvas(self.ctx, (16, 16)))
         own = {
             "quit": self.on_close,
             "full_screen": lambda: self.set_fullscreen(not self.fullscreen),
         }
-        self.hotkeys = Hotkeys(game, self.keeper, self.pointer, own)
-        self.interface = Interface(game, self.keeper, self.hotkeys, self.pointer, self.ctx)
+        self.hotkeys = Hotkeys(game, self.exports, self.pointer, own)
+        self.interface = Interface(game, self.exports, self.hotkeys, self.pointer, self.ctx)
         self.failure: Exception | None = None
         """What ended the game. It is kept, since macOS and Windows drop what a handler raises."""
-        self._canvas = Canvas(self.ctx, (16, 16), thrifty=software)
+        self._canvas = Canvas(self.ctx, (16, 16), is_software=software)
         self._drawn: Frame | None = None
         self._last_draw = time.perf_counter() - _WAITING_SECONDS
         self._unclaimed: int | None = None
@@ -98,8 +100,8 @@ class GameWindow(arcade.Window, DropTarget):
             with self._forgiving("Input"):
                 self.hotkeys.update(seconds)
                 self.pointer.update()
-            with self._forgiving("Filming"):
-                self.keeper.develop()
+            with self._forgiving("Recording"):
+                self.exports.develop()
         density = self.get_framebuffer_size()[0] / max(self.width, 1)
         self._imgui.begin_frame(seconds, density)
         self.interface.draw()

@@ -27,11 +27,11 @@ _QUAD_INDICES = np.array([0, 1, 2, 2, 1, 3], np.uint32)
 
 
 class Canvas:
-    def __init__(self, context: Any, size: Size, thrifty: bool = False) -> None:
-        """A `thrifty` canvas lets a picture lag."""
+    def __init__(self, context: Any, size: Size, is_software: bool = False) -> None:
+        """A `is_software` canvas lets a picture lag."""
         from arcade.gl import BufferDescription
 
-        self._gl, self._thrifty = context, thrifty
+        self._gl, self._is_software = context, is_software
         self._programs: dict[str, Any] = {}
         self._textures: dict[int, Any] = {}
         self._sent: dict[int, Array] = {}
@@ -52,7 +52,7 @@ class Canvas:
         if size != self.size:
             self.size = size
             self.target, self._lingering = self._framebuffer(), self._framebuffer()
-            self._backdrop = Backdrop(self._framebuffer()) if self._thrifty else None
+            self._backdrop = Backdrop(self._framebuffer()) if self._is_software else None
             self._lingers_in: object = None
 
     def _framebuffer(self) -> Any:

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..ecs.components import Position
+from ..ecs.declarations import Layer, Overlay
 from ..ecs.events import Event
-from ..ecs.parts import Layer, Overlay
 from ..ecs.services import View
-from ..ecs.simulation import Simulation
+from ..ecs.simulation import BaseSimulation
 from ..ecs.world import World
 from ..errors import SystemFailure, unknown
 from ..naming import canonical
@@ -59,7 +59,7 @@ def _layers(world: World, overlays: Sequence[str]) -> list[Layer]:
 
 
 def compose(
-    sim: Simulation,
+    sim: BaseSimulation,
     camera: Camera,
     size: Size,
     overlays: Sequence[str] = (),
@@ -99,25 +99,25 @@ def compose(
     return Frame(sim.tick, view, sim.world.background, [item for item in items if item], overlays)
 
 
-def status_line(sim: Simulation) -> str:
+def status_line(sim: BaseSimulation) -> str:
     own = [sim.call(sim.world.status)] if sim.world.status else []
     return "  ·  ".join([*own, f"tick {sim.tick:,}", f"seed {sim.seed}"])
 
 
-def place_of(sim: Simulation, entity: int) -> tuple[float, float] | None:
+def place_of(sim: BaseSimulation, entity: int) -> tuple[float, float] | None:
     if (found := sim.find(entity)) is None or Position not in found[0]:
         return None
     x, y = found[0][Position][found[1]].tolist()
     return x, y
 
 
-def _selection(sim: Simulation) -> Iterator[Drawable]:
+def _selection(sim: BaseSimulation) -> Iterator[Drawable]:
     if place := place_of(sim, sim.selected):
         yield Discs(place, 0, "#0b0e14c0", outline=4, least_pixels=14)
         yield Discs(place, 0, "#ffffff", outline=1.6, least_pixels=14)
 
 
-def _splashes(sim: Simulation, view: View) -> Iterator[Drawable]:
+def _splashes(sim: BaseSimulation, view: View) -> Iterator[Drawable]:
     """Each kind of event has its own allowance, so that a common one does not hide the rest."""
     life = _SPLASH_SECONDS * sim.world.pace
     recent: dict[type[Event], list[tuple[float, float, int]]] = defaultdict(list)
@@ -133,7 +133,7 @@ def _splashes(sim: Simulation, view: View) -> Iterator[Drawable]:
         yield Discs(rings[:, :2], widest * np.sqrt(age + 0.05), colour, outline=2)
 
 
-def replayed_view(sim: Simulation) -> tuple[Camera, Sequence[str]] | None:
+def replayed_view(sim: BaseSimulation) -> tuple[Camera, Sequence[str]] | None:
     """The camera and overlays of the player whose replay this is."""
     if not (sim.script and sim.script.camera):
         return None

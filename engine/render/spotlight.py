@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ..ecs.components import Array
-from ..ecs.parts import Overlay
+from ..ecs.declarations import Overlay
 from ..ecs.services import View
-from ..ecs.simulation import Simulation
+from ..ecs.simulation import BaseSimulation
 from .colours import faded, ramp, rgba
 from .drawables import Afterimage, Colour, Drawable, Labels, Picture
 
@@ -36,7 +36,7 @@ class Spotlight(NamedTuple):
     """A key of its legend."""
 
 
-def legend_of(sim: Simulation, overlay: Overlay) -> dict[str, str]:
+def legend_of(sim: BaseSimulation, overlay: Overlay) -> dict[str, str]:
     legend = sim.call(overlay.legend) if callable(overlay.legend) else overlay.legend
     return {str(text): f"#{rgba(colour).tobytes().hex()}" for text, colour in legend.items()}
 

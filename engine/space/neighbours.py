@@ -1,14 +1,14 @@
 """A uniform grid of bins that finds the entities near a point."""
 
 import math
-from typing import Generic, NamedTuple
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import TypeVar
 
-from ..ecs.components import Array, Position
-from ..ecs.table import Other, Table
 from ..jit.compile import allocating, kernel, with_compiled_methods
-from ..jit.lanes import (
+from ..jit.simd import (
     LANES,
     at_most,
     count_bits,
@@ -20,6 +20,10 @@ from ..jit.lanes import (
     store_lanes,
 )
 from .extent import Boundary, Space
+
+Array = NDArray[Any]
+Other = TypeVar("Other", default=None)
+"""A component that marks a second table. Left out, it means the system's own."""
 
 _MOST_BINS_A_SIDE = 4096
 
@@ -157,12 +161,11 @@ def _sort_into_bins(
         xs[slot], ys[slot] = xy[at], xy[at + np.uint64(1)]
 
 
-class Grid:
-    """Keeps a table's `Neighbours`, and rebuilds them only after something has moved."""
+class Bins:
+    """The buffers behind a `Neighbours`, kept from one sort to the next."""
 
-    def __init__(self, table: Table, space: Space, bin_size: float | None) -> None:
-        self._table, self._space, self._bin_size = table, space, bin_size
-        self._built_at = -1
+    def __init__(self, space: Space, bin_size: float | None) -> None:
+        self._space, self._bin_size = space, bin_size
         self._count = -1
         self._starts = np.empty(0, np.int32)
         self._buffers: list[Array] = [np.empty(0, dtype) for dtype in ("i4", "u4", "f4", "f4")]
@@ -183,20 +186,8 @@ class Grid:
             self._starts, order, slots, xs, ys, bins_x, bins_y, space
         )
 
-    def current(self) -> Neighbours:
-        if self._built_at != self._table.moves:
-            self._rebuild()
+    def sort(self, position: Array) -> Neighbours:
+        if self._count != len(position):
+            self._resize(len(position))
+        _sort_into_bins(position.ravel(), self._scale, *self._neighbours[:-1])
         return self._neighbours
-
-    def _rebuild(self) -> None:
-        if self._count != len(self._table):
-            self._resize(len(self._table))
-        _sort_into_bins(self._table.column(Position).ravel(), self._scale, *self._neighbours[:-1])
-        self._built_at = self._table.moves
-
-    def sort_table(self, threads: int) -> None:
-        """Put the rows in bin order, so that neighbours in space are neighbours in memory."""
-        order = self.current().order
-        self._table.permute(order, threads)
-        order[:] = self._neighbours.slots[:] = np.arange(len(order), dtype=np.int32)
-        self._built_at = self._table.moves

@@ -19,11 +19,11 @@ from pathlib import Path
 import numpy as np
 
 import animalcule
-from animalcule.systems.anatomy.genes import STOMACHS, Diet, Gene, Habitat, diet_of, habitat_of
-from animalcule.systems.anatomy.genome import Genome
-from animalcule.systems.anatomy.nerves import CONNECTION, HIDDEN, Input, Output
-from animalcule.systems.replication.spawning import home_for
 from animalcule.worlds.agents.agent_files import write_agents
+from animalcule.worlds.agents.rules.founders import home_for
+from animalcule.worlds.agents.rules.genes import STOMACHS, Diet, Gene, Habitat, diet_of, habitat_of
+from animalcule.worlds.agents.rules.genome import Genome
+from animalcule.worlds.agents.rules.nerves import CONNECTION, HIDDEN, Input, Output
 
 STRIDE, COLONISING_TICKS, KEPT, SCARCE = 2000, 24_000, 30, 20
 SHOWN = ("diet", "habitat", "max_generation", "appetite", "kills")

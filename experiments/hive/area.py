@@ -10,9 +10,9 @@ import numpy as np
 
 import animalcule
 from animalcule import Simulation
-from animalcule.systems.lattice.grid import Square
 from animalcule.worlds.hive.arrivals import introduce
 from animalcule.worlds.hive.creature import Creature
+from animalcule.worlds.hive.rules.grid import Square
 
 
 def tiled(preset: str, small: Simulation, across: int, down: int, copies: int) -> Simulation:

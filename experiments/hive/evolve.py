@@ -16,8 +16,8 @@ import numpy as np
 
 import animalcule
 from animalcule import Array, Simulation
-from animalcule.systems.brains.recurrent import random_weights
-from animalcule.systems.lattice.bodies import Habit
+from animalcule.worlds.hive.rules.bodies import Habit
+from animalcule.worlds.hive.rules.recurrent_brain import random_weights
 
 TICKS, SAMPLED_FROM, SAMPLE_EVERY, ASSAY_TICKS = 20_000, 10_000, 100, 200
 CONDITIONS = {

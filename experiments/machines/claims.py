@@ -10,8 +10,8 @@ import numpy as np
 
 import animalcule
 from animalcule.engine.lab.intervals import mean_of
-from animalcule.systems.tokens.state import Job
 from animalcule.worlds.machines.anatomy import program_of
+from animalcule.worlds.machines.rules.tokens.state import Job
 
 
 def ring(sim, machine):

@@ -37,8 +37,24 @@ and members at the last census. `hues(lineage)` is its colour in the tree. The c
 hashed, so nothing simulated may depend on it.
 """
 
-from ...engine.public import Chronicle, Epithet
-from .lineages import Founded, Lineage
+from animalcule import Chronicle, Epithet
+
+from .generations import max_generation, tell_of_generations
+from .legend import largest_lineages, lineage_legend
+from .lineages import Founded, Lineage, commonest
+from .narrator import Narrator
 from .recipe import with_chronicle
 
-__all__ = ["Chronicle", "Epithet", "Founded", "Lineage", "with_chronicle"]
+__all__ = [
+    "Chronicle",
+    "Epithet",
+    "Founded",
+    "Lineage",
+    "Narrator",
+    "commonest",
+    "largest_lineages",
+    "lineage_legend",
+    "max_generation",
+    "tell_of_generations",
+    "with_chronicle",
+]

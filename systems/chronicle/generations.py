@@ -1,6 +1,7 @@
 """How far descent has gone, as a metric and as news."""
 
-from ...engine.public import Chronicle, Clock, Phase, Read, metric, system
+from animalcule import Chronicle, Clock, Phase, Read, metric, system
+
 from ..life import Generation, TopGeneration
 from .lineages import Lineage
 

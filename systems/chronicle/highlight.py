@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ...engine.public import (
+from animalcule import (
     Chronicle,
     Discs,
     Drawable,
@@ -17,6 +17,7 @@ from ...engine.public import (
     action,
     layer,
 )
+
 from .lineages import Lineage
 
 _MOST_RINGS = 3000

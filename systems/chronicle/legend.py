@@ -1,7 +1,6 @@
 """Names the lineages that an overlay colours."""
 
-from ...engine.chronicle.phylogeny import Branch
-from ...engine.public import Array, Chronicle, hues
+from animalcule import Array, Branch, Chronicle, hues
 
 _MOST_NAMED = 6
 

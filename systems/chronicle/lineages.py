@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ...engine.public import (
+from animalcule import (
     Array,
     Chronicle,
     Clock,

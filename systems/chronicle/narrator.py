@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...engine.chronicle.phylogeny import Branch
-from ...engine.public import Chronicle, Clock, Happened, Id, Simulation
+from animalcule import Branch, Chronicle, Clock, Happened, Id, Simulation
+
 from .lineages import Founded, Lineage, count_members, name_lineages
 
 _CROWD = 30

@@ -3,9 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from ...engine.chronicle.panels import STORY_PANEL, TREE_PANEL
-from ...engine.errors import unknown
-from ...engine.public import InputError, Phase, Position, World, system
+from animalcule import STORY_PANEL, TREE_PANEL, InputError, Phase, Position, World, system
+from animalcule.files import unknown
+
 from .highlight import highlight, highlight_lineage
 from .lineages import Lineage, found_stray_lineages, name_lineages
 from .narrator import Narrator

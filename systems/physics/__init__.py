@@ -1,7 +1,19 @@
-"""Motion, forces and bonds. Mods borrow these as `animalcule.systems.physics`."""
+"""Motion, forces and angles. Mods borrow these as `animalcule.systems.physics`."""
 
-from .angles import signed_angle
-from .pair_forces import Force
+from .angles import PI, TURN, bearing, cosine, signed_angle, sine
+from .coincidence import COINCIDENT, parting
+from .forces import Force
 from .walking import walk
 
-__all__ = ["Force", "signed_angle", "walk"]
+__all__ = [
+    "COINCIDENT",
+    "PI",
+    "TURN",
+    "Force",
+    "bearing",
+    "cosine",
+    "parting",
+    "signed_angle",
+    "sine",
+    "walk",
+]

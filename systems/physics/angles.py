@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...engine.public import kernel
+from animalcule import kernel
 
 PI, TURN, QUARTER = np.float32(math.pi), np.float32(math.tau), np.float32(math.pi / 2)
 _SINE = tuple(np.float32((-1) ** k / math.factorial(2 * k + 1)) for k in range(5))

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from ...engine.public import (
+from animalcule import (
     Array,
     Boundary,
     Clock,
@@ -17,6 +17,7 @@ from ...engine.public import (
     kernel,
     system,
 )
+
 from .angles import cosine, sine
 
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ...engine.public import Component, Field, Param, Space
+from animalcule import Component, Field, Param, Space
 
 MOST_COLONIES = 4
 

@@ -6,8 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from ...engine.jit.machine import move_items
-from ...engine.public import (
+from animalcule import (
     Array,
     Field,
     Heading,
@@ -24,6 +23,8 @@ from ...engine.public import (
     kernel,
     system,
 )
+from animalcule.vectors import move_items
+
 from ..physics.angles import cosine, signed_angle, sine
 from .field import Colony, Trail
 from .strips import (

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ...engine.public import (
+from animalcule import (
     Array,
     Field,
     Param,
@@ -17,6 +17,7 @@ from ...engine.public import (
     kernel,
     system,
 )
+
 from .field import Colony, Trail, trail_shape
 from .strips import (
     BATCH,

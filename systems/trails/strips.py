@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.jit.machine import move_items, prefetch
-from ...engine.public import Array, Space, kernel
+from animalcule import Array, Space, kernel
+from animalcule.vectors import move_items, prefetch
+
 from .field import Colonies, Resolution, trail_shape
 
 BATCH = 512

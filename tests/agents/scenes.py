@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 import animalcule
-from animalcule.systems.anatomy.body import State
-from animalcule.systems.anatomy.genes import Gene
-from animalcule.systems.anatomy.nerves import HIDDEN, Input, Knob, Output
-from animalcule.systems.replication.litters import found_lineage
+from animalcule.worlds.agents.rules.births import found_lineage
+from animalcule.worlds.agents.rules.body import State
+from animalcule.worlds.agents.rules.genes import Gene
+from animalcule.worlds.agents.rules.nerves import HIDDEN, Input, Knob, Output
 
 MIDDLE = 1025.0
 """The centre of a cell, on the equator of the stage."""

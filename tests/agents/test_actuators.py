@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from agents.scenes import Puppet, stage, trace
 
-from animalcule.systems.anatomy import body
-from animalcule.systems.anatomy.nerves import CONNECTION, HIDDEN, INPUTS, Knob, Output
+from animalcule.worlds.agents.rules import body
+from animalcule.worlds.agents.rules.nerves import CONNECTION, HIDDEN, INPUTS, Knob, Output
 
 
 @pytest.mark.parametrize(

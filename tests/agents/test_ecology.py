@@ -6,8 +6,8 @@ import pytest
 import animalcule
 from animalcule.engine.ecs.validation import validate
 from animalcule.engine.render.drawables import Discs
-from animalcule.systems.anatomy.genes import Gene
 from animalcule.worlds.agents import WORLD
+from animalcule.worlds.agents.rules.genes import Gene
 
 SMALL = {"width": 40, "height": 28, "agents": 50}
 

@@ -5,9 +5,9 @@ import pytest
 from agents.scenes import Puppet, stage, trace
 
 import animalcule
-from animalcule.systems.anatomy import body
-from animalcule.systems.anatomy.genes import Gene
-from animalcule.systems.habitat.climate import Weather
+from animalcule.worlds.agents.rules import body
+from animalcule.worlds.agents.rules.climate import Weather
+from animalcule.worlds.agents.rules.genes import Gene
 
 FOODS = ("plant", "fruit", "meat")
 

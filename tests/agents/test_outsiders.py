@@ -7,8 +7,8 @@ from asking import PHASES, alike_after_a_save, bearing, killing, with_system
 
 from animalcule import Phase
 from animalcule.engine.ecs.validation import validate
-from animalcule.systems.anatomy.body import Born, Cause, Spawned, State
-from animalcule.systems.anatomy.genes import Gene
+from animalcule.worlds.agents.rules.body import Born, Cause, Spawned, State
+from animalcule.worlds.agents.rules.genes import Gene
 
 
 def crowd(sim, count, **genes):

@@ -8,9 +8,9 @@ from agents.scenes import MIDDLE, Puppet, stage
 
 import animalcule
 from animalcule import InputError
-from animalcule.systems.anatomy.genes import Diet, Gene, diet_of
-from animalcule.systems.anatomy.genome import Genome
 from animalcule.worlds.agents.agent_files import read_agents, to_data, write_agents
+from animalcule.worlds.agents.rules.genes import Diet, Gene, diet_of
+from animalcule.worlds.agents.rules.genome import Genome
 
 
 def use(sim, name, x=0, y=0, **brush):

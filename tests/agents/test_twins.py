@@ -9,20 +9,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import animalcule
-from animalcule.systems.anatomy.body import State
-from animalcule.systems.anatomy.genes import Gene
-from animalcule.systems.anatomy.genome import Genome
-from animalcule.systems.anatomy.nerves import HIDDEN, INPUTS, Input, Knob
-from animalcule.systems.brains.box_heredity import (
+from animalcule.systems.physics.angles import bearing, cosine, sine
+from animalcule.worlds.agents.agent_files import from_data, to_data
+from animalcule.worlds.agents.rules.body import State
+from animalcule.worlds.agents.rules.brain_heredity import (
     cross_brains,
     mutate_brain,
     pruned,
     random_wiring,
     source_of,
 )
-from animalcule.systems.physics.angles import bearing, cosine, sine
-from animalcule.systems.replication.traits import cross_traits, mutate_traits
-from animalcule.worlds.agents.agent_files import from_data, to_data
+from animalcule.worlds.agents.rules.gene_heredity import cross_traits, mutate_traits
+from animalcule.worlds.agents.rules.genes import Gene
+from animalcule.worlds.agents.rules.genome import Genome
+from animalcule.worlds.agents.rules.nerves import HIDDEN, INPUTS, Input, Knob
 
 CROWDED = {"width": 24, "height": 18, "agents": 90, "closed": True, "live_mutation": 0}
 seeds = st.integers(0, 2**32)

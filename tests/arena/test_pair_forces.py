@@ -4,8 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from animalcule import Boundary, Population, Position, Space, SystemFailure, World, load
-from animalcule.systems.physics.brownian import LastPosition, drift_and_jiggle
-from animalcule.systems.physics.pair_forces import Force, PushBySlot, feel_contacts, stick_and_repel
+from animalcule.systems.physics.forces import Force
+from animalcule.worlds.arena.rules.brownian import LastPosition, drift_and_jiggle
+from animalcule.worlds.arena.rules.pair_forces import PushBySlot, feel_contacts, stick_and_repel
 
 RADIUS, REPULSION, ADHESION = 0.5, 0.03, 0.006
 

@@ -5,7 +5,7 @@ import pytest
 import animalcule
 from animalcule.engine.chronicle.export import phylogeny_newick
 from animalcule.engine.files.catalogue import Catalogue
-from animalcule.engine.mods.joining import with_mods
+from animalcule.engine.mods.merging import with_mods
 from animalcule.presets import GALLERY_ORDER
 from animalcule.systems.life import Age
 

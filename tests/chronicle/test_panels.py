@@ -10,7 +10,7 @@ from window import Window, missing_programs
 
 import animalcule
 from animalcule import Chronicle
-from animalcule.engine.chronicle.tree_layout import arrange
+from animalcule.engine.player.ui.tree_layout import arrange
 
 pytestmark = pytest.mark.skipif(
     os.name == "nt" or bool(missing_programs()), reason="needs Xvfb and xdotool"

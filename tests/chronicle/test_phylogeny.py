@@ -9,7 +9,7 @@ from animalcule import Chronicle
 from animalcule.engine.chronicle import phylogeny
 from animalcule.engine.chronicle.export import Edition
 from animalcule.engine.chronicle.phylogeny import Phylogeny
-from animalcule.engine.chronicle.tree_layout import arrange
+from animalcule.engine.player.ui.tree_layout import arrange
 
 
 def evolve(seed, foundings, most_alive=20):

@@ -12,7 +12,7 @@ import animalcule
 from animalcule import InputError
 from animalcule.engine.chronicle.export import chronicle_markdown, phylogeny_newick
 from animalcule.engine.files.catalogue import Catalogue
-from animalcule.engine.files.metrics import write_csv
+from animalcule.engine.files.metrics_csv import write_csv
 from animalcule.engine.files.presets import preset_paths, user_presets
 from animalcule.engine.lab.plan import read_plan
 

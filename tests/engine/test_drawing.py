@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from animalcule import Discs, Picture, Space, View
+from animalcule.engine.film.offscreen import develop, developed
 from animalcule.engine.render.canvas import Canvas
 from animalcule.engine.render.context import offscreen_window
 from animalcule.engine.render.frame import Frame
 from animalcule.engine.render.packing import pack
-from animalcule.engine.render.studio import develop, developed
 
 SIZE, VIEW = (64, 60), View(0, 0, 64, 60, 1)
 
@@ -24,7 +24,7 @@ def grey(level, lag=0):
 
 
 def test_no_row_of_a_lagging_picture_is_older_than_its_lag(opengl):
-    canvas = Canvas(offscreen_window().ctx, SIZE, thrifty=True)
+    canvas = Canvas(offscreen_window().ctx, SIZE, is_software=True)
 
     def ages(tick, view=VIEW):
         canvas.draw(frame(grey(tick, lag=24), tick, view))

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from animalcule import InputError
 from animalcule.engine.files.outputs import Output
-from animalcule.engine.player.filming import Filming
-from animalcule.engine.render.studio import Shot
-from animalcule.engine.render.video import Video
+from animalcule.engine.film.offscreen import Shot
+from animalcule.engine.film.video import Video
+from animalcule.engine.player.recording import Recording
 
 SIZE = (64, 48)
 SUFFIXES = pytest.mark.parametrize("suffix", [".mp4", ".webm", ".gif"])
@@ -63,7 +63,7 @@ def test_record_keeps_life_speed(command, tmp_path, opengl, pace, fps, last):
     ("rate", "shown"), [(2.5, [0, 30, 50]), (0.4, [0, 0, 10, 10, 20, 20, 20, 30, 30, 40, 40, 40])]
 )
 def test_the_window_films_by_the_same_clock(tmp_path, rate, shown):
-    filming, drawn = Filming(tmp_path / "a.mp4", Shot(SIZE, ticks_per_frame=rate)), []
+    filming, drawn = Recording(tmp_path / "a.mp4", Shot(SIZE, ticks_per_frame=rate)), []
     for level in range(0, shown[-1] + 1, 10):
         filming.after_tick(lambda _, level=level: [level])
     filming.finish(SimpleNamespace(resize=len, draw=drawn.extend, read=lambda: grey(drawn[-1])))

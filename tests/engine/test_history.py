@@ -13,8 +13,8 @@ from animalcule import Clock, InputError, Phase, Position, SystemFailure, Write,
 from animalcule.engine.ecs.charts import Charts
 from animalcule.engine.ecs.commands import Command
 from animalcule.engine.files.replays import read_replay, write_replay
-from animalcule.engine.files.targets import open_target
-from animalcule.engine.mods.reading import read_mod
+from animalcule.engine.loading.targets import open_target
+from animalcule.engine.mods.loader import read_mod
 from animalcule.engine.player.checkpoints import Checkpoints
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.stage import Stage
@@ -171,13 +171,13 @@ def test_a_run_of_undos_leaves_one_end_and_a_short_rewind_none():
         stage.step()
     stage.go_to(15)
     stage.step()
-    assert not stage.undoing.ends
+    assert not stage.undo_stack.ends
     for _ in range(5):
         stage.apply("tool", DAB)
     cells = len(stage.sim["cells"])
     while stage.undo():
         pass
-    assert [len(end.state.arrays["tables/cells/id"]) for end in stage.undoing.ends] == [cells]
+    assert [len(end.state.arrays["tables/cells/id"]) for end in stage.undo_stack.ends] == [cells]
 
 
 def test_a_failing_tick_is_rolled_back():

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import animalcule as ac
+from animalcule.engine.film.offscreen import develop
 from animalcule.engine.render.camera import Camera
 from animalcule.engine.render.frame import compose, find_overlay
 from animalcule.engine.render.spotlight import Spotlight, classes_of, legend_of
-from animalcule.engine.render.studio import develop
 
 SIZE = (160, 90)
 COLOURS = {"red": "#ff4040", "green": "#40ff40"}

@@ -10,9 +10,10 @@ from pond import POND
 
 import animalcule
 from animalcule import Component, Param, Phase, Position, Write, system
-from animalcule.engine.files import saves, targets
+from animalcule.engine.files import saves
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.files.replays import write_replay
+from animalcule.engine.loading import targets
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.stage import Stage
 

@@ -1,7 +1,7 @@
 """Leaving a game and coming back to it, in the real window."""
 
 AS_LEFT = (
-    "sim.hash(), game.now.debut.title, game.session.paused, game.session.pace, game.speed, "
+    "sim.hash(), game.now.initial_view.title, game.session.paused, game.session.pace, game.speed, "
     "game.now.camera, game.now.overlays, game.tool, window.get_size()"
 )
 

@@ -125,7 +125,7 @@ def test_everything_works_in_a_paused_game(play, tmp_path, monkeypatch):
         animalcule.load("dots", seed=5, mods=[mod]).save(save := tmp_path / "世界 1.world")
         assert not drop(window, "some words", ["text/plain"])
         assert drop(window, f"{save.as_uri()}\r\n")
-        window.wait_for("game.now.debut.title == '世界 1' and sim.seed == 5")
+        window.wait_for("game.now.initial_view.title == '世界 1' and sim.seed == 5")
         window.settle()
         assert longest_bright_run(window.screenshot().crop(window.ask("widgets['##preset']"))) > 50
         window.key("F12")

@@ -9,8 +9,8 @@ import pytest
 import animalcule
 from animalcule.engine.ecs import snapshot
 from animalcule.engine.files.saves import read_save
-from animalcule.engine.player import keeping, kept_games
-from animalcule.engine.player.outlook import Outlook
+from animalcule.engine.player import autosave_index, save_paths
+from animalcule.engine.player.view_state import ViewState
 from animalcule.engine.render.camera import Camera
 
 
@@ -27,7 +27,7 @@ def at(tick):
 
 def play(ticks, after=None):
     for tick in ticks:
-        after = kept_games.write_game(at(tick), {}, after)
+        after = autosave_index.write_game(at(tick), {}, after)
         os.utime(after, (tick, tick))
     return after
 
@@ -40,22 +40,22 @@ def test_each_game_keeps_three_autosaves_and_takes_none_from_another():
     long = play(range(1, 6))
     for tick in (11, 12, 13):
         play([tick])
-    assert ticks(keeping.autosaves("pond")) == [13, 12, 11, 5, 4, 3]
-    assert ticks(kept_games.to_continue("pond")) == [13, 12, 11, 5]
+    assert ticks(save_paths.autosaves("pond")) == [13, 12, 11, 5, 4, 3]
+    assert ticks(autosave_index.to_continue("pond")) == [13, 12, 11, 5]
     play(range(21, 26), after=long)
-    assert ticks(kept_games.to_continue("pond")) == [25, 13, 12, 11]
+    assert ticks(autosave_index.to_continue("pond")) == [25, 13, 12, 11]
 
 
 def test_two_windows_that_continue_one_game_each_keep_their_own():
     shared = play([1])
     slow = play([2], after=shared)
     fast = play([3], after=shared)
-    kept_games.delete(fast)
-    assert ticks(keeping.autosaves()) == [2, 1]
+    autosave_index.delete(fast)
+    assert ticks(save_paths.autosaves()) == [2, 1]
     play(range(4, 10), after=shared)
-    assert ticks(kept_games.to_continue()) == [9, 2]
-    kept_games.delete(slow)
-    assert ticks(keeping.autosaves()) == [9, 8, 7]
+    assert ticks(autosave_index.to_continue()) == [9, 2]
+    autosave_index.delete(slow)
+    assert ticks(save_paths.autosaves()) == [9, 8, 7]
 
 
 def test_autosaves_of_the_first_release_are_games_to_continue(tmp_path):
@@ -65,31 +65,31 @@ def test_autosaves_of_the_first_release_are_games_to_continue(tmp_path):
     for name in names:
         shutil.copy(old, folder / name)
     play(range(1, 6))
-    kept_games.fit_budget()
-    games = kept_games.to_continue("physarum")
+    autosave_index.fit_budget()
+    games = autosave_index.to_continue("physarum")
     assert {path.name for path in games} == names
-    assert kept_games.read_notes(games[0])[:2] == ("Slime wars", read_save(old).tick)
+    assert autosave_index.read_notes(games[0])[:2] == ("Slime wars", read_save(old).tick)
 
 
 def test_the_budget_takes_earlier_autosaves_then_short_ends_and_never_a_game(monkeypatch):
     play([1, 2, 3])
     for tick, seconds in ((11, 9000), (12, 6), (13, 60)):
-        newest = kept_games.write_end(at(tick), {"why": "undone", "seconds": seconds})
+        newest = autosave_index.write_end(at(tick), {"why": "undone", "seconds": seconds})
     for room, left in ((4.5, {2, 3, 11, 12, 13}), (2.5, {3, 11, 13}), (0, {3, 13})):
-        monkeypatch.setattr(kept_games, "BUDGET_BYTES", room * newest.stat().st_size)
-        kept_games.fit_budget(spared=newest)
-        assert set(ticks(keeping.autosaves())) == left
+        monkeypatch.setattr(autosave_index, "BUDGET_BYTES", room * newest.stat().st_size)
+        autosave_index.fit_budget(spared=newest)
+        assert set(ticks(save_paths.autosaves())) == left
 
 
 def test_an_end_that_is_left_twice_is_kept_once():
     for seconds in (900, 6):
-        kept_games.write_end(at(0), {"why": "undone", "seconds": seconds})
-    assert [kept_games.read_notes(path).seconds for path in keeping.autosaves()] == [900]
+        autosave_index.write_end(at(0), {"why": "undone", "seconds": seconds})
+    assert [autosave_index.read_notes(path).seconds for path in save_paths.autosaves()] == [900]
 
 
 @pytest.mark.parametrize("spoilt", [{"camera": 1}, {"speed": 3}, {"window": [1]}, {"overlays": 7}])
 def test_a_view_that_makes_no_sense_is_passed_over(spoilt):
-    outlook = Outlook(Camera(0.2, 0.3, 4), ("ink",), True, math.inf, True, "seed", (900, 600))
-    for data, read in ((outlook.to_data(), outlook), (outlook.to_data() | spoilt, None)):
-        path = kept_games.write_game(at(0), {"title": "Mine", "view": data}, None)
-        assert kept_games.read_notes(path).outlook == read
+    view_state = ViewState(Camera(0.2, 0.3, 4), ("ink",), True, math.inf, True, "seed", (900, 600))
+    for data, read in ((view_state.to_data(), view_state), (view_state.to_data() | spoilt, None)):
+        path = autosave_index.write_game(at(0), {"title": "Mine", "view": data}, None)
+        assert autosave_index.read_notes(path).view_state == read

@@ -8,8 +8,8 @@ import pytest
 
 import animalcule
 from animalcule.engine.errors import InputError
-from animalcule.engine.player import keeping, kept_games
-from animalcule.engine.player.publishing import Wishes
+from animalcule.engine.player import autosave_index, save_paths
+from animalcule.engine.player.publishing import FrameRequest
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.session import Session
 
@@ -43,7 +43,7 @@ def test_a_command_does_not_wait_a_tick_for_each_frame_asked_for(opened):
     session.submit(lambda stage: (release.wait(), ticks.append(stage.sim.tick)))
     session.paused, session.pace = False, math.inf
     for _ in range(100):
-        session.wish(Wishes())
+        session.request_frame(FrameRequest())
     session.submit(lambda stage: ticks.append(stage.sim.tick))
     release.set()
     done(session)
@@ -56,7 +56,7 @@ def test_quitting_finishes_a_save_and_keeps_work_done_while_paused(opened, tmp_p
     session.submit(lambda stage: stage.apply("tool", {"name": "seed", "x": 5, "y": 5}))
     session.submit(lambda stage: stage.sim.save(tmp_path / "mine.world"))
     session.close()
-    for path in (tmp_path / "mine.world", keeping.autosaves()[0]):
+    for path in (tmp_path / "mine.world", save_paths.autosaves()[0]):
         assert len(animalcule.load(path)["agents"]) == 320
 
 
@@ -66,7 +66,7 @@ def test_continue_sets_a_damaged_autosave_aside_and_opens_the_one_before(opened)
         for _ in range(dabs):
             session.submit(lambda stage: stage.apply("tool", {"name": "seed", "x": 5, "y": 5}))
         session.close()
-    newest = keeping.autosaves()[0]
+    newest = save_paths.autosaves()[0]
     newest.write_bytes(b"torn")
     session = opened()
     session.resume(None)
@@ -81,7 +81,7 @@ def play_for(session, ticks):
 
 
 def within_reach():
-    return [animalcule.load(path).hash() for path in kept_games.to_continue()]
+    return [animalcule.load(path).hash() for path in autosave_index.to_continue()]
 
 
 ABANDONING = {
@@ -127,7 +127,7 @@ def test_an_autosave_that_fails_is_tried_again_even_for_a_world_that_was_left(op
     session = opened()
     end = play_for(session, 1)
     with monkeypatch.context() as patch:
-        patch.setattr(kept_games, "write_save", full_disk)
+        patch.setattr(autosave_index, "write_save", full_disk)
         session.open(Request("physarum/sparse-scouts", seed=2))
         session.submit(lambda _: (session.halt(), session.autosaver.wait()))
         done(session)

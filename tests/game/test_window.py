@@ -84,9 +84,9 @@ def test_a_newcomer_plays_slime_wars_and_keeps_a_video(play, command, tmp_path):
         window.key("n")
         window.wait_for(f"sim.tick == {tick + 1}")
         window.key("F9")
-        window.wait_for("game.now.debut.title.startswith('physarum-')")
+        window.wait_for("game.now.initial_view.title.startswith('physarum-')")
         window.key("ctrl+z")
-        window.wait_for("game.now.debut.title == 'Slime Wars'")
+        window.wait_for("game.now.initial_view.title == 'Slime Wars'")
         window.key("F6")
         replay = window.kept("*.replay")
     command(
@@ -141,7 +141,7 @@ def test_the_camera_tools_inspector_and_presets(play):
         assert window.ask("game.session.paused and 'gallery' not in game.open_panels")
         window.key("g")
         window.click_widget("physarum/prg-1")
-        window.wait_for("game.now.debut.title == 'prg 1'")
+        window.wait_for("game.now.initial_view.title == 'prg 1'")
         assert window.ask("len(sim['agents'])") == agents
 
         window.key("F1")

@@ -5,8 +5,8 @@ import pytest
 from terrarium import always, brood, creature, empty, put, value
 
 from animalcule import Chronicle
-from animalcule.systems.brains.recurrent import Move, unpack
-from animalcule.systems.lattice.grid import Square
+from animalcule.worlds.hive.rules.grid import Square
+from animalcule.worlds.hive.rules.recurrent_brain import Move, unpack
 
 
 def test_children_land_in_line_with_the_parent_and_face_any_way():

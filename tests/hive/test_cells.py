@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from terrarium import always, creature, empty, put, value
 
-from animalcule.systems.brains.recurrent import Move
-from animalcule.systems.lattice.grid import Square
+from animalcule.worlds.hive.rules.grid import Square
+from animalcule.worlds.hive.rules.recurrent_brain import Move
 
 
 def test_a_mouth_eats_its_four_sides_and_not_its_corners():

@@ -10,10 +10,10 @@ from terrarium import assert_grid_agrees
 
 import animalcule
 from animalcule import Chronicle, InputError
-from animalcule.systems.lattice.grid import Square
 from animalcule.worlds.hive import life_engine_file
 from animalcule.worlds.hive.creature import Creature
 from animalcule.worlds.hive.organism_files import write_creature
+from animalcule.worlds.hive.rules.grid import Square
 
 REFERENCE = Path(os.environ.get("ANIMALCULE_REFERENCE", "no reference")) / "life-engine-files"
 

@@ -7,9 +7,9 @@ from terrarium import creature, empty, put
 import animalcule
 from animalcule import Lines, View, rgba
 from animalcule.engine.ecs.commands import entity_at
-from animalcule.systems.lattice.grid import Square
 from animalcule.worlds.hive import look
 from animalcule.worlds.hive.culture_view import CREED_COLOURS, creed_of, creeds, culture
+from animalcule.worlds.hive.rules.grid import Square
 
 WHOLE = View(0, 0, 40, 30, 0.05)
 WALKER = creature("V<", neural=False)
@@ -137,7 +137,7 @@ def test_drop_places_the_design_on_show_after_a_change_of_preset(play):
         window.click_widget("armor")
         window.click_widget("body", along=0.5 + 1 / 15)
         settings = {"width": 64, "height": 48, "max_organisms": 0, "lifespan_per_cell": 1e9}
-        window.ask(f"game.open(type(game.now.debut.request)('hive/bench', 1, {settings}))")
+        window.ask(f"game.open(type(game.now.initial_view.request)('hive/bench', 1, {settings}))")
         window.wait_for("game.now.space.width == 64")
         window.click(*window.to_screen(50, 10))
         kinds = window.ask("sim['organisms'].run('body', 1)[:, 2]")

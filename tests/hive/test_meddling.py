@@ -12,8 +12,8 @@ from terrarium import assert_grid_agrees, creature, empty, put, value
 import animalcule
 from animalcule import Births, Chronicle, Dead, InputError, Phase, Position, Write, system
 from animalcule.engine.ecs.validation import validate
-from animalcule.systems.lattice.grid import Square
 from animalcule.worlds.hive import WORLD
+from animalcule.worlds.hive.rules.grid import Square
 
 
 def meddled(*systems, **params):

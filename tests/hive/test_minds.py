@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from terrarium import always, creature, empty, put, value
 
 import animalcule
-from animalcule.systems.brains.classic import INSTINCTS, Reaction
-from animalcule.systems.brains.recurrent import Move, Sense, unpack
-from animalcule.systems.lattice.grid import Direction, Square
+from animalcule.worlds.hive.rules.classic_brain import INSTINCTS, Reaction
+from animalcule.worlds.hive.rules.grid import Direction, Square
+from animalcule.worlds.hive.rules.recurrent_brain import Move, Sense, unpack
 
 SMALL_CROWD = {"width": 61, "height": 47, "founder_fill": 0.6}
 SMALL_CROWD |= {"lifespan_per_cell": 1e6, "max_organisms": 0}

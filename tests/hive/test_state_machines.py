@@ -8,9 +8,9 @@ from terrarium import assert_grid_agrees, brood, creature, empty, put, value
 
 import animalcule
 from animalcule.engine.ecs.validation import validate
-from animalcule.systems.brains.classic import Reaction
-from animalcule.systems.lattice.grid import Direction, Square
 from animalcule.worlds.hive.creature import Creature, StateMachine
+from animalcule.worlds.hive.rules.classic_brain import Reaction
+from animalcule.worlds.hive.rules.grid import Direction, Square
 
 STILL = {f"{name}_chance": 0 for name in ("add", "change", "remove", "brain_mutation")}
 

@@ -8,12 +8,12 @@ from terrarium import always, assert_grid_agrees, creature, empty, put
 
 import animalcule
 from animalcule import Chronicle, InputError, Phase, Simulation, system
-from animalcule.systems.brains.recurrent import Move
-from animalcule.systems.lattice.grid import Square
 from animalcule.worlds.hive import WORLD
 from animalcule.worlds.hive.creature import Creature
 from animalcule.worlds.hive.cultures import count_cultures
 from animalcule.worlds.hive.organism_files import write_creature
+from animalcule.worlds.hive.rules.grid import Square
+from animalcule.worlds.hive.rules.recurrent_brain import Move
 
 SMALL = {"width": 64, "height": 48}
 STROKES = st.fixed_dictionaries(

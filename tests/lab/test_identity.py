@@ -9,11 +9,11 @@ import pytest
 
 import animalcule
 from animalcule import InputError
-from animalcule.engine.lab import folder, inputs
-from animalcule.engine.lab.conduct import Sweep
+from animalcule.engine.lab import inputs, output_folder
+from animalcule.engine.lab.file_mirror import Workplace
 from animalcule.engine.lab.job import carry_out, to_json
 from animalcule.engine.lab.plan import job_for, read_plan
-from animalcule.engine.lab.workplace import Workplace
+from animalcule.engine.lab.runner import Sweep
 
 
 def sweep(bench, *mods):
@@ -96,7 +96,7 @@ def in_first_format(output, spoil=lambda run: None):
             name: [0 if v is None else v for v in row] for name, row in run["series"].items()
         }
         spoil(run)
-        path.write_text(json.dumps({"digest": folder._digest(json.dumps(run)), "run": run}))
+        path.write_text(json.dumps({"digest": output_folder._digest(json.dumps(run)), "run": run}))
 
 
 def test_a_folder_of_the_first_release_resumes_as_far_as_its_runs_still_hold(bench):

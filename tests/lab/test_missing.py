@@ -9,7 +9,7 @@ import pytest
 import animalcule
 from animalcule import InputError
 from animalcule.engine.ecs.charts import Charts
-from animalcule.engine.files.metrics import write_metrics
+from animalcule.engine.files.metrics_csv import write_metrics
 from animalcule.engine.lab.plan import read_plan
 
 SMALL = {"width": 32, "height": 32}

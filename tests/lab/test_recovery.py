@@ -15,8 +15,8 @@ import pytest
 
 import animalcule
 from animalcule import InputError
-from animalcule.engine.cli import terminal
-from animalcule.engine.lab.conduct import check_staff
+from animalcule.engine.lab.runner import check_staff
+from animalcule.engine.terminal import progress
 
 
 def sweep(bench):
@@ -119,7 +119,7 @@ def test_a_sweep_with_no_folder_says_where_its_finished_runs_are(bench, monkeypa
 
     monkeypatch.setattr(tempfile, "tempdir", str(bench.file.parent))
     with monkeypatch.context() as patch:
-        patch.setattr(terminal, "progress", interrupting)
+        patch.setattr(progress, "progress", interrupting)
         with pytest.raises(KeyboardInterrupt):
             animalcule.sweep(bench.write({"hangs": 3}), mods=[bench.mod], workers=1)
     (bench.output,) = re.findall(r"finished runs are in (.*)\. Pass", caplog.text)

@@ -9,9 +9,9 @@ import pytest
 from PIL import Image
 
 import animalcule
-from animalcule.engine.lab.conduct import Sweep
 from animalcule.engine.lab.plan import read_plan
 from animalcule.engine.lab.plots import draw_figure
+from animalcule.engine.lab.runner import Sweep
 
 
 def conduct(bench, **keys):

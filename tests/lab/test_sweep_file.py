@@ -7,9 +7,9 @@ import pytest
 
 import animalcule
 from animalcule import InputError
-from animalcule.engine.lab.design import read_design
 from animalcule.engine.lab.plan import read_plan
-from animalcule.engine.mods.finding import mods_folder
+from animalcule.engine.lab.sweep_file import read_design
+from animalcule.engine.mods.discovery import mods_folder
 
 
 @pytest.mark.parametrize(

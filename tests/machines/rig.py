@@ -5,11 +5,11 @@ import numpy as np
 import animalcule
 from animalcule.assets import ASSETS
 from animalcule.engine.files.disk import read_toml
-from animalcule.systems.tokens.state import Job
-from animalcule.systems.tokens.symbols import ADDRESSES
 from animalcule.worlds.machines import WORLD
 from animalcule.worlds.machines.anatomy import program_of
 from animalcule.worlds.machines.blueprint_files import parse_blueprint
+from animalcule.worlds.machines.rules.tokens.state import Job
+from animalcule.worlds.machines.rules.tokens.symbols import ADDRESSES
 from animalcule.worlds.machines.stamping import place
 
 CALM = {"width": 64, "height": 64, "food": 0, "machines": 0, "radiation": 0, "digestion_cost": 0}

@@ -13,9 +13,9 @@ import animalcule
 from animalcule import InputError
 from animalcule.assets import ASSETS
 from animalcule.engine.ecs.validation import validate
-from animalcule.systems.tokens.symbols import ADDRESSES, CONSTANTS
 from animalcule.worlds.machines.blueprint_files import parse_blueprint
 from animalcule.worlds.machines.capture import blueprint_text, capture
+from animalcule.worlds.machines.rules.tokens.symbols import ADDRESSES, CONSTANTS
 
 LOOP = (ASSETS / "machines" / "loop.toml").read_text("utf-8")
 

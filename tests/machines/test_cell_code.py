@@ -3,10 +3,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from animalcule.systems.tokens.interpreter import run_program
-from animalcule.systems.tokens.language import CodeError, compile_code, disassemble
-from animalcule.systems.tokens.state import Job
-from animalcule.systems.tokens.symbols import CONSTANTS, decode_angle, encode_angle
+from animalcule.worlds.machines.rules.tokens.interpreter import run_program
+from animalcule.worlds.machines.rules.tokens.language import CodeError, compile_code, disassemble
+from animalcule.worlds.machines.rules.tokens.state import Job
+from animalcule.worlds.machines.rules.tokens.symbols import CONSTANTS, decode_angle, encode_angle
 
 programs = st.binary(max_size=48) | st.binary(min_size=45, max_size=48)
 

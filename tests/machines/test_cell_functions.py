@@ -2,8 +2,15 @@ import numpy as np
 import pytest
 from machines.rig import byte, scene, visit
 
-from animalcule.systems.tokens.language import compile_code
-from animalcule.systems.tokens.symbols import Built, Digested, Flexed, Scanned, Sensed, decode_angle
+from animalcule.worlds.machines.rules.tokens.language import compile_code
+from animalcule.worlds.machines.rules.tokens.symbols import (
+    Built,
+    Digested,
+    Flexed,
+    Scanned,
+    Sensed,
+    decode_angle,
+)
 
 BUILD = {"CONSTR_IN": "CONSTRUCT", "CONSTR_IN_DIST": 100}
 

@@ -8,9 +8,9 @@ from machines.rig import holding, members, ring, run_fed, shipped
 import animalcule
 from animalcule import Chronicle
 from animalcule.systems.places import offsets
-from animalcule.systems.tokens.language import compile_code
-from animalcule.systems.tokens.state import Job
 from animalcule.worlds.machines.anatomy import program_of
+from animalcule.worlds.machines.rules.tokens.language import compile_code
+from animalcule.worlds.machines.rules.tokens.state import Job
 
 
 def printed_listings():

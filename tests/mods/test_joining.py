@@ -8,8 +8,8 @@ import pytest
 import animalcule
 from animalcule import InputError
 from animalcule.engine.files.replays import write_replay
-from animalcule.engine.files.targets import Opened
-from animalcule.engine.mods.finding import remember_switch, wanted_mods
+from animalcule.engine.loading.targets import Opened
+from animalcule.engine.mods.discovery import remember_switch, wanted_mods
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.stage import Stage
 

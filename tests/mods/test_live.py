@@ -10,9 +10,9 @@ from window import Window, missing_programs
 
 import animalcule
 from animalcule.engine.files.replays import write_replay
-from animalcule.engine.mods.finding import switched_off, wanted_mods
-from animalcule.engine.player import keeping, kept_games
-from animalcule.engine.player.publishing import Wishes
+from animalcule.engine.mods.discovery import switched_off, wanted_mods
+from animalcule.engine.player import autosave_index, save_paths
+from animalcule.engine.player.publishing import FrameRequest
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.session import Session
 
@@ -144,7 +144,7 @@ def test_a_mod_that_raises_pauses_the_world_whole_and_a_load_does_not_try_it_aga
         game.session.paused = False
         said = game.hears("Paused at the last good state")
         assert (game.session.paused, game.sim.tick, game.sim.field("count")[0]) == (True, 3, 3)
-        (rescued,) = keeping.rescues()
+        (rescued,) = save_paths.rescues()
         assert str(rescued) in said
         assert animalcule.load(rescued, mods=[path]).hash() == game.sim.hash()
         game.do(lambda stage: stage.go_to(start + 1))
@@ -193,7 +193,7 @@ def test_the_timeline_goes_on_across_a_changed_mod(write, tmp_path):
     replayed = animalcule.load(tmp_path / "a.replay", mods=[path])
     replayed.step(3)
     assert replayed.hash() == end
-    kept = {kept_games.read_notes(path).why: path for path in kept_games.to_continue()}
+    kept = {autosave_index.read_notes(path).why: path for path in autosave_index.to_continue()}
     assert animalcule.load(kept["before its mods changed"], mods=[path]).hash() == before
 
 
@@ -256,7 +256,7 @@ def test_a_layer_that_fails_stops_its_mod_but_a_tool_may_refuse(write):
         game.do(lambda stage: stage.apply("tool", {"name": "fussy", "x": 1, "y": 1}))
         assert game.hears("Not there.") == "Not there."
         assert "mine" in game.sim.world.mods
-        game.session.wish(Wishes(game.session.stage.debut, overlays=["bad"]))
+        game.session.request_frame(FrameRequest(game.session.stage.initial_view, overlays=["bad"]))
         assert "ZeroDivisionError" in game.hears("switched off")
         game.do(lambda stage: stage.step())
         assert game.sim.world.mods == {}

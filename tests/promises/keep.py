@@ -19,7 +19,7 @@ from spoiling import sample_commands, small  # noqa: E402
 from animalcule import InputError  # noqa: E402
 from animalcule.engine.ecs import snapshot  # noqa: E402
 from animalcule.engine.ecs.commands import Command  # noqa: E402
-from animalcule.engine.ecs.script import CAMERA, CHECK  # noqa: E402
+from animalcule.engine.ecs.playback import CAMERA, CHECK  # noqa: E402
 from animalcule.engine.files.replays import Replay, write_replay  # noqa: E402
 from animalcule.engine.files.saves import SAVE_VERSION  # noqa: E402
 from animalcule.presets import GALLERY_ORDER  # noqa: E402

@@ -43,7 +43,12 @@ def _arguments(function):
 
 def _members(name, cls):
     hidden = _REFERENCE["INTERNAL"].get(name, "").split()
-    declared = {*vars(cls), *getattr(cls, "__annotations__", ()), *getattr(cls, "__members__", ())}
+    declared = {
+        *vars(cls),
+        *vars(cls.__base__ if name == "Simulation" else cls),
+        *getattr(cls, "__annotations__", ()),
+        *getattr(cls, "__members__", ()),
+    }
     return [member for member in declared if member[0] != "_" and member not in hidden]
 
 

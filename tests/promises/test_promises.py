@@ -14,7 +14,7 @@ from animalcule.engine.ecs import snapshot
 from animalcule.engine.ecs.hashing import state_hash
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.lab.plan import read_plan
-from animalcule.engine.mods.finding import remember_switch, wanted_mods
+from animalcule.engine.mods.discovery import remember_switch, wanted_mods
 from animalcule.engine.player.keys import Keymap
 from animalcule.presets import GALLERY_ORDER
 from animalcule.worlds.hive.creature import Creature

@@ -5,28 +5,28 @@ Each tick an agent fills 36 inputs, passes signals one step through a brain of b
 food leave mutated copies, and the rest leave meat. The model is that of Julian Hershey's Evagents.
 """
 
-from ...assets import asset_text
-from ...engine.public import Heading, Panel, Population, Position, World
-from ...presets import PRESETS
-from ...systems.anatomy import body, genes, nerves
-from ...systems.brains.boxes import obey_keys, stimulate, think
-from ...systems.chronicle import Lineage, with_chronicle
-from ...systems.chronicle.generations import tell_of_generations
-from ...systems.habitat.climate import draw_climate, drift_climate
-from ...systems.habitat.growth import grow_and_decay
-from ...systems.life import Age, Generation
-from ...systems.metabolism.carrion import butcher, die, lay_out_corpses, rot
-from ...systems.metabolism.stomachs import feed
-from ...systems.metabolism.wear import forget_harm, wear
-from ...systems.physics.contacts import touch
-from ...systems.physics.wheels import act
-from ...systems.replication.litters import LineageType, conceive, give_birth, mutate_living
-from ...systems.replication.newcomers import take_in_latecomers, take_in_newborn
-from ...systems.replication.spawning import spawn_founders
-from ...systems.sensing.senses import sense
+from animalcule import Heading, Panel, Population, Position, World
+from animalcule.assets import asset_text
+from animalcule.presets import PRESETS
+from animalcule.systems.chronicle import Lineage, tell_of_generations, with_chronicle
+from animalcule.systems.life import Age, Generation
+
 from . import look, map_view, metrics, narration, setup, terrain, tools
 from .agent_files import SUFFIX, refuse_evagents_save
 from .experiments import EXPERIMENTS
+from .rules import body, genes, nerves
+from .rules.births import LineageType, conceive, give_birth, mutate_living
+from .rules.brain import obey_keys, stimulate, think
+from .rules.climate import draw_climate, drift_climate
+from .rules.contacts import touch
+from .rules.deaths import butcher, die, lay_out_corpses, rot
+from .rules.feeding import feed
+from .rules.founders import spawn_founders
+from .rules.growth import grow_and_decay
+from .rules.newcomers import take_in_latecomers, take_in_newborn
+from .rules.senses import sense
+from .rules.wear import forget_harm, wear
+from .rules.wheels import act
 
 _HEREDITY = [genes.Genes, genes.Eyes, genes.Ears, nerves.Boxes, nerves.BoxMatings, nerves.Wiring]
 _MIND = [nerves.Inputs, nerves.BoxValues, nerves.BoxChanges, nerves.Outputs]

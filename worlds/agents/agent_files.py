@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.ecs.params import Parameter
-from ...engine.files.disk import read_json, write_text
-from ...engine.public import Array, InputError, Param
-from ...systems.anatomy.genes import EARS, EYES, HIGHEST, LOWEST, Gene
-from ...systems.anatomy.genome import Genome
-from ...systems.anatomy.nerves import BOXES, CONNECTION, MOST_CONNECTIONS, MOST_WEIGHT, SIGNALS
-from ...systems.brains.box_heredity import pruned
+from animalcule import Array, InputError, Param
+from animalcule.files import Parameter, read_json, write_text
+
+from .rules.brain_heredity import pruned
+from .rules.genes import EARS, EYES, HIGHEST, LOWEST, Gene
+from .rules.genome import Genome
+from .rules.nerves import BOXES, CONNECTION, MOST_CONNECTIONS, MOST_WEIGHT, SIGNALS
 
 SUFFIX = ".agent"
 _FORMAT, _VERSION = "animalcule agents", 1

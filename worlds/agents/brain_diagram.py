@@ -6,23 +6,14 @@ from typing import NamedTuple
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from ...engine.naming import label
-from ...engine.player.ui.theme import ACCENT, CHOSEN, FIELD, RAISED, TEXT, WARNING, ink
-from ...engine.public import Array, ramp, rgba
-from ...systems.anatomy.genes import EYES
-from ...systems.anatomy.genome import Genome
-from ...systems.anatomy.nerves import (
-    CONNECTION,
-    HIDDEN,
-    INPUTS,
-    OUTPUTS,
-    SOURCES,
-    Input,
-    Knob,
-    Output,
-)
-from ...systems.brains.box_heredity import source_of
-from ...systems.brains.boxes import CHANGE_GAIN
+from animalcule import Array, ramp, rgba
+from animalcule.ui import ink, label, theme
+
+from .rules.brain import CHANGE_GAIN
+from .rules.brain_heredity import source_of
+from .rules.genes import EYES
+from .rules.genome import Genome
+from .rules.nerves import CONNECTION, HIDDEN, INPUTS, OUTPUTS, SOURCES, Input, Knob, Output
 
 _CHANNELS = 3 * EYES
 _FIRST_OUTPUT = INPUTS + HIDDEN
@@ -36,7 +27,7 @@ _NAMES = [
     *_OUTPUT_ROWS,
 ]
 _COLUMNS = 5
-_ACTIVITY = (FIELD, "#7c8aa8", "#ffffff")
+_ACTIVITY = (theme.FIELD, "#7c8aa8", "#ffffff")
 _LIGHTS = ("#ff5c5c", "#5cff7a", "#5c9dff")
 _MOST_LISTED = 8
 
@@ -106,7 +97,7 @@ def _draw_wires(wiring: Array, signals: Array, places: Array, hovered: int) -> N
     alpha = (0.05 + 0.6 * strength) * min(1, (120 / max(len(wiring), 1)) ** 0.5)
     if hovered >= 0:
         alpha = np.where((sources == hovered) | (targets == hovered), 1, 0.15 * alpha)
-    colours = np.where(wiring["weight"][:, None] > 0, rgba(ACCENT), rgba(WARNING))
+    colours = np.where(wiring["weight"][:, None] > 0, rgba(theme.ACCENT), rgba(theme.WARNING))
     colours[:, 3] = 255 * alpha
     canvas, points = imgui.get_window_draw_list(), places.tolist()
     widths = (1 + 0.8 * strength).tolist()
@@ -131,15 +122,17 @@ def _draw_rows(names: list[str], levels: Array, corner: ImVec2, size: ImVec2) ->
     """Labelled bars. An eye's three inputs share a bar, in the colour that it sees."""
     canvas, step = imgui.get_window_draw_list(), size.y / len(names)
     eyes = EYES if names is _INPUT_ROWS else 0
-    fills = _packed(rgba(0.8 * levels[: 3 * eyes].reshape(-1, 3))) + [ink(CHOSEN)] * len(names)
+    fills = _packed(rgba(0.8 * levels[: 3 * eyes].reshape(-1, 3))) + [ink(theme.CHOSEN)] * len(
+        names
+    )
     shares = [1.0] * eyes + levels[3 * eyes :].tolist()
     font_size = min(0.84 * imgui.get_font_size(), step - 2)
     for row, (name, share) in enumerate(zip(names, shares, strict=True)):
         x, top, bottom = corner.x, corner.y + row * step + 1, corner.y + (row + 1) * step - 1
-        canvas.add_rect_filled((x, top), (x + size.x, bottom), ink(FIELD), 3)
+        canvas.add_rect_filled((x, top), (x + size.x, bottom), ink(theme.FIELD), 3)
         canvas.add_rect_filled((x, top), (x + share * size.x, bottom), fills[row], 3)
         at = (x + 4, (top + bottom - font_size) / 2)
-        canvas.add_text(imgui.get_font(), font_size, at, ink(TEXT), name)
+        canvas.add_text(imgui.get_font(), font_size, at, ink(theme.TEXT), name)
 
 
 def _draw_nodes(places: Array, levels: Array) -> None:
@@ -149,7 +142,7 @@ def _draw_nodes(places: Array, levels: Array) -> None:
     for node, (place, colour) in enumerate(zip(places.tolist(), _packed(colours), strict=True)):
         if not np.isnan(place[0]):
             radius = 2.2 if node < _CHANNELS else 3.2 if node < INPUTS else 4.5
-            canvas.add_circle_filled(place, radius + 1, ink(RAISED))
+            canvas.add_circle_filled(place, radius + 1, ink(theme.RAISED))
             canvas.add_circle_filled(place, radius, colour)
 
 

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 
 from imgui_bundle import imgui
 
-from ...engine.naming import label
-from ...engine.player.panel import PanelHost, WorldPanel
-from ...engine.player.panel_parts import ask_to_save, gauge
-from ...engine.public import Array, Chronicle, Simulation
-from ...systems.anatomy.body import (
+from animalcule import Array, Chronicle, PanelHost, Simulation, WorldPanel
+from animalcule.systems.chronicle import Lineage
+from animalcule.systems.life import Age, Generation
+from animalcule.ui import ask_to_save, gauge, label
+
+from .agent_files import SUFFIX, read_agents, to_data, write_agents
+from .brain_diagram import Activity, draw_brain
+from .rules.body import (
     FULL_HEALTH,
     Body,
     Cause,
@@ -22,13 +25,9 @@ from ...systems.anatomy.body import (
     Intake,
     State,
 )
-from ...systems.anatomy.genes import STOMACHS, Diet, Habitat, diet_of, habitat_of
-from ...systems.anatomy.genome import Genome
-from ...systems.anatomy.nerves import BoxChanges, BoxValues, Inputs
-from ...systems.chronicle import Lineage
-from ...systems.life import Age, Generation
-from .agent_files import SUFFIX, read_agents, to_data, write_agents
-from .brain_diagram import Activity, draw_brain
+from .rules.genes import STOMACHS, Diet, Habitat, diet_of, habitat_of
+from .rules.genome import Genome
+from .rules.nerves import BoxChanges, BoxValues, Inputs
 
 
 @dataclass(frozen=True)

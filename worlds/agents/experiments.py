@@ -1,6 +1,6 @@
 """The guided experiments of the field notes."""
 
-from ...engine.public import Experiment
+from animalcule import Experiment
 
 EXPERIMENTS = (
     Experiment(

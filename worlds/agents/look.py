@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.public import (
+from animalcule import (
     HEAT,
     Array,
     Chronicle,
@@ -26,26 +26,16 @@ from ...engine.public import (
     ramp,
     rgba,
 )
-from ...engine.render.colours import faded
-from ...engine.render.culling import in_view
-from ...systems.anatomy.body import (
-    FULL_HEALTH,
-    SPIKE_REACH,
-    Body,
-    Catch,
-    Corpse,
-    Health,
-    Remains,
-    State,
-)
-from ...systems.anatomy.genes import EYES, TINY_RADIUS, Eyes, Gene, Genes, diet_of, habitat_of
-from ...systems.anatomy.nerves import Inputs
-from ...systems.chronicle import Lineage
-from ...systems.chronicle.legend import largest_lineages
-from ...systems.life import Generation
-from ...systems.physics.contacts import BITE_ARC, GRAB_REACH
-from ...systems.sensing.senses import Senses
-from ...systems.sensing.sight import CELL_SIGHT
+from animalcule.draw import faded, in_view
+from animalcule.systems.chronicle import Lineage, largest_lineages
+from animalcule.systems.life import Generation
+
+from .rules.body import FULL_HEALTH, SPIKE_REACH, Body, Catch, Corpse, Health, Remains, State
+from .rules.contacts import BITE_ARC, GRAB_REACH
+from .rules.genes import EYES, TINY_RADIUS, Eyes, Gene, Genes, diet_of, habitat_of
+from .rules.nerves import Inputs
+from .rules.senses import Senses
+from .rules.sight import CELL_SIGHT
 
 DIETS = {"herbivore": "#7be06b", "frugivore": "#ffd43b", "carnivore": "#ff5252"}
 _HABITATS = {"aquatic": "#56b4e9", "amphibian": "#f0e442", "terrestrial": "#f0703c"}

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 from PIL import Image
 
-from ...assets import asset_text
-from ...engine.ecs.parts import Overlay
-from ...engine.public import Array, Clock, Picture, Read, layer, overlay, ramp
-from ...systems.anatomy.body import DayLength
-from ...systems.habitat.cells import Ground
-from ...systems.habitat.climate import Climate, temperatures
+from animalcule import Array, Clock, Overlay, Picture, Read, layer, overlay, ramp
+from animalcule.assets import asset_text
+
+from .rules.body import DayLength
+from .rules.climate import Climate, temperatures
+from .rules.ground import Ground
 
 _SHADER = asset_text("agents/map.glsl")
 _RELIEF_SAMPLES = 400_000

@@ -5,15 +5,16 @@ import math
 
 import numpy as np
 
-from ...engine.public import Array, Clock, Read, ReadPool, Simulation, metric
-from ...systems.anatomy.body import Born, Cause, DayLength, Hybrid, Intake, Killed, Spawned
-from ...systems.anatomy.genes import Diet, Gene, Genes, Habitat, diet_of, habitat_of
-from ...systems.anatomy.nerves import Wiring
-from ...systems.chronicle.generations import max_generation
-from ...systems.habitat.cells import Ground
-from ...systems.habitat.climate import DROUGHT, OVERGROWTH, Climate, Weather
-from ...systems.life import Age, Generation, TopGeneration
-from ...systems.metabolism.carrion import Deaths
+from animalcule import Array, Clock, Read, ReadPool, Simulation, metric
+from animalcule.systems.chronicle import max_generation
+from animalcule.systems.life import Age, Generation, TopGeneration
+
+from .rules.body import Born, Cause, DayLength, Hybrid, Intake, Killed, Spawned
+from .rules.climate import DROUGHT, OVERGROWTH, Climate, Weather
+from .rules.deaths import Deaths
+from .rules.genes import Diet, Gene, Genes, Habitat, diet_of, habitat_of
+from .rules.ground import Ground
+from .rules.nerves import Wiring
 
 
 def _by_name(kinds: type[enum.IntEnum], values: Array) -> dict[str, float]:

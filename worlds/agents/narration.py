@@ -1,12 +1,12 @@
 """The agents' own news for the chronicle."""
 
-from ...engine.public import Array, Chronicle, Clock, Phase, Read, system
-from ...systems.anatomy.body import Hybrid
-from ...systems.anatomy.genes import Diet, Genes, Habitat, diet_of, habitat_of
-from ...systems.chronicle import Lineage
-from ...systems.chronicle.lineages import commonest
-from ...systems.habitat.climate import DROUGHT, OVERGROWTH, Climate, Weather
-from ...systems.life import Generation
+from animalcule import Array, Chronicle, Clock, Phase, Read, system
+from animalcule.systems.chronicle import Lineage, commonest
+from animalcule.systems.life import Generation
+
+from .rules.body import Hybrid
+from .rules.climate import DROUGHT, OVERGROWTH, Climate, Weather
+from .rules.genes import Diet, Genes, Habitat, diet_of, habitat_of
 
 _ESTABLISHED, _A_FEW = 3, 8
 """A way of life is news when a few agents, some generations from a founder, follow it."""

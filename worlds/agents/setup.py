@@ -10,10 +10,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...assets import ASSETS
-from ...engine.errors import ShortfallError
-from ...engine.files.disk import read_toml
-from ...engine.public import (
+from animalcule import (
     Array,
     Imported,
     InputError,
@@ -26,31 +23,19 @@ from ...engine.public import (
     kernel,
     system,
 )
-from ...presets import PRESETS
-from ...systems.anatomy.body import Body, State
-from ...systems.anatomy.genes import HIGHEST, LOWEST, Diet, Ears, Eyes, Gene, Genes
-from ...systems.anatomy.genome import Genome
-from ...systems.anatomy.nerves import (
-    BOXES,
-    MOST_CONNECTIONS,
-    MOST_WEIGHT,
-    SIGNALS,
-    Boxes,
-    Knob,
-    Wiring,
-)
-from ...systems.habitat.cells import CELL
-from ...systems.habitat.climate import Climate, temperatures
-from ...systems.replication.litters import MaxAgents, join_lineage
-from ...systems.replication.spawning import (
-    Founders,
-    Point,
-    home_for,
-    settle,
-    spawn_founder,
-    stomachs,
-)
+from animalcule.assets import ASSETS
+from animalcule.files import ShortfallError, read_toml
+from animalcule.presets import PRESETS
+
 from .agent_files import SUFFIX, from_data, read_agents, to_data
+from .rules.births import MaxAgents, join_lineage
+from .rules.body import Body, State
+from .rules.climate import Climate, temperatures
+from .rules.founders import Founders, Point, home_for, settle, spawn_founder, stomachs
+from .rules.genes import HIGHEST, LOWEST, Diet, Ears, Eyes, Gene, Genes
+from .rules.genome import Genome
+from .rules.ground import CELL
+from .rules.nerves import BOXES, MOST_CONNECTIONS, MOST_WEIGHT, SIGNALS, Boxes, Knob, Wiring
 
 
 class Stock(enum.IntEnum):

@@ -4,8 +4,9 @@ from typing import Annotated
 
 import numpy as np
 
-from ...engine.public import Array, Param, Write
-from ...systems.habitat.cells import BEACH, DEEP, MOST_WASTE, PLAINS, SHALLOWS, Elevation, Larder
+from animalcule import Array, Param, Write
+
+from .rules.ground import BEACH, DEEP, MOST_WASTE, PLAINS, SHALLOWS, Elevation, Larder
 
 _SHALLOW_SHARE, _BEACH_SHARE = 0.3, 0.1
 """Of the water."""

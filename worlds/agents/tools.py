@@ -5,41 +5,17 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...engine.public import (
-    Array,
-    Brush,
-    Id,
-    InputError,
-    Param,
-    Record,
-    Simulation,
-    Write,
-    action,
-    tool,
-)
-from ...systems.anatomy.body import FULL_HEALTH, Food, Harm, Health, Mutated
-from ...systems.anatomy.genes import Diet, Gene, Genes
-from ...systems.anatomy.genome import Genome
-from ...systems.habitat.cells import (
-    BEACH,
-    DEEP,
-    MOST_WASTE,
-    PLAINS,
-    SHALLOWS,
-    Elevation,
-    Larder,
-)
-from ...systems.life import Age, Generation
-from ...systems.places import rows_under, squares_under
-from ...systems.replication.litters import (
-    Heredity,
-    announce,
-    bear_litter,
-    mutate_genome,
-    queue_for_birth,
-)
-from ...systems.replication.spawning import Founders, spawn_founder, stomachs
+from animalcule import Array, Brush, Id, InputError, Param, Record, Simulation, Write, action, tool
+from animalcule.systems.life import Age, Generation
+from animalcule.systems.places import rows_under, squares_under
+
 from .agent_files import from_data, to_data
+from .rules.births import Heredity, announce, bear_litter, mutate_genome, queue_for_birth
+from .rules.body import FULL_HEALTH, Food, Harm, Health, Mutated
+from .rules.founders import Founders, spawn_founder, stomachs
+from .rules.genes import Diet, Gene, Genes
+from .rules.genome import Genome
+from .rules.ground import BEACH, DEEP, MOST_WASTE, PLAINS, SHALLOWS, Elevation, Larder
 from .setup import introduce
 
 Rng = np.random.Generator

@@ -11,35 +11,13 @@ Kinematic self-replication was found in xenobots by Kriegman, Blackiston, Levin 
 
 from typing import Any
 
-from ...assets import asset_text
-from ...engine.public import Heading, Population, Position, World
-from ...presets import PRESETS
-from ...systems.chronicle import Lineage, with_chronicle
-from ...systems.hatching.components import Bot, LastToucher, Loose, Mouth, TouchedAt
-from ...systems.hatching.hatch import hatch_piles
-from ...systems.hatching.heredity import (
-    Sculpted,
-    carve_mouths,
-    count_generations,
-    join_family,
-    round_up,
-    take_in_latecomers,
-)
-from ...systems.hatching.piles import scan_piles
-from ...systems.hatching.sweeping import sweep_cells
-from ...systems.hatching.swimming import (
-    Arc,
-    Rebound,
-    Steered,
-    Waypoint,
-    rebound_from_rim,
-    set_course,
-    swim,
-    turn_bots,
-)
-from ...systems.life import Generation
-from ...systems.physics.brownian import LastPosition, drift_and_jiggle, part_still_cells
-from ...systems.physics.pair_forces import Force, PushBySlot, feel_contacts, stick_and_repel
+from animalcule import Heading, Population, Position, World
+from animalcule.assets import asset_text
+from animalcule.presets import PRESETS
+from animalcule.systems.chronicle import Lineage, with_chronicle
+from animalcule.systems.life import Generation
+from animalcule.systems.physics import Force
+
 from . import look, metrics, overlays, tools
 from .dish import (
     BOT_RADIUS,
@@ -53,6 +31,30 @@ from .dish import (
 )
 from .experiments import EXPERIMENTS
 from .narration import tell_of_hatches
+from .rules.brownian import LastPosition, drift_and_jiggle, part_still_cells
+from .rules.components import Bot, LastToucher, Loose, Mouth, TouchedAt
+from .rules.hatch import hatch_piles
+from .rules.heredity import (
+    Sculpted,
+    carve_mouths,
+    count_generations,
+    join_family,
+    round_up,
+    take_in_latecomers,
+)
+from .rules.pair_forces import PushBySlot, feel_contacts, stick_and_repel
+from .rules.piles import scan_piles
+from .rules.sweeping import sweep_cells
+from .rules.swimming import (
+    Arc,
+    Rebound,
+    Steered,
+    Waypoint,
+    rebound_from_rim,
+    set_course,
+    swim,
+    turn_bots,
+)
 
 _FIXED = {"cell_radius": CELL_RADIUS, "bot_radius": BOT_RADIUS, "part_coincident": False}
 

@@ -5,11 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from ...engine.public import Array, Boundary, Param, Read, Simulation, Space
-from ...systems.hatching.components import Piles
-from ...systems.hatching.heredity import CarvedMouth, MouthDegrees
-from ...systems.hatching.swimming import FASTEST_ARC, SLOWEST_ARC
-from ...systems.physics.scattering import in_disc
+from animalcule import Array, Boundary, Param, Read, Simulation, Space
+from animalcule.systems.places import in_disc
+
+from .rules.components import Piles
+from .rules.heredity import CarvedMouth, MouthDegrees
+from .rules.swimming import FASTEST_ARC, SLOWEST_ARC
 
 DISH = Space(2, 2, Boundary.DISH, left=-1, top=-1)
 TICKS_A_SECOND = 30

@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...assets import asset_text
-from ...engine.public import (
+from animalcule import (
     Array,
     Clock,
     Discs,
@@ -23,12 +22,14 @@ from ...engine.public import (
     layer,
     rgba,
 )
-from ...engine.render.colours import faded
-from ...systems.hatching.components import LastToucher, Loose, MaturingTime, Mouth, Piles, TouchedAt
-from ...systems.hatching.piles import SCAN_TICKS
-from ...systems.hatching.swimming import Steered, Waypoint
-from ...systems.life import Generation
+from animalcule.assets import asset_text
+from animalcule.draw import faded
+from animalcule.systems.life import Generation
+
 from .dish import BOT_RADIUS, CELL_RADIUS
+from .rules.components import LastToucher, Loose, MaturingTime, Mouth, Piles, TouchedAt
+from .rules.piles import SCAN_TICKS
+from .rules.swimming import Steered, Waypoint
 
 GOLD = "#ffd966"
 _CELL = rgba("#c9ecd870").view(np.uint32)

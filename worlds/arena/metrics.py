@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ...engine.public import Clock, Read, Simulation, metric
-from ...systems.chronicle.generations import max_generation
-from ...systems.hatching.components import Hatched, HatchSize, Piles
-from ...systems.life import Generation
+from animalcule import Clock, Read, Simulation, metric
+from animalcule.systems.chronicle import max_generation
+from animalcule.systems.life import Generation
+
 from .dish import TICKS_A_SECOND
+from .rules.components import Hatched, HatchSize, Piles
 
 
 @metric

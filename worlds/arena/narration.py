@@ -1,9 +1,10 @@
 """The arena's own news for the chronicle."""
 
-from ...engine.public import Chronicle, Clock, Happened, Id, Phase, Read, system
-from ...systems.hatching.components import Hatched
-from ...systems.life import Generation
+from animalcule import Chronicle, Clock, Happened, Id, Phase, Read, system
+from animalcule.systems.life import Generation
+
 from .dish import TICKS_A_SECOND
+from .rules.components import Hatched
 
 _LULL_SECONDS = 60
 

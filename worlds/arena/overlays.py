@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...engine.public import (
+from animalcule import (
     HEAT,
     Array,
     Chronicle,
@@ -24,20 +24,13 @@ from ...engine.public import (
     ramp,
     rgba,
 )
-from ...engine.render.colours import faded
-from ...systems.chronicle import Lineage
-from ...systems.chronicle.legend import lineage_legend
-from ...systems.hatching.components import (
-    SQUARES,
-    Bot,
-    LastToucher,
-    Loose,
-    MaturingTime,
-    Piles,
-)
-from ...systems.hatching.piles import Ripening, count_cells, dense_above, find_piles, judge
+from animalcule.draw import faded
+from animalcule.systems.chronicle import Lineage, lineage_legend
+
 from .dish import BOT_RADIUS, CELL_RADIUS
 from .look import GOLD, arcs, centres, ripeness
+from .rules.components import SQUARES, Bot, LastToucher, Loose, MaturingTime, Piles
+from .rules.piles import Ripening, count_cells, dense_above, find_piles, judge
 
 _VERDICTS = {
     "too small": "#7fa8c9",

@@ -5,12 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from ...engine.public import Array, Brush, Id, InputError, Param, Simulation, tool
-from ...systems.hatching.heredity import WIDEST_MOUTH
-from ...systems.hatching.swimming import Steered, Waypoint
-from ...systems.physics.scattering import in_disc
-from ...systems.places import nearest, rows_under
+from animalcule import Array, Brush, Id, InputError, Param, Simulation, tool
+from animalcule.systems.places import in_disc, nearest, rows_under
+
 from .dish import BOT_RADIUS, MOST_BOTS, MOST_CELLS, add_bots
+from .rules.heredity import WIDEST_MOUTH
+from .rules.swimming import Steered, Waypoint
 
 
 def _clear_of_rim(brush: Brush) -> Array:

@@ -14,10 +14,22 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ...assets import asset_text
-from ...engine.public import Imported, Panel, Population, Position, World
-from ...presets import PRESETS
-from ...systems.brains.classic import (
+from animalcule import Imported, Panel, Population, Position, World
+from animalcule.assets import asset_text
+from animalcule.presets import PRESETS
+from animalcule.systems.chronicle import Lineage, with_chronicle
+from animalcule.systems.life import Age, Generation
+
+from . import look, tools
+from .arrivals import settle_births, settle_deaths
+from .culture_view import culture
+from .experiments import EXPERIMENTS
+from .importer import import_file
+from .metrics import METRICS, status
+from .narration import CENSUS_EVERY, tell_of_bodies, tell_of_minds
+from .rules.births import Coupling, Mutability
+from .rules.bodies import BirthRadius, Body, Course, Enrolled, Lifestyle, Origin, Rotation
+from .rules.classic_brain import (
     BrainState,
     BrainStates,
     Dazed,
@@ -27,32 +39,13 @@ from ...systems.brains.classic import (
     Reactions,
     Steps,
 )
-from ...systems.brains.collective import Heard, SpokeAt, listen, speak
-from ...systems.brains.recurrent import Choice, Gain, Senses, Thought, Weights
-from ...systems.chronicle import Lineage, with_chronicle
-from ...systems.lattice.bodies import (
-    BirthRadius,
-    Body,
-    Course,
-    Enrolled,
-    Lifestyle,
-    Origin,
-    Rotation,
-)
-from ...systems.lattice.grid import drop_food
-from ...systems.lattice.organs import Damage, Eaten, Stored
-from ...systems.lattice.turns import take_turns
-from ...systems.life import Age, Generation
-from ...systems.replication.seeding import Coupling, Mutability
-from . import look, tools
-from .arrivals import settle_births, settle_deaths
-from .culture_view import culture
-from .experiments import EXPERIMENTS
-from .importer import import_file
-from .metrics import METRICS, status
-from .narration import CENSUS_EVERY, tell_of_bodies, tell_of_minds
+from .rules.collective import Heard, SpokeAt, listen, speak
+from .rules.grid import drop_food
+from .rules.organs import Damage, Eaten, Stored
+from .rules.recurrent_brain import Choice, Gain, Senses, Thought, Weights
+from .rules.turns import take_turns
 from .setup import begin_again, begin_life, grid
-from .soundness import check
+from .validation import check
 
 
 def life_engine_file(path: Path, settings: Mapping[str, Any]) -> Imported | None:

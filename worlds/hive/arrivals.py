@@ -5,26 +5,16 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.public import (
-    Array,
-    Chronicle,
-    Dead,
-    Id,
-    Phase,
-    Read,
-    Simulation,
-    Table,
-    WritePool,
-    system,
-)
-from ...systems.brains.recurrent import Weights
-from ...systems.chronicle import Lineage
-from ...systems.lattice.bodies import Bodies, Body, Enrolled
-from ...systems.lattice.settling import Register, Roll, Unsettled, call_roll, settle
-from ...systems.replication.body_mutation import epithet_of
-from ...systems.replication.delivery import deliver
-from ...systems.replication.seeding import Mutability
+from animalcule import Array, Chronicle, Dead, Id, Phase, Read, Simulation, Table, WritePool, system
+from animalcule.systems.chronicle import Lineage
+
 from .creature import Creature, ancestor_body
+from .rules.births import Mutability
+from .rules.bodies import Bodies, Body, Enrolled
+from .rules.body_mutation import epithet_of
+from .rules.delivery import deliver
+from .rules.recurrent_brain import Weights
+from .rules.settling import Register, Roll, Unsettled, id_checksum, settle
 
 
 def settle_bodies(bodies: Bodies, register: Register, weights: WritePool[Weights]) -> None:
@@ -46,7 +36,7 @@ def settle_deaths(
     sim: Simulation, ids: Read[Id], dead: Read[Dead], roll: Read[Roll], unsettled: Read[Unsettled]
 ) -> None:
     """Those that a mod, a tool or Python killed become food, once their children are born."""
-    if unsettled[0] or roll[0] != call_roll(ids, dead, len(ids)):
+    if unsettled[0] or roll[0] != id_checksum(ids, dead, len(ids)):
         _catch_up(sim, unsettled)
 
 

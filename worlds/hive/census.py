@@ -2,12 +2,10 @@
 
 import numpy as np
 
-from ...engine.ecs.pool import Runs
-from ...engine.public import Array, kernel
-from ...systems.lattice.bodies import (
-    KIND,
-)
-from ...systems.lattice.grid import Square
+from animalcule import Array, Runs, kernel
+
+from .rules.bodies import KIND
+from .rules.grid import Square
 
 _KINDS = len(Square)
 

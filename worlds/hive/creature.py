@@ -6,8 +6,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from ...engine.public import Array, Table
-from ...systems.brains.classic import (
+from animalcule import Array, Table
+
+from .rules.births import Coupling, Mutability
+from .rules.bodies import FACING, KIND, Body, X, Y
+from .rules.classic_brain import (
     INSTINCTS,
     REACTION,
     BrainState,
@@ -18,7 +21,8 @@ from ...systems.brains.classic import (
     Reaction,
     Reactions,
 )
-from ...systems.brains.recurrent import (
+from .rules.grid import Square
+from .rules.recurrent_brain import (
     REPORTING_EYES,
     Gain,
     Network,
@@ -27,9 +31,6 @@ from ...systems.brains.recurrent import (
     random_weights,
     unpack,
 )
-from ...systems.lattice.bodies import FACING, KIND, Body, X, Y
-from ...systems.lattice.grid import Square
-from ...systems.replication.seeding import Coupling, Mutability
 
 
 class StateMachine(NamedTuple):

@@ -10,9 +10,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...assets import asset_text
-from ...engine.public import Array, Drawable, Picture, Read, Space, View, overlay, rgba
-from ...systems.brains.collective import Collective, Hive
+from animalcule import Array, Drawable, Picture, Read, Space, View, overlay, rgba
+from animalcule.assets import asset_text
+
+from .rules.collective import Collective, Hive
 
 CREED_COLOURS = (
     *("#ff6b5e", "#ffa53d", "#f2e34c", "#9be04a", "#2fd68f", "#2fd8dc"),

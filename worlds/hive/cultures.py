@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ...engine.public import Array, kernel
+from animalcule import Array, kernel
 
 LEAST_INTENSITY = 0.05
 LEAST_LIKENESS = 0.8

@@ -5,16 +5,15 @@ from collections.abc import Sequence
 
 from imgui_bundle import ImVec2, imgui
 
-from ...engine.files.disk import write_text
-from ...engine.player.panel import PanelHost
-from ...engine.player.panel_parts import ask_to_save
-from ...engine.player.ui.theme import ink
-from ...engine.public import Array
-from ...systems.brains.classic import Reaction
-from ...systems.lattice.grid import STEP_X, STEP_Y, Square
+from animalcule import Array, PanelHost
+from animalcule.files import write_text
+from animalcule.ui import ask_to_save, ink
+
 from .creature import Creature
 from .look import COLOURS
 from .organism_files import write_creature
+from .rules.classic_brain import Reaction
+from .rules.grid import STEP_X, STEP_Y, Square
 
 GROUND = "#0b111b"
 REACTION_NAMES = [reaction.name.lower().replace("_", " ") for reaction in Reaction]

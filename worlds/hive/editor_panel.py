@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from ...engine.files.disk import read_json
-from ...engine.player.panel import PanelHost, WorldPanel
-from ...engine.player.ui.sliders import slider_float, slider_int
-from ...engine.player.ui.theme import ink
-from ...engine.public import Simulation
-from ...systems.brains.classic import NEXT_STATE, REACTION, Reaction
-from ...systems.lattice.grid import Square
+from animalcule import PanelHost, Simulation, WorldPanel
+from animalcule.files import read_json
+from animalcule.ui import ink, slider_float, slider_int
+
 from .creature import Creature, StateMachine, ancestor_body, random_body
 from .drawing import GROUND, REACTION_NAMES, draw_body, draw_cell, offer_to_save
 from .importer import conversion_report
 from .leftovers import left_of_organism
 from .organism_files import read_creature, write_creature
 from .organism_panel import selected_creature
+from .rules.classic_brain import NEXT_STATE, REACTION, Reaction
+from .rules.grid import Square
 from .tools import Clipboard, as_carried
 
 _LEAST_REACH = 7

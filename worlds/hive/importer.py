@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ...engine.ecs.params import Parameter, Value
-from ...engine.files.disk import read_json
-from ...engine.public import Imported, InputError
-from ...systems.lattice.grid import STEP_X, STEP_Y, Neighbourhood, Square
+from animalcule import Imported, InputError
+from animalcule.files import Parameter, Value, read_json
+
 from .creature import Creature
 from .leftovers import left_of_controls, left_of_networks, left_of_organism, left_of_world
 from .loose_json import number, shaped, truth
 from .organism_files import read_creature
+from .rules.grid import STEP_X, STEP_Y, Neighbourhood, Square
 from .world_files import MOST_SIDE, read_scene
 
 _NEWER_CONTROLS = {

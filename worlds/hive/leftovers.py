@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.chronicle.names import one_line
-from ...engine.chronicle.phylogeny import LONGEST_NAME
-from ...systems.brains.recurrent import MOST_WEIGHT, MOVES, SENSES
-from ...systems.lattice.grid import Square
+from animalcule.files import one_line
+
 from .creature import Creature
 from .loose_json import number, shown
+from .rules.grid import Square
+from .rules.recurrent_brain import MOST_WEIGHT, MOVES, SENSES
 from .world_files import COUNTERS
 
 Known = Mapping[str, "Known | None"]
@@ -109,7 +109,7 @@ def _left_of_creatures(
         if str(name := data.get("species_name") or "").strip() != creature.name:
             renamed.append(shown(name))
     yield from _naming("some organisms' {} became the nearest value allowed.", changed)
-    yield from _naming(f"a name is one line of {LONGEST_NAME} letters, so {{}} is cut.", renamed)
+    yield from _naming("a name is one short line, so {} is cut.", renamed)
 
 
 def left_of_networks(creatures: Sequence[Creature], size: int) -> Iterator[str]:

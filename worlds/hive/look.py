@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...assets import asset_text
-from ...engine.public import (
+from animalcule import (
     HEAT,
     Array,
     Discs,
@@ -25,25 +24,16 @@ from ...engine.public import (
     ramp,
     rgba,
 )
-from ...systems.brains.recurrent import REPORTING_EYES
-from ...systems.chronicle import Lineage
-from ...systems.chronicle.legend import lineage_legend
-from ...systems.lattice.bodies import (
-    FACING,
-    KIND,
-    Body,
-    Habit,
-    Lifestyle,
-    Origin,
-    Pose,
-    Rotation,
-    square_of,
-)
-from ...systems.lattice.grid import STEP_X, STEP_Y, Owners, Square, Squares, is_inside
-from ...systems.lattice.organs import Life
-from ...systems.life import Age
-from ...systems.replication.seeding import Mutability
-from ...systems.sensing.grid_sight import Sight, cast_ray
+from animalcule.assets import asset_text
+from animalcule.systems.chronicle import Lineage, lineage_legend
+from animalcule.systems.life import Age
+
+from .rules.births import Mutability
+from .rules.bodies import FACING, KIND, Body, Habit, Lifestyle, Origin, Pose, Rotation, square_of
+from .rules.grid import STEP_X, STEP_Y, Owners, Square, Squares, is_inside
+from .rules.organs import Life
+from .rules.recurrent_brain import REPORTING_EYES
+from .rules.sight import Sight, cast_ray
 
 COLOURS = {
     Square.FOOD: "#3f8fd6",

@@ -4,7 +4,7 @@ import json
 import math
 from typing import Any, TypeVar
 
-from ...engine.public import InputError
+from animalcule import InputError
 
 T = TypeVar("T", dict[str, Any], list[Any])
 

@@ -4,16 +4,17 @@ import math
 
 import numpy as np
 
-from ...engine.public import Chronicle, Read, ReadPool, Simulation, metric
-from ...systems.brains.collective import Hive, Stirred
-from ...systems.chronicle import Lineage
-from ...systems.lattice.bodies import Body, Habit, Lifestyle
-from ...systems.lattice.grid import Square, Squares
-from ...systems.life import Born, Killed, TopGeneration
-from ...systems.replication.seeding import Mutability
+from animalcule import Chronicle, Read, ReadPool, Simulation, metric
+from animalcule.systems.chronicle import Lineage
+from animalcule.systems.life import Born, Killed, TopGeneration
+
 from .census import cells_by_kind
 from .cultures import count_cultures, divergence_of
-from .epochs import Ruins, WalledIn
+from .rules.births import Mutability
+from .rules.bodies import Body, Habit, Lifestyle
+from .rules.collective import Hive, Stirred
+from .rules.epochs import Ruins, WalledIn
+from .rules.grid import Square, Squares
 
 
 @metric

@@ -1,14 +1,14 @@
 """The hive's own news: first cells of each kind, minds, predators, cultures and giants."""
 
-from ...engine.public import Array, Chronicle, Clock, Phase, Read, ReadPool, Simulation, system
-from ...systems.brains.collective import Hive, Stirred
-from ...systems.chronicle import Lineage
-from ...systems.chronicle.lineages import commonest
-from ...systems.lattice.bodies import Body, Habit, Lifestyle
-from ...systems.lattice.grid import Square
-from ...systems.life import Killed
+from animalcule import Array, Chronicle, Clock, Phase, Read, ReadPool, Simulation, system
+from animalcule.systems.chronicle import Lineage, commonest
+from animalcule.systems.life import Killed
+
 from .census import cells_by_kind
 from .cultures import count_cultures, divergence_of
+from .rules.bodies import Body, Habit, Lifestyle
+from .rules.collective import Hive, Stirred
+from .rules.grid import Square
 
 CENSUS_EVERY = 120
 _QUIET = 8 * CENSUS_EVERY

@@ -4,16 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.chronicle.names import one_line
-from ...engine.chronicle.phylogeny import LONGEST_NAME
-from ...engine.public import Array, InputError
-from ...systems.brains.classic import INSTINCTS, MOST_STATES, MOST_STEPS, Reaction
-from ...systems.brains.recurrent import LEAST_GAIN, MOST_GAIN, MOST_WEIGHT, MOVES, SENSES, Network
-from ...systems.lattice.bodies import MOST_OFFSET
-from ...systems.lattice.grid import Square
-from ...systems.replication.seeding import LEAST_COUPLING, MOST_COUPLING, MOST_MUTABILITY
+from animalcule import Array, InputError
+from animalcule.files import one_line
+
 from .creature import Creature, StateMachine
 from .loose_json import clamped, number, shaped, shown, truth, whole
+from .rules.births import LEAST_COUPLING, MOST_COUPLING, MOST_MUTABILITY
+from .rules.bodies import MOST_OFFSET
+from .rules.classic_brain import INSTINCTS, MOST_STATES, MOST_STEPS, Reaction
+from .rules.grid import Square
+from .rules.recurrent_brain import LEAST_GAIN, MOST_GAIN, MOST_WEIGHT, MOVES, SENSES, Network
 
 _CELL_KINDS = {kind.name.lower(): kind for kind in Square if kind >= Square.MOUTH}
 _SEEN = [kind.name.lower() for kind in Square]
@@ -27,7 +27,7 @@ def read_creature(data: object, where: str) -> Creature:
     brain = shaped(organism.get("brain") or {}, dict, f"{where}.brain")
     if brain.get("type") not in (None, "neural"):
         raise InputError(f'{where}.brain.type is {shown(brain["type"])}; only "neural" is known.')
-    neural, name = "type" in brain, one_line(organism.get("species_name") or "", LONGEST_NAME)
+    neural, name = "type" in brain, one_line(organism.get("species_name") or "")
 
     def trait(holder: dict[str, Any], key: str, low: float, high: float, default: float) -> float:
         return clamped(holder.get(key), f"{where}: {key}", low, high, default)

@@ -5,18 +5,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from ...engine.player.panel import PanelHost, WorldPanel
-from ...engine.player.panel_parts import gauge
-from ...engine.player.ui.theme import ink
-from ...engine.public import Array, Chronicle, Simulation, ramp
-from ...systems.brains.classic import REACTION, Reaction
-from ...systems.brains.recurrent import LOOKS, OWN_BODY, REPORTING_EYES, Move, Network, Sense
-from ...systems.lattice.bodies import Habit
-from ...systems.lattice.grid import Direction, Square
+from animalcule import Array, Chronicle, PanelHost, Simulation, WorldPanel, ramp
+from animalcule.ui import gauge, ink
+
 from .creature import Creature
 from .culture_view import CREED_COLOURS, creed_of
 from .drawing import GROUND, REACTION_NAMES, draw_body, draw_levels, offer_to_save
 from .look import COLOURS
+from .rules.bodies import Habit
+from .rules.classic_brain import REACTION, Reaction
+from .rules.grid import Direction, Square
+from .rules.recurrent_brain import LOOKS, OWN_BODY, REPORTING_EYES, Move, Network, Sense
 
 _MOST_EYES_SHOWN = 8
 

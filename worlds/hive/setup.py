@@ -5,22 +5,13 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ...engine.public import (
-    Array,
-    Boundary,
-    Chronicle,
-    Param,
-    Phase,
-    Simulation,
-    Space,
-    Write,
-    system,
-)
-from ...systems.lattice.grid import Square, Squares
+from animalcule import Array, Boundary, Chronicle, Param, Phase, Simulation, Space, Write, system
+
 from .arrivals import introduce
 from .creature import Creature, ancestor_body, random_body
-from .epochs import Inhabited, Ruins, WalledIn
 from .organism_files import read_creature
+from .rules.epochs import Inhabited, Ruins, WalledIn
+from .rules.grid import Square, Squares
 from .terrain import Terrain, islands, reefs
 from .world_files import MOST_SIDE, read_scene
 

@@ -4,7 +4,7 @@ import enum
 
 import numpy as np
 
-from ...engine.public import Array
+from animalcule import Array
 
 
 class Terrain(enum.IntEnum):

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.public import (
+from animalcule import (
     Array,
     Brush,
     Chronicle,
@@ -17,14 +17,14 @@ from ...engine.public import (
     action,
     tool,
 )
-from ...systems.chronicle import Lineage
-from ...systems.chronicle.narrator import Narrator
-from ...systems.lattice.grid import Owners, Square, Squares
-from ...systems.places import squares_under
+from animalcule.systems.chronicle import Lineage, Narrator
+from animalcule.systems.places import squares_under
+
 from .arrivals import introduce, settle_bodies
 from .creature import Creature, ancestor_body
 from .narration import CENSUS_EVERY
 from .organism_files import read_creature, write_creature
+from .rules.grid import Owners, Square, Squares
 from .setup import found_with
 from .terrain import reefs
 

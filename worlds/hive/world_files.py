@@ -5,12 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...engine.public import Array, InputError
-from ...systems.brains.classic import MOST_STEPS
-from ...systems.lattice.bodies import MOST_OFFSET
+from animalcule import Array, InputError
+
 from .creature import Creature
 from .loose_json import clamped, shaped, whole
 from .organism_files import read_creature
+from .rules.bodies import MOST_OFFSET
+from .rules.classic_brain import MOST_STEPS
 
 MOST_SIDE = 4096
 _LARGE = 1e15

@@ -9,23 +9,24 @@ and a ring of eight cells reads itself out and builds its twin, mistakes include
 The model is that of ALIEN 3.3.1, by Christian Heinemann.
 """
 
-from ...assets import asset_text
-from ...engine.public import Panel, Population, Position, World
-from ...presets import PRESETS
-from ...systems.chronicle import Lineage, with_chronicle
-from ...systems.chronicle.generations import tell_of_generations
-from ...systems.life import Generation
-from ...systems.softbody import bonds, collisions, matter, particles, springs, squares, strain
-from ...systems.tokens import chance, hopping, state
-from ...systems.tokens.constructor import construct
-from ...systems.tokens.digestion import digest
-from ...systems.tokens.interpreter import compute
-from ...systems.tokens.muscle import flex
-from ...systems.tokens.scanner import scan
-from ...systems.tokens.sensor import sense
-from . import census, editing, look, metrics, mortality, overlays, setup, soundness, storage, tools
+from animalcule import Panel, Population, Position, World
+from animalcule.assets import asset_text
+from animalcule.presets import PRESETS
+from animalcule.systems.chronicle import Lineage, tell_of_generations, with_chronicle
+from animalcule.systems.life import Generation
+
+from . import editing, look, metrics, overlays, setup, tools, validation
 from .experiments import EXPERIMENTS
 from .narration import tell_of_births
+from .rules import census, mortality, storage
+from .rules.softbody import bonds, collisions, matter, particles, springs, squares, strain
+from .rules.tokens import chance, hopping, state
+from .rules.tokens.constructor import construct
+from .rules.tokens.digestion import digest
+from .rules.tokens.interpreter import compute
+from .rules.tokens.muscle import flex
+from .rules.tokens.scanner import scan
+from .rules.tokens.sensor import sense
 
 _MOVING = [Position, matter.Velocity, matter.Energy, matter.Colour]
 _CELLS = [
@@ -104,7 +105,7 @@ WORLD = with_chronicle(
             census.retire_machines,
             census.follow_anchors,
         ],
-        check=soundness.check,
+        check=validation.check,
         importers={".toml": setup.import_blueprint}
         | dict.fromkeys((".sim", ".json"), setup.refuse_alien_file),
         metrics=metrics.METRICS,

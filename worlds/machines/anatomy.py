@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from ...engine.public import InputError, Simulation, Table
-from ...systems.places import nearest
-from ...systems.softbody.matter import Bonds
-from ...systems.tokens.language import disassemble
-from ...systems.tokens.state import BRANCHES, Branch, Function, Job, Program, ProgramLength
+from animalcule import InputError, Simulation, Table
+from animalcule.systems.places import nearest
+
+from .rules.softbody.matter import Bonds
+from .rules.tokens.language import disassemble
+from .rules.tokens.state import BRANCHES, Branch, Function, Job, Program, ProgramLength
 
 
 def nearest_cell(sim: Simulation, x: float, y: float, reach: float) -> int:

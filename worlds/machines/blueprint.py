@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.ecs.params import Param, Parameter
-from ...engine.public import Array, Component, Position
-from ...systems.softbody.matter import (
+from animalcule import Array, Component, Param, Position
+from animalcule.files import Parameter
+
+from .rules.softbody.matter import (
     CELL_ENERGY,
     MOST_BONDS,
     Barrier,
@@ -22,7 +23,7 @@ from ...systems.softbody.matter import (
     RestAngles,
     RestLengths,
 )
-from ...systems.tokens.state import (
+from .rules.tokens.state import (
     BRANCHES,
     Blocked,
     Branch,

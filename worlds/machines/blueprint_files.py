@@ -7,20 +7,23 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.errors import unknown
-from ...engine.files.disk import read_toml
-from ...engine.public import Array, InputError, Position
-from ...systems.softbody.matter import (
-    LONGEST_BOND,
-    MOST_BONDS,
-    BondCount,
-    Energy,
-    MaxBonds,
-    RestAngles,
+from animalcule import Array, InputError, Position
+from animalcule.files import read_toml, unknown
+
+from .blueprint import (
+    MOST_CELLS,
+    SETTINGS,
+    Blueprint,
+    Columns,
+    blank_cells,
+    checked_setting,
+    lay_bonds,
+    make_setting,
 )
-from ...systems.tokens.interpreter import Operand
-from ...systems.tokens.language import compile_code, parse_operand
-from ...systems.tokens.state import (
+from .rules.softbody.matter import LONGEST_BOND, MOST_BONDS, BondCount, Energy, MaxBonds, RestAngles
+from .rules.tokens.interpreter import Operand
+from .rules.tokens.language import compile_code, parse_operand
+from .rules.tokens.state import (
     CELL_BYTES,
     PROGRAM_BYTES,
     TOKEN_BYTES,
@@ -37,17 +40,7 @@ from ...systems.tokens.state import (
     ProgramLength,
     Source,
 )
-from ...systems.tokens.symbols import VALUE_NAMES, At
-from .blueprint import (
-    MOST_CELLS,
-    SETTINGS,
-    Blueprint,
-    Columns,
-    blank_cells,
-    checked_setting,
-    lay_bonds,
-    make_setting,
-)
+from .rules.tokens.symbols import VALUE_NAMES, At
 
 _CELL_KEYS = (
     "name",

@@ -5,10 +5,13 @@ from typing import Any
 import numpy as np
 import tomli_w
 
-from ...engine.public import InputError, Position, Simulation
-from ...systems.places import offsets
-from ...systems.softbody.matter import BondCount, Bonds, Energy, MaxBonds, RestAngles, RestLengths
-from ...systems.tokens.state import (
+from animalcule import InputError, Position, Simulation
+from animalcule.systems.places import offsets
+
+from .anatomy import cluster_of, listing_of, neighbours_of, program_of
+from .blueprint import MOST_CELLS, SETTINGS, angles_as_drawn
+from .rules.softbody.matter import BondCount, Bonds, Energy, MaxBonds, RestAngles, RestLengths
+from .rules.tokens.state import (
     Branch,
     CellMemory,
     Function,
@@ -18,9 +21,7 @@ from ...systems.tokens.state import (
     MemoryLength,
     Source,
 )
-from ...systems.tokens.symbols import At, address_name
-from .anatomy import cluster_of, listing_of, neighbours_of, program_of
-from .blueprint import MOST_CELLS, SETTINGS, angles_as_drawn
+from .rules.tokens.symbols import At, address_name
 from .stamping import Workshop
 
 

@@ -1,26 +1,12 @@
 """Cell code on screen, for the editor and the token panel."""
 
-import contextlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from imgui_bundle import ImVec2, imgui
 
-from ...engine.player.ui import system_fonts, theme
-from ...engine.render.fonts import font_path
+from animalcule.ui import monospace, theme
 
-_MONOSPACE, _SIZE = "Inconsolata-Medium.ttf", 14
 _KEYWORD = "#c792ff"
-
-
-@contextlib.contextmanager
-def monospace() -> Iterator[None]:
-    atlas = imgui.get_io().fonts
-    loaded = [font for font in atlas.fonts if font.get_debug_name() == _MONOSPACE]
-    font = loaded[0] if loaded else atlas.add_font_from_file_ttf(str(font_path(_MONOSPACE)), _SIZE)
-    imgui.push_font(font, _SIZE)
-    yield
-    system_fonts.note_lacking()
-    imgui.pop_font()
 
 
 def show_listing(text: str) -> None:

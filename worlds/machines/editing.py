@@ -4,12 +4,17 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ...engine.ecs.params import Parameter
-from ...engine.errors import unknown
-from ...engine.public import Brush, Id, InputError, Param, Position, Simulation, action, tool
-from ...systems.places import offsets, wrapped
-from ...systems.softbody.bonds import bond, distance, slot_of, unbond
-from ...systems.softbody.matter import (
+from animalcule import Brush, Id, InputError, Param, Position, Simulation, action, tool
+from animalcule.files import Parameter, unknown
+from animalcule.systems.places import offsets, wrapped
+
+from .anatomy import cell_row, cluster_of, nearest_cell, neighbours_of
+from .blueprint import SETTINGS, angles_as_drawn, checked_setting
+from .blueprint_files import parse_blueprint
+from .guides import CHAIN_REACH, GRIP, bond_range, chain_range, drag_range
+from .rules.census import enrol, machine_of
+from .rules.softbody.bonds import bond, distance, slot_of, unbond
+from .rules.softbody.matter import (
     CLOSEST,
     LONGEST_BOND,
     MOST_BONDS,
@@ -20,9 +25,9 @@ from ...systems.softbody.matter import (
     Skeleton,
     Velocity,
 )
-from ...systems.tokens.digestion import Diet
-from ...systems.tokens.language import compile_code
-from ...systems.tokens.state import (
+from .rules.tokens.digestion import Diet
+from .rules.tokens.language import compile_code
+from .rules.tokens.state import (
     BRANCHES,
     TOKEN_BYTES,
     TOKEN_ENERGY,
@@ -36,12 +41,7 @@ from ...systems.tokens.state import (
     Program,
     ProgramLength,
 )
-from ...systems.tokens.symbols import At
-from .anatomy import cell_row, cluster_of, nearest_cell, neighbours_of
-from .blueprint import SETTINGS, angles_as_drawn, checked_setting
-from .blueprint_files import parse_blueprint
-from .census import enrol, machine_of
-from .guides import CHAIN_REACH, GRIP, bond_range, chain_range, drag_range
+from .rules.tokens.symbols import At
 from .stamping import Workshop
 from .tools import remove_cells, take_out_tokens
 

@@ -5,27 +5,32 @@ from typing import Any, NamedTuple
 
 from imgui_bundle import imgui
 
-from ...engine.ecs.params import Parameter
-from ...engine.files.disk import write_text
-from ...engine.naming import label
-from ...engine.player.panel import PanelHost, WorldPanel
-from ...engine.player.panel_parts import ask_to_save
-from ...engine.player.ui import theme
-from ...engine.player.ui.sliders import slider_float, slider_int
-from ...engine.player.ui.widgets import flow, hint, paragraph
-from ...engine.public import Array, Chronicle, InputError, Simulation
-from ...systems.chronicle import Lineage
-from ...systems.softbody.matter import Hue
-from ...systems.tokens.digestion import Diet
-from ...systems.tokens.interpreter import INSTRUCTION_BYTES, MOST_INSTRUCTIONS
-from ...systems.tokens.language import CodeError, Mistake, compile_code
-from ...systems.tokens.state import Function, Job
-from ...systems.tokens.symbols import ADDRESSES, VALUE_NAMES
+from animalcule import Array, Chronicle, InputError, PanelHost, Simulation, WorldPanel
+from animalcule.files import Parameter, write_text
+from animalcule.systems.chronicle import Lineage
+from animalcule.ui import (
+    ask_to_save,
+    flow,
+    hint,
+    label,
+    monospace,
+    paragraph,
+    slider_float,
+    slider_int,
+    theme,
+)
+
 from .blueprint import SETTINGS
 from .blueprint_files import read_blueprint
 from .capture import blueprint_text, capture, source_of
-from .census import machine_of
-from .code_view import edit_code, monospace
+from .code_view import edit_code
+from .rules.census import machine_of
+from .rules.softbody.matter import Hue
+from .rules.tokens.digestion import Diet
+from .rules.tokens.interpreter import INSTRUCTION_BYTES, MOST_INSTRUCTIONS
+from .rules.tokens.language import CodeError, Mistake, compile_code
+from .rules.tokens.state import Function, Job
+from .rules.tokens.symbols import ADDRESSES, VALUE_NAMES
 
 _TOOLS = {"cell": "Add cells", "drag": "Drag", "bond": "Bond"}
 _MOST_MISTAKES = 3

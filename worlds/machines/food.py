@@ -7,7 +7,8 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ...engine.public import Param
+from animalcule import Param
+
 from .blueprint import Blueprint
 from .blueprint_files import parse_blueprint
 

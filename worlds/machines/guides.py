@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...engine.public import Array, Discs, Drawable, Labels, Position, Simulation, View, layer
-from ...systems.softbody.matter import LONGEST_BOND, MOST_BONDS, BondCount
+from animalcule import Array, Discs, Drawable, Labels, Position, Simulation, View, layer
+
 from .anatomy import neighbours_of
+from .rules.softbody.matter import LONGEST_BOND, MOST_BONDS, BondCount
 from .stamping import Workshop
 
 GRIP = 0.7

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...engine.public import (
+from animalcule import (
     Array,
     Discs,
     Dots,
@@ -18,18 +18,11 @@ from ...engine.public import (
     categories,
     layer,
 )
-from ...engine.render.culling import in_view
-from ...systems.places import offsets
-from ...systems.softbody.matter import (
-    CELL_ENERGY,
-    LEAST_ENERGY,
-    Barrier,
-    Bonds,
-    Cell,
-    Energy,
-    Particle,
-)
-from ...systems.tokens.state import Blocked, Body, Function, Host, Job, Source, Token
+from animalcule.draw import in_view
+from animalcule.systems.places import offsets
+
+from .rules.softbody.matter import CELL_ENERGY, LEAST_ENERGY, Barrier, Bonds, Cell, Energy, Particle
+from .rules.tokens.state import Blocked, Body, Function, Host, Job, Source, Token
 
 FUNCTION_COLOURS = {
     Job.COMPUTATION: "#56b4e9",

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ...engine.public import Read, Simulation, metric
-from ...systems.chronicle import Lineage
-from ...systems.chronicle.generations import max_generation
-from ...systems.life import TopGeneration
-from ...systems.softbody.matter import Cell, Energy, Particle
-from ...systems.tokens.state import Body, Token
-from .census import BirthSize, Born, BornClosed, Machine
+from animalcule import Read, Simulation, metric
+from animalcule.systems.chronicle import Lineage, max_generation
+from animalcule.systems.life import TopGeneration
+
+from .rules.census import BirthSize, Born, BornClosed, Machine
+from .rules.softbody.matter import Cell, Energy, Particle
+from .rules.tokens.state import Body, Token
 
 
 @metric

@@ -1,8 +1,9 @@
 """The machines' own news for the chronicle."""
 
-from ...engine.public import Chronicle, Happened, Phase, Simulation, system
-from ...systems.chronicle import Lineage
-from .census import BirthSize, Born
+from animalcule import Chronicle, Happened, Phase, Simulation, system
+from animalcule.systems.chronicle import Lineage
+
+from .rules.census import BirthSize, Born
 
 _QUIET = 400
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...engine.public import (
+from animalcule import (
     HEAT,
     PALETTE,
     Array,
@@ -20,15 +20,15 @@ from ...engine.public import (
     ramp,
     rgba,
 )
-from ...systems.chronicle import Lineage
-from ...systems.chronicle.legend import lineage_legend
-from ...systems.places import offsets
-from ...systems.softbody.matter import LEAST_ENERGY, Cell, Colour, Frame, Hue
-from ...systems.tokens.scanner import LONGEST_WALK, spiral
-from ...systems.tokens.state import BRANCHES, Body, Branch, Job
+from animalcule.systems.chronicle import Lineage, lineage_legend
+from animalcule.systems.places import offsets
+
 from .anatomy import cluster_of, upstream_of
-from .census import Machine
 from .look import FOOD_COLOUR, FUNCTION_COLOURS, Scene, draw_cells, function_colours, is_food
+from .rules.census import Machine
+from .rules.softbody.matter import LEAST_ENERGY, Cell, Colour, Frame, Hue
+from .rules.tokens.scanner import LONGEST_WALK, spiral
+from .rules.tokens.state import BRANCHES, Body, Branch, Job
 
 HUE_COLOURS = ("#4f7dff", "#ff5f56", "#2fa87f", "#f0e442", "#c792ff", "#5ff2e0", "#9aa4b5")
 _ORDER = dict(zip(("first", "early", "late", "last"), HEAT[1:], strict=True))

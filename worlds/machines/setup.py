@@ -7,22 +7,15 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from ...engine.errors import ShortfallError
-from ...engine.files.disk import read_json, read_toml
-from ...engine.public import (
-    Array,
-    Imported,
-    InputError,
-    Param,
-    Simulation,
-    Space,
-)
-from ...presets import PRESETS
-from ...systems.physics.scattering import scatter
-from ...systems.softbody.collisions import CONTACT
+from animalcule import Array, Imported, InputError, Param, Simulation, Space
+from animalcule.files import ShortfallError, read_json, read_toml
+from animalcule.presets import PRESETS
+
 from .blueprint import Blueprint
 from .blueprint_files import is_blueprint, parse_blueprint, read_blueprint
 from .food import Food, flake
+from .rules.softbody.collisions import CONTACT
+from .scattering import scatter
 from .stamping import Model, Workshop, place
 
 _ELBOW_ROOM = 2.0

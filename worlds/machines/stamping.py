@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ...assets import ASSETS
-from ...engine.public import Array, Id, InputError, Position, Record, Simulation
-from ...systems.places import wrapped
-from ...systems.softbody.matter import Bonds
-from ...systems.tokens.language import compile_code
-from ...systems.tokens.state import Body, Host, Source
+from animalcule import Array, Id, InputError, Position, Record, Simulation
+from animalcule.assets import ASSETS
+from animalcule.systems.places import wrapped
+
 from .blueprint import Blueprint, Columns
 from .blueprint_files import parse_blueprint, read_blueprint
-from .census import enrol
+from .rules.census import enrol
+from .rules.softbody.matter import Bonds
+from .rules.tokens.language import compile_code
+from .rules.tokens.state import Body, Host, Source
 
 _MOST_SOURCES = 200
 

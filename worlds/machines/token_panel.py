@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 from imgui_bundle import imgui
 
-from ...engine.naming import label
-from ...engine.player.panel import PanelHost, WorldPanel
-from ...engine.player.ui import theme
-from ...engine.player.ui.widgets import hint, paragraph
-from ...engine.public import Id, Simulation, Table
-from ...systems.softbody.matter import Energy
-from ...systems.tokens.state import (
+from animalcule import Id, PanelHost, Simulation, Table, WorldPanel
+from animalcule.ui import hint, label, monospace, paragraph, theme
+
+from .anatomy import cluster_of, listing_of
+from .code_view import show_listing
+from .look import FUNCTION_COLOURS
+from .rules.softbody.matter import Energy
+from .rules.tokens.state import (
     USABLE_CELL_BYTES,
     Branch,
     CellMemory,
@@ -21,10 +22,7 @@ from ...systems.tokens.state import (
     Memory,
     Source,
 )
-from ...systems.tokens.symbols import At, address_name, decode_angle, decode_distance, value_name
-from .anatomy import cluster_of, listing_of
-from .code_view import monospace, show_listing
-from .look import FUNCTION_COLOURS
+from .rules.tokens.symbols import At, address_name, decode_angle, decode_distance, value_name
 
 _MOST_TOKENS = 50
 _COPIED = range(At.CONSTR_IN_CELL_FUNCTION_DATA + 1, At.CONSTR_IN_CELL_FUNCTION_DATA + 66)

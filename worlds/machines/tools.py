@@ -5,16 +5,16 @@ from typing import Annotated
 
 import numpy as np
 
-from ...engine.public import Brush, Id, InputError, Param, Simulation, tool
-from ...systems.physics.scattering import in_disc
-from ...systems.places import distances, rows_under
-from ...systems.softbody.bonds import unbond_all
-from ...systems.softbody.collisions import CONTACT
-from ...systems.softbody.matter import Energy, Skeleton, Velocity
-from ...systems.softbody.springs import TOP_SPEED
-from ...systems.tokens.state import Host
+from animalcule import Brush, Id, InputError, Param, Simulation, tool
+from animalcule.systems.places import distances, in_disc, rows_under
+
 from .anatomy import nearest_cell
 from .food import Food, flake
+from .rules.softbody.bonds import unbond_all
+from .rules.softbody.collisions import CONTACT
+from .rules.softbody.matter import Energy, Skeleton, Velocity
+from .rules.softbody.springs import TOP_SPEED
+from .rules.tokens.state import Host
 from .stamping import Model, Workshop, place
 
 _FLAKES_A_DAB = 3

@@ -11,23 +11,19 @@ Physarum sphere of ecospheres.ai.
 
 from typing import Annotated
 
-from ...assets import asset_text
-from ...engine.public import (
-    Heading,
-    Param,
-    Phase,
-    Population,
-    Position,
-    Simulation,
-    Space,
-    World,
-    system,
+from animalcule import Heading, Param, Phase, Population, Position, Simulation, Space, World, system
+from animalcule.assets import asset_text
+from animalcule.presets import PRESETS
+from animalcule.systems.physics import walk
+from animalcule.systems.trails import (
+    Colony,
+    follow_trails,
+    lay_trails,
+    spread_trails,
+    sum_trail_rows,
+    weigh_trails,
 )
-from ...presets import PRESETS
-from ...systems.physics.walking import walk
-from ...systems.trails.field import Colony
-from ...systems.trails.following import follow_trails, weigh_trails
-from ...systems.trails.laying import lay_trails, spread_trails, sum_trail_rows
+
 from . import look, metrics, tools
 from .experiments import EXPERIMENTS
 from .layouts import MOST_AGENTS, place_agents

@@ -6,8 +6,8 @@ from typing import Annotated
 
 import numpy as np
 
-from ...engine.public import Array, Param, Simulation
-from ...systems.trails.field import Colonies
+from animalcule import Array, Param, Simulation
+from animalcule.systems.trails import Colonies
 
 MOST_AGENTS = 50_000_000
 _AT_A_TIME = 1 << 20  # bounds the temporary arrays

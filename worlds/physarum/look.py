@@ -6,8 +6,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from ...assets import asset_text
-from ...engine.public import (
+from animalcule import (
     Afterimage,
     Array,
     Discs,
@@ -26,9 +25,9 @@ from ...engine.public import (
     overlay,
     rgba,
 )
-from ...engine.render.culling import in_view
-from ...systems.trails.field import Colony, Trail
-from ...systems.trails.following import Sensors
+from animalcule.assets import asset_text
+from animalcule.draw import in_view
+from animalcule.systems.trails import Colony, Sensors, Trail
 
 RIVALS = ("#a86bff", "#ff8f2b", "#2fd6c0", "#ff5c8a")
 ALONE = ("#ffc233",) * 4

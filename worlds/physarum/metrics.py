@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from ...engine.public import Array, Read, Simulation, kernel, metric
-from ...systems.trails.field import Colony, Trail
+from animalcule import Array, Read, Simulation, kernel, metric
+from animalcule.systems.trails import Colony, Trail
 
 _COVERED = 1.0
 

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import numpy as np
 
-from ...engine.public import Brush, Param, Simulation, tool
-from ...systems.places import rows_under, squares_under
-from ...systems.trails.field import MOST_COLONIES, Trail
-from ...systems.trails.laying import DepositCap
+from animalcule import Brush, Param, Simulation, tool
+from animalcule.systems.places import rows_under, squares_under
+from animalcule.systems.trails import MOST_COLONIES, DepositCap, Trail
 
 BrushColony = Annotated[
     int, Param(1, MOST_COLONIES, "The colony to seed or paint. The right button takes the next.", 1)

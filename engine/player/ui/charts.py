@@ -8,8 +8,8 @@ from imgui_bundle import ImVec2, imgui, implot
 
 from ...ecs.charts import Charts
 from ...ecs.components import Array
-from ...ecs.simulation import Simulation
-from ...files.metrics import write_metrics
+from ...files.metrics_csv import write_metrics
+from ...loading.simulation import Simulation
 from ...naming import label
 from ...render.colours import PALETTE
 from ..game import Game

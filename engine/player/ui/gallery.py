@@ -12,9 +12,9 @@ from PIL import Image
 from ...ecs.world import World
 from ...errors import InputError
 from ...files.presets import Preset, preset_paths, read_preset
-from ...files.targets import catalogue_with
+from ...loading.targets import catalogue_with
+from ..exports import Exports
 from ..game import Game
-from ..keeper import Keeper
 from ..request import Request
 from . import theme
 from .games import GameList
@@ -24,8 +24,8 @@ _LEAST_CARD_WIDTH, _GAP = 190, 10
 
 
 class Gallery:
-    def __init__(self, game: Game, keeper: Keeper, context: Any) -> None:
-        self._game, self._keeper, self._gl = game, keeper, context
+    def __init__(self, game: Game, exports: Exports, context: Any) -> None:
+        self._game, self._exports, self._gl = game, exports, context
         self._shelves: list[tuple[World, list[Preset], GameList]] = []
         self._pictures: dict[Path, Any] = {}
         self._written = 0
@@ -41,7 +41,7 @@ class Gallery:
                 except InputError as error:
                     logging.getLogger("animalcule").warning("%s", error)
             presets = presets or [Preset(world.name, "", world.heading)]
-            shelves.append((world, presets, GameList(world.name, self._keeper)))
+            shelves.append((world, presets, GameList(world.name, self._exports)))
             if len(shelves) >= len(self._shelves):
                 self._shelves = list(shelves)
 
@@ -59,7 +59,7 @@ class Gallery:
             if games:
                 imgui.same_line(spacing=14)
                 if imgui.button(f"{icons.ICON_FA_PLAY}  Continue"):
-                    self._keeper.resume(world.name)
+                    self._exports.resume(world.name)
             paragraph(world.description, theme.MUTED)
             games.draw()
             for number, preset in enumerate(presets):

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
-from .. import keeping, kept_games
-from ..keeper import Keeper
+from .. import autosave_index, save_paths
+from ..exports import Exports
 from .widgets import hint
 
 _ROWS_AT_FIRST = 4
@@ -16,14 +16,14 @@ _ROWS_AT_FIRST = 4
 
 class _Row(NamedTuple):
     path: Path
-    notes: kept_games.Notes
+    notes: autosave_index.Notes
     details: str
 
 
 def _row(path: Path, *earlier: Path) -> _Row:
-    notes = kept_games.read_notes(path)
-    when = time.strftime("%d %b %Y, %H:%M", time.localtime(keeping.written_at(path) / 1e9))
-    megabytes = keeping.size_of([path, *earlier]) / (1 << 20)
+    notes = autosave_index.read_notes(path)
+    when = time.strftime("%d %b %Y, %H:%M", time.localtime(save_paths.written_at(path) / 1e9))
+    megabytes = save_paths.size_of([path, *earlier]) / (1 << 20)
     details = (f"tick {notes.tick:,}", notes.why, when, f"{max(megabytes, 0.1):,.1f} MB")
     return _Row(path, notes, "  ·  ".join(filter(None, details)))
 
@@ -31,10 +31,10 @@ def _row(path: Path, *earlier: Path) -> _Row:
 class GameList:
     """Making one reads the disk, so do it off the window's thread."""
 
-    def __init__(self, world: str, keeper: Keeper) -> None:
-        self._keeper = keeper
+    def __init__(self, world: str, exports: Exports) -> None:
+        self._exports = exports
         self._rows = [
-            _row(*line) for line in kept_games.with_earlier(*kept_games.to_continue(world))
+            _row(*line) for line in autosave_index.with_earlier(*autosave_index.to_continue(world))
         ]
         self._all_shown = False
         self._doomed: Path | None = None
@@ -57,9 +57,9 @@ class GameList:
 
     def _draw_row(self, row: _Row) -> None:
         name = row.path.name
-        icon = icons.ICON_FA_CODE_BRANCH if kept_games.is_end(row.path) else icons.ICON_FA_PLAY
+        icon = icons.ICON_FA_CODE_BRANCH if autosave_index.is_end(row.path) else icons.ICON_FA_PLAY
         if imgui.button(f"{icon}###{name}", imgui.ImVec2(30, 0)):
-            self._keeper.resume_from(row.path)
+            self._exports.resume_from(row.path)
         hint(f"Continue from {row.path}")
         imgui.same_line()
         imgui.text_unformatted(row.notes.title)
@@ -75,5 +75,5 @@ class GameList:
             self._doomed = None
         imgui.same_line()
         if imgui.small_button("Delete for good"):
-            kept_games.delete(row.path)
+            autosave_index.delete(row.path)
             self._rows = [other for other in self._rows if other is not row]

@@ -8,7 +8,7 @@ from imgui_bundle import imgui
 
 from ...ecs.commands import is_editable
 from ...ecs.components import ON_DEMAND, Array, Component, Id
-from ...ecs.simulation import Simulation
+from ...loading.simulation import Simulation
 from ...naming import label
 from ..game import Game
 from .widgets import Buttons, hint

@@ -9,9 +9,9 @@ from imgui_bundle import ImVec2, imgui
 
 from ...ecs.world import Panel
 from ...errors import InputError
+from ..exports import Exports
 from ..game import Game, panel_key
 from ..hotkeys import Hotkeys
-from ..keeper import Keeper
 from ..pointer import Area, Pointer
 from . import theme
 from .charts import ChartsPanel
@@ -41,16 +41,16 @@ class _Floating(NamedTuple):
 
 class Interface:
     def __init__(
-        self, game: Game, keeper: Keeper, hotkeys: Hotkeys, pointer: Pointer, context: Any
+        self, game: Game, exports: Exports, hotkeys: Hotkeys, pointer: Pointer, context: Any
     ) -> None:
         self._game, self._pointer = game, pointer
         buttons, charts = Buttons(game, hotkeys), ChartsPanel(game)
-        self._top_bar, self._timeline = TopBar(game, keeper, buttons), Timeline(game)
+        self._top_bar, self._timeline = TopBar(game, exports, buttons), Timeline(game)
         self._sidebar, self._gallery = (
             Sidebar(game, buttons, charts),
-            Gallery(game, keeper, context),
+            Gallery(game, exports, context),
         )
-        self._notices, self._files = Notices(game, keeper, buttons), FilePicker(game)
+        self._notices, self._files = Notices(game, exports, buttons), FilePicker(game)
         self._floating = {
             "inspector": _Floating("Inspector", Inspector(game, buttons).draw, (310, 300), (0, 0)),
             "notes": _Floating("Field notes", partial(draw_notes, game), (440, 640), (0, 0)),

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from imgui_bundle import ImVec2, imgui
 
-from ...ecs.parts import Overlay
+from ...ecs.declarations import Overlay
 from ...render.spotlight import Spotlight
 from ..game import Game
 from . import theme

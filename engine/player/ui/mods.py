@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from imgui_bundle import imgui
 
-from ...ecs.simulation import Simulation
-from ...mods.finding import mods_folder
+from ...loading.simulation import Simulation
+from ...mods.discovery import mods_folder
 from ..game import Game
 from ..mod_slots import Slot
 from ..request import Request

@@ -5,9 +5,9 @@ import time
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from .. import keeping
+from .. import save_paths
+from ..exports import Exports
 from ..game import Game
-from ..keeper import Keeper
 from ..pointer import Area
 from . import theme
 from .widgets import Buttons, font, paragraph
@@ -30,10 +30,10 @@ def _begin_card(name: str, area: Area, height_share: float, width: float, flags:
 
 
 class Notices:
-    def __init__(self, game: Game, keeper: Keeper, buttons: Buttons) -> None:
-        self._game, self._keeper, self._buttons = game, keeper, buttons
+    def __init__(self, game: Game, exports: Exports, buttons: Buttons) -> None:
+        self._game, self._exports, self._buttons = game, exports, buttons
         self._messages: dict[tuple[str, bool], float] = {}
-        self._resumable = bool(keeping.autosaves())
+        self._resumable = bool(save_paths.autosaves())
 
     def draw(self, area: Area) -> None:
         game = self._game
@@ -69,7 +69,7 @@ class Notices:
         if self._resumable:
             imgui.same_line()
             if imgui.button(f"{icons.ICON_FA_PLAY}  Continue"):
-                self._keeper.resume(None)
+                self._exports.resume(None)
         imgui.same_line()
         if imgui.button("Close"):
             self._game.toggle_panel("welcome")

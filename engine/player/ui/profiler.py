@@ -4,7 +4,7 @@ import time
 
 from imgui_bundle import ImVec2, imgui
 
-from ...ecs.simulation import Simulation
+from ...loading.simulation import Simulation
 from ..game import Game
 from .widgets import hint
 

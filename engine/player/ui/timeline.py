@@ -8,10 +8,10 @@ from imgui_bundle import icons_fontawesome_6 as icons
 
 from ...chronicle.kinds import kinds_told
 from ...chronicle.record import Chronicle
-from ...chronicle.story_panel import kind_colour
 from ...naming import label
 from ..game import Game
 from . import theme
+from .story_panel import kind_colour
 from .widgets import hint, toggle
 
 _kinds_told = functools.lru_cache(maxsize=1)(kinds_told)

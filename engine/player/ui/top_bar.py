@@ -8,10 +8,10 @@ from imgui_bundle import imgui
 
 from ...files.presets import preset_paths
 from ...naming import canonical, label
+from ..exports import Exports
 from ..game import Game
-from ..keeper import Keeper
-from ..outlook import SPEEDS
 from ..request import Request
+from ..view_state import SPEEDS
 from .sliders import slider_int
 from .widgets import Buttons, hint, menu, verbatim
 
@@ -20,8 +20,8 @@ _ROOMY_WIDTH, _CRAMPED_WIDTH = 1150, 900
 
 
 class TopBar:
-    def __init__(self, game: Game, keeper: Keeper, buttons: Buttons) -> None:
-        self._game, self._keeper, self._button = game, keeper, buttons
+    def __init__(self, game: Game, exports: Exports, buttons: Buttons) -> None:
+        self._game, self._exports, self._button = game, exports, buttons
         self._preset_title = ""
         self._right_width = 0.0
 
@@ -44,7 +44,7 @@ class TopBar:
     def _presets(self) -> None:
         game = self._game
         imgui.set_next_item_width(180 if imgui.get_window_width() >= _CRAMPED_WIDTH else 120)
-        title = verbatim(game.now.debut.title.encode(errors="replace").decode())
+        title = verbatim(game.now.initial_view.title.encode(errors="replace").decode())
         if imgui.begin_combo("##preset", title, imgui.ComboFlags_.height_large):
             for name in preset_paths(game.world):
                 if imgui.selectable(label(name), name == game.now.preset)[0]:
@@ -108,10 +108,10 @@ class TopBar:
         button("help", icons.ICON_FA_QUESTION, "help" in game.open_panels, width=30)
 
     def _file_menu(self) -> None:
-        game, keeper, button = self._game, self._keeper, self._button
+        game, exports, button = self._game, self._exports, self._button
         button.menu_item("save", "Save")
         if imgui.menu_item("Save as…", "", False)[0]:
-            game.ask_for_file("Save the world", ".world", keeper.save, game.world.name)
+            game.ask_for_file("Save the world", ".world", exports.save, game.world.name)
         button.menu_item("save_replay", "Save a replay")
         button.menu_item("load", "Load the latest save")
         button.menu_item("open", "Open…")
@@ -125,16 +125,16 @@ class TopBar:
         imgui.same_line()
         if (imgui.button("Keep") or entered) and self._preset_title.strip():
             imgui.close_current_popup()
-            keeper.save_preset(self._preset_title.strip())
+            exports.save_preset(self._preset_title.strip())
 
         imgui.separator_text("Videos and screenshots")
         self._film_options()
 
     def _film_options(self) -> None:
-        keeper, shot = self._keeper, self._keeper.shot
+        exports, shot = self._exports, self._exports.shot
         for suffix in (".mp4", ".webm", ".gif"):
-            if imgui.radio_button(suffix, keeper.suffix == suffix):
-                keeper.suffix = suffix
+            if imgui.radio_button(suffix, exports.suffix == suffix):
+                exports.suffix = suffix
             imgui.same_line()
         imgui.new_line()
         imgui.set_next_item_width(160)
@@ -142,8 +142,8 @@ class TopBar:
         size = _FILM_SIZES[imgui.combo("Size", _FILM_SIZES.index(shot.size), sizes)[1]]
         imgui.set_next_item_width(160)
         flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
-        _, lapse = slider_int("Time-lapse", keeper.time_lapse, 1, 200, "%d×", flags)
-        keeper.time_lapse = lapse
+        _, lapse = slider_int("Time-lapse", exports.time_lapse, 1, 200, "%d×", flags)
+        exports.time_lapse = lapse
         status = imgui.checkbox("Status line", shot.status)[1]
         captions = imgui.checkbox("Captions from the chronicle", shot.captions)[1]
-        keeper.shot = replace(shot, size=size, status=status, captions=captions)
+        exports.shot = replace(shot, size=size, status=status, captions=captions)

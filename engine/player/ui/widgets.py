@@ -5,12 +5,14 @@ from collections.abc import Iterator
 
 from imgui_bundle import ImVec2, imgui
 
+from ...render.fonts import font_path
 from ..game import Game
 from ..hotkeys import Hotkeys
 from ..keys import as_labelled
 from ..pointer import Area
 from . import system_fonts, theme
 
+_MONOSPACE, _CODE_SIZE = "Inconsolata-Medium.ttf", 14
 FIXED = (
     imgui.WindowFlags_.no_title_bar
     | imgui.WindowFlags_.no_resize
@@ -121,3 +123,19 @@ class Buttons:
     def menu_item(self, command: str, text: str, on: bool = False) -> None:
         if imgui.menu_item(text, as_labelled(self._game.keymap.key_for(command) or ""), on)[0]:
             self.run(command)
+
+
+@contextlib.contextmanager
+def monospace() -> Iterator[None]:
+    """Inside the block, text is in a font for code."""
+    atlas = imgui.get_io().fonts
+    loaded = [font for font in atlas.fonts if font.get_debug_name() == _MONOSPACE]
+    font = (
+        loaded[0]
+        if loaded
+        else atlas.add_font_from_file_ttf(str(font_path(_MONOSPACE)), _CODE_SIZE)
+    )
+    imgui.push_font(font, _CODE_SIZE)
+    yield
+    system_fonts.note_lacking()
+    imgui.pop_font()

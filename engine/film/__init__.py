@@ -1,0 +1,1 @@
+"""Shots, drawing without a window, and encoding."""

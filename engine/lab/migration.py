@@ -1,0 +1,58 @@
+"""Decides which runs of a folder in format 1 still stand.
+
+That format does not say which code made them, and holds 0 for what was missing. So one run of each
+point is done again as a witness, and the others are kept only as far as it vouches for them.
+"""
+
+import math
+from dataclasses import replace
+
+from ..ecs.metrics import metric_of
+from .job import Outcome
+from .plan import Point
+from .stop import StopCondition
+
+
+def agrees(then: Outcome, now: Outcome) -> bool:
+    """Whether a witness came out as before."""
+    facts = [(run.error, run.hash, run.ticks, run.stopped, list(run.series)) for run in (then, now)]
+    return facts[0] == facts[1] and all(
+        old == new or (_is_missing(new) and (old == 0 or _is_missing(old)))
+        for name in then.series
+        for old, new in zip(then.series[name], now.series[name], strict=True)
+    )
+
+
+def carried_over(run: Outcome, then: Outcome, now: Outcome, point: Point) -> Outcome | None:
+    """`run` as it would come out today, or None if the witness cannot say."""
+    if (zeros := _doubtful_zeros(run)) != _doubtful_zeros(then):
+        return None
+    series = {name: list(values) for name, values in run.series.items()}
+    for name, tick, _ in zeros:
+        series[name][run.ticks.index(tick)] = now.series[name][now.ticks.index(tick)]
+    run = replace(run, series=series)
+    if not point.job.stop:
+        return run
+    at_start, at_end = (_stops(run, sample, point) for sample in (0, -1))
+    return run if not at_start and at_end == run.stopped else None
+
+
+def _is_missing(value: float | None) -> bool:
+    return value is None or math.isnan(value)
+
+
+def _doubtful_zeros(run: Outcome) -> set[tuple[str, int, type]]:
+    return {
+        (name, tick, type(value))
+        for name, values in run.series.items()
+        if not all(isinstance(value, int) for value in values)
+        for tick, value in zip(run.ticks, values, strict=True)
+        if value == 0
+    }
+
+
+def _stops(run: Outcome, sample: int, point: Point) -> bool:
+    numbers = {name: v for name, row in run.series.items() if (v := row[sample]) is not None}
+    return StopCondition(point.job.stop, point.metrics).holds(
+        lambda metric: {name: v for name, v in numbers.items() if metric_of(name) == metric}
+    )

@@ -1,0 +1,176 @@
+"""A sweep's output folder. Each finished run has a file of its own, so a sweep can resume."""
+
+import base64
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..errors import InputError
+from ..files.disk import check_writable, read_json, reason, replacing, write_text
+from .file_mirror import senders_path
+from .inputs import NO_FILE, digest_of
+from .job import Outcome
+from .plan import Plan
+
+_OURS = ("results.csv", "series.csv", "summary.csv", "runs", "saves", "plots")
+_FORMAT, _FIRST_FORMAT = "animalcule sweep 2", "animalcule sweep 1"
+_NOT_IN_FIRST_FORMAT = ("format", "Animalcule version", "code of the engine and worlds")
+_INPUTS = "files that mods use"
+_KEPT = ("error", "hash", "stopped", "ticks", "series", "save")
+
+
+class Folder:
+    def __init__(self, path: Path, plan: Plan) -> None:
+        """Raises InputError, having changed nothing, if the folder holds other results."""
+        self.path, self._saves = path, plan.design.save
+        self._manifest, self._identity = path / "sweep.json", _identity(plan)
+        self._stamp = _digest(json.dumps(self._identity))
+        self._earlier = path / "format-1"
+        self._anchor = Path(*plan.points[0].job.mod_paths[:1]).parent
+        self.inputs: dict[str, str] = {}
+        """The digest of each file that the finished runs have read."""
+        self._check()
+
+    def _check(self) -> None:
+        self.in_first_format = False
+        if self.path.is_file():
+            raise InputError(f"{self.path} is a file. Name a folder for the results.")
+        if not self._manifest.exists():
+            if taken := [name for name in _OURS if os.path.lexists(self.path / name)]:
+                raise InputError(
+                    f"{self.path} has a {taken[0]} of unknown origin. Choose another folder."
+                )
+            return
+        theirs = read_json(self._manifest)
+        theirs = theirs if isinstance(theirs, dict) else {}
+        self.in_first_format = theirs.get("format") == _FIRST_FORMAT
+        excused = _NOT_IN_FIRST_FORMAT if self.in_first_format else ()
+        differing = [
+            k for k, v in self._identity.items() if theirs.get(k) != v and k not in excused
+        ]
+        self.inputs = theirs.get(_INPUTS, {})
+        if not isinstance(self.inputs, dict):
+            differing.append("list of files")
+        for name, digest in {} if differing else self.inputs.items():
+            if digest_of(path := os.path.normpath(os.path.join(self._anchor, name))) != digest:
+                differing.append(f"input {path}, which a mod uses,")
+        if differing:
+            raise InputError(
+                f"{self.path} holds the results of a different sweep: its {differing[0]} is not "
+                "the same. Choose another folder, or delete that one."
+            )
+
+    def claim(self) -> None:
+        self._check()  # another sweep may have come since
+        check_writable(self.path / "results.csv")
+        if self.in_first_format:
+            self._set_aside()
+        self._write_manifest()
+
+    def _set_aside(self) -> None:
+        try:
+            self._earlier.mkdir(exist_ok=True)
+            for name in _OURS:
+                if (self.path / name).exists():
+                    (self.path / name).rename(self._earlier / name)
+        except OSError as error:
+            raise InputError(f"cannot move {error.filename} aside: {reason(error)}.") from None
+
+    def _write_manifest(self) -> None:
+        manifest = self._identity | {_INPUTS: self.inputs}
+        write_text(self._manifest, json.dumps(manifest, indent=1) + "\n")
+
+    def save_path(self, number: int) -> Path:
+        return self.path / "saves" / f"{number}.world"
+
+    def keep(self, number: int, outcome: Outcome) -> Outcome:
+        """Write a run down, and return what is worth holding in memory."""
+        if outcome.error:
+            return outcome
+        self._admit(outcome.inputs)
+        if outcome.save:
+            with replacing(self.save_path(number)) as partial:
+                partial.write_bytes(base64.b64decode(outcome.save))
+        outcome = replace(outcome, save="", inputs={})
+        run = {key: getattr(outcome, key) for key in _KEPT}
+        kept = {"sweep": self._stamp, "digest": _digest(json.dumps(run)), "run": run}
+        write_text(self.path / "runs" / f"{number}.json", json.dumps(kept) + "\n")
+        return outcome
+
+    def _admit(self, inputs: Mapping[str, str]) -> None:
+        """A run must have read what all others did, and what is on this computer."""
+        new = {}
+        for reported, digest in inputs.items():
+            path = senders_path(reported)
+            # Named from the first mod's folder if they share one, so that a project can be moved.
+            near = path.parts[:2] == self._anchor.parts[:2]
+            name = Path(os.path.relpath(path, self._anchor) if near else path).as_posix()
+            expected = self.inputs.get(name) or digest_of(str(path))
+            if name not in self.inputs and expected == NO_FILE != digest:
+                continue  # only the workers have it
+            if digest != expected:
+                raise InputError(
+                    f"{path}, which a mod uses, changed during the sweep or is different on a "
+                    "worker. Finished runs are kept: put it back to resume, or use another folder."
+                )
+            new[name] = digest
+        if new.keys() - self.inputs.keys():
+            self.inputs |= new
+            self._write_manifest()
+
+    def finished(self, number: int) -> Outcome | None:
+        """A run whose files are missing or damaged is simply done again."""
+        return self._read(self.path, number, self._stamp)
+
+    def earlier(self, number: int) -> Outcome | None:
+        """A run from before the folder was brought to this format."""
+        return self._read(self._earlier, number, None)
+
+    def adopt(self, number: int, outcome: Outcome) -> Outcome:
+        save = (self._earlier / "saves" / f"{number}.world").read_bytes() if self._saves else b""
+        return self.keep(number, replace(outcome, save=base64.b64encode(save).decode()))
+
+    def _read(self, folder: Path, number: int, stamp: str | None) -> Outcome | None:
+        if self._saves and not (folder / "saves" / f"{number}.world").is_file():
+            return None
+        try:
+            kept = read_json(folder / "runs" / f"{number}.json")
+            sound = (
+                kept["digest"] == _digest(json.dumps(kept["run"])) and kept.get("sweep") == stamp
+            )
+            return Outcome(**kept["run"]) if sound else None
+        except (InputError, TypeError, KeyError):
+            return None
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _identity(plan: Plan) -> dict[str, Any]:
+    """All that decides the results, and so not the title, the plots or the place of the files."""
+    job = plan.points[0].job
+    return {
+        "format": _FORMAT,
+        "Animalcule version": job.version,
+        "target": list(dict.fromkeys(f"{p.job.world}/{p.job.preset or ''}" for p in plan.points)),
+        "grid": [list(map(list, point.place.items())) for point in plan.points],
+        "list of seeds": plan.design.seeds,
+        "number of ticks": job.ticks,
+        "sampling": job.every,
+        "stop condition": [job.stop, job.stop_every],
+        "choice to save": job.save,
+        "code of mods": [[name, _digest(source)] for name, source, _ in job.mods],
+        "set of parameters": [
+            _digest(json.dumps([point.job.params, point.job.scene], sort_keys=True))
+            for point in plan.points
+        ],
+        "code of the engine and worlds": [
+            *dict.fromkeys(p.job.code for p in plan.points),
+            *plan.packages,
+        ],
+    }

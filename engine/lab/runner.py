@@ -1,0 +1,114 @@
+"""Carries a plan out: what is not yet done is run, and then everything is written up."""
+
+import contextlib
+import functools
+import logging
+import threading
+from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from pathlib import Path
+
+from ..errors import InputError
+from ..jit.cores import available_cores
+from .cluster import connect, run_on_cluster
+from .job import Job, Outcome
+from .local import run_locally
+from .migration import agrees, carried_over
+from .output_folder import Folder
+from .plan import Plan, Run, describe, job_for
+from .results import Results
+from .sweep_file import whole
+
+_log = logging.getLogger("animalcule")
+_Runner = Callable[[Iterable[tuple[int, Job]]], Generator[tuple[int, Outcome], None, None]]
+
+
+def check_staff(workers: int | None, threads: int, scheduler: str | None) -> tuple[int, int]:
+    """The numbers of local workers, and of threads for each."""
+    if scheduler is not None and workers is not None:
+        raise InputError("a cluster has its own workers. Give a scheduler or a count, not both.")
+    threads = whole("threads", threads, 1, 1024)
+    usual = min(max(1, available_cores() // threads), 1024)
+    return whole("workers", usual if workers is None else workers, 1, 1024), threads
+
+
+class Sweep:
+    def __init__(self, plan: Plan, output: Path) -> None:
+        self.plan, self.folder = plan, Folder(output, plan)
+        found = ((run.number, self.folder.finished(run.number)) for run in plan.runs)
+        self.outcomes: dict[int, Outcome] = {number: kept for number, kept in found if kept}
+
+    def run(
+        self,
+        workers: int | None,
+        threads: int,
+        scheduler: str | None,
+        show_progress: Callable[[int], None],
+    ) -> Results:
+        """However it ends, the tables hold every run that has finished."""
+        workers, self._threads = check_staff(workers, threads, scheduler)
+        self._show, self._halt = show_progress, threading.Event()
+        with contextlib.ExitStack() as stack:
+            self._runner: _Runner = functools.partial(run_locally, workers=workers, halt=self._halt)
+            if scheduler is not None and len(self.outcomes) < len(self.plan.runs):
+                client = stack.enter_context(connect(scheduler))
+                self._runner = functools.partial(run_on_cluster, client=client, halt=self._halt)
+            self.folder.claim()
+            # Ctrl-C strikes only this thread, so never a run that is being written down.
+            work = stack.enter_context(ThreadPoolExecutor(1)).submit(self._work)
+            stack.callback(self._halt.set)
+            while not work.done():
+                wait([work], timeout=0.2)
+            work.result()
+        results = self._results()
+        results.warn_of_unseen_names()
+        return results
+
+    def _work(self) -> None:
+        try:
+            self._show(len(self.outcomes))
+            self._carry_over()
+            self._run(self.plan.runs)
+        finally:
+            self._results().write_tables()
+
+    def _run(self, runs: Iterable[Run]) -> None:
+        due = {run.number: run for run in runs if run.number not in self.outcomes}
+        if self._halt.is_set() or not due:
+            return
+        # Seed by seed, so that a sweep cut short has covered the grid evenly.
+        seeds = len(self.plan.design.seeds)
+        order = sorted(due, key=lambda number: (number - 1) % seeds)
+        jobs = ((number, job_for(due[number], self._threads)) for number in order)
+        with contextlib.closing(self._runner(jobs)) as arrivals:
+            for number, outcome in arrivals:
+                self.outcomes[number] = self.folder.keep(number, outcome)
+                if outcome.error:
+                    _log.warning("%s failed: %s", _name(due[number]), outcome.error)
+                self._show(len(self.outcomes))
+
+    def _carry_over(self) -> None:
+        """Take up those runs of a folder in format 1 that would come out the same today."""
+        runs = self.plan.runs
+        earlier = {run.number: old for run in runs if (old := self.folder.earlier(run.number))}
+        runs = [run for run in runs if run.number in earlier]
+        witnesses = {id(run.point): run for run in reversed(runs)}
+        self._run(witnesses.values())
+        numbers = [run.number for run in witnesses.values()]
+        # That format does not say what a mod's helpers and data held for each run.
+        if self.folder.inputs or not all(
+            n in self.outcomes and agrees(earlier[n], self.outcomes[n]) for n in numbers
+        ):
+            return
+        for number, point, _ in runs:
+            witness = witnesses[id(point)].number
+            run = carried_over(earlier[number], earlier[witness], self.outcomes[witness], point)
+            if run and number not in self.outcomes:
+                self.outcomes[number] = self.folder.adopt(number, run)
+
+    def _results(self) -> Results:
+        return Results(self.plan, self.folder, self.outcomes)
+
+
+def _name(run: Run) -> str:
+    return f"run {run.number} ({describe(run.point.place | {'seed': run.seed})})"

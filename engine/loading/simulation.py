@@ -1,0 +1,37 @@
+"""The simulation that users hold: the engine's, with files and pictures at hand."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..ecs import copying
+from ..ecs.simulation import BaseSimulation
+from ..files.disk import user_path
+from ..files.saving import save
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class Simulation(BaseSimulation):
+    """Made by `animalcule.load`. The same world, seed and commands give the same state."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a save or, to a name that ends in .replay, a replay."""
+        save(self, user_path(path))
+
+    def image(
+        self, size: tuple[int, int] = (960, 540), overlays: Sequence[str] = (), zoom: float = 1
+    ) -> "Image":
+        """The present frame as a Pillow image, which a notebook shows inline."""
+        from ..film.offscreen import portrait  # noqa: PLC0415 - stepping never needs OpenGL
+
+        return portrait(self, size, overlays, zoom)
+
+    def _repr_png_(self) -> bytes | None:
+        return self.image()._repr_png_()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from .pickling import PickledWorld  # noqa: PLC0415 - few programs need it
+
+        return copying.rebuild, (Simulation, PickledWorld(self.world), copying.whole_state(self))

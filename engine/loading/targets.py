@@ -1,0 +1,293 @@
+"""Turns a TARGET into a simulation: the one way in for the window, the commands and Python."""
+
+import contextlib
+import logging
+import os
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from ..ecs.params import Effect, check_values
+from ..ecs.snapshot import Snapshot, fitting_params, origin_of, restore, take
+from ..ecs.unclaimed import read_unclaimed
+from ..ecs.validation import validate
+from ..ecs.world import Imported, World
+from ..errors import InputError, unknown
+from ..files.catalogue import Catalogue
+from ..files.disk import read_toml, user_path
+from ..files.presets import Opening, Preset, find_preset, is_preset, preset_paths, read_preset
+from ..files.replays import read_replay
+from ..files.saves import blaming, read_save
+from ..jit.checked import forget_stale_kernels
+from ..mods.blame import blaming_any
+from ..mods.discovery import MissingModsError, given_mods, installed_mods, unknown_world
+from ..mods.manifest import ModFile
+from ..mods.merging import preset_values, set_up_new_mods, with_mods
+from ..naming import canonical
+from .shortfalls import start_fitting
+from .simulation import Simulation
+
+Target = str | os.PathLike[str] | World
+_log = logging.getLogger("animalcule")
+
+
+@dataclass(frozen=True)
+class Opened:
+    sim: Simulation
+    title: str
+    view: Opening = field(default_factory=Opening)
+    from_seed: bool = True
+    """Whether the seed and parameters alone make this state."""
+
+
+def load(
+    target: Target,
+    seed: int | None = None,
+    set: Mapping[str, object] | None = None,  # noqa: A002 - it mirrors --set
+    mods: Iterable[str | os.PathLike[str]] = (),
+    threads: int | None = None,
+    require_mods: bool = True,
+) -> Simulation:
+    """Open a world, a preset such as "arena/pac-man", or a preset, save or importable file.
+
+    Without a `seed` one is drawn; a save keeps its own. Raises InputError for any mistake.
+    `mods` are paths, or names of installed mods; no others load unless the file needs them.
+    With `require_mods=False` it opens without the mods that it needs and was not given.
+    """
+    given = [source.read() for source in given_mods(mods).values()]
+    return open_with_needed_mods(target, seed, set or {}, given, threads, require_mods).sim
+
+
+def open_with_needed_mods(
+    target: Target,
+    seed: int | None,
+    settings: Mapping[str, object],
+    mods: Sequence[ModFile],
+    threads: int | None,
+    require_mods: bool,
+) -> Opened:
+    """A file that names installed mods is given them, and no others."""
+    try:
+        return open_target(target, seed, settings, mods, threads, require_mods)
+    except MissingModsError as error:
+        installed = installed_mods() if require_mods else {}
+        if absent := [name for name in error.names if name not in installed]:
+            raise MissingModsError(error.file, absent, error.dispensable) from None
+        needed = [installed[name].read() for name in error.names]
+        return open_target(target, seed, settings, [*needed, *mods], threads)
+
+
+def checked_seed(seed: Any) -> int:
+    """12, 12.0 and "12" are one seed. 0.25 is none."""
+    with contextlib.suppress(ValueError, TypeError, OverflowError):
+        whole = int(seed)
+        if (isinstance(seed, str) or whole == seed) and 0 <= whole < 1 << 63:
+            return whole
+    raise InputError(f"a seed is a whole number from 0 to {(1 << 63) - 1}, not {seed!r:.40}.")
+
+
+def catalogue_with(mods: Sequence[ModFile]) -> Catalogue:
+    return Catalogue({world.name: world for mod in mods for world in mod.worlds}, unknown_world)
+
+
+def open_target(
+    target: Target,
+    seed: int | None = None,
+    settings: Mapping[str, object] | None = None,
+    mods: Sequence[ModFile] = (),
+    threads: int | None = None,
+    require_mods: bool = True,
+) -> Opened:
+    seed = None if seed is None else checked_seed(seed)
+    if threads is not None and not 1 <= threads <= 1024:
+        raise InputError(f"threads must be from 1 to 1024, not {threads}.")
+    forget_stale_kernels()
+    with blaming_any(mods):
+        return _Opener(seed, settings or {}, mods, threads, require_mods).open(target)
+
+
+class _Opener:
+    def __init__(
+        self,
+        seed: int | None,
+        settings: Mapping[str, object],
+        mods: Sequence[ModFile],
+        threads: int | None,
+        require_mods: bool,
+    ) -> None:
+        self.seed, self.settings, self.mods, self.threads = seed, settings, mods, threads
+        self.worlds, self.require_mods = catalogue_with(mods), require_mods
+
+    def open(self, target: Target) -> Opened:
+        if isinstance(target, World):
+            self.worlds = Catalogue({target.name: target})
+            return self._named(target, "")
+        text = os.fspath(target)
+        name, _, preset = text.partition("/")
+        path = user_path(text)
+        if name in self.worlds and not (path.suffix and os.path.isfile(path)):
+            return self._named(self.worlds[name], preset)
+        if os.path.isfile(path):
+            return self._file(path)
+        if path.suffix or path.is_absolute():
+            raise InputError(f"there is no file {path}.")
+        presets = (f"{w.name}/{p}" for w in self.worlds.working() for p in preset_paths(w))
+        choices = [*self.worlds, *presets]
+        owners = [choice for choice in choices if choice.endswith(f"/{text.lower()}")]
+        raise unknown_world(name, unknown("world or preset", text, owners or choices))
+
+    def _named(self, world: World, preset: str) -> Opened:
+        if name := preset or world.default_preset:
+            return self._preset(read_preset(find_preset(world, name), self.worlds))
+        return Opened(self._start(with_mods(world, self.mods), {}, None), world.heading)
+
+    def _file(self, path: Path) -> Opened:
+        suffix = path.suffix.lower()
+        with blaming(path), path.open("rb") as file:
+            zipped = file.read(4) == b"PK\x03\x04"
+        if suffix == ".replay":
+            return self._replay(path)
+        if suffix == ".world" or zipped:
+            return self._save(path)
+        plainly_preset = suffix == ".toml" and is_preset(read_toml(path))
+        if not plainly_preset and (opened := self._import(path)):
+            return opened
+        if suffix == ".toml":
+            return self._preset(read_preset(path, self.worlds))
+        raise InputError(
+            f"{path} is not a preset, a save, a replay or a file that a world imports."
+        )
+
+    def _start(
+        self, world: World, params: Mapping[str, Any], preset: str | None, scene: Any = None
+    ) -> Simulation:
+        asked = check_values(world.parameters, self.settings)
+        seed = secrets.randbelow(1_000_000) if self.seed is None else self.seed
+        start = partial(
+            Simulation, world, seed=seed, preset=preset, scene=scene, threads=self.threads
+        )
+        return start_fitting(start, {**params, **asked}, asked)
+
+    def _preset(self, preset: Preset) -> Opened:
+        lacking = self._lacking(preset.mods, preset.world, preset.path)
+        base = self.worlds[preset.world]
+        world = with_mods(base, self.mods)
+        values = preset_values(preset.params, preset.mods, base, world, self.mods)
+        values = {k: v for k, v in values.items() if not lacking or k in world.parameters}
+        sim = self._start(world, replace(preset, params=values).checked_params(world), preset.name)
+        if lacking or world is not base:
+            shown = {canonical(overlay.name) for overlay in world.overlays}
+            kept = tuple(name for name in preset.view.overlays if canonical(name) in shown)
+            return Opened(sim, preset.title, replace(preset.view, overlays=kept))
+        return Opened(sim, preset.title, preset.view)
+
+    def _import(self, path: Path) -> Opened | None:
+        """Several worlds may share a suffix, so one's refusal counts only if none accepts."""
+        suffix, refusals = path.suffix.lower(), []
+        # A world that the user brought is the likelier owner.
+        for world in sorted(self.worlds.working(), key=lambda world: not world.mods):
+            if suffix in world.importers:
+                try:
+                    imported = world.importers[suffix](path, self._settings_for(world))
+                except InputError as error:
+                    refusals.append(str(error))
+                    continue
+                if imported is not None:
+                    return self._begin_with(imported, world, path)
+        if refusals:
+            raise InputError("\n".join(dict.fromkeys(refusals)))
+        return None
+
+    def _settings_for(self, world: World) -> dict[str, Any]:
+        """The file and the settings may be another world's, so `_start` is left to refuse them."""
+        fitting: dict[str, Any] = {}
+        for name, value in self.settings.items():
+            with contextlib.suppress(InputError):
+                fitting |= check_values(world.parameters, {name: value})
+        return fitting
+
+    def _begin_with(self, imported: Imported, base: World, path: Path) -> Opened:
+        for warning in imported.warnings:
+            _log.warning("%s: %s", path, warning)
+        world = with_mods(base, self.mods)
+        values = preset_values(imported.params, world.mods, base, world, self.mods)
+        return Opened(self._start(world, values, None, imported.scene), path.stem)
+
+    def _save(self, path: Path) -> Opened:
+        sim = self.revive(read_save(path), path)
+        if self.seed not in (None, sim.seed):
+            _log.warning("%s keeps its own seed, %d.", path, sim.seed)
+        for name, value in check_values(sim.world.parameters, self.settings).items():
+            if sim.world.parameters[name].effect is Effect.RESTART and value != sim.params[name]:
+                raise InputError(
+                    f"{name} takes effect only when a world starts, so it cannot change in the "
+                    f"save {path}. Set it on a preset instead."
+                )
+        if self.settings:
+            sim.set(**self.settings)
+        return Opened(sim, path.stem, from_seed=False)
+
+    def _replay(self, path: Path) -> Opened:
+        if self.settings:
+            raise InputError(f"{path} is a replay, whose parameters cannot be set.")
+        replay = read_replay(path)
+        self.mods = [
+            m for m in self.mods if m.name in _mods_of(replay.start, path) or not m.installed
+        ]
+        sim = self.revive(replay.start, path, from_seed=not replay.start.arrays)
+        with blaming(path):
+            sim.script = replay.script(sim.world.mods)
+            sim.script.catch_up(sim)
+        return Opened(sim, path.stem, from_seed=False)
+
+    def revive(self, snapshot: Snapshot, path: Path, from_seed: bool = False) -> Simulation:
+        with blaming(path):
+            saved_with = _mods_of(snapshot, path)
+            self._lacking(saved_with, snapshot.facts["world"], path)
+            base = self.worlds[snapshot.facts["world"]]
+            # Order decides which of two mods' systems runs first.
+            places = {name: place for place, name in enumerate(saved_with)}
+            world = with_mods(
+                base, sorted(self.mods, key=lambda m: places.get(m.name, len(places)))
+            )
+            changed = {**base.mods, **saved_with} != world.mods
+            if from_seed:
+                seed, preset, scene = origin_of(snapshot)
+                params = fitting_params(world, snapshot.facts["params"], lenient=changed)
+                start = partial(
+                    Simulation, world, seed=seed, preset=preset, scene=scene, threads=self.threads
+                )
+                sim = start_fitting(start, params, ())
+                validate(sim)  # set-up need not have read all of the scene
+                return sim
+            sim = Simulation(world, threads=self.threads, empty=True)
+            restore(sim, snapshot, lenient=changed)
+            validate(sim)
+            carried = read_unclaimed(snapshot.facts, snapshot.arrays).names()
+            unused = set(sim.unclaimed.names()) - {*carried, *sim.unclaimed.records}
+            if unused and not changed:
+                _log.warning(
+                    "%s holds %.300s, which this version of %s does not use. It is carried along.",
+                    *(path, ", ".join(sorted(unused)), world.name),
+                )
+        set_up_new_mods(sim, self.mods, saved_with)
+        sim.log = []
+        sim.start = take(sim) if changed else snapshot
+        return sim
+
+    def _lacking(self, needed: Iterable[str], world: str, path: Path | None) -> bool:
+        """Whether the file has to do without a mod, where that is allowed."""
+        missing = [name for name in needed if name not in (mod.name for mod in self.mods)]
+        if missing and (self.require_mods or world not in self.worlds):
+            raise MissingModsError(path, missing, dispensable=world in self.worlds)
+        if missing:
+            _log.warning("%s was made with %s, and opens without.", path, " and ".join(missing))
+        return bool(missing)
+
+
+def _mods_of(snapshot: Snapshot, path: Path) -> dict[str, str]:
+    with blaming(path):
+        return {str(name): str(source) for name, source in snapshot.facts["mods"].items()}

@@ -1,0 +1,125 @@
+"""Where mods come from: the command line, the user's folder and installed packages."""
+
+import contextlib
+import importlib.util
+import logging
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from importlib.metadata import entry_points
+from pathlib import Path
+
+import tomli_w
+
+from ..errors import InputError
+from ..files.disk import is_same_file, read_text, read_toml, user_path, write_text
+from ..folders import config_folder
+from ..naming import canonical
+from .loader import read_mod
+from .manifest import ModFile
+
+_log = logging.getLogger("animalcule")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A mod that has been found but not run."""
+
+    name: str
+    path: Path
+    installed: bool = False
+    package: str = ""
+
+    def read(self) -> ModFile:
+        return read_mod(self.path, self.name, installed=self.installed, package=self.package)
+
+
+class MissingModsError(InputError):
+    def __init__(self, file: Path | None, names: list[str], dispensable: bool) -> None:
+        """They are not `dispensable` if the world itself is one of theirs."""
+        which, them = ("mod", "it") if len(names) == 1 else ("mods", "them")
+        otherwise = f", or open the file without {them} by adding --no-mods" * dispensable
+        super().__init__(
+            f"{file} needs the {which} {', '.join(names)}. Pass {them} with --mod FILE{otherwise}."
+        )
+        self.file, self.names, self.dispensable = file, names, dispensable
+
+
+def mods_folder() -> Path:
+    return config_folder() / "mods"
+
+
+def installed_mods() -> dict[str, Source]:
+    """Packages' mods and then the folder's, each by name. The folder's wins a clash."""
+    found = {}
+    for entry in sorted(entry_points(group="animalcule.mods"), key=lambda entry: entry.name):
+        try:
+            spec = importlib.util.find_spec(entry.module)
+        except Exception as error:  # finding it imports the package above it
+            _log.warning("mod %s is installed but broken: %r", entry.name, error)
+            continue
+        if spec and spec.origin:
+            found[entry.name] = Source(entry.name, Path(spec.origin), True, spec.parent or "")
+        else:
+            _log.warning("mod %s is installed, but its module %s is not.", entry.name, entry.module)
+    return found | folder_mods()
+
+
+def folder_mods() -> dict[str, Source]:
+    files = sorted(mods_folder().glob("[!._]*.py"))
+    return {path.stem: Source(path.stem, path, True) for path in files}
+
+
+def unknown_world(name: str, refusal: InputError) -> InputError:
+    """The refusal, or a hint if an installed mod seems to define that world. No mod is run."""
+    for source in installed_mods().values():
+        with contextlib.suppress(InputError):
+            text = read_text(source.path)
+            names = [source.name, *re.findall(r"""\bname\s*=\s*["']([^"']+)""", text)]
+            if re.search(r"\bWorld\(", text) and canonical(name) in map(canonical, names):
+                return InputError(
+                    f"the world '{name}' seems to be in the installed mod {source.name}, which is "
+                    f'not loaded. Pass mods=["{source.name}"] in Python, or --mod {source.name}.'
+                )
+    return refusal
+
+
+def given_mods(files: Iterable[str | os.PathLike[str]]) -> dict[str, Source]:
+    """Each is a path, or the name of an installed mod."""
+    found: dict[str, Source] = {}
+    for file in [files] if isinstance(files, str | os.PathLike) else files:
+        path = user_path(file).absolute()
+        source = Source(path.stem, path)
+        if not os.path.isfile(path) and (named := installed_mods().get(os.fspath(file))):
+            source = replace(named, installed=False)
+        if not is_same_file((other := found.setdefault(source.name, source)).path, source.path):
+            raise InputError(f"{other.path} and {path} are both the mod {source.name}. Rename one.")
+    return found
+
+
+def _switches_file() -> Path:
+    return config_folder() / "mods.toml"
+
+
+def switched_off() -> set[str]:
+    """The installed mods that the user has unticked."""
+    path = _switches_file()
+    names = read_toml(path).get("off", []) if path.exists() else []
+    if not isinstance(names, list):
+        raise InputError(f'{path}: off must be a list of names, as in off = ["wind"].')
+    return set(map(str, names))
+
+
+def remember_switch(name: str, on: bool) -> None:
+    names = switched_off() - {name} if on else switched_off() | {name}
+    write_text(_switches_file(), tomli_w.dumps({"off": sorted(names)}))
+
+
+def wanted_mods(files: Iterable[str | os.PathLike[str]], clean: bool) -> dict[str, Source]:
+    """The given mods, after the installed ones that are on unless the start is to be `clean`."""
+    given = given_mods(files)
+    if clean:
+        return given
+    passed_over = switched_off() | given.keys()
+    return {n: source for n, source in installed_mods().items() if n not in passed_over} | given

@@ -1,0 +1,171 @@
+"""Makes one recipe of a world and its mods."""
+
+import logging
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from ..chronicle.panels import STORY_PANEL
+from ..chronicle.record import Chronicle
+from ..ecs.components import Component, Field
+from ..ecs.declarations import Action, Layer, Metric, Overlay, Tool
+from ..ecs.params import Effect
+from ..ecs.simulation import BaseSimulation
+from ..ecs.system import Routine, System
+from ..ecs.world import Population, World
+from ..errors import InputError, unknown
+from ..naming import canonical
+from .blame import ModError, blaming_mod
+from .manifest import ModFile
+
+_LISTS = {
+    System: "systems",
+    Metric: "metrics",
+    Layer: "layers",
+    Overlay: "overlays",
+    Tool: "tools",
+    Action: "actions",
+}
+_MOST_MAIN_PARAMS = 3
+"""Of one mod's sliders, so many join the world's main ones."""
+_log = logging.getLogger("animalcule")
+
+
+def with_mods(world: World, mods: Iterable[ModFile]) -> World:
+    """A mod's part replaces the world's part of the same name, or is added after the rest."""
+    world = _equipped(world, {})
+    for mod in mods:
+        if mod.is_for(world.name):
+            try:
+                with blaming_mod(mod):
+                    world = _joined(world, mod)
+            except ModError as error:
+                if mod.manifest.worlds or not mod.installed:
+                    raise
+                _log.warning("%s\nIt does not fit %s, so is left out.", error, world.name)
+        elif not mod.worlds and not mod.installed:
+            meant = " or ".join(mod.manifest.worlds)
+            _log.warning("mod %s is for %s, so %s runs without it.", mod.name, meant, world.name)
+    return world
+
+
+def _joined(world: World, mod: ModFile) -> World:
+    # Fields outlive the systems that named them, since a tool may still reach for one.
+    fields = [kind for kind in (*world.named_data, *mod.data) if issubclass(kind, Field)]
+    draft = replace(
+        world,
+        **_parts(world, mod),
+        tables=_tables(world, mod),
+        fields={**dict.fromkeys(fields), **world.fields},
+        setup=[*world.setup, *mod.manifest.setup],
+        mods={**world.mods, mod.name: mod.source_hash},
+        defaults={},
+        main_params=(),
+    )
+    known, metrics = draft.parameters, [metric.name for metric in draft.metrics]
+    new = [n for n, p in known.items() if n not in world.parameters and p.effect is Effect.LIVE]
+    main = [*new[:_MOST_MAIN_PARAMS], *(world.main_params or list(world.parameters)[:6])]
+    own_metrics = [part.name for part in mod.parts if isinstance(part, Metric)]
+    charts = dict.fromkeys([*own_metrics, *world.charts])
+    starts_telling = Chronicle in draft.record_kinds and Chronicle not in world.record_kinds
+    panels = (*world.panels, *[STORY_PANEL] * starts_telling, *mod.panels)
+    joined = replace(
+        draft,
+        defaults={**_still_known(world.defaults, world, draft), **mod.manifest.defaults},
+        main_params=[name for name in main if name in known],
+        charts=[name for name in charts if name.partition(".")[0] in metrics],
+        panels=list({panel.title: panel for panel in panels}.values()),
+        experiments=[e for e in world.experiments if e.params.keys() <= known.keys()],
+    )
+    joined = _equipped(joined, world.tables)
+    BaseSimulation(
+        joined, empty=True
+    )  # finds a missing table or component while the culprit is known
+    return joined
+
+
+def _equipped(world: World, before: Mapping[str, Population]) -> World:
+    """Let each component that a table has gained bring the systems that it needs."""
+    for name, table in world.tables.items():
+        had = before[name].components if name in before else ()
+        for kind in dict.fromkeys(table.components):
+            if kind not in had:
+                world = kind.equip(world, name)
+    return world
+
+
+def _parts(world: World, mod: ModFile) -> dict[str, Any]:
+    names = {canonical(part.name) for kind in _LISTS.values() for part in getattr(world, kind)}
+    disabled = set(map(canonical, mod.manifest.disable))
+    for name in mod.manifest.disable:
+        if canonical(name) not in names:
+            raise unknown(f"part of {world.name} to disable", name, names)
+    lists = {}
+    for kind, attribute in _LISTS.items():
+        kept = [part for part in getattr(world, attribute) if canonical(part.name) not in disabled]
+        added = [part for part in mod.parts if type(part) is kind]
+        for part in added:
+            _tell_of_replacing(world, mod, part, kept)
+        lists[attribute] = list({part.name: part for part in (*kept, *added)}.values())
+    return lists
+
+
+def _tell_of_replacing(world: World, mod: ModFile, part: Routine, kept: list[Routine]) -> None:
+    """A name in common may be an accident, unless the mod says so or only adjusts the part."""
+    meant = canonical(part.name) in map(canonical, mod.manifest.replace)
+    if not meant and any(o.name == part.name and o.function is not part.function for o in kept):
+        _log.warning(
+            "mod %s's %s takes the place of the %s of that name in %s. Rename it to keep both, or "
+            'say MOD = Mod(replace=["%s"]) if that is meant.',
+            *(mod.name, part.name, type(part).__name__.lower(), world.name, part.name),
+        )
+
+
+def _tables(world: World, mod: ModFile) -> dict[str, Population]:
+    if taken := world.tables.keys() & mod.manifest.tables.keys():
+        raise InputError(f"{world.name} already has the table '{min(taken)}'. Use components=.")
+    tables = {**world.tables, **mod.manifest.tables}
+    own = [(name, [kind]) for kind in mod.data if issubclass(kind, Component) for name in kind.on]
+    for name, kinds in (*mod.manifest.components.items(), *own):
+        if name in tables:
+            tables[name] = replace(tables[name], components=[*tables[name].components, *kinds])
+        elif name in mod.manifest.components or not tables.keys() & set(kinds[0].on):
+            raise unknown(f"table of {world.name}", name, tables)
+    return tables
+
+
+def _still_known(values: Mapping[str, Any], before: World, after: World) -> dict[str, Any]:
+    gone = before.parameters.keys() - after.parameters.keys()
+    return {name: value for name, value in values.items() if canonical(name) not in gone}
+
+
+def preset_values(
+    values: Mapping[str, Any],
+    named: Collection[str],
+    base: World,
+    world: World,
+    mods: Sequence[ModFile],
+) -> dict[str, Any]:
+    """Leave out what mods removed, and what is set by mods that the preset has not `named`."""
+    louder = (mod for mod in mods if mod.name in world.mods and mod.name not in named)
+    overruled = {canonical(name) for mod in louder for name in mod.manifest.defaults}
+    kept = _still_known(values, base, world)
+    return {name: value for name, value in kept.items() if canonical(name) not in overruled}
+
+
+def set_up_new_mods(sim: BaseSimulation, mods: Sequence[ModFile], present: Collection[str]) -> None:
+    """Set up the mods that have joined a world under way, which had only those `present`.
+
+    One that comes back to the state that it left needs none.
+    """
+    for mod in mods:
+        if mod.name not in sim.world.mods or sim.unclaimed.mods.pop(mod.name, ""):
+            continue
+        if mod.name not in present:
+            with blaming_mod(mod):
+                if mod.manifest.defaults:
+                    sim.set(**mod.manifest.defaults)
+                for function in mod.manifest.setup:
+                    sim.call(function)
+    with sim.in_control():
+        sim.land_deaths()

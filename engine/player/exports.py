@@ -1,0 +1,135 @@
+"""The player's saves, replays, presets, screenshots and videos."""
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PIL import Image
+
+from ..ecs.components import Array
+from ..errors import InputError
+from ..files.disk import replacing, unused_path
+from ..files.presets import user_presets, write_preset
+from ..files.replays import write_replay
+from ..film.offscreen import THUMBNAIL, Shot
+from ..film.video import write_png
+from ..naming import file_stem
+from ..render.canvas import Canvas
+from ..render.frame import Frame
+from . import save_paths
+from .game import Game
+from .recording import Recording
+from .request import Request
+from .stage import Stage
+
+
+class Exports:
+    def __init__(self, game: Game, darkroom: Canvas) -> None:
+        self.shot, self.suffix = Shot(), ".mp4"
+        self.time_lapse = 1
+        self._saved: dict[str, Path] = {}
+        self._game, self._session, self._darkroom = game, game.session, darkroom
+        self._stills: deque[tuple[Frame, Shot, Callable[[Array], None]]] = deque()
+
+    def _new(self, suffix: str) -> Path:
+        return save_paths.new_output(self._game.world.name, suffix)
+
+    def save(self, path: Path | None = None) -> None:
+        def write(stage: Stage) -> None:
+            # Named only now, so that two in one second do not get the same name.
+            world = stage.sim.world.name
+            stage.sim.save(target := path or save_paths.new_output(world, ".world"))
+            self._saved[world] = target
+            self._game.say(f"Saved {target}")
+
+        self._session.submit(write)
+
+    def save_replay(self) -> None:
+        def write(stage: Stage) -> None:
+            path = save_paths.new_output(stage.sim.world.name, ".replay")
+            write_replay(stage.history.replay(), path)
+            self._game.say(f"Saved {path}")
+
+        self._session.submit(write)
+
+    def save_preset(self, title: str) -> None:
+        now, overlays = self._game.now, list(self._game.overlays)
+        stem = file_stem(title)
+        shipped = now.world.presets and (now.world.presets / f"{stem}.toml").exists()
+        path = unused_path(user_presets(now.world.name) / f"{'my-' * bool(shipped)}{stem}.toml")
+        write_preset(path, now.world, title, {**now.params, **now.pending}, overlays)
+        self._take_still(Shot(THUMBNAIL, status=False), partial(_write_thumbnail, path))
+        self._game.say(f"Saved the preset {path}")
+
+    def load_latest(self) -> None:
+        def load(stage: Stage) -> None:  # after any save that is still being written
+            world = stage.sim.world
+            if (path := save_paths.latest_save(world.name, self._saved.get(world.name))) is None:
+                raise InputError(f"There is no save of {world.heading} yet.")
+            self._session.open(Request(str(path)))
+
+        self._game.clear_front()
+        self._session.submit(load)
+
+    def open_file(self) -> None:
+        self._game.ask_for_file("Open", "", lambda path: self._game.open(Request(str(path))))
+
+    def resume(self, world: str | None) -> None:
+        self._game.clear_front()
+        self._session.resume(world)
+
+    def resume_from(self, autosave: Path) -> None:
+        self._game.clear_front()
+        self._session.resume_from(autosave)
+
+    def screenshot(self) -> None:
+        def write(pixels: Array) -> None:
+            write_png(path := self._new(".png"), pixels)
+            self._game.say(f"Saved {path}")
+
+        self._take_still(self.shot, write)
+
+    def _take_still(self, shot: Shot, then: Callable[[Array], None]) -> None:
+        def compose(stage: Stage) -> None:
+            self._stills.append((self._session.shoot(stage, shot), shot, then))
+
+        self._session.submit(compose)
+
+    def toggle_recording(self) -> None:
+        if self._session.filming:
+            self.stop_recording()
+            return
+        pace = self._game.now.initial_view.natural_pace(self._game.world)
+        ticks = pace * self.time_lapse / self.shot.fps
+        shot = replace(self.shot, ticks_per_frame=ticks)
+        self._session.filming = Recording(self._new(self.suffix), shot)
+
+    def stop_recording(self) -> None:
+        filming, self._session.filming = self._session.filming, None
+        if filming:
+            filming.finish(self._darkroom)
+            done = f"Saved {filming.video.path}"
+            self._game.say(
+                done if filming.video.frames else "Nothing moved, so nothing was filmed."
+            )
+
+    def develop(self) -> None:
+        """Draw what the stepping thread has composed. Call it in each of the window's frames."""
+        while self._stills:
+            frame, shot, then = self._stills.popleft()
+            self._darkroom.resize(shot.size)
+            self._darkroom.draw(frame)
+            then(self._darkroom.read())
+        if (filming := self._session.filming) and not filming.video.is_busy:
+            try:
+                filming.develop(self._darkroom, most=2)
+            except InputError:
+                self._session.filming = None
+                raise
+
+
+def _write_thumbnail(preset: Path, pixels: Array) -> None:
+    with replacing(preset.with_suffix(".jpg")) as partial_file:
+        Image.fromarray(pixels[..., :3]).save(partial_file, quality=85)

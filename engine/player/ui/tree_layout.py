@@ -1,0 +1,37 @@
+"""Arranges a family tree for drawing: time runs to the right, and each lineage has a row."""
+
+import heapq
+from collections import defaultdict
+
+from ...chronicle.phylogeny import Branch, Phylogeny, skeleton
+
+
+def arrange(tree: Phylogeny, most: int, living_only: bool, highlighted: int = -1) -> list[Branch]:
+    """The most notable lineages and the forks between them, from the top row down.
+
+    A parent's later children lie nearer to it, so no line of descent crosses a lineage.
+    """
+    branches = tree.branches()
+    living = [branch for branch in branches if branch.alive]
+    # Half the room is for the living, whom the long dead would otherwise crowd out.
+    notable = heapq.nlargest(most if living_only else most // 2, living, _vigour)
+    wanted = {branch.id for branch in notable}
+    if not living_only:
+        others = (branch for branch in branches if branch.id not in wanted)
+        wanted |= {branch.id for branch in heapq.nlargest(most - len(wanted), others, _renown)}
+    children: defaultdict[int, list[Branch]] = defaultdict(list)
+    for branch in skeleton(branches, wanted | {highlighted}).values():
+        children[branch.parent].append(branch)
+    rows, waiting = [], children[-1][::-1]
+    while waiting:
+        rows.append(waiting.pop())
+        waiting += children[rows[-1].id]
+    return rows
+
+
+def _vigour(branch: Branch) -> tuple[int, int]:
+    return branch.members, branch.depth
+
+
+def _renown(branch: Branch) -> int:
+    return branch.abundance

@@ -1,0 +1,195 @@
+"""The family tree, drawn against time. A click rings a lineage in the world."""
+
+import math
+from dataclasses import dataclass
+
+from imgui_bundle import ImVec2, imgui, implot
+
+from ...chronicle.export import Edition
+from ...chronicle.phylogeny import Branch
+from ...render.colours import hues
+from ..panel import PanelHost
+from .chronicle_panel import (
+    ChroniclePanel,
+    describe_lineage,
+    export_button,
+    show_tooltip,
+    toggle_highlight,
+)
+from .sliders import slider_int
+from .tree_layout import arrange
+
+_REARRANGE_SECONDS = 1.0
+_LEAST_ROWS = 12
+_BARE_PLOT = implot.Flags_.canvas_only | implot.Flags_.no_frame
+
+
+class TreePanel(ChroniclePanel):
+    def __init__(self) -> None:
+        self._most, self._living_only, self._fitted = 16, False, True
+        self._rows: list[Branch] = []
+        self._colours: list[list[int]] = []
+        self._widest_name = 0.0
+        self._arranged_at = -math.inf
+
+    def draw(self, seen: Edition, game: PanelHost) -> None:
+        tree = seen.chronicle.lineages
+        changed = self._draw_controls(seen, game)
+        due = imgui.get_time() > self._arranged_at + _REARRANGE_SECONDS
+        if changed or due or not self._rows:
+            self._rows = arrange(tree, self._most, self._living_only, seen.chronicle.highlighted)
+            self._colours = hues([branch.id for branch in self._rows])[:, :3].tolist()
+            self._widest_name = max((imgui.calc_text_size(b.name).x for b in self._rows), default=0)
+            self._arranged_at = imgui.get_time()
+        imgui.text_disabled(f"{len(tree.living):,} alive of {tree.total:,} ever founded")
+        if seen.chronicle.highlighted >= 0:
+            imgui.same_line()
+            if imgui.small_button("Clear highlight"):
+                toggle_highlight(seen, game, seen.chronicle.highlighted)
+        room = imgui.get_content_region_avail()
+        if implot.begin_plot("##tree", ImVec2(-1, max(room.y, 200)), _BARE_PLOT):
+            self._set_up_axes(seen, room.x)
+            self._draw_tree(seen, game)
+            implot.end_plot()
+
+    def _draw_controls(self, seen: Edition, game: PanelHost) -> bool:
+        export_button(seen, game, ".nwk", seen.newick)
+        imgui.same_line()
+        _, self._fitted = imgui.checkbox("Fit", self._fitted)
+        imgui.set_item_tooltip("Keep the whole tree in view. The wheel zooms, and dragging pans.")
+        imgui.same_line()
+        filtered, self._living_only = imgui.checkbox("Living", self._living_only)
+        imgui.set_item_tooltip("Show only the living and their common ancestors.")
+        imgui.same_line()
+        imgui.set_next_item_width(-1)
+        flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
+        resized, self._most = slider_int("##most", self._most, 4, 500, "top %d", flags)
+        return filtered or resized
+
+    def _set_up_axes(self, seen: Edition, width: float) -> None:
+        rows_axis = implot.AxisFlags_.no_decorations | implot.AxisFlags_.invert
+        implot.setup_axes("", "", 0, rows_axis)
+        implot.setup_axis_format(implot.ImAxis_.x1, "%.0f")
+        if self._fitted:
+            first = min((branch.founded for branch in self._rows), default=0)
+            span = max(seen.tick - first, 10)
+            names = min(0.5, (self._widest_name + 2.5 * imgui.get_font_size()) / max(width, 1))
+            left, right = first - 0.02 * span, first + span / (1 - names)
+            bottom = max(len(self._rows), _LEAST_ROWS)
+            implot.setup_axes_limits(left, right, -1, bottom, implot.Cond_.always)
+
+    def _draw_tree(self, seen: Edition, game: PanelHost) -> None:
+        tree, canvas = seen.chronicle.lineages, _Canvas.of_plot()
+        # The rows stay put for a second, but their numbers are always the latest.
+        rows = [tree.get(old.id, old)._replace(parent=old.parent) for old in self._rows]
+        pointed = self._follow_mouse(rows, canvas, seen, game)
+        ends = [canvas.x(seen.tick if branch.alive else branch.ended) for branch in rows]
+        row_of = {branch.id: row for row, branch in enumerate(rows)}
+        greatest = max((branch.peak for branch in rows), default=1)
+        clade, pale = {seen.chronicle.highlighted}, []
+        implot.push_plot_clip_rect()
+        for row, branch in enumerate(rows):
+            if branch.parent >= 0 and branch.parent in clade:
+                clade.add(branch.id)
+            aside = seen.chronicle.highlighted in row_of and branch.id not in clade
+            opacity = 255 if row == pointed else 95 if aside else 255 if branch.alive else 165
+            red, green, blue = self._colours[row]
+            ink = imgui.IM_COL32(red, green, blue, opacity)
+            pale.append(imgui.IM_COL32(128 + red // 2, 128 + green // 2, 128 + blue // 2, opacity))
+            if row == pointed or branch.id == seen.chronicle.highlighted:
+                canvas.shade(row)
+            if (above := row_of.get(branch.parent)) is not None:
+                canvas.descent(above, ends[above], row, canvas.x(branch.founded), ink)
+            canvas.lifetime(row, branch, ends[row], math.sqrt(branch.peak / greatest), ink)
+        named: list[float] = []
+        for row in sorted(range(len(rows)), key=lambda r: (r != pointed, -rows[r].abundance)):
+            canvas.name(row, rows[row].name, ends[row], pale[row], named)
+        implot.pop_plot_clip_rect()
+
+    def _follow_mouse(
+        self, rows: list[Branch], canvas: "_Canvas", seen: Edition, game: PanelHost
+    ) -> int:
+        """Return the row under the pointer, or -1."""
+        mouse, left = imgui.get_io(), imgui.MouseButton_.left
+        on_plot = implot.is_plot_hovered()
+        steering = mouse.mouse_wheel or imgui.is_mouse_dragging(left)
+        if steering and (on_plot or implot.is_axis_hovered(implot.ImAxis_.x1)):
+            self._fitted = False
+        if not on_plot:
+            return -1
+        if mouse.mouse_delta.x or mouse.mouse_delta.y:
+            self._arranged_at = imgui.get_time()  # or a row could slip from under a click
+        row = round((mouse.mouse_pos.y - canvas.origin.y) / canvas.row_height)
+        if not 0 <= row < len(rows) or rows[row].id not in seen.chronicle.lineages:
+            return -1
+        show_tooltip(describe_lineage(seen, seen.chronicle.lineages[rows[row].id]))
+        dragged = imgui.get_mouse_drag_delta(left)
+        if imgui.is_mouse_released(left) and not (dragged.x or dragged.y):
+            toggle_highlight(seen, game, rows[row].id)
+        return row
+
+
+@dataclass(frozen=True)
+class _Canvas:
+    """The plot, in pixels."""
+
+    pen: imgui.ImDrawList
+    corner: ImVec2
+    size: ImVec2
+    origin: ImVec2
+    """Where row 0 meets `first_tick`."""
+    first_tick: float
+    tick_width: float
+    row_height: float
+
+    @classmethod
+    def of_plot(cls) -> "_Canvas":
+        limits, corner, size = (
+            implot.get_plot_limits(),
+            implot.get_plot_pos(),
+            implot.get_plot_size(),
+        )
+        tick_width, row_height = size.x / limits.x.size(), max(size.y, 1) / limits.y.size()
+        origin = ImVec2(corner.x, corner.y - limits.y.min * row_height)
+        pen = implot.get_plot_draw_list()
+        return cls(pen, corner, size, origin, limits.x.min, tick_width, row_height)
+
+    def x(self, tick: int) -> float:
+        return self.origin.x + (tick - self.first_tick) * self.tick_width
+
+    def y(self, row: float) -> float:
+        return self.origin.y + row * self.row_height
+
+    def shade(self, row: int) -> None:
+        start = ImVec2(self.corner.x, self.y(row - 0.5))
+        end = ImVec2(self.corner.x + self.size.x, self.y(row + 0.5))
+        self.pen.add_rect_filled(start, end, imgui.IM_COL32(255, 255, 255, 20))
+
+    def descent(self, parent_row: int, parent_end: float, row: int, start: float, ink: int) -> None:
+        """Down from the parent, then along through any forgotten lineages between the two."""
+        fork, top, bottom = min(parent_end, start), self.y(parent_row), self.y(row)
+        self.pen.path_line_to(ImVec2(fork, top))
+        if (bend := min(start - fork - 1, 6, self.row_height / 2)) > 1:
+            self.pen.path_arc_to(ImVec2(fork + bend, bottom - bend), bend, math.pi, math.pi / 2, 4)
+        self.pen.path_line_to(ImVec2(start, bottom))
+        self.pen.path_stroke(ink, thickness=1)
+
+    def lifetime(self, row: int, branch: Branch, end: float, girth: float, ink: int) -> None:
+        start, y = self.x(branch.founded), self.y(row)
+        half = max(0.75, girth * min(0.4 * self.row_height, 7))
+        self.pen.add_rect_filled(ImVec2(start, y - half), ImVec2(end + 1, y + half), ink, half)
+        if branch.alive:
+            radius = max(half, min(0.4 * self.row_height, 3))
+            self.pen.add_circle_filled(ImVec2(end, y), radius + 0.5, ink)
+
+    def name(self, row: int, name: str, end: float, ink: int, named: list[float]) -> None:
+        """Write a name if it is in view and clear of the heights already `named`."""
+        y, line = self.y(row), imgui.get_text_line_height()
+        if 0 <= y - self.corner.y <= self.size.y and all(abs(y - at) > 0.85 * line for at in named):
+            named.append(y)
+            x, right = end + 10, self.corner.x + self.size.x
+            if end > right:  # zoomed into its lifetime
+                x = right - imgui.calc_text_size(name).x - 4
+                box = ImVec2(x - 4, y - line / 2), ImVec2(right, y + line / 2)
+                self.pen.add_rect_filled(*box, imgui.IM_COL32(11, 14, 20, 225))
+            self.pen.add_text(ImVec2(x, y - line / 2), ink, name)

@@ -1,0 +1,1 @@
+"""Signals, standard streams and progress bars, for the commands and the lab."""

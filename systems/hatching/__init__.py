@@ -1,1 +1,0 @@
-"""Piles that become bots."""

@@ -1,1 +1,0 @@
-"""Eating, ageing and dying."""

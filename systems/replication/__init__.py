@@ -1,1 +1,0 @@
-"""Births, heredity and construction."""

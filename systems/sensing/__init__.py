@@ -1,1 +1,0 @@
-"""Eyes, ears and noses."""

@@ -1,0 +1,52 @@
+"""Each operation on lanes, compiled, against its numpy twin."""
+
+import numpy as np
+import pytest
+
+from animalcule import kernel
+from animalcule.engine.jit.simd import (
+    LANES,
+    add_lanes,
+    at_most,
+    count_bits,
+    lanes_of,
+    load_lanes,
+    nonzero_bits,
+    pack_lanes,
+    smaller,
+    square_root,
+    store_lanes,
+)
+
+
+def exercise(values, rows, count, results, kept):
+    first, second = load_lanes(values, 0, count), load_lanes(values, LANES, LANES)
+    bits = nonzero_bits(at_most(first, second))
+    store_lanes(results, 0, count, square_root(abs(first * second - lanes_of(0.5))))
+    store_lanes(
+        results, LANES, LANES, add_lanes(values, 3, count, 2, smaller(first, second) + first)
+    )
+    store_lanes(kept, 0, count_bits(bits), pack_lanes(load_lanes(rows, 0, LANES), bits))
+
+
+compiled = kernel(exercise)
+
+
+@pytest.mark.parametrize("count", [0, 1, 5, 8, 11])
+def test_compiled_lanes_agree_with_numpy(count):
+    rng = np.random.default_rng(count)
+    for _ in range(100):
+        values, rows = (
+            rng.normal(size=2 * LANES).astype("f4"),
+            rng.integers(0, 1 << 31, LANES, "i4"),
+        )
+        results, kept = np.full((2, 2 * LANES), 7, "f4"), np.full((2, LANES), -1, "i4")
+        exercise(values, rows, count, results[0], kept[0])
+        compiled(values, rows, count, results[1], kept[1])
+        np.testing.assert_allclose(results[1], results[0], atol=1e-6)
+        assert kept[1].tolist() == kept[0].tolist()
+
+
+def test_bounds_checks_cover_every_lane():
+    with pytest.raises(IndexError):
+        compiled(np.zeros(2 * LANES - 1, "f4"), np.zeros(LANES, "i4"), 8, *np.zeros((2, 16), "f4"))

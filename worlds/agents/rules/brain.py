@@ -1,0 +1,158 @@
+"""Runs the box-and-connection brain. A signal crosses one connection in a tick."""
+
+from typing import Annotated
+
+import numpy as np
+
+from animalcule import (
+    Array,
+    Param,
+    Phase,
+    Player,
+    Read,
+    ReadPool,
+    Rows,
+    Write,
+    WritePool,
+    kernel,
+    system,
+)
+from animalcule.vectors import prefetch
+
+from .nerves import (
+    BOXES,
+    HIDDEN,
+    INPUTS,
+    MOST_WEIGHT,
+    OUTPUTS,
+    SOURCES,
+    BoxChanges,
+    Boxes,
+    BoxValues,
+    Inputs,
+    Knob,
+    Output,
+    Outputs,
+    Wiring,
+)
+
+CHANGE_GAIN = np.float32(10)
+_HALF, _ONE = np.float32(0.5), np.float32(1)
+_ANY_BYTE = 256
+_LINE = 8
+"""Connections in a cache line."""
+_PACKED = np.dtype([("weight", "f4"), ("ends", "<u2"), ("matings", "u2")])
+"""A connection with its signal and target as one word: the loop is bound by its loads."""
+
+
+@kernel(inline=True, fastmath=True)
+def _gather_signals(signals: Array, inputs: Array, values: Array, changes: Array) -> None:
+    for k in range(INPUTS):
+        signals[k] = inputs[k]
+    for box in range(BOXES):
+        signals[INPUTS + box] = values[box]
+        signals[SOURCES + box] = CHANGE_GAIN * changes[box]
+
+
+@kernel(inline=True, fastmath=True)
+def _conduct(sums: Array, signals: Array, wiring: Array, k: int) -> None:
+    ends = wiring[k]["ends"]
+    sums[ends >> 8] += wiring[k]["weight"] * signals[ends & 255]
+
+
+@kernel(inline=True, fastmath=True)
+def _sum_connections(sums: Array, signals: Array, boxes: Array, wiring: Array) -> None:
+    for box in range(BOXES):
+        sums[box] = boxes[Knob.BIAS, box]
+    lines = len(wiring) // _LINE
+    for line in range(lines):
+        # The next brain lies just beyond this one, and is fetched a line at a time meanwhile.
+        prefetch(wiring, _LINE * (line + 40))
+        prefetch(boxes, 3 * BOXES + _LINE * line)
+        for k in range(_LINE):
+            _conduct(sums, signals, wiring, _LINE * line + k)
+    for k in range(_LINE * lines, len(wiring)):
+        _conduct(sums, signals, wiring, k)
+
+
+@kernel(inline=True, fastmath=True)
+def _settle(values: Array, changes: Array, sums: Array, boxes: Array) -> None:
+    for box in range(BOXES):
+        drive = boxes[Knob.GAIN, box] * sums[box]
+        target = _HALF + _HALF * drive / (_ONE + abs(drive))
+        before = values[box]
+        after = before + boxes[Knob.DAMPING, box] * (target - before)
+        after = after if after > np.float32(0) else np.float32(0)
+        after = after if after < _ONE else _ONE
+        values[box], changes[box] = after, after - before
+
+
+@kernel(fastmath=True)
+def _think_rows(
+    rows: Rows,
+    inputs: Array,
+    boxes: Array,
+    wiring: Array,
+    spans: Array,
+    values: Array,
+    changes: Array,
+    outputs: Array,
+    scratch: Array,
+) -> None:
+    signals, sums = scratch[0], scratch[1]
+    for i in rows:
+        connections = wiring[spans[i, 0] : spans[i, 0] + spans[i, 1]]
+        _gather_signals(signals, inputs[i], values[i], changes[i])
+        _sum_connections(sums, signals, boxes[i], connections)
+        _settle(values[i], changes[i], sums, boxes[i])
+        for k in range(OUTPUTS):
+            outputs[i, k] = values[i, HIDDEN + k]
+
+
+@system(Phase.STEER, parallel=True, block=64)
+def think(
+    rows: Rows,
+    inputs: Read[Inputs],
+    boxes: Read[Boxes],
+    wiring: ReadPool[Wiring],
+    values: Write[BoxValues],
+    changes: Write[BoxChanges],
+    outputs: Write[Outputs],
+) -> None:
+    """Move every box towards a soft step of its weighted signals, all from the last tick."""
+    scratch = np.zeros((2, _ANY_BYTE), np.float32)
+    packed = wiring.data.view(_PACKED)
+    _think_rows(rows, inputs, boxes, packed, wiring.spans, values, changes, outputs, scratch)
+
+
+@system(Phase.STEER, python=True)
+def obey_keys(outputs: Write[Outputs], player: Player) -> None:
+    """While W, A, S or D is held, the player works the selected agent's wheels."""
+    if player.selected >= 0 and (player.forward or player.turn):
+        left = 0.7 * player.forward + 0.06 * player.turn
+        right = 0.7 * player.forward - 0.06 * player.turn
+        wheels = np.maximum([left, -left, right, -right], 0)
+        outputs[player.selected, Output.LEFT_FORWARD : Output.RIGHT_BACKWARD + 1] = wheels
+
+
+@system(Phase.STEER, parallel=True, block=64, every=32)
+def stimulate(
+    rows: Rows,
+    outputs: Read[Outputs],
+    values: Read[BoxValues],
+    wiring: WritePool[Wiring],
+    learning_rate: Annotated[
+        float, Param(0, 1, "most weight that the stimulant adds in 32 ticks", slider=(0, 0.05))
+    ] = 0.001,
+) -> None:
+    """With the stimulant above a half, strengthen connections between boxes that agree."""
+    for i in rows:
+        dose = learning_rate * (2 * outputs[i, Output.STIMULANT] - 1)
+        if dose > 0:
+            for k in range(wiring.start(i), wiring.start(i) + wiring.length(i)):
+                connection = wiring.data[k]
+                if connection["signal"] >= INPUTS:
+                    source = connection["signal"] - INPUTS
+                    source = source - BOXES if source >= BOXES else source
+                    agreement = 1 - abs(values[i, connection["target"]] - values[i, source])
+                    connection["weight"] = min(connection["weight"] + dose * agreement, MOST_WEIGHT)

@@ -1,0 +1,222 @@
+"""How box-and-connection brains are drawn at random, mutated and crossed."""
+
+import math
+
+import numpy as np
+
+from animalcule import Array, kernel
+
+from .genes import Gene
+from .genome import Genome
+from .nerves import BOXES, CONNECTION, HIDDEN, INPUTS, MOST_CONNECTIONS, MOST_WEIGHT, SOURCES, Knob
+
+Rng = np.random.Generator
+_CHANGE_SENSITIVE = 0.15
+
+
+def source_of(signal: Array) -> Array:
+    """The input, or `INPUTS` plus the box, that a signal comes from."""
+    return np.where(signal >= SOURCES, signal - BOXES, signal).astype(np.int64)
+
+
+def random_boxes(rng: Rng, count: int = BOXES) -> Array:
+    boxes = np.empty((len(Knob), count), np.float32)
+    _fill_boxes(boxes, rng.random((3, count)), rng.normal(0, 0.5, count))
+    return boxes
+
+
+@kernel
+def _fill_boxes(boxes: Array, rolls: Array, biases: Array) -> None:
+    for box in range(len(biases)):
+        size, sign, damping = rolls[0, box], rolls[1, box], rolls[2, box]
+        boxes[Knob.BIAS, box] = biases[box]
+        boxes[Knob.GAIN, box] = math.copysign(2 * size, sign - 0.1)
+        boxes[Knob.DAMPING, box] = min(1.5 * damping, 1.0)
+
+
+def random_wiring(rng: Rng, count: int) -> Array:
+    """Most signals flow on towards the outputs; mirrors and mutation make the loops."""
+    wiring = np.zeros(count, CONNECTION)
+    _fill_wiring(wiring, rng.random((6, count)), rng.normal(0, 5, count))
+    return wiring
+
+
+@kernel
+def _fill_wiring(wiring: Array, rolls: Array, weights: Array) -> None:
+    to, direct, among, kind, mirrors, twin = (
+        rolls[0],
+        rolls[1],
+        rolls[2],
+        rolls[3],
+        rolls[4],
+        rolls[5],
+    )
+    for k in range(len(wiring)):
+        # A mirror shares an earlier connection's target with the opposite weight: a comparison.
+        is_mirror = mirrors[k] < 0.25
+        model = int(twin[k] * k) if is_mirror else k
+        source = _random_source(among[k], direct[k])
+        onward = min(max(_random_source(among[model], direct[model]) - INPUTS + 1, 0), BOXES - 1)
+        wiring[k]["weight"] = -weights[model] if is_mirror else weights[k]
+        wiring[k]["target"] = onward + int(to[model] * (BOXES - onward))
+        senses_change = kind[model] < _CHANGE_SENSITIVE and source >= INPUTS  # not an input's
+        wiring[k]["signal"] = source + BOXES * senses_change
+
+
+@kernel
+def _random_source(among: float, direct: float) -> int:
+    return int(among * (INPUTS if direct < 0.3 else SOURCES))
+
+
+@kernel
+def _mark_working(wiring: Array, needed: Array, working: Array) -> None:
+    spreading = True
+    while spreading:
+        spreading = False
+        for k in range(len(wiring)):
+            if not working[k] and needed[wiring[k]["target"]] and wiring[k]["weight"] != 0:
+                working[k] = spreading = True
+                if wiring[k]["signal"] >= INPUTS:
+                    needed[(wiring[k]["signal"] - INPUTS) % BOXES] = True
+
+
+def pruned(wiring: Array) -> Array:
+    """Only the connections that can reach an output."""
+    working = np.zeros(len(wiring), np.bool_)
+    _mark_working(wiring, np.arange(BOXES) >= HIDDEN, working)
+    return wiring.compress(working)[:MOST_CONNECTIONS]
+
+
+def _struck(rng: Rng, count: int, chance: float) -> Array:
+    """The entries whose own roll of the dice came up."""
+    return (rng.random(count) < chance).nonzero()[0]
+
+
+def _nudge(values: Array, rng: Rng, chance: float, size: float) -> None:
+    if len(hit := _struck(rng, len(values), chance)):
+        values[hit] += rng.normal(0, size, len(hit))
+
+
+def _nudge_boxes(boxes: Array, rng: Rng, chance: float, size: float) -> None:
+    _nudge(boxes[Knob.BIAS], rng, chance, size)
+    _nudge(boxes[Knob.DAMPING], rng, chance / 2, 2 * size)
+    _nudge(boxes[Knob.GAIN], rng, chance / 5, size / 4)
+
+
+def _nudge_weights(weights: Array, rng: Rng, chance: float, size: float) -> None:
+    _nudge(weights, rng, chance, size)
+    if len(withering := _struck(rng, len(weights), chance / 5)):
+        weights[withering] *= rng.random(len(withering)) < 2 * abs(weights[withering])
+
+
+def _upset_boxes(genome: Genome, rng: Rng, chance: float) -> None:
+    boxes = genome.boxes
+    for knob, rarity in ((Knob.DAMPING, 10), (Knob.GAIN, 100), (Knob.BIAS, 100)):
+        for box in _struck(rng, BOXES, chance / rarity):
+            boxes[knob, box], genome.box_matings[box] = random_boxes(rng, 1)[knob, 0], 0
+    for knob, rarity in ((Knob.BIAS, 20), (Knob.GAIN, 50)):
+        for box in _struck(rng, BOXES, chance / rarity):
+            boxes[knob, box], genome.box_matings[box] = -boxes[knob, box], 0
+    for box in _struck(rng, BOXES, chance / 150):
+        boxes[:, box], genome.box_matings[box] = boxes[:, rng.integers(BOXES)], 0
+
+
+_RARITY = {"shift source": 10, "shift target": 20, "weaken": 15, "negate": 25, "split": 15}
+_RARITY |= {"new source": 100, "new target": 100, "new type": 100, "insert box": 300}
+_UPSETS, _ODDS = list(_RARITY), 1 / np.array(list(_RARITY.values()))
+
+
+def _upset_wiring(genome: Genome, rng: Rng, chance: float, size: float) -> None:
+    stride = math.ceil(100 * size)
+    rolls = rng.random((len(genome.wiring), len(_UPSETS)))
+    for k, upset in zip(*(rolls < chance * _ODDS).nonzero(), strict=True):
+        weight, signal, target, _ = genome.wiring[k].tolist()
+        senses_change = signal >= SOURCES
+        source = signal - BOXES * senses_change
+        added = None
+        match _UPSETS[upset]:
+            case "shift source":
+                source = min(max(source + rng.integers(-stride, stride + 1), 0), SOURCES - 1)
+            case "shift target":
+                target = min(max(target + rng.integers(-stride, stride + 1), 0), BOXES - 1)
+            case "weaken":
+                weight = rng.normal(0, 0.05)
+            case "negate":
+                weight = -weight
+            case "split":
+                weight /= 2
+                added = (weight, signal, target, 0)
+            case "new source":
+                source = rng.integers(SOURCES)
+            case "new target":
+                target = rng.integers(BOXES)
+            case "new type":
+                senses_change = rng.random() < _CHANGE_SENSITIVE
+            case "insert box" if len(spare := _spare_boxes(genome.wiring)):
+                box = rng.choice(spare)
+                genome.boxes[:, box] = (-1, 1, 1)  # it passes 0 to 1 on as 0.25 to 0.75
+                added = (2, signal, box, 0)
+                source, senses_change = INPUTS + box, False
+        genome.wiring[k] = weight, source + BOXES * (senses_change and source >= INPUTS), target, 0
+        if added:
+            genome.wiring = np.append(genome.wiring, np.array(added, CONNECTION))
+
+
+def _spare_boxes(wiring: Array) -> Array:
+    used = np.concatenate([wiring["target"], source_of(wiring["signal"]) - INPUTS])
+    return np.setdiff1d(np.arange(HIDDEN), used)
+
+
+def _tidy(genome: Genome) -> None:
+    genome.boxes.clip(-MOST_WEIGHT, MOST_WEIGHT, out=genome.boxes)
+    genome.boxes[Knob.DAMPING] = genome.boxes[Knob.DAMPING].clip(0.01, 1)
+    genome.wiring["weight"] = genome.wiring["weight"].clip(-MOST_WEIGHT, MOST_WEIGHT)
+    genome.wiring = pruned(genome.wiring)
+
+
+def _rates(genome: Genome) -> tuple[float, float]:
+    chance, size = genome.genes[[Gene.BRAIN_MUTATION_CHANCE, Gene.BRAIN_MUTATION_SIZE]].tolist()
+    return chance, size
+
+
+def mutate_brain(genome: Genome, rng: Rng, sprouting: float = 1.0) -> None:
+    """The changes at birth. `sprouting` multiplies the tries at a new connection."""
+    chance, size = _rates(genome)
+    _nudge_weights(genome.wiring["weight"], rng, chance, size)
+    _upset_wiring(genome, rng, chance, size)
+    _nudge_boxes(genome.boxes, rng, chance, size)
+    _upset_boxes(genome, rng, chance)
+    if sprouts := rng.binomial(round(sprouting * rng.integers(1, 6)), chance / 10):
+        new = random_wiring(rng, sprouts)
+        new["weight"] *= size
+        genome.wiring = np.concatenate([genome.wiring, new])
+    _tidy(genome)
+
+
+def mutate_living_brain(genome: Genome, rng: Rng, mutagen: float) -> None:
+    """A few small nudges, to a few connections and boxes."""
+    chance, size = _rates(genome)
+    picks = mutagen * rng.integers(1, 6)
+    share = picks / max(len(genome.wiring), 1)
+    _nudge_weights(genome.wiring["weight"], rng, mutagen * chance * share, size / 4)
+    _nudge_boxes(genome.boxes, rng, mutagen * chance * picks / BOXES, size / 4)
+    _tidy(genome)
+
+
+def _father_wins(mother: Array, father: Array, rng: Rng) -> Array:
+    """A part that has come through more matings is the likelier to be passed on."""
+    lead = mother.astype(np.int64) - father
+    return np.asarray(rng.random(len(lead)) >= 0.5 + 0.5 * lead / (20 + abs(lead)))
+
+
+def cross_brains(child: Genome, father: Genome, rng: Rng) -> None:
+    """Line up boxes and connections by index. `child` begins as a copy of its mother."""
+    his = _father_wins(child.box_matings, father.box_matings, rng)
+    child.boxes[:, his], child.box_matings[his] = father.boxes[:, his], father.box_matings[his]
+    child.box_matings += child.box_matings < 255
+
+    shared = min(len(child.wiring), len(father.wiring))
+    his = _father_wins(child.wiring["matings"][:shared], father.wiring["matings"][:shared], rng)
+    child.wiring = np.concatenate([child.wiring, father.wiring[shared:]])
+    child.wiring[:shared][his] = father.wiring[:shared][his]
+    child.wiring["matings"] += child.wiring["matings"] < 255

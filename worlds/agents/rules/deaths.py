@@ -1,0 +1,112 @@
+"""The dead become meat, and a corpse that others can see."""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from animalcule import (
+    Dead,
+    Field,
+    Param,
+    Phase,
+    Position,
+    Random,
+    Read,
+    Simulation,
+    Write,
+    kernel,
+    system,
+)
+from animalcule.systems.life import COUNT, Age
+
+from .body import Body, Cause, DayLength, Harm, Health, Remains, State, TicksDead
+from .genes import Gene, Genes
+from .ground import Meat, cell_at
+from .wear import maturity
+
+CORPSE_TICKS = 400
+_CLEAR_EVERY = 16
+
+
+class Deaths(Field, dtype=np.int64, shape=Cause, within=COUNT):
+    """How many agents have died of each cause."""
+
+
+class _Mortals(NamedTuple):
+    position: Read[Position]
+    genes: Read[Genes]
+    body: Read[Body]
+    age: Read[Age]
+    health: Read[Health]
+    harm: Read[Harm]
+    dead: Read[Dead]
+    meat: Write[Meat]
+    deaths: Write[Deaths]
+    day_length: DayLength
+    carrion: Annotated[float, Param(0, 1, "share of meat left by one that was not slain")] = 0.75
+
+
+@system(Phase.BIRTH, every=2)
+def die(health: Read[Health], dead: Write[Dead]) -> None:
+    """Those without health die."""
+    for i in range(len(health)):
+        dead[i] |= health[i] <= 0
+
+
+@kernel
+def _cause_of_death(agents: _Mortals, i: int) -> int:
+    """A fresh wound takes the blame; otherwise whatever has lately cost the most."""
+    if agents.health[i] > 0:
+        return Cause.PLAYER.value
+    slain = agents.body[i, State.TICKS_OF_BLEEDING] > 0
+    cause, last = (Cause.SPIKE.value, Cause.BITE.value) if slain else (0, Cause.PLAYER.value)
+    for other in range(cause, last + 1):
+        if agents.harm[i, other] > agents.harm[i, cause]:
+            cause = other
+    return cause
+
+
+@system(Phase.DEATH)
+def butcher(agents: _Mortals) -> None:
+    """Count the dead, and turn them into meat. The young and the carnivorous give little."""
+    for i in range(len(agents.dead)):
+        if agents.dead[i]:
+            flesh = maturity(agents.age[i], agents.day_length)
+            flesh *= 1 - 0.875 * math.sqrt(agents.genes[i, Gene.MEAT_STOMACH])
+            flesh *= 1.0 if agents.body[i, State.TICKS_OF_BLEEDING] > 0 else agents.carrion
+            cell = cell_at(agents.meat, agents.position[i, 0], agents.position[i, 1])
+            agents.meat[cell] = min(agents.meat[cell] + flesh, 1.0)
+            agents.deaths[_cause_of_death(agents, i)] += 1
+
+
+@system(Phase.DEATH)
+def lay_out_corpses(
+    sim: Simulation,
+    dead: Read[Dead],
+    position: Read[Position],
+    body: Read[Body],
+    genes: Read[Genes],
+    random: Random,
+) -> None:
+    """Each of the dead leaves a corpse. Where there is no room for all, lots are drawn."""
+    rows, corpses = dead.nonzero()[0], sim["corpses"]
+    if len(rows) > (room := corpses.limit - len(corpses)):
+        rows = np.random.default_rng(random).choice(rows, room, replace=False)
+    if len(rows):
+        graves = corpses.spawn(len(rows))
+        corpses[Position][graves] = position.take(rows, 0)
+        remains = corpses[Remains][graves]
+        remains[:, :3] = body.take(rows, 0)[:, State.RED : State.BLUE + 1]
+        remains[:, 3] = genes.take(rows, 0)[:, Gene.RADIUS]
+
+
+@system(Phase.LIVE, every=_CLEAR_EVERY)
+def rot(
+    ticks_dead: Write[TicksDead], position: Read[Position], gone: Write[Dead], meat: Read[Meat]
+) -> None:
+    """A corpse stays for 400 ticks, and then for as long as its cell is rich in meat."""
+    for i in range(len(gone)):
+        ticks_dead[i] += _CLEAR_EVERY
+        picked_clean = meat[cell_at(meat, position[i, 0], position[i, 1])] <= 0.25
+        gone[i] |= ticks_dead[i] >= CORPSE_TICKS and picked_clean

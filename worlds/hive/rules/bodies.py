@@ -1,0 +1,198 @@
+"""Bodies, and the few moves that keep them and the grid in agreement.
+
+Rows stay in order of birth, so the oldest acts first and an id is found by bisection.
+"""
+
+import enum
+from typing import NamedTuple
+
+import numpy as np
+
+from animalcule import Array, Component, Dead, Id, Pool, Read, Write, WritePool, kernel
+
+from .grid import STEP_X, STEP_Y, Direction, Owners, Square, Squares, is_inside
+
+X, Y, KIND, FACING = range(4)
+"""The numbers of one cell: its offset from the origin, its `Square` and an eye's `Direction`."""
+MOST_OFFSET = 4096
+UNBORN = -2
+"""Stands for the id of a body that owns no square yet."""
+
+
+class Habit(enum.IntEnum):
+    ROOTED = 0
+    THINKER = 1
+    """It has an eye and a neural brain."""
+    WALKER = 2
+    """It has a mover cell and the classic controller."""
+
+
+class Body(Pool, dtype=np.int16, shape=4, within=(-MOST_OFFSET, MOST_OFFSET), inherit=True):
+    """Its cells, in the order that they act."""
+
+
+class Origin(Component, dtype=np.int32, shape=2, inherit=True):
+    """The column and row that its cells are measured from."""
+
+
+class Rotation(Component, dtype=np.uint8):
+    """Quarter turns clockwise."""
+
+
+class Course(Component, dtype=np.uint8, default=Direction.DOWN, within=Direction):
+    """The way it is going, whichever way its body is turned."""
+
+
+class Lifestyle(Component, dtype=np.uint8, within=Habit):
+    """Whether it moves, and what steers it."""
+
+
+class BirthRadius(Component, dtype=np.int32, within=(0, MOST_OFFSET), inherit=True):
+    """The reach of its body from its origin, which sets how far off its children land."""
+
+
+class Enrolled(Component, dtype=np.int64, default=-1, inherit=True):
+    """Its own id, once it is on the grid. Until then it is its parent's, or -1."""
+
+
+class Bodies(NamedTuple):
+    ids: Read[Id]
+    cells: WritePool[Body]
+    origin: Write[Origin]
+    rotation: Write[Rotation]
+    course: Write[Course]
+    habit: Write[Lifestyle]
+    dead: Write[Dead]
+    squares: Write[Squares]
+    owners: Write[Owners]
+
+
+class Pose(NamedTuple):
+    x: int
+    y: int
+    rotation: int
+
+
+@kernel(inline=True)
+def pose_of(bodies: Bodies, i: int) -> Pose:
+    return Pose(bodies.origin[i, 0] + 0, bodies.origin[i, 1] + 0, bodies.rotation[i] & 3)
+
+
+@kernel(inline=True)
+def span_of(bodies: Bodies, i: int) -> tuple[int, int]:
+    """Where its cells begin and end in the pool."""
+    start = max(bodies.cells.start(i), 0)  # the compiler can then drop its test for negatives
+    return start, start + bodies.cells.length(i)
+
+
+@kernel(inline=True)
+def square_of(cells: Array, k: int, pose: Pose) -> tuple[int, int]:
+    cos, sin = -STEP_Y[pose.rotation], STEP_X[pose.rotation]
+    across, down = cells[k, X], cells[k, Y]
+    return pose.x + cos * across - sin * down, pose.y + sin * across + cos * down
+
+
+@kernel(inline=True)
+def fits(
+    bodies: Bodies, cells: Array, span: tuple[int, int], pose: Pose, own: int, food_blocks: bool
+) -> bool:
+    """Whether these cells would lie on free squares, or on those of the organism `own`."""
+    passable, blocked = Square.EMPTY.value if food_blocks else Square.FOOD.value, False
+    for k in range(span[0], span[1]):
+        x, y = square_of(cells, k, pose)
+        if not is_inside(bodies.squares, x, y):
+            return False
+        at = np.uint64(y), np.uint64(x)
+        blocked |= (bodies.squares[at] > passable) & (bodies.owners[at] != own)
+    return not blocked
+
+
+@kernel(inline=True)
+def put_down(bodies: Bodies, i: int, pose: Pose) -> None:
+    """Of cells that share a square, the last one shows."""
+    bodies.origin[i, 0], bodies.origin[i, 1], bodies.rotation[i] = pose
+    own, (start, stop) = bodies.ids[i], span_of(bodies, i)
+    for k in range(start, stop):
+        x, y = square_of(bodies.cells.data, k, pose)
+        at = np.uint64(y), np.uint64(x)
+        bodies.squares[at], bodies.owners[at] = bodies.cells.data[k, KIND], own
+
+
+@kernel(inline=True)
+def _take_up(bodies: Bodies, i: int, leaving: int) -> None:
+    pose = pose_of(bodies, i)
+    start, stop = span_of(bodies, i)
+    for k in range(start, stop):
+        x, y = square_of(bodies.cells.data, k, pose)
+        at = np.uint64(y), np.uint64(x)
+        bodies.squares[at], bodies.owners[at] = leaving, -1
+
+
+@kernel(inline=True)
+def die(bodies: Bodies, i: int) -> None:
+    _take_up(bodies, i, Square.FOOD)
+    bodies.dead[i] = True
+
+
+@kernel(inline=True)
+def try_pose(bodies: Bodies, i: int, pose: Pose, food_blocks: bool) -> bool:
+    if not fits(bodies, bodies.cells.data, span_of(bodies, i), pose, bodies.ids[i], food_blocks):
+        return False
+    _take_up(bodies, i, Square.EMPTY)
+    put_down(bodies, i, pose)
+    return True
+
+
+@kernel(inline=True)
+def try_step(bodies: Bodies, i: int, direction: int, food_blocks: bool) -> bool:
+    x, y, rotation = pose_of(bodies, i)
+    ahead = Pose(x + STEP_X[direction], y + STEP_Y[direction], rotation)
+    return try_pose(bodies, i, ahead, food_blocks)
+
+
+@kernel(inline=True)
+def try_turn(bodies: Bodies, i: int, rotation: int, food_blocks: bool) -> bool:
+    x, y, _ = pose_of(bodies, i)
+    return try_pose(bodies, i, Pose(x, y, rotation & 3), food_blocks)
+
+
+@kernel
+def row_with_id(ids: Array, population: int, wanted: int) -> int:
+    """Bisects by arithmetic, since a branch here would be guessed wrong half the time."""
+    low, span = 0, population
+    while span > 1:
+        half = span >> 1
+        low += half & (ids[np.uint64(low + half)] - wanted - 1) >> 63
+        span -= half
+    return low if population and ids[low] == wanted else -1
+
+
+@kernel
+def has_kind(cells: Array, span: tuple[int, int], kind: Square) -> bool:
+    found = False
+    for k in range(span[0], span[1]):
+        found |= cells[k, KIND] == kind
+    return found
+
+
+@kernel
+def count_eyes(cells: Array, span: tuple[int, int]) -> int:
+    eyes = 0
+    for k in range(span[0], span[1]):
+        eyes += cells[k, KIND] == Square.EYE
+    return eyes
+
+
+@kernel
+def habit_of(cells: Array, span: tuple[int, int], neural: bool) -> int:
+    if neural:
+        return Habit.THINKER.value if has_kind(cells, span, Square.EYE) else Habit.ROOTED.value
+    return Habit.WALKER.value if has_kind(cells, span, Square.MOVER) else Habit.ROOTED.value
+
+
+@kernel
+def radius_of(cells: Array, span: tuple[int, int]) -> int:
+    radius = 0
+    for k in range(span[0], span[1]):
+        radius = max(radius, abs(cells[k, X]), abs(cells[k, Y]))
+    return radius

@@ -1,0 +1,203 @@
+"""The shared half of every mind: a field of tiles that thinkers read and write around them."""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from animalcule import Array, Component, Field, Param, Phase, Read, Space, Write, kernel, system
+from animalcule.vectors import LANES, add_lanes, lanes_of, store_lanes
+
+from .bodies import Habit, Lifestyle, Origin
+from .recurrent_brain import BrainSize, Thought
+
+_FAINTEST, _ONE = np.float32(1e-4), np.float32(1)
+
+SharedFraction = Annotated[
+    float, Param(0, 0.9, "share of the state that is collective", default=0.5)
+]
+
+
+class Collective(NamedTuple):
+    tile_size: Annotated[int, Param(1, 32, "squares along a tile of the field", restart=True)] = 6
+    world_wide_field: Annotated[
+        bool, Param(help="the whole world shares one tile", restart=True)
+    ] = False
+
+
+FieldRadius = Annotated[float, Param(2, 80, "radius in squares of a mind's disc", default=20.0)]
+
+
+def shared_channels(brain_size: BrainSize, shared_fraction: SharedFraction) -> int:
+    wanted = int(brain_size * shared_fraction + 0.5)
+    return min(max(wanted, 1), brain_size - 1) if shared_fraction else 0
+
+
+def _tiles(space: Space, tiling: Collective) -> tuple[int, int]:
+    if tiling.world_wide_field:
+        return 1, 1
+    return math.ceil(space.height / tiling.tile_size), math.ceil(space.width / tiling.tile_size)
+
+
+def _channels_by_tile(
+    space: Space, tiling: Collective, brain_size: BrainSize, shared_fraction: SharedFraction
+) -> tuple[int, int, int]:
+    return (*_tiles(space, tiling), shared_channels(brain_size, shared_fraction))
+
+
+class Hive(Field, shape=_channels_by_tile, within=(-1.1, 1.1)):  # rounding can pass 1
+    """The collective state, by the row and column of a tile and then by channel."""
+
+
+class Stirred(Field, dtype=np.bool_, shape=_tiles):
+    """The tiles that hold anything. The rest are passed over, however large the world."""
+
+
+class Chorus(Field, shape=_channels_by_tile, scratch=True):
+    """The weighted sum of what was said to each tile in this tick."""
+
+
+class Loudness(Field, shape=_tiles, scratch=True):
+    """The sum of those weights."""
+
+
+class Heard(Component, shape=shared_channels, within=(-1, 1)):
+    """What it last read from the collective field."""
+
+
+class SpokeAt(Component, dtype=np.int32, shape=2, default=-1, scratch=True):
+    """The square that it thought on in this tick, or -1."""
+
+
+@kernel(allocates=True)
+def _disc(radius: float, tiling: Collective) -> Array:
+    """A raised cosine, without its rim of zeros."""
+    tiles = max(1, int(radius / tiling.tile_size + 0.5))
+    disc = np.empty((2 * tiles - 1, 2 * tiles - 1), np.float32)
+    for y in range(len(disc)):
+        for x in range(len(disc)):
+            distance = min(math.hypot(x - tiles + 1, y - tiles + 1) / tiles, 1.0)
+            disc[y, x] = (1 + math.cos(math.pi * distance)) / 2
+    return disc
+
+
+@kernel(inline=True)
+def _window(square: int, tile_size: int, tiles: int, disc: Array) -> tuple[int, int, int]:
+    """Along one axis: the first tile under a disc, the one after the last, and the disc's edge."""
+    edge = min(max(square // tile_size, 0), tiles - 1) - len(disc) // 2
+    return max(edge, 0), min(edge + len(disc), tiles), edge
+
+
+@kernel(fastmath=True)
+def _read(hive: Array, disc: Array, x: int, y: int, tile_size: int, heard: Array) -> None:
+    top, bottom, top_edge = _window(y, tile_size, hive.shape[0], disc)
+    left, right, left_edge = _window(x, tile_size, hive.shape[1], disc)
+    channels = len(heard)
+    for first in range(0, channels, LANES):
+        total, weights = lanes_of(0), np.float32(0)
+        for row in range(top, bottom):
+            for column in range(left, right):
+                weight = disc[np.uint64(row - top_edge), np.uint64(column - left_edge)]
+                place = (row * hive.shape[1] + column) * channels + first
+                total = add_lanes(hive, place, channels - first, weight, total)
+                weights += weight
+        store_lanes(heard, first, channels - first, total)
+        for channel in range(first, min(first + LANES, channels)):
+            heard[channel] = min(max(heard[channel] / weights, -_ONE), _ONE)
+
+
+@system(Phase.SENSE)
+def listen(
+    habit: Read[Lifestyle],
+    origin: Read[Origin],
+    heard: Write[Heard],
+    hive: Read[Hive],
+    tiling: Collective,
+    field_radius: FieldRadius,
+) -> None:
+    """Each thinker reads the mean of the field around it."""
+    disc = _disc(field_radius, tiling)
+    for i in range(len(habit) if hive.size else 0):
+        if habit[i] == Habit.THINKER:
+            _read(hive, disc, origin[i, 0], origin[i, 1], tiling.tile_size, heard[i])
+
+
+class Voices(NamedTuple):
+    chorus: Write[Chorus]
+    loudness: Write[Loudness]
+    stirred: Write[Stirred]
+
+
+@kernel(fastmath=True)
+def _write(voices: Voices, disc: Array, x: int, y: int, tile_size: int, said: Array) -> None:
+    chorus = voices.chorus
+    top, bottom, top_edge = _window(y, tile_size, chorus.shape[0], disc)
+    left, right, left_edge = _window(x, tile_size, chorus.shape[1], disc)
+    channels = chorus.shape[2]
+    for first in range(0, channels, LANES):
+        count = channels - first
+        for row in range(top, bottom):
+            for column in range(left, right):
+                weight = disc[np.uint64(row - top_edge), np.uint64(column - left_edge)]
+                place = (row * chorus.shape[1] + column) * channels + first
+                total = add_lanes(chorus, place, count, _ONE, lanes_of(0))
+                store_lanes(chorus, place, count, add_lanes(said, first, count, weight, total))
+                if first == 0:
+                    voices.loudness[row, column] += weight
+                    voices.stirred[row, column] = True
+
+
+@kernel(inline=True)
+def _blend(hive: Array, chorus: Array, tile: int, kept: float, taken: float) -> None:
+    channels = hive.shape[2]
+    for first in range(0, channels, LANES):
+        place, count = tile * channels + first, channels - first
+        old = add_lanes(hive, place, count, kept, lanes_of(0))
+        store_lanes(hive, place, count, add_lanes(chorus, place, count, taken, old))
+        store_lanes(chorus, place, count, lanes_of(0))
+
+
+@kernel(inline=True)
+def _fade(state: Array, kept: float) -> bool:
+    """Return whether anything is left."""
+    left = False
+    for channel in range(len(state)):
+        audible = abs(state[channel] * kept) >= _FAINTEST
+        state[channel] = state[channel] * kept if audible else np.float32(0)
+        left |= audible
+    return left
+
+
+@kernel
+def _commit(hive: Array, voices: Voices, leak: float) -> None:
+    for row in range(hive.shape[0]):
+        for column in range(hive.shape[1]):
+            if not voices.stirred[row, column]:
+                continue
+            if voices.loudness[row, column] > 0:
+                taken = (_ONE - leak) / voices.loudness[row, column]
+                _blend(hive, voices.chorus, row * hive.shape[1] + column, leak, taken)
+                voices.loudness[row, column] = 0
+            else:
+                voices.stirred[row, column] = _fade(hive[row, column], leak * leak * leak)
+
+
+@system(Phase.LIVE)
+def speak(
+    spoke_at: Write[SpokeAt],
+    thought: Read[Thought],
+    hive: Write[Hive],
+    voices: Voices,
+    tiling: Collective,
+    field_radius: FieldRadius,
+    field_leak: Annotated[float, Param(0, 0.99, "share of its state that a tile keeps")] = 0.85,
+) -> None:
+    """Each tile moves towards the mean of what was thought near it, or fades in silence."""
+    if not hive.size:
+        return
+    disc = _disc(field_radius, tiling)
+    for i in range(len(spoke_at)):
+        if spoke_at[i, 0] >= 0:
+            _write(voices, disc, spoke_at[i, 0], spoke_at[i, 1], tiling.tile_size, thought[i])
+            spoke_at[i, 0] = -1
+    _commit(hive, voices, field_leak)

@@ -1,0 +1,178 @@
+"""Keeps track of machines: who was born of whom, and who differs. It only watches."""
+
+import hashlib
+
+import numpy as np
+
+from animalcule import (
+    Array,
+    Chronicle,
+    Component,
+    Epithet,
+    Event,
+    Happened,
+    Id,
+    InputError,
+    Newborn,
+    Phase,
+    Position,
+    Read,
+    Simulation,
+    Table,
+    Tag,
+    Write,
+    system,
+)
+from animalcule.systems import life
+from animalcule.systems.chronicle import Founded, Lineage
+from animalcule.systems.life import Generation, TopGeneration
+
+from ..anatomy import program_of
+from .softbody.matter import Bonds, Cell, Colour
+from .tokens.constructor import Detached
+from .tokens.state import Body, Branch, Function, Host, Job
+
+
+class Machine(Tag):
+    """Marks the machines: bodies that carry a token."""
+
+
+class Anchor(Component, link=Cell):
+    """The cell that gives the machine its position."""
+
+
+class Design(Component, dtype=np.int64):
+    """A digest of its cells' functions, branch numbers, colours and programs at birth."""
+
+
+class BirthSize(Component, dtype=np.int32):
+    """How many cells it began with."""
+
+
+class Born(life.Born, splash="#8dffd9", splash_radius=5):
+    """The machine `other` let go of `subject`. `value` is 1 if the child has no loose end."""
+
+
+class BornClosed(Event):
+    """`subject` was born with no loose end: for a loop, its ring has closed."""
+
+
+def design_of(cells: Table, members: Array) -> int:
+    """Geometry is left out, because a child inherits the stroke that a muscle was in."""
+    parts = sorted(
+        bytes([cells[Function][row], cells[Branch][row], cells[Colour][row]])
+        + program_of(cells, row)
+        for row in members
+    )
+    return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=7).digest())
+
+
+def members_of(sim: Simulation, body: int) -> Array:
+    return np.flatnonzero(sim["cells"][Body] == body)
+
+
+def machine_of(sim: Simulation, cell: int) -> int:
+    """The row of the machine that a cell's row belongs to, or -1."""
+    rows = np.flatnonzero(sim["machines"][Body] == sim["cells"][Body][cell])
+    return int(rows[0]) if len(rows) else -1
+
+
+def enrol(sim: Simulation, members: Array, parent: int = -1, name: str | None = None) -> int:
+    """Add a row for these cells, which share a `Body`, and return it. `parent` is a row or -1."""
+    cells, machines, first = sim["cells"], sim["machines"], members[0]
+    design = design_of(cells, members)
+    row = machines.spawn(
+        1,
+        [parent],
+        body=cells[Body][first],
+        anchor=first,
+        position=cells[Position][first],
+        design=design,
+        birth_size=len(members),
+    ).start
+    if parent >= 0:
+        # A child that fell short of a whole parent is a mishap, not yet a variant.
+        whole_parent = is_closed(cells, members_of(sim, machines[Body][parent]))
+        mishap = whole_parent and not is_closed(cells, members)
+        kin = [parent] if mishap or design == machines[Design][parent] else []
+    else:
+        kin = np.flatnonzero(machines[Design][:row] == design).tolist()
+    entity = int(machines[Id][row])
+    machines[Lineage][row] = machines[Lineage][kin[0]] if kin else entity
+    if not kin and name:
+        sim.record(Chronicle).lineages.found(sim.tick, entity, name=name)
+    elif not kin:
+        elder = machines[Lineage][parent] if parent >= 0 else -1
+        growth = len(members) - machines[BirthSize][parent] if parent >= 0 else 0
+        hint = Epithet.HUGE if growth > 0 else Epithet.TINY if growth else _hint(cells, members)
+        x, y = cells[Position][first]
+        sim.emit(Founded, entity, x, y, elder, hint)
+    return int(row)
+
+
+def _hint(cells: Table, members: Array) -> Epithet:
+    jobs = np.bincount(cells[Function][members], minlength=len(Job))
+    if jobs[Job.SENSOR]:
+        return Epithet.SIGHTED
+    if jobs[Job.DIGESTION] > 1:
+        return Epithet.HUNTING
+    return Epithet.SWIMMING if jobs[Job.MUSCLE] else Epithet.BUILDING
+
+
+def is_closed(cells: Table, members: Array) -> bool:
+    return bool((np.isin(cells[Bonds][members], members).sum(axis=1) >= 2).all())
+
+
+@system(Phase.BIRTH)
+def register_births(
+    sim: Simulation,
+    detached: Happened[Detached],
+    newborn: Newborn,
+    sizes: Read[BirthSize],
+    top: Write[TopGeneration],
+) -> None:
+    """Count each body that leaves its constructor with a token as a birth."""
+    if not all(sizes[row] for row in newborn):
+        raise InputError(
+            "a mod has added a machine with no cells. A machine is born only when a constructor "
+            'lets go of it: ask for Births on="cells", or use the Stamp tool.'
+        )
+    for last, builder, x, y, _ in detached.tolist():
+        cells, machines = sim["cells"], sim["machines"]
+        last, builder = cells.row_of(last), cells.row_of(builder)
+        if last < 0 or cells[Body][last] < 0 or machine_of(sim, last) >= 0:
+            continue
+        members = members_of(sim, cells[Body][last])
+        if not np.isin(sim["tokens"][Host], members).any():
+            continue
+        parent = machine_of(sim, builder) if builder >= 0 else -1
+        child, closed = enrol(sim, members, parent), is_closed(cells, members)
+        machines[Generation][child] = generation = max(machines[Generation][child], 1)
+        elder = machines[Id][parent] if parent >= 0 else -1
+        sim.emit(Born, machines[Id][child], x, y, elder, closed)
+        if closed:
+            sim.emit(BornClosed, machines[Id][child], x, y)
+        top[0] = max(top[0], generation)
+
+
+@system(Phase.RECORD, every=20)
+def retire_machines(sim: Simulation) -> None:
+    """A machine is over when its last token is."""
+    cells, machines, hosts = sim["cells"], sim["machines"], sim["tokens"][Host]
+    hosts = hosts[hosts >= 0]
+    bodies = cells[Body][hosts]
+    alive = np.isin(machines[Body], bodies[bodies >= 0])
+    machines.kill(~alive)
+    for row in np.flatnonzero(alive & (machines[Anchor] < 0)):
+        machines[Anchor][row] = hosts[bodies == machines[Body][row]][0]
+
+
+@system(Phase.RECORD)
+def follow_anchors(
+    anchor: Read[Anchor], position: Write[Position], cell_position: Read[Position, Cell]
+) -> None:
+    """Keep each machine's position on its anchor."""
+    for row in range(len(anchor)):
+        if anchor[row] >= 0:
+            for axis in range(2):
+                position[row, axis] = cell_position[anchor[row], axis]

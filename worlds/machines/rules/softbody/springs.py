@@ -1,0 +1,159 @@
+"""Bond forces and motion, by velocity Verlet with a time step of 1.
+
+The forces at the end of one tick serve for the start of the next, so they are worked out a second
+time only around cells whose bonds have changed in between.
+"""
+
+import math
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from animalcule import Array, Param, Phase, Position, Read, Rows, Space, Write, kernel, system
+
+from .flags import flagged
+from .geometry import round_torus
+from .matter import (
+    Barrier,
+    BondCount,
+    BondPull,
+    Bonds,
+    Frame,
+    Rebonded,
+    Snapped,
+    Velocity,
+)
+from .strain import WORKSPACE, Joints, Pulls, net_force, strain, survey_joints
+
+TOP_SPEED = 2.0
+Stiffness = Annotated[float, Param(0, 2, "scales the forces of bonds and angles", default=1.0)]
+
+_f = np.float32
+
+
+class _Straining(NamedTuple):
+    frame: Frame
+    snapped: Write[Snapped]
+    pulls: Write[Pulls]
+    stiffness: Stiffness
+
+
+@kernel(allocates=True)
+def _with_neighbours(cells: Array, frame: Frame) -> Array:
+    chosen = np.zeros(len(frame.counts), np.bool_)
+    for cell in cells:
+        chosen[cell] = True
+        for slot in range(frame.counts[cell]):
+            chosen[frame.bonds[cell, slot]] = True
+    return flagged(chosen)
+
+
+@system(Phase.MOVE)
+def refresh_forces(
+    cells: _Straining, rebonded: Write[Rebonded], joints: Write[Joints], force: Write[BondPull]
+) -> None:
+    """Work the forces out again wherever bonds have changed."""
+    frame, changed = cells.frame, flagged(rebonded)
+    if len(changed) == 0:
+        return
+    affected, work = _with_neighbours(changed, frame), np.zeros(WORKSPACE, np.float32)
+    for cell in affected:
+        survey_joints(frame.bonds, frame.counts[cell] + 0, cell, joints)
+        rebonded[cell] = False
+    for cell in _with_neighbours(affected, frame):
+        strain(cell, cell + 1, frame, joints, cells.stiffness, cells.pulls, cells.snapped, work)
+    bonds, bits, pulls = frame.bonds.reshape(-1), joints.reshape(-1), cells.pulls.reshape(-1)
+    for cell in affected:
+        force[cell, 0], force[cell, 1] = net_force(bonds, bits, pulls, cell)
+
+
+@kernel
+def _drift(position: Array, velocity: Array, force: Array, barrier: Array, space: Space) -> None:
+    """The columns are flat, so that the loop vectorises."""
+    for cell in range(len(barrier)):
+        x, y = np.uint64(2 * cell), np.uint64(2 * cell + 1)
+        speed = math.sqrt(velocity[x] * velocity[x] + velocity[y] * velocity[y])
+        scale = _f(TOP_SPEED) / speed if speed > _f(TOP_SPEED) else _f(1)
+        free = _f(0) if barrier[cell] else _f(1)
+        vx = (velocity[x] * scale + force[x] * _f(0.5)) * free
+        vy = (velocity[y] * scale + force[y] * _f(0.5)) * free
+        velocity[x], velocity[y] = vx, vy
+        position[x], position[y] = (
+            round_torus(position[x] + vx, space.width),
+            round_torus(position[y] + vy, space.height),
+        )
+
+
+@system(Phase.MOVE, parallel=True, block=8192)
+def advance(
+    rows: Rows,
+    position: Write[Position],
+    velocity: Write[Velocity],
+    force: Read[BondPull],
+    barrier: Read[Barrier],
+    space: Space,
+) -> None:
+    """Limit each cell's speed, give it the first half of its bonds' pull, and move it."""
+    own = slice(rows.start, rows.stop)
+    places, speeds = position[own].reshape(-1), velocity[own].reshape(-1)
+    _drift(places, speeds, force[own].reshape(-1), barrier[own], space)
+
+
+@system(Phase.MOVE, parallel=True, block=8192)
+def strain_bonds(rows: Rows, cells: _Straining, joints: Write[Joints]) -> None:
+    """Work out the pull of every spring and angle, and note bonds that are too long."""
+    frame, work = cells.frame, np.zeros(WORKSPACE, np.float32)
+    strain(rows.start, rows.stop, frame, joints, cells.stiffness, cells.pulls, cells.snapped, work)
+
+
+@system(Phase.MOVE, parallel=True, block=8192)
+def accelerate(
+    rows: Rows,
+    bonds: Read[Bonds],
+    joints: Read[Joints],
+    pulls: Read[Pulls],
+    force: Write[BondPull],
+    velocity: Write[Velocity],
+) -> None:
+    """Give each cell the second half of its bonds' pull."""
+    links, bits, flat_pulls = bonds.reshape(-1), joints.reshape(-1), pulls.reshape(-1)
+    for cell in rows:
+        x, y = net_force(links, bits, flat_pulls, cell)
+        force[cell, 0], force[cell, 1] = x, y
+        velocity[cell, 0] += x * _f(0.5)
+        velocity[cell, 1] += y * _f(0.5)
+
+
+@system(Phase.LIVE, every=3)
+def damp_bonds(
+    bonds: Read[Bonds],
+    counts: Read[BondCount],
+    velocity: Write[Velocity],
+    damping: Annotated[float, Param(0, 1, "how far bonded cells' velocities converge")] = 0.3,
+) -> None:
+    """Move the velocities at the two ends of each bond towards their mean."""
+    share = damping * _f(0.5)
+    for cell in range(len(counts)):
+        vx, vy = velocity[cell, 0], velocity[cell, 1]
+        for slot in range(counts[cell]):
+            other = np.uint32(bonds[cell, slot])
+            if other >= len(counts):  # a mod has just cut the bond
+                continue
+            dx, dy = (velocity[other, 0] - vx) * share, (velocity[other, 1] - vy) * share
+            vx, vy = vx + dx, vy + dy
+            velocity[other, 0] -= dx
+            velocity[other, 1] -= dy
+        velocity[cell, 0], velocity[cell, 1] = vx, vy
+
+
+@system(Phase.LIVE, on="cells", parallel=True, block=8192)
+def slow_down(
+    rows: Rows,
+    velocity: Write[Velocity],
+    friction: Annotated[float, Param(0, 1, "speed lost in a tick", slider=(0, 0.02))] = 0.001,
+) -> None:
+    """Apply friction."""
+    speeds = velocity[rows.start : rows.stop].reshape(-1)
+    for k in range(len(speeds)):
+        # Speeds would otherwise dwindle into subnormal numbers, which are slow to compute with.
+        speeds[k] = speeds[k] * (_f(1) - friction) if abs(speeds[k]) > _f(1e-12) else _f(0)

@@ -1,0 +1,119 @@
+"""The digester: it bites every cell within reach that is not its own close kin by bonds."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+
+from animalcule import Array, Field, Id, Param, Phase, Random, Read, kernel, system
+
+from ..softbody.bonds import are_bonded
+from ..softbody.geometry import bearing
+from ..softbody.matter import HUES, LEAST_ENERGY, Barrier, Cell, Frame
+from ..softbody.particles import Emitters, shed
+from ..softbody.squares import MOST_IN_REACH, Squares, within_reach
+from .state import LEAST_TOKEN_ENERGY, Job, Token, Tokens, is_on
+from .symbols import At, Digested
+
+
+class Diet(Field, shape=(HUES, HUES), default=1.0, within=(-1, 1)):
+    """Scales a bite, by the colours of the digester and its victim. Below 0 it is poison."""
+
+
+class Digestion(NamedTuple):
+    bite: Annotated[float, Param(0, 1, "share of a victim's energy in one bite")] = 0.1
+    digestion_cost: Annotated[float, Param(0, 5, "energy radiated at each try")] = 0.2
+    bond_armour: Annotated[float, Param(0, 1, "bite lost on a cell with more bonds")] = 0.33
+    colour_armour: Annotated[float, Param(0, 1, "bite lost on a colour not asked for")] = 0.0
+    token_armour: Annotated[float, Param(0, 1, "bite lost on a cell with a token")] = 0.0
+    shape_armour: Annotated[float, Param(0, 10, "how well mouth and victim must fit")] = 0.0
+
+
+@kernel
+def _within_two_bonds(bonds: Array, cell: int, other: int) -> bool:
+    for neighbour in bonds[cell]:
+        if neighbour == other or (neighbour >= 0 and are_bonded(bonds, other, neighbour)):
+            return True
+    return False
+
+
+@kernel
+def _gap_facing(frame: Frame, cell: int, other: int) -> float:
+    """The actual angle between the two bonds of `cell` that `other` lies between."""
+    if frame.counts[cell] < 2:
+        return 360.0
+    towards, clockwise, anticlockwise = (
+        bearing(frame.position, frame.space, cell, other),
+        360.0,
+        360.0,
+    )
+    for slot in range(frame.counts[cell]):
+        along = bearing(frame.position, frame.space, cell, frame.bonds[cell, slot] + 0)
+        clockwise = min(clockwise, (along - towards) % 360)
+        anticlockwise = min(anticlockwise, (towards - along) % 360)
+    return clockwise + anticlockwise
+
+
+@kernel
+def _share_past_armour(frame: Frame, rules: Digestion, mouth: int, victim: int) -> float:
+    share = 1.0
+    for _ in range(min(frame.counts[victim] + 0 - frame.counts[mouth], 2)):
+        share *= 1 - rules.bond_armour
+    if rules.shape_armour > 0:
+        gaps = _gap_facing(frame, mouth, victim) + _gap_facing(frame, victim, mouth)
+        share *= max(1 - abs(360 - gaps) / 360, 0.0) ** rules.shape_armour
+    return share
+
+
+@system(Phase.INTERACT)
+def digest(
+    tokens: Tokens,
+    ids: Read[Id, Token],
+    frame: Frame,
+    cells: Emitters,
+    barrier: Read[Barrier, Cell],
+    squares: Read[Squares],
+    diet: Read[Diet],
+    random: Random,
+    rules: Digestion,
+) -> None:
+    """Let each digester that a token has reached bite. The two share what it takes."""
+    found, energy = np.empty(MOST_IN_REACH, np.int64), cells.energy
+    has_token = np.zeros(len(barrier), np.bool_)
+    for host in tokens.host:
+        if host >= 0:
+            has_token[host] = True
+    for token in range(len(tokens.host)):
+        if not is_on(tokens, token, Job.DIGESTION):
+            continue
+        mouth, memory, result = (
+            tokens.host[token] + 0,
+            tokens.memory[token],
+            Digested.NO_TARGET.value,
+        )
+        for k in range(within_reach(frame.position, frame.space, squares, mouth, found)):
+            victim = found[k]
+            if barrier[victim] or _within_two_bonds(frame.bonds, mouth, victim):
+                continue
+            bite = (rules.bite * energy[victim] + 1) * _share_past_armour(
+                frame, rules, mouth, victim
+            )
+            bite *= diet[cells.colour[mouth], cells.colour[victim]]
+            if cells.colour[victim] != memory[At.DIGESTION_IN_COLOR] % HUES:
+                bite *= 1 - rules.colour_armour
+            if has_token[victim]:
+                bite *= 1 - rules.token_armour
+            if 0 < bite < energy[victim]:
+                result = max(result, Digested.SUCCESS.value)
+            elif (
+                bite < 0
+                and tokens.energy[token] + bite / 2 > 2 * LEAST_TOKEN_ENERGY
+                and energy[mouth] + bite / 2 > LEAST_ENERGY
+            ):
+                result = Digested.POISONED.value
+            else:
+                continue
+            energy[victim] -= bite
+            energy[mouth] += bite / 2
+            tokens.energy[token] += bite / 2
+        memory[At.DIGESTION_OUT] = result
+        shed(cells, mouth, np.float64(rules.digestion_cost), random.fork(ids[token], 0))
