@@ -1,11 +1,9 @@
 """The outputs of a long job, which cost neither a finished file nor one of the job's inputs."""
 
 import os
-import sys
 from collections.abc import Callable, Iterable
 from importlib.util import source_from_cache
 from pathlib import Path
-from typing import Any
 
 from ..errors import InputError
 from .disk import (
@@ -17,6 +15,7 @@ from .disk import (
     reason,
     scratch_beside,
 )
+from .reads import Access, watch_process
 
 
 class Output:
@@ -68,13 +67,11 @@ class Inputs:
 
     def __init__(self, *known: Path) -> None:
         self._opened = set(map(str, known))
-        sys.addaudithook(self._note)
+        watch_process(self._note)
 
-    def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open":
-            path, _, flags = arguments
-            if not isinstance(path, int) and not flags & (os.O_WRONLY | os.O_CREAT):
-                self._opened.add(_source_of(os.fsdecode(path)))
+    def _note(self, access: Access, path: str) -> None:
+        if access is Access.READ:
+            self._opened.add(_source_of(path))
 
     def __contains__(self, path: Path) -> bool:
         return path.is_file() and any(is_same_file(path, other) for other in list(self._opened))

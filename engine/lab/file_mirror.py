@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..files.reads import watching
 from ..mods.blame import known_mods
 from .inputs import Reads, is_users
 
@@ -38,7 +39,7 @@ class Workplace:
         """Imports find what they found for the sender."""
         sys.path[:0] = added = [self.local(folder) for folder in imports]
         try:
-            with self.reads.watching():
+            with watching(self.reads.note):
                 yield
         finally:
             for folder in added:

@@ -8,21 +8,16 @@ import importlib.util
 import os
 import sys
 import sysconfig
-import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
+from ..files.reads import Access
 from ..folders import cache_folder
 
 NO_FILE = "none"
 _MODEL_CODE = ("engine.ecs", "engine.jit", "engine.space", "systems")
 _OUR_PACKAGES = ("", ".engine", ".systems", ".worlds", ".assets", ".presets")
 _INSTALLED = ("site-packages", "dist-packages", ".dist-info", ".egg-info")
-_WRITING = os.O_WRONLY | os.O_CREAT | os.O_TRUNC
-_LISTING = ("os.listdir", "os.scandir")
-_EVENTS = frozenset(("open", "os.rename", "sqlite3.connect", *_LISTING))
-_this_thread = threading.local()
 
 
 def digest_of(path: str) -> str:
@@ -85,20 +80,12 @@ class Reads:
 
     def __init__(self, prepare: Callable[[str, bool], None] | None = None) -> None:
         """`prepare` is told of each path that is about to be opened, or else to be listed."""
+        _foreign_folders()  # it imports, which is not safe inside another import
         self._prepare = prepare
         self._digests: dict[str, str] = {}
         self._stamps: dict[str, object] = {}
         self._written: set[str] = set()
         self._listed: set[str] = set()
-
-    @contextlib.contextmanager
-    def watching(self) -> Iterator[None]:
-        _listen()
-        _this_thread.reads = self
-        try:
-            yield
-        finally:
-            _this_thread.reads = None
 
     def digests(self) -> dict[str, str]:
         """What a mod writes is no input. In a folder that it lists, a new file of a kind is."""
@@ -109,20 +96,22 @@ class Reads:
                 self._digests[pattern] = digest_of(pattern)
         return {path: d for path, d in self._digests.items() if path not in self._written}
 
-    def note(self, event: str, path: str, flags: int, caller: str) -> None:
+    def note(self, access: Access, path: str) -> None:
         if path.endswith(".pyc") and is_users(path) and "__pycache__" in path:
             # The import then reads the source. Python itself misses an edit within one second.
             raise FileNotFoundError(path)
         if self._prepare:
-            self._prepare(path, event in _LISTING)
-        if event in _LISTING:
-            self._listed.update([] if "importlib" in caller else [path])
-        elif event == "os.rename" or flags & _WRITING:
+            self._prepare(path, access in (Access.LIST, Access.SEARCH))
+        if access is Access.LIST:
+            self._listed.add(path)
+        elif access is Access.WRITE:
             self._written.add(path)
-        elif is_users(path) and not os.path.isdir(path) and path not in sys.path:
+        elif access is Access.READ and is_users(path) and path not in sys.path:
             self._read(path)
 
     def _read(self, path: str) -> None:
+        if os.path.isdir(path):
+            return
         stamp = (os.path.getmtime(path), os.path.getsize(path)) if os.path.isfile(path) else ()
         if self._stamps.get(path) != stamp:
             self._stamps[path], digest = stamp, digest_of(path)
@@ -132,23 +121,3 @@ class Reads:
 
 def _pattern(path: str) -> str:
     return os.path.join(os.path.dirname(path), f"*{os.path.splitext(path)[1]}")
-
-
-@functools.cache
-def _listen() -> None:
-    _foreign_folders()
-    sys.addaudithook(_hear)
-
-
-def _hear(event: str, arguments: tuple[Any, ...]) -> None:
-    if event not in _EVENTS or not (reads := getattr(_this_thread, "reads", None)):
-        return
-    if isinstance(arguments[0], int):  # a descriptor, which was opened by name
-        return
-    _this_thread.reads = None  # noting a file opens it
-    try:
-        path = os.path.abspath(os.fsdecode(arguments[event == "os.rename"] or "."))
-        caller = str(sys._getframe(1).f_globals.get("__name__"))
-        reads.note(event, path, arguments[2] if event == "open" else 0, caller)
-    finally:
-        _this_thread.reads = reads

@@ -121,8 +121,7 @@ def test_a_folder_of_the_first_release_resumes_as_far_as_its_runs_still_hold(ben
 
 
 @pytest.mark.parametrize("fails", [-1, 1])
-def test_a_worker_keeps_no_world_after_its_run(bench, fails, monkeypatch):
-    monkeypatch.setattr(inputs, "_listen", lambda: None)  # an audit hook would outlast the test
+def test_a_worker_keeps_no_world_after_its_run(bench, fails):
     job = to_json(job_for(read_plan(bench.write({"fails": fails}), [bench.mod]).runs[0], 1))
     gc.collect()
     gc.disable()
