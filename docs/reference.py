@@ -1,14 +1,16 @@
 """Writes reference.md from the declarations: python docs/reference.py"""
 
 import ast
+import dataclasses
 import enum
+import importlib
 import inspect
 import math
+import re
 from pathlib import Path
 
 import animalcule
 from animalcule.engine import public
-from animalcule.engine.ecs.simulation import BaseSimulation
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.presets import GALLERY_ORDER
 
@@ -16,20 +18,33 @@ PAGE = Path(__file__).with_suffix(".md")
 INTRODUCTION = """# Reference
 
 Every public name, and what each world declares. [Modding](modding.md) shows them in use. These
-names and the command line's flags keep working in later versions. Whatever else can be imported,
+names and the command line's flags keep working in later versions, unless marked provisional.
+Whatever else can be imported,
 such as `animalcule.engine`, may change.
 `python docs/reference.py` writes this page from the source, so make changes there.
 """
 INTERNAL = {
     "Simulation": "call lay_out begin_again is_ticking scene_digest originate in_control "
-    "land_deaths",
+    "land_deaths started log start script events records next_id interventions settings_version "
+    "access selected held entity_ticks",
     "Table": "add_component make_room open_nursery close_nursery land_births land_deaths refill "
-    "column has_dead has_births permute begin_tick truncate clear_past_end",
+    "column has_dead has_births permute begin_tick truncate clear_past_end components pools "
+    "columns incoming_links first_newborn version allocations moves",
     "World": "heading buttons schedule setup_routines routines named_data shape_of record_kinds "
     "event_kinds mods",
+    "System": "function needs checked own_parameters parameters is_compiled can_share_rows kernel",
+    "Overlay": "function needs checked own_parameters parameters",
+    "Chronicle": "told highlighted",
+    "Emit": "records tickets",
     "Neighbours": "sift",
+    "Nursery": "ids parents counts next_id",
+    "Random": "low high",
+    "Runs": "top limit",
 }
 """Members that serve the rest of the engine."""
+SUPPLIED = ("Branch", "Clock", "Emit", "Neighbours", "Nursery", "Player", "Random", "Runs")
+"""Only the engine makes these."""
+NAMESPACES = ("draw", "files", "ui", "vectors")
 
 
 def table(headings, rows):
@@ -41,12 +56,12 @@ def table(headings, rows):
 def definitions(body):
     """Each name in a module or class, with its node and its docstring."""
     found = {}
-    for node, following in zip(body, [*body[1:], None], strict=True):
+    for node, following in zip(body, [*body[1:], None], strict=False):
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             found[node.name] = node, ast.get_docstring(node) or ""
         elif isinstance(node, ast.Assign | ast.AnnAssign):
             target = node.targets[0] if isinstance(node, ast.Assign) else node.target
-            text = following.value.value if isinstance(following, ast.Expr) else ""
+            text = getattr(following.value, "value", "") if isinstance(following, ast.Expr) else ""
             found[ast.unparse(target)] = node, inspect.cleandoc(text)
     return found
 
@@ -61,39 +76,77 @@ def heading_of(name, node):
     for argument in ast.walk(node.args):
         if isinstance(argument, ast.arg):
             argument.annotation = None
-    arguments = ast.unparse(node.args).removeprefix("self").removeprefix(", ")
+    arguments = ast.unparse(node.args).removeprefix("self").removeprefix("cls").removeprefix(", ")
     return f"{name}({arguments})"
 
 
-def members(name, node):
+def attributes(body):
+    """What `__init__` assigns to `self`, each as a bare name with its docstring."""
+    starts = (node for node in body if getattr(node, "name", "") == "__init__")
+    assigned = definitions([line for node in starts for line in node.body]).items()
+    return {n[5:]: (None, text) for n, (_, text) in assigned if re.fullmatch(r"self\.\w+", n)}
+
+
+def members(name, thing):
+    """A class's own, and those that it has from a base that has no entry of its own."""
+    found = {}
+    for kind in reversed(thing.__mro__):
+        unlisted = kind.__name__ in ("BaseSimulation", "Routine")
+        if kind is thing or unlisted:
+            body = ast.parse(inspect.getsource(kind)).body[0].body
+            found |= attributes(body) | definitions(body)
     return [
         (f"`{heading_of(member, inner)}`", text.split("\n\n")[0])
-        for member, (inner, text) in definitions(node.body).items()
+        for member, (inner, text) in found.items()
         if not member.startswith("_") and member not in INTERNAL.get(name, "").split()
     ]
 
 
+def sources(module):
+    """The definition of each name that a module imports."""
+    found = {}
+    for line in ast.parse(inspect.getsource(module)).body:
+        if isinstance(line, ast.ImportFrom):
+            home = importlib.import_module("." * line.level + line.module, module.__package__)
+            defined = definitions(ast.parse(inspect.getsource(home)).body)
+            for name in (alias.name for alias in line.names):
+                found[name] = defined.get(name) or (None, getattr(module, name).__doc__)
+    return found
+
+
+def constructor_of(name):
+    """For a class that users make with arguments by position."""
+    thing = getattr(public, name)
+    if name in SUPPLIED or not isinstance(thing, type):
+        return ""
+    if not (hasattr(thing, "_fields") or dataclasses.is_dataclass(thing)):
+        return ""
+    fields = [f for f in inspect.signature(thing).parameters.values() if f.kind != f.KEYWORD_ONLY]
+    listed = ", ".join(field.name + "=…" * (field.default is not field.empty) for field in fields)
+    return listed and f"{name}({listed})"
+
+
 def public_names():
-    engine, found = Path(public.__file__).parent, {}
-    for statement in ast.parse(inspect.getsource(public)).body:
-        if isinstance(statement, ast.ImportFrom):
-            source = engine.joinpath(*statement.module.split(".")).with_suffix(".py")
-            defined = definitions(ast.parse(source.read_text(encoding="utf-8")).body)
-            found |= {alias.name: defined[alias.name] for alias in statement.names}
-    found["Simulation"][0].body[1:1] = ast.parse(inspect.getsource(BaseSimulation)).body[0].body[1:]
+    found = sources(public)
     yield "## `animalcule`\n"
     for name in sorted(public.__all__, key=lambda name: (name.lower(), name)):
         node, text = found[name]
-        yield f"### `{heading_of(name, node)}`\n"
+        yield f"### `{constructor_of(name) or heading_of(name, node)}`\n"
         text = text or f"`{ast.unparse(node)}`" * isinstance(node, ast.Assign)
         yield text and text + "\n"
         if isinstance(node, ast.ClassDef):
-            listed = members(name, node)
+            listed = members(name, getattr(public, name))
             if plain := [member for member, text in listed if not text]:
                 yield f"Members: {', '.join(plain)}.\n"
             yield table(("Member", "Meaning"), [row for row in listed if row[1]])
     yield "### Options of a component, pool or field\n"
     yield inspect.cleandoc(animalcule.Component.__base__.__doc__) + "\n"
+    for name in NAMESPACES:
+        module = getattr(animalcule, name)
+        yield f"## `animalcule.{name}`\n"
+        yield inspect.cleandoc(module.__doc__) + "\n"
+        found = sorted(sources(module).items())
+        yield table(("Name", "Meaning"), [(f"`{heading_of(n, d)}`", t) for n, (d, t) in found])
 
 
 def borrowed_names():

@@ -20,6 +20,7 @@ def file_stem(text: str, kind: str = "untitled") -> str:
 
 
 def label(name: str) -> str:
+    """A Python name as a player reads it: `sensor_angle` is Sensor angle."""
     words = name.replace("_", " ").replace("-", " ")
     return words[:1].upper() + words[1:]
 

@@ -123,9 +123,8 @@ class Access:
         A mod's own world is held to its `check` only once a change is `finished`.
         """
         store, writer = sim.layout.store, self._writer
-        if (undo_log := store.tracker.close(store)) is None or not (
-            changed := undo_log.changes(store)
-        ):
+        undo_log = store.tracker.close(store)
+        if undo_log is None or not (changed := undo_log.changes(store)):
             return False
         check = sim.world.check
         try:

@@ -39,7 +39,7 @@ def execute(sim: "BaseSimulation", name: str, arguments: dict[str, Any]) -> Any:
 
 @contextlib.contextmanager
 def undone_on_failure(sim: "BaseSimulation", name: str) -> Iterator[None]:
-    """The arrays are on loan, and see to themselves unless some were already taken back."""
+    """The tracker undoes the arrays, unless some changes to them were already accepted."""
     changes, params, events = sim.access.changes, dict(sim.params), sim.events.copy()
     rest = dict(sim.pending), sim.selected, sim.held, sim.interventions
     try:

@@ -28,6 +28,8 @@ class Data:
     - `scratch` state is rewritten before it is read in each tick, so is neither saved nor hashed.
     - `inherit` copies the parent's value to a child in place of the default.
     - `on` adds a component to the named tables of a world that lacks it, as a mod does.
+    - `was` gives the names that older saves have for it. If its shape, type or meaning has changed
+      too, a class method `upgrade(values)` turns the saved array into today's.
     """
 
     name: ClassVar[str]
@@ -40,6 +42,7 @@ class Data:
     scratch: ClassVar[bool]
     inherit: ClassVar[bool]
     on: ClassVar[tuple[str, ...]]
+    was: ClassVar[tuple[str, ...]]
 
     def __init_subclass__(
         cls,
@@ -52,6 +55,7 @@ class Data:
         scratch: bool = False,
         inherit: bool = False,
         on: str | tuple[str, ...] = (),
+        was: str | tuple[str, ...] = (),
     ) -> None:
         cls.name, cls.help = snake_case(cls.__name__), summary(cls)
         cls.dtype = np.dtype(np.int32 if link else dtype)
@@ -59,8 +63,14 @@ class Data:
         cls.shape, cls.link, cls.within = shape, link, within
         cls.scratch, cls.inherit = scratch, inherit
         cls.on = (on,) if isinstance(on, str) else on
+        cls.was = tuple(map(snake_case, [was] if isinstance(was, str) else was))
         if cls.dtype.hasobject or cls.dtype.isalignedstruct:
             raise TypeError(f"{cls.__name__} must hold numbers, or a packed record of numbers")
+
+    @classmethod
+    def upgrade(cls, values: Array) -> Array:
+        """It is given what was saved under a former name, or in a form that no longer fits."""
+        return values
 
     @classmethod
     def bounds(cls) -> tuple[float, float] | None:

@@ -25,6 +25,8 @@ class Layer(Routine):
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Overlay(Layer):
+    """What `@overlay` makes of a function."""
+
     key: str | None = None
     replaces: str | None = None
     legend: Mapping[str, str] | Function = field(default_factory=dict)

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .components import Array, Births, Id
+from .components import Array, Births, Data, Id, Pool
 from .table import Table
 from .unclaimed import Parcel
 from .validation import check_place
@@ -18,11 +19,12 @@ if TYPE_CHECKING:
 MOST_STATE_BYTES = 8 << 30
 
 
-def name_of(place: Place) -> str:
+def name_of(place: Place, former: str = "") -> str:
     """The array's name in a save."""
+    name = former or place.kind.name
     if place.table is None:
-        return f"fields/{place.kind.name}"
-    return f"{'pools' if place.pooled else 'tables'}/{place.table}/{place.kind.name}"
+        return f"fields/{name}"
+    return f"{'pools' if place.pooled else 'tables'}/{place.table}/{name}"
 
 
 def refill(
@@ -35,17 +37,42 @@ def refill(
     _size_tables(sim, parcels)
     for place in store.places():
         if not place.pooled and (not place.kind.scratch or place.kind is Births):
-            names = {name_of(place), name_of(place._replace(pooled=place.table is not None))}
-            for age, parcel in reversed(list(enumerate(parcels))):
-                if name_of(place) not in parcel.arrays:
-                    continue
-                is_current = age == len(carried)
-                if _claim(sim, place, parcel, trusting=is_current and not lenient):
-                    parcels[age] = parcel.without(names)
-                    break
-                if is_current and not lenient:
-                    raise ValueError(f"{name_of(place)} has the wrong shape or type")
+            _fill(sim, place, parcels, lenient)
     return [parcel for parcel in parcels if parcel.arrays]
+
+
+def _fill(sim: "BaseSimulation", place: Place, parcels: list[Parcel], lenient: bool) -> None:
+    """From the newest parcel that holds something that fits, which then holds it no longer."""
+    names = {name_of(place), name_of(place._replace(pooled=place.table is not None))}
+    for age in reversed(range(len(parcels))):
+        parcel = _migrated(sim, place, parcels[age])
+        if name_of(place) in parcel.arrays:
+            trusting = age == len(parcels) - 1 and not lenient
+            if _claim(sim, place, parcel, trusting):
+                parcels[age] = parcel.without(names)
+                return
+            if trusting:
+                raise ValueError(f"{name_of(place)} has the wrong shape or type")
+
+
+def _migrated(sim: "BaseSimulation", place: Place, parcel: Parcel) -> Parcel:
+    """The same parcel, with the place's arrays under today's name and in today's form."""
+    kind, arrays = place.kind, dict(parcel.arrays)
+    held = place._replace(pooled=issubclass(kind, Pool))
+    saved_as = next((n for n in (kind.name, *kind.was) if name_of(held, n) in arrays), None)
+    if saved_as is None:
+        return parcel
+    for part in {place, held}:
+        arrays[name_of(part)] = arrays.pop(name_of(part, saved_as))
+    values, target = arrays[name_of(held)], sim.layout.store.at(held)
+    axes = slice(place.table is not None, None)  # a table may have any number of rows
+    fits = _can_hold(target.dtype, values) and values.shape[axes] == target.shape[axes]
+    if saved_as != kind.name or not fits:
+        upgraded = np.asarray(kind.upgrade(values.copy()))
+        # What a class says that it has upgraded is taken as it comes, even in a wider type.
+        is_own = kind.upgrade.__func__ is not Data.upgrade.__func__  # type: ignore[attr-defined]
+        arrays[name_of(held)] = upgraded.astype(kind.dtype) if is_own else upgraded
+    return replace(parcel, arrays=arrays)
 
 
 def _is_id_column(name: str) -> bool:
@@ -115,8 +142,11 @@ def _put_back(sim: "BaseSimulation", place: Place, parcel: Parcel, values: Array
         links[links >= 0] = parcel.rows_now(linked.name, linked.column(Id))[links[links >= 0]]
 
 
-def _as(values: Array | None, dtype: np.dtype[Any]) -> Array | None:
+def _can_hold(dtype: np.dtype[Any], values: Array) -> bool:
     """A later version may widen a type."""
-    if values is None or not np.can_cast(values.dtype, dtype, "equiv" if dtype.names else "safe"):
-        return None
-    return values.astype(dtype, copy=False)
+    return bool(np.can_cast(values.dtype, dtype, "equiv" if dtype.names else "safe"))
+
+
+def _as(values: Array | None, dtype: np.dtype[Any]) -> Array | None:
+    fits = values is not None and _can_hold(dtype, values)
+    return np.asarray(values, dtype) if fits else None

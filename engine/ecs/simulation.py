@@ -55,9 +55,14 @@ class BaseSimulation(Host):
     ) -> None:
         """`empty` skips set-up, for a snapshot to be restored."""
         self._scene_digest: tuple[Any, str] = (None, "")
+        self.world = world
+        self.scene = scene
+        """What an importer made of the file that it was opened from, or None."""
         self.originate(seed, preset, scene)
         self.threads = threads or available_cores()
-        self.tick = self.started = 0
+        self.tick = 0
+        """Ticks stepped. It counts on across a restart."""
+        self.started = 0
         self.entity_ticks = 0
         """The main population, summed over the ticks that this object has stepped."""
         self.pending: dict[str, Value] = {}
@@ -72,6 +77,7 @@ class BaseSimulation(Host):
         self.events = EventLog()
         self.records: dict[str, Record] = {}
         self.unclaimed = Unclaimed()
+        """State that no loaded code claims; `.names()` lists it."""
         self.next_id = np.zeros(1, np.int64)
         self.interventions = 0
         """Commands that rolled dice since the last tick."""

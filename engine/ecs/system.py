@@ -102,6 +102,8 @@ def plain(function: Callable[..., Any] | Routine) -> Routine:
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class System(Routine):
+    """What `@system` makes of a function."""
+
     phase: Phase
     parallel: bool = False
     block: int = 4096

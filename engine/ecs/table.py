@@ -52,7 +52,8 @@ class Table:
     """`table[Position]` or `table["position"]` is a view that lasts until rows change."""
 
     def __init__(self, name: str, limit: int, next_id: Array, tracker: WriteTracker) -> None:
-        self.name, self.limit = name, limit
+        self.name = name
+        self.limit = limit
         self.components: dict[str, type[Component]] = {}
         self.pools: dict[type[Component], PoolStorage] = {}
         self.columns: dict[type[Component], Array] = {}

@@ -22,7 +22,7 @@ class Place(NamedTuple):
 
 
 class UndoLog:
-    """The state as it was before it was lent."""
+    """The state as it was before it was handed out."""
 
     def __init__(self, next_id: Array) -> None:
         self.arrays: dict[Place, Array] = {}
@@ -54,9 +54,9 @@ class UndoLog:
 
 
 class WriteTracker:
-    """While they are open, an array is copied before it is first handed out.
+    """While it is open, an array is copied before it is first handed out.
 
-    The engine and Animalcule's own systems work with them closed, and pay nothing.
+    The engine and Animalcule's own systems work with it closed, and pay nothing.
     """
 
     def __init__(self, next_id: Array) -> None:
@@ -83,7 +83,7 @@ class WriteTracker:
         if not self.is_open or not values.size:
             return values
         self.note(place, values)
-        # Every view made from this one keeps it alive, so a view that is kept stays on loan.
+        # Every view made from this one keeps it alive, so a view that is kept stays tracked.
         views = self._views.setdefault(place, [])
         root = views[-1]() if views else None
         if root is None or (root.ctypes.data, root.nbytes) != (values.ctypes.data, values.nbytes):

@@ -47,10 +47,12 @@ def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    """Within the limits on size and nesting. Raises InputError, naming the file."""
     return parse_toml(read_text(path, MOST_TOML_BYTES), path)
 
 
 def read_json(path: Path) -> Any:
+    """Within the limits on size and nesting. Raises InputError, naming the file."""
     return parse_json(read_text(path), path)
 
 
@@ -153,6 +155,7 @@ def _sync_folder(folder: Path) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
+    """In UTF-8. It takes the place of an earlier file only once it is whole."""
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", errors="replace", newline="")
 

@@ -275,7 +275,7 @@ class _Opener:
                 )
         set_up_new_mods(sim, self.mods, saved_with)
         sim.log = []
-        sim.start = take(sim) if changed else snapshot
+        sim.start = take(sim)
         return sim
 
     def _lacking(self, needed: Iterable[str], world: str, path: Path | None) -> bool:

@@ -1,4 +1,4 @@
-"""Adds today's names and files to those that every later version must honour.
+"""Adds the manual's names, and today's files, to those that every later version must honour.
 
     python tests/promises/keep.py
 
@@ -13,7 +13,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent))
-from promises.surface import surface  # noqa: E402
+from promises.manual import shown  # noqa: E402
 from spoiling import sample_commands, small  # noqa: E402
 
 from animalcule import InputError  # noqa: E402
@@ -27,10 +27,10 @@ from animalcule.presets import GALLERY_ORDER  # noqa: E402
 
 def keep_names(path):
     kept = tomllib.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
-    for owner, names in surface().items():
-        kept[owner] = " ".join(sorted({*names, *kept.get(owner, "").split()}))
+    for owner, names in shown().items():
+        kept[owner] = sorted({*names, *kept.get(owner, ())})
     lines = [f"{json.dumps(owner)} = {json.dumps(kept[owner])}\n" for owner in sorted(kept)]
-    legend = "# name@2 is an argument's position, and name? may be left out.\n"
+    legend = "# What the manual shows. An argument with = may be left out.\n"
     path.write_text(legend + "".join(lines), encoding="utf-8")
 
 

@@ -1,18 +1,26 @@
 """What a release offered, every later one offers: its names, its flags and its files."""
 
+import ast
+import functools
+import inspect
 import json
+import operator
+import re
+import runpy
 import shutil
 import tomllib
 import zipfile
 from pathlib import Path
 
 import pytest
-from promises.surface import surface
+from pond import POND
+from promises.manual import PROSE, ROOT, command_words, shown
 
 import animalcule
 from animalcule.engine.ecs import snapshot
 from animalcule.engine.ecs.hashing import state_hash
 from animalcule.engine.files.catalogue import Catalogue
+from animalcule.engine.files.presets import preset_paths
 from animalcule.engine.lab.plan import read_plan
 from animalcule.engine.mods.discovery import remember_switch, wanted_mods
 from animalcule.engine.player.keys import Keymap
@@ -22,7 +30,6 @@ from animalcule.worlds.hive.organism_files import write_creature
 
 HERE = Path(__file__).parent
 KEPT = tomllib.loads((HERE / "names.toml").read_text(encoding="utf-8"))
-KEPT = {owner: set(names.split()) for owner, names in KEPT.items()}
 
 
 def every(suffix):
@@ -36,17 +43,85 @@ def manifest_of(path):
         return json.loads(archive.read("manifest.json"))
 
 
-def missing(wanted, offered):
-    lacking = {owner: set(names) - set(offered.get(owner, ())) for owner, names in wanted.items()}
-    return {owner: names for owner, names in lacking.items() if names}
+def keeps_its_arguments(function, promise):
+    """A call that the promise allows still works, with each argument in its old place."""
+    declared = ast.parse(f"def {promise.replace('=', '=0')}: pass").body[0].args
+    placed = [argument.arg for argument in (*declared.posonlyargs, *declared.args)]
+    named = {argument.arg for argument in declared.kwonlyargs}
+    optional = set(re.findall(r"(\w+)=", promise))
+    now = inspect.signature(getattr(function, "py_func", function)).parameters
+    now = {n: a for n, a in now.items() if n not in ("self", "cls") and "*" not in str(a)[:1]}
+    by_place = [name for name, argument in now.items() if argument.kind != argument.KEYWORD_ONLY]
+    required = {name for name, argument in now.items() if argument.default is argument.empty}
+    return (
+        by_place[: len(placed)] == placed
+        and named <= now.keys()
+        and required <= {*placed, *named} - optional
+    )
+
+
+@functools.cache
+def offered_by(owner):
+    """An object with the owner's names as attributes, or a list of them."""
+    if owner.startswith("$"):
+        return dict(command_words())[owner]
+    if owner.startswith("animalcule."):
+        thing = operator.attrgetter(owner.removeprefix("animalcule."))(animalcule)
+        sim = animalcule.Simulation(POND, empty=True)
+        made = (sim, sim["cells"], animalcule.Chronicle(), animalcule.SystemFailure("", 0, None))
+        return next((instance for instance in made if type(instance) is thing), thing)
+    if owner == "animalcule":
+        return animalcule
+    name, part = owner.split()
+    world = Catalogue()[name]
+    if part == "state":
+        columns = (
+            f"{n}.{kind.name}" for n, held in world.tables.items() for kind in held.components
+        )
+        return [*columns, *(kind.name for kind in world.named_data)]
+    parts = preset_paths(world) if part == "presets" else getattr(world, part)
+    return [getattr(each, "name", each) for each in parts]
+
+
+def is_kept(owner, promise):
+    offered, name = offered_by(owner), promise.partition("(")[0]
+    if isinstance(offered, list):
+        return promise in offered
+    if not hasattr(offered, name):
+        return name in getattr(
+            offered,
+            "__dataclass_fields__",
+            inspect.get_annotations(offered) if isinstance(offered, type) else (),
+        )
+    return name == promise or keeps_its_arguments(getattr(offered, name), promise)
 
 
 def test_no_promised_name_argument_or_flag_is_gone():
-    assert missing(KEPT, surface()) == {}
+    assert [(o, name) for o, names in KEPT.items() for name in names if not is_kept(o, name)] == []
 
 
-def test_a_new_name_is_promised_on_purpose():
-    assert missing(surface(), KEPT) == {}, "to promise these, run: python tests/promises/keep.py"
+@pytest.mark.parametrize(
+    "broken", ["stride(ticks=)", "step(count=)", "step(ticks=, *, quiet=)", "field(name=)", "tock"]
+)
+def test_a_broken_promise_would_be_noticed(broken):
+    assert not is_kept("animalcule.Simulation", broken)
+
+
+def test_what_is_promised_is_what_the_manual_shows():
+    def bare(listing):
+        return {(o, name.partition("(")[0]) for o, names in listing.items() for name in names}
+
+    assert bare(shown()) == bare(KEPT), "to promise more, run: python tests/promises/keep.py"
+
+
+@pytest.mark.parametrize(
+    ("prefix", "owner"), [("sim", "animalcule.Simulation"), ("ac", "animalcule")]
+)
+def test_whatever_the_manual_and_the_examples_use_is_promised(prefix, owner):
+    text = PROSE + "".join(path.read_text("utf-8") for path in ROOT.glob("examples/*.py"))
+    promised = {name.partition("(")[0] for name in KEPT[owner]}
+    promised |= {"systems", "worlds", *runpy.run_path(ROOT / "docs/reference.py")["NAMESPACES"]}
+    assert set(re.findall(rf"(?<![\w.]){prefix}\.(\w+)", text)) <= promised
 
 
 @every(".world")

@@ -14,6 +14,7 @@ _TRACK = 6
 def slider_int(
     label: str, value: int, low: int, high: int, form: str = "%d", flags: int = 0
 ) -> tuple[bool, int]:
+    """ImGui's, in the game's look."""
     with _raised_number() as number:
         moved, value = imgui.slider_int(label, value, low, high, form, flags)
         number.append(form % value if "%" in form else form)
@@ -23,6 +24,7 @@ def slider_int(
 def slider_float(
     label: str, value: float, low: float, high: float, form: str, flags: int = 0
 ) -> tuple[bool, float]:
+    """ImGui's, in the game's look."""
     with _raised_number() as number:
         moved, value = imgui.slider_float(label, value, low, high, form, flags)
         number.append(form % value)

@@ -47,6 +47,7 @@ def verbatim(text: str) -> str:
 
 
 def paragraph(text: str, colour: str = theme.TEXT) -> None:
+    """Text that wraps, and is never taken for a format."""
     imgui.push_style_color(imgui.Col_.text, theme.colour(colour))
     imgui.text_wrapped(text)
     imgui.pop_style_color()
