@@ -68,9 +68,10 @@ class SystemFailure(RuntimeError):  # noqa: N818 - SystemError is taken
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     """Describe a name that does not exist, with the nearest one that does."""
     choices, name = sorted(known), str(name)[:200]
-    nearest = difflib.get_close_matches(name.lower(), choices, n=1)
+    spelt = {choice.lower(): choice for choice in choices}
+    nearest = difflib.get_close_matches(name.lower(), spelt, n=1)
     if nearest:
-        way_out = f"Did you mean '{nearest[0]}'?"
+        way_out = f"Did you mean '{spelt[nearest[0]]}'?"
     elif choices:
         way_out = f"Choose from: {', '.join(choices)}."
     else:

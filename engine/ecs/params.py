@@ -24,9 +24,10 @@ class Param:
     """Marks an argument as a parameter: `Annotated[float, Param(0, 1, "turn per tick")] = 0.02`.
 
     The type is float, int, bool, str or an IntEnum of choices; the last three need only `help`.
-    `default` is for an alias that several signatures share. `slider` narrows the slider's range
-    within the limits. `restart` holds a change back until the world restarts, as happens anyway
-    to a parameter that sizes an array or that only set-up reads.
+    `default` is for an alias that several signatures share, and `name` lets them call the argument
+    what they like. `slider` narrows the slider's range within the limits. `restart` holds a change
+    back until the world restarts, as happens anyway to a parameter that sizes an array or that
+    only set-up reads.
     """
 
     low: float = -math.inf
@@ -35,6 +36,7 @@ class Param:
     default: Any = None
     slider: tuple[float, float] | None = None
     restart: bool = False
+    name: str = ""
 
 
 class Effect(enum.Enum):

@@ -158,5 +158,5 @@ def _parameter(name: str, kind: Any, spec: Param, default: Any) -> Parameter:
     default = spec.default if default is inspect.Parameter.empty else default
     if default is None:
         raise InputError(f"parameter '{name}' needs a default.")
-    parameter = Parameter(name, kind, replace(spec, default=None))
+    parameter = Parameter(spec.name or name, kind, replace(spec, default=None, name=""))
     return replace(parameter, default=parameter.check(default))

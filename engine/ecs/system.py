@@ -109,6 +109,8 @@ class System(Routine):
     block: int = 4096
     every: int = 1
     when: type[Event] | None = None
+    before: str | None = None
+    after: str | None = None
     python: bool = False
     fastmath: bool = False
 
@@ -126,6 +128,9 @@ class System(Routine):
             self.when is None or (isinstance(self.when, type) and issubclass(self.when, Event))
         ):
             raise InputError(f"{self.name}: when is an Event class, not {self.when!r:.60}.")
+        for option in ("before", "after"):
+            if not isinstance(value := getattr(self, option), str | None):
+                raise InputError(f"{self.name}: {option} is one system's name, in quotes.")
         if self.phase is Phase.DEATH and self.every != 1:
             raise InputError(f"{self.name}: a system of Phase.DEATH sees every death; drop every=.")
         if self.parallel:
@@ -173,6 +178,8 @@ def system(
     block: int = 4096,
     every: int = 1,
     when: type[Event] | None = None,
+    before: str | None = None,
+    after: str | None = None,
     python: bool = False,
     fastmath: bool = False,
 ) -> Callable[[Callable[..., None]], System]:
@@ -183,6 +190,7 @@ def system(
       What it writes it may use only at its own rows; otherwise it runs on one thread.
     - `every` runs it on every nth tick since the last restart.
     - `when` runs it only in a tick in which this kind of event has already happened.
+    - `before` and `after` name a system of the same phase, for it to run next to.
     - `python` leaves it uncompiled, as does naming `Simulation`, a `Record` or a numpy Generator.
     - `fastmath` lets sums be reordered, so that they vectorise.
     """
@@ -199,6 +207,8 @@ def system(
             block=block,
             every=every,
             when=when,
+            before=before,
+            after=after,
             python=python,
             fastmath=fastmath,
         )

@@ -1,6 +1,8 @@
 """A world is a recipe: populations, set-up, systems, look, tools and metrics."""
 
+import abc
 import functools
+import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,6 +15,8 @@ from .charts import Charts
 from .components import ON_DEMAND, Component, Data, Field, Shape
 from .declarations import Action, Function, Layer, Metric, Overlay, Tool
 from .events import Event
+from .exports import declarations_of
+from .ordering import in_order
 from .params import Effect, Parameter, Value, check_values, find_parameter
 from .services import Record
 from .signature import Role, flatten
@@ -67,6 +71,14 @@ class Experiment:
     params: Mapping[str, Value] = field(default_factory=dict)
     overlays: Sequence[str] = ()
     tool: str | None = None
+
+
+class Extension(abc.ABC):
+    """A declaration of a world's own kind, such as a new sense, which joins with its mod."""
+
+    @abc.abstractmethod
+    def extend(self, world: "World") -> "World":
+        """The world, with this in it. Raise InputError if it does not fit."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -133,6 +145,21 @@ class World:
             if twice := {name for name in names if names.count(name) > 1}:
                 raise InputError(f"{self.name} has two {kind} named {min(twice)}; rename one.")
 
+    def exports(self, module: str) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
+        """Let mods import its declarations: `__getattr__, __dir__ = WORLD.exports(__name__)`.
+
+        They are its components, fields, events, records, enums and systems, by name, and `params`,
+        which has an annotation for each parameter.
+        """
+        declared = functools.cache(lambda: declarations_of(self))
+
+        def find(name: str) -> Any:
+            if name.startswith("_") or name not in declared():
+                raise AttributeError(f"module {module!r} has no attribute {name!r}")
+            return declared()[name]
+
+        return find, lambda: [*{*vars(sys.modules[module]), *declared()}]
+
     @property
     def heading(self) -> str:
         return self.title or label(self.name)
@@ -144,7 +171,7 @@ class World:
 
     @functools.cached_property
     def schedule(self) -> list[System]:
-        return sorted(self.systems, key=lambda system: system.phase)
+        return in_order(self.systems)
 
     @functools.cached_property
     def setup_routines(self) -> list[Routine]:
@@ -187,7 +214,7 @@ class World:
         given = self.fields.get(kind) if issubclass(kind, Field) else None
         return kind.shape if given is None else given
 
-    def _sizers(self) -> Iterator[Routine]:
+    def sizers(self) -> Iterator[Routine]:
         sizes = [size for table in self.tables.values() for size in (table.limit, table.bin_size)]
         for size in (self.space, *sizes, *map(self.shape_of, self.named_data)):
             if callable(size) and not isinstance(size, type):
@@ -197,7 +224,7 @@ class World:
     def parameters(self) -> dict[str, Parameter]:
         found: dict[str, Parameter] = {}
         readers: dict[str, set[Effect]] = {}
-        sizing = list(self._sizers())
+        sizing = list(self.sizers())
         self._check_adjustments()
         for routine in (*self.routines, *sizing):
             for parameter in routine.parameters:
@@ -237,13 +264,13 @@ class World:
             return Effect.TOOL
         return Effect.LIVE if isinstance(routine, System) else Effect.VIEW
 
-    def _named(self, role: Role) -> list[Any]:
+    def kinds_in(self, role: Role) -> list[Any]:
         needs = (need for routine in self.routines for need in flatten(routine.needs))
         return list(dict.fromkeys(need.kind for need in needs if need.role is role))
 
     @functools.cached_property
     def record_kinds(self) -> list[type[Record]]:
-        kinds = self._named(Role.RECORD)
+        kinds = self.kinds_in(Role.RECORD)
         names = [kind.name for kind in {Charts, *kinds}]
         if twice := {name for name in names if names.count(name) > 1}:
             raise InputError(f"{self.name} has two records named '{min(twice)}'; rename one.")
@@ -253,4 +280,4 @@ class World:
     def event_kinds(self) -> list[type[Event]]:
         """The kinds that some system listens for."""
         awaited = (system.when for system in self.systems if system.when)
-        return list(dict.fromkeys([*self._named(Role.HAPPENED), *awaited]))
+        return list(dict.fromkeys([*self.kinds_in(Role.HAPPENED), *awaited]))

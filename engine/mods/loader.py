@@ -12,7 +12,7 @@ from typing import Any
 
 from ..ecs.components import Data
 from ..ecs.system import Routine
-from ..ecs.world import Panel, World
+from ..ecs.world import Extension, Panel, World
 from ..errors import InputError
 from ..files.disk import read_text, user_path
 from ..jit.compile import is_mod_code
@@ -96,7 +96,8 @@ def _gather(mod: ModFile, module: ModuleType) -> ModFile:
     panels = [located(item, mod, module) for item in found if isinstance(item, Panel)]
     routines = {(type(item), item.name): item for item in found if isinstance(item, Routine)}
     data = [i for i in found if isinstance(i, type) and issubclass(i, Data) and is_mod_code(i)]
-    if not (manifests or worlds or routines or data or panels):
+    extensions = {id(item): item for item in found if isinstance(item, Extension)}
+    if not (manifests or worlds or routines or data or panels or extensions):
         logging.getLogger("animalcule").warning(
             "mod %s declares nothing. Does a function lack its @animalcule.system(...)?", mod.name
         )
@@ -108,6 +109,7 @@ def _gather(mod: ModFile, module: ModuleType) -> ModFile:
         parts=list(routines.values()),
         data=data,
         panels=panels,
+        extensions=list(extensions.values()),
         worlds=[
             replace(world, mods={**world.mods, **stamp}, description=world.description or about)
             for world in worlds.values()

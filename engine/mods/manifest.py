@@ -9,7 +9,7 @@ from ..ecs.components import Component, Data
 from ..ecs.declarations import Function
 from ..ecs.params import Value
 from ..ecs.system import Routine, plain
-from ..ecs.world import Panel, Population, World
+from ..ecs.world import Extension, Panel, Population, World
 from ..errors import InputError
 from ..naming import canonical
 
@@ -85,6 +85,7 @@ class ModFile:
     parts: Sequence[Routine] = ()
     data: Sequence[type[Data]] = ()
     panels: Sequence[Panel] = ()
+    extensions: Sequence[Extension] = ()
     worlds: Sequence[World] = ()
     """With any, the file defines worlds and adds nothing to others."""
 

@@ -33,12 +33,12 @@ _log = logging.getLogger("animalcule")
 
 def with_mods(world: World, mods: Iterable[ModFile]) -> World:
     """A mod's part replaces the world's part of the same name, or is added after the rest."""
-    world = _equipped(world, {})
+    world = base = _equipped(world, {})
     for mod in mods:
         if mod.is_for(world.name):
             try:
                 with blaming_mod(mod):
-                    world = _joined(world, mod)
+                    world = _joined(world, _without_imports(mod, [*base.routines, *world.routines]))
             except ModError as error:
                 if mod.manifest.worlds or not mod.installed:
                     raise
@@ -47,6 +47,16 @@ def with_mods(world: World, mods: Iterable[ModFile]) -> World:
             meant = " or ".join(mod.manifest.worlds)
             _log.warning("mod %s is for %s, so %s runs without it.", mod.name, meant, world.name)
     return world
+
+
+def _without_imports(mod: ModFile, present: list[Routine]) -> ModFile:
+    """A part of the world that the mod imports and does not adjust stays as the world has it."""
+
+    def is_imported(part: Routine) -> bool:
+        declared = getattr(part.function, "__globals__", {}).get(part.function.__name__)
+        return any(p is part or (p.function is part.function and part is declared) for p in present)
+
+    return replace(mod, parts=[part for part in mod.parts if not is_imported(part)])
 
 
 def _joined(world: World, mod: ModFile) -> World:
@@ -62,13 +72,15 @@ def _joined(world: World, mod: ModFile) -> World:
         defaults={},
         main_params=(),
     )
+    for extension in mod.extensions:
+        draft = extension.extend(draft)
     known, metrics = draft.parameters, [metric.name for metric in draft.metrics]
     new = [n for n, p in known.items() if n not in world.parameters and p.effect is Effect.LIVE]
     main = [*new[:_MOST_MAIN_PARAMS], *(world.main_params or list(world.parameters)[:6])]
     own_metrics = [part.name for part in mod.parts if isinstance(part, Metric)]
     charts = dict.fromkeys([*own_metrics, *world.charts])
     starts_telling = Chronicle in draft.record_kinds and Chronicle not in world.record_kinds
-    panels = (*world.panels, *[STORY_PANEL] * starts_telling, *mod.panels)
+    panels = (*draft.panels, *[STORY_PANEL] * starts_telling, *mod.panels)
     joined = replace(
         draft,
         defaults={**_still_known(world.defaults, world, draft), **mod.manifest.defaults},

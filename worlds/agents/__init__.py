@@ -113,3 +113,4 @@ WORLD = with_chronicle(
     every=400,
     ring=40.0,
 )
+__getattr__, __dir__ = WORLD.exports(__name__)

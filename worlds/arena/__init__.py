@@ -131,3 +131,4 @@ _ARENA = World(
 )
 
 WORLD = with_chronicle(_ARENA, table="bots", every=TICKS_A_SECOND, ring=1.3 * BOT_RADIUS)
+__getattr__, __dir__ = WORLD.exports(__name__)

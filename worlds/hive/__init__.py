@@ -113,3 +113,4 @@ WORLD: World = with_chronicle(
     every=CENSUS_EVERY,
     ring=2.5,
 )
+__getattr__, __dir__ = WORLD.exports(__name__)

@@ -140,3 +140,4 @@ WORLD = with_chronicle(
     ring=2.5,
     found_strays=False,
 )
+__getattr__, __dir__ = WORLD.exports(__name__)

@@ -71,3 +71,4 @@ WORLD = World(
     presets=PRESETS / "physarum",
     default_preset="slime-wars",
 )
+__getattr__, __dir__ = WORLD.exports(__name__)
