@@ -13,7 +13,10 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 FOLDERS = {
     "api": "",
-    **{name: f"{name}/" for name in ["engine", "systems", "worlds", "presets", "assets"]},
+    **{
+        name: f"{name}/"
+        for name in ["engine", "systems", "worlds", "presets", "assets", "examples"]
+    },
 }
 
 
@@ -61,6 +64,7 @@ with tempfile.TemporaryDirectory() as folder:
     assert worlds.keys() == {path.parent.name for path in ROOT.glob("worlds/*/__init__.py")}, worlds
     report = json.loads(run(animalcule, "run", "physarum", "--ticks", "50", "--json", cwd=scratch))
     assert report["metrics"]["coverage"] > 0, report
+    run(animalcule, "run", "examples/boids", "--ticks", "1", cwd=scratch)
     run(animalcule, "record", "physarum", "-o", "film.mp4", "--seconds", "0.5", cwd=scratch)
     assert (scratch / "film.mp4").stat().st_size > 10_000
     print(f"The wheel runs, with the worlds {', '.join(worlds)}.")

@@ -1,6 +1,9 @@
-"""Render the picture beside each preset, the README's gallery and, under Xvfb, the window.
+"""Render the pictures of presets and examples, the README's gallery and, under Xvfb, the window.
 
-python experiments/gallery.py [WORLD | WORLD/PRESET ...]
+python experiments/gallery.py [WORLD | WORLD/PRESET | examples | examples/NAME ...]
+
+An example opens in the preset examples/NAME.toml if there is one, whose [view] can give the
+overlays, the zoom and the portrait_tick.
 """
 
 import sys
@@ -9,10 +12,10 @@ from pathlib import Path
 
 from PIL import Image
 
-import animalcule
-from animalcule.engine.files.catalogue import Catalogue
-from animalcule.engine.files.presets import read_preset
 from animalcule.engine.film.offscreen import THUMBNAIL
+from animalcule.engine.loading.targets import open_with_needed_mods
+from animalcule.engine.mods.discovery import example_mods
+from animalcule.presets import PRESETS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from window import Window
@@ -41,26 +44,27 @@ def lay_out_bench(sim):
         sim.apply("tool", name="stamp", x=x, y=y)
 
 
-worlds = Catalogue()
-wanted = set(sys.argv[1:] or worlds)
+def take_picture(target, beside):
+    opened = open_with_needed_mods(target, 1, {}, [], None, require_mods=True)
+    sim, view, zoom = opened.sim, opened.view, opened.view.zoom
+    if target == "machines/workbench":
+        lay_out_bench(sim)
+        zoom = 2
+    sim.step(view.portrait_tick)
+    picture = sim.image((1280, 720), view.overlays, zoom)
+    picture.resize(THUMBNAIL, Image.Resampling.LANCZOS).save(beside.with_suffix(".jpg"), quality=82)
+    if target in FEATURED:
+        picture.save(PICTURES / f"{target.replace('/', '-')}.jpg", quality=80)
+    print(target, flush=True)
+
+
+files = {f"{path.parent.name}/{path.stem}": path for path in sorted(PRESETS.glob("*/*.toml"))}
+files |= {name: source.path for name, source in example_mods().items()}
+wanted = set(sys.argv[1:]) or {target.partition("/")[0] for target in files}
 PICTURES.mkdir(exist_ok=True)
-for world in (worlds[name] for name in sorted({name.partition("/")[0] for name in wanted})):
-    for path in sorted(world.presets.glob("*.toml")):
-        view, target = read_preset(path, worlds).view, f"{world.name}/{path.stem}"
-        if not wanted & {world.name, target}:
-            continue
-        sim, zoom = animalcule.load(target, seed=1), view.zoom
-        if target == "machines/workbench":
-            lay_out_bench(sim)
-            zoom = 2
-        sim.step(view.portrait_tick)
-        picture = sim.image((1280, 720), view.overlays, zoom)
-        picture.resize(THUMBNAIL, Image.Resampling.LANCZOS).save(
-            path.with_suffix(".jpg"), quality=82
-        )
-        if target in FEATURED:
-            picture.save(PICTURES / f"{world.name}-{path.stem}.jpg", quality=80)
-        print(target, flush=True)
+for target, path in files.items():
+    if wanted & {target, target.partition("/")[0]}:
+        take_picture(target, path)
 
 if "hive" in wanted:
     with (

@@ -23,10 +23,10 @@ from ..files.replays import read_replay
 from ..files.saves import blaming, read_save
 from ..jit.checked import forget_stale_kernels
 from ..mods.blame import blaming_any
-from ..mods.discovery import MissingModsError, given_mods, installed_mods, unknown_world
+from ..mods.discovery import MissingModsError, example_mods, given_mods, named_mods, unknown_world
 from ..mods.manifest import ModFile
 from ..mods.merging import preset_values, set_up_new_mods, with_mods
-from ..naming import canonical
+from ..naming import canonical, label
 from .shortfalls import start_fitting
 from .simulation import Simulation
 
@@ -73,7 +73,7 @@ def open_with_needed_mods(
     try:
         return open_target(target, seed, settings, mods, threads, require_mods)
     except MissingModsError as error:
-        installed = installed_mods() if require_mods else {}
+        installed = named_mods() if require_mods else example_mods()
         if absent := [name for name in error.names if name not in installed]:
             raise MissingModsError(error.file, absent, error.dispensable) from None
         needed = [installed[name].read() for name in error.names]
@@ -126,6 +126,8 @@ class _Opener:
             self.worlds = Catalogue({target.name: target})
             return self._named(target, "")
         text = os.fspath(target)
+        if text in example_mods():
+            return self._example(text)
         name, _, preset = text.partition("/")
         path = user_path(text)
         if name in self.worlds and not (path.suffix and os.path.isfile(path)):
@@ -135,9 +137,19 @@ class _Opener:
         if path.suffix or path.is_absolute():
             raise InputError(f"there is no file {path}.")
         presets = (f"{w.name}/{p}" for w in self.worlds.working() for p in preset_paths(w))
-        choices = [*self.worlds, *presets]
+        choices = [*self.worlds, *presets, *example_mods()]
         owners = [choice for choice in choices if choice.endswith(f"/{text.lower()}")]
         raise unknown_world(name, unknown("world or preset", text, owners or choices))
+
+    def _example(self, name: str) -> Opened:
+        """In the preset beside it, or else in its own world or the first that it is for."""
+        if (mod := next((mod for mod in self.mods if mod.name == name), None)) is None:
+            raise MissingModsError(Path(name), [name], dispensable=False)
+        worlds = [*(world.name for world in mod.worlds), *mod.manifest.worlds, *self.worlds]
+        preset = mod.path.with_suffix(".toml")
+        return replace(
+            self.open(preset if preset.exists() else worlds[0]), title=label(mod.path.stem)
+        )
 
     def _named(self, world: World, preset: str) -> Opened:
         if name := preset or world.default_preset:

@@ -1,4 +1,4 @@
-"""Where mods come from: the command line, the user's folder and installed packages."""
+"""Where mods come from: the command line, the user's folder, packages and the examples."""
 
 import contextlib
 import importlib.util
@@ -12,6 +12,7 @@ from pathlib import Path
 
 import tomli_w
 
+from ...presets import PRESETS
 from ..errors import InputError
 from ..files.disk import is_same_file, read_text, read_toml, user_path, write_text
 from ..folders import config_folder
@@ -19,6 +20,7 @@ from ..naming import canonical
 from .loader import read_mod
 from .manifest import ModFile
 
+EXAMPLES = PRESETS.parent / "examples"
 _log = logging.getLogger("animalcule")
 
 
@@ -71,6 +73,17 @@ def folder_mods() -> dict[str, Source]:
     return {path.stem: Source(path.stem, path, True) for path in files}
 
 
+def example_mods() -> dict[str, Source]:
+    """Those that come with Animalcule. A name such as "examples/wind" is also a TARGET."""
+    files = {f"examples/{path.stem}": path for path in sorted(EXAMPLES.glob("[!._]*.py"))}
+    return {name: Source(name, path) for name, path in files.items()}
+
+
+def named_mods() -> dict[str, Source]:
+    """Those that a name alone can ask for."""
+    return installed_mods() | example_mods()
+
+
 def unknown_world(name: str, refusal: InputError) -> InputError:
     """The refusal, or a hint if an installed mod seems to define that world. No mod is run."""
     for source in installed_mods().values():
@@ -91,7 +104,7 @@ def given_mods(files: Iterable[str | os.PathLike[str]]) -> dict[str, Source]:
     for file in [files] if isinstance(files, str | os.PathLike) else files:
         path = user_path(file).absolute()
         source = Source(path.stem, path)
-        if not os.path.isfile(path) and (named := installed_mods().get(os.fspath(file))):
+        if not os.path.isfile(path) and (named := named_mods().get(os.fspath(file))):
             source = replace(named, installed=False)
         if not is_same_file((other := found.setdefault(source.name, source)).path, source.path):
             raise InputError(f"{other.path} and {path} are both the mod {source.name}. Rename one.")

@@ -43,7 +43,9 @@ class LiveMods:
         """Open with every wanted mod that works."""
         self._leave()
         before, self.refused = self.slots.all, None
-        for name, slot in before.items():
+        if not request.keeps_example:
+            self.slots.keep_examples(())
+        for name, slot in self.slots.all.items():
             if slot.on and slot.text is None:
                 self.slots.first_read(name)
         try:
@@ -61,6 +63,7 @@ class LiveMods:
     def return_to(self, stage: Stage) -> None:
         """Mods may have changed while it was away. It takes them up when it next steps."""
         self._leave()
+        self.slots.keep_examples(stage.sim.world.mods)
         self.slots.enter(stage.sim.world.name)
         stage.recipe = None
 
@@ -80,6 +83,7 @@ class LiveMods:
                     prepare(opened.sim)
                 return opened
             except MissingModsError as error:
+                self.slots.add_examples(error.names)
                 asleep = [n for n in error.names if n in self.slots.all and not self.slots[n].on]
                 if not asleep and require and failed.issuperset(error.names):
                     require = False  # their state is carried

@@ -1,14 +1,14 @@
 """Every mod that the game knows of: whether it is wanted, its versions, and its latest mistake."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..errors import InputError, printable
 from ..files.disk import read_text
 from ..mods.blame import ModError
-from ..mods.discovery import Source, installed_mods
+from ..mods.discovery import Source, example_mods, installed_mods
 from ..mods.manifest import ModFile
 
 _SWITCHED_OFF = "It is switched off until you save it again."
@@ -44,6 +44,7 @@ class ModSlots:
         unwanted = {name: s for name, s in installed_mods().items() if name not in wanted}
         self.all = {name: Slot(source, False) for name, source in unwanted.items()}
         self.all |= {name: Slot(source, True) for name, source in wanted.items()}
+        self._examples = {n: s for n, s in example_mods().items() if n not in wanted}
         self._complain = complain
 
     def __getitem__(self, name: str) -> Slot:
@@ -59,6 +60,15 @@ class ModSlots:
     def add_installed(self, on: bool) -> None:
         new = {name: Slot(s, on) for name, s in installed_mods().items() if name not in self.all}
         self.all = self.all | new
+
+    def keep_examples(self, names: Container[str]) -> None:
+        """An example is on only for the game that it was opened with."""
+        for name in self._examples.keys() & self.all.keys():
+            self.update(name, on=name in names)
+
+    def add_examples(self, names: Container[str]) -> None:
+        new = (name for name in self._examples if name in names and name not in self.all)
+        self.all = self.all | {name: Slot(self._examples[name], False) for name in new}
 
     def edited(self) -> list[str]:
         """Wanted mods whose files have changed. An editor may empty one as it saves."""

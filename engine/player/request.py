@@ -12,3 +12,5 @@ class Request:
     overlays: Sequence[str] = ()
     tool: str | None = None
     without_missing_mods: bool = False
+    keeps_example: bool = False
+    """It is a variation on the present game, so an example that was opened stays on."""

@@ -62,7 +62,7 @@ class ModsPanel:
             if world.name != self._game.world.name:
                 imgui.same_line()
                 if imgui.button(f"Open {world.heading}"):
-                    self._game.open(Request(world.name))
+                    self._game.open(Request(world.name, keeps_example=True))
         if slot.on and slot.benched:
             imgui.same_line()
             if imgui.button(f"Try again###retry.{name}"):

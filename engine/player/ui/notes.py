@@ -1,5 +1,7 @@
 """Field notes, guided experiments and the help screen: all made from what a world declares."""
 
+from dataclasses import replace
+
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
@@ -37,7 +39,7 @@ def draw_notes(game: Game) -> None:
         if imgui.button(f"{icons.ICON_FA_FLASK}  {experiment.title}"):
             target = f"{world.name}/{experiment.preset}"
             request = Request(target, None, experiment.params, experiment.overlays, experiment.tool)
-            game.open(request, experiment)
+            game.open(replace(request, keeps_example=True), experiment)
             game.toggle_panel("notes")
         hint(experiment.text)
     for block in world.notes.strip().split("\n\n"):

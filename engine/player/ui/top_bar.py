@@ -48,7 +48,7 @@ class TopBar:
         if imgui.begin_combo("##preset", title, imgui.ComboFlags_.height_large):
             for name in preset_paths(game.world):
                 if imgui.selectable(label(name), name == game.now.preset)[0]:
-                    game.open(Request(f"{game.world.name}/{name}"))
+                    game.open(Request(f"{game.world.name}/{name}", keeps_example=True))
             imgui.end_combo()
 
     def _time(self) -> None:
