@@ -1,4 +1,4 @@
-"""The ways in and out for organisms that do not come and go by their own doing."""
+"""Births and deaths that come from set-up, a tool, a mod or Python."""
 
 from collections.abc import Sequence
 from typing import Any

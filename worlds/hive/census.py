@@ -1,4 +1,4 @@
-"""What the living are made of."""
+"""Counts the cells of each kind."""
 
 import numpy as np
 

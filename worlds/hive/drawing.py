@@ -1,4 +1,4 @@
-"""What the hive's two panels both draw."""
+"""Cells, bodies and bar charts, for the hive's two panels."""
 
 import json
 from collections.abc import Sequence

@@ -17,19 +17,12 @@ from .importer import conversion_report
 from .leftovers import left_of_organism
 from .organism_files import read_creature, write_creature
 from .organism_panel import selected_creature
+from .rules.cells import CELLS
 from .rules.classic_brain import NEXT_STATE, REACTION, Reaction
 from .rules.grid import Square
 from .tools import Clipboard, as_carried
 
 _LEAST_REACH = 7
-_CELL_HELP = {
-    Square.MOUTH: "Mouth: eats the food beside it.",
-    Square.PRODUCER: "Producer: grows food beside it.",
-    Square.KILLER: "Killer: harms what it touches.",
-    Square.ARMOR: "Armor: cannot be harmed.",
-    Square.EYE: "Eye: click it again to turn it.",
-    Square.MOVER: "Mover: lets a classic body walk.",
-}
 
 
 class EditorPanel(WorldPanel):
@@ -98,14 +91,14 @@ class EditorPanel(WorldPanel):
             game.say(f"{path.name}: {warning}")
 
     def _draw_palette(self, side: float) -> None:
-        kinds = [kind for kind in _CELL_HELP if kind != Square.MOVER or not self.creature.neural]
+        kinds = {Square(cell.kind): cell for cell in CELLS[: -1 if self.creature.neural else None]}
         self._brush = self._brush if self._brush in kinds else Square.EYE
         canvas = imgui.get_window_draw_list()
-        for kind in kinds:
+        for kind, cell in kinds.items():
             corner, box = imgui.get_cursor_screen_pos(), ImVec2(side, side)
             if imgui.invisible_button(kind.name.lower(), box):
                 self._brush = kind
-            imgui.set_item_tooltip(_CELL_HELP[kind])
+            imgui.set_item_tooltip(f"{cell.name.capitalize()}. {cell.help}")
             draw_cell(corner + box * 0.5, 0.8 * side, kind, 0)
             if kind == self._brush:
                 canvas.add_rect(corner, corner + box, ink("#ffffff"), side / 4)

@@ -30,21 +30,14 @@ from animalcule.systems.life import Age
 
 from .rules.births import Mutability
 from .rules.bodies import FACING, KIND, Body, Habit, Lifestyle, Origin, Pose, Rotation, square_of
+from .rules.cells import CELLS
 from .rules.grid import STEP_X, STEP_Y, Owners, Square, Squares, is_inside
 from .rules.organs import Life
 from .rules.recurrent_brain import REPORTING_EYES
 from .rules.sight import Sight, cast_ray
 
-COLOURS = {
-    Square.FOOD: "#3f8fd6",
-    Square.WALL: "#4a5468",
-    Square.MOUTH: "#ffbe4a",
-    Square.PRODUCER: "#35d07f",
-    Square.KILLER: "#ff3d7f",
-    Square.ARMOR: "#9468ff",
-    Square.EYE: "#eef2ff",
-    Square.MOVER: "#5fe0f0",
-}
+COLOURS = {Square.FOOD: "#3f8fd6", Square.WALL: "#4a5468"}
+COLOURS |= {Square(cell.kind): cell.colour for cell in CELLS}
 _LEGEND = {kind.name.lower(): colour for kind, colour in COLOURS.items()}
 _BY_SQUARE = rgba(["#00000000", *COLOURS.values()])
 _MUTED = _BY_SQUARE * np.array([[1, 1, 1, 0.35 if kind == Square.FOOD else 1] for kind in Square])

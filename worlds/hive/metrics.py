@@ -1,4 +1,4 @@
-"""What is counted."""
+"""The hive's metrics and status line."""
 
 import math
 

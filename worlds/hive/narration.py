@@ -7,6 +7,7 @@ from animalcule.systems.life import Killed
 from .census import cells_by_kind
 from .cultures import count_cultures, divergence_of
 from .rules.bodies import Body, Habit, Lifestyle
+from .rules.cells import CELLS
 from .rules.collective import Hive, Stirred
 from .rules.grid import Square
 
@@ -14,12 +15,6 @@ CENSUS_EVERY = 120
 _QUIET = 8 * CENSUS_EVERY
 _ESTABLISHED = 3
 _NOTABLE_SIZE = 6
-_FIRSTS = {
-    Square.PRODUCER: "{} is the first to grow food.",
-    Square.KILLER: "The first killer cells appear, on {}.",
-    Square.ARMOR: "{} is the first to wear armor.",
-    Square.MOVER: "{} is the first to wander.",
-}
 
 
 @system(Phase.RECORD, every=CENSUS_EVERY)
@@ -41,10 +36,10 @@ def tell_of_bodies(
         line = text.format(chronicle.name_of(who))
         return not clock.age or chronicle.tell(clock.tick, kind, line, who, quiet=quiet)
 
-    for kind, text in _FIRSTS.items():
-        enough = _ESTABLISHED if clock.age else 1
-        if counts[:, kind].sum() >= enough and chronicle.first(f"hive.{kind.name}"):
-            tell("first", text, counts[:, kind] > 0)
+    for cell in (cell for cell in CELLS if cell.news):
+        enough, had = _ESTABLISHED if clock.age else 1, counts[:, cell.kind]
+        if had.sum() >= enough and chronicle.first(f"hive.{cell.name.upper()}"):
+            tell("first", cell.news, had > 0)
     hunters = (counts[:, Square.KILLER] > 0) & (habit != Habit.ROOTED.value)
     if hunters.sum() >= _ESTABLISHED and sim.total(Killed) and chronicle.first("hive.predators"):
         tell("predator", "Predators are abroad: {} carries its killer cells to its prey.", hunters)

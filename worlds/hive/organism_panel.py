@@ -55,7 +55,7 @@ class OrganismPanel(WorldPanel):
         imgui.text_unformatted(creature.name)
         habit = Habit(columns["lifestyle"])
         imgui.text_disabled(f"{habit.name.lower()}, generation {columns['generation']:,}")
-        _draw_likeness(creature, columns["rotation"], 84)
+        _draw_portrait(creature, columns["rotation"], 84)
         imgui.same_line()
         _draw_vitals(seen)
         if imgui.button("Drop copies"):
@@ -75,7 +75,7 @@ class OrganismPanel(WorldPanel):
             imgui.text_wrapped("Its brain sleeps, and mutates, until a descendant grows an eye.")
 
 
-def _draw_likeness(creature: Creature, rotation: int, size: float) -> None:
+def _draw_portrait(creature: Creature, rotation: int, size: float) -> None:
     corner, box = imgui.get_cursor_screen_pos(), ImVec2(size, size)
     imgui.dummy(box)
     imgui.get_window_draw_list().add_rect_filled(corner, corner + box, ink(GROUND), 6)

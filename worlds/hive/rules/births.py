@@ -84,7 +84,7 @@ def most_organisms(bodies: Bodies, breeding: Breeding) -> int:
 
 
 @kernel(allocates=True)
-def room_to_draft(spans: Array, population: int) -> Array:
+def draft_buffer(spans: Array, population: int) -> Array:
     longest = 0
     for i in range(population):
         longest = max(longest, spans[i, 1])
@@ -116,7 +116,7 @@ def try_birth(
         return
     child = breeding.nursery.claim(parent)
     if child >= 0:
-        bear(bodies, brains, walkers, breeding, life, parent, child, embryo, cells, pose, dice)
+        add_child(bodies, brains, walkers, breeding, life, parent, child, embryo, cells, pose, dice)
 
 
 @kernel(inline=True)
@@ -149,7 +149,7 @@ def conceive(
 
 
 @kernel(inline=True)
-def bear(
+def add_child(
     bodies: Bodies,
     brains: Brains,
     walkers: Walkers,

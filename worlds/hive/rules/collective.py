@@ -69,6 +69,11 @@ class SpokeAt(Component, dtype=np.int32, shape=2, default=-1, scratch=True):
     """The square that it thought on in this tick, or -1."""
 
 
+class Voice(NamedTuple):
+    heard: Read[Heard]
+    spoke_at: Write[SpokeAt]
+
+
 @kernel(allocates=True)
 def _disc(radius: float, tiling: Collective) -> Array:
     """A raised cosine, without its rim of zeros."""
@@ -122,15 +127,15 @@ def listen(
             _read(hive, disc, origin[i, 0], origin[i, 1], tiling.tile_size, heard[i])
 
 
-class Voices(NamedTuple):
+class Speech(NamedTuple):
     chorus: Write[Chorus]
     loudness: Write[Loudness]
     stirred: Write[Stirred]
 
 
 @kernel(fastmath=True)
-def _write(voices: Voices, disc: Array, x: int, y: int, tile_size: int, said: Array) -> None:
-    chorus = voices.chorus
+def _write(speech: Speech, disc: Array, x: int, y: int, tile_size: int, said: Array) -> None:
+    chorus = speech.chorus
     top, bottom, top_edge = _window(y, tile_size, chorus.shape[0], disc)
     left, right, left_edge = _window(x, tile_size, chorus.shape[1], disc)
     channels = chorus.shape[2]
@@ -143,8 +148,8 @@ def _write(voices: Voices, disc: Array, x: int, y: int, tile_size: int, said: Ar
                 total = add_lanes(chorus, place, count, _ONE, lanes_of(0))
                 store_lanes(chorus, place, count, add_lanes(said, first, count, weight, total))
                 if first == 0:
-                    voices.loudness[row, column] += weight
-                    voices.stirred[row, column] = True
+                    speech.loudness[row, column] += weight
+                    speech.stirred[row, column] = True
 
 
 @kernel(inline=True)
@@ -169,17 +174,17 @@ def _fade(state: Array, kept: float) -> bool:
 
 
 @kernel
-def _commit(hive: Array, voices: Voices, leak: float) -> None:
+def _commit(hive: Array, speech: Speech, leak: float) -> None:
     for row in range(hive.shape[0]):
         for column in range(hive.shape[1]):
-            if not voices.stirred[row, column]:
+            if not speech.stirred[row, column]:
                 continue
-            if voices.loudness[row, column] > 0:
-                taken = (_ONE - leak) / voices.loudness[row, column]
-                _blend(hive, voices.chorus, row * hive.shape[1] + column, leak, taken)
-                voices.loudness[row, column] = 0
+            if speech.loudness[row, column] > 0:
+                taken = (_ONE - leak) / speech.loudness[row, column]
+                _blend(hive, speech.chorus, row * hive.shape[1] + column, leak, taken)
+                speech.loudness[row, column] = 0
             else:
-                voices.stirred[row, column] = _fade(hive[row, column], leak * leak * leak)
+                speech.stirred[row, column] = _fade(hive[row, column], leak * leak * leak)
 
 
 @system(Phase.LIVE)
@@ -187,7 +192,7 @@ def speak(
     spoke_at: Write[SpokeAt],
     thought: Read[Thought],
     hive: Write[Hive],
-    voices: Voices,
+    speech: Speech,
     tiling: Collective,
     field_radius: FieldRadius,
     field_leak: Annotated[float, Param(0, 0.99, "share of its state that a tile keeps")] = 0.85,
@@ -198,6 +203,6 @@ def speak(
     disc = _disc(field_radius, tiling)
     for i in range(len(spoke_at)):
         if spoke_at[i, 0] >= 0:
-            _write(voices, disc, spoke_at[i, 0], spoke_at[i, 1], tiling.tile_size, thought[i])
+            _write(speech, disc, spoke_at[i, 0], spoke_at[i, 1], tiling.tile_size, thought[i])
             spoke_at[i, 0] = -1
-    _commit(hive, voices, field_leak)
+    _commit(hive, speech, field_leak)

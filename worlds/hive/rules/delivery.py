@@ -8,11 +8,11 @@ from animalcule.systems.life import draw_lots
 from .births import (
     Breeding,
     Embryo,
-    bear,
+    add_child,
     conceive,
+    draft_buffer,
     least_distance,
     most_organisms,
-    room_to_draft,
     way_is_clear,
 )
 from .bodies import UNBORN, Bodies, Pose, fits, habit_of, pose_of, row_with_id, span_of
@@ -48,7 +48,7 @@ def deliver(
             waiting[count] = i
             count += 1
     draw_lots(waiting[:count], random)
-    cells = room_to_draft(bodies.cells.spans, population)
+    cells = draft_buffer(bodies.cells.spans, population)
     for child in waiting[:count]:
         parent = row_with_id(bodies.ids, population, register.enrolled[child])
         dice = random.fork(bodies.ids[child], 1)
@@ -81,7 +81,7 @@ def _deliver(
     found, pose = _find_spot(bodies, breeding, life, parent, child, cells, draft.size, dice)
     if found:
         embryo = Embryo(child, draft, mutates, new_habits)
-        bear(bodies, brains, walkers, breeding, life, parent, child, embryo, cells, pose, dice)
+        add_child(bodies, brains, walkers, breeding, life, parent, child, embryo, cells, pose, dice)
 
 
 @kernel

@@ -1,17 +1,20 @@
-"""What mouths, producers and killers do to the squares beside them."""
+"""What a cell acts on in its turn: food, damage and the rules of life."""
 
 from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Component, Emit, Param, Read, Write, kernel
+from animalcule import Array, Component, Emit, Param, Random, Read, Write, kernel
 from animalcule.systems.chronicle import Lineage
 from animalcule.systems.life import Age, Killed
 
 from .bodies import Bodies, die, row_with_id
-from .grid import STEP_X, STEP_Y, Neighbourhood, Square, is_inside, steps_of
+from .grid import Neighbourhood, Square
+from .sight import Sight
 
 _COUNT = (0, 1 << 62)
+NEAREST_EYE, EYES_USED = 4, 5
+"""Places in `Turn.gaze`, after the four numbers of the nearest `Sighting`."""
 
 
 class Stored(Component, dtype=np.float64, within=_COUNT):
@@ -63,54 +66,29 @@ class Life(NamedTuple):
     )
 
 
-@kernel(inline=True)
-def _surely_no_food_beside(squares: Array, x: int, y: int) -> bool:
-    """The usual case, settled with two branches."""
-    if not (is_inside(squares, x - 1, y - 1) & is_inside(squares, x + 1, y + 1)):
-        return False
-    found = False
-    for step in range(4):
-        found |= squares[np.uint64(y + STEP_Y[step]), np.uint64(x + STEP_X[step])] == Square.FOOD
-    return not found
+class Turn(NamedTuple):
+    """One cell's turn: its square, its organism's row and id, and its place in the body."""
+
+    x: int
+    y: int
+    row: int
+    id: int
+    cell: int
+    habit: int
+    rows: int
+    bodies: Bodies
+    vitals: Vitals
+    senses: Array
+    gaze: Array
+    life: Life
+    sight: Sight
+    random: Random
 
 
 @kernel(inline=True)
-def eat(bodies: Bodies, x: int, y: int, life: Life) -> int:
-    """Return how much food the mouth at (x, y) took."""
-    if life.mouth_reach == Neighbourhood.SIDES and _surely_no_food_beside(bodies.squares, x, y):
-        return 0
-    first, count = steps_of(life.mouth_reach)
-    meals = 0
-    for step in range(first, first + count):
-        at_x, at_y = x + STEP_X[step], y + STEP_Y[step]
-        if is_inside(bodies.squares, at_x, at_y) and bodies.squares[at_y, at_x] == Square.FOOD:
-            bodies.squares[at_y, at_x] = Square.EMPTY
-            meals += 1
-    return meals
-
-
-@kernel(inline=True)
-def produce(bodies: Bodies, x: int, y: int, roll: int, life: Life) -> None:
-    first, count = steps_of(life.producer_reach)
-    step = first + (roll & (count - 1))
-    at_x, at_y = x + STEP_X[step], y + STEP_Y[step]
-    if is_inside(bodies.squares, at_x, at_y) and bodies.squares[at_y, at_x] == Square.EMPTY:
-        bodies.squares[at_y, at_x] = Square.FOOD
-
-
-@kernel(inline=True)
-def strike(
-    bodies: Bodies, vitals: Vitals, i: int, x: int, y: int, population: int, life: Life
-) -> None:
-    """Hit every unarmoured cell of another organism that the killer at (x, y) touches."""
-    first, count = steps_of(life.killer_reach)
-    for step in range(first, first + count):
-        at_x, at_y = x + STEP_X[step], y + STEP_Y[step]
-        if is_inside(bodies.squares, at_x, at_y):
-            there = bodies.squares[at_y, at_x]
-            soft = there >= Square.MOUTH and there != Square.ARMOR
-            if soft and bodies.owners[at_y, at_x] != bodies.ids[i]:
-                _hit(bodies, vitals, i, at_x, at_y, population, life.one_touch_kill, life.spare_kin)
+def harm(turn: Turn, x: int, y: int) -> None:
+    fatal, spare_kin = turn.life.one_touch_kill, turn.life.spare_kin
+    _hit(turn.bodies, turn.vitals, turn.row, x, y, turn.rows, fatal, spare_kin)
 
 
 @kernel
@@ -127,13 +105,13 @@ def _hit(
     victim = row_with_id(bodies.ids, population, bodies.owners[y, x])
     if victim >= 0 and not (spare_kin and vitals.lineage[victim] == vitals.lineage[killer]):
         hits_back = fatal and bodies.squares[y, x] == Square.KILLER
-        _harm(bodies, vitals, victim, killer, fatal)
+        _wound(bodies, vitals, victim, killer, fatal)
         if hits_back:
-            _harm(bodies, vitals, killer, victim, fatal)
+            _wound(bodies, vitals, killer, victim, fatal)
 
 
 @kernel(inline=True)
-def _harm(bodies: Bodies, vitals: Vitals, victim: int, killer: int, fatal: bool) -> None:
+def _wound(bodies: Bodies, vitals: Vitals, victim: int, killer: int, fatal: bool) -> None:
     vitals.damage[victim] += 1
     if (fatal or vitals.damage[victim] >= bodies.cells.length(victim)) and not bodies.dead[victim]:
         die(bodies, victim)

@@ -159,7 +159,7 @@ def _multiply(
 
 
 @kernel(allocates=True)
-def room_to_think(size: int) -> Array:
+def think_buffer(size: int) -> Array:
     """Inputs and outputs, in whole registers."""
     return np.zeros((2, (size + SENSES) // LANES * LANES + LANES), np.float32)
 

@@ -33,28 +33,28 @@ _MIDDLE, _FAR_SIDE = np.float32(0.5), np.float32(0.999)
 
 
 class Roll(Field, dtype=np.int64):
-    """A checksum of the living ids, which shows when rows have come or gone behind its back."""
+    """A checksum of the living ids, which shows when other code has added or removed rows."""
 
 
 class Unsettled(Field, dtype=np.bool_, default=True, scratch=True):
-    """Whether the grid and the table may disagree in ways that the roll does not show."""
+    """Whether the grid and the table may disagree in ways that the checksum does not show."""
 
 
 class Register(NamedTuple):
     enrolled: Write[Enrolled]
     position: Write[Position]
     radius: Write[BirthRadius]
-    roll: Write[Roll]
+    checksum: Write[Roll]
     unsettled: Write[Unsettled]
 
 
 @kernel
 def id_checksum(ids: Array, dead: Array, population: int) -> int:
-    roll = 0
+    total = 0
     for i in range(population):
         mark = (ids[i] & 0xFFFFF) + 1
-        roll += 0 if dead[i] else mark * mark
-    return roll
+        total += 0 if dead[i] else mark * mark
+    return total
 
 
 @kernel(inline=True)
@@ -105,8 +105,8 @@ def is_settled(bodies: Bodies, register: Register, population: int) -> bool:
     for i in range(population if differ else 0):  # an origin may also lie off the grid
         if is_displaced(bodies, register.position, i):
             return False
-    roll = id_checksum(bodies.ids, bodies.dead, population)
-    return not register.unsettled[0] and register.roll[0] == roll
+    checksum = id_checksum(bodies.ids, bodies.dead, population)
+    return not register.unsettled[0] and register.checksum[0] == checksum
 
 
 @kernel
@@ -251,4 +251,4 @@ def settle(bodies: Bodies, register: Register, brain_spans: Array, population: i
             try_pose(bodies, i, Pose(x, y, bodies.rotation[i] & 3), False)
             if is_displaced(bodies, position, i):
                 centre(bodies, position, i)
-    register.roll[0] = id_checksum(bodies.ids, bodies.dead, population)
+    register.checksum[0] = id_checksum(bodies.ids, bodies.dead, population)

@@ -1,68 +1,25 @@
 """The tick: organisms act one by one, oldest first, and each changes the grid at once."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
-from animalcule import Array, Phase, Random, Read, Write, kernel, system
+from animalcule import Array, Phase, Random, System, kernel, system
 from animalcule.systems.life import draw_lots
 
-from .births import Breeding, most_organisms, room_to_draft, try_birth
-from .bodies import FACING, KIND, Bodies, Habit, die, pose_of, span_of, square_of
+from .births import Breeding, draft_buffer, most_organisms, try_birth
+from .bodies import KIND, Bodies, Habit, die, pose_of, span_of, square_of
+from .cells import CELLS, Cell
 from .classic_brain import Walkers, walk
-from .collective import Heard, SpokeAt
-from .grid import Square, is_inside
-from .organs import Life, Vitals, eat, produce, strike
-from .recurrent_brain import REPORTING_EYES, Brains, Sense, perform, report, room_to_think, think
+from .collective import Voice
+from .grid import Square
+from .organs import EYES_USED, NEAREST_EYE, Life, Turn, Vitals
+from .recurrent_brain import Brains, Sense, perform, think, think_buffer
 from .settling import Register, id_checksum, is_settled, locate, settle
-from .sight import Sight, Sighting, cast_ray
+from .sight import Sight, Sighting
 
 # Cells draw their dice by their place in the body, so other draws count down from -1.
-_BIRTH, _WHIM, _LOTS = -1, -2, -3
-
-
-@system(Phase.INTERACT)
-def take_turns(
-    bodies: Bodies,
-    vitals: Vitals,
-    brains: Brains,
-    walkers: Walkers,
-    breeding: Breeding,
-    heard: Read[Heard],
-    spoke_at: Write[SpokeAt],
-    register: Register,
-    life: Life,
-    sight: Sight,
-    random: Random,
-) -> None:
-    """Each organism ages, breeds, works its cells and then moves. Newborns wait a tick."""
-    elders = breeding.nursery.population()
-    if not is_settled(bodies, register, elders):
-        settle(bodies, register, brains.weights.spans, elders)
-    draft = room_to_draft(bodies.cells.spans, elders)
-    # At a cap, the oldest would take every place that comes free. So births go first, by lot.
-    rivals = _rival_parents(bodies, vitals, breeding, life, random.fork(0, _LOTS))
-    for i in rivals:
-        vitals.stored[i] -= _price(bodies, i, life)
-        dice = random.fork(bodies.ids[i], _BIRTH)
-        try_birth(bodies, brains, walkers, breeding, life, i, draft, dice)
-    _take_turns(
-        bodies,
-        vitals,
-        brains,
-        walkers,
-        breeding,
-        heard,
-        spoke_at,
-        life,
-        sight,
-        random,
-        draft,
-        room_to_think(brains.thought.shape[1]),
-        elders,
-        len(rivals) > 0,
-    )
-    population = breeding.nursery.population()
-    register.roll[0] = id_checksum(bodies.ids, bodies.dead, population)
-    locate(bodies, register.position, elders, population)
+_BIRTH, _MOVE, _LOTS = -1, -2, -3
 
 
 @kernel(inline=True)
@@ -95,95 +52,121 @@ def _rival_parents(
     return rivals
 
 
-@kernel
-def _take_turns(
-    bodies: Bodies,
-    vitals: Vitals,
-    brains: Brains,
-    walkers: Walkers,
-    breeding: Breeding,
-    heard: Array,
-    spoke_at: Array,
-    life: Life,
-    sight: Sight,
-    random: Random,
-    draft: Array,
-    room: Array,
-    elders: int,
-    have_bred: bool,
-) -> None:
-    for i in range(elders):
-        own, size, habit = bodies.ids[i], bodies.cells.length(i), bodies.habit[i]
-        if bodies.dead[i] or breeding.enrolled[i] != own:
-            continue
-        lifespan, price = _lifespan(bodies, i, life), _price(bodies, i, life)
-        vitals.age[i] += 1
-        if vitals.age[i] > lifespan:
-            die(bodies, i)
-            continue
-        if vitals.stored[i] >= price and not have_bred:
-            vitals.stored[i] -= price
-            try_birth(bodies, brains, walkers, breeding, life, i, draft, random.fork(own, _BIRTH))
-        population = breeding.nursery.population()
-        nearest, eye = _work_cells(
-            bodies, vitals, brains.senses, i, population, life, sight, random
-        )
-        if habit == Habit.ROOTED or bodies.dead[i]:
-            continue
-        if habit == Habit.WALKER:
-            whim = int(random.bits(own, _WHIM))
-            walk(bodies, walkers, i, nearest, eye, whim, life.rotation, life.food_blocks)
+def _dispatcher(cells: Sequence[type[Cell]]) -> Callable[[int, Turn], None]:
+    """A chain of tests, one for each kind of cell that acts, which is inlined into the loop."""
+    if not cells:
+        return kernel(inline=True)(lambda _kind, _turn: None)
+    cell, others = cells[0], _dispatcher(cells[1:])
+    if cell.act is None:
+        return others
+    own_kind, act = cell.kind, kernel(inline=True)(cell.act)
+
+    @kernel(inline=True)
+    def dispatch(kind: int, turn: Turn) -> None:
+        if kind == own_kind:
+            act(turn)
         else:
-            brains.senses[i, Sense.FULLNESS.value] = min(vitals.stored[i] / price, 1)
-            brains.senses[i, Sense.INTEGRITY.value] = max(1 - vitals.damage[i] / size, 0)
-            brains.senses[i, Sense.AGE.value] = vitals.age[i] / lifespan
-            brains.senses[i, Sense.NOISE.value] = 2 * random.uniform(own, _WHIM) - 1
-            spoke_at[i, 0], spoke_at[i, 1] = max(bodies.origin[i, 0], 0), bodies.origin[i, 1]
-            perform(bodies, i, think(brains, heard, i, room), life.rotation, life.food_blocks)
+            others(kind, turn)
+
+    return dispatch
 
 
-@kernel(inline=True)
-def _work_cells(
-    bodies: Bodies,
-    vitals: Vitals,
-    senses: Array,
-    i: int,
-    population: int,
-    life: Life,
-    sight: Sight,
-    random: Random,
-) -> tuple[Sighting, int]:
-    """A thinker's eyes report to its senses. A walker's give the nearest thing, and the eye."""
-    own, habit, pose, cells = bodies.ids[i], bodies.habit[i], pose_of(bodies, i), bodies.cells.data
-    share = 1.0 if habit == Habit.ROOTED else life.sighted_production
-    fertility = int(life.food_production * share * (2.0**32 / 100))
-    nearest, keenest, eyes = Sighting(-1, -1, sight.look_range + 1, 0), 0, 0
-    start, stop = span_of(bodies, i)
-    for k in range(start, stop):
-        x, y = square_of(cells, k, pose)
-        kind = cells[k, KIND]
-        if kind == Square.PRODUCER:
-            roll = int(random.bits(own, k - start))
-            if roll < fertility:
-                produce(bodies, x, y, roll, life)
-        elif kind == Square.MOUTH:
-            meals = eat(bodies, x, y, life)
-            vitals.stored[i] += meals
-            vitals.eaten[i] += meals
-        elif kind == Square.KILLER:
-            strike(bodies, vitals, i, x, y, population, life)
-            if bodies.dead[i]:
-                break
-        elif kind == Square.EYE and habit != Habit.ROOTED and eyes < REPORTING_EYES:
-            direction = (pose.rotation + cells[k, FACING]) & 3
-            seen = cast_ray(bodies.squares, bodies.owners, x, y, direction, own, sight)
-            if habit == Habit.THINKER:
-                report(bodies, senses, i, eyes, seen, sight)
-                eyes += 1
-            elif (
-                seen.distance < nearest.distance
-                and is_inside(bodies.owners, seen.x, seen.y)
-                and bodies.owners[seen.y, seen.x] != own
-            ):
-                nearest, keenest = seen, k
-    return nearest, keenest
+def turns_of(cells: Sequence[type[Cell]]) -> System:
+    """The system `take_turns`, with these kinds of cell compiled into it."""
+    act = _dispatcher(cells)
+
+    @kernel
+    def each_in_turn(
+        bodies: Bodies,
+        vitals: Vitals,
+        brains: Brains,
+        walkers: Walkers,
+        breeding: Breeding,
+        voice: Voice,
+        life: Life,
+        sight: Sight,
+        random: Random,
+        scratch: tuple[Array, Array, Array],
+        elders: int,
+        have_bred: bool,
+    ) -> None:
+        draft, room, gaze = scratch
+        for i in range(elders):
+            own, habit = bodies.ids[i], bodies.habit[i]
+            if bodies.dead[i] or breeding.enrolled[i] != own:
+                continue
+            lifespan, price = _lifespan(bodies, i, life), _price(bodies, i, life)
+            vitals.age[i] += 1
+            if vitals.age[i] > lifespan:
+                die(bodies, i)
+                continue
+            if vitals.stored[i] >= price and not have_bred:
+                vitals.stored[i] -= price
+                dice = random.fork(own, _BIRTH)
+                try_birth(bodies, brains, walkers, breeding, life, i, draft, dice)
+
+            if habit != Habit.ROOTED:
+                gaze[0], gaze[1], gaze[2], gaze[EYES_USED] = -1, -1, sight.look_range + 1, 0
+            rows, senses, pose = breeding.nursery.population(), brains.senses, pose_of(bodies, i)
+            start, stop = span_of(bodies, i)
+            for k in range(start, stop):
+                (x, y), kind = square_of(bodies.cells.data, k, pose), bodies.cells.data[k, KIND]
+                turn = Turn(
+                    *(x, y, i, own, k - start, habit, rows),
+                    *(bodies, vitals, senses, gaze, life, sight, random),
+                )
+                act(kind, turn)
+                if kind > Square.PRODUCER and bodies.dead[i]:  # the commonest two are harmless
+                    break
+
+            if habit == Habit.ROOTED or bodies.dead[i]:
+                continue
+            if habit == Habit.WALKER:
+                nearest, eye = Sighting(gaze[0], gaze[1], gaze[2], gaze[3]), gaze[NEAREST_EYE]
+                bits = int(random.bits(own, _MOVE))
+                walk(bodies, walkers, i, nearest, eye, bits, life.rotation, life.food_blocks)
+                continue
+            senses[i, Sense.FULLNESS.value] = min(vitals.stored[i] / price, 1)
+            senses[i, Sense.INTEGRITY.value] = max(1 - vitals.damage[i] / (stop - start), 0)
+            senses[i, Sense.AGE.value] = vitals.age[i] / lifespan
+            senses[i, Sense.NOISE.value] = 2 * random.uniform(own, _MOVE) - 1
+            voice.spoke_at[i, 0], voice.spoke_at[i, 1] = max(pose.x, 0), pose.y
+            perform(bodies, i, think(brains, voice.heard, i, room), life.rotation, life.food_blocks)
+
+    def take_turns(
+        bodies: Bodies,
+        vitals: Vitals,
+        brains: Brains,
+        walkers: Walkers,
+        breeding: Breeding,
+        voice: Voice,
+        register: Register,
+        life: Life,
+        sight: Sight,
+        random: Random,
+    ) -> None:
+        """Each organism ages, breeds, works its cells and then moves. Newborns wait a tick."""
+        elders = breeding.nursery.population()
+        if not is_settled(bodies, register, elders):
+            settle(bodies, register, brains.weights.spans, elders)
+        draft = draft_buffer(bodies.cells.spans, elders)
+        # At a cap, the oldest would take every place that comes free. So births go first, by lot.
+        rivals = _rival_parents(bodies, vitals, breeding, life, random.fork(0, _LOTS))
+        for i in rivals:
+            vitals.stored[i] -= _price(bodies, i, life)
+            dice = random.fork(bodies.ids[i], _BIRTH)
+            try_birth(bodies, brains, walkers, breeding, life, i, draft, dice)
+        scratch = draft, think_buffer(brains.thought.shape[1]), np.zeros(EYES_USED + 1, np.int64)
+        each_in_turn(
+            *(bodies, vitals, brains, walkers, breeding, voice, life, sight, random),
+            *(scratch, elders, len(rivals) > 0),
+        )
+        population = breeding.nursery.population()
+        register.checksum[0] = id_checksum(bodies.ids, bodies.dead, population)
+        locate(bodies, register.position, elders, population)
+
+    take_turns.__qualname__ = take_turns.__name__  # so that the hive's own pickles by name
+    return system(Phase.INTERACT)(take_turns)
+
+
+take_turns = turns_of(CELLS)
