@@ -42,19 +42,18 @@ from animalcule import Chronicle, Epithet
 from .generations import max_generation, tell_of_generations
 from .legend import largest_lineages, lineage_legend
 from .lineages import Founded, Lineage, commonest
-from .narrator import Narrator
-from .recipe import with_chronicle
+from .recipe import refound, with_chronicle
 
 __all__ = [
     "Chronicle",
     "Epithet",
     "Founded",
     "Lineage",
-    "Narrator",
     "commonest",
     "largest_lineages",
     "lineage_legend",
     "max_generation",
+    "refound",
     "tell_of_generations",
     "with_chronicle",
 ]

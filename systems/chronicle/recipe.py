@@ -3,7 +3,16 @@
 from dataclasses import replace
 from typing import Any
 
-from animalcule import STORY_PANEL, TREE_PANEL, InputError, Phase, Position, World, system
+from animalcule import (
+    STORY_PANEL,
+    TREE_PANEL,
+    InputError,
+    Phase,
+    Position,
+    Simulation,
+    World,
+    system,
+)
 from animalcule.files import unknown
 
 from .highlight import highlight, highlight_lineage
@@ -43,11 +52,20 @@ def with_chronicle(
     return with_lineages(told, table) if Lineage in world.tables[table].components else told
 
 
+def refound(sim: Simulation) -> None:
+    """After a tool has replaced all life, have the story tell of a new start and not a crash."""
+    if narrator := _narrator_of(sim.world):
+        sim.call(narrator.refound)
+
+
+def _narrator_of(world: World) -> Narrator | None:
+    owners = (getattr(routine, "__self__", None) for routine in world.setup)
+    return next((owner for owner in owners if isinstance(owner, Narrator)), None)
+
+
 def with_lineages(world: World, table: str) -> World:
     """The same world, with this table's lineages in its family tree."""
-    owners = (getattr(routine, "__self__", None) for routine in world.setup)
-    narrator = next((owner for owner in owners if isinstance(owner, Narrator)), None)
-    if narrator is None:
+    if (narrator := _narrator_of(world)) is None:
         return with_chronicle(world, table=table)
     followed, has_tree = table == narrator.table, TREE_PANEL in world.panels
     suffix = "" if followed else f"_in_{table}"

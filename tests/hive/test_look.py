@@ -60,6 +60,16 @@ def test_a_regions_colour_depends_on_its_own_state_alone():
     assert (before.pixels != after.pixels).any()
 
 
+def test_the_culture_legend_lists_the_colours_that_are_on_the_map():
+    sim = empty(120, 30)
+    assert list(sim.call(culture.legend)) == ["silent"]
+    sim.field("hive")[:, :5], sim.field("hive")[:, 15:] = creeds(8)[:, 2], creeds(8)[:, 7]
+    assert list(sim.call(culture.legend).items())[:-1] == [
+        ("yellow", CREED_COLOURS[2]),
+        ("indigo", CREED_COLOURS[7]),
+    ]
+
+
 def test_colours_hold_still_from_one_frame_to_the_next():
     sim = animalcule.load("hive", 1, threads=1)
     sim.step(200)

@@ -13,12 +13,14 @@ import numpy as np
 from animalcule import Array, Drawable, Picture, Read, Space, View, overlay, rgba
 from animalcule.assets import asset_text
 
+from .cultures import LEAST_INTENSITY
 from .rules.collective import Collective, Hive
 
 CREED_COLOURS = (
     *("#ff6b5e", "#ffa53d", "#f2e34c", "#9be04a", "#2fd68f", "#2fd8dc"),
     *("#45a6ff", "#5c6cff", "#a86bff", "#f064e8", "#ff8fb3", "#d9d2bd"),
 )
+_COLOUR_NAMES = "red orange yellow lime green cyan blue indigo violet magenta pink ivory"
 _SHADER = asset_text("hive/culture.glsl")
 
 
@@ -45,11 +47,13 @@ def _doubled(values: Array) -> Array:
     return values
 
 
-@overlay(
-    "V",
-    replaces="ground",
-    legend={"one culture": CREED_COLOURS[4], "another": CREED_COLOURS[0], "silent": "#06080d"},
-)
+def _creeds_on_the_map(hive: Read[Hive]) -> dict[str, str]:
+    audible = hive[np.abs(hive).sum(axis=2) > LEAST_INTENSITY * hive.shape[2]]
+    present, names = np.unique(creed_of(audible)) if audible.size else [], _COLOUR_NAMES.split()
+    return {names[creed]: CREED_COLOURS[creed] for creed in present} | {"silent": "#06080d"}
+
+
+@overlay("V", replaces="ground", legend=_creeds_on_the_map)
 def culture(hive: Read[Hive], tiling: Collective, space: Space, view: View) -> Iterator[Drawable]:
     """Regions that think alike share a colour, and silent land stays dark."""
     if not hive.size:

@@ -1,4 +1,4 @@
-"""The player's hands."""
+"""Tools and actions: food, wall, kill and drop, and founding a world."""
 
 from typing import Any
 
@@ -7,7 +7,6 @@ import numpy as np
 from animalcule import (
     Array,
     Brush,
-    Chronicle,
     Id,
     InputError,
     Read,
@@ -17,18 +16,15 @@ from animalcule import (
     action,
     tool,
 )
-from animalcule.systems.chronicle import Lineage, Narrator
+from animalcule.systems.chronicle import Lineage, refound
 from animalcule.systems.places import squares_under
 
 from .arrivals import introduce, settle_bodies
 from .creature import Creature, ancestor_body
-from .narration import CENSUS_EVERY
 from .organism_files import read_creature, write_creature
 from .rules.grid import Owners, Square, Squares
 from .setup import found_with
 from .terrain import reefs
-
-_NARRATOR = Narrator("organisms", "organisms", CENSUS_EVERY, found_strays=True, ring=0)
 
 
 class Clipboard(Record):
@@ -130,7 +126,6 @@ def carry(sim: Simulation, clipboard: Clipboard, *, organism: Any) -> None:
 def found_world(
     sim: Simulation,
     rng: np.random.Generator,
-    chronicle: Chronicle,
     squares: Write[Squares],
     *,
     organism: Any,
@@ -143,7 +138,7 @@ def found_world(
     squares[squares == Square.FOOD] = Square.EMPTY
     found_with(sim, rng, creature)
     sim["organisms"].land_deaths()
-    _NARRATOR.refound(sim, chronicle)
+    refound(sim)
 
 
 @action("B")
