@@ -1,10 +1,11 @@
 """Errors that a user can act on."""
 
+import contextlib
 import difflib
 import logging
 import pickle
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError)
@@ -63,6 +64,15 @@ class SystemFailure(RuntimeError):  # noqa: N818 - SystemError is taken
         except Exception:  # a compiler's error, or one of a class that only this process has
             cause = RuntimeError(f"{type(self.cause).__name__}: {self.cause}")
         return SystemFailure, (self.system, self.tick, cause)
+
+
+@contextlib.contextmanager
+def within(place: str) -> Iterator[None]:
+    """Begin the message of any InputError from the block with `place`, such as "cell 3:"."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place} {error}") from None
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

@@ -42,6 +42,12 @@ def test_stepping_imports_no_graphics():
     assert not modules_after(code) & {"arcade", "pyglet", "imgui_bundle", "OpenGL", "av"}
 
 
+def test_no_start_waits_for_the_libraries_of_the_lab():
+    code = "import animalcule\nanimalcule.load('machines', set={'food': 7})"
+    loaded = modules_after(code, NUMBA_DISABLE_JIT="1")
+    assert not loaded & {"pydantic", "scipy.stats", "scipy.special", "matplotlib"}
+
+
 def test_help_imports_nothing_heavy():
     assert not modules_after("import animalcule.engine.cli.commands") & {"numpy", "numba", "arcade"}
 

@@ -38,6 +38,12 @@ class Param:
     restart: bool = False
     name: str = ""
 
+    def __get_pydantic_core_schema__(self, kind: type, handler: Any) -> Any:
+        """So that a key of a file, in `check_table`, is checked as a parameter is."""
+        from pydantic_core.core_schema import no_info_plain_validator_function  # noqa: PLC0415
+
+        return no_info_plain_validator_function(Parameter(handler.field_name, kind, self).check)
+
 
 class Effect(enum.Enum):
     """When a change is felt. It follows from who reads the parameter."""

@@ -1,6 +1,5 @@
 """Reading text as people save it, and writing so that a failure loses nothing."""
 
-import codecs
 import contextlib
 import itertools
 import os
@@ -10,6 +9,8 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+
+import webencodings
 
 from ..errors import InputError
 from .parsing import parse_json, parse_toml
@@ -37,8 +38,7 @@ def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:
             raw = file.read(size or most_bytes + 1) if size <= most_bytes else b""
         if max(size, len(raw)) > most_bytes:
             raise InputError(f"{path} is over the limit of {most_bytes >> 20} MB.")
-        notepad = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = raw.decode("utf-16" if notepad else "utf-8-sig")
+        text: str = webencodings.decode(raw, "utf-8", errors="strict")[0]
         return text.replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise InputError(f"cannot read {path}: {reason(error)}.") from None

@@ -10,11 +10,12 @@ import tomli_w
 
 from ..ecs.params import Param, Parameter, Value, check_values
 from ..ecs.world import World
-from ..errors import InputError, unknown
+from ..errors import InputError, unknown, within
 from ..folders import config_folder
 from ..naming import canonical, label
 from .catalogue import Catalogue
 from .disk import is_same_file, read_toml, write_text
+from .schemas import fold_keys
 
 _KEYS = {
     "world": str,
@@ -62,10 +63,8 @@ class Preset:
     """`[bench] ticks`: how long `animalcule bench` runs it."""
 
     def checked_params(self, world: World) -> dict[str, Value]:
-        try:
+        with within(f"{self.path}: in [params],"):
             return check_values(world.parameters, self.params)
-        except InputError as error:
-            raise InputError(f"{self.path}: in [params], {error}") from None
 
 
 def preset_paths(world: World) -> dict[str, Path]:
@@ -102,18 +101,16 @@ def read_preset(path: Path, worlds: Catalogue, descendants: tuple[Path, ...] = (
     if len(descendants) > MOST_ANCESTORS:
         raise InputError(f"{descendants[0]} extends a chain of over {MOST_ANCESTORS} presets.")
     written = read_toml(path)
-    try:
-        table = _in_one_spelling(written)
-        _check_keys(table)
+    with within(f"{path}:"):
+        _check_keys(table := fold_keys(written))
         parent = _parent_path(path, table, worlds) if "extends" in table else None
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     base = read_preset(parent, worlds, (*descendants, path)) if parent else None
-    try:
+    with within(f"{path}:"):
         world = worlds[table.get("world") or (base.world if base else "")].name
         if base and base.world != world:
             raise InputError(f"it is for {world}, but extends a preset of {base.world}.")
         base = base or Preset(world, "", "")
+        bench = check_values(_BENCH_KEYS, table.get("bench", {}))
         return Preset(
             world=world,
             name=path.stem,
@@ -123,28 +120,18 @@ def read_preset(path: Path, worlds: Catalogue, descendants: tuple[Path, ...] = (
             mods=(*base.mods, *map(str, table.get("mods", ()))),
             view=_read_view(base.view, table.get("view", {})),
             path=path,
-            bench_ticks=_read_bench(table.get("bench", {})),
+            bench_ticks=int(bench["ticks"]) if bench else None,
         )
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
-
-def _in_one_spelling(table: Mapping[str, Any]) -> dict[str, Any]:
-    folded: dict[str, Any] = {}
-    for key, value in table.items():
-        if canonical(key) in folded:
-            raise InputError(f"{key:.80} is given twice, in two spellings. Remove one.")
-        folded[canonical(key)] = value
-    return folded
 
 
 def _overlaid(inherited: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
     """Names stay as written, since a mod's parameter may have capitals."""
-    replaced = _in_one_spelling(own)
+    replaced = fold_keys(own)
     return {k: v for k, v in inherited.items() if canonical(k) not in replaced} | dict(own)
 
 
 def _check_keys(table: dict[str, Any]) -> None:
+    """Not by `check_table`: every start reads a preset, and would wait for pydantic."""
     for key, value in table.items():
         if key not in _KEYS:
             raise InputError(f"{unknown('key', key, _KEYS)} Parameters go under [params].")
@@ -170,17 +157,12 @@ def _parent_path(path: Path, table: dict[str, Any], worlds: Catalogue) -> Path:
 
 
 def _read_view(base: Opening, table: dict[str, Any]) -> Opening:
-    values = _in_one_spelling(table)
+    values = fold_keys(table)
     overlays = values.pop("overlays", base.overlays)
     if not isinstance(overlays, list | tuple):
         raise InputError("in [view], overlays must be a list of names.")
     checked: dict[str, Any] = check_values(_VIEW_KEYS, values)
     return replace(base, overlays=tuple(map(str, overlays)), **checked)
-
-
-def _read_bench(table: dict[str, Any]) -> int | None:
-    checked = check_values(_BENCH_KEYS, table)
-    return int(checked["ticks"]) if checked else None
 
 
 def write_preset(

@@ -1,6 +1,5 @@
 """A sweep, held against its worlds and laid out as numbered runs before the first of them."""
 
-import contextlib
 import itertools
 import os
 import sys
@@ -12,7 +11,7 @@ from typing import Any, NamedTuple
 
 from ..ecs.metrics import metric_of
 from ..ecs.params import Value, check_values, find_parameter
-from ..errors import InputError
+from ..errors import InputError, within
 from ..files.disk import read_toml, user_path
 from ..loading.shortfalls import exact_counts
 from ..loading.simulation import Simulation
@@ -66,14 +65,6 @@ class Plan:
         return [Run(number, *pair) for number, pair in enumerate(pairs, 1)]
 
 
-@contextlib.contextmanager
-def _within(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place} {error}") from None
-
-
 def read_plan(source: Source, mods: Iterable[str | os.PathLike[str]] = ()) -> Plan:
     """Raises InputError for anything that can be found wrong without stepping."""
     if isinstance(source, Mapping):
@@ -81,7 +72,7 @@ def read_plan(source: Source, mods: Iterable[str | os.PathLike[str]] = ()) -> Pl
     else:
         path = user_path(source)
         table, name, folder = read_toml(path), str(path), path.parent
-    with _within(f"{name}:"):
+    with within(f"{name}:"):
         planner = _Planner(read_design(table), folder, given_mods(mods))
         points = [point for target in planner.design.targets for point in planner.points(target)]
         planner.check_mods_join({point.job.world for point in points})
@@ -124,13 +115,13 @@ class _Planner:
             )
         design, beside = self.design, self._folder / user_path(name)
         target = str(beside.resolve()) if beside.suffix and os.path.isfile(beside) else name
-        with _within("in target,"):
+        with within("in target,"):
             sim = self._open(target, {})
         fixed, axes = self._check_grid(sim)
         metrics = [metric.name for metric in sim.world.metrics]
-        with _within("in stop,"):
+        with within("in stop,"):
             stop = StopCondition(design.stop, metrics) if design.stop else None
-        with _within("in plot,"):
+        with within("in plot,"):
             plotted = [metric_named(metrics, m.removeprefix("metric.")) for m in design.plot or ()]
         named = {metric_of(metric) for metric in (*plotted, *(stop.names if stop else ()))}
         known: set[str] = set()
@@ -138,15 +129,15 @@ class _Planner:
         for values in itertools.product(*axes.values()):
             place = dict(zip(axes, values, strict=True))
             del sim  # one world at a time
-            with _within(f"with {describe(fixed | place) or name}:"), exact_counts():
+            with within(f"with {describe(fixed | place) or name}:"), exact_counts():
                 sim = self._open(target, fixed | place)
             known.update(*(measure(sim, metric) for metric in named))
             compared = {"target": name} if len(design.targets) > 1 else {}
             yield Point(compared | place, target, fixed | place, self._job(sim), metrics)
-        with _within("in stop,"):
+        with within("in stop,"):
             if stop:
                 stop.check(sim, known)
-        with _within("in plot,"):
+        with within("in plot,"):
             for metric in plotted:
                 check_part(sim, metric, known)
 
@@ -157,10 +148,10 @@ class _Planner:
 
     def _check_grid(self, sim: Simulation) -> tuple[dict[str, Value], dict[str, list[Value]]]:
         parameters = sim.world.parameters
-        with _within("in [params],"):
+        with within("in [params],"):
             fixed = check_values(parameters, self.design.params)
         axes: dict[str, list[Value]] = {}
-        with _within("in [sweep],"):
+        with within("in [sweep],"):
             for name, values in self.design.sweep.items():
                 if name not in parameters and name in ("seeds", "seed", "ticks", "stop", "mods"):
                     raise InputError(f"{name} is no parameter. Move its line above the tables.")

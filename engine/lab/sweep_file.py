@@ -4,77 +4,61 @@ import decimal
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Annotated, Any
 
 import numpy as np
+from pydantic import BeforeValidator
 
 from ..ecs.params import Param, Parameter
-from ..errors import InputError, unknown
-from ..naming import canonical
+from ..errors import InputError
+from ..files.schemas import check_table, fold_keys
 
 MOST_RUNS = 100_000
 _MOST_SAMPLES = 10_000
 _USUAL_SAMPLES = 50
 _LAST_SEED = (1 << 63) - 1
-_KEYS = (
-    *("title", "description", "target", "ticks", "seeds", "first_seed", "every"),
-    *("stop", "stop_every", "mods", "save", "plot", "params", "sweep"),
-)
-_EXAMPLES = {"target": '"physarum/slime-wars"', "ticks": "1000", "seeds": "20"}
+_ADVICE = "Parameters go in [params] or [sweep]."
+_Ticks = Annotated[int, Param(1, 10**12)]
+_Texts = Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 
 
-@dataclass(frozen=True)
+@dataclass(kw_only=True)
 class Design:
     """What the file says, before any of it is held against a world."""
 
-    title: str
-    targets: list[str]
-    ticks: int
-    seeds: list[int]
-    every: int
-    stop: str
-    stop_every: int
-    mods: list[str]
-    save: bool
-    plot: list[str] | None
-    params: dict[str, Any]
-    sweep: dict[str, list[Any]]
+    title: str = ""
+    description: Any = ""
+    target: Annotated[_Texts, '"physarum/slime-wars"  # above any [table]']
+    ticks: Annotated[int, Param(0, 10**12), "1000  # above any [table]"]
+    seeds: Annotated[Any, "20  # above any [table]"]
+    """A list, once a count has been spelt out."""
+    first_seed: Any = None
+    every: _Ticks = 0
+    stop: str = ""
+    stop_every: _Ticks = 1
+    mods: _Texts = field(default_factory=list)
+    save: Annotated[bool, Param()] = False
+    plot: _Texts | None = None
+    params: dict[str, Any] = field(default_factory=dict)
+    sweep: dict[str, Any] = field(default_factory=dict)
 
-
-def read_design(given: Mapping[str, Any]) -> Design:
-    table = {canonical(str(key)): value for key, value in given.items()}
-    if len(table) < len(given):
-        raise InputError("a key is given twice, in two spellings. Remove one.")
-    for key in table:
-        if key not in _KEYS:
-            raise InputError(f"{unknown('key', key, _KEYS)} Parameters go in [params] or [sweep].")
-    for key, example in _EXAMPLES.items():
-        if key not in table:
+    def __post_init__(self) -> None:
+        self.title, self.stop = self.title.strip(), self.stop.strip()
+        for texts in (self.target, self.mods, self.plot or []):
+            texts[:] = map(str.strip, texts)
+        self.every = self.every or max(1, self.ticks // _USUAL_SAMPLES)
+        if self.ticks // self.every > _MOST_SAMPLES:
+            least = math.ceil(self.ticks / _MOST_SAMPLES)
             raise InputError(
-                f"it has no {key}. Above any [table], add a line like {key} = {example}"
+                f"every = {self.every} takes over {_MOST_SAMPLES:,} samples. Use {least} or more."
             )
-    ticks = whole("ticks", table["ticks"], 0, 10**12)
-    every = whole("every", table.get("every", max(1, ticks // _USUAL_SAMPLES)), 1, 10**12)
-    if ticks // every > _MOST_SAMPLES:
-        least = math.ceil(ticks / _MOST_SAMPLES)
-        raise InputError(
-            f"every = {every} takes over {_MOST_SAMPLES:,} samples. Use {least} or more."
-        )
-    design = Design(
-        title=_text(table, "title"),
-        targets=distinct("target", _texts(table, "target")),
-        ticks=ticks,
-        seeds=_seeds(table),
-        every=every,
-        stop=_text(table, "stop"),
-        stop_every=whole("stop_every", table.get("stop_every", 1), 1, 10**12),
-        mods=_texts(table, "mods"),
-        save=bool(Parameter("save", bool, Param()).check(table.get("save", False))),
-        plot=_texts(table, "plot") if "plot" in table else None,
-        params=_table(table, "params"),
-        sweep=_axes(_table(table, "sweep")),
-    )
+        self.targets = distinct("target", self.target)
+        self.seeds, self.sweep = _seeds(self.seeds, self.first_seed), _axes(self.sweep)
+
+
+def read_design(table: Mapping[str, Any]) -> Design:
+    design = check_table(Design, {key: _plain(value) for key, value in table.items()}, _ADVICE)
     runs = len(design.targets) * len(design.seeds) * math.prod(map(len, design.sweep.values()))
     if runs > MOST_RUNS:
         raise InputError(f"it asks for {runs:,} runs, and the limit is {MOST_RUNS:,}. Split it up.")
@@ -91,43 +75,25 @@ def whole(key: str, value: object, low: int, high: int) -> int:
     return int(Parameter(key, int, Param(low, min(high, (1 << 53) - 1))).check(value))
 
 
-def _text(table: Mapping[str, Any], key: str) -> str:
-    return str(Parameter(key, str, Param()).check(table.get(key, ""))).strip()
-
-
-def _listed(value: object) -> list[Any] | None:
+def _plain(value: object) -> Any:
     """From Python, a list may also be a tuple, a range or an array."""
     if isinstance(value, np.ndarray):
         value = value.tolist()
     if not isinstance(value, Sequence) or isinstance(value, str):
-        return None
+        return value
     return [
         item.item() if isinstance(item, np.generic) else item for item in value[: MOST_RUNS + 1]
     ]
 
 
-def _texts(table: Mapping[str, Any], key: str) -> list[str]:
-    value = table.get(key, [])
-    texts = [value] if isinstance(value, str) else _listed(value)
-    if texts is None or not all(isinstance(text, str) for text in texts):
-        raise InputError(f"{key} must be text in quotes, or a list of such.")
-    return [text.strip() for text in texts]
-
-
-def _table(table: Mapping[str, Any], key: str) -> dict[str, Any]:
-    if not isinstance(table.get(key, {}), Mapping):
-        raise InputError(f"{key} must be a table: a line [{key}], and then one for each parameter.")
-    return {str(name): value for name, value in table.get(key, {}).items()}
-
-
-def _seeds(table: Mapping[str, Any]) -> list[int]:
-    if (listed := _listed(table["seeds"])) is None:
-        count = whole("seeds, unless it is a list,", table["seeds"], 1, MOST_RUNS)
-        first = whole("first_seed", table.get("first_seed", 1), 0, _LAST_SEED - count)
-        return list(range(first, first + count))
-    if "first_seed" in table:
+def _seeds(seeds: object, first: object) -> list[int]:
+    if not isinstance(seeds, list):
+        count = whole("seeds, unless it is a list,", seeds, 1, MOST_RUNS)
+        start = whole("first_seed", 1 if first is None else first, 0, _LAST_SEED - count)
+        return list(range(start, start + count))
+    if first is not None:
         raise InputError("first_seed goes with a count, such as seeds = 20, and not with a list.")
-    return distinct("seeds", [whole("each of seeds", seed, 0, _LAST_SEED) for seed in listed])
+    return distinct("seeds", [whole("each of seeds", seed, 0, _LAST_SEED) for seed in seeds])
 
 
 def _axes(table: Mapping[str, Any]) -> dict[str, list[Any]]:
@@ -143,16 +109,14 @@ def _axes(table: Mapping[str, Any]) -> dict[str, list[Any]]:
 
 
 def _values(name: str, given: object) -> list[Any]:
-    if isinstance(given, Mapping):
-        given = {canonical(str(key)): value for key, value in given.items()}
-    if isinstance(given, Mapping) and given.keys() == {"from", "to", "steps"}:
+    if isinstance(given, Mapping) and (given := fold_keys(given)).keys() == {"from", "to", "steps"}:
         start, end = (
             float(Parameter(f"in [sweep], {name}.{key}", float, Param()).check(given[key]))
             for key in ("from", "to")
         )
         steps = whole(f"in [sweep], {name}.steps", given["steps"], 2, MOST_RUNS)
         return _evenly(start, end, steps)
-    if not (values := _listed(given)):
+    if not isinstance(values := _plain(given), list) or not values:
         raise InputError(
             f"in [sweep], {name} must be a list of values such as [0, 0.5, 1], or a range such as "
             "{ from = 0, to = 1, steps = 5 }. A fixed value goes in [params]."

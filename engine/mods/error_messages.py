@@ -1,17 +1,17 @@
 """Says in a sentence or two what an error in a mod means."""
 
 import re
-import sys
 from collections.abc import Mapping
 from pathlib import Path
-from types import FunctionType, ModuleType, SimpleNamespace
+from types import FunctionType
 
-from ..errors import InputError, unknown
+from ..errors import InputError
 from ..jit.diagnostics import is_compiler_error
 
 _READ_ONLY = "This writes to read-only state. In the signature, change its Read[...] to Write[...]."
 _PLAIN_PYTHON = "For plain Python, give the system python=True."
 _COMPILER_COMPLAINTS = {
+    r"must all have the same dtype": "np.dot and @ need arrays of one type. Write (a * b).sum().",
     r"setitem\(readonly|Cannot modify readonly|readonly array.*\bout=": _READ_ONLY,
     r"Untyped global name 'breakpoint'": "A debugger needs uncompiled code. Add --no-jit.",
     r"NameError: name '(\w+)' is not defined": "The name '{0}' is not defined.",
@@ -49,14 +49,6 @@ def plain_words(error: BaseException, helpers: Mapping[str, FunctionType] | None
         return _READ_ONLY
     if isinstance(error, AttributeError) and text == "'NoneType' object has no attribute 'args'":
         return _READ_ONLY  # how numba trips over += on a read-only array
-    if "required for linear algebra" in text:
-        return "Compiled code has no np.dot, @ or np.linalg. Use math.hypot or (a * b).sum()."
-    if found := re.match(r"cannot import name '(\w+)' from '(animalcule\b[\w.]*)'", text):
-        offered = (name for name in dir(sys.modules[found[2]]) if not name.startswith("_"))
-        return str(unknown(f"name of {found[2]}", found[1], offered))
-    if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType | SimpleNamespace):
-        offered = (name for name in dir(error.obj) if not name.startswith("_"))
-        return f"AttributeError: {unknown('name', error.name, offered)!s:.300}"
     if isinstance(error, SystemExit):
         return "It tried to end the program."
     return f"{type(error).__name__}: {text[:300]}".removesuffix(": ")

@@ -1,11 +1,13 @@
 """Colour helpers. The palette and the ramp stay distinct under the common colour blindnesses."""
 
+import functools
 from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..ecs.components import Array
+from ..errors import unknown
 from .drawables import Colour
 
 PALETTE = ("#56b4e9", "#e69f00", "#2fc79b", "#e58fc4", "#f0e442", "#4f7dff", "#f0703c", "#e8e8e8")
@@ -44,11 +46,28 @@ def categories(index: ArrayLike, palette: Sequence[str] = PALETTE) -> Array:
 
 
 def ramp(values: ArrayLike, low: float = 0, high: float = 1, stops: Sequence[str] = HEAT) -> Array:
-    """One colour for each value, along a gradient."""
-    anchors, places = rgba(stops), np.linspace(0, 255, len(stops))
-    table = np.stack([np.interp(np.arange(256), places, part) for part in anchors.T], axis=-1)
+    """One colour for each value, along a gradient.
+
+    `stops` is a list of colours, or the name of one of matplotlib's maps, such as "viridis".
+    """
+    table = _named_gradient(stops) if isinstance(stops, str) else _gradient(rgba(stops))
     level = (np.asarray(values, np.float32) - low) * (255 / ((high - low) or 1))
-    return table.astype(np.uint8).take(np.nan_to_num(level).clip(0, 255).astype(np.uint8), axis=0)
+    return table.take(np.nan_to_num(level).clip(0, 255).astype(np.uint8), axis=0)
+
+
+def _gradient(anchors: Array) -> Array:
+    places = np.linspace(0, 255, len(anchors))
+    channels = [np.interp(np.arange(256), places, channel) for channel in anchors.T]
+    return np.stack(channels, axis=-1).astype(np.uint8)
+
+
+@functools.cache
+def _named_gradient(name: str) -> Array:
+    from matplotlib import colormaps  # noqa: PLC0415 - slow to import
+
+    if name not in colormaps:
+        raise unknown("colour map", name, colormaps)
+    return np.asarray(colormaps[name](np.linspace(0, 1, 256), bytes=True))
 
 
 def hues(index: ArrayLike, lightness: float = 0.62) -> Array:

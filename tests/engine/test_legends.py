@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import animalcule
 import animalcule as ac
 from animalcule.engine.film.offscreen import develop
 from animalcule.engine.render.camera import Camera
@@ -91,3 +92,10 @@ def test_fit_shows_the_whole_rim_of_the_dish(size, opengl):
     edges = np.concatenate([picture[0], picture[-1], picture[:, 0], picture[:, -1]])
     assert (edges == edges[0]).all()
     assert (picture[size[1] // 2] != edges[0]).any(axis=1).sum() > 180
+
+
+def test_a_ramp_takes_the_name_of_a_colour_map():
+    ends = animalcule.ramp([-5, 10, 20], 10, 20, "viridis")[:, :3].tolist()
+    assert ends == [[68, 1, 84], [68, 1, 84], [253, 231, 36]]
+    with pytest.raises(animalcule.InputError, match="Did you mean 'viridis'"):
+        animalcule.ramp([0], stops="virdis")

@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from animalcule.engine.lab.intervals import change_in_share, critical_t, mean_of, share_of
+from animalcule.engine.lab.intervals import change_in_share, mean_of, share_of
 
 
 @pytest.mark.parametrize(
@@ -11,7 +11,8 @@ from animalcule.engine.lab.intervals import change_in_share, critical_t, mean_of
     [(1, 12.706205), (2, 4.302653), (3, 3.182446), (4, 2.776445), (19, 2.093024), (1000, 1.962339)],
 )
 def test_critical_values_match_the_tables(freedom, tabled):
-    assert critical_t(freedom) == pytest.approx(tabled, abs=1e-6)
+    found = mean_of(range(freedom + 1))
+    assert (found.high - found.mean) / found.sd * found.n**0.5 == pytest.approx(tabled, abs=1e-6)
 
 
 def test_intervals_cover_the_true_mean_nineteen_times_in_twenty():

@@ -55,7 +55,7 @@ def test_a_mutant_can_be_saved():
     [
         ('function = "scanner"', 'function = "scaner"', "cell 'scanner': .*Did you mean 'scanner'"),
         ("branch = 5", "branch = 6", "cell 'right muscle': branch must be .* 0 to 5"),
-        ("branch = 5", "brunch = 5", "cell 8: .*Did you mean 'branch'"),
+        ("branch = 5", "brunch = 5", "cell 'right muscle': .*Did you mean 'branch'"),
         ("xor j, 1", "xor jj, 1", r"cell 'clock': code: line 10: unknown symbol 'jj'"),
         ('["mouth", "clock"]', '["mouth", "clok"]', "bond .*Did you mean 'clock'"),
         ('["mouth", "clock"]', '["mouth", "planner"]', "apart"),

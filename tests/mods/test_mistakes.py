@@ -26,6 +26,7 @@ MISTAKES = {
     "dict": (steering("heading[i] = T['a']  # here", "T = {'a': 1}"), "cannot use 'T'"),
     "method": (steering("heading[i] = random.uniform()  # here"), "Random.uniform cannot take"),
     "float index": (steering("heading[at[i, 0]] = 1  # here"), "each is an int"),
+    "mixed dot": (steering("heading[i] = at[i] @ np.ones(2)  # here"), "(a * b).sum()"),
     "unsupported": (steering("import os  # here"), "cannot be compiled"),
     "read-only": (steering("at[i, 0] += 1  # here"), "Read[...] to Write[...]"),
     "read-only store": (steering("at[i, 0] = 1  # here"), "Read[...] to Write[...]"),

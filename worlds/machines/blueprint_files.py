@@ -1,14 +1,14 @@
 """Reads blueprints from the TOML that people write and share."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
+from typing_extensions import TypedDict
 
-from animalcule import Array, InputError, Position
-from animalcule.files import read_toml, unknown
+from animalcule import Array, InputError, Param, Position
+from animalcule.files import check_table, read_toml, unknown, within
 
 from .blueprint import (
     MOST_CELLS,
@@ -42,17 +42,35 @@ from .rules.tokens.state import (
 )
 from .rules.tokens.symbols import VALUE_NAMES, At
 
-_CELL_KEYS = (
-    "name",
-    "at",
-    "angles",
-    "code",
-    "data",
-    "memory",
-    *(s.name for s in SETTINGS.values()),
+_Bytes = list[Annotated[int, Param(0, 255)]]
+_ADVICE = "Keys of the whole machine, such as bonds, must stand above the first [[cells]]."
+
+
+class _Machine(TypedDict, total=False):
+    machine: str
+    description: str
+    bonds: list[Any]
+    cells: list[Any]
+    tokens: list[Any]
+
+
+_Cell = TypedDict(
+    "_Cell",
+    {
+        "name": str,
+        "at": list[Annotated[float, Param(-2000, 2000)]],
+        "angles": list[Annotated[float, Param(0, 360)]],
+        "code": str,
+        "data": _Bytes,
+        "memory": _Bytes,
+        **{setting.name: Any for setting in SETTINGS.values()},  # type: ignore[misc]
+    },
+    total=False,
 )
-_TOKEN_KEYS = ("on", "from", "energy", "memory")
-_KEYS = ("machine", "description", "bonds", "cells", "tokens")
+_Memory = Annotated[dict[str, Any], "{ i = 1, 40 = 7 }"]
+_Token = TypedDict(
+    "_Token", {"on": Any, "from": Any, "energy": Any, "memory": _Memory}, total=False
+)
 
 
 def is_blueprint(table: Mapping[str, Any]) -> bool:
@@ -63,82 +81,45 @@ def is_blueprint(table: Mapping[str, Any]) -> bool:
 def read_blueprint(path: Path) -> dict[str, Any]:
     """The file's table, once it is known to make a machine."""
     table = read_toml(path)
-    with _within(str(path)):
+    with within(f"{path}:"):
         parse_blueprint(table)
     return table
 
 
-def parse_blueprint(table: Any) -> Blueprint:
-    table = _table(table, _KEYS)
-    listed = _list(table.get("cells", []), "cells")
-    if not 0 < len(listed) <= MOST_CELLS:
-        raise InputError(
-            f"a blueprint has from 1 to {MOST_CELLS:,} [[cells]], not {len(listed):,}."
-        )
-    entries, rows = [], {}
-    for row, entry in enumerate(listed):
-        with _within(f"cell {row + 1}"):
-            entries.append(_table(entry, _CELL_KEYS))
-            name = _text(entries[-1].get("name", str(row + 1)), "name")
-            if name in rows:
-                raise InputError(f"another cell is named '{name}'. Rename one.")
-            rows[name] = row
-    cells, sources = blank_cells(len(entries)), dict[bytes, str]()
-    for name, row in rows.items():
-        with _within(f"cell '{name}'"):
-            _read_cell(entries[row], cells, row, sources)
+def parse_blueprint(written: Any) -> Blueprint:
+    table: dict[str, Any] = dict(check_table(_Machine, written))
+    for key, kind, schema in (("cells", "cell", _Cell), ("tokens", "token", _Token)):
+        if len(entries := table.get(key, [])) > MOST_CELLS:
+            raise InputError(f"a blueprint has at most {MOST_CELLS:,} [[{key}]].")
+        table[key] = []
+        for number, entry in enumerate(entries, 1):
+            name = entry.get("name", number) if isinstance(entry, dict) else number
+            with within(f"{kind} {name!r:.60}:"):
+                table[key].append(check_table(schema, entry, _ADVICE))
+    return build_blueprint(table)
+
+
+def build_blueprint(table: Mapping[str, Any]) -> Blueprint:
+    """From a table of our own, whose keys and types need no check, nor the wait for pydantic."""
+    if not (entries := table["cells"]):
+        raise InputError(f"a blueprint has from 1 to {MOST_CELLS:,} [[cells]], not 0.")
+    cells, sources, rows = blank_cells(len(entries)), dict[bytes, str](), dict[str, int]()
+    for row, entry in enumerate(entries):
+        if rows.setdefault(name := entry.get("name", str(row + 1)), row) != row:
+            raise InputError(f"cell {row + 1}: another cell is named '{name}'. Rename one.")
+        with within(f"cell '{name}':"):
+            _read_cell(entry, cells, row, sources)
     cells[Position] -= cells[Position].mean(axis=0)
     lay_bonds(cells, _read_bonds(table.get("bonds", []), rows, cells[Position]))
     for name, row in rows.items():
-        with _within(f"cell '{name}'"):
+        with within(f"cell '{name}':"):
             _read_joints(entries[row], cells, row)
-    _text(table.get("description", ""), "description")
-    tokens = _read_tokens(_list(table.get("tokens", []), "tokens"), rows, cells)
-    return Blueprint(_text(table.get("machine", "Machine"), "machine"), cells, tokens, sources)
-
-
-@contextmanager
-def _within(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
-
-
-def _table(value: Any, keys: tuple[str, ...]) -> dict[str, Any]:
-    if not isinstance(value, dict):
-        raise InputError(f"expected a table with keys such as {keys[0]}, not {value!r:.40}.")
-    table = {key.lower().replace("color", "colour"): item for key, item in value.items()}
-    if len(table) < len(value):
-        raise InputError("a key is given twice, in two spellings. Remove one.")
-    for key in table:
-        if key not in keys:
-            advice = " It must stand above the first [[cells]]." if key in _KEYS else ""
-            raise InputError(f"{unknown('key', key, keys)}{advice}")
-    return table
-
-
-def _list(value: Any, key: str) -> list[Any]:
-    if not isinstance(value, list):
-        raise InputError(f"{key} must be a list, not {value!r:.40}.")
-    return value
-
-
-def _text(value: Any, key: str) -> str:
-    if not isinstance(value, str):
-        raise InputError(f"{key} must be text in quotes, not {value!r:.40}.")
-    return value
-
-
-def _numbers(value: Any, key: str, kind: type, low: float, high: float, most: int) -> list[Any]:
-    if len(_list(value, key)) > most:
-        raise InputError(f"{key} holds at most {most} numbers, not {len(value)}.")
-    return [make_setting(f"each of {key}", kind, 0, low, high).check(number) for number in value]
+    tokens = _read_tokens(table.get("tokens", []), rows, cells)
+    return Blueprint(table.get("machine", "Machine"), cells, tokens, sources)
 
 
 def _read_cell(entry: dict[str, Any], cells: Columns, row: int, sources: dict[bytes, str]) -> None:
-    place = _numbers(entry.get("at", []), "at", float, -2000, 2000, 2)
-    if len(place) != 2:
+    if len(place := entry.get("at", [])) != 2:
         raise InputError("it needs a place, as in: at = [1.0, 0.0]")
     cells[Position][row] = place
     usual = {"function": "computation"} if "code" in entry else {}
@@ -146,14 +127,15 @@ def _read_cell(entry: dict[str, Any], cells: Columns, row: int, sources: dict[by
         cells[kind][row] = checked_setting(
             setting, (usual | entry).get(setting.name, setting.default)
         )
-    program = bytes(_numbers(entry.get("data", []), "data", int, 0, 255, PROGRAM_BYTES))
+    program, memory = bytes(entry.get("data", [])), entry.get("memory", [])
+    if len(program) > PROGRAM_BYTES or len(memory) > CELL_BYTES:
+        raise InputError(f"data holds at most {PROGRAM_BYTES} numbers, and memory {CELL_BYTES}.")
     if "code" in entry:
         if program:
             raise InputError("code and data fill the same bytes. Give only one.")
-        with _within("code"):
-            program = compile_code(_text(entry["code"], "code"))
+        with within("code:"):
+            program = compile_code(entry["code"])
         sources[program] = entry["code"].strip()
-    memory = _numbers(entry.get("memory", []), "memory", int, 0, 255, CELL_BYTES)
     cells[Program][row, : len(program)], cells[ProgramLength][row] = list(program), len(program)
     cells[CellMemory][row, : len(memory)] = memory
     computes = cells[Function][row] == Job.COMPUTATION
@@ -169,8 +151,8 @@ def _row(name: Any, rows: Mapping[str, int]) -> int:
 def _read_bonds(listed: Any, rows: Mapping[str, int], position: Array) -> list[dict[int, float]]:
     """For each cell, the rest length of its bond with each other."""
     ends: list[dict[int, float]] = [{} for _ in rows]
-    for entry in _list(listed, "bonds"):
-        with _within(f"bond {entry!r:.60}"):
+    for entry in listed:
+        with within(f"bond {entry!r:.60}:"):
             if not isinstance(entry, list) or len(entry) not in (2, 3):
                 raise InputError('write ["one cell", "another"], with a length after if you wish.')
             first, second = _row(entry[0], rows), _row(entry[1], rows)
@@ -193,30 +175,25 @@ def _read_joints(entry: dict[str, Any], cells: Columns, row: int) -> None:
     if "max_bonds" not in entry:
         cells[MaxBonds][row] = count
     if "angles" in entry:
-        angles = np.array(_numbers(entry["angles"], "angles", float, 0, 360, MOST_BONDS))
+        angles = np.array(entry["angles"])
         if len(angles) != count or (count and abs(angles.sum() - 360) > 1):
             raise InputError(f"angles needs {count} numbers, one for each bond, that sum to 360.")
         cells[RestAngles][row, :count] = angles * 360 / angles.sum()
 
 
 def _read_tokens(listed: list[Any], rows: Mapping[str, int], cells: Columns) -> Columns:
-    if len(listed) > MOST_CELLS:
-        raise InputError(f"a blueprint has at most {MOST_CELLS:,} [[tokens]].")
     tokens: Columns = {kind: np.zeros(len(listed), kind.dtype) for kind in (Host, Source, Energy)}
     tokens[Memory] = np.zeros((len(listed), TOKEN_BYTES), np.uint8)
-    for row, listing in enumerate(listed):
-        with _within(f"token {row + 1}"):
-            entry = _table(listing, _TOKEN_KEYS)
+    for row, entry in enumerate(listed):
+        with within(f"token {row + 1}:"):
             if "on" not in entry:
                 raise InputError('it needs a cell to start on, as in: on = "clock"')
             tokens[Host][row] = host = _row(entry["on"], rows)
             tokens[Source][row] = _row(entry.get("from", entry["on"]), rows)
             tokens[Energy][row] = SETTINGS[Energy].check(entry.get("energy", TOKEN_ENERGY))
             tokens[Memory][row, At.BRANCH_NUMBER] = cells[Branch][host]
-            if not isinstance(memory := entry.get("memory", {}), dict):
-                raise InputError("memory must be a table, as in: memory = { i = 1, 40 = 7 }")
-            for symbol, value in memory.items():
-                with _within(f"memory.{symbol}"):
+            for symbol, value in entry.get("memory", {}).items():
+                with within(f"memory.{symbol}:"):
                     tokens[Memory][row, _address(symbol)] = _byte(symbol, value)
     return tokens
 

@@ -10,7 +10,7 @@ import numpy as np
 from animalcule import Param
 
 from .blueprint import Blueprint
-from .blueprint_files import parse_blueprint
+from .blueprint_files import build_blueprint
 
 _SPACING = 1.0
 
@@ -43,4 +43,4 @@ def flake(food: Food) -> Blueprint:
     pairs = np.argwhere(np.triu(np.abs(points[:, None] - points) < 1.01 * _SPACING, 1)) + 1
     cell = {"colour": "green", "energy": food.food_energy}
     cells = [cell | {"at": [point.real, point.imag]} for point in points]
-    return parse_blueprint({"machine": "Food", "cells": cells, "bonds": pairs.tolist()})
+    return build_blueprint({"machine": "Food", "cells": cells, "bonds": pairs.tolist()})

@@ -9,10 +9,11 @@ from numpy.typing import ArrayLike
 
 from animalcule import Array, Id, InputError, Position, Record, Simulation
 from animalcule.assets import ASSETS
+from animalcule.files import read_toml
 from animalcule.systems.places import wrapped
 
 from .blueprint import Blueprint, Columns
-from .blueprint_files import parse_blueprint, read_blueprint
+from .blueprint_files import build_blueprint, parse_blueprint
 from .rules.census import enrol
 from .rules.softbody.matter import Bonds
 from .rules.tokens.language import compile_code
@@ -33,7 +34,7 @@ class Model(enum.IntEnum):
 
 @functools.cache
 def shipped(model: Model) -> Blueprint:
-    return parse_blueprint(read_blueprint(ASSETS / "machines" / f"{model.name.lower()}.toml"))
+    return build_blueprint(read_toml(ASSETS / "machines" / f"{model.name.lower()}.toml"))
 
 
 class Workshop(Record):
