@@ -22,7 +22,8 @@ from .ecs.events import Emit, Event
 from .ecs.params import Param
 from .ecs.pool import Runs
 from .ecs.random import Random
-from .ecs.services import Brush, Clock, Player, Record, View
+from .ecs.records import Record
+from .ecs.services import Brush, Clock, Player, View
 from .ecs.signature import Happened, Newborn, Read, ReadPool, Rows, RowsOf, Write, WritePool
 from .ecs.system import Phase, System, system
 from .ecs.table import Nursery, Table

@@ -4,7 +4,7 @@ import copy
 from collections import Counter
 from typing import Any, NamedTuple
 
-from ..ecs.services import Record
+from ..ecs.records import Record
 from .names import one_line
 from .phylogeny import Phylogeny, checked_count, checked_row
 

@@ -12,6 +12,7 @@ from .access import Writer
 from .arguments import Arguments, block_of, in_table
 from .components import Position
 from .declarations import Action, Layer, Metric, Tool
+from .events import check_events
 from .layout import Layout
 from .services import Host
 from .signature import Role, flatten
@@ -86,6 +87,8 @@ class Binding:
             table.moves += 1
         for outbox in arguments.outboxes:
             if (events := outbox.close(self._parallel)) is not None:
+                if self.routine.checked:
+                    check_events(outbox.kind, events)
                 sim.events.post(outbox.kind, events, sim.tick)
         return result
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from .declarations import Metric
 from .metrics import absent, metric_of
-from .services import Record
+from .records import Record
 
 _MOST_SAMPLES = 1024
 

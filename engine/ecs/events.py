@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..jit.compile import with_compiled_methods
+from ..jit.compile import is_mod_code, with_compiled_methods
 from ..jit.intrinsics import take_ticket
 from ..naming import snake_case, summary
 from .components import Array
@@ -64,6 +64,12 @@ class Emit(NamedTuple, Generic[E]):
 def _joined(*parts: Array) -> Array:
     """A new array. numpy copies records field by field, and bytes many times faster."""
     return np.frombuffer(bytearray().join([part.tobytes() for part in parts]), EVENT_DTYPE)
+
+
+def check_events(kind: type[Event], events: Array) -> None:
+    """Animalcule's own systems trust the events of its own kinds."""
+    if not is_mod_code(kind) and not all(np.isfinite(events[p]).all() for p in ("x", "y", "value")):
+        raise ValueError(f"the event {kind.name} holds NaN or infinity")
 
 
 class Outbox:

@@ -65,6 +65,6 @@ def _context(sim: "BaseSimulation", params: dict[str, Value]) -> dict[str, Any]:
         needs += [need for routine in changers for need in flatten(routine.needs)]
     records = {need.kind for need in needs if need.role is Role.RECORD and is_mod_code(need.kind)}
     for kind in records:
-        # Through JSON twice, since a save turns tuples into lists and every key into text.
-        context[f"record {kind.name}"] = json.loads(json.dumps(sim.record(kind).to_data()))
+        # What JSON cannot hold is for a save to complain of.
+        context[f"record {kind.name}"] = json.dumps(sim.record(kind).to_data(), default=lambda _: 0)
     return {name: value for name, value in context.items() if value}

@@ -1,9 +1,6 @@
 """Small things that a signature can ask for, besides state and parameters."""
 
-import copy
-from typing import Any, ClassVar, NamedTuple
-
-from ..naming import snake_case
+from typing import NamedTuple
 
 
 class Clock(NamedTuple):
@@ -50,30 +47,6 @@ class View(NamedTuple):
     height: float
     pixel: float
     """World units in one pixel."""
-
-
-class Record:
-    """Recorded state: saved and rewound, but not hashed. Name a subclass in a plain signature.
-
-    Attributes that JSON can hold need no further code. A record outlives a restart.
-    """
-
-    name: ClassVar[str]
-
-    def __init_subclass__(cls) -> None:
-        cls.name = snake_case(cls.__name__)
-
-    def to_data(self) -> Any:
-        """JSON data that shares nothing mutable with the record."""
-        return copy.deepcopy(vars(self))
-
-    def from_data(self, data: Any) -> None:
-        """Take back `to_data`. It may come from a damaged file: raise ValueError if so."""
-        for name, fresh in vars(self).items():
-            value = data.get(name, fresh)
-            if isinstance(fresh, list | dict | str) and not isinstance(value, type(fresh)):
-                raise ValueError(f"{self.name}.{name} should be a {type(fresh).__name__}")
-            setattr(self, name, copy.deepcopy(value))
 
 
 class Host:

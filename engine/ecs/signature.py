@@ -18,7 +18,8 @@ from .events import Emit, Event
 from .params import Param, Parameter
 from .pool import Runs
 from .random import Random
-from .services import Brush, Clock, Host, Player, Record, View
+from .records import Record
+from .services import Brush, Clock, Host, Player, View
 from .table import Nursery
 
 Kind = TypeVar("Kind")

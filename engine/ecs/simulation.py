@@ -21,15 +21,16 @@ from .access import Access
 from .binding import Binding
 from .charts import Charts
 from .components import Array, Field
-from .events import EVENT_DTYPE, Event, EventLog
+from .events import EVENT_DTYPE, Event, EventLog, check_events
 from .hashing import state_hash
 from .interrupts import DeferredInterrupt
 from .layout import Layout
 from .metrics import numbers_of
 from .params import Params, Value, check_values
 from .playback import Script
+from .records import Record
 from .schedule import Schedule
-from .services import Host, Record
+from .services import Host
 from .system import Routine, plain
 from .table import Table
 from .unclaimed import Unclaimed
@@ -83,6 +84,7 @@ class BaseSimulation(Host):
         """Commands that rolled dice since the last tick."""
         self.settings_version = 0
         self.access = Access()
+        self._after_tick: list[Callable[[], None]] = []
         self._pending_is_news = False
         defaults = {name: parameter.default for name, parameter in world.parameters.items()}
         self.lay_out(world, defaults | check_values(world.parameters, params or {}))
@@ -228,7 +230,9 @@ class BaseSimulation(Host):
         value: float = 0,
     ) -> None:
         """Report one event from plain Python."""
-        self.events.post(kind, np.array([(subject, other, x, y, value)], EVENT_DTYPE), self.tick)
+        events = np.array([(subject, other, x, y, value)], EVENT_DTYPE)
+        check_events(kind, events)
+        self.events.post(kind, events, self.tick)
 
     def sort_by_place(self, table: str) -> None:
         """Put a table's rows in the order of its neighbour grid's bins, in Phase.PREPARE."""
@@ -268,6 +272,8 @@ class BaseSimulation(Host):
                     self._tick()
                 finally:
                     self.access.is_working = False
+                while self._after_tick:
+                    self._after_tick.pop(0)()
                 if self.script:
                     self.script.catch_up(self)
 
@@ -299,6 +305,7 @@ class BaseSimulation(Host):
         except BaseException as error:
             self.access.failure = str(error) or f"tick {self.tick} was interrupted"
             self.access.changes += 1
+            self._after_tick.clear()
             raise
         finally:
             tracker.is_ticking = False

@@ -9,11 +9,11 @@ from ..errors import MALFORMED, InputError
 from ..naming import canonical
 from .charts import Charts
 from .components import Array, Births
-from .events import EVENT_DTYPE, Event, EventLog
+from .events import EVENT_DTYPE, Event, EventLog, check_events
 from .hashing import CONTEXT
 from .params import check_values
+from .records import Record
 from .restoring import name_of, refill
-from .services import Record
 from .unclaimed import Unclaimed, is_unclaimed, read_unclaimed
 from .world import World
 
@@ -40,6 +40,8 @@ class Snapshot:
 
 
 def take(sim: "BaseSimulation", *, copy: bool = True) -> Snapshot:
+    if sim.is_ticking:
+        raise InputError("a simulation can be copied only between ticks, not by its own system.")
     with sim.in_control():
         store = sim.layout.store
         arrays = {
@@ -168,8 +170,7 @@ def _restore_events(sim: "BaseSimulation", facts: dict[str, Any]) -> None:
         if name in kinds:
             with np.errstate(over="ignore"):
                 events = np.array(list(map(tuple, listed)), EVENT_DTYPE)
-            if not all(np.isfinite(events[part]).all() for part in ("x", "y", "value")):
-                raise ValueError(f"its event {name} holds NaN or infinity")
+            check_events(kinds[name], events)
             sim.events.post(kinds[name], events, sim.tick)
     totals = facts["event_totals"].items()
     sim.events.totals = {name: checked_count(count, f"total of {name}") for name, count in totals}

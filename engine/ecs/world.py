@@ -18,7 +18,7 @@ from .events import Event
 from .exports import declarations_of
 from .ordering import in_order
 from .params import Effect, Parameter, Value, check_values, find_parameter
-from .services import Record
+from .records import Record
 from .signature import Role, flatten
 from .system import Routine, System, plain
 

@@ -164,6 +164,11 @@ def open_archive(path: Path, kind: str, version: int) -> Iterator[Archive]:
 
 
 def write_save(snapshot: Snapshot, path: Path) -> None:
+    for name, data in snapshot.facts.get("records", {}).items():
+        try:
+            json.dumps(data)
+        except TypeError as error:
+            raise InputError(f"{path} was not written. In the record {name}: {error}.") from None
     write_archive(path, SAVE_FORMAT, SAVE_VERSION, snapshot.facts, snapshot.arrays)
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..ecs import copying
@@ -17,8 +18,14 @@ class Simulation(BaseSimulation):
     """Made by `animalcule.load`. The same world, seed and commands give the same state."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write a save or, to a name that ends in .replay, a replay."""
-        save(self, user_path(path))
+        """Write a save or, to a name that ends in .replay, a replay.
+
+        Called by a system, it waits for the tick's end.
+        """
+        if self.is_ticking:
+            self._after_tick.append(partial(save, self, user_path(path)))
+        else:
+            save(self, user_path(path))
 
     def image(
         self, size: tuple[int, int] = (960, 540), overlays: Sequence[str] = (), zoom: float = 1

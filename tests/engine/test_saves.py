@@ -1,3 +1,5 @@
+import collections
+import dataclasses
 import errno
 import io
 import json
@@ -12,6 +14,7 @@ from hypothesis import strategies as st
 
 import animalcule
 from animalcule import InputError
+from animalcule.engine.ecs import snapshot
 from animalcule.engine.files import saves
 
 
@@ -104,3 +107,54 @@ def test_a_full_disk_leaves_the_earlier_save_whole(save, monkeypatch):
         sim.save(save)
     assert save.read_bytes() == before
     assert list(Path(save.parent).glob(".*")) == []
+
+
+class Ledger(animalcule.Record):
+    def __init__(self):
+        self.by_id, self.seen, self.counts = {}, set(), collections.Counter()
+        self.grid, self.odd = np.zeros((0, 2), np.int16), None
+
+
+def with_part(**parts):
+    parts = {name: [*getattr(pond.POND, name), part] for name, part in parts.items()}
+    return animalcule.load(dataclasses.replace(pond.POND, **parts), seed=1, set={"cells": 9})
+
+
+def reopened(sim, path):
+    twin = sim.copy()
+    snapshot.restore(twin, saves.read_save(path))
+    return twin
+
+
+def test_a_record_comes_back_as_it_was_or_the_save_says_why_not(tmp_path):
+    def fill(ledger: Ledger):
+        ledger.by_id = {7: np.float32(0.1), (1, 2): {"(set)": [3]}}
+        ledger.seen, ledger.grid = {(1, 2), "a"}, np.eye(2, dtype=np.int16)
+        ledger.counts[5] += 2
+        ledger.afterthought = 4
+
+    sim = with_part(setup=fill)
+    sim.save(path := tmp_path / "ledger.world")
+    ledger = reopened(sim, path).record(Ledger)
+    assert repr(ledger.by_id) == repr({7: np.float32(0.1), (1, 2): {"(set)": [3]}})
+    assert (ledger.seen, ledger.counts[5], ledger.counts[6]) == ({(1, 2), "a"}, 2, 0)
+    assert (ledger.grid.dtype, ledger.grid.tolist()) == (np.int16, [[1, 0], [0, 1]])
+    assert ledger.afterthought == 4
+    sim.record(Ledger).odd = object()
+    with pytest.raises(InputError, match="In the record ledger"):
+        sim.save(path)
+
+
+def test_a_save_that_a_system_asks_for_holds_a_whole_tick(tmp_path):
+    @animalcule.system(animalcule.Phase.MOVE, every=100)
+    def checkpoint(sim: animalcule.Simulation):
+        sim.save(tmp_path / "checkpoint.world")
+
+    sim = with_part(systems=checkpoint)
+    sim.step()
+    assert reopened(sim, tmp_path / "checkpoint.world").hash() == sim.hash()
+
+
+def test_an_event_that_no_save_could_hold_is_refused_at_once():
+    with pytest.raises(ValueError, match="founded holds NaN"):
+        with_part().emit(animalcule.systems.chronicle.Founded, value=np.nan)
