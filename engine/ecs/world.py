@@ -61,6 +61,9 @@ class Imported:
     warnings: Sequence[str] = ()
 
 
+Importer = Callable[[Path, Mapping[str, Any]], Imported | None]
+
+
 @dataclass(frozen=True)
 class Experiment:
     """A guided experiment: one click opens `preset`, applies `params` and shows `text`."""
@@ -96,9 +99,7 @@ class World:
     """Other defaults for the parameters of borrowed systems."""
     check: Function | None = None
     """Raises ValueError for loaded or edited state that `within` and `link` cannot rule out."""
-    importers: Mapping[str, Callable[[Path, Mapping[str, Any]], Imported | None]] = field(
-        default_factory=dict
-    )
+    importers: Mapping[str, Importer] = field(default_factory=dict)
     """By suffix. Each is given a path and the `--set` values; None means another world's file.
 
     An importer's InputError is shown only if no other world accepts the file.
@@ -135,6 +136,8 @@ class World:
     experiments: Sequence[Experiment] = ()
     presets: Path | None = None
     """A folder of TOML files."""
+    mod_presets: Sequence[Path] = ()
+    """The folders that mods have added."""
     default_preset: str | None = None
     mods: Mapping[str, str] = field(default_factory=dict)
     """The name and source hash of each mod that went into this recipe."""

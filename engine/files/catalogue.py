@@ -24,9 +24,10 @@ class Catalogue:
         self,
         extra: Mapping[str, World] | None = None,
         explain: Callable[[str, InputError], InputError] = lambda _, refusal: refusal,
+        finish: Callable[[World], World] = lambda world: world,
     ) -> None:
-        """`explain` may know more about a name that is not here."""
-        self._extra, self._explain = dict(extra or {}), explain
+        """`explain` may know more about a name that is not here. `finish` sees each world."""
+        self._extra, self._explain, self._finish = dict(extra or {}), explain, finish
 
     def __iter__(self) -> Iterator[str]:
         return iter(dict.fromkeys([*_entry_points(), *self._extra]))
@@ -39,12 +40,12 @@ class Catalogue:
         if spelt is None:
             raise self._explain(name, unknown("world", name, self))
         if spelt in self._extra:
-            return self._extra[spelt]
+            return self._finish(self._extra[spelt])
         try:
             world: World = _entry_points()[spelt].load()
         except Exception as error:
             raise InputError(f"the world {spelt} is installed but broken: {error!r}") from error
-        return world
+        return self._finish(world)
 
     def working(self) -> Iterator[World]:
         """Every world that imports, so that one broken plug-in does not hide the rest."""

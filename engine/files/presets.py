@@ -69,7 +69,7 @@ class Preset:
 
 def preset_paths(world: World) -> dict[str, Path]:
     """The world's presets, its default first, then the user's own, and the benchmark last."""
-    folders = [world.presets, user_presets(world.name)]
+    folders = [world.presets, *world.mod_presets, user_presets(world.name)]
     pattern = "[!.]*.[tT][oO][mM][lL]"  # macOS leaves `._NAME.toml` on shared disks
     files = [path for folder in folders if folder for path in sorted(folder.glob(pattern))]
     files.sort(key=lambda path: (path.stem != world.default_preset, path.stem == "bench"))

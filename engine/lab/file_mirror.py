@@ -11,9 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
+from ..files.inputs import Reads, is_users
 from ..files.reads import watching
 from ..mods.blame import known_mods
-from .inputs import Reads, is_users
+from ..mods.scripts import latest_scripts
 
 MOST_BYTES = 256 << 20
 _MOST_NAMES = 2000
@@ -126,8 +127,9 @@ class Mirror(Workplace):
             file = str(namespace.get("__file__"))
             if file in read or self._root in f"{file}{namespace.get('__path__')}":
                 del sys.modules[name]
-        for path in [path for path in known_mods if path.is_relative_to(self._root)]:
-            del known_mods[path]
+        for path in [path for path in latest_scripts if path.is_relative_to(self._root)]:
+            del latest_scripts[path]
+            known_mods.pop(path, None)
         sys.path[:] = [folder for folder in sys.path if not str(folder).startswith(self._root)]
 
 

@@ -19,8 +19,8 @@ from ..loading.simulation import Simulation
 from ..loading.targets import catalogue_with
 from ..mods.loader import read_mod
 from ..mods.merging import with_mods
+from .code_digests import model_digest
 from .file_mirror import Workplace
-from .inputs import model_digest
 from .stop import StopCondition, measure
 
 MOST_ATTEMPTS = 3

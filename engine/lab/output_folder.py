@@ -11,8 +11,8 @@ from typing import Any
 
 from ..errors import InputError
 from ..files.disk import check_writable, read_json, reason, replacing, write_text
+from ..files.inputs import NO_FILE, digest_of
 from .file_mirror import senders_path
-from .inputs import NO_FILE, digest_of
 from .job import Outcome
 from .plan import Plan
 

@@ -13,12 +13,13 @@ from ..ecs.metrics import metric_of
 from ..ecs.params import Value, check_values, find_parameter
 from ..errors import InputError, within
 from ..files.disk import read_toml, user_path
+from ..files.inputs import is_users
 from ..loading.shortfalls import exact_counts
 from ..loading.simulation import Simulation
 from ..loading.targets import open_target
 from ..mods.discovery import Source as ModSource
 from ..mods.discovery import given_mods, installed_mods
-from .inputs import code_digest, is_users
+from .code_digests import code_digest
 from .job import Job, code_of
 from .stop import StopCondition, check_part, measure, metric_named
 from .sweep_file import Design, distinct, read_design

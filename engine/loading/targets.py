@@ -25,7 +25,7 @@ from ..jit.checked import forget_stale_kernels
 from ..mods.blame import blaming_any
 from ..mods.discovery import MissingModsError, example_mods, given_mods, named_mods, unknown_world
 from ..mods.manifest import ModFile
-from ..mods.merging import preset_values, set_up_new_mods, with_mods
+from ..mods.merging import preset_values, set_up_new_mods, with_files_of, with_mods
 from ..naming import canonical, label
 from .shortfalls import start_fitting
 from .simulation import Simulation
@@ -89,8 +89,9 @@ def checked_seed(seed: Any) -> int:
     raise InputError(f"a seed is a whole number from 0 to {(1 << 63) - 1}, not {seed!r:.40}.")
 
 
-def catalogue_with(mods: Sequence[ModFile]) -> Catalogue:
-    return Catalogue({world.name: world for mod in mods for world in mod.worlds}, unknown_world)
+def catalogue_with(mods: Sequence[ModFile], *given: World) -> Catalogue:
+    worlds = (*(world for mod in mods for world in mod.worlds), *given)
+    return Catalogue({w.name: w for w in worlds}, unknown_world, partial(with_files_of, mods))
 
 
 def open_target(
@@ -123,8 +124,8 @@ class _Opener:
 
     def open(self, target: Target) -> Opened:
         if isinstance(target, World):
-            self.worlds = Catalogue({target.name: target})
-            return self._named(target, "")
+            self.worlds = catalogue_with(self.mods, target)
+            return self._named(self.worlds[target.name], "")
         text = os.fspath(target)
         if text in example_mods():
             return self._example(text)
@@ -187,7 +188,10 @@ class _Opener:
         lacking = self._lacking(preset.mods, preset.world, preset.path)
         base = self.worlds[preset.world]
         world = with_mods(base, self.mods)
-        values = preset_values(preset.params, preset.mods, base, world, self.mods)
+        owners = (
+            mod.name for mod in self.mods if preset.path and preset.path.parent == mod.presets
+        )
+        values = preset_values(preset.params, [*preset.mods, *owners], base, world, self.mods)
         values = {k: v for k, v in values.items() if not lacking or k in world.parameters}
         sim = self._start(world, replace(preset, params=values).checked_params(world), preset.name)
         if lacking or world is not base:
@@ -199,8 +203,8 @@ class _Opener:
     def _import(self, path: Path) -> Opened | None:
         """Several worlds may share a suffix, so one's refusal counts only if none accepts."""
         suffix, refusals = path.suffix.lower(), []
-        # A world that the user brought is the likelier owner.
-        for world in sorted(self.worlds.working(), key=lambda world: not world.mods):
+        # What the user brought is the likelier owner.
+        for world in sorted(self.worlds.working(), key=lambda world: not self._is_modded(world)):
             if suffix in world.importers:
                 try:
                     imported = world.importers[suffix](path, self._settings_for(world))
@@ -213,12 +217,18 @@ class _Opener:
             raise InputError("\n".join(dict.fromkeys(refusals)))
         return None
 
+    def _is_modded(self, world: World) -> bool:
+        lenders = (mod for mod in self.mods if mod.manifest.importers)
+        return bool(world.mods) or any(mod.is_for(world.name) for mod in lenders)
+
     def _settings_for(self, world: World) -> dict[str, Any]:
         """The file and the settings may be another world's, so `_start` is left to refuse them."""
         fitting: dict[str, Any] = {}
+        routines = (r for mod in self.mods if mod.is_for(world.name) for r in mod.routines)
+        known = {p.name: p for routine in routines for p in routine.parameters} | world.parameters
         for name, value in self.settings.items():
             with contextlib.suppress(InputError):
-                fitting |= check_values(world.parameters, {name: value})
+                fitting |= check_values(known, {name: value})
         return fitting
 
     def _begin_with(self, imported: Imported, base: World, path: Path) -> Opened:

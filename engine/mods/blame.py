@@ -3,12 +3,14 @@
 import ast
 import contextlib
 import inspect
+import linecache
 import os
 import re
 import sys
 import sysconfig
 import traceback
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from types import FunctionType, ModuleType
 
@@ -18,6 +20,7 @@ from ..jit.compile import is_mod_code
 from ..jit.diagnostics import is_compiler_error, is_compiler_frame, places_in
 from .error_messages import plain_words
 from .manifest import ModFile
+from .scripts import latest_scripts
 
 _QUOTED_PLACE = re.compile(r'(?:File "| at | from )([^"\n]+?)(?:", line | \()(\d+)')
 _RIVAL = re.compile(r"declared differently by (\w+)")
@@ -58,12 +61,36 @@ def explain(error: BaseException, mods: Iterable[ModFile] | None = None) -> ModE
     owner = next((mod for mod in suspects if _declares(mod, routine)), None)
     places = list(_places(cause))
     for file, line in places:
-        for mod in suspects:
-            # A cached kernel names the place where a copy of this file was first compiled.
-            if file == str(mod.path) or (mod is owner and _is_copy(Path(file), mod, cause)):
-                words = plain_words(cause, _helpers_seen_from({file for file, _ in places}, mod))
-                return mistake_at(mod, line, words, when)
-    return mistake_at(owner, _line_of(owner, routine), plain_words(cause), when) if owner else None
+        for mod in sorted(suspects, key=lambda mod: file != str(mod.path)):
+            for own in _files_of(mod):
+                # A cached kernel names the place where a copy of this file was first compiled.
+                if file == own or (mod is owner and _is_copy(Path(file), Path(own), cause)):
+                    words = plain_words(cause, _helpers_seen_from({f for f, _ in places}, mod))
+                    return mistake_at(seen_in(mod, own), line, words, when)
+    if owner is None:
+        return None
+    function = next(r.function for r in owner.routines if r.name == routine)
+    if (file := _file_of(function)) in _files_of(owner):
+        owner = seen_in(owner, file)
+    return mistake_at(owner, _line_of(owner, routine), plain_words(cause), when)
+
+
+def _file_of(function: object) -> str:
+    return str(getattr(getattr(function, "__code__", None), "co_filename", ""))
+
+
+def _files_of(mod: ModFile) -> list[str]:
+    """Its own and its helpers'."""
+    inputs = script.inputs if (script := latest_scripts.get(mod.path)) else ()
+    return [str(mod.path), *(file for file in inputs if file.endswith(".py"))]
+
+
+def seen_in(mod: ModFile, file: str) -> ModFile:
+    """The mod, for quoting one of its files."""
+    if file == str(mod.path):
+        return mod
+    linecache.checkcache(file)
+    return replace(mod, path=Path(file), source="".join(linecache.getlines(file)))
 
 
 def _helpers_seen_from(files: set[str], mod: ModFile) -> dict[str, FunctionType]:
@@ -89,10 +116,10 @@ def _declares(mod: ModFile, name: str) -> bool:
     return any(routine.name == name for routine in mod.routines)
 
 
-def _is_copy(file: Path, mod: ModFile, cause: BaseException) -> bool:
+def _is_copy(file: Path, own: Path, cause: BaseException) -> bool:
     frames = [frame for frame, _ in traceback.walk_tb(cause.__traceback__)]
     compiled = bool(frames) and "__name__" not in frames[-1].f_globals
-    return compiled and file.name == mod.path.name and frames[-1].f_code.co_filename == str(file)
+    return compiled and file.name == own.name and frames[-1].f_code.co_filename == str(file)
 
 
 def _places(error: BaseException) -> Iterator[tuple[str, int]]:

@@ -1,12 +1,9 @@
 """Runs a mod's file and gathers what it declares."""
 
-import hashlib
 import logging
 import os
-import sys
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
 
@@ -15,12 +12,14 @@ from ..ecs.system import Routine
 from ..ecs.world import Extension, Panel, World
 from ..errors import InputError
 from ..files.disk import read_text, user_path
+from ..files.reads import watching
 from ..jit.compile import is_mod_code
 from ..naming import summary
 from .blame import ModError, blaming_mod, known_mods
 from .lint import warn_of_unseeded_dice
 from .manifest import Mod, ModFile
 from .panels import located
+from .scripts import run_script
 
 
 def read_mod(
@@ -31,48 +30,32 @@ def read_mod(
     package: str = "",
     source: str | None = None,
 ) -> ModFile:
-    """Like an import, it runs the file again only if the file has changed. Raises ModError."""
+    """It runs the file again only if that, a helper or its data has changed. Raises ModError."""
     path = user_path(file).absolute()
     name = name or path.stem
     try:
         source = read_text(path) if source is None else source
     except InputError as error:
         raise ModError(name, f"mod {name}: {error}") from None
-    mod = known_mods.get(path)
-    if mod is None or (mod.name, mod.source) != (name, source):
-        mod = _unread(name, path, source)
-        with blaming_mod(mod):
-            module = _run(mod, package)
-            mod = _gather(mod, module)
+    mod = ModFile(name, path, source, "")
+    with blaming_mod(mod):
+        script, known = run_script(path, source, package), known_mods.get(path)
+        if known and known.name == name and known.module is script.module:
+            mod = known
+        else:
+            with watching(script.reads.note):  # a panel's file is an input too
+                mod = _gather(mod, script.module)
+    if mod is not known:
+        mod = _stamped(mod, script.version)
         with blaming_mod(mod):
             _prepare(mod)
     known_mods[path] = mod if mod.installed == installed else replace(mod, installed=installed)
     return known_mods[path]
 
 
-def run_again(name: str, path: Path, source: str, package: str) -> None:
-    """Give this process a mod as another had it, whatever has become of its file."""
-    mod = _unread(name, path, source)
-    if _module_name(mod) not in sys.modules:
-        _run(mod, package)
-
-
-def _unread(name: str, path: Path, source: str) -> ModFile:
-    return ModFile(name, path, source, hashlib.sha256(source.encode()).hexdigest()[:16])
-
-
-def _module_name(mod: ModFile) -> str:
-    key = hashlib.sha256(f"{mod.path.name}/{mod.source_hash}".encode()).hexdigest()[:16]
-    return f"animalcule_mod_{key}"
-
-
-def _run(mod: ModFile, package: str) -> ModuleType:
-    module = ModuleType(_module_name(mod))
-    vars(module)["__mod__"] = mod
-    module.__file__, module.__package__ = str(mod.path), package
-    sys.modules[module.__name__] = module
-    exec(compile(mod.source, str(mod.path), "exec", dont_inherit=True), vars(module))
-    return module
+def _stamped(mod: ModFile, version: str) -> ModFile:
+    worlds = [replace(world, mods={**world.mods, mod.name: version}) for world in mod.worlds]
+    return replace(mod, source_hash=version, worlds=worlds)
 
 
 def _declarations(module: ModuleType) -> Iterator[Any]:
@@ -101,9 +84,10 @@ def _gather(mod: ModFile, module: ModuleType) -> ModFile:
         logging.getLogger("animalcule").warning(
             "mod %s declares nothing. Does a function lack its @animalcule.system(...)?", mod.name
         )
-    stamp, about = {mod.name: mod.source_hash}, summary(module)
+    about = summary(module)
     return replace(
         mod,
+        module=module,
         description=about,
         manifest=manifests[0] if manifests else Mod(),
         parts=list(routines.values()),
@@ -111,8 +95,7 @@ def _gather(mod: ModFile, module: ModuleType) -> ModFile:
         panels=panels,
         extensions=list(extensions.values()),
         worlds=[
-            replace(world, mods={**world.mods, **stamp}, description=world.description or about)
-            for world in worlds.values()
+            replace(world, description=world.description or about) for world in worlds.values()
         ],
     )
 
@@ -124,4 +107,6 @@ def _prepare(mod: ModFile) -> None:
         world.parameters  # noqa: B018 - likewise
         if not world.tables:
             raise InputError(f"the world {world.name} needs at least one table.")
+    if mod.presets and not mod.presets.is_dir():
+        raise InputError(f"there is no folder {mod.presets} for its 'presets'.")
     warn_of_unseeded_dice(mod)

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from ..ecs.components import Component, Data
 from ..ecs.declarations import Function
 from ..ecs.params import Value
 from ..ecs.system import Routine, plain
-from ..ecs.world import Extension, Panel, Population, World
+from ..ecs.world import Experiment, Extension, Importer, Panel, Population, World
 from ..errors import InputError
 from ..naming import canonical
 
@@ -32,9 +33,21 @@ class Mod:
     """New populations."""
     defaults: Mapping[str, Value] = field(default_factory=dict)
     """Values of parameters. They beat a preset's, unless the preset names this mod."""
+    changes: Sequence[Callable[[World], World]] = ()
+    """Each returns the joined world, changed as it likes. `with_chronicle` is one."""
+    notes: str = ""
+    """Field notes, to follow the world's."""
+    presets: str | Path = ""
+    """A folder of TOML files, by its path from the mod's own."""
+    experiments: Sequence[Experiment] = ()
+    """They are offered after the world's."""
+    importers: Mapping[str, Importer] = field(default_factory=dict)
+    """As a `World` has. They are asked before the world's."""
 
     def __post_init__(self) -> None:
-        for option in fields(self):
+        if not isinstance(self.notes, str) or not isinstance(self.presets, str | Path):
+            raise InputError("Mod's notes and presets must be text, in quotes.")
+        for option in (option for option in fields(self) if option.name in _ITEMS):
             value, listed = getattr(self, option.name), option.default == ()
             if not isinstance(value, list | tuple if listed else Mapping):
                 form = "a list, in [ ]" if listed else "a dict, in { }"
@@ -43,6 +56,11 @@ class Mod:
             for item in value.items() if isinstance(value, Mapping) else value:
                 if not fits(item):
                     raise InputError(f"Mod's {option.name} holds {wanted}, not {item!r:.60}.")
+        if (self.presets or self.experiments or self.importers) and len(self.worlds) != 1:
+            raise InputError(
+                "presets, experiments and importers belong to one world. "
+                'Name it, as in Mod(worlds=["physarum"]).'
+            )
 
 
 def _are_components(kinds: object) -> bool:
@@ -67,6 +85,12 @@ _ITEMS: dict[str, tuple[Callable[[Any], bool], str]] = {
     "components": (_named(_are_components), '"table": [Component, ...]'),
     "tables": (_named(_is_table), '"name": Population([Component, ...])'),
     "defaults": (_named(lambda _: True), '"parameter": value'),
+    "changes": (callable, "functions"),
+    "experiments": (lambda item: isinstance(item, Experiment), "Experiment(...)"),
+    "importers": (
+        lambda item: _named(callable)(item) and item[0][:1] == ".",
+        '".suffix": function',
+    ),
 }
 
 
@@ -78,6 +102,7 @@ class ModFile:
     path: Path
     source: str
     source_hash: str
+    module: ModuleType | None = None
     description: str = ""
     installed: bool = False
     """It was found, not asked for, so it passes quietly over worlds that it does not fit."""
@@ -94,6 +119,10 @@ class ModFile:
         if self.worlds:
             return [routine for world in self.worlds for routine in world.routines]
         return [*self.parts, *map(plain, self.manifest.setup)]
+
+    @property
+    def presets(self) -> Path | None:
+        return self.path.parent / self.manifest.presets if self.manifest.presets else None
 
     def is_for(self, world: str) -> bool:
         meant = map(canonical, self.manifest.worlds or [world])

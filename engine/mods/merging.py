@@ -3,17 +3,20 @@
 import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 from ..chronicle.panels import STORY_PANEL
 from ..chronicle.record import Chronicle
 from ..ecs.components import Component, Field
 from ..ecs.declarations import Action, Layer, Metric, Overlay, Tool
-from ..ecs.params import Effect
+from ..ecs.params import Effect, check_values
 from ..ecs.simulation import BaseSimulation
 from ..ecs.system import Routine, System
-from ..ecs.world import Population, World
+from ..ecs.world import Imported, Importer, Population, World
 from ..errors import InputError, unknown
+from ..files.presets import find_preset, preset_paths
 from ..naming import canonical
 from .blame import ModError, blaming_mod
 from .manifest import ModFile
@@ -49,6 +52,23 @@ def with_mods(world: World, mods: Iterable[ModFile]) -> World:
     return world
 
 
+def with_files_of(mods: Sequence[ModFile], world: World) -> World:
+    """A mod's presets and importers, which are needed before it is known which world opens."""
+    for mod in (mod for mod in mods if mod.is_for(world.name)):
+        if mod.presets:
+            world = replace(world, mod_presets=[*world.mod_presets, mod.presets])
+        for suffix, importer in mod.manifest.importers.items():
+            both = partial(_import_either, importer, world.importers.get(suffix.lower()))
+            world = replace(world, importers={**world.importers, suffix.lower(): both})
+    return world
+
+
+def _import_either(
+    first: Importer, second: Importer | None, path: Path, settings: Mapping[str, Any]
+) -> Imported | None:
+    return first(path, settings) or (second(path, settings) if second else None)
+
+
 def _without_imports(mod: ModFile, present: list[Routine]) -> ModFile:
     """A part of the world that the mod imports and does not adjust stays as the world has it."""
 
@@ -69,11 +89,13 @@ def _joined(world: World, mod: ModFile) -> World:
         fields={**dict.fromkeys(fields), **world.fields},
         setup=[*world.setup, *mod.manifest.setup],
         mods={**world.mods, mod.name: mod.source_hash},
+        notes=f"{world.notes}\n\n{mod.manifest.notes}".strip(),
         defaults={},
         main_params=(),
     )
-    for extension in mod.extensions:
-        draft = extension.extend(draft)
+    for change in (*(extension.extend for extension in mod.extensions), *mod.manifest.changes):
+        if not isinstance(draft := change(draft), World):
+            raise InputError(f"each of its 'changes' must return the World, not {draft!r:.60}.")
     known, metrics = draft.parameters, [metric.name for metric in draft.metrics]
     new = [n for n, p in known.items() if n not in world.parameters and p.effect is Effect.LIVE]
     main = [*new[:_MOST_MAIN_PARAMS], *(world.main_params or list(world.parameters)[:6])]
@@ -87,13 +109,26 @@ def _joined(world: World, mod: ModFile) -> World:
         main_params=[name for name in main if name in known],
         charts=[name for name in charts if name.partition(".")[0] in metrics],
         panels=list({panel.title: panel for panel in panels}.values()),
-        experiments=[e for e in world.experiments if e.params.keys() <= known.keys()],
+        experiments=[e for e in draft.experiments if e.params.keys() <= known.keys()]
+        + list(mod.manifest.experiments),
     )
     joined = _equipped(joined, world.tables)
+    _check_presets(joined, mod)
     BaseSimulation(
         joined, empty=True
     )  # finds a missing table or component while the culprit is known
     return joined
+
+
+def _check_presets(world: World, mod: ModFile) -> None:
+    paths = preset_paths(world) if mod.presets else {}
+    for path in mod.presets.glob("*.toml") if mod.presets else ():
+        if paths.get(path.stem, path) != path:
+            raise InputError(f"{world.name} has its own {path.name}. Rename the one in 'presets'.")
+    for experiment in mod.manifest.experiments:
+        check_values(world.parameters, experiment.params)
+        if experiment.preset:
+            find_preset(world, experiment.preset)
 
 
 def _equipped(world: World, before: Mapping[str, Population]) -> World:

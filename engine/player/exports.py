@@ -57,8 +57,9 @@ class Exports:
     def save_preset(self, title: str) -> None:
         now, overlays = self._game.now, list(self._game.overlays)
         stem = file_stem(title)
-        shipped = now.world.presets and (now.world.presets / f"{stem}.toml").exists()
-        path = unused_path(user_presets(now.world.name) / f"{'my-' * bool(shipped)}{stem}.toml")
+        folders = filter(None, (now.world.presets, *now.world.mod_presets))
+        shipped = any((folder / f"{stem}.toml").exists() for folder in folders)
+        path = unused_path(user_presets(now.world.name) / f"{'my-' * shipped}{stem}.toml")
         write_preset(path, now.world, title, {**now.params, **now.pending}, overlays)
         self._take_still(Shot(THUMBNAIL, status=False), partial(_write_thumbnail, path))
         self._game.say(f"Saved the preset {path}")

@@ -10,6 +10,7 @@ from ..files.disk import read_text
 from ..mods.blame import ModError
 from ..mods.discovery import Source, example_mods, installed_mods
 from ..mods.manifest import ModFile
+from ..mods.scripts import has_changed_inputs
 
 _SWITCHED_OFF = "It is switched off until you save it again."
 _VERSIONS_KEPT = 8
@@ -72,15 +73,19 @@ class ModSlots:
 
     def edited(self) -> list[str]:
         """Wanted mods whose files have changed. An editor may empty one as it saves."""
-        wanted = ((name, slot) for name, slot in self.all.items() if slot.on)
-        return [name for name, slot in wanted if _text_of(slot.source.path) not in ("", slot.text)]
+        return [
+            name
+            for name, slot in self.all.items()
+            if slot.on and (text := _text_of(slot.source.path))
+            if text != slot.text or has_changed_inputs(slot.source.path)
+        ]
 
     def read(self, name: str) -> None:
         slot = self[name]
         self.update(name, text=_text_of(slot.source.path))
         mod = slot.source.read()
         good = () if slot.benched else slot.versions
-        older = [version for version in good if version.source != mod.source]
+        older = [version for version in good if version.source_hash != mod.source_hash]
         self.update(name, versions=(*older[-_VERSIONS_KEPT:], mod), problem="")
         self.update(name, benched=False, failed_in=frozenset())
 

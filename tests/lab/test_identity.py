@@ -9,7 +9,7 @@ import pytest
 
 import animalcule
 from animalcule import InputError
-from animalcule.engine.lab import inputs, output_folder
+from animalcule.engine.lab import code_digests, output_folder
 from animalcule.engine.lab.file_mirror import Workplace
 from animalcule.engine.lab.job import carry_out, to_json
 from animalcule.engine.lab.plan import job_for, read_plan
@@ -64,7 +64,7 @@ def test_a_worlds_installed_code_is_part_of_the_sweep(bench, tmp_path, monkeypat
     digests = []
     for text in (b"A = 1\n", b"A = 1\r\n", b"A = 2\n"):
         (package / "__init__.py").write_bytes(text)
-        digests.append(inputs.code_digest(["lab_pack"]))
+        digests.append(code_digests.code_digest(["lab_pack"]))
     assert digests[0] == digests[1] != digests[2]
 
     plan = read_plan(bench.write(), [bench.mod])

@@ -312,3 +312,20 @@ def test_the_panel_toggles_mods_and_opens_a_save_without_one(write, slime, home,
         window.click_widget("Open it without")
         window.wait_for("sim.space.width == 64")
         assert window.quit() == 0
+
+
+def test_saving_a_helper_or_its_data_swaps_the_mod_in(write, tmp_path):
+    (data := tmp_path / "step.txt").write_text("1")
+    helper = f"STEP = int(open({str(data)!r}).read())"
+    write(helper, "helper")
+    body = counter("count[0] += STEP", more="from helper import STEP")
+    with Playing(write(body.replace("Phase.LIVE", "Phase.LIVE, python=True"))) as game:
+        assert game.gain() == 1
+        write("STEP = ", "helper")
+        assert "helper.py, line 6" in game.hears("The last good version goes on")
+        write(helper + " * 10", "helper")
+        game.hears("Reloaded mine")
+        assert game.gain() == 10
+        data.write_text("2")
+        game.hears("Reloaded mine")
+        assert game.gain() == 20

@@ -1,4 +1,4 @@
-"""What a run's results rest on besides its settings: code, and the files that mods read."""
+"""The user's files that code has read, and whether they have changed since."""
 
 import contextlib
 import functools
@@ -8,14 +8,13 @@ import importlib.util
 import os
 import sys
 import sysconfig
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from pathlib import Path
 
-from ..files.reads import Access
 from ..folders import cache_folder
+from .reads import Access
 
 NO_FILE = "none"
-_MODEL_CODE = ("engine.ecs", "engine.jit", "engine.space", "systems")
 _OUR_PACKAGES = ("", ".engine", ".systems", ".worlds", ".assets", ".presets")
 _INSTALLED = ("site-packages", "dist-packages", ".dist-info", ".egg-info")
 
@@ -32,36 +31,16 @@ def digest_of(path: str) -> str:
     return NO_FILE
 
 
-def _places(module: str) -> list[Path]:
+def places_of(module: str) -> list[Path]:
     """A package's folders, or a lone module's file."""
     spec = importlib.util.find_spec(module)
     places = (spec.submodule_search_locations or [spec.origin or ""]) if spec else []
     return [Path(place) for place in places if place]
 
 
-def code_digest(modules: Iterable[str]) -> str:
-    """Of all files in these packages. It is the same wherever, and on whatever, they lie."""
-    digest = hashlib.sha256()
-    for place in (place for module in modules for place in _places(module)):
-        files = {file.relative_to(place).as_posix(): file for file in (place, *place.rglob("*"))}
-        for name, file in sorted(files.items()):
-            if file.is_file() and "__pycache__" not in name and "/." not in f"/{name}"[:-1]:
-                digest.update(os.fsencode(name) + file.read_bytes().replace(b"\r\n", b"\n"))
-    return digest.hexdigest()[:16]
-
-
-@functools.cache
-def model_digest(world: str, package: str) -> str:
-    """Of the engine, the library of systems, and a world that is installed as `package`."""
-    ours = [f"animalcule.{name}" for name in _MODEL_CODE]
-    if package.startswith("animalcule."):
-        ours.append(f"animalcule.assets.{world}")
-    return code_digest([*ours, package] if package else ours)
-
-
 @functools.cache
 def _foreign_folders() -> tuple[str, ...]:
-    ours = (place for name in _OUR_PACKAGES for place in _places(f"animalcule{name}"))
+    ours = (place for name in _OUR_PACKAGES for place in places_of(f"animalcule{name}"))
     folders = (sysconfig.get_path("stdlib"), cache_folder() / "kernels", "/proc", "/sys", *ours)
     return tuple(os.path.join(os.path.abspath(str(folder)), "") for folder in folders)
 
@@ -73,9 +52,9 @@ def is_users(path: str) -> bool:
 
 
 class Reads:
-    """The user's files that runs have read in this process, each with its digest.
+    """The user's files that have been read, each with its digest.
 
-    It outlasts a run, since what one run imports the next uses without opening it.
+    A worker's outlasts a run, since what one run imports the next uses without opening it.
     """
 
     def __init__(self, prepare: Callable[[str, bool], None] | None = None) -> None:
@@ -109,14 +88,20 @@ class Reads:
         elif access is Access.READ and is_users(path) and path not in sys.path:
             self._read(path)
 
+    def is_touched(self, path: str) -> bool:
+        return self._stamps.get(path) != _stamp(path)
+
     def _read(self, path: str) -> None:
         if os.path.isdir(path):
             return
-        stamp = (os.path.getmtime(path), os.path.getsize(path)) if os.path.isfile(path) else ()
-        if self._stamps.get(path) != stamp:
-            self._stamps[path], digest = stamp, digest_of(path)
+        if self.is_touched(path):
+            self._stamps[path], digest = _stamp(path), digest_of(path)
             if self._digests.setdefault(path, digest) != digest:
                 self._digests[path] = "changed"
+
+
+def _stamp(path: str) -> object:
+    return (os.path.getmtime(path), os.path.getsize(path)) if os.path.isfile(path) else ()
 
 
 def _pattern(path: str) -> str:
