@@ -7,6 +7,7 @@ from dataclasses import replace
 from types import FunctionType, ModuleType
 from typing import Any
 
+from ..chronicle.panels import STORY_PANEL, TREE_PANEL
 from ..ecs.components import Data
 from ..ecs.system import Routine
 from ..ecs.world import Extension, Panel, World
@@ -76,7 +77,9 @@ def _gather(mod: ModFile, module: ModuleType) -> ModFile:
         for item in found
         if isinstance(item, World)
     }
-    panels = [located(item, mod, module) for item in found if isinstance(item, Panel)]
+    # The engine's own panels come with the chronicle, and not with `import *`.
+    own = (p for p in found if isinstance(p, Panel) and p not in (STORY_PANEL, TREE_PANEL))
+    panels = [located(panel, mod, module) for panel in own]
     routines = {(type(item), item.name): item for item in found if isinstance(item, Routine)}
     data = [i for i in found if isinstance(i, type) and issubclass(i, Data) and is_mod_code(i)]
     extensions = {id(item): item for item in found if isinstance(item, Extension)}

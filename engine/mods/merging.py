@@ -98,25 +98,26 @@ def _joined(world: World, mod: ModFile) -> World:
             raise InputError(f"each of its 'changes' must return the World, not {draft!r:.60}.")
     known, metrics = draft.parameters, [metric.name for metric in draft.metrics]
     new = [n for n, p in known.items() if n not in world.parameters and p.effect is Effect.LIVE]
-    main = [*new[:_MOST_MAIN_PARAMS], *(world.main_params or list(world.parameters)[:6])]
+    main = [*(draft.main_params or new[:_MOST_MAIN_PARAMS])]
+    main += world.main_params or list(world.parameters)[:6]
     own_metrics = [part.name for part in mod.parts if isinstance(part, Metric)]
-    charts = dict.fromkeys([*own_metrics, *world.charts])
+    charts = dict.fromkeys([*own_metrics, *draft.charts])
     starts_telling = Chronicle in draft.record_kinds and Chronicle not in world.record_kinds
     panels = (*draft.panels, *[STORY_PANEL] * starts_telling, *mod.panels)
+    kept = _still_known(world.defaults, world, draft)
+    possible = (e for e in draft.experiments if e.params.keys() <= known.keys())
     joined = replace(
         draft,
-        defaults={**_still_known(world.defaults, world, draft), **mod.manifest.defaults},
+        defaults={**kept, **draft.defaults, **mod.manifest.defaults},
         main_params=[name for name in main if name in known],
         charts=[name for name in charts if name.partition(".")[0] in metrics],
         panels=list({panel.title: panel for panel in panels}.values()),
-        experiments=[e for e in draft.experiments if e.params.keys() <= known.keys()]
-        + list(mod.manifest.experiments),
+        experiments=[*possible, *mod.manifest.experiments],
     )
     joined = _equipped(joined, world.tables)
     _check_presets(joined, mod)
-    BaseSimulation(
-        joined, empty=True
-    )  # finds a missing table or component while the culprit is known
+    # This finds a missing table or component while the culprit is known.
+    BaseSimulation(joined, empty=True)
     return joined
 
 
