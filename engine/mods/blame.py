@@ -61,7 +61,7 @@ def explain(error: BaseException, mods: Iterable[ModFile] | None = None) -> ModE
     owner = next((mod for mod in suspects if _declares(mod, routine)), None)
     places = list(_places(cause))
     for file, line in places:
-        for mod in sorted(suspects, key=lambda mod: file != str(mod.path)):
+        for mod in sorted(suspects, key=lambda mod: (mod is not owner, file != str(mod.path))):
             for own in _files_of(mod):
                 # A cached kernel names the place where a copy of this file was first compiled.
                 if file == own or (mod is owner and _is_copy(Path(file), Path(own), cause)):

@@ -1,11 +1,12 @@
 """Says in a sentence or two what an error in a mod means."""
 
 import re
+import sys
 from collections.abc import Mapping
 from pathlib import Path
-from types import FunctionType
+from types import FunctionType, ModuleType, SimpleNamespace
 
-from ..errors import InputError
+from ..errors import InputError, unknown
 from ..jit.diagnostics import is_compiler_error
 
 _READ_ONLY = "This writes to read-only state. In the signature, change its Read[...] to Write[...]."
@@ -49,9 +50,18 @@ def plain_words(error: BaseException, helpers: Mapping[str, FunctionType] | None
         return _READ_ONLY
     if isinstance(error, AttributeError) and text == "'NoneType' object has no attribute 'args'":
         return _READ_ONLY  # how numba trips over += on a read-only array
+    if found := re.match(r"cannot import name '(\w+)' from '(animalcule\b[\w.]*)'", text):
+        return _no_such_name(found[1], sys.modules[found[2]])
+    if isinstance(error, AttributeError) and isinstance(error.obj, ModuleType | SimpleNamespace):
+        return f"AttributeError: {text}: {_no_such_name(error.name, error.obj)}"
     if isinstance(error, SystemExit):
         return "It tried to end the program."
     return f"{type(error).__name__}: {text[:300]}".removesuffix(": ")
+
+
+def _no_such_name(name: str | None, namespace: object) -> str:
+    offered = (known for known in dir(namespace) if not known.startswith("_"))
+    return f"{unknown('name', name, offered)!s:.300}"
 
 
 def _uncompiled_helper(text: str, helpers: Mapping[str, FunctionType]) -> str:
