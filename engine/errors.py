@@ -25,7 +25,8 @@ def _make_printable(warning: logging.LogRecord) -> bool:
     return True
 
 
-logging.getLogger("animalcule").addFilter(_make_printable)
+log = logging.getLogger("animalcule")
+log.addFilter(_make_printable)
 
 
 class InputError(ValueError):

@@ -12,7 +12,7 @@ from animalcule.engine.ecs.validation import validate
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.files.presets import preset_paths, read_preset
 from animalcule.engine.files.replays import write_replay
-from animalcule.engine.film.offscreen import develop
+from animalcule.engine.film.offscreen import render_frame
 from animalcule.engine.loading.targets import open_target
 from animalcule.engine.player.keys import Keymap
 from animalcule.engine.player.request import Request
@@ -90,7 +90,7 @@ def is_drawn_as_its_legend_says(sim, overlay):
 
     def picture(spotlight=None):
         frame = compose(sim, Camera(), (320, 180), [overlay.name], spotlight=spotlight)
-        return develop(frame, (320, 180))[..., :3].astype(int)
+        return render_frame(frame, (320, 180))[..., :3].astype(int)
 
     plain, call = picture(), sim.call
     with mock.patch.object(sim, "call", lambda f, *view: () if f is overlay else call(f, *view)):

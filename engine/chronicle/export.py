@@ -1,7 +1,6 @@
 """The story as Markdown, and the family tree as Newick."""
 
 import copy
-import logging
 import re
 from collections import defaultdict
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from itertools import groupby
 from typing import Self
 
 from ..ecs.simulation import BaseSimulation
+from ..errors import log
 from .names import one_line
 from .phylogeny import Branch, Phylogeny
 from .record import Chronicle
@@ -17,20 +17,18 @@ _GREAT_LINEAGES = 12
 
 
 def chronicle_markdown(sim: BaseSimulation) -> str:
-    return Edition.of(sim).markdown()
+    return ChronicleCopy.of(sim).markdown()
 
 
 def phylogeny_newick(sim: BaseSimulation) -> str:
-    edition = Edition.of(sim)
-    if not edition.chronicle.lineages:
-        logging.getLogger("animalcule").warning(
-            "the family tree is empty: nothing in %s has had a Lineage.", sim.world.name
-        )
-    return edition.newick()
+    copied = ChronicleCopy.of(sim)
+    if not copied.chronicle.lineages:
+        log.warning("the family tree is empty: nothing in %s has had a Lineage.", sim.world.name)
+    return copied.newick()
 
 
 @dataclass(frozen=True)
-class Edition:
+class ChronicleCopy:
     """A chronicle as it stood at one tick, safe to read while the world steps on."""
 
     chronicle: Chronicle

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 
+from ..ecs.snapshot import checked_count
 from .names import MOST_SPECIES_IN_A_GENUS, Epithet, epithet, genus, one_line
 
 FOSSILS_KEPT = 1000
@@ -72,20 +73,20 @@ class Phylogeny(Mapping[int, Branch]):
         tick, lineage = int(tick), int(lineage)
         if lineage in self._branches:
             return self._branches[lineage]
-        elder = self._branches.get(parent)
+        ancestor = self._branches.get(parent)
         name = one_line(name)
         while not name or name in self._names:
-            name = f"{name} ({lineage})" if name else self._coin(elder, hint)
-        parent, depth = (elder.id, elder.depth + 1) if elder else (-1, 0)
+            name = f"{name} ({lineage})" if name else self._coin(ancestor, hint)
+        parent, depth = (ancestor.id, ancestor.depth + 1) if ancestor else (-1, 0)
         self._branches[lineage] = branch = Branch(lineage, parent, name, depth, tick)
         self._names.add(name)
         self.living.add(lineage)
         self.total += 1
         return branch
 
-    def _coin(self, elder: Branch | None, hint: int) -> str:
+    def _coin(self, ancestor: Branch | None, hint: int) -> str:
         """Close kin share a genus until it is full. Returns "" if a player took the name."""
-        family = elder.name.partition(" ")[0] if elder else ""
+        family = ancestor.name.partition(" ")[0] if ancestor else ""
         if family not in self._genera:
             family = genus(self._genera_coined, self.salt)
             self._genera_coined += 1
@@ -158,8 +159,8 @@ class Phylogeny(Mapping[int, Branch]):
         self._genera = {name: tuple(map(str, spent)) for name, spent in data["genera"].items()}
         if any(len(spent) >= MOST_SPECIES_IN_A_GENUS for spent in self._genera.values()):
             raise ValueError("a genus of its family tree is overfull")
-        self.salt, self.total, self._genera_coined, self._fossils_after_pruning = map(
-            checked_count, data["counters"]
+        self.salt, self.total, self._genera_coined, self._fossils_after_pruning = (
+            checked_count(count, "family tree's count", 1 << 63) for count in data["counters"]
         )
 
 
@@ -172,19 +173,15 @@ def skeleton(branches: list[Branch], wanted: set[int]) -> dict[int, Branch]:
             lines[branch.parent] += 1
             if lines[branch.id] > 1 or branch.parent < 0:
                 kept.add(branch.id)
-    stand_in, bones = {-1: -1}, {}
+    stand_in, thinned = {-1: -1}, {}
     for branch in branches:
         parent = stand_in[branch.parent]
         stand_in[branch.id] = branch.id if branch.id in kept else parent
         if branch.id in kept:
-            bones[branch.id] = branch if parent == branch.parent else branch._replace(parent=parent)
-    return bones
-
-
-def checked_count(value: object) -> int:
-    if type(value) is not int or not 0 <= value < 1 << 63:
-        raise ValueError(f"its chronicle has {value!r:.40} in place of a count")
-    return value
+            thinned[branch.id] = (
+                branch if parent == branch.parent else branch._replace(parent=parent)
+            )
+    return thinned
 
 
 def checked_row(kind: type[Row], row: Any) -> Row:

@@ -2,11 +2,14 @@
 
 import copy
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ..ecs.records import Record
+from ..ecs.simulation import BaseSimulation
+from ..ecs.snapshot import checked_count
 from .names import one_line
-from .phylogeny import Phylogeny, checked_count, checked_row
+from .phylogeny import Phylogeny, checked_row
 
 MOST_ENTRIES = 400
 
@@ -83,11 +86,16 @@ class Chronicle(Record):
     def from_data(self, data: Any) -> None:
         try:
             self.entries = [checked_row(Entry, row) for row in data["entries"][-MOST_ENTRIES:]]
-            self.told, self.epoch = checked_count(data["told"]), checked_count(data["epoch"])
+            self.told, self.epoch = (checked_count(data[key], key) for key in ("told", "epoch"))
             self.lineages.from_data(data["lineages"])
             self.notes = {key: float(value) for key, value in data["notes"].items()}
-            self.highlighted = checked_count(data["highlighted"] + 1) - 1
+            self.highlighted = checked_count(data["highlighted"] + 1, "highlight", 1 << 63) - 1
         except (KeyError, TypeError, AttributeError, OverflowError) as error:
             raise ValueError("its chronicle is damaged") from error
         if not all(abs(value) < float("inf") for value in self.notes.values()):
             raise ValueError("its chronicle holds NaN or infinity")
+
+
+def story_of(sim: BaseSimulation) -> Sequence[Entry]:
+    chronicle = sim.records.get(Chronicle.name)
+    return chronicle.entries if isinstance(chronicle, Chronicle) else ()

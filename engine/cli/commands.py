@@ -10,7 +10,7 @@ from .bench import bench
 from .describe import describe
 from .listing import list_worlds
 from .new import new
-from .play import front_door, play
+from .play import play, play_or_record
 from .record import record
 from .run import run
 from .sweep import sweep
@@ -44,6 +44,6 @@ def _without_command(
         print(version_of("animalcule"))
         raise typer.Exit
     if context.invoked_subcommand is None:
-        front_door(no_mods)
+        play_or_record(no_mods)
     elif no_mods:
         raise InputError(f"put --no-mods after the word {context.invoked_subcommand}.")

@@ -38,7 +38,7 @@ def play(
     launch(Request(target, seed, values), wanted, threads, parse_size(size), no_mods=no_mods)
 
 
-def front_door(no_mods: bool) -> None:
+def play_or_record(no_mods: bool) -> None:
     """What plain `animalcule` does."""
     from ..files.catalogue import Catalogue
     from ..files.disk import unused_path

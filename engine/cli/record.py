@@ -57,7 +57,7 @@ def record(
     threads = options.choose_compiler(no_jit, threads)
     from ..files.disk import discard_scratch_files, user_path
     from ..files.outputs import Inputs, Output
-    from ..film.offscreen import Shot, develop
+    from ..film.offscreen import Shot, render_frame
     from ..film.video import Video, check_film, parse_size, write_png
     from ..render.context import offscreen_window
     from ..render.frame import with_overlays
@@ -99,7 +99,7 @@ def record(
         if follow >= 0 and sim.find(follow) is None:
             raise InputError(f"--follow: no entity has the id {follow} at tick {sim.tick}.")
         if output.suffix.lower() == ".png":
-            written = film.write(lambda path: write_png(path, develop(compose(), shot.size)))
+            written = film.write(lambda path: write_png(path, render_frame(compose(), shot.size)))
         else:
             frames = max(1, round((seconds or _USUAL_SECONDS) * fps))
             end = sim.tick + shot.tick_of(frames - 1)
@@ -139,23 +139,23 @@ def _composed(
 
 
 def _film(video: "Video", composed: Iterator["Frame"], frames: int, shot: "Shot") -> None:
-    from ..film.offscreen import developed
+    from ..film.offscreen import render_frames
     from ..terminal.progress import progress
 
-    def keep_stump() -> None:
+    def keep_partial_film() -> None:
         video.abandon()
         if video.path.is_file():
             say(f"The film so far is in {video.path}.")
 
-    with on_sudden_stop(keep_stump), progress("Recording", frames) as show:
+    with on_sudden_stop(keep_partial_film), progress("Recording", frames) as show:
         try:
-            for pixels in developed(composed, shot.size):
+            for pixels in render_frames(composed, shot.size):
                 if video.has_failed:
                     break
                 video.add(pixels)
                 show(video.frames)
         except BaseException:
-            keep_stump()
+            keep_partial_film()
             raise
 
 

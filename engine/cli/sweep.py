@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import printable
+from ..terminal.signals import INTERRUPTED, raise_on_ctrl_c
+from ..terminal.streams import say
 from . import options
 
 if TYPE_CHECKING:
     from ..lab.results import Results
 
-_SOME_FAILED, _INTERRUPTED = 1, 130
+_SOME_FAILED = 1
 _MOST_LINES = 120
 
 
@@ -34,13 +36,11 @@ def sweep(
     """Run an experiment over a grid of parameters and seeds. Given again, it resumes."""
     from ..files.disk import user_path
     from ..lab.plan import read_plan
-    from ..lab.runner import Sweep, check_staff
+    from ..lab.runner import Sweep, check_workers
     from ..terminal.progress import progress, status
-    from ..terminal.signals import raise_on_ctrl_c
-    from ..terminal.streams import say
 
     raise_on_ctrl_c()
-    check_staff(workers, threads, scheduler)
+    check_workers(workers, threads, scheduler)
     with status(f"Checking {file}"):
         plan = read_plan(file, mods or ())
         experiment = Sweep(plan, user_path(output))
@@ -57,7 +57,7 @@ def sweep(
     except KeyboardInterrupt:
         done = sum(not outcome.error for outcome in experiment.outcomes.values())
         say(f"Interrupted with {done:,} of {total:,} runs done. The same command resumes.")
-        raise typer.Exit(_INTERRUPTED) from None
+        raise typer.Exit(INTERRUPTED) from None
     with status("Plotting"):
         from ..lab.plots import chosen_metrics, write_plots
 

@@ -1,13 +1,12 @@
 """The installed worlds, found through the entry-point group `animalcule.worlds`."""
 
 import functools
-import logging
 from collections.abc import Callable, Iterator, Mapping
 from importlib.metadata import EntryPoint, entry_points
 
 from ...presets import GALLERY_ORDER
 from ..ecs.world import World
-from ..errors import InputError, unknown
+from ..errors import InputError, log, unknown
 from ..naming import canonical
 
 
@@ -53,4 +52,4 @@ class Catalogue:
             try:
                 yield self[name]
             except InputError as error:
-                logging.getLogger("animalcule").warning("%s", error)
+                log.warning("%s", error)

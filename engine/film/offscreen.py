@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from PIL import Image
 
-from ..chronicle.record import Chronicle
+from ..chronicle.record import story_of
 from ..ecs.components import Array
 from ..ecs.simulation import BaseSimulation
 from ..render.camera import Camera, Size
@@ -57,10 +57,9 @@ class Shot:
         )
 
     def _news(self, sim: BaseSimulation) -> str:
-        chronicle = sim.records.get(Chronicle.name)
-        if not (self.captions and isinstance(chronicle, Chronicle) and chronicle.entries):
+        if not (self.captions and (story := story_of(sim))):
             return ""
-        latest = chronicle.entries[-1]
+        latest = story[-1]
         fresh = sim.tick - latest.tick <= _CAPTION_SECONDS * self.fps * self.ticks_per_frame
         return latest.text if fresh else ""
 
@@ -70,16 +69,13 @@ def _canvas() -> Canvas:
     return Canvas(offscreen_window().ctx, (16, 16))
 
 
-def develop(frame: Frame, size: Size) -> Array:
+def render_frame(frame: Frame, size: Size) -> Array:
     """The frame's RGBA pixels."""
     offscreen_window().switch_to()
-    canvas = _canvas()
-    canvas.resize(size)
-    canvas.draw(frame)
-    return canvas.read()
+    return _canvas().pixels_of(frame, size)
 
 
-def developed(frames: Iterator[Frame], size: Size) -> Iterator[Array]:
+def render_frames(frames: Iterator[Frame], size: Size) -> Iterator[Array]:
     """Each frame's pixels. While one is drawn, another thread steps and composes the next.
 
     It is the drawing that stays on this thread, since macOS allows windows on no other.
@@ -91,7 +87,7 @@ def developed(frames: Iterator[Frame], size: Size) -> Iterator[Array]:
         while frame := coming.result():
             coming = stepper.submit(next, frames, None)
             if frame is not last:
-                last, pixels = frame, develop(frame, size)
+                last, pixels = frame, render_frame(frame, size)
             yield pixels
     finally:
         stepper.shutdown(wait=False)
@@ -102,4 +98,4 @@ def portrait(
 ) -> Image.Image:
     shown = with_overlays(sim.world, overlays)
     frame = Shot(size, status=False).frame(sim, Camera(zoom=zoom), shown, "")
-    return Image.fromarray(develop(frame, size)[..., :3])
+    return Image.fromarray(render_frame(frame, size)[..., :3])

@@ -12,15 +12,14 @@ from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
 from typing import Any
 
-from ..errors import InputError
+from ..errors import InputError, log
 from .file_mirror import answer
 from .job import KILLED, Job, Outcome, to_json
-from .remote import carry_out_remotely, deliver
+from .remote import deliver, run_job_remotely
 
 _CONNECT_SECONDS = 10
 _STUCK_SECONDS = 5
 _BUSY = ("executing", "long-running", "cancelled", "resumed")
-_log = logging.getLogger("animalcule")
 
 
 @contextlib.contextmanager
@@ -74,15 +73,15 @@ class _Dispatcher:
     def send_files(self) -> None:
         while self._requests:
             request = self._requests.popleft()
-            letter = request["ticket"], answer(*request["for"])
-            self._client.run(deliver, *letter, workers=[request["asker"]], on_error="ignore")
+            reply = request["ticket"], answer(*request["for"])
+            self._client.run(deliver, *reply, workers=[request["asker"]], on_error="ignore")
 
     def send_runs(self) -> None:
         threads = self._client.nthreads().items()
         # Dask blames a death on every task in that worker's queue, so none is left to queue.
         room = max(1, sum(count for worker, count in threads if worker not in self._paused))
         for number, job in itertools.islice(self._waiting, max(room - len(self.running), 0)):
-            future = self._client.submit(carry_out_remotely, self._topic, to_json(job), pure=False)
+            future = self._client.submit(run_job_remotely, self._topic, to_json(job), pure=False)
             future.add_done_callback(lambda _: self.news.set())
             self.running[future] = number, job
 
@@ -92,16 +91,14 @@ class _Dispatcher:
             yield self.running.pop(future)[0], _outcome(future)
             future.release()
 
-    def see_to_paused_workers(self) -> None:
+    def revive_paused_workers(self) -> None:
         """Dask gives no task to a worker near its memory limit, which may then wait for ever."""
-        workers, now = (
-            self._client.scheduler_info(n_workers=-1).get("workers", {}),
-            time.monotonic(),
-        )
+        workers = self._client.scheduler_info(n_workers=-1).get("workers", {})
+        now = time.monotonic()
         paused = {name: facts for name, facts in workers.items() if facts["status"] == "paused"}
         for name in paused.keys() - self._paused.keys():
             limit = (paused[name]["memory_limit"] or 0) / 1e9
-            _log.warning("worker %s has paused, near its memory limit of %.2g GB.", name, limit)
+            log.warning("worker %s has paused, near its memory limit of %.2g GB.", name, limit)
         self._paused = {
             name: now if _is_busy(facts) else self._paused.get(name, now)
             for name, facts in paused.items()
@@ -124,7 +121,7 @@ class _Dispatcher:
         if not nanny or in_use or self._restarted.get(nanny) == self._finished:
             return False
         self._restarted[nanny] = self._finished
-        _log.warning("restarting worker %s to free its memory.", worker)
+        log.warning("restarting worker %s to free its memory.", worker)
         self._client.restart_workers([worker], raise_for_error=False)
         return True
 
@@ -144,14 +141,14 @@ def run_on_cluster(
     try:
         dispatcher = _Dispatcher(jobs, client)
         if not client.nthreads():
-            _log.warning("%s has no workers yet. Waiting for one to join.", address)
+            log.warning("%s has no workers yet. Waiting for one to join.", address)
         while not halt.is_set():
             dispatcher.send_files()
             dispatcher.send_runs()
             if not dispatcher.running:
                 return
             if time.monotonic() > looked + 1:
-                dispatcher.see_to_paused_workers()
+                dispatcher.revive_paused_workers()
                 looked = time.monotonic()
             dispatcher.news.wait(timeout=0.5)  # workers may also have joined
             dispatcher.news.clear()

@@ -79,7 +79,7 @@ def code_of(world: str) -> str:
     return model_digest(world, package if ours else package.partition(".")[0])
 
 
-def carry_out(job: str, workplace: Workplace) -> str:
+def run_job(job: str, workplace: Workplace) -> str:
     """A `Job` in and an `Outcome` out. Whatever goes wrong is that run's failure alone."""
     try:
         return to_json(_run_in(workplace, Job(**json.loads(job))))

@@ -20,12 +20,12 @@ class _Worker:
     def __init__(self) -> None:
         self._process: subprocess.Popen[str] | None = None
         self._lock = threading.Lock()
-        self._dismissed = False
+        self._closed = False
 
     def run(self, job: Job) -> Outcome:
         for _ in range(MOST_ATTEMPTS):
             with self._lock:
-                if self._dismissed:
+                if self._closed:
                     break
                 process = self._process = self._process or _start()
             assert process.stdin
@@ -36,8 +36,8 @@ class _Worker:
             self._end()
         return Outcome(KILLED)
 
-    def dismiss(self) -> None:
-        self._dismissed = True
+    def close(self) -> None:
+        self._closed = True
         self._end()
 
     def _end(self) -> None:
@@ -67,9 +67,9 @@ def run_locally(
     jobs: Iterable[tuple[int, Job]], workers: int, halt: threading.Event
 ) -> Generator[tuple[int, Outcome], None, None]:
     """Yield outcomes as they come; after a `halt`, those that have. Then the workers end."""
-    staff = [_Worker() for _ in range(workers)]
+    pool = [_Worker() for _ in range(workers)]
     idle: SimpleQueue[_Worker] = SimpleQueue()
-    for worker in staff:
+    for worker in pool:
         idle.put(worker)
 
     def run(number: int, job: Job) -> tuple[int, Outcome]:
@@ -79,12 +79,12 @@ def run_locally(
         finally:
             idle.put(worker)
 
-    foremen = ThreadPoolExecutor(workers)
+    threads = ThreadPoolExecutor(workers)
     done: SimpleQueue[Future[tuple[int, Outcome]]] = SimpleQueue()
     try:
         awaited = 0
         for numbered in jobs:
-            foremen.submit(run, *numbered).add_done_callback(done.put)
+            threads.submit(run, *numbered).add_done_callback(done.put)
             awaited += 1
         while awaited and not halt.is_set():
             with contextlib.suppress(Empty):
@@ -93,6 +93,6 @@ def run_locally(
         for _ in range(done.qsize()):
             yield done.get().result()
     finally:
-        foremen.shutdown(wait=False, cancel_futures=True)
-        for worker in staff:
-            worker.dismiss()
+        threads.shutdown(wait=False, cancel_futures=True)
+        for worker in pool:
+            worker.close()

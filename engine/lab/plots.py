@@ -30,11 +30,15 @@ _STYLE: Any = {
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
     "legend.frameon": False,
+    "legend.loc": "upper left",
+    "legend.handlelength": 1.8,
     "legend.fontsize": 8,
     "legend.title_fontsize": 8,
     "pdf.fonttype": 42,  # journals ask for TrueType
     "text.parse_math": False,  # a dollar sign in a title is just that
 }
+_SINGLE_RUNS: Any = {"alpha": 0.55, "markeredgewidth": 0, "zorder": 4}
+_MEANS: Any = {"fmt": "D", "ms": 4.5, "mfc": "white", "capsize": 3, "linewidth": 1, "zorder": 3}
 
 
 def chosen_metrics(results: Results) -> list[str]:
@@ -105,15 +109,8 @@ def _legend(axes: Axes, names: list[str], labels: list[str], handles: list[Any])
     if names:
         shown = _spread(len(labels), _MOST_CURVES)
         title = ", ".join(map(label, names))
-        axes.legend(
-            [handles[k] for k in shown],
-            [labels[k] for k in shown],
-            title=title,
-            loc="upper left",
-            bbox_to_anchor=(1, 1),
-            handlelength=1.8,
-            alignment="left",
-        )
+        handles, labels = [handles[k] for k in shown], [labels[k] for k in shown]
+        axes.legend(handles, labels, title=title, bbox_to_anchor=(1, 1), alignment="left")
 
 
 def _draw_courses(axes: Axes, results: Results, metric: str) -> None:
@@ -178,22 +175,8 @@ def _draw_finals(axes: Axes, results: Results, metric: str) -> None:
             finals = list(results.finals(point, metric).values())
             ink = styles[point][0]
             estimate = mean_of(finals)
-            axes.plot(
-                [x] * len(finals), finals, ".", color=ink, alpha=0.55, markeredgewidth=0, zorder=4
-            )
-            margin = estimate.high - estimate.mean
-            axes.errorbar(
-                x,
-                estimate.mean,
-                margin,
-                fmt="D",
-                color=ink,
-                markersize=4.5,
-                markerfacecolor="white",
-                capsize=3,
-                linewidth=1,
-                zorder=3,
-            )
+            axes.plot([x] * len(finals), finals, ".", color=ink, **_SINGLE_RUNS)
+            axes.errorbar(x, estimate.mean, estimate.high - estimate.mean, color=ink, **_MEANS)
             means.append(estimate.mean)
         ink, style = ink if len(lines) > 1 else "#999999", "-" if numeric else "D"
         handles += axes.plot(

@@ -9,20 +9,20 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from .file_mirror import Mirror
-from .job import carry_out
+from .job import run_job
 
 _mirrors: dict[str, Mirror] = {}
-_letterboxes: dict[str, SimpleQueue[Any]] = {}
+_inboxes: dict[str, SimpleQueue[Any]] = {}
 _lock = threading.Lock()
 
 
-def carry_out_remotely(sweep: str, job: str) -> str:
+def run_job_remotely(sweep: str, job: str) -> str:
     """`sweep` names the topic on which the sender hears requests for its files."""
     from distributed import get_worker
 
     worker, outcomes = get_worker(), []
     task, mirror = worker.state.tasks[worker.get_current_task()], _mirror(sweep, worker)
-    run = threading.Thread(target=lambda: outcomes.append(carry_out(job, mirror)), daemon=True)
+    run = threading.Thread(target=lambda: outcomes.append(run_job(job, mirror)), daemon=True)
     run.start()
     while run.is_alive():
         # Dask only marks a task as cancelled. This ends it even inside a mod's endless loop.
@@ -45,15 +45,15 @@ def _mirror(sweep: str, worker: Any) -> Mirror:
 
 
 def _ask(sweep: str, worker: Any, kind: str, path: str) -> Any:
-    letterbox = _letterboxes[ticket := uuid.uuid4().hex] = SimpleQueue()
+    inbox = _inboxes[ticket := uuid.uuid4().hex] = SimpleQueue()
     try:
         worker.log_event(sweep, {"asker": worker.address, "ticket": ticket, "for": [kind, path]})
         while True:
             with contextlib.suppress(Empty):  # a wait without end could not be cancelled
-                return letterbox.get(timeout=0.5)
+                return inbox.get(timeout=0.5)
     finally:
-        del _letterboxes[ticket]
+        del _inboxes[ticket]
 
 
 def deliver(ticket: str, answer: Any) -> None:
-    _letterboxes.get(ticket, SimpleQueue()).put(answer)
+    _inboxes.get(ticket, SimpleQueue()).put(answer)

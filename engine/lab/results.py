@@ -2,12 +2,12 @@
 
 import bisect
 import functools
-import logging
 import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from ..ecs.metrics import absent, metric_of
+from ..errors import log
 from ..files.metrics_csv import write_csv
 from ..naming import canonical
 from ..terminal.progress import command_line
@@ -64,7 +64,7 @@ class Results:
         for key, names in (("stop", stop), ("plot", design.plot or [])):
             for name in (name.removeprefix("metric.") for name in names):
                 if "." in name and seen and canonical(name) not in seen:
-                    logging.getLogger("animalcule").warning("no sample has %s, from %s.", name, key)
+                    log.warning("no sample has %s, from %s.", name, key)
 
     def finals(self, point: int, metric: str) -> dict[int, float]:
         """By seed."""

@@ -2,13 +2,12 @@
 
 import contextlib
 import functools
-import logging
 import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, log
 from ..jit.cores import available_cores
 from .cluster import connect, run_on_cluster
 from .job import Job, Outcome
@@ -19,11 +18,10 @@ from .plan import Plan, Run, describe, job_for
 from .results import Results
 from .sweep_file import whole
 
-_log = logging.getLogger("animalcule")
 _Runner = Callable[[Iterable[tuple[int, Job]]], Generator[tuple[int, Outcome], None, None]]
 
 
-def check_staff(workers: int | None, threads: int, scheduler: str | None) -> tuple[int, int]:
+def check_workers(workers: int | None, threads: int, scheduler: str | None) -> tuple[int, int]:
     """The numbers of local workers, and of threads for each."""
     if scheduler is not None and workers is not None:
         raise InputError("a cluster has its own workers. Give a scheduler or a count, not both.")
@@ -46,7 +44,7 @@ class Sweep:
         show_progress: Callable[[int], None],
     ) -> Results:
         """However it ends, the tables hold every run that has finished."""
-        workers, self._threads = check_staff(workers, threads, scheduler)
+        workers, self._threads = check_workers(workers, threads, scheduler)
         self._show, self._halt = show_progress, threading.Event()
         with contextlib.ExitStack() as stack:
             self._runner: _Runner = functools.partial(run_locally, workers=workers, halt=self._halt)
@@ -84,7 +82,7 @@ class Sweep:
             for number, outcome in arrivals:
                 self.outcomes[number] = self.folder.keep(number, outcome)
                 if outcome.error:
-                    _log.warning("%s failed: %s", _name(due[number]), outcome.error)
+                    log.warning("%s failed: %s", _name(due[number]), outcome.error)
                 self._show(len(self.outcomes))
 
     def _carry_over(self) -> None:

@@ -1,6 +1,5 @@
 """`animalcule.sweep`. Importing it loads nothing else of the lab."""
 
-import logging
 import os
 import shutil
 import tempfile
@@ -23,7 +22,7 @@ def sweep(
     again. A run that fails has the status "failed", and a missing value is NaN.
     Raises InputError for any mistake.
     """
-    from ..errors import InputError
+    from ..errors import InputError, log
     from ..files.disk import user_path
     from ..terminal.progress import progress
     from .plan import read_plan
@@ -40,7 +39,7 @@ def sweep(
     finally:
         if output is None and results is None and begun.outcomes:
             advice = "the finished runs are in %s. Pass that as `output` to resume."
-            logging.getLogger("animalcule").warning(advice, folder)
+            log.warning(advice, folder)
         elif output is None:
             shutil.rmtree(folder, ignore_errors=True)
     if output is not None:

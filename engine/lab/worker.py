@@ -30,12 +30,12 @@ def serve() -> None:
     with contextlib.suppress(KeyboardInterrupt, BrokenPipeError):
         threading.Thread(target=listen, daemon=True).start()
         from .file_mirror import Workplace
-        from .job import carry_out
+        from .job import run_job
 
         workplace = Workplace()
         while job := jobs.get():
             busy.set()
-            answer = carry_out(job, workplace)
+            answer = run_job(job, workplace)
             busy.clear()
             print(answer, file=answers, flush=True)
 

@@ -122,9 +122,9 @@ def delete(path: Path) -> None:
 
 def fit_budget(spared: Path | None = None) -> None:
     """Earlier autosaves go first, then rescue saves, then the ends with the least play in them."""
-    for stump in save_paths.unfinished_autosaves():
-        if _age(stump) > _DAY_SECONDS:
-            _remove(stump)
+    for partial in save_paths.unfinished_autosaves():
+        if _age(partial) > _DAY_SECONDS:
+            _remove(partial)
     last = to_continue()
     ends = [path for path in last if is_end(path)]
     earlier = [path for path in save_paths.autosaves() if path not in last]

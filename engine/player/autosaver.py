@@ -56,9 +56,8 @@ class Autosaver:
     def _write_end(self, stage: Stage, end: End, notes: dict[str, Any]) -> None:
         def write() -> Path:
             if end.why:
-                return autosave_index.write_end(
-                    end.state, notes | {"why": end.why, "seconds": end.seconds}
-                )
+                facts = {"why": end.why, "seconds": end.seconds}
+                return autosave_index.write_end(end.state, notes | facts)
             after, stage.autosave = stage.autosave, None  # what comes next is another game
             return autosave_index.write_game(end.state, notes, after)
 
@@ -78,14 +77,14 @@ class Autosaver:
                 self._complain(self.failure)
             else:
                 self.failure, self.written = None, self.written + 1
-                self._mind_the_size()
+                self._warn_if_too_large()
 
         self.wait()
         writer = threading.Thread(target=run, name="autosave")
         writer.start()
         self._writer = writer
 
-    def _mind_the_size(self) -> None:
+    def _warn_if_too_large(self) -> None:
         size = save_paths.size_of(
             path for path in autosave_index.to_continue() if not autosave_index.is_end(path)
         )
@@ -98,9 +97,5 @@ class Autosaver:
 
 
 def _notes(stage: Stage) -> dict[str, Any]:
-    initial_view = stage.initial_view
-    return {
-        "title": initial_view.title,
-        "pace": initial_view.view.pace,
-        "view": stage.view_state.to_data(),
-    }
+    title, pace = stage.initial_view.title, stage.initial_view.view.pace
+    return {"title": title, "pace": pace, "view": stage.view_state.to_data()}

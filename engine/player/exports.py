@@ -26,11 +26,11 @@ from .stage import Stage
 
 
 class Exports:
-    def __init__(self, game: Game, darkroom: Canvas) -> None:
+    def __init__(self, game: Game, canvas: Canvas) -> None:
         self.shot, self.suffix = Shot(), ".mp4"
         self.time_lapse = 1
         self._saved: dict[str, Path] = {}
-        self._game, self._session, self._darkroom = game, game.session, darkroom
+        self._game, self._session, self._canvas = game, game.session, canvas
         self._stills: deque[tuple[Frame, Shot, Callable[[Array], None]]] = deque()
 
     def _new(self, suffix: str) -> Path:
@@ -77,14 +77,6 @@ class Exports:
     def open_file(self) -> None:
         self._game.ask_for_file("Open", "", lambda path: self._game.open(Request(str(path))))
 
-    def resume(self, world: str | None) -> None:
-        self._game.clear_front()
-        self._session.resume(world)
-
-    def resume_from(self, autosave: Path) -> None:
-        self._game.clear_front()
-        self._session.resume_from(autosave)
-
     def screenshot(self) -> None:
         def write(pixels: Array) -> None:
             write_png(path := self._new(".png"), pixels)
@@ -99,35 +91,31 @@ class Exports:
         self._session.submit(compose)
 
     def toggle_recording(self) -> None:
-        if self._session.filming:
+        if self._session.recording:
             self.stop_recording()
             return
         pace = self._game.now.initial_view.natural_pace(self._game.world)
         ticks = pace * self.time_lapse / self.shot.fps
         shot = replace(self.shot, ticks_per_frame=ticks)
-        self._session.filming = Recording(self._new(self.suffix), shot)
+        self._session.recording = Recording(self._new(self.suffix), shot)
 
     def stop_recording(self) -> None:
-        filming, self._session.filming = self._session.filming, None
-        if filming:
-            filming.finish(self._darkroom)
-            done = f"Saved {filming.video.path}"
-            self._game.say(
-                done if filming.video.frames else "Nothing moved, so nothing was filmed."
-            )
+        recording, self._session.recording = self._session.recording, None
+        if recording:
+            recording.finish(self._canvas)
+            video, empty = recording.video, "Nothing moved, so nothing was filmed."
+            self._game.say(f"Saved {video.path}" if video.frames else empty)
 
-    def develop(self) -> None:
+    def draw_pending(self) -> None:
         """Draw what the stepping thread has composed. Call it in each of the window's frames."""
         while self._stills:
             frame, shot, then = self._stills.popleft()
-            self._darkroom.resize(shot.size)
-            self._darkroom.draw(frame)
-            then(self._darkroom.read())
-        if (filming := self._session.filming) and not filming.video.is_busy:
+            then(self._canvas.pixels_of(frame, shot.size))
+        if (recording := self._session.recording) and not recording.video.is_busy:
             try:
-                filming.develop(self._darkroom, most=2)
+                recording.draw_pending(self._canvas, most=2)
             except InputError:
-                self._session.filming = None
+                self._session.recording = None
                 raise
 
 

@@ -102,11 +102,8 @@ class Game:
     def _begin(self, now: Published, same_world: bool) -> None:
         left = now.initial_view.view_state
         self.wanted_size = left.window if self._initial_view else None  # at first, --size decides
-        self._initial_view, self.camera, self.overlays = (
-            now.initial_view,
-            now.camera,
-            list(now.overlays),
-        )
+        self._initial_view = now.initial_view
+        self.camera, self.overlays = now.camera, list(now.overlays)
         self.following, self.speed = left.following, left.speed
         self.directed = now.replaying and left.directed
         self.open_panels.pop("inspector", None)
@@ -128,20 +125,8 @@ class Game:
             self.window_size,
             self.directed,
         )
-        self.session.note_outlook(self._initial_view, view_state)
         self.session.request_frame(
-            FrameRequest(
-                self._initial_view,
-                self.camera,
-                size,
-                density,
-                tuple(self.overlays),
-                self.following,
-                self.directed,
-                watchers,
-                self.spotlight,
-                self.tool,
-            )
+            FrameRequest(self._initial_view, view_state, size, density, watchers, self.spotlight)
         )
 
     def watch(self, name: str, look: Callable[[Simulation], Any]) -> Any:
@@ -153,6 +138,10 @@ class Game:
         self.clear_front()
         self.experiment = experiment
         self.session.open(request)
+
+    def resume(self, source: str | Path | None) -> None:
+        self.clear_front()
+        self.session.resume(source)
 
     def clear_front(self) -> None:
         self.experiment = None

@@ -180,23 +180,23 @@ class Keymap:
     def __init__(self, world: World, chosen: Mapping[str, Any]) -> None:
         self.problems: list[str] = []
         declared = {canonical(binding.name): binding for binding in _declared(world)}
-        frame_request = {name: key for name, key in chosen.items() if name in declared}
+        choices = {name: key for name, key in chosen.items() if name in declared}
         for name in sorted(chosen.keys() - declared.keys()):
             if name.partition(".")[0] not in _WORLD_KINDS:  # those may be another world's
                 self.problems.append(f"{keys_file()}: {unknown('command', name, declared)}")
         self._owners: dict[str, str] = {}
-        for name in dict.fromkeys([*frame_request, *declared]):
-            declared[name] = self._claim(declared[name], frame_request.get(name))
+        for name in dict.fromkeys([*choices, *declared]):
+            declared[name] = self._claim(declared[name], choices.get(name))
         self.bindings = list(declared.values())
-        if "redo" not in frame_request:  # the other habit
+        if "redo" not in choices:  # the other habit
             self._owners.setdefault("Ctrl+Shift+Z", "redo")
 
-    def _claim(self, binding: Binding, request_frame: object) -> Binding:
+    def _claim(self, binding: Binding, choice: object) -> Binding:
         try:
-            key = spelling((binding.key or "") if request_frame is None else request_frame)
+            key = spelling((binding.key or "") if choice is None else choice)
         except InputError as error:
             self.problems.append(f"{keys_file()}: {binding.name}: {error}")
-            return self._claim(binding, None if request_frame is not None else "")
+            return self._claim(binding, None if choice is not None else "")
         if key and self._owners.setdefault(key, binding.name) != binding.name:
             self.problems.append(
                 f"{key} is bound to both {self._owners[key]} and {binding.name}, so the second "

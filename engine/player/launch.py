@@ -8,10 +8,11 @@ import signal
 import sys
 from collections.abc import Mapping
 
-from ..errors import InputError
+from ..errors import InputError, log
 from ..mods.discovery import Source
 from ..render.camera import Size
 from ..render.context import import_arcade, needing_opengl
+from ..terminal.signals import handle
 from .game import Game
 from .gc_tuning import collecting_rarely
 from .request import Request
@@ -39,7 +40,7 @@ def launch(
     # The stepper takes the interpreter back after every kernel; by default that can take 5 ms.
     sys.setswitchinterval(0.0005)
     session = Session(mods, threads, no_mods)
-    logging.getLogger("animalcule").addHandler(_Toasts(session))
+    log.addHandler(_Toasts(session))
     game = Game(session)
     try:
         with needing_opengl(), collecting_rarely():
@@ -51,11 +52,8 @@ def launch(
         if sys.platform == "darwin":
             _quit_by_closing()
         elif sys.platform == "linux":
-            _outlast_the_screen(session)
-        # A log-out, or a closed terminal. Under nohup the second is ignored, and stays so.
-        for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
-            if signal.getsignal(number) is not signal.SIG_IGN:
-                signal.signal(number, lambda *_: arcade.exit())
+            _save_when_x11_ends(session)
+        handle(lambda *_: arcade.exit(), "SIGTERM", "SIGHUP")  # a log-out, or a closed terminal
         game.open(request)
         if welcome:
             game.toggle_panel("welcome")
@@ -82,14 +80,14 @@ def launch(
 _x11_handlers: list[object] = []
 
 
-def _outlast_the_screen(session: Session) -> None:
+def _save_when_x11_ends(session: Session) -> None:
     """When the X server goes, Xlib calls this handler and then ends the process."""
     xlib = importlib.import_module("pyglet.libs.x11.xlib")
 
     def keep(_: object) -> int:
         session.close()
-        if filming := session.filming:
-            filming.video.close()
+        if recording := session.recording:
+            recording.video.close()
         return 0
 
     _x11_handlers.append(handler := xlib.XIOErrorHandler(keep))  # ctypes keeps no reference

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
 
-from ..chronicle.record import Entry
+from ..chronicle.record import Entry, story_of
 from ..ecs.params import Value
 from ..ecs.world import World
 from ..errors import SystemFailure
@@ -15,6 +15,7 @@ from ..render.frame import Frame, compose, place_of, replayed_view, status_line,
 from ..render.spotlight import Spotlight, legend_of
 from ..space.extent import Space
 from .stage import InitialView, Stage
+from .view_state import ViewState
 
 Complain = Callable[[SystemFailure], None]
 
@@ -24,16 +25,17 @@ class FrameRequest:
     """What the window wants in the next frame. Watchers copy out what its panels need."""
 
     initial_view: InitialView | None = None
-    camera: Camera = field(default_factory=Camera)
+    """Of the world that the window is showing."""
+    view_state: ViewState = field(default_factory=ViewState)
     size: Size = (640, 360)
     scale: float = 1.0
-    overlays: Sequence[str] = ()
-    following: bool = False
-    directed: bool = False
-    """A replay's own camera is in charge."""
     watchers: Mapping[str, Callable[[Simulation], Any]] = field(default_factory=dict)
     spotlight: Spotlight | None = None
-    tool: str = ""
+
+    def view_of(self, stage: Stage) -> ViewState:
+        """The window may not yet have seen a world that has just been opened."""
+        is_current = self.initial_view is stage.initial_view
+        return self.view_state if is_current else stage.initial_view.view_state
 
 
 @dataclass(frozen=True)
@@ -57,22 +59,9 @@ class Published:
     """Of the overlays that are on."""
 
 
-def _is_directed(stage: Stage, frame_request: FrameRequest) -> bool:
-    return (
-        frame_request.directed
-        if frame_request.initial_view is stage.initial_view
-        else stage.initial_view.view_state.directed
-    )
-
-
-def viewpoint(stage: Stage, frame_request: FrameRequest) -> tuple[Camera, list[str]]:
-    sim, initial_view = stage.sim, stage.initial_view
-    camera, names = frame_request.camera, frame_request.overlays
-    if frame_request.initial_view is not initial_view:
-        camera, names = initial_view.view_state.camera, initial_view.view_state.overlays
-    if _is_directed(stage, frame_request):
-        camera, names = replayed_view(sim) or (camera, names)
-    if frame_request.following and (place := place_of(sim, sim.selected)):
+def viewpoint(sim: Simulation, view: ViewState) -> tuple[Camera, list[str]]:
+    camera, names = (view.directed and replayed_view(sim)) or (view.camera, view.overlays)
+    if view.following and (place := place_of(sim, sim.selected)):
         camera = camera.centred(sim.space, *place)
     known = [overlay.name for overlay in sim.world.overlays]
     return camera, with_overlays(sim.world, (name for name in names if name in known))
@@ -90,29 +79,26 @@ def _looks(
     return seen
 
 
-def watch(stage: Stage, frame_request: FrameRequest, complain: Complain) -> dict[str, Any]:
+def watch(stage: Stage, request: FrameRequest, complain: Complain) -> dict[str, Any]:
     """What a panel asks for can change while the world does not, so this is for every frame."""
-    return _looks(
-        stage.sim,
-        frame_request.watchers if frame_request.initial_view is stage.initial_view else {},
-        complain,
-    )
+    watchers = request.watchers if request.initial_view is stage.initial_view else {}
+    return _looks(stage.sim, watchers, complain)
 
 
-def publish(stage: Stage, frame_request: FrameRequest, complain: Complain) -> Published:
+def publish(stage: Stage, request: FrameRequest, complain: Complain) -> Published:
     """A layer or a watcher that fails is left out, with a complaint."""
-    sim = stage.sim
-    camera, overlays = viewpoint(stage, frame_request)
+    sim, view = stage.sim, request.view_of(stage)
+    camera, overlays = viewpoint(sim, view)
     on_screen = {**asdict(camera), "overlays": overlays}
-    stage.history.note_camera(on_screen, directed=_is_directed(stage, frame_request))
+    stage.history.note_camera(on_screen, directed=view.directed)
     frame = compose(
         sim,
         camera,
-        frame_request.size,
+        request.size,
         overlays,
-        scale=frame_request.scale,
-        spotlight=frame_request.spotlight,
-        guides=[t.guide for t in sim.world.tools if t.guide and t.name == frame_request.tool],
+        scale=request.scale,
+        spotlight=request.spotlight,
+        guides=[t.guide for t in sim.world.tools if t.guide and t.name == view.tool],
         on_failure=complain,
     )
     shown = (overlay for overlay in sim.world.overlays if overlay.name in overlays)
@@ -130,8 +116,8 @@ def publish(stage: Stage, frame_request: FrameRequest, complain: Complain) -> Pu
         pending=dict(sim.pending),
         selected=sim.selected,
         span=stage.history.span,
-        story=tuple(stage.story),
+        story=tuple(story_of(sim)),
         replaying=sim.script is not None,
-        seen=watch(stage, frame_request, complain),
+        seen=watch(stage, request, complain),
         legends=_looks(sim, legends, complain),
     )

@@ -35,17 +35,15 @@ class Recording:
             self._composed += 1
         self._ticks += 1
 
-    def develop(self, canvas: Canvas, most: int) -> None:
+    def draw_pending(self, canvas: Canvas, most: int) -> None:
         for _ in range(min(most, len(self.frames))):
             frame = self.frames.popleft()
             if self._latest is None or frame is not self._latest[0]:
-                canvas.resize(self.shot.size)
-                canvas.draw(frame)
-                self._latest = frame, canvas.read()
+                self._latest = frame, canvas.pixels_of(frame, self.shot.size)
             self.video.add(self._latest[1])
 
     def finish(self, canvas: Canvas) -> None:
         try:
-            self.develop(canvas, len(self.frames))
+            self.draw_pending(canvas, len(self.frames))
         finally:
             self.video.close()

@@ -26,16 +26,3 @@ def rescue(sim: Simulation | None, error: BaseException) -> str:
             sim.save(save)
             left.append(f"a rescue save in {save}")
     return f"There is {' and '.join(left)}." if left else ""
-
-
-class Rescuer:
-    """An error that comes again in every frame leaves one pair of files, and not thousands."""
-
-    def __init__(self) -> None:
-        self._left: dict[object, str] = {}
-
-    def once(self, occasion: object, sim: Simulation | None, error: BaseException) -> str:
-        key = (occasion, type(error))
-        if key not in self._left:
-            self._left[key] = rescue(sim, error)
-        return self._left[key]

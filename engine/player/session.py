@@ -23,9 +23,8 @@ from .live_mods import LiveMods
 from .publishing import FrameRequest, Published, publish, viewpoint, watch
 from .recording import Recording
 from .request import Request
-from .rescue import Rescuer
-from .stage import InitialView, Stage
-from .view_state import ViewState
+from .rescue import rescue
+from .stage import Stage
 
 _MOST_LAG_SECONDS = 0.1
 
@@ -39,7 +38,7 @@ class Session:
         self.pace = 60.0
         """Ticks a second; infinity is flat out."""
         self.pause_on: frozenset[str] = frozenset()
-        self.filming: Recording | None = None
+        self.recording: Recording | None = None
         self.published: Published | None = None
         self.progress: tuple[str, float] | None = None
         self.messages: deque[tuple[str, bool]] = deque()
@@ -50,12 +49,12 @@ class Session:
         self._previous: Stage | None = None
         self._redos_at_return: int | None = None
         """Set when undo has come back to this world: how much it had to redo of its own."""
-        self._frame_request, self._wanted, self._changed = FrameRequest(), False, True
+        self._request, self._wanted, self._changed = FrameRequest(), False, True
         self._owed_ticks = 0
         self._next_tick = 0.0
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._closing = False
-        self._rescuer = Rescuer()
+        self._rescues: dict[object, str] = {}
         self.autosaver = Autosaver(lambda text: self.say(text, problem=True))
         self._thread = threading.Thread(target=self._run, name="stepper", daemon=True)
         self._thread.start()
@@ -72,12 +71,9 @@ class Session:
     def open(self, request: Request) -> None:
         self._jobs.put(lambda: self._open(request))
 
-    def resume(self, world: str | None) -> None:
-        """Open the newest game of a world, or of any, besides the one being played."""
-        self._jobs.put(lambda: self._resume(world))
-
-    def resume_from(self, autosave: Path) -> None:
-        self._jobs.put(lambda: self._open_first_sound([autosave]))
+    def resume(self, source: str | Path | None) -> None:
+        """Open an autosave, or the newest game of a world or of any, besides the present one."""
+        self._jobs.put(lambda: self._resume(source))
 
     def step(self, ticks: int) -> None:
         self.paused = True
@@ -89,13 +85,11 @@ class Session:
     def redo(self) -> None:
         self.submit(self._redo)
 
-    def note_outlook(self, initial_view: InitialView | None, view_state: ViewState) -> None:
-        if (stage := self.stage) and stage.initial_view is initial_view:
-            stage.view_state = view_state
-
-    def request_frame(self, frame_request: FrameRequest) -> None:
-        if frame_request != self._frame_request:
-            self._frame_request, self._changed = frame_request, True
+    def request_frame(self, request: FrameRequest) -> None:
+        if (stage := self.stage) and stage.initial_view is request.initial_view:
+            stage.view_state = request.view_state
+        if request != self._request:
+            self._request, self._changed = request, True
         self._wanted = True
         if self._jobs.empty():
             self._jobs.put(None)  # only to wake the thread
@@ -107,7 +101,7 @@ class Session:
         """Leave a rescue save and a report for an error that the world can run on after."""
 
         def leave(stage: Stage) -> None:
-            left = self._rescuer.once((stage.initial_view, what), stage.sim, error)
+            left = self._rescue_once(what, error)
             self.say(f"{what}: {type(error).__name__}: {str(error)[:400]}\n{left}", problem=True)
 
         self.submit(leave)
@@ -154,7 +148,7 @@ class Session:
             elif self._wanted and self.published:
                 self._wanted = False
                 with stage.as_seen():
-                    seen = watch(stage, self._frame_request, self._complain)
+                    seen = watch(stage, self._request, self._complain)
                 self.published = replace(self.published, seen=seen)
             self.autosaver.write_ends(stage)
             if self.autosaver.is_due:
@@ -166,7 +160,7 @@ class Session:
             job()
 
     def _seconds_to_next_tick(self) -> float:
-        if self.stage is None or (self.filming and self.filming.is_behind):
+        if self.stage is None or (self.recording and self.recording.is_behind):
             return 0.1
         if self._owed_ticks:
             return 0
@@ -187,19 +181,17 @@ class Session:
         if self.pause_on and (news := stage.news(self.pause_on)):
             self.paused = True
             self.say(f"Paused: {news.text}")
-        if filming := self.filming:
-            filming.after_tick(lambda shot: self.shoot(stage, shot))
+        if recording := self.recording:
+            recording.after_tick(lambda shot: self.shoot(stage, shot))
 
     def shoot(self, stage: Stage, shot: Shot) -> Frame:
         """What the player sees, composed for a film or a still."""
-        shot = replace(shot, spotlight=self._frame_request.spotlight)
-        return shot.frame(
-            stage.sim, *viewpoint(stage, self._frame_request), stage.initial_view.title
-        )
+        shot, view = replace(shot, spotlight=self._request.spotlight), self._request.view_of(stage)
+        return shot.frame(stage.sim, *viewpoint(stage.sim, view), stage.initial_view.title)
 
     def _publish(self, stage: Stage) -> None:
         with stage.as_seen():
-            self.published = publish(stage, self._frame_request, self._complain)
+            self.published = publish(stage, self._request, self._complain)
 
     def _complain(self, failure: SystemFailure) -> None:
         if self.mods.recover_later(failure):
@@ -228,15 +220,10 @@ class Session:
         finally:
             self.progress = None
 
-    def _resume(self, world: str | None) -> None:
+    def _resume(self, source: str | Path | None) -> None:
         self.autosaver.wait()
-        own = self.stage and self.stage.autosave
-        self._open_first_sound(
-            sorted(autosave_index.to_continue(world), key=lambda path: path == own)
-        )
-
-    def _open_first_sound(self, games: list[Path]) -> None:
-        self.autosaver.wait()
+        games = [source] if isinstance(source, Path) else autosave_index.to_continue(source)
+        games.sort(key=lambda path: path == (self.stage and self.stage.autosave))
         for path in itertools.chain(*autosave_index.with_earlier(*games)):
             if self.stage and path == self.stage.autosave:
                 return  # it is the game being played, which is further on
@@ -276,10 +263,8 @@ class Session:
     def _return_to(self, stage: Stage) -> None:
         self._autosave()
         self.mods.return_to(stage)
-        self._previous, stage.initial_view = (
-            self.stage,
-            replace(stage.initial_view, left=stage.view_state),
-        )
+        self._previous = self.stage
+        stage.initial_view = replace(stage.initial_view, left=stage.view_state)
         self._show(stage)
         self.say(f"Back in {stage.initial_view.title}.")
 
@@ -295,9 +280,14 @@ class Session:
     def halt_for(self, error: Exception) -> str:
         """Pause, leave a rescue save and a report, and say where they are."""
         self.halt()
+        return self._rescue_once(self.stage and self.stage.sim.tick, error)
+
+    def _rescue_once(self, occasion: object, error: BaseException) -> str:
+        """An error that comes again in every frame leaves one pair of files, and not thousands."""
         stage = self.stage
-        occasion = stage and (stage.initial_view, stage.sim.tick)
-        return self._rescuer.once(occasion, stage.sim if stage else None, error)
+        if (key := (stage and stage.initial_view, occasion, type(error))) not in self._rescues:
+            self._rescues[key] = rescue(stage.sim if stage else None, error)
+        return self._rescues[key]
 
 
 def _staged(opened: Opened, request: Request) -> Stage:

@@ -4,12 +4,12 @@ import contextlib
 import itertools
 import math
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..chronicle.record import Chronicle, Entry
+from ..chronicle.record import Entry, story_of
 from ..ecs import snapshot
 from ..ecs.world import World
 from ..errors import InputError
@@ -62,7 +62,7 @@ class Stage:
         self.autosave: Path | None = None
         """The one that the next autosave follows."""
         self.saved_as: ViewState | None = None
-        """The view_state in that autosave, or None if the world has changed since."""
+        """The view in that autosave, or None if the world has changed since."""
         self.recipe: World | None = self.sim.world
         """With the mods that are wanted now. A world that differs is settled before it steps."""
         self.settle_mods: Callable[[], None] = lambda: None
@@ -71,7 +71,7 @@ class Stage:
         """Whether a restart would lose more than running time."""
         self._restarted_at, self._mods_changed_at = self.sim.started, self.sim.tick
         self._keys = {"forward": 0, "turn": 0, "action": 0}
-        self._glanced: int | None = None
+        self._pending_selection: int | None = None
 
     @property
     def is_replaying(self) -> bool:
@@ -83,14 +83,10 @@ class Stage:
         played = self._edited or self._played_seconds >= _WORTH_SAVING_SECONDS
         return bool(played or self.autosave) and self.sim.script is None
 
-    @property
-    def story(self) -> Sequence[Entry]:
-        chronicle = self.sim.records.get(Chronicle.name)
-        return chronicle.entries if isinstance(chronicle, Chronicle) else ()
-
     def news(self, kinds: Collection[str]) -> Entry | None:
         """What the chronicle told in the last tick, if it is of one of these kinds."""
-        fresh = itertools.takewhile(lambda e: e.tick == self.sim.tick - 1, reversed(self.story))
+        story = reversed(story_of(self.sim))
+        fresh = itertools.takewhile(lambda entry: entry.tick == self.sim.tick - 1, story)
         return next((entry for entry in fresh if entry.kind in kinds), None)
 
     def step(self, pace: float = math.inf) -> None:
@@ -116,7 +112,7 @@ class Stage:
         """
         if command in ("select", "hold"):
             self._keys |= arguments if command == "hold" else {}
-            self._glanced = arguments.get("entity", self._glanced)
+            self._pending_selection = arguments.get("entity", self._pending_selection)
             if self.sim.script is None and not self.history.has_future:
                 self._go_live()
             return None
@@ -148,12 +144,12 @@ class Stage:
         return None
 
     def _go_live(self) -> None:
-        """Leave any other future, and bring the simulation up to date with the player's hands."""
+        """Leave any other future, and apply the selection and keys that were waiting."""
         sim, sim.script = self.sim, None
         self.undo_stack.leave_future("rewound")
-        if self._glanced is not None:
-            sim.apply("select", entity=self._glanced)
-            self._glanced = None
+        if self._pending_selection is not None:
+            sim.apply("select", entity=self._pending_selection)
+            self._pending_selection = None
         if sim.held != tuple(self._keys.values()):
             sim.apply("hold", **self._keys)
 
@@ -161,7 +157,7 @@ class Stage:
     def as_seen(self) -> Iterator[None]:
         """Show a selection that is still waiting."""
         real = self.sim.selected
-        self.sim.selected = real if self._glanced is None else self._glanced
+        self.sim.selected = real if self._pending_selection is None else self._pending_selection
         try:
             yield
         finally:

@@ -1,7 +1,7 @@
 """How a player was looking at a game, so that it can come back as it was left."""
 
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from ..errors import MALFORMED
@@ -12,7 +12,7 @@ SPEEDS = (1 / 32, 1 / 8, 1 / 4, 1 / 2, 1, 2, 4, 8, 16, math.inf)
 
 @dataclass(frozen=True)
 class ViewState:
-    camera: Camera
+    camera: Camera = field(default_factory=Camera)
     overlays: tuple[str, ...] = ()
     paused: bool = False
     speed: float = 1.0

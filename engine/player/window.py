@@ -41,9 +41,7 @@ def _fitted(size: Size) -> list[int]:
     screen = display.get_display().get_default_screen()
     density = 1 if sys.platform == "darwin" else screen.get_scale()
     limits = zip(size, _LEAST_SIZE, (screen.width, screen.height), strict=True)
-    return [
-        max(min(request_frame, int(room / density)), least) for request_frame, least, room in limits
-    ]
+    return [max(min(wanted, int(room / density)), least) for wanted, least, room in limits]
 
 
 class GameWindow(arcade.Window, DropTarget):
@@ -101,7 +99,7 @@ class GameWindow(arcade.Window, DropTarget):
                 self.hotkeys.update(seconds)
                 self.pointer.update()
             with self._forgiving("Recording"):
-                self.exports.develop()
+                self.exports.draw_pending()
         density = self.get_framebuffer_size()[0] / max(self.width, 1)
         self._imgui.begin_frame(seconds, density)
         self.interface.draw()

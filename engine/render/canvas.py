@@ -28,7 +28,7 @@ _QUAD_INDICES = np.array([0, 1, 2, 2, 1, 3], np.uint32)
 
 class Canvas:
     def __init__(self, context: Any, size: Size, is_software: bool = False) -> None:
-        """A `is_software` canvas lets a picture lag."""
+        """On software OpenGL, a slow background is redrawn over several frames."""
         from arcade.gl import BufferDescription
 
         self._gl, self._is_software = context, is_software
@@ -89,8 +89,10 @@ class Canvas:
         self.target.clear(color=tuple(rgba(frame.background).tolist()))
         return frame.items
 
-    def read(self) -> Array:
-        """RGBA rows, from the top."""
+    def pixels_of(self, frame: Frame, size: Size) -> Array:
+        """Draw it, and read back RGBA rows from the top."""
+        self.resize(size)
+        self.draw(frame)
         pixels = np.frombuffer(self.target.read(components=4), np.uint8)
         return pixels.reshape(self.size[1], self.size[0], 4)[::-1]
 

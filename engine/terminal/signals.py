@@ -18,32 +18,34 @@ _REQUESTS_TO_END = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 """Ctrl-C, `kill` or a batch queue's time limit, a closed terminal, and Windows' Ctrl-Break."""
 _ECHO_SECONDS = 0.1
 """A launcher such as `timeout` passes on a Ctrl-C that this process has already had."""
-_TIDYING_SECONDS = 2
+_CLEANUP_SECONDS = 2
 
 _requested = threading.Event()
 _has_work = threading.Event()
-_tidiers: list[Callable[[], object]] = []
+_cleanups: list[Callable[[], object]] = []
 
 
 def watch() -> None:
     """From now on Ctrl-C ends the process at once, except inside `interruption`."""
-    ear, mouth = socket.socketpair()
-    mouth.setblocking(False)
-    threading.Thread(target=_listen, args=[ear], name="Ctrl-C", daemon=True).start()
-    signal.set_wakeup_fd(mouth.detach())
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    threading.Thread(target=_listen, args=[reader], name="Ctrl-C", daemon=True).start()
+    signal.set_wakeup_fd(writer.detach())
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, _request)
 
 
-def raise_on_ctrl_c() -> None:
-    """Undo `watch`, for a command that tidies up after a KeyboardInterrupt.
-
-    Every request to end raises one, unless it is being ignored, as under nohup.
-    """
-    signal.set_wakeup_fd(-1)
-    for number in (getattr(signal, name) for name in _REQUESTS_TO_END if hasattr(signal, name)):
+def handle(handler: Callable[..., object], *names: str) -> None:
+    """Handle those of the signals that this system has and does not ignore, as nohup does."""
+    for number in (getattr(signal, name) for name in names if hasattr(signal, name)):
         if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, signal.default_int_handler)
+            signal.signal(number, handler)
+
+
+def raise_on_ctrl_c() -> None:
+    """Undo `watch`, for a command that tidies up after a KeyboardInterrupt."""
+    signal.set_wakeup_fd(-1)
+    handle(signal.default_int_handler, *_REQUESTS_TO_END)
 
 
 @contextlib.contextmanager
@@ -64,22 +66,22 @@ def interruption() -> Iterator[threading.Event]:
 
 
 @contextlib.contextmanager
-def on_sudden_stop(tidy: Callable[[], object]) -> Iterator[None]:
-    """A sudden stop runs no `finally`. It calls `tidy`, on another thread, and waits a moment."""
-    _tidiers.append(tidy)
+def on_sudden_stop(cleanup: Callable[[], object]) -> Iterator[None]:
+    """A sudden stop runs no `finally`. It calls `cleanup` on another thread, and waits briefly."""
+    _cleanups.append(cleanup)
     try:
         yield
     finally:
-        _tidiers.remove(tidy)
+        _cleanups.remove(cleanup)
 
 
 def _request(*_: object) -> None:
     _requested.set()
 
 
-def _listen(ear: socket.socket) -> None:
+def _listen(reader: socket.socket) -> None:
     first: float | None = None
-    while heard := ear.recv(1):
+    while heard := reader.recv(1):
         if heard[0] != signal.SIGINT:
             continue
         if first is None and _has_work.is_set():
@@ -92,13 +94,13 @@ def _listen(ear: socket.socket) -> None:
 
 
 def _stop(message: str) -> None:
-    def tidy_up() -> None:
-        for tidy in _tidiers[::-1]:
+    def run_cleanups() -> None:
+        for cleanup in _cleanups[::-1]:
             with contextlib.suppress(Exception):
-                tidy()
+                cleanup()
         print(message, file=sys.stderr, flush=True)
 
-    tidying = threading.Thread(target=tidy_up, daemon=True)
-    tidying.start()
-    tidying.join(_TIDYING_SECONDS)
+    cleaner = threading.Thread(target=run_cleanups, daemon=True)
+    cleaner.start()
+    cleaner.join(_CLEANUP_SECONDS)
     os._exit(INTERRUPTED)

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 from typing import Any, TextIO
 
-from ..errors import printable
+from ..errors import log, printable
 
 
 def say(message: str) -> None:
@@ -59,5 +59,5 @@ def prepare_streams() -> ForgivingStream:
     sys.stdout, sys.stderr = output, ForgivingStream(sys.stderr)
     handler = logging.StreamHandler()
     handler.setFormatter(logging.Formatter("warning: %(message)s"))
-    logging.getLogger("animalcule").addHandler(handler)
+    log.addHandler(handler)
     return output

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from animalcule import Chronicle
 from animalcule.engine.chronicle import phylogeny
-from animalcule.engine.chronicle.export import Edition
+from animalcule.engine.chronicle.export import ChronicleCopy
 from animalcule.engine.chronicle.phylogeny import Phylogeny
 from animalcule.engine.player.ui.tree_layout import arrange
 
@@ -39,7 +39,7 @@ def ancestors(branches, lineage):
 def parse(tree):
     chronicle = Chronicle()
     chronicle.lineages = tree
-    newick = Edition(chronicle, "", "", 0, 0).newick()
+    newick = ChronicleCopy(chronicle, "", "", 0, 0).newick()
     return dendropy.Tree.get(data=newick, schema="newick", suppress_leaf_node_taxa=True)
 
 
@@ -94,7 +94,7 @@ def test_an_empty_tree_and_a_very_deep_one_are_written():
     chronicle = Chronicle()
     for lineage in range(3000):
         chronicle.lineages.found(lineage, lineage, lineage - 1)
-    assert Edition(chronicle, "", "", 0, 0).newick().startswith("(" * 3000 + "'")
+    assert ChronicleCopy(chronicle, "", "", 0, 0).newick().startswith("(" * 3000 + "'")
     assert len(arrange(chronicle.lineages, 3000, False)) == 3000
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from animalcule import Discs, Picture, Space, View
-from animalcule.engine.film.offscreen import develop, developed
+from animalcule.engine.film.offscreen import render_frame, render_frames
 from animalcule.engine.render.canvas import Canvas
 from animalcule.engine.render.context import offscreen_window
 from animalcule.engine.render.frame import Frame
@@ -27,8 +27,8 @@ def test_no_row_of_a_lagging_picture_is_older_than_its_lag(opengl):
     canvas = Canvas(offscreen_window().ctx, SIZE, is_software=True)
 
     def ages(tick, view=VIEW):
-        canvas.draw(frame(grey(tick, lag=24), tick, view))
-        return set(tick - canvas.read()[:, 32, 0].astype(int))
+        drawn = canvas.pixels_of(frame(grey(tick, lag=24), tick, view), canvas.size)
+        return set(tick - drawn[:, 32, 0].astype(int))
 
     seen = [ages(tick) for tick in range(0, 100, 5)]
     assert seen[-1] == set().union(*seen) == {0, 5, 10, 15, 20}
@@ -46,7 +46,7 @@ def test_a_wedge_covers_what_its_formula_says(opengl, opening, hollow):
         depth = np.minimum(25 - reach, reach - 25 * hollow if hollow else math.inf)
         if opening:
             depth = np.minimum(depth, reach * np.sin((turn - opening).clip(-1.5, 1.5)))
-        drawn = develop(frame(Discs((32, 30), 25, "#ffffff", heading, opening, hollow)), SIZE)
+        drawn = render_frame(frame(Discs((32, 30), 25, "#ffffff", heading, opening, hollow)), SIZE)
         assert drawn[depth > 0.6, 0].min() == 255
         assert drawn[depth < -0.6, 0].max() == 0
 
@@ -65,7 +65,7 @@ def test_a_film_keeps_its_order_and_reports_a_failed_step(opengl):
         yield from (frame(grey(level)) for level in range(5))
         raise KeyError("oops")
 
-    film = developed(frames(), SIZE)
+    film = render_frames(frames(), SIZE)
     assert [next(film)[0, 0, 0] for _ in range(5)] == [0, 1, 2, 3, 4]
     with pytest.raises(KeyError):
         next(film)

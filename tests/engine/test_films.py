@@ -66,7 +66,7 @@ def test_the_window_films_by_the_same_clock(tmp_path, rate, shown):
     filming, drawn = Recording(tmp_path / "a.mp4", Shot(SIZE, ticks_per_frame=rate)), []
     for level in range(0, shown[-1] + 1, 10):
         filming.after_tick(lambda _, level=level: [level])
-    filming.finish(SimpleNamespace(resize=len, draw=drawn.extend, read=lambda: grey(drawn[-1])))
+    filming.finish(SimpleNamespace(pixels_of=lambda frame, _: drawn.extend(frame) or grey(*frame)))
     assert levels(tmp_path / "a.mp4") == shown
     assert drawn == sorted(set(shown))
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import animalcule
 import animalcule as ac
-from animalcule.engine.film.offscreen import develop
+from animalcule.engine.film.offscreen import render_frame
 from animalcule.engine.render.camera import Camera
 from animalcule.engine.render.frame import compose, find_overlay
 from animalcule.engine.render.spotlight import Spotlight, classes_of, legend_of
@@ -38,7 +38,7 @@ def flat_world(overlay, *layers):
 def seen(sim, overlay, meaning=None):
     spotlight = meaning and Spotlight(overlay, meaning)
     frame = compose(sim, Camera(), SIZE, [overlay], spotlight=spotlight)
-    return develop(frame, SIZE)[..., :3].astype(int)
+    return render_frame(frame, SIZE)[..., :3].astype(int)
 
 
 @pytest.mark.parametrize("drawing", DRAWINGS)

@@ -57,7 +57,7 @@ def test_however_the_game_is_ended_it_autosaves_and_finishes_its_video(play, how
     with play("play", "physarum/sparse-scouts") as window:
         window.key("p", "F10", "n")
         window.click(400, 300)
-        window.wait_for("game.session.filming.video.frames")
+        window.wait_for("game.session.recording.video.frames")
         state = window.ask("sim.hash()")
         if how == "the screen's end":
             window.server.terminate()

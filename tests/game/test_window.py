@@ -66,7 +66,7 @@ def test_a_newcomer_plays_slime_wars_and_keeps_a_video(play, command, tmp_path):
         assert min((blue > red + 40).mean(), (red > blue + 80).mean()) > 0.03  # purple and orange
 
         window.key("F10")
-        window.wait_for("game.session.filming.video.frames >= 12")
+        window.wait_for("game.session.recording.video.frames >= 12")
         window.key("v", "F10", "p", "F12", "F5")
         with av.open(str(window.kept("*.mp4"))) as video:
             sizes = [(frame.width, frame.height) for frame in video.decode(video=0)]

@@ -11,7 +11,7 @@ import animalcule
 from animalcule import InputError
 from animalcule.engine.lab import code_digests, output_folder
 from animalcule.engine.lab.file_mirror import Workplace
-from animalcule.engine.lab.job import carry_out, to_json
+from animalcule.engine.lab.job import run_job, to_json
 from animalcule.engine.lab.plan import job_for, read_plan
 from animalcule.engine.lab.runner import Sweep
 
@@ -127,7 +127,7 @@ def test_a_worker_keeps_no_world_after_its_run(bench, fails):
     gc.disable()
     try:
         before = sum(isinstance(thing, animalcule.Simulation) for thing in gc.get_objects())
-        assert bool(json.loads(carry_out(job, Workplace()))["error"]) == (fails == 1)
+        assert bool(json.loads(run_job(job, Workplace()))["error"]) == (fails == 1)
         after = sum(isinstance(thing, animalcule.Simulation) for thing in gc.get_objects())
     finally:
         gc.enable()

@@ -15,7 +15,7 @@ import pytest
 
 import animalcule
 from animalcule import InputError
-from animalcule.engine.lab.runner import check_staff
+from animalcule.engine.lab.runner import check_workers
 from animalcule.engine.terminal import progress
 
 
@@ -135,7 +135,7 @@ def test_workers_are_counted_from_a_containers_quota(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)))
     monkeypatch.setattr(os.path, "exists", lambda path: path == quota or exists(path))
     with mock.patch("builtins.open", mock.mock_open(read_data="600000 100000")):
-        assert check_staff(None, 2, None) == (3, 2)
+        assert check_workers(None, 2, None) == (3, 2)
 
 
 def test_results_of_unknown_origin_are_not_overwritten(bench):

@@ -15,6 +15,7 @@ from animalcule.engine.player import autosave_index, save_paths
 from animalcule.engine.player.publishing import FrameRequest
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.session import Session
+from animalcule.engine.player.view_state import ViewState
 
 SMALL = {"agents": 200, "width": 64, "height": 48}
 
@@ -256,7 +257,8 @@ def test_a_layer_that_fails_stops_its_mod_but_a_tool_may_refuse(write):
         game.do(lambda stage: stage.apply("tool", {"name": "fussy", "x": 1, "y": 1}))
         assert game.hears("Not there.") == "Not there."
         assert "mine" in game.sim.world.mods
-        game.session.request_frame(FrameRequest(game.session.stage.initial_view, overlays=["bad"]))
+        shown = ViewState(overlays=("bad",))
+        game.session.request_frame(FrameRequest(game.session.stage.initial_view, shown))
         assert "ZeroDivisionError" in game.hears("switched off")
         game.do(lambda stage: stage.step())
         assert game.sim.world.mods == {}

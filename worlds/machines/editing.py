@@ -12,7 +12,7 @@ from .anatomy import cell_row, cluster_of, nearest_cell, neighbours_of
 from .blueprint import SETTINGS, angles_as_drawn, checked_setting
 from .blueprint_files import parse_blueprint
 from .guides import CHAIN_REACH, GRIP, bond_range, chain_range, drag_range
-from .rules.census import enrol, machine_of
+from .rules.census import machine_of, register_machine
 from .rules.softbody.bonds import bond, distance, slot_of, unbond
 from .rules.softbody.matter import (
     CLOSEST,
@@ -124,10 +124,8 @@ def _rest_as_drawn(sim: Simulation, body: Skeleton, cell: int) -> None:
     count = body.counts[cell]
     spokes = offsets(sim, body.position[body.bonds[cell, :count]], body.position[cell])
     order, angles = angles_as_drawn(spokes)
-    body.bonds[cell, :count], body.lengths[cell, :count] = (
-        body.bonds[cell, order],
-        body.lengths[cell, order],
-    )
+    body.bonds[cell, :count] = body.bonds[cell, order]
+    body.lengths[cell, :count] = body.lengths[cell, order]
     body.angles[cell, :count], body.rebonded[cell] = angles.clip(0, 360), True
 
 
@@ -193,7 +191,7 @@ def add_token(sim: Simulation, *, cell: int, energy: float = TOKEN_ENERGY) -> No
     if machine_of(sim, row) < 0:
         members = np.array(list(cluster_of(cells, row)))
         cells[Body][members] = sim.next_id[0]
-        enrol(sim, members)
+        register_machine(sim, members)
 
 
 @action()

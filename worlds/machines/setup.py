@@ -18,7 +18,7 @@ from .rules.softbody.collisions import CONTACT
 from .scattering import scatter
 from .stamping import Model, Workshop, place
 
-_ELBOW_ROOM = 2.0
+_CLEARANCE = 2.0
 
 Founder = Annotated[
     Model,
@@ -59,24 +59,24 @@ def stock(
         "companions": (start.companion, start.companions),
     }
     stand_ins = {} if workshop.carried else {Model.CARRIED: Model.LOOP}
-    crew = [
+    wanted = [
         (name, workshop.blueprint(stand_ins.get(model, model)), count)
         for name, (model, count) in kinds.items()
         if count
     ]
-    clearing = max((blueprint.radius for _, blueprint, _ in crew), default=0) + _ELBOW_ROOM
-    berths = scatter(sim.space, rng, start.machines + start.companions, clearing)
-    if len(berths) == 1:
-        berths[0] = sim.space.width / 2, sim.space.height / 2
-    free = berths
-    for name, blueprint, count in crew:
+    clearing = max((blueprint.radius for _, blueprint, _ in wanted), default=0) + _CLEARANCE
+    places = scatter(sim.space, rng, start.machines + start.companions, clearing)
+    if len(places) == 1:
+        places[0] = sim.space.width / 2, sim.space.height / 2
+    free = places
+    for name, blueprint, count in wanted:
         spots, free = free[:count], free[count:]
         _place_all(sim, rng, blueprint, spots, name, count)
 
-    morsel = flake(food)
-    count, radius = math.ceil(start.food / len(morsel)), morsel.radius + CONTACT / 2
-    spots = scatter(sim.space, rng, count, radius, start.patchiness, berths, clearing)
-    _place_all(sim, rng, morsel, spots, "food", start.food, each=len(morsel))
+    piece = flake(food)
+    count, radius = math.ceil(start.food / len(piece)), piece.radius + CONTACT / 2
+    spots = scatter(sim.space, rng, count, radius, start.patchiness, places, clearing)
+    _place_all(sim, rng, piece, spots, "food", start.food, each=len(piece))
 
 
 def _place_all(
@@ -127,6 +127,6 @@ def import_blueprint(path: Path, _: Mapping[str, Any]) -> Imported | None:
         return None
     table = read_blueprint(path)
     params = read_toml(PRESETS / "machines" / "loop.toml")["params"]
-    span = math.ceil(2 * (parse_blueprint(table).radius + _ELBOW_ROOM))
+    span = math.ceil(2 * (parse_blueprint(table).radius + _CLEARANCE))
     sides = {side: min(max(params[side], span), 4000) for side in ("width", "height")}
     return Imported(table, params | sides | {"founder": "carried"})

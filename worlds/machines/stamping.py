@@ -14,7 +14,7 @@ from animalcule.systems.places import wrapped
 
 from .blueprint import Blueprint, Columns
 from .blueprint_files import build_blueprint, parse_blueprint
-from .rules.census import enrol
+from .rules.census import register_machine
 from .rules.softbody.matter import Bonds
 from .rules.tokens.language import compile_code
 from .rules.tokens.state import Body, Host, Source
@@ -94,7 +94,7 @@ def place(sim: Simulation, blueprint: Blueprint, centres: ArrayLike, turns: Arra
     if len(blueprint.tokens[Host]):
         for members in rows:
             cells[Body][members] = cells[Id][members[0]]
-            enrol(sim, members, name=blueprint.name)
+            register_machine(sim, members, name=blueprint.name)
     for code, text in blueprint.sources.items():
         sim.record(Workshop).remember(code, text)
     return rows

@@ -47,10 +47,10 @@ def take_out_tokens(sim: Simulation, cells: list[int]) -> None:
 @tool(name="food", radius=6)
 def scatter_food(sim: Simulation, brush: Brush, rng: np.random.Generator, food: Food) -> None:
     """Scatter flakes of food wherever there is room."""
-    morsel = flake(food)
+    piece = flake(food)
     for x, y in (in_disc(rng, _FLAKES_A_DAB, brush.radius) + np.array([brush.x, brush.y])).tolist():
-        if nearest_cell(sim, x, y, morsel.radius + CONTACT) < 0:
-            place(sim, morsel, (x, y), rng.uniform(0, math.tau))
+        if nearest_cell(sim, x, y, piece.radius + CONTACT) < 0:
+            place(sim, piece, (x, y), rng.uniform(0, math.tau))
 
 
 @tool(drag=False)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from imgui_bundle import imgui
 
-from ...chronicle.export import Edition
+from ...chronicle.export import ChronicleCopy
 from ...chronicle.phylogeny import Branch
 from ...ecs.simulation import BaseSimulation
 from ...files.disk import write_text
@@ -12,16 +12,16 @@ from ..panel import PanelHost, WorldPanel
 
 
 class ChroniclePanel(WorldPanel):
-    def look(self, sim: BaseSimulation) -> Edition:
-        return Edition.of(sim)
+    def look(self, sim: BaseSimulation) -> ChronicleCopy:
+        return ChronicleCopy.of(sim)
 
 
-def toggle_highlight(seen: Edition, game: PanelHost, lineage: int) -> None:
+def toggle_highlight(seen: ChronicleCopy, game: PanelHost, lineage: int) -> None:
     chosen = -1 if lineage == seen.chronicle.highlighted else lineage
     game.apply("highlight_lineage", lineage=chosen)
 
 
-def describe_lineage(seen: Edition, branch: Branch) -> str:
+def show_lineage_tooltip(seen: ChronicleCopy, branch: Branch) -> None:
     lines = [branch.name]
     if elder := seen.chronicle.lineages.get(branch.parent):
         between = branch.depth - elder.depth - 1
@@ -30,16 +30,14 @@ def describe_lineage(seen: Edition, branch: Branch) -> str:
         lines.append(f"Since tick {branch.founded:,}: {branch.members:,} alive")
     else:
         lines.append(f"Ticks {branch.founded:,} to {branch.ended:,}")
-    return "\n".join([*lines, f"At most {branch.peak:,} at once"])
-
-
-def show_tooltip(text: str) -> None:
     if imgui.begin_tooltip():
-        imgui.text_unformatted(text)
+        imgui.text_unformatted("\n".join([*lines, f"At most {branch.peak:,} at once"]))
         imgui.end_tooltip()
 
 
-def export_button(seen: Edition, game: PanelHost, suffix: str, text: Callable[[], str]) -> None:
+def export_button(
+    seen: ChronicleCopy, game: PanelHost, suffix: str, text: Callable[[], str]
+) -> None:
     if imgui.button("Export"):
         name = f"{seen.target.replace('/', '-')}-{seen.seed}{suffix}"
         game.ask_for_file("Export", suffix, lambda path: write_text(path, text()), name)

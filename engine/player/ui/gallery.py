@@ -1,7 +1,6 @@
 """Every world, preset and example, as pictures to click."""
 
 import ast
-import logging
 import threading
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,13 +10,12 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 from PIL import Image
 
-from ...errors import InputError
+from ...errors import InputError, log
 from ...files.disk import read_text
 from ...files.presets import preset_paths, read_preset
 from ...loading.targets import catalogue_with
 from ...mods.discovery import Source, example_mods
 from ...naming import label
-from ..exports import Exports
 from ..game import Game
 from ..request import Request
 from . import theme
@@ -51,8 +49,8 @@ def _example_card(source: Source) -> _Card:
 
 
 class Gallery:
-    def __init__(self, game: Game, exports: Exports, context: Any) -> None:
-        self._game, self._exports, self._gl = game, exports, context
+    def __init__(self, game: Game, context: Any) -> None:
+        self._game, self._gl = game, context
         self._shelves: list[_Shelf] = []
         self._pictures: dict[Path, Any] = {}
         self._written = 0
@@ -79,12 +77,12 @@ class Gallery:
                         _Card(f"{world.name}/{name}", preset.title, preset.description, path)
                     )
                 except InputError as error:
-                    logging.getLogger("animalcule").warning("%s", error)
+                    log.warning("%s", error)
             cards = cards or [_Card(f"{world.name}/", world.heading, "", files.get(world.name))]
-            games = [GameList(world.name, self._exports)]
+            games = [GameList(world.name, self._game)]
             yield _Shelf(world.heading, world.description, cards, games, world.name)
         names = (source.path.stem for source in examples.values())
-        games = [GameList(name, self._exports) for name in names if name not in worlds]
+        games = [GameList(name, self._game) for name in names if name not in worlds]
         about = "Each is one short mod. The Mods panel shows where its file is, to copy and change."
         yield _Shelf("Examples", about, list(map(_example_card, examples.values())), games)
 
@@ -102,7 +100,7 @@ class Gallery:
             if shelf.world and any(shelf.games):
                 imgui.same_line(spacing=14)
                 if imgui.button(f"{icons.ICON_FA_PLAY}  Continue"):
-                    self._exports.resume(shelf.world)
+                    self._game.resume(shelf.world)
             paragraph(shelf.description, theme.MUTED)
             for number, games in enumerate(shelf.games):
                 imgui.push_id(number)

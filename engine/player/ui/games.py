@@ -8,7 +8,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from .. import autosave_index, save_paths
-from ..exports import Exports
+from ..game import Game
 from .widgets import hint
 
 _ROWS_AT_FIRST = 4
@@ -31,13 +31,13 @@ def _row(path: Path, *earlier: Path) -> _Row:
 class GameList:
     """Making one reads the disk, so do it off the window's thread."""
 
-    def __init__(self, world: str, exports: Exports) -> None:
-        self._exports = exports
+    def __init__(self, world: str, game: Game) -> None:
+        self._game = game
         self._rows = [
             _row(*line) for line in autosave_index.with_earlier(*autosave_index.to_continue(world))
         ]
         self._all_shown = False
-        self._doomed: Path | None = None
+        self._to_delete: Path | None = None
 
     def __bool__(self) -> bool:
         return bool(self._rows)
@@ -59,20 +59,20 @@ class GameList:
         name = row.path.name
         icon = icons.ICON_FA_CODE_BRANCH if autosave_index.is_end(row.path) else icons.ICON_FA_PLAY
         if imgui.button(f"{icon}###{name}", imgui.ImVec2(30, 0)):
-            self._exports.resume_from(row.path)
+            self._game.resume(row.path)
         hint(f"Continue from {row.path}")
         imgui.same_line()
         imgui.text_unformatted(row.notes.title)
         imgui.same_line(spacing=14)
         imgui.text_disabled(row.details)
         imgui.same_line(spacing=14)
-        if self._doomed != row.path:
+        if self._to_delete != row.path:
             if imgui.small_button(f"{icons.ICON_FA_TRASH_CAN}###delete {name}"):
-                self._doomed = row.path
+                self._to_delete = row.path
             hint("Delete this game")
             return
         if imgui.small_button("Keep"):  # under the pointer, so that a double click deletes nothing
-            self._doomed = None
+            self._to_delete = None
         imgui.same_line()
         if imgui.small_button("Delete for good"):
             autosave_index.delete(row.path)

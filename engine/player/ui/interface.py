@@ -46,11 +46,8 @@ class Interface:
         self._game, self._pointer = game, pointer
         buttons, charts = Buttons(game, hotkeys), ChartsPanel(game)
         self._top_bar, self._timeline = TopBar(game, exports, buttons), Timeline(game)
-        self._sidebar, self._gallery = (
-            Sidebar(game, buttons, charts),
-            Gallery(game, exports, context),
-        )
-        self._notices, self._files = Notices(game, exports, buttons), FilePicker(game)
+        self._sidebar, self._gallery = Sidebar(game, buttons, charts), Gallery(game, context)
+        self._notices, self._files = Notices(game, buttons), FilePicker(game)
         self._floating = {
             "inspector": _Floating("Inspector", Inspector(game, buttons).draw, (310, 300), (0, 0)),
             "notes": _Floating("Field notes", partial(draw_notes, game), (440, 640), (0, 0)),
@@ -60,7 +57,6 @@ class Interface:
             "help": _Floating("Help", partial(draw_help, game), (900, 760), (0.5, 0.5)),
         }
         self._placements: dict[str, Placement] = {}
-        self._world_panels = game.world_panels
         self._covered: list[tuple[ImVec2, ImVec2]] = []
         self.popup_open = False
 
@@ -145,10 +141,10 @@ class Interface:
 
     def _draw_world_panel(self, declared: Panel) -> None:
         key = panel_key(self._game.world, declared)
-        if key not in self._world_panels:
+        if key not in self._game.world_panels:
             module, _, name = declared.source.partition(":")
-            self._world_panels[key] = getattr(importlib.import_module(module), name)()
-        panel = self._world_panels[key]
+            self._game.world_panels[key] = getattr(importlib.import_module(module), name)()
+        panel = self._game.world_panels[key]
         seen = self._game.watch(key, panel.look)
         if key in self._game.now.seen:
             panel.draw(seen, self._game)

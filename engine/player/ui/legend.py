@@ -38,10 +38,8 @@ def _swatches(game: Game, overlay: Overlay, legend: Mapping[str, str]) -> None:
     for number, (text, code) in enumerate(legend.items()):
         if number:
             flow(f"  {text}")
-        corner, size = (
-            imgui.get_cursor_screen_pos(),
-            ImVec2(imgui.calc_text_size(text).x + 21, line),
-        )
+        corner = imgui.get_cursor_screen_pos()
+        size = ImVec2(imgui.calc_text_size(text).x + 21, line)
         ink = _button(game, Spotlight(overlay.name, text), size)
         centre = corner + ImVec2(8, line / 2)
         canvas.add_circle_filled(centre, 6, theme.ink("#ffffff50"))  # a rim, for dark colours

@@ -6,7 +6,6 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from .. import save_paths
-from ..exports import Exports
 from ..game import Game
 from ..pointer import Area
 from . import theme
@@ -30,8 +29,8 @@ def _begin_card(name: str, area: Area, height_share: float, width: float, flags:
 
 
 class Notices:
-    def __init__(self, game: Game, exports: Exports, buttons: Buttons) -> None:
-        self._game, self._exports, self._buttons = game, exports, buttons
+    def __init__(self, game: Game, buttons: Buttons) -> None:
+        self._game, self._buttons = game, buttons
         self._messages: dict[tuple[str, bool], float] = {}
         self._resumable = bool(save_paths.autosaves())
 
@@ -69,7 +68,7 @@ class Notices:
         if self._resumable:
             imgui.same_line()
             if imgui.button(f"{icons.ICON_FA_PLAY}  Continue"):
-                self._exports.resume(None)
+                self._game.resume(None)
         imgui.same_line()
         if imgui.button("Close"):
             self._game.toggle_panel("welcome")

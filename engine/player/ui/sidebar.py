@@ -40,12 +40,8 @@ class Sidebar:
         self._tools()
         if world.overlays:
             imgui.separator_text("Overlays")
-            self._buttons.palette(
-                [
-                    (f"overlay.{o.name}", label(o.name), o.name in game.overlays)
-                    for o in world.overlays
-                ]
-            )
+            names = (overlay.name for overlay in world.overlays)
+            self._buttons.palette([(f"overlay.{n}", label(n), n in game.overlays) for n in names])
             for overlay in world.overlays:
                 if overlay.name in game.overlays:
                     draw_legend(game, overlay)

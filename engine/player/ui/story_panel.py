@@ -2,20 +2,15 @@
 
 import zlib
 
-from imgui_bundle import ImVec2, ImVec4, imgui
+from imgui_bundle import ImVec2, imgui
 
-from ...chronicle.export import Edition
+from ...chronicle.export import ChronicleCopy
 from ...chronicle.record import Entry
 from ...naming import label
-from ...render.colours import PALETTE, rgba
+from ...render.colours import PALETTE
 from ..panel import PanelHost
-from .chronicle_panel import (
-    ChroniclePanel,
-    describe_lineage,
-    export_button,
-    show_tooltip,
-    toggle_highlight,
-)
+from . import theme
+from .chronicle_panel import ChroniclePanel, export_button, show_lineage_tooltip, toggle_highlight
 
 _GOOD, _BAD, _GRAND, _MUTED = "#2fc79b", "#f0703c", "#f0e442", "#9aa4b5"
 _COLOURS = {"genesis": _GOOD, "boom": _GOOD, "dynasty": _GRAND, "fall": _MUTED, "restart": _MUTED}
@@ -30,7 +25,7 @@ class StoryPanel(ChroniclePanel):
     def __init__(self) -> None:
         self._search = ""
 
-    def draw(self, seen: Edition, game: PanelHost) -> None:
+    def draw(self, seen: ChronicleCopy, game: PanelHost) -> None:
         export_button(seen, game, ".md", seen.markdown)
         imgui.same_line()
         imgui.set_next_item_width(-1)
@@ -43,7 +38,7 @@ class StoryPanel(ChroniclePanel):
                 imgui.set_scroll_here_y(1.0)
         imgui.end_child()
 
-    def _draw_entries(self, seen: Edition, game: PanelHost) -> None:
+    def _draw_entries(self, seen: ChronicleCopy, game: PanelHost) -> None:
         wanted = self._search.casefold()
         entries = [e for e in seen.chronicle.entries if wanted in f"{e.kind} {e.text}".casefold()]
         if not entries:
@@ -56,7 +51,7 @@ class StoryPanel(ChroniclePanel):
             _draw_entry(entry, seen, game)
 
 
-def _draw_entry(entry: Entry, seen: Edition, game: PanelHost) -> None:
+def _draw_entry(entry: Entry, seen: ChronicleCopy, game: PanelHost) -> None:
     corner, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
     margin, line = 10, imgui.get_text_line_height()
     wrap = max(width - margin, line)
@@ -70,11 +65,11 @@ def _draw_entry(entry: Entry, seen: Edition, game: PanelHost) -> None:
     if hovered or (branch and branch.id == seen.chronicle.highlighted):
         canvas.add_rect_filled(corner, far, imgui.IM_COL32(255, 255, 255, 22), 3)
     if branch and hovered:
-        show_tooltip(describe_lineage(seen, branch))
+        show_lineage_tooltip(seen, branch)
         if imgui.is_mouse_clicked(imgui.MouseButton_.left):
             toggle_highlight(seen, game, branch.id)
 
-    colour = imgui.get_color_u32(ImVec4(*(rgba(kind_colour(entry.kind)) / 255)))
+    colour = theme.ink(kind_colour(entry.kind))
     canvas.add_rect_filled(corner, ImVec2(corner.x + 3, far.y), colour, 1)
     start, tick = ImVec2(corner.x + margin, corner.y + line * 0.1), f"tick {entry.tick:,}"
     canvas.add_text(start, colour, label(entry.kind))

@@ -65,16 +65,10 @@ class TopBar:
         imgui.same_line()
         imgui.set_next_item_width(120)
         speed = game.speed
-        text = f"{speed:g}×" if speed >= 1 else f"1/{1 / speed:g}×"
-        flags = imgui.SliderFlags_.no_input
-        moved, notch = slider_int(
-            "##speed",
-            SPEEDS.index(speed),
-            0,
-            len(SPEEDS) - 1,
-            "flat out" if math.isinf(speed) else text,
-            flags,
-        )
+        text = "flat out" if math.isinf(speed) else f"{speed:g}×"
+        text = text if speed >= 1 else f"1/{1 / speed:g}×"
+        notch, flags = SPEEDS.index(speed), imgui.SliderFlags_.no_input
+        moved, notch = slider_int("##speed", notch, 0, len(SPEEDS) - 1, text, flags)
         hint("Speed, from slow motion to flat out")
         if moved:
             game.set_speed(SPEEDS[notch])
@@ -99,8 +93,8 @@ class TopBar:
         imgui.same_line()
         button("screenshot", icons.ICON_FA_CAMERA, width=30)
         imgui.same_line()
-        if filming := game.session.filming:
-            seconds = filming.video.frames / filming.shot.fps
+        if recording := game.session.recording:
+            seconds = recording.video.frames / recording.shot.fps
             button("record", f"{icons.ICON_FA_STOP}  {seconds:.0f} s", True, "#b5432a")
         else:
             button("record", f"{icons.ICON_FA_VIDEO}{'  Record' * roomy}")

@@ -2,8 +2,11 @@
 
 import heapq
 from collections import defaultdict
+from operator import attrgetter
 
 from ...chronicle.phylogeny import Branch, Phylogeny, skeleton
+
+_BY_MEMBERS, _BY_ABUNDANCE = attrgetter("members", "depth"), attrgetter("abundance")
 
 
 def arrange(tree: Phylogeny, most: int, living_only: bool, highlighted: int = -1) -> list[Branch]:
@@ -14,11 +17,13 @@ def arrange(tree: Phylogeny, most: int, living_only: bool, highlighted: int = -1
     branches = tree.branches()
     living = [branch for branch in branches if branch.alive]
     # Half the room is for the living, whom the long dead would otherwise crowd out.
-    notable = heapq.nlargest(most if living_only else most // 2, living, _vigour)
+    notable = heapq.nlargest(most if living_only else most // 2, living, _BY_MEMBERS)
     wanted = {branch.id for branch in notable}
     if not living_only:
         others = (branch for branch in branches if branch.id not in wanted)
-        wanted |= {branch.id for branch in heapq.nlargest(most - len(wanted), others, _renown)}
+        wanted |= {
+            branch.id for branch in heapq.nlargest(most - len(wanted), others, _BY_ABUNDANCE)
+        }
     children: defaultdict[int, list[Branch]] = defaultdict(list)
     for branch in skeleton(branches, wanted | {highlighted}).values():
         children[branch.parent].append(branch)
@@ -27,11 +32,3 @@ def arrange(tree: Phylogeny, most: int, living_only: bool, highlighted: int = -1
         rows.append(waiting.pop())
         waiting += children[rows[-1].id]
     return rows
-
-
-def _vigour(branch: Branch) -> tuple[int, int]:
-    return branch.members, branch.depth
-
-
-def _renown(branch: Branch) -> int:
-    return branch.abundance

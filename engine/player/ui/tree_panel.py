@@ -5,17 +5,11 @@ from dataclasses import dataclass
 
 from imgui_bundle import ImVec2, imgui, implot
 
-from ...chronicle.export import Edition
+from ...chronicle.export import ChronicleCopy
 from ...chronicle.phylogeny import Branch
 from ...render.colours import hues
 from ..panel import PanelHost
-from .chronicle_panel import (
-    ChroniclePanel,
-    describe_lineage,
-    export_button,
-    show_tooltip,
-    toggle_highlight,
-)
+from .chronicle_panel import ChroniclePanel, export_button, show_lineage_tooltip, toggle_highlight
 from .sliders import slider_int
 from .tree_layout import arrange
 
@@ -32,7 +26,7 @@ class TreePanel(ChroniclePanel):
         self._widest_name = 0.0
         self._arranged_at = -math.inf
 
-    def draw(self, seen: Edition, game: PanelHost) -> None:
+    def draw(self, seen: ChronicleCopy, game: PanelHost) -> None:
         tree = seen.chronicle.lineages
         changed = self._draw_controls(seen, game)
         due = imgui.get_time() > self._arranged_at + _REARRANGE_SECONDS
@@ -52,7 +46,7 @@ class TreePanel(ChroniclePanel):
             self._draw_tree(seen, game)
             implot.end_plot()
 
-    def _draw_controls(self, seen: Edition, game: PanelHost) -> bool:
+    def _draw_controls(self, seen: ChronicleCopy, game: PanelHost) -> bool:
         export_button(seen, game, ".nwk", seen.newick)
         imgui.same_line()
         _, self._fitted = imgui.checkbox("Fit", self._fitted)
@@ -66,7 +60,7 @@ class TreePanel(ChroniclePanel):
         resized, self._most = slider_int("##most", self._most, 4, 500, "top %d", flags)
         return filtered or resized
 
-    def _set_up_axes(self, seen: Edition, width: float) -> None:
+    def _set_up_axes(self, seen: ChronicleCopy, width: float) -> None:
         rows_axis = implot.AxisFlags_.no_decorations | implot.AxisFlags_.invert
         implot.setup_axes("", "", 0, rows_axis)
         implot.setup_axis_format(implot.ImAxis_.x1, "%.0f")
@@ -78,7 +72,7 @@ class TreePanel(ChroniclePanel):
             bottom = max(len(self._rows), _LEAST_ROWS)
             implot.setup_axes_limits(left, right, -1, bottom, implot.Cond_.always)
 
-    def _draw_tree(self, seen: Edition, game: PanelHost) -> None:
+    def _draw_tree(self, seen: ChronicleCopy, game: PanelHost) -> None:
         tree, canvas = seen.chronicle.lineages, _Canvas.of_plot()
         # The rows stay put for a second, but their numbers are always the latest.
         rows = [tree.get(old.id, old)._replace(parent=old.parent) for old in self._rows]
@@ -107,7 +101,7 @@ class TreePanel(ChroniclePanel):
         implot.pop_plot_clip_rect()
 
     def _follow_mouse(
-        self, rows: list[Branch], canvas: "_Canvas", seen: Edition, game: PanelHost
+        self, rows: list[Branch], canvas: "_Canvas", seen: ChronicleCopy, game: PanelHost
     ) -> int:
         """Return the row under the pointer, or -1."""
         mouse, left = imgui.get_io(), imgui.MouseButton_.left
@@ -122,7 +116,7 @@ class TreePanel(ChroniclePanel):
         row = round((mouse.mouse_pos.y - canvas.origin.y) / canvas.row_height)
         if not 0 <= row < len(rows) or rows[row].id not in seen.chronicle.lineages:
             return -1
-        show_tooltip(describe_lineage(seen, seen.chronicle.lineages[rows[row].id]))
+        show_lineage_tooltip(seen, seen.chronicle.lineages[rows[row].id])
         dragged = imgui.get_mouse_drag_delta(left)
         if imgui.is_mouse_released(left) and not (dragged.x or dragged.y):
             toggle_highlight(seen, game, rows[row].id)
@@ -144,11 +138,8 @@ class _Canvas:
 
     @classmethod
     def of_plot(cls) -> "_Canvas":
-        limits, corner, size = (
-            implot.get_plot_limits(),
-            implot.get_plot_pos(),
-            implot.get_plot_size(),
-        )
+        limits = implot.get_plot_limits()
+        corner, size = implot.get_plot_pos(), implot.get_plot_size()
         tick_width, row_height = size.x / limits.x.size(), max(size.y, 1) / limits.y.size()
         origin = ImVec2(corner.x, corner.y - limits.y.min * row_height)
         pen = implot.get_plot_draw_list()

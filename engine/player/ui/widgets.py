@@ -34,8 +34,8 @@ def docked(name: str, area: Area, flags: int = 0) -> Iterator[None]:
 
 
 @contextlib.contextmanager
-def font(size: float) -> Iterator[None]:
-    imgui.push_font(None, size)
+def font(size: float, face: imgui.ImFont | None = None) -> Iterator[None]:
+    imgui.push_font(face, size)
     yield
     system_fonts.note_lacking()
     imgui.pop_font()
@@ -126,17 +126,9 @@ class Buttons:
             self.run(command)
 
 
-@contextlib.contextmanager
-def monospace() -> Iterator[None]:
+def monospace() -> contextlib.AbstractContextManager[None]:
     """Inside the block, text is in a font for code."""
     atlas = imgui.get_io().fonts
-    loaded = [font for font in atlas.fonts if font.get_debug_name() == _MONOSPACE]
-    font = (
-        loaded[0]
-        if loaded
-        else atlas.add_font_from_file_ttf(str(font_path(_MONOSPACE)), _CODE_SIZE)
-    )
-    imgui.push_font(font, _CODE_SIZE)
-    yield
-    system_fonts.note_lacking()
-    imgui.pop_font()
+    loaded = [face for face in atlas.fonts if face.get_debug_name() == _MONOSPACE]
+    loaded = loaded or [atlas.add_font_from_file_ttf(str(font_path(_MONOSPACE)), _CODE_SIZE)]
+    return font(_CODE_SIZE, loaded[0])

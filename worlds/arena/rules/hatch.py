@@ -22,15 +22,7 @@ from animalcule import (
 )
 from animalcule.systems.life import draw_lots, room_in
 
-from .components import (
-    Bot,
-    Hatched,
-    LastToucher,
-    Loose,
-    MaturingTime,
-    PileMap,
-    Piles,
-)
+from .components import Bot, Hatched, LastToucher, Loose, MaturingTime, PileMap, Piles
 from .piles import SCAN_TICKS, square_of
 
 

@@ -52,8 +52,7 @@ class Swimming(NamedTuple):
     swim_speed: Annotated[float, Param(0, 0.3, "dish radii a second")] = 0.12
     wander: Annotated[float, Param(0, 5, "rotational diffusion, in rad² a second")] = 0.4
     rim_turn: Annotated[
-        float,
-        Param(0.5, 100, "radians a second in a rebound; 100 turns at once", slider=(1, 20)),
+        float, Param(0.5, 100, "radians a second in a rebound; 100 turns at once", slider=(1, 20))
     ] = 2.0
 
 
@@ -93,7 +92,7 @@ def turn_bots(
     swimming: Swimming,
     bot_radius: BotRadius,
 ) -> None:
-    """Turn along the arc and at random, unless the player has the helm."""
+    """Turn along the arc and at random, unless the player is steering."""
     most = _HAND_TURN * clock.dt
     for i in rows:
         dx, dy = waypoint[i, 0] - position[i, 0], waypoint[i, 1] - position[i, 1]

@@ -77,7 +77,9 @@ def machine_of(sim: Simulation, cell: int) -> int:
     return int(rows[0]) if len(rows) else -1
 
 
-def enrol(sim: Simulation, members: Array, parent: int = -1, name: str | None = None) -> int:
+def register_machine(
+    sim: Simulation, members: Array, parent: int = -1, name: str | None = None
+) -> int:
     """Add a row for these cells, which share a `Body`, and return it. `parent` is a row or -1."""
     cells, machines, first = sim["cells"], sim["machines"], members[0]
     design = design_of(cells, members)
@@ -146,7 +148,7 @@ def register_births(
         if not np.isin(sim["tokens"][Host], members).any():
             continue
         parent = machine_of(sim, builder) if builder >= 0 else -1
-        child, closed = enrol(sim, members, parent), is_closed(cells, members)
+        child, closed = register_machine(sim, members, parent), is_closed(cells, members)
         machines[Generation][child] = generation = max(machines[Generation][child], 1)
         elder = machines[Id][parent] if parent >= 0 else -1
         sim.emit(Born, machines[Id][child], x, y, elder, closed)

@@ -13,16 +13,7 @@ from animalcule import Array, Param, Phase, Position, Read, Rows, Space, Write, 
 
 from .flags import flagged
 from .geometry import round_torus
-from .matter import (
-    Barrier,
-    BondCount,
-    BondPull,
-    Bonds,
-    Frame,
-    Rebonded,
-    Snapped,
-    Velocity,
-)
+from .matter import Barrier, BondCount, BondPull, Bonds, Frame, Rebonded, Snapped, Velocity
 from .strain import WORKSPACE, Joints, Pulls, net_force, strain, survey_joints
 
 TOP_SPEED = 2.0

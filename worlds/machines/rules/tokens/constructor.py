@@ -268,10 +268,8 @@ def construct(
             _add_extra_bonds(body, makeup.max_bonds, builder, site, cell, memory, nearby)
             cells.piece[cell], cells.blocked[site] = cells.piece[site], False
         if order.max_bonds == 0:
-            makeup.max_bonds[cell], makeup.max_bonds[builder] = (
-                body.counts[cell],
-                body.counts[builder],
-            )
+            makeup.max_bonds[cell] = body.counts[cell]
+            makeup.max_bonds[builder] = body.counts[builder]
 
         original = token if order.duplicate else -1
         child = add_token(tokens, token_nursery, original, cell) if order.with_token else -1

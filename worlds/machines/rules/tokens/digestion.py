@@ -41,11 +41,8 @@ def _gap_facing(frame: Frame, cell: int, other: int) -> float:
     """The actual angle between the two bonds of `cell` that `other` lies between."""
     if frame.counts[cell] < 2:
         return 360.0
-    towards, clockwise, anticlockwise = (
-        bearing(frame.position, frame.space, cell, other),
-        360.0,
-        360.0,
-    )
+    towards = bearing(frame.position, frame.space, cell, other)
+    clockwise = anticlockwise = 360.0
     for slot in range(frame.counts[cell]):
         along = bearing(frame.position, frame.space, cell, frame.bonds[cell, slot] + 0)
         clockwise = min(clockwise, (along - towards) % 360)
@@ -85,11 +82,8 @@ def digest(
     for token in range(len(tokens.host)):
         if not is_on(tokens, token, Job.DIGESTION):
             continue
-        mouth, memory, result = (
-            tokens.host[token] + 0,
-            tokens.memory[token],
-            Digested.NO_TARGET.value,
-        )
+        mouth, memory = tokens.host[token] + 0, tokens.memory[token]
+        result = Digested.NO_TARGET.value
         for k in range(within_reach(frame.position, frame.space, squares, mouth, found)):
             victim = found[k]
             if barrier[victim] or _within_two_bonds(frame.bonds, mouth, victim):

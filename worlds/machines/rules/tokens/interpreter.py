@@ -77,11 +77,8 @@ def run_program(code: Array, length: int, token: Array, cell: Array) -> None:
     depth = failed = 0  # `failed` is a stack of bits, one for each open `if`
     for line in range(min(length // INSTRUCTION_BYTES, MOST_INSTRUCTIONS)):
         start = line * INSTRUCTION_BYTES
-        head, first, second = (
-            int(code[start]) + 0,
-            int(code[start + 1]) + 0,
-            int(code[start + 2]) + 0,
-        )
+        head = int(code[start]) + 0
+        first, second = int(code[start + 1]) + 0, int(code[start + 2]) + 0
         op, first_kind, second_kind = head >> 4, head >> 2 & 3, head & 3
         target = cell if first_kind == Operand.CELL else token
         address = _address(first_kind, first, token)

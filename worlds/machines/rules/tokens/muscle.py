@@ -19,11 +19,8 @@ def flex(tokens: Tokens, body: Skeleton, velocity: Write[Velocity, Cell]) -> Non
     for token in range(len(tokens.host)):
         if not is_on(tokens, token, Job.MUSCLE):
             continue
-        muscle, source, memory = (
-            tokens.host[token] + 0,
-            tokens.source[token] + 0,
-            tokens.memory[token],
-        )
+        muscle, source = tokens.host[token] + 0, tokens.source[token] + 0
+        memory = tokens.memory[token]
         stroke, slot = memory[At.MUSCLE_IN] % _STROKES, slot_of(body.bonds, muscle, source)
         memory[At.MUSCLE_OUT] = Flexed.SUCCESS.value
         if stroke == Stroke.DO_NOTHING or source < 0 or slot < 0:
