@@ -14,9 +14,9 @@ from animalcule.engine.lab.plots import draw_figure
 from animalcule.engine.lab.runner import Sweep
 
 
-def conduct(bench, **keys):
+def run_sweep(bench, **keys):
     plan = read_plan(bench.write(**keys), [bench.mod])
-    return Sweep(plan, bench.output).conduct(1, 1, None, lambda _: None)
+    return Sweep(plan, bench.output).run(1, 1, None, lambda _: None)
 
 
 def table(bench, name):
@@ -77,7 +77,7 @@ def test_python_gets_rows_for_pandas_that_match_a_plain_run(bench):
 
 def test_a_run_stops_on_the_tick_that_its_condition_holds(bench):
     stop, grid = "height >= 6 and passed.5 = 10 or metric.height < -1e1", {"drift": [2, 0, -4]}
-    results = conduct(bench, stop=stop, every=10, sweep=grid, params={"noise": 0}, seeds=2)
+    results = run_sweep(bench, stop=stop, every=10, sweep=grid, params={"noise": 0}, seeds=2)
     ends = [(row["tick"], row["stopped"]) for row in results.rows()[::2]]
     assert ends == [(3, True), (10, False), (3, True)]
     assert table(bench, "summary").query("metric == 'stopped'")["mean"].tolist() == [1, 0, 1]
@@ -88,7 +88,7 @@ def test_a_condition_is_tested_at_both_ends_and_never_holds_of_what_is_missing(b
     stop = "height == 0 and sides.above == 0 and crowd > 10 or height >= 10"
     stop += " or summit != 7 or lead.5 < 0"
     grid = {"drift": [1, -1], "walkers": [10, 11]}
-    results = conduct(bench, stop=stop, stop_every=7, sweep=grid, params={"noise": 0}, seeds=1)
+    results = run_sweep(bench, stop=stop, stop_every=7, sweep=grid, params={"noise": 0}, seeds=1)
     ends = [(row["tick"], row["stopped"]) for row in results.rows()]
     assert ends == [(10, True), (0, True), (10, False), (0, True)]
 
@@ -114,14 +114,14 @@ def test_presets_beside_the_file_are_compared_and_their_ends_saved(bench, tmp_pa
     for name, drift in (("up hill", 1), ("down", -1)):
         (tmp_path / f"{name}.toml").write_text(f'world = "tally"\n[params]\ndrift = {drift}')
     targets = ["up hill.toml", "down.toml"]
-    up, down = conduct(bench, target=targets, seeds=1, save=True, params={"noise": 0}).rows()
+    up, down = run_sweep(bench, target=targets, seeds=1, save=True, params={"noise": 0}).rows()
     assert (up["target"], up["metric.height"], down["metric.height"]) == (targets[0], 10, -10)
     assert rerun(up, "--ticks", "0")["hash"] == up["hash"]
 
 
 def test_text_stays_text_and_no_column_is_overwritten(bench):
     notes = ["=1+1", 'a,"b"\nc', "$x^$ é"]
-    results = conduct(bench, seeds=1, sweep={"n": notes})
+    results = run_sweep(bench, seeds=1, sweep={"n": notes})
     assert [row["param.n"] for row in results.rows()] == notes
     assert table(bench, "results")["param.n"].tolist() == ["'=1+1", *notes[1:]]
     assert table(bench, "summary")["n"].max() == 1
@@ -133,7 +133,7 @@ def test_text_stays_text_and_no_column_is_overwritten(bench):
     ids=["curves", "map"],
 )
 def test_a_figure_shows_the_summarys_means_and_intervals(bench, grid):
-    results = conduct(bench, sweep=grid)
+    results = run_sweep(bench, sweep=grid)
     left, right, *_ = draw_figure(results, "height").axes
     summary = table(bench, "summary").query("metric == 'height'")
     bars = [bar.lines[2][0].get_segments()[0][:, 1].tolist() for bar in right.containers]
