@@ -12,13 +12,16 @@ from .ecs.components import (
     Field,
     Heading,
     Id,
+    Mate,
     Parent,
+    ParentIds,
     Pool,
     Position,
     Tag,
 )
 from .ecs.declarations import Overlay, action, layer, metric, overlay, tool
 from .ecs.events import Emit, Event
+from .ecs.life import Cause
 from .ecs.params import Param
 from .ecs.pool import Runs
 from .ecs.random import Random
@@ -51,6 +54,7 @@ __all__ = [
     "Boundary",
     "Branch",
     "Brush",
+    "Cause",
     "Chronicle",
     "Clock",
     "Component",
@@ -71,6 +75,7 @@ __all__ = [
     "InputError",
     "Labels",
     "Lines",
+    "Mate",
     "Mod",
     "Neighbours",
     "Newborn",
@@ -80,6 +85,7 @@ __all__ = [
     "PanelHost",
     "Param",
     "Parent",
+    "ParentIds",
     "Phase",
     "Picture",
     "Player",

@@ -1,6 +1,5 @@
 """What the living have in common in every world. Mods borrow it as `animalcule.systems.life`."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,15 +30,12 @@ class Age(Component, dtype=np.int64, within=COUNT):
 
     @classmethod
     def equip(cls, world: World, table: str) -> World:
-        population = world.tables[table]
         if world.writes(Age, table):
             return world
-        grown = replace(population, components=[*population.components, AgeAtDawn])
         first, last = (
             s.using(on=table, name=f"{s.name}_in_{table}") for s in (note_ages, grow_older)
         )
-        tables, systems = {**world.tables, table: grown}, [first, *world.systems, last]
-        return replace(world, tables=tables, systems=systems)
+        return world.giving(table, AgeAtDawn).including(first, first=True).including(last)
 
 
 class AgeAtDawn(Component, dtype=np.int64, default=-1, scratch=True):
@@ -57,7 +53,7 @@ class Generation(Component, dtype=np.int64, within=COUNT, inherit=True):
     def equip(cls, world: World, table: str) -> World:
         if world.writes(TopGeneration) or not world.has(TopGeneration):
             return world
-        return replace(world, systems=[note_top_generation, *world.systems])
+        return world.including(note_top_generation, first=True)
 
 
 class TopGeneration(Field, dtype=np.int64, within=COUNT):

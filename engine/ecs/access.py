@@ -147,4 +147,4 @@ class Access:
 
 
 def _lasts(kind: type[Data]) -> bool:
-    return not kind.scratch or kind in (Births, Dead)
+    return not kind.scratch or issubclass(kind, Births | Dead)

@@ -42,6 +42,7 @@ class Binding:
             for growing in (arguments.table_of(n) for n in needs if n.role is Role.NURSERY)
         }
         self._hosted = any(need.kind is Host for need in needs)
+        self._struck = {table for table, kind in written if kind in table.causes}
         self._moved = [table for table, kind in written if kind is Position]
         if isinstance(routine, System) and self._hosted:
             self._moved = list(layout.store.tables.values())
@@ -53,7 +54,7 @@ class Binding:
             isinstance(routine, Tool | Action) or (routine.checked and not self._guarded)
         )
 
-        self._is_simple = not (self._hosted or self._filled or self._guarded)
+        self._is_simple = not (self._hosted or self._filled or self._guarded or self._struck)
 
         self._call: Callable[..., Any] | None = None
         compiled = isinstance(routine, System) and routine.is_compiled
@@ -102,6 +103,8 @@ class Binding:
         if self._filled:
             for table, filled in self._filled.items():
                 table.close_nursery(arguments.nurseries[table], filled)
+        for table in self._struck:
+            table.heed_causes()
         return result
 
     def _call_tracked(self, sim: "BaseSimulation", keywords: dict[str, Any]) -> Any:

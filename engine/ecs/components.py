@@ -125,6 +125,20 @@ class Parent(Component, link=True, scratch=True):
     """The row that a newborn came from, during the tick of its birth."""
 
 
+class Mate(Component, link=True):
+    """The row of the second parent of this entity's children, or -1. It holds until changed."""
+
+
+class ParentIds(Component, dtype=np.int64, shape=2, default=-1):
+    """The ids of the parent and its `Mate`, or -1. With it, a table counts births and deaths."""
+
+    @classmethod
+    def equip(cls, world: "World", table: str) -> "World":
+        from .life import with_counts  # noqa: PLC0415 - it builds on this module
+
+        return with_counts(world, table)
+
+
 class Position(Component, shape=2, inherit=True):
     """x and y in world units; y points down the screen."""
 

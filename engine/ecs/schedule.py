@@ -5,7 +5,9 @@ from typing import TYPE_CHECKING
 
 from ..errors import SystemFailure
 from .binding import Binding
+from .components import ParentIds
 from .layout import Layout
+from .life import count_births, count_deaths
 from .random import stream_key, tick_key
 from .system import Phase
 from .world import World
@@ -36,6 +38,7 @@ class Schedule:
         self._at_death = stretch(Phase.DEATH, Phase.DEATH)
         self._after_deaths = stretch(Phase.RECORD, Phase.RECORD)
         self._tables = list(layout.store.tables.values())
+        self._counted = [t for t in self._tables if t.causes or ParentIds in t]
         self._lotteries = [(t, stream_key(seed, f"births of {t.name}")) for t in self._tables]
 
     def tick(self, sim: "BaseSimulation") -> None:
@@ -46,6 +49,8 @@ class Schedule:
             if table.has_births:
                 table.land_births(tick_key(lottery, sim.tick))
         _run(sim, self._at_birth)
+        if self._counted:
+            count_births(sim, self._counted)
         self.land_deaths(sim)
         if self._after_deaths:
             _run(sim, self._after_deaths)
@@ -54,8 +59,12 @@ class Schedule:
                     self.land_deaths(sim)
 
     def land_deaths(self, sim: "BaseSimulation") -> None:
+        for table in self._counted:
+            table.heed_causes()
         if self._at_death and any(table.has_dead for table in self._tables):
             _run(sim, self._at_death)
+        if self._counted:
+            count_deaths(sim, self._counted)
         for table in self._tables:
             table.land_deaths()
 

@@ -20,11 +20,12 @@ from . import commands, copying, snapshot
 from .access import Access
 from .binding import Binding
 from .charts import Charts
-from .components import Array, Field
+from .components import Array, Field, ParentIds
 from .events import EVENT_DTYPE, Event, EventLog, check_events
 from .hashing import state_hash
 from .interrupts import DeferredInterrupt
 from .layout import Layout
+from .life import UNNAMED
 from .metrics import numbers_of
 from .params import Params, Value, check_values
 from .playback import Script
@@ -160,6 +161,20 @@ class BaseSimulation(Host):
     def total(self, kind: type[Event]) -> int:
         """How many such events there have been since the last restart."""
         return self.events.totals.get(kind.name, 0)
+
+    def births(self, table: str) -> int:
+        """Children born since the last restart, in a table that has `ParentIds`."""
+        return self._counted(table, "born")
+
+    def deaths(self, table: str) -> dict[str, int]:
+        """Deaths since the last restart by cause, in a table that has `ParentIds`."""
+        causes = (*(cause.name for cause in self[table].causes), UNNAMED)
+        return {cause: self._counted(table, f"died.{cause}") for cause in causes}
+
+    def _counted(self, table: str, what: str) -> int:
+        if ParentIds not in self[table]:
+            raise InputError(f"the lives of {table} are not counted. Give the table ParentIds.")
+        return self.events.totals.get(f"{table}.{what}", 0)
 
     def metrics(self) -> dict[str, float]:
         """Every metric by name. One that is missing, such as a mean of nobody, is NaN."""

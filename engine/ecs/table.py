@@ -12,7 +12,7 @@ from ..errors import InputError, unknown
 from ..jit.compile import with_compiled_methods
 from ..space.neighbours import Other
 from .compaction import RowMover, follow_rows, rows_after_deaths
-from .components import Array, Births, Component, Dead, Id, Parent, Pool, Tag
+from .components import Array, Births, Component, Dead, Id, Mate, Parent, ParentIds, Pool, Tag
 from .pool import PoolStorage, blank
 from .write_tracking import Place, WriteTracker
 
@@ -58,6 +58,7 @@ class Table:
         self.pools: dict[type[Component], PoolStorage] = {}
         self.columns: dict[type[Component], Array] = {}
         """Whole buffers. Rows past the population always hold their defaults."""
+        self.causes: list[type[Component]] = []
         self.incoming_links: list[Callable[[], Array]] = []
         self.first_newborn = 0
         self.version = 0
@@ -106,7 +107,9 @@ class Table:
         if self.components.setdefault(kind.name, kind) is not kind:
             raise InputError(f"{self.name} has two components named {kind.name}; rename one")
         self._replace_buffers()
-        if kind is Parent or (kind.inherit and not issubclass(kind, Tag)):
+        if issubclass(kind, Dead) and kind is not Dead:
+            self.causes.append(kind)
+        if kind in (Parent, ParentIds) or (kind.inherit and not issubclass(kind, Tag)):
             self._heritable.append(kind)
         if issubclass(kind, Pool):
             self.pools[kind] = PoolStorage(kind, shape)
@@ -116,7 +119,13 @@ class Table:
 
     @property
     def has_dead(self) -> bool:
+        if self.causes:
+            self.heed_causes()
         return bool(np.count_nonzero(self.columns[Dead][: self._count]))
+
+    def heed_causes(self) -> None:
+        for cause in self.causes:
+            self.column(Dead)[:] |= self.column(cause)
 
     @property
     def has_births(self) -> bool:
@@ -190,13 +199,16 @@ class Table:
                 self.column(kind)[first:] = values
         return slice(first, first + born)
 
-    def kill(self, rows: Any) -> None:
-        """Kill rows, given as indices or a mask.
+    def kill(self, rows: Any, cause: str | type[Dead] = Dead) -> None:
+        """Kill rows, given as indices or a mask, and by one of the table's `Cause`s if it is named.
 
         From a program they go at once, so later rows move up. In a system they go when the tick's
         deaths land, and in a tool, an action or set-up when that ends.
         """
-        self[Dead][rows] = True
+        if self._kind(cause) not in (Dead, *self.causes):
+            known = (kind.name for kind in self.causes)
+            raise unknown(f"cause of death of {self.name}", self._kind(cause).name, known)
+        self[cause][rows] = self[Dead][rows] = True
         if self._tracker.is_open and (sim := self._tracker.owner()):
             sim.access.land_kills(sim)
 
@@ -351,10 +363,20 @@ class Table:
         self._knows_parents = Parent in self.columns
         children += first
         for kind in wanted:
-            values = parents if kind is Parent else kind.pass_on(self.columns[kind], parents)
+            if kind is ParentIds:
+                values = self._ids_of_couples(parents)
+            else:
+                values = parents if kind is Parent else kind.pass_on(self.columns[kind], parents)
             if kind in self.pools:
                 self.pools[kind].unshare(values)
             self.columns[kind][children] = values
+
+    def _ids_of_couples(self, parents: Array) -> Array:
+        couples = np.full((len(parents), 2), -1)
+        couples[:, 0] = parents
+        if Mate in self.columns:
+            couples[:, 1] = self.columns[Mate][parents]
+        return np.where(couples >= 0, self.columns[Id][couples], -1)
 
     def _relink(self, new_rows: Array) -> None:
         for links in self.incoming_links:

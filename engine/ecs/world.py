@@ -5,6 +5,7 @@ import functools
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -212,6 +213,33 @@ class World:
                 if table is None or (need.other in held if need.other else runs_here):
                     return True
         return False
+
+    def including(self, *parts: Routine | Panel, first: bool = False) -> "World":
+        """For `equip`: the world with these systems, metrics, overlays and panels.
+
+        It keeps its own part of the same name. With `first`, the new ones go before its own.
+        A new metric is charted.
+        """
+        lists = {System: "systems", Metric: "metrics", Overlay: "overlays", Panel: "panels"}
+        changes: dict[str, Any] = {}
+        for kind, name in lists.items():
+            key, held = attrgetter("title" if kind is Panel else "name"), getattr(self, name)
+            if new := [p for p in parts if type(p) is kind and key(p) not in map(key, held)]:
+                changes[name] = [*new, *held] if first else [*held, *new]
+        if "metrics" in changes:
+            charts = self.charts or [metric.name for metric in self.metrics[:2]]
+            new = [metric.name for metric in changes["metrics"] if metric not in self.metrics]
+            changes["charts"] = [*new, *charts] if first else [*charts, *new]
+        return replace(self, **changes) if changes else self
+
+    def giving(self, table: str, *kinds: type[Component]) -> "World":
+        """For `equip`: the world, in which a table has these components and all that they need."""
+        world = self
+        for kind in kinds:
+            if kind not in (held := world.tables[table]).components:
+                grown = replace(held, components=[*held.components, kind])
+                world = kind.equip(replace(world, tables={**world.tables, table: grown}), table)
+        return world
 
     def shape_of(self, kind: type[Data]) -> Shape:
         given = self.fields.get(kind) if issubclass(kind, Field) else None
