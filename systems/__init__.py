@@ -4,11 +4,21 @@ import importlib
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-__all__ = ["chronicle", "fields", "life", "physics", "places", "trails"]
+__all__ = [
+    "brains",
+    "chronicle",
+    "fields",
+    "life",
+    "physics",
+    "places",
+    "replication",
+    "sensing",
+    "trails",
+]
 """The packages that mods may borrow from. Each is imported when first asked for."""
 
 if TYPE_CHECKING:
-    from . import chronicle, fields, life, physics, places, trails
+    from . import brains, chronicle, fields, life, physics, places, replication, sensing, trails
 else:
 
     def __getattr__(name: str) -> ModuleType:

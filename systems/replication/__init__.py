@@ -1,0 +1,7 @@
+"""Genes, and what else a child gets from its parents."""
+
+from .genes import Gene
+from .sharing import Shared
+from .traits import Trait
+
+__all__ = ["Gene", "Shared", "Trait"]
