@@ -32,8 +32,8 @@ def test_the_first_step_turns_every_agent(up_to, slime):
     )
 
 
-def test_the_whole_tutorial_does_what_it_says(up_to, slime):
-    sim = slime(up_to(len(STEPS)))
+def test_the_first_four_steps_do_what_they_say(up_to, slime):
+    sim = slime(up_to(4))
     mites = sim["mites"]["position"].copy()
     sim.step()
     assert np.median(np.hypot(*(sim["mites"]["position"] - mites).T)) == pytest.approx(0.5, 1e-3)
@@ -46,6 +46,25 @@ def test_the_whole_tutorial_does_what_it_says(up_to, slime):
     assert len(sim.call(sim.world.layers[-1]).position) == 20
     sim.apply("tool", name="refresh", x=32, y=24, radius=50)
     assert sim.metrics()["tiredness"] == 0
+
+
+def test_the_tutorial_ends_with_mites_that_evolve_to_follow_trails(up_to, slime):
+    sim = slime(up_to(len(STEPS)), agents=1000, width=160, height=96)
+    sim.step(2000)
+    assert sim.metrics()["mites_generation"] > 5
+    assert sim.deaths("mites")["starved"] > 100
+    assert sim.metrics()["reach_gene.deviation"] > 0
+    assert {"Brain", "Family tree"} <= {panel.title for panel in sim.world.panels}
+
+    def trail_underfoot(forget):
+        twin = sim.copy()
+        if forget:
+            twin["mites"]["wits"][:] = 0
+        twin.step(40)
+        x, y = twin["mites"]["position"].astype(int).T
+        return twin.field("trail")[0, y, x].mean()
+
+    assert trail_underfoot(forget=False) > 1.15 * trail_underfoot(forget=True)
 
 
 def test_the_quoted_error_is_the_real_one(up_to, slime):

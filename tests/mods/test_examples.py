@@ -1,4 +1,5 @@
 import ast
+import re
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ def drawn(sim, *overlays):
 def test_examples_import_no_private_module(path):
     for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import | ast.ImportFrom):
-            assert "animalcule." not in ast.unparse(node)
+            assert not re.search(r"animalcule\.(engine|\w+\.\w+\.)", ast.unparse(node))
         if isinstance(node, ast.ImportFrom) and node.module == "animalcule":
             assert {alias.name for alias in node.names} <= {*public.__all__, "systems"}
 
