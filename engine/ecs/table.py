@@ -12,7 +12,19 @@ from ..errors import InputError, unknown
 from ..jit.compile import with_compiled_methods
 from ..space.neighbours import Other
 from .compaction import RowMover, follow_rows, rows_after_deaths
-from .components import Array, Births, Component, Dead, Id, Mate, Parent, ParentIds, Pool, Tag
+from .components import (
+    Array,
+    Births,
+    Component,
+    Dead,
+    Id,
+    Mate,
+    Parent,
+    ParentIds,
+    Pool,
+    Position,
+    Tag,
+)
 from .pool import PoolStorage, blank
 from .write_tracking import Place, WriteTracker
 
@@ -92,6 +104,17 @@ class Table:
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a table belongs to its simulation: copy that, or the table's columns")
+
+    def to_dict(self) -> dict[str, Array]:
+        """Copies of the columns, as `pandas.DataFrame` takes them. Pools are left out.
+
+        A column of several values is split, as in `position.x`, `genes.size` or `memory.0`.
+        """
+        flat: dict[str, Array] = {}
+        for kind in (kind for kind in self.columns if kind not in self.pools):
+            labels = ["x", "y"] if kind is Position else kind.slot_names()
+            flat |= _flattened(kind.name, self.column(kind), labels)
+        return flat
 
     def column(self, kind: type[Component]) -> Array:
         """For the engine, whose writes need no checking."""
@@ -381,3 +404,14 @@ class Table:
     def _relink(self, new_rows: Array) -> None:
         for links in self.incoming_links:
             follow_rows(links().reshape(-1), new_rows)
+
+
+def _flattened(name: str, values: Array, labels: list[str] | None = None) -> dict[str, Array]:
+    parts: Iterable[tuple[object, Array]]
+    if values.ndim > 1:
+        parts = zip(labels or range(values.shape[1]), values.swapaxes(0, 1), strict=True)
+    elif values.dtype.names:
+        parts = ((field, values[field]) for field in values.dtype.names)
+    else:
+        return {name: values.copy()}
+    return {k: v for label, part in parts for k, v in _flattened(f"{name}.{label}", part).items()}

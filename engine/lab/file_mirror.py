@@ -71,12 +71,13 @@ class Mirror(Workplace):
 
     @contextlib.contextmanager
     def entered(self, mods: Sequence[str], imports: Sequence[str], cwd: str) -> Iterator[None]:
+        has_code = bool(mods or imports)
         with self._lock:
-            for folder in (*(os.path.dirname(mod) for mod in mods), *imports, *[cwd] * bool(mods)):
+            for folder in (*(os.path.dirname(mod) for mod in mods), *imports, *[cwd] * has_code):
                 self._list(self.local(folder), "tree")
             for mod in mods:  # so that ../shared can be imported from
                 self._prepare(os.path.dirname(os.path.dirname(self.local(mod))), listing=True)
-            if mods:
+            if has_code:
                 os.chdir(self.local(cwd))
             self._runs += 1
         try:

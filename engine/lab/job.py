@@ -15,8 +15,10 @@ from typing import Any
 from ..ecs.params import Value
 from ..ecs.world import World
 from ..errors import InputError, SystemFailure
+from ..loading.pickling import unpack_parts
 from ..loading.simulation import Simulation
 from ..loading.targets import catalogue_with
+from ..mods.inline import inline_mods
 from ..mods.loader import read_mod
 from ..mods.merging import with_mods
 from .code_digests import model_digest
@@ -50,6 +52,8 @@ class Job:
     save: bool
     seed: int = 0
     threads: int = 1
+    parts: str = ""
+    """What was passed in `mods` as objects, packed."""
 
 
 @dataclass(frozen=True)
@@ -103,7 +107,7 @@ def _run_in(workplace: Workplace, job: Job) -> Outcome:
     with workplace.entered(job.mod_paths, job.imports, job.cwd):
         mods = tuple((*mod, path) for mod, path in zip(job.mods, paths, strict=True))
         sim = Simulation(
-            _world(job.world, mods),
+            _world(job.world, mods, job.parts),
             job.params,
             seed=job.seed,
             preset=job.preset,
@@ -137,9 +141,10 @@ def _run(job: Job, sim: Simulation) -> Outcome:
 
 
 @functools.lru_cache(maxsize=4)
-def _world(name: str, sources: tuple[tuple[str, str, str, str], ...]) -> World:
+def _world(name: str, sources: tuple[tuple[str, str, str, str], ...], parts: str) -> World:
     """Each mod runs at its own path, with the source that it had when the sweep began."""
     mods = [read_mod(path, mod, package=pack, source=text) for mod, text, pack, path in sources]
+    mods += inline_mods(unpack_parts(parts)) if parts else []
     return with_mods(catalogue_with(mods)[name], mods)
 
 

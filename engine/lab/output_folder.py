@@ -164,7 +164,8 @@ def _identity(plan: Plan) -> dict[str, Any]:
         "sampling": job.every,
         "stop condition": [job.stop, job.stop_every],
         "choice to save": job.save,
-        "code of mods": [[name, _digest(source)] for name, source, _ in job.mods],
+        "code of mods": [[name, _digest(source)] for name, source, _ in job.mods]
+        + [plan.inline] * bool(plan.inline),
         "set of parameters": [
             _digest(json.dumps([point.job.params, point.job.scene], sort_keys=True))
             for point in plan.points

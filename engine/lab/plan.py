@@ -3,7 +3,7 @@
 import itertools
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -11,14 +11,18 @@ from typing import Any, NamedTuple
 
 from ..ecs.metrics import metric_of
 from ..ecs.params import Value, check_values, find_parameter
+from ..ecs.world import World
 from ..errors import InputError, within
 from ..files.disk import read_toml, user_path
 from ..files.inputs import is_users
+from ..loading.pickling import pack_parts
 from ..loading.shortfalls import exact_counts
 from ..loading.simulation import Simulation
 from ..loading.targets import open_target
+from ..mods.code_digest import digest_of_objects
 from ..mods.discovery import Source as ModSource
 from ..mods.discovery import given_mods, installed_mods
+from ..mods.inline import Mods, Part, files_and_parts, inline_mods
 from .code_digests import code_digest
 from .job import Job, code_of
 from .stop import StopCondition, check_part, measure, metric_named
@@ -54,6 +58,8 @@ class Plan:
     """As `--mod` takes them."""
     packages: list[str]
     """A digest of each installed package that a mod is part of."""
+    inline: str
+    """A digest of what was passed in `mods` as objects, if anything was."""
 
     @property
     def axes(self) -> list[str]:
@@ -66,7 +72,7 @@ class Plan:
         return [Run(number, *pair) for number, pair in enumerate(pairs, 1)]
 
 
-def read_plan(source: Source, mods: Iterable[str | os.PathLike[str]] = ()) -> Plan:
+def read_plan(source: Source, mods: Mods = ()) -> Plan:
     """Raises InputError for anything that can be found wrong without stepping."""
     if isinstance(source, Mapping):
         table, name, folder = source, "the sweep", Path()
@@ -74,14 +80,19 @@ def read_plan(source: Source, mods: Iterable[str | os.PathLike[str]] = ()) -> Pl
         path = user_path(source)
         table, name, folder = read_toml(path), str(path), path.parent
     with within(f"{name}:"):
-        planner = _Planner(read_design(table), folder, given_mods(mods))
+        files, parts = files_and_parts(mods)
+        if isinstance(world := table.get("target"), World):
+            table, parts = {**table, "target": world.name}, [world, *parts]
+        planner = _Planner(read_design(table), folder, given_mods(files), parts)
         points = [point for target in planner.design.targets for point in planner.points(target)]
         planner.check_mods_join({point.job.world for point in points})
-    return Plan(planner.design, points, planner.mod_arguments, planner.packages)
+    return Plan(planner.design, points, planner.mod_arguments, planner.packages, planner.inline)
 
 
 class _Planner:
-    def __init__(self, design: Design, folder: Path, given: dict[str, ModSource]) -> None:
+    def __init__(
+        self, design: Design, folder: Path, given: dict[str, ModSource], parts: list[Part]
+    ) -> None:
         self.design, self._folder = design, folder
         sources = dict(given)
         for needed in design.mods:
@@ -93,8 +104,11 @@ class _Planner:
                     f"If you trust the mod, add --mod {(folder / needed).parent / stem}.py"
                 )
             sources[stem] = replace(installed, installed=False)  # asked for, so it must fit
-        self._mods = [source.read() for source in sources.values()]
-        self._sources = [(mod.name, mod.source, sources[mod.name].package) for mod in self._mods]
+        files, inline = [source.read() for source in sources.values()], inline_mods(parts)
+        self._mods, self._paths = [*files, *inline], [os.path.abspath(mod.path) for mod in files]
+        self.inline = digest_of_objects(parts) if parts else ""
+        self._parts = pack_parts(parts, inline) if parts else ""
+        self._sources = [(mod.name, mod.source, sources[mod.name].package) for mod in files]
         self.mod_arguments = [
             source.name if source.package else str(source.path) for source in sources.values()
         ]
@@ -172,7 +186,7 @@ class _Planner:
             params=dict(sim.params),
             scene=sim.scene,
             mods=self._sources,
-            mod_paths=[Path(os.path.abspath(mod.path)).as_posix() for mod in self._mods],
+            mod_paths=[Path(path).as_posix() for path in self._paths],
             imports=self._imports,
             cwd=Path.cwd().as_posix(),
             ticks=design.ticks,
@@ -180,6 +194,7 @@ class _Planner:
             stop=design.stop,
             stop_every=design.stop_every,
             save=design.save,
+            parts=self._parts,
         )
 
 

@@ -138,6 +138,8 @@ class Results:
         }
 
     def _play_command(self, run: Run, outcome: Outcome) -> str:
+        if self.plan.inline:
+            return ""  # no command line can name the objects
         if self.plan.design.save and not outcome.error:
             words = [str(self.folder.save_path(run.number).resolve())]
         else:

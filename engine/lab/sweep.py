@@ -3,15 +3,17 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
+
+from ..mods.inline import Mods
 
 
 def sweep(
     experiment: str | os.PathLike[str] | Mapping[str, Any],
     output: str | os.PathLike[str] | None = None,
     *,
-    mods: Iterable[str | os.PathLike[str]] = (),
+    mods: Mods = (),
     workers: int | None = None,
     threads: int = 1,
     scheduler: str | None = None,
@@ -20,7 +22,7 @@ def sweep(
 
     With an `output` folder it also writes the tables and plots there, and resumes if called
     again. A run that fails has the status "failed", and a missing value is NaN.
-    Raises InputError for any mistake.
+    `mods` are as `load` takes them. Raises InputError for any mistake.
     """
     from ..errors import InputError, log
     from ..files.disk import user_path

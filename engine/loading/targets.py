@@ -23,7 +23,15 @@ from ..files.replays import read_replay
 from ..files.saves import blaming, read_save
 from ..jit.checked import forget_stale_kernels
 from ..mods.blame import blaming_any
-from ..mods.discovery import MissingModsError, example_mods, given_mods, named_mods, unknown_world
+from ..mods.discovery import (
+    MissingModsError,
+    example_mods,
+    given_mods,
+    named_mods,
+    spoken,
+    unknown_world,
+)
+from ..mods.inline import Mods, files_and_parts, inline_mods
 from ..mods.manifest import ModFile
 from ..mods.merging import preset_values, set_up_new_mods, with_files_of, with_mods
 from ..naming import canonical, label
@@ -47,17 +55,21 @@ def load(
     target: Target,
     seed: int | None = None,
     set: Mapping[str, object] | None = None,  # noqa: A002 - it mirrors --set
-    mods: Iterable[str | os.PathLike[str]] = (),
+    mods: Mods = (),
     threads: int | None = None,
     require_mods: bool = True,
 ) -> Simulation:
     """Open a world, a preset such as "arena/pac-man", or a preset, save or importable file.
 
     Without a `seed` one is drawn; a save keeps its own. Raises InputError for any mistake.
-    `mods` are paths, or names of installed mods; no others load unless the file needs them.
+    `mods` are paths, names of installed mods, or objects: systems and other parts, components,
+    a `Mod` and `World`s. No others load unless the file needs them.
     With `require_mods=False` it opens without the mods that it needs and was not given.
     """
-    given = [source.read() for source in given_mods(mods).values()]
+    files, parts = files_and_parts(mods)
+    given = [*(source.read() for source in given_mods(files).values()), *inline_mods(parts)]
+    if isinstance(target, World):
+        inline_mods([target])  # for its checks
     return open_with_needed_mods(target, seed, set or {}, given, threads, require_mods).sim
 
 
@@ -269,7 +281,11 @@ class _Opener:
         with blaming(path):
             saved_with = _mods_of(snapshot, path)
             self._lacking(saved_with, snapshot.facts["world"], path)
-            base = self.worlds[snapshot.facts["world"]]
+            try:
+                base = self.worlds[snapshot.facts["world"]]
+            except InputError as error:
+                advice = "If a notebook or script defined it, pass the World in load's mods=[...]."
+                raise InputError(f"{error} {advice}") from None
             # Order decides which of two mods' systems runs first.
             places = {name: place for place, name in enumerate(saved_with)}
             world = with_mods(
@@ -302,11 +318,13 @@ class _Opener:
 
     def _lacking(self, needed: Iterable[str], world: str, path: Path | None) -> bool:
         """Whether the file has to do without a mod, where that is allowed."""
-        missing = [name for name in needed if name not in (mod.name for mod in self.mods)]
+        missing = [name for name in needed if not any(name in mod.stamps for mod in self.mods)]
         if missing and (self.require_mods or world not in self.worlds):
             raise MissingModsError(path, missing, dispensable=world in self.worlds)
         if missing:
-            _log.warning("%s was made with %s, and opens without.", path, " and ".join(missing))
+            _log.warning(
+                "%s was made with %s, and opens without.", path, " and ".join(spoken(missing))
+            )
         return bool(missing)
 
 

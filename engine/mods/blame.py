@@ -19,7 +19,7 @@ from ..errors import InputError, SystemFailure
 from ..jit.compile import is_mod_code
 from ..jit.diagnostics import is_compiler_error, is_compiler_frame, places_in
 from .error_messages import plain_words
-from .manifest import ModFile
+from .manifest import INLINE, ModFile
 from .scripts import latest_scripts
 
 _QUOTED_PLACE = re.compile(r'(?:File "| at | from )([^"\n]+?)(?:", line | \()(\d+)')
@@ -39,6 +39,8 @@ class ModError(InputError):
 
 
 def mistake_at(mod: ModFile, line: int, words: str, when: str = "") -> ModError:
+    if mod.path.name == INLINE:
+        return ModError(mod.name, f"mod {mod.name}{when}: {words}")
     lines = mod.source.split("\n")
     if not 0 < line <= len(lines):
         return ModError(mod.name, f"mod {mod.name}: {mod.path}{when}\n{words}")
@@ -70,19 +72,19 @@ def explain(error: BaseException, mods: Iterable[ModFile] | None = None) -> ModE
     if owner is None:
         return None
     function = next(r.function for r in owner.routines if r.name == routine)
-    if (file := _file_of(function)) in _files_of(owner):
+    if (file := file_of(function)) in _files_of(owner):
         owner = seen_in(owner, file)
     return mistake_at(owner, _line_of(owner, routine), plain_words(cause), when)
 
 
-def _file_of(function: object) -> str:
+def file_of(function: object) -> str:
     return str(getattr(getattr(function, "__code__", None), "co_filename", ""))
 
 
 def _files_of(mod: ModFile) -> list[str]:
-    """Its own and its helpers'."""
+    """Its own, and its helpers or cells."""
     inputs = script.inputs if (script := latest_scripts.get(mod.path)) else ()
-    return [str(mod.path), *(file for file in inputs if file.endswith(".py"))]
+    return [str(mod.path), *mod.cells, *(file for file in inputs if file.endswith(".py"))]
 
 
 def seen_in(mod: ModFile, file: str) -> ModFile:

@@ -18,7 +18,7 @@ from ..files.disk import is_same_file, read_text, read_toml, user_path, write_te
 from ..folders import config_folder
 from ..naming import canonical
 from .loader import read_mod
-from .manifest import ModFile
+from .manifest import INLINE, ModFile
 
 EXAMPLES = PRESETS.parent / "examples"
 _log = logging.getLogger("animalcule")
@@ -40,12 +40,24 @@ class Source:
 class MissingModsError(InputError):
     def __init__(self, file: Path | None, names: list[str], dispensable: bool) -> None:
         """They are not `dispensable` if the world itself is one of theirs."""
-        which, them = ("mod", "it") if len(names) == 1 else ("mods", "them")
-        otherwise = f", or open the file without {them} by adding --no-mods" * dispensable
-        super().__init__(
-            f"{file} needs the {which} {', '.join(names)}. Pass {them} with --mod FILE{otherwise}."
-        )
+        shown = spoken(names)
+        which, them = ("mod", "it") if len(shown) == 1 else ("mods", "them")
+        if shown == names:
+            need = f"the {which} {', '.join(shown)}. Pass {them} with --mod FILE"
+            without = "--no-mods"
+        else:
+            need = (
+                f"{', '.join(shown)}, from a notebook or script. Pass {them} in load's mods=[...]"
+            )
+            without = "require_mods=False or --no-mods"
+        otherwise = f", or open the file without {them} by adding {without}" * dispensable
+        super().__init__(f"{file} needs {need}{otherwise}.")
         self.file, self.names, self.dispensable = file, names, dispensable
+
+
+def spoken(names: Iterable[str]) -> list[str]:
+    """Mods' names as their user knows them: an inline mod goes by those of its parts."""
+    return [name.removeprefix(f"{INLINE}:") for name in names if name != INLINE]
 
 
 def mods_folder() -> Path:

@@ -1,16 +1,27 @@
 """A mistake that would run without complaint, found by reading a mod's source."""
 
 import ast
+import contextlib
 import logging
 
-from .blame import mistake_at
+from .blame import mistake_at, seen_in
 from .manifest import ModFile
 
 _SEEDED = ("Generator", "default_rng", "PCG64", "SeedSequence")
 
 
 def warn_of_unseeded_dice(mod: ModFile) -> None:
-    if line := _first_unseeded_draw(ast.parse(mod.source)):
+    _warn(mod, ast.parse(mod.source))
+    names = {routine.function.__name__ for routine in mod.routines}
+    for cell in (seen_in(mod, file) for file in mod.cells):
+        with contextlib.suppress(SyntaxError):  # the file may have been edited since it ran
+            for node in ast.walk(ast.parse(cell.source)):
+                if isinstance(node, ast.FunctionDef) and node.name in names:
+                    _warn(cell, node)
+
+
+def _warn(mod: ModFile, tree: ast.AST) -> None:
+    if line := _first_unseeded_draw(tree):
         advice = (
             "These random numbers ignore the seed, so rewind and replays will go astray. "
             "Ask for `random: Random` or `rng: np.random.Generator` instead."
@@ -18,7 +29,7 @@ def warn_of_unseeded_dice(mod: ModFile) -> None:
         logging.getLogger("animalcule").warning("%s", mistake_at(mod, line, advice))
 
 
-def _first_unseeded_draw(tree: ast.Module) -> int:
+def _first_unseeded_draw(tree: ast.AST) -> int:
     for node in ast.walk(tree):
         if isinstance(node, ast.Import) and any(alias.name == "random" for alias in node.names):
             return node.lineno

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from types import FunctionType, ModuleType
 from typing import Any
@@ -45,11 +45,9 @@ def read_mod(
             mod = known
         else:
             with watching(script.reads.note):  # a panel's file is an input too
-                mod = _gather(mod, script.module)
+                mod = _read_module(mod, script.module)
     if mod is not known:
-        mod = _stamped(mod, script.version)
-        with blaming_mod(mod):
-            _prepare(mod)
+        check_mod(mod := _stamped(mod, script.version))
     known_mods[path] = mod if mod.installed == installed else replace(mod, installed=installed)
     return known_mods[path]
 
@@ -67,19 +65,28 @@ def _declarations(module: ModuleType) -> Iterator[Any]:
             yield from value if isinstance(value, list | tuple) else (value,)
 
 
-def _gather(mod: ModFile, module: ModuleType) -> ModFile:
-    found = list(_declarations(module))
+def _read_module(mod: ModFile, module: ModuleType) -> ModFile:
+    mod, about = gather(mod, list(_declarations(module))), summary(module)
+
+    def with_sources(panels: Iterable[Panel]) -> list[Panel]:
+        return [located(panel, mod, module) for panel in panels]
+
+    worlds = [
+        replace(world, panels=with_sources(world.panels), description=world.description or about)
+        for world in mod.worlds
+    ]
+    panels = with_sources(mod.panels)
+    return replace(mod, module=module, description=about, panels=panels, worlds=worlds)
+
+
+def gather(mod: ModFile, found: list[Any]) -> ModFile:
+    """The mod, with whatever among these is a declaration."""
     manifests = [item for item in found if isinstance(item, Mod)]
     if len(manifests) > 1:
         raise InputError("it has two Mod(...) declarations. Merge them.")
-    worlds = {
-        item.name: replace(item, panels=[located(panel, mod, module) for panel in item.panels])
-        for item in found
-        if isinstance(item, World)
-    }
+    worlds = {item.name: item for item in found if isinstance(item, World)}
     # The engine's own panels come with the chronicle, and not with `import *`.
-    own = (p for p in found if isinstance(p, Panel) and p not in (STORY_PANEL, TREE_PANEL))
-    panels = [located(panel, mod, module) for panel in own]
+    panels = [p for p in found if isinstance(p, Panel) and p not in (STORY_PANEL, TREE_PANEL)]
     routines = {(type(item), item.name): item for item in found if isinstance(item, Routine)}
     data = [i for i in found if isinstance(i, type) and issubclass(i, Data) and is_mod_code(i)]
     extensions = {id(item): item for item in found if isinstance(item, Extension)}
@@ -87,29 +94,25 @@ def _gather(mod: ModFile, module: ModuleType) -> ModFile:
         logging.getLogger("animalcule").warning(
             "mod %s declares nothing. Does a function lack its @animalcule.system(...)?", mod.name
         )
-    about = summary(module)
     return replace(
         mod,
-        module=module,
-        description=about,
         manifest=manifests[0] if manifests else Mod(),
         parts=list(routines.values()),
         data=data,
         panels=panels,
         extensions=list(extensions.values()),
-        worlds=[
-            replace(world, description=world.description or about) for world in worlds.values()
-        ],
+        worlds=list(worlds.values()),
     )
 
 
-def _prepare(mod: ModFile) -> None:
-    for routine in mod.routines:
-        routine.needs  # noqa: B018 - reading a signature finds its mistakes
-    for world in mod.worlds:
-        world.parameters  # noqa: B018 - likewise
-        if not world.tables:
-            raise InputError(f"the world {world.name} needs at least one table.")
-    if mod.presets and not mod.presets.is_dir():
-        raise InputError(f"there is no folder {mod.presets} for its 'presets'.")
-    warn_of_unseeded_dice(mod)
+def check_mod(mod: ModFile) -> None:
+    with blaming_mod(mod):
+        for routine in mod.routines:
+            routine.needs  # noqa: B018 - reading a signature finds its mistakes
+        for world in mod.worlds:
+            world.parameters  # noqa: B018 - likewise
+            if not world.tables:
+                raise InputError(f"the world {world.name} needs at least one table.")
+        if mod.presets and not mod.presets.is_dir():
+            raise InputError(f"there is no folder {mod.presets} for its 'presets'.")
+        warn_of_unseeded_dice(mod)

@@ -14,6 +14,9 @@ from ..ecs.world import Experiment, Extension, Importer, Panel, Population, Worl
 from ..errors import InputError
 from ..naming import canonical
 
+INLINE = "<inline>"
+"""The name of a mod that is made of objects, and has no file."""
+
 
 @dataclass(frozen=True, kw_only=True)
 class Mod:
@@ -113,6 +116,15 @@ class ModFile:
     extensions: Sequence[Extension] = ()
     worlds: Sequence[World] = ()
     """With any, the file defines worlds and adds nothing to others."""
+    cells: Sequence[str] = ()
+    """For an inline mod, the notebook cells or scripts that its functions are in."""
+    members: Sequence[str] = ()
+    """For an inline mod, a name for each of its parts, so that a save can say which it lacks."""
+
+    @property
+    def stamps(self) -> dict[str, str]:
+        """What a world that it joins records of it."""
+        return dict.fromkeys([self.name, *self.members], self.source_hash)
 
     @property
     def routines(self) -> list[Routine]:

@@ -88,7 +88,7 @@ def _joined(world: World, mod: ModFile) -> World:
         tables=_tables(world, mod),
         fields={**dict.fromkeys(fields), **world.fields},
         setup=[*world.setup, *mod.manifest.setup],
-        mods={**world.mods, mod.name: mod.source_hash},
+        mods={**world.mods, **mod.stamps},
         notes=f"{world.notes}\n\n{mod.manifest.notes}".strip(),
         defaults={},
         main_params=(),
@@ -207,9 +207,10 @@ def set_up_new_mods(sim: BaseSimulation, mods: Sequence[ModFile], present: Colle
     One that comes back to the state that it left needs none.
     """
     for mod in mods:
-        if mod.name not in sim.world.mods or sim.unclaimed.mods.pop(mod.name, ""):
+        if mod.name not in sim.world.mods or mod.worlds:
             continue
-        if mod.name not in present:
+        returning = [sim.unclaimed.mods.pop(name, "") for name in mod.stamps]
+        if mod.name not in present and not any(returning):
             with blaming_mod(mod):
                 if mod.manifest.defaults:
                     sim.set(**mod.manifest.defaults)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from imgui_bundle import imgui
 
 from ...loading.simulation import Simulation
-from ...mods.discovery import mods_folder
+from ...mods.discovery import mods_folder, spoken
 from ..game import Game
 from ..mod_slots import Slot
 from ..request import Request
@@ -14,7 +14,7 @@ from .widgets import hint, paragraph
 
 
 def _unclaimed(sim: Simulation) -> tuple[list[str], list[str]]:
-    return sim.unclaimed.names(), list(sim.unclaimed.mods)
+    return sim.unclaimed.names(), spoken(sim.unclaimed.mods)
 
 
 class ModsPanel:
@@ -24,7 +24,7 @@ class ModsPanel:
     def draw(self) -> None:
         if refused := self._mods.refused:
             request, error = refused
-            paragraph(f"{error.file} needs {' and '.join(error.names)}.", theme.WARNING)
+            paragraph(f"{error.file} needs {' and '.join(spoken(error.names))}.", theme.WARNING)
             if error.dispensable and imgui.button("Open it without"):
                 self._game.open(replace(request, without_missing_mods=True))
             imgui.separator()
