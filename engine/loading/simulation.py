@@ -1,14 +1,18 @@
 """The simulation that users hold: the engine's, with files and pictures at hand."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..ecs import copying
 from ..ecs.simulation import BaseSimulation
+from ..errors import SystemFailure
 from ..files.disk import user_path
 from ..files.saving import save
+from ..jit.diagnostics import is_compiler_error
+from ..mods.blame import explain
+from ..mods.manifest import ModFile
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -16,6 +20,18 @@ if TYPE_CHECKING:
 
 class Simulation(BaseSimulation):
     """Made by `animalcule.load`. The same world, seed and commands give the same state."""
+
+    _mods: Sequence[ModFile] = ()
+
+    def compile(self, progress: Callable[[str, int, int], None] | None = None) -> None:
+        """Compile now what the first tick would, reporting (system, done, total) before each."""
+        try:
+            super().compile(progress)
+        except SystemFailure as failure:
+            # A notebook has no command around it to put the compiler's words plainly.
+            if is_compiler_error(failure.cause) and (mistake := explain(failure, self._mods)):
+                failure.args = (f"system {failure.system} failed to compile. {mistake}",)
+            raise
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a save or, to a name that ends in .replay, a replay.

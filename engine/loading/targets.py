@@ -68,8 +68,6 @@ def load(
     """
     files, parts = files_and_parts(mods)
     given = [*(source.read() for source in given_mods(files).values()), *inline_mods(parts)]
-    if isinstance(target, World):
-        inline_mods([target])  # for its checks
     return open_with_needed_mods(target, seed, set or {}, given, threads, require_mods).sim
 
 
@@ -118,8 +116,11 @@ def open_target(
     if threads is not None and not 1 <= threads <= 1024:
         raise InputError(f"threads must be from 1 to 1024, not {threads}.")
     forget_stale_kernels()
+    own = inline_mods([target]) if isinstance(target, World) else []
     with blaming_any(mods):
-        return _Opener(seed, settings or {}, mods, threads, require_mods).open(target)
+        opened = _Opener(seed, settings or {}, mods, threads, require_mods).open(target)
+    opened.sim._mods = [*mods, *own]
+    return opened
 
 
 class _Opener:

@@ -99,6 +99,10 @@ def test_mistakes_are_named_with_their_lines(caplog):
     @ac.system(Phase.LIVE, after="eran")
     def late(): ...
 
+    @ac.system(Phase.LIVE)
+    def fancy():
+        open(__file__)  # noqa: SIM115
+
     def dicey(sim: ac.Simulation):
         sim["dots"]["position"][:] = np.random.rand()
 
@@ -110,6 +114,8 @@ def test_mistakes_are_named_with_their_lines(caplog):
         ac.load(DOTS, mods=[endow])
     with pytest.raises(InputError, match=r"mod <inline>: unknown part of dots to disable 'x'"):
         ac.load(DOTS, mods=ac.Mod(disable=["x"]))
+    with pytest.raises(ac.SystemFailure, match=r"line \d+, in fancy\n +open.*\nCompiled code can"):
+        ac.load(DOTS, mods=[fancy]).step()
     assert not caplog.text
     ac.load(DOTS, mods=[ac.Mod(setup=[dicey])])
     assert "np.random.rand()\nThese random numbers ignore the seed" in caplog.text

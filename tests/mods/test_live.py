@@ -331,3 +331,23 @@ def test_saving_a_helper_or_its_data_swaps_the_mod_in(write, tmp_path):
         data.write_text("2")
         game.hears("Reloaded mine")
         assert game.gain() == 20
+
+
+def test_an_example_is_on_for_its_own_games_alone_and_they_continue():
+    def after(game, change):
+        change()
+        game.do()
+        return game.sim.world.name, list(game.sim.world.mods)
+
+    wind, boids = ("physarum", ["examples/wind"]), ("boids", ["examples/boids"])
+    with Playing(target="examples/wind") as game:
+        session, variation = game.session, Request("physarum/million", 1, SMALL, keeps_example=True)
+        assert after(game, lambda: session.open(variation)) == wind
+        assert after(game, lambda: session.open(Request("examples/boids"))) == boids
+        assert after(game, session.undo) == wind
+        assert after(game, session.redo) == boids
+        game.do(lambda stage: stage.apply("set", {"values": {"vision": 9}}))
+        assert after(game, lambda: session.open(Request("physarum", 1, SMALL))) == ("physarum", [])
+    with Playing() as game:
+        assert after(game, lambda: game.session.resume("boids")) == boids
+        assert game.sim.params["vision"] == 9
