@@ -30,7 +30,7 @@ from .ecs.services import Brush, Clock, Player, View
 from .ecs.signature import Happened, Newborn, Read, ReadPool, Rows, RowsOf, Write, WritePool
 from .ecs.system import Phase, System, system
 from .ecs.table import Nursery, Table
-from .ecs.world import Experiment, Extension, Imported, Panel, Population, World
+from .ecs.world import Experiment, Imported, Panel, Population, World
 from .errors import InputError, SystemFailure
 from .jit.compile import kernel
 from .lab.sweep import sweep
@@ -66,7 +66,6 @@ __all__ = [
     "Epithet",
     "Event",
     "Experiment",
-    "Extension",
     "Field",
     "Happened",
     "Heading",

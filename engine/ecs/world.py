@@ -1,6 +1,5 @@
 """A world is a recipe: populations, set-up, systems, look, tools and metrics."""
 
-import abc
 import functools
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -75,14 +74,6 @@ class Experiment:
     params: Mapping[str, Value] = field(default_factory=dict)
     overlays: Sequence[str] = ()
     tool: str | None = None
-
-
-class Extension(abc.ABC):
-    """A declaration of a world's own kind, such as a new sense, which joins with its mod."""
-
-    @abc.abstractmethod
-    def extend(self, world: "World") -> "World":
-        """The world, with this in it. Raise InputError if it does not fit."""
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -9,7 +9,7 @@ from typing import Any, TypeAlias
 
 from ..ecs.components import Data
 from ..ecs.system import Routine
-from ..ecs.world import Extension, World
+from ..ecs.world import World
 from ..errors import InputError
 from .blame import blaming_mod, file_of
 from .code_digest import digest_of_objects, is_own_code
@@ -17,7 +17,7 @@ from .loader import check_mod, gather
 from .manifest import INLINE, Mod, ModFile
 
 File: TypeAlias = str | os.PathLike[str]
-Part: TypeAlias = Routine | type[Data] | Extension | Mod | World
+Part: TypeAlias = Routine | type[Data] | Mod | World
 Mods: TypeAlias = File | Part | Iterable[File | Part | Iterable[Part]]
 
 
@@ -29,7 +29,7 @@ def files_and_parts(mods: Mods) -> tuple[list[File], list[Part]]:
 
 def _flattened(item: Any) -> Iterator[Any]:
     is_data = isinstance(item, type) and issubclass(item, Data)
-    if is_data or isinstance(item, str | os.PathLike | Routine | Extension | Mod | World):
+    if is_data or isinstance(item, str | os.PathLike | Routine | Mod | World):
         yield item
     elif isinstance(item, ModuleType) and getattr(item, "__file__", None):
         yield item.__file__

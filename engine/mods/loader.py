@@ -10,7 +10,7 @@ from typing import Any
 from ..chronicle.panels import STORY_PANEL, TREE_PANEL
 from ..ecs.components import Data
 from ..ecs.system import Routine
-from ..ecs.world import Extension, Panel, World
+from ..ecs.world import Panel, World
 from ..errors import InputError
 from ..files.disk import read_text, user_path
 from ..files.reads import watching
@@ -89,8 +89,7 @@ def gather(mod: ModFile, found: list[Any]) -> ModFile:
     panels = [p for p in found if isinstance(p, Panel) and p not in (STORY_PANEL, TREE_PANEL)]
     routines = {(type(item), item.name): item for item in found if isinstance(item, Routine)}
     data = [i for i in found if isinstance(i, type) and issubclass(i, Data) and is_mod_code(i)]
-    extensions = {id(item): item for item in found if isinstance(item, Extension)}
-    if not (manifests or worlds or routines or data or panels or extensions):
+    if not (manifests or worlds or routines or data or panels):
         logging.getLogger("animalcule").warning(
             "mod %s declares nothing. Does a function lack its @animalcule.system(...)?", mod.name
         )
@@ -100,7 +99,6 @@ def gather(mod: ModFile, found: list[Any]) -> ModFile:
         parts=list(routines.values()),
         data=data,
         panels=panels,
-        extensions=list(extensions.values()),
         worlds=list(worlds.values()),
     )
 

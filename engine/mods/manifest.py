@@ -10,7 +10,7 @@ from ..ecs.components import Component, Data
 from ..ecs.declarations import Function
 from ..ecs.params import Value
 from ..ecs.system import Routine, plain
-from ..ecs.world import Experiment, Extension, Importer, Panel, Population, World
+from ..ecs.world import Experiment, Importer, Panel, Population, World
 from ..errors import InputError
 from ..naming import canonical
 
@@ -113,7 +113,6 @@ class ModFile:
     parts: Sequence[Routine] = ()
     data: Sequence[type[Data]] = ()
     panels: Sequence[Panel] = ()
-    extensions: Sequence[Extension] = ()
     worlds: Sequence[World] = ()
     """With any, the file defines worlds and adds nothing to others."""
     cells: Sequence[str] = ()

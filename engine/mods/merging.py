@@ -93,7 +93,7 @@ def _joined(world: World, mod: ModFile) -> World:
         defaults={},
         main_params=(),
     )
-    for change in (*(extension.extend for extension in mod.extensions), *mod.manifest.changes):
+    for change in mod.manifest.changes:
         if not isinstance(draft := change(draft), World):
             raise InputError(f"each of its 'changes' must return the World, not {draft!r:.60}.")
     known, metrics = draft.parameters, [metric.name for metric in draft.metrics]

@@ -115,13 +115,3 @@ def test_any_order_that_can_be_kept_is_kept():
 def test_a_mistake_is_named_with_its_line(write, slime, body, advice):
     with pytest.raises(InputError, match=f"(?s)line [67].*{advice}"):
         slime(write(body))
-
-
-def test_a_world_gathers_declarations_of_its_own_kind(write, slime):
-    body = """
-        from dataclasses import replace
-        class Motto(Extension):
-            def extend(self, world): return replace(world, credit="Onward.")
-        MOTTO = Motto()
-    """
-    assert slime(write(body)).world.credit == "Onward."
