@@ -19,7 +19,13 @@ def declarations_of(world: "World") -> dict[str, Any]:
     data = world.named_data
     sizes = (size for kind in data for size in (kind.shape, kind.within))
     enums = [k for k in (*(p.kind for p in parameters), *sizes) if isinstance(k, enum.EnumType)]
-    kinds = (*enums, *world.record_kinds, *world.event_kinds, *world.kinds_in(Role.EMIT), *data)
+    kinds: tuple[type, ...] = (
+        *enums,
+        *world.record_kinds,
+        *world.event_kinds,
+        *world.kinds_in(Role.EMIT),
+        *data,
+    )
     return {
         **{kind.__name__: kind for kind in kinds},
         **{system.name: system for system in world.systems},

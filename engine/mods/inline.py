@@ -1,7 +1,7 @@
 """Makes mods of what a notebook or a script passes to `load` and `sweep`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
@@ -53,10 +53,10 @@ def inline_mods(parts: list[Part]) -> list[ModFile]:
     return mods
 
 
-def _checked(parts: list[Part]) -> ModFile:
+def _checked(parts: Sequence[Part]) -> ModFile:
     mod = ModFile(INLINE, Path.cwd() / INLINE, "", "")
     with blaming_mod(mod):
-        mod = gather(mod, parts)
+        mod = gather(mod, list(parts))
     own = (routine.function for routine in mod.routines if is_own_code(routine.function))
     mod = replace(mod, cells=list(dict.fromkeys(map(file_of, own))))
     check_mod(mod)
