@@ -6,12 +6,13 @@ import itertools
 from collections.abc import Sequence
 
 from ..errors import InputError, unknown
-from .system import System
+from .system import Phase, System
 
 
 def in_order(systems: Sequence[System]) -> list[System]:
     """Those with `before` or `after` go as near to that system as they can. No others move."""
-    listed = sorted(systems, key=lambda system: system.phase)
+    # In DEATH a mod's go first: whatever else they kill must still meet the world's rules.
+    listed = sorted(systems, key=lambda s: (s.phase, s.phase is Phase.DEATH and not s.checked))
     named = {system.name: system for system in listed}
     graph = graphlib.TopologicalSorter[System](dict.fromkeys(listed, ()))
     for earlier, later in itertools.pairwise(s for s in listed if not (s.before or s.after)):

@@ -109,8 +109,6 @@ def check_mod(mod: ModFile) -> None:
             routine.needs  # noqa: B018 - reading a signature finds its mistakes
         for world in mod.worlds:
             world.parameters  # noqa: B018 - likewise
-            if not world.tables:
-                raise InputError(f"the world {world.name} needs at least one table.")
         if mod.presets and not mod.presets.is_dir():
             raise InputError(f"there is no folder {mod.presets} for its 'presets'.")
         warn_of_unseeded_dice(mod)

@@ -37,7 +37,7 @@ CORRECTED = dataclasses.replace(LATER, defaults={"pull": 0.01})
 @pytest.fixture
 def open_under(monkeypatch):
     def load(world, path):
-        monkeypatch.setattr(targets, "catalogue_with", lambda _: Catalogue({"pond": world}))
+        monkeypatch.setattr(targets, "catalogue_with", lambda *_: Catalogue({"pond": world}))
         return animalcule.load(path)
 
     return load
