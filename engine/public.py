@@ -19,7 +19,7 @@ from .ecs.components import (
     Position,
     Tag,
 )
-from .ecs.declarations import Overlay, action, layer, metric, overlay, tool
+from .ecs.declarations import Overlay, Variation, action, layer, metric, overlay, tool, vary
 from .ecs.events import Emit, Event
 from .ecs.life import Cause
 from .ecs.params import Param
@@ -104,6 +104,7 @@ __all__ = [
     "SystemFailure",
     "Table",
     "Tag",
+    "Variation",
     "View",
     "World",
     "WorldPanel",
@@ -122,4 +123,5 @@ __all__ = [
     "sweep",
     "system",
     "tool",
+    "vary",
 ]

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 __all__ = [
     "brains",
     "chronicle",
+    "environment",
     "fields",
+    "grid",
     "life",
     "physics",
     "places",
@@ -18,7 +20,19 @@ __all__ = [
 """The packages that mods may borrow from. Each is imported when first asked for."""
 
 if TYPE_CHECKING:
-    from . import brains, chronicle, fields, life, physics, places, replication, sensing, trails
+    from . import (
+        brains,
+        chronicle,
+        environment,
+        fields,
+        grid,
+        life,
+        physics,
+        places,
+        replication,
+        sensing,
+        trails,
+    )
 else:
 
     def __getattr__(name: str) -> ModuleType:

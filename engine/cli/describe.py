@@ -76,6 +76,9 @@ def _sections(sim: "Simulation") -> dict[str, list[dict[str, Any]]]:
             {"phase": s.phase.name.lower(), "name": s.name, "every": s.every, "help": s.help}
             for s in world.schedule
         ],
+        "variations": [
+            {"name": v.name, "parameter": v.parameter, "help": v.help} for v in world.variations
+        ],
         "components": [
             {"table": table.name, "name": name, "help": kind.help}
             for table in sim.tables.values()

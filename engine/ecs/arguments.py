@@ -10,6 +10,7 @@ from ..jit.thread_pool import share
 from ..space.extent import Space
 from ..space.neighbours import Neighbours
 from .components import Array
+from .declarations import Variation
 from .events import Outbox
 from .layout import Layout, parameter_value
 from .pool import Runs
@@ -40,6 +41,8 @@ class Arguments:
         self._layout, self._routine, self._table = layout, routine, table
         self._compiled = isinstance(routine, System) and routine.is_compiled
         self._stream, self._time_step = stream_key(seed, routine.name), world.time_step
+        varying = () if isinstance(routine, Variation) else world.variations
+        self._varied = {variation.parameter for variation in varying}
         self.given: tuple[object, ...] = ()
         """What only the caller knows: a `Brush` or a `View`."""
         self.outboxes: list[Outbox] = []
@@ -108,13 +111,19 @@ class Arguments:
                 self._columns[table].append((slots, slot, need))
                 continue
             supply, parts = self._supplier(need), list(flatten((need,)))
-            if all(map(_lasts_a_setting, parts)):
+            if need.is_assembled or any(map(self._varies, parts)):
+                self._per_call.append((slots, slot, supply))
+            elif all(map(_lasts_a_setting, parts)):
                 self._per_setting.append((slots, slot, supply))
             elif all(_lasts_a_setting(part) or _lasts_a_size(part) for part in parts):
                 self._per_size.append((slots, slot, supply))
             else:
                 self._per_call.append((slots, slot, supply))
         return slots
+
+    def _varies(self, need: Need) -> bool:
+        name = need.kind.name if need.role is Role.PARAMETER else ""
+        return self._routine.renamed.get(name, name) in self._varied
 
     def _supplier(self, need: Need) -> Supplier:
         kind, routine, compiled, store = (
@@ -126,7 +135,11 @@ class Arguments:
         match need.role:
             case Role.BUNDLE:
                 parts = self._plan(need.parts)
+                if need.is_assembled:
+                    return lambda _, __: kind.assemble(*parts)
                 return lambda _, __: tuple.__new__(kind, parts)
+            case Role.PARAMETER if self._varies(need):
+                return lambda sim, _: parameter_value(routine, kind, sim.varied, compiled)
             case Role.PARAMETER:
                 return lambda sim, _: parameter_value(routine, kind, sim.params, compiled)
             case Role.POOL:

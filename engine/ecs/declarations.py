@@ -1,4 +1,4 @@
-"""What a world declares besides systems: metrics, layers, overlays, tools and actions.
+"""What a world declares besides systems: metrics, layers, overlays, tools, actions and more.
 
 Each is a plain function, given its arguments by its signature just as a system is.
 """
@@ -7,7 +7,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..naming import label
+from ..errors import InputError
+from ..naming import canonical, label
 from .system import Routine
 
 Function = Callable[..., Any]
@@ -47,6 +48,28 @@ class Action(Routine):
     @property
     def title(self) -> str:
         return label(self.name)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Variation(Routine):
+    """Makes a parameter vary in time. `vary` and `systems.environment.season` make one."""
+
+    parameter: str
+    takes: tuple[object, ...] = ()
+    """Values that it is known to give, so that they can be checked at load."""
+
+
+def vary(parameter: str) -> Callable[[Function], Variation]:
+    """Declare how a live parameter varies in time, for everything whose signature names it.
+
+    The function may name a `Clock`, the `Space` and parameters. It is given the slider's value as
+    the keyword `value`, and returns the present one, which is then kept within the limits.
+    """
+    if not isinstance(parameter, str):
+        raise InputError('@vary needs the name of a parameter, as in @vary("speed").')
+    return lambda function: Variation(
+        function=function, name=function.__name__, parameter=canonical(parameter)
+    )
 
 
 def metric(function: Function) -> Metric:

@@ -108,8 +108,9 @@ class Layout:
         tables = [t for t in self.store.tables_with(*wanted) if routine.on in (None, t.name)]
         if not tables:
             names = " and ".join(dict.fromkeys(kind.__name__ for kind in wanted))
+            first = next(iter(self.store.tables), None)
             raise InputError(
-                f"{routine.name}: no table of {self._world.name} has {names}. "
-                f'Add a component to one with on="{next(iter(self.store.tables))}".'
+                f"{routine.name}: no table of {self._world.name} has {names or 'rows'}. "
+                + (f'Add a component to one with on="{first}".' if first else "It has no tables.")
             )
         return list(tables if isinstance(routine, System) else tables[:1])

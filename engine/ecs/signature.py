@@ -65,6 +65,11 @@ class Need:
     parts: tuple["Need", ...] = ()
 
     @property
+    def is_assembled(self) -> bool:
+        """A bundle made anew for each call, by an `assemble` with a signature of its own."""
+        return self.role is Role.BUNDLE and hasattr(self.kind, "assemble")
+
+    @property
     def uses_own_table(self) -> bool:
         if self.role is Role.ROWS:
             return self.kind in (None, Newborn, Neighbours)
@@ -141,6 +146,8 @@ def _read_state(name: str, origin: Any, kind: Any, other: Any) -> Need:
 
 
 def _read_bundle(bundle: Any) -> Need:
+    if hasattr(bundle, "assemble"):
+        return Need(Role.BUNDLE, bundle, parts=read_signature(bundle.assemble))
     hints = typing.get_type_hints(bundle, include_extras=True)
     parts = []
     for name in bundle._fields:

@@ -35,6 +35,7 @@ from .services import Host
 from .system import Routine, plain
 from .table import Table
 from .unclaimed import Unclaimed
+from .variation import VariedValues
 from .world import World
 from .write_tracking import Place
 
@@ -93,6 +94,7 @@ class BaseSimulation(Host):
             with self.access.working():
                 self._set_up()
             self.start = replace(snapshot.take(self, copy=False), arrays={})
+        self._varied.now(self)  # so that a mistake in one is found at load
         self.layout.store.tracker.is_open = True
 
     # Looking
@@ -132,6 +134,11 @@ class BaseSimulation(Host):
     def params(self) -> Params:
         """Assigning to one of these is the same as `set`."""
         return self._params
+
+    @property
+    def varied(self) -> dict[str, Value]:
+        """The present value of each parameter that varies in time. `params` has its slider's."""
+        return dict(self._varied.now(self))
 
     @property
     def age(self) -> int:
@@ -301,7 +308,9 @@ class BaseSimulation(Host):
             )
 
     def _tick(self) -> None:
-        self.entity_ticks += len(next(iter(self.tables.values())))
+        self.entity_ticks += len(next(iter(self.tables.values()), ()))
+        if self.world.variations:
+            self._varied.now(self)  # or its failure would pass for that of a system
         self._in_systems(self._schedule.tick)
         self.events.end_tick()
         self.tick += 1
@@ -378,6 +387,7 @@ class BaseSimulation(Host):
         layout = Layout(world, params, self.next_id)
         self._schedule = Schedule(world, layout, self.seed)
         self.world, self.layout, self._params = world, layout, Params(params, self.set)
+        self._varied = VariedValues(world, layout)
         layout.store.tracker.owner = weakref.ref(self)
         self._helpers: dict[object, Binding] = {}
         self._restart_due = False

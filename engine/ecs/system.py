@@ -217,6 +217,10 @@ def system(
 
 
 def _check_parallel(declared: System) -> None:
+    if serial := [need.kind.__name__ for need in declared.needs if need.is_assembled]:
+        raise InputError(
+            f"{declared.name}: threads cannot share a {serial[0]}. Drop parallel=True."
+        )
     roles = [need.role for need in flatten(declared.needs)]
     if roles.count(Role.ROWS) != 1:
         raise InputError(f"{declared.name}: a parallel system needs one `rows: Rows` argument.")

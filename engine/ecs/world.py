@@ -13,12 +13,13 @@ from ..naming import label, snake_case
 from ..space.extent import Space
 from .charts import Charts
 from .components import ON_DEMAND, Component, Data, Field, Shape
-from .declarations import Action, Function, Layer, Metric, Overlay, Tool
+from .declarations import Action, Function, Layer, Metric, Overlay, Tool, Variation
 from .events import Event
 from .exports import declarations_of
 from .ordering import in_order
 from .params import Effect, Parameter, Value, check_values, find_parameter
 from .records import Record
+from .services import Clock
 from .signature import Role, flatten
 from .system import Routine, System, plain
 
@@ -80,10 +81,12 @@ class Experiment:
 class World:
     name: str
     space: Space | Callable[..., Space]
-    tables: Mapping[str, Population]
-    """The first is the main population."""
+    tables: Mapping[str, Population] = field(default_factory=dict)
+    """The first is the main population. A world of fields alone has none."""
     setup: Sequence[Function]
     systems: Sequence[System]
+    variations: Sequence[Variation] = ()
+    """Parameters that vary in time. Several for one parameter apply in this order."""
     fields: Mapping[type[Field], Shape | None] = field(default_factory=dict)
     """Shapes that differ from the class's own. A field named in a signature needs no entry."""
     time_step: float = 1.0
@@ -135,7 +138,7 @@ class World:
     """The name and source hash of each mod that went into this recipe."""
 
     def __post_init__(self) -> None:
-        for kind in ("systems", "metrics", "tools", "actions", "overlays"):
+        for kind in ("systems", "metrics", "tools", "actions", "overlays", "variations"):
             names = [part.name for part in getattr(self, kind)]
             if twice := {name for name in names if names.count(name) > 1}:
                 raise InputError(f"{self.name} has two {kind} named {min(twice)}; rename one.")
@@ -179,7 +182,8 @@ class World:
         hooks += [plain(overlay.legend) for overlay in self.overlays if callable(overlay.legend)]
         hooks += [tool.guide for tool in self.tools if tool.guide]
         looks = (*self.metrics, *self.layers, *self.overlays, *hooks)
-        return [*self.setup_routines, *self.schedule, *self.tools, *self.actions, *looks]
+        rules = (*self.setup_routines, *self.schedule, *self.variations)
+        return [*rules, *self.tools, *self.actions, *looks]
 
     @functools.cached_property
     def named_data(self) -> list[type[Data]]:
@@ -269,6 +273,8 @@ class World:
                 effect=Effect.RESTART if name in held_back or parameter.spec.restart else strongest,
                 default=defaults.get(name, parameter.default),
             )
+        for variation in self.variations:
+            _check_variation(variation, found)
         return {name: find_parameter(found, name) for name in (*self.main_params, *found)}
 
     def _check_adjustments(self) -> None:
@@ -284,7 +290,7 @@ class World:
             return Effect.RESTART
         if isinstance(routine, Tool | Action):
             return Effect.TOOL
-        return Effect.LIVE if isinstance(routine, System) else Effect.VIEW
+        return Effect.LIVE if isinstance(routine, System | Variation) else Effect.VIEW
 
     def kinds_in(self, role: Role) -> list[Any]:
         needs = (need for routine in self.routines for need in flatten(routine.needs))
@@ -303,3 +309,21 @@ class World:
         """The kinds that some system listens for."""
         awaited = (system.when for system in self.systems if system.when)
         return list(dict.fromkeys([*self.kinds_in(Role.HAPPENED), *awaited]))
+
+
+def _check_variation(variation: Variation, parameters: Mapping[str, Parameter]) -> None:
+    name, needs = variation.parameter, flatten(variation.needs)
+    if name not in parameters:
+        raise InputError(f"{variation.name}: {unknown('parameter', name, parameters)}")
+    if parameters[name].effect is Effect.RESTART:
+        raise InputError(f"{variation.name}: {name} changes only at a restart. Vary a live one.")
+    try:
+        for value in variation.takes:
+            parameters[name].check(value)
+    except InputError as error:
+        raise InputError(f"{variation.name}: {error}") from None
+    if any(need.role is not Role.PARAMETER and need.kind not in (Clock, Space) for need in needs):
+        raise InputError(
+            f"{variation.name}: a variation takes only a Clock, the Space and parameters. "
+            "To follow the state, call sim.set in a system."
+        )

@@ -14,6 +14,7 @@ from dataclasses import replace
 from pathlib import Path
 from types import FunctionType, ModuleType
 
+from ..ecs.declarations import Variation
 from ..ecs.signature import read_signature
 from ..errors import InputError, SystemFailure
 from ..jit.compile import is_mod_code
@@ -151,7 +152,8 @@ def _line_of(mod: ModFile, name: str) -> int:
         for node in ast.walk(ast.parse(mod.source)):
             if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name:
                 return node.lineno
-    return _first_line(mod, [name])
+    varied = [r.parameter for r in mod.routines if isinstance(r, Variation) and r.name == name]
+    return _first_line(mod, [name, *varied])
 
 
 def _first_line(mod: ModFile, words: Sequence[str]) -> int:

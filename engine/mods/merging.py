@@ -10,7 +10,7 @@ from typing import Any
 from ..chronicle.panels import STORY_PANEL
 from ..chronicle.record import Chronicle
 from ..ecs.components import Component, Field
-from ..ecs.declarations import Action, Layer, Metric, Overlay, Tool
+from ..ecs.declarations import Action, Layer, Metric, Overlay, Tool, Variation
 from ..ecs.params import Effect, check_values
 from ..ecs.simulation import BaseSimulation
 from ..ecs.system import Routine, System
@@ -28,6 +28,7 @@ _LISTS = {
     Overlay: "overlays",
     Tool: "tools",
     Action: "actions",
+    Variation: "variations",
 }
 _MOST_MAIN_PARAMS = 3
 """Of one mod's sliders, so many join the world's main ones."""

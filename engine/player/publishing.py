@@ -50,6 +50,7 @@ class Published:
     status: str
     params: Mapping[str, Value]
     pending: Mapping[str, Value]
+    varied: Mapping[str, Value]
     selected: int
     span: tuple[int, int]
     story: Sequence[Entry]
@@ -114,6 +115,7 @@ def publish(stage: Stage, request: FrameRequest, complain: Complain) -> Publishe
         status=status_line(sim),
         params=dict(sim.params),
         pending=dict(sim.pending),
+        varied=_looks(sim, {"varied": lambda sim: sim.varied}, complain).get("varied", {}),
         selected=sim.selected,
         span=stage.history.span,
         story=tuple(story_of(sim)),

@@ -36,7 +36,7 @@ def with_chronicle(
     - `ring` is the radius of a highlight in world units; on screen it is never very small.
     - `found_strays` makes an entity with no lineage found one. Without it, they go uncounted.
     """
-    table = table or next(iter(world.tables))
+    table = table or next(iter(world.tables), "")
     if table not in world.tables:
         raise unknown("table", table, world.tables)
     if every < 1:

@@ -102,6 +102,10 @@ class Parameters:
         )
         if not typing and (value != before or (imgui.is_item_deactivated() and value != settled)):
             self._game.apply("set", values={name: value})
+        if (present := now.varied.get(name)) is not None:
+            imgui.set_cursor_pos_x(start + _LABEL_WIDTH)
+            shown = f"{present:.4g}" if parameter.kind is float else present
+            imgui.text_disabled(f"now {shown}")
 
 
 def _shortened(text: str, width: float) -> str:
