@@ -32,11 +32,12 @@ def offsets(sim: Simulation, points: ArrayLike, origin: ArrayLike) -> Array:
 
 
 def distances(sim: Simulation, table: Table, x: float, y: float) -> Array:
+    """How far each entity is from a point."""
     return np.asarray(np.hypot(*offsets(sim, table[Position], (x, y)).T))
 
 
 def nearest(sim: Simulation, table: Table, x: float, y: float, reach: float) -> int:
-    """A row, or -1 if none is within reach."""
+    """The row nearest to a point, or -1 if none is within reach."""
     away = distances(sim, table, x, y)
     return int(away.argmin()) if len(away) and away.min() <= reach else -1
 

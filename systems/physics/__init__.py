@@ -2,7 +2,8 @@
 
 from .angles import PI, TURN, bearing, cosine, signed_angle, sine
 from .coincidence import COINCIDENT, parting
-from .forces import Force
+from .forces import Force, Velocity, accelerate
+from .pairs import pair_force
 from .walking import walk
 
 __all__ = [
@@ -10,8 +11,11 @@ __all__ = [
     "PI",
     "TURN",
     "Force",
+    "Velocity",
+    "accelerate",
     "bearing",
     "cosine",
+    "pair_force",
     "parting",
     "signed_angle",
     "sine",

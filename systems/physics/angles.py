@@ -6,7 +6,11 @@ import numpy as np
 
 from animalcule import kernel
 
-PI, TURN, QUARTER = np.float32(math.pi), np.float32(math.tau), np.float32(math.pi / 2)
+PI = np.float32(math.pi)
+"""π as a float32, which does not widen the sum that it is in."""
+TURN = np.float32(math.tau)
+"""2π as a float32."""
+QUARTER = np.float32(math.pi / 2)
 _SINE = tuple(np.float32((-1) ** k / math.factorial(2 * k + 1)) for k in range(5))
 # Abramowitz and Stegun, 4.4.47.
 _ARCTANGENT = tuple(map(np.float32, (0.999866, -0.3302995, 0.180141, -0.085133, 0.0208351)))
@@ -35,6 +39,7 @@ def sine(angle: float) -> float:
 
 @kernel(inline=True, fastmath=True)
 def cosine(angle: float) -> float:
+    """Good to 1e-5 within a few turns of zero."""
     return sine(np.float32(angle) + QUARTER)  # type: ignore[arg-type]
 
 

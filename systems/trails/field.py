@@ -7,6 +7,7 @@ import numpy as np
 from animalcule import Component, Field, Param, Space
 
 MOST_COLONIES = 4
+"""How many trails there can be: one for each channel of a picture."""
 
 Colonies = Annotated[int, Param(1, MOST_COLONIES, "Populations, each with its own trail.", 1)]
 Resolution = Annotated[

@@ -51,6 +51,8 @@ class Sampling(enum.IntEnum):
 
 
 class Sensors(NamedTuple):
+    """The parameters that place an agent's three sensors."""
+
     sensor_distance: Annotated[
         float, Param(0, 1000, "How far ahead an agent reads the trail.", slider=(1, 48))
     ] = 9.0
