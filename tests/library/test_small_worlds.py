@@ -1,5 +1,6 @@
 """The examples that the grid, the fields and the pair forces were grown from."""
 
+import csv
 from dataclasses import replace
 from pathlib import Path
 
@@ -114,3 +115,15 @@ def test_particles_move_alike_on_any_number_of_threads():
     one.step(3)
     three.step(3)
     assert one.hash() == three.hash()
+
+
+def test_a_world_with_no_table_is_swept(tmp_path, command):
+    (tmp_path / "sweep.toml").write_text(
+        f'target = "lenia"\nmods = ["{(EXAMPLES / "lenia.py").as_posix()}"]\nticks = 60\n'
+        "seeds = [1]\n[grid]\nideal = [0.15, 0.2]\n"
+    )
+    command("sweep", "sweep.toml", "-o", "out", "--workers", 1)
+    with (tmp_path / "out/results.csv").open(encoding="utf-8") as file:
+        masses = [float(row["mass"]) for row in csv.DictReader(file)]
+    assert 70 < masses[0] < 85
+    assert masses[1] != masses[0]

@@ -59,7 +59,7 @@ def ancestor(sim: Simulation) -> Creature:
 def _embody_founders(sim: Simulation) -> None:
     """A row that was spawned with no body becomes the ancestor."""
     table, creature = sim["organisms"], ancestor(sim)
-    size, scale = int(sim.params["brain_size"]), float(sim.params["weight_scale"])
+    size, scale = int(sim.params["brain_size"]), float((sim.params | sim.varied)["weight_scale"])
     bodiless = (table[Enrolled] < 0) & (table[Body][:, 1] == 0) & ~table[Dead]
     for row in np.flatnonzero(bodiless).tolist():
         rng = np.random.default_rng([sim.seed, int(table[Id][row])])
@@ -83,7 +83,7 @@ def introduce(
     and one random brain if they need it. With a `lineage`, all join that.
     """
     table, keys = sim["organisms"], species or range(len(creatures))
-    size, scale = int(sim.params["brain_size"]), float(sim.params["weight_scale"])
+    size, scale = int(sim.params["brain_size"]), float((sim.params | sim.varied)["weight_scale"])
     seeds = {key: rng.integers(1 << 63) for key in dict.fromkeys(keys)}
     if sim.params["state_machines"]:
         creatures = [one if one.neural else one.with_states() for one in creatures]
