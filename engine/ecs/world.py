@@ -83,7 +83,7 @@ class World:
     space: Space | Callable[..., Space]
     tables: Mapping[str, Population] = field(default_factory=dict)
     """The first is the main population. A world of fields alone has none."""
-    setup: Sequence[Function]
+    setup: Sequence[Function | Routine]
     systems: Sequence[System]
     variations: Sequence[Variation] = ()
     """Parameters that vary in time. Several for one parameter apply in this order."""

@@ -119,11 +119,10 @@ def test_particles_move_alike_on_any_number_of_threads():
 
 def test_a_world_with_no_table_is_swept(tmp_path, command):
     (tmp_path / "sweep.toml").write_text(
-        f'target = "lenia"\nmods = ["{(EXAMPLES / "lenia.py").as_posix()}"]\nticks = 60\n'
-        "seeds = [1]\n[grid]\nideal = [0.15, 0.2]\n"
+        'target = "lenia"\nticks = 60\nseeds = [1]\n[sweep]\nideal = [0.15, 0.2]\n'
     )
-    command("sweep", "sweep.toml", "-o", "out", "--workers", 1)
+    command("sweep", "sweep.toml", "-o", "out", "--mod", EXAMPLES / "lenia.py")
     with (tmp_path / "out/results.csv").open(encoding="utf-8") as file:
-        masses = [float(row["mass"]) for row in csv.DictReader(file)]
+        masses = [float(row["final.mass"]) for row in csv.DictReader(file)]
     assert 70 < masses[0] < 85
     assert masses[1] != masses[0]
