@@ -123,6 +123,6 @@ def test_a_world_with_no_table_is_swept(tmp_path, command):
     )
     command("sweep", "sweep.toml", "-o", "out", "--mod", EXAMPLES / "lenia.py")
     with (tmp_path / "out/results.csv").open(encoding="utf-8") as file:
-        masses = [float(row["final.mass"]) for row in csv.DictReader(file)]
+        masses = [float(row["metric.mass"]) for row in csv.DictReader(file)]
     assert 70 < masses[0] < 85
     assert masses[1] != masses[0]
