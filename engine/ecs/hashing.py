@@ -64,6 +64,7 @@ def _context(sim: "BaseSimulation", params: dict[str, Value]) -> dict[str, Any]:
         changers = [*sim.world.setup_routines, *sim.world.tools, *sim.world.actions]
         needs += [need for routine in changers for need in flatten(routine.needs)]
     records = {need.kind for need in needs if need.role is Role.RECORD and is_mod_code(need.kind)}
+    records |= {k for k in sim.world.record_kinds if k.hashed and sim.record(k).to_data()}
     for kind in records:
         # What JSON cannot hold is for a save to complain of.
         context[f"record {kind.name}"] = json.dumps(sim.record(kind).to_data(), default=lambda _: 0)

@@ -17,6 +17,8 @@ class Record:
     """
 
     name: ClassVar[str]
+    hashed: ClassVar[bool] = False
+    """A built-in world sets it if the future depends on the record, unless its data is empty."""
 
     def __init_subclass__(cls) -> None:
         cls.name = snake_case(cls.__name__)

@@ -43,7 +43,7 @@ def colonise(sim, rng):
     for habitat, lungs in ((Habitat.AQUATIC, 0.1), (Habitat.TERRESTRIAL, 0.68)):
         for row in volunteers(sim, rng, habitat_of(agents["genes"]) == habitat):
             agents["genes"][row, Gene.LUNGS] = lungs
-            agents["position"][row] = home_for(sim, Genome.of(agents, row), rng)
+            agents["position"][row] = home_for(sim, Genome.of(sim, row), rng)
 
 
 def make_hunters(sim, rng):
@@ -54,7 +54,7 @@ def make_hunters(sim, rng):
     build = {Gene.RED: 0.95, Gene.GREEN: 0.15, Gene.BLUE: 0, Gene.RADIUS: 20, Gene.CLOCK_1: 5}
     build |= {Gene.EYE_GAIN: 0.8, Gene.CELL_SIGHT_GAIN: 0.1, Gene.STRENGTH: 0.5, Gene.LUNGS: 0.31}
     for row in volunteers(sim, rng, diet_of(agents["genes"]) == Diet.CARNIVORE):
-        hunter = Genome.of(agents, row)
+        hunter = Genome.of(sim, row)
         hunter.genes[STOMACHS], hunter.genes[list(build)] = (0, 0, 1), list(build.values())
         hunter.eyes[:2] = (0.5, 0.5), (math.tau - 0.5, 0.5)
         hunter.boxes[:, HIDDEN:] = [[-5], [2], [1]]
@@ -79,7 +79,7 @@ def sample(sim, rng):
     members = np.bincount(way)[way]
     weight = (agents["age"] > 600) * (members >= 10) / np.sqrt(members)
     rows = rng.choice(len(agents), KEPT, replace=False, p=weight / weight.sum())
-    return [Genome.of(agents, row) for row in rows]
+    return [Genome.of(sim, row) for row in rows]
 
 
 def main():

@@ -83,7 +83,7 @@ def test_the_oldest_and_the_top_generation_can_be_selected():
 @pytest.fixture
 def saved(tmp_path):
     sim = stage(agents=1)
-    genome = Genome.of(sim["agents"], 0)
+    genome = Genome.of(sim, 0)
     write_agents(tmp_path / "één agent.agent", [genome], 'from "Zoë"')
     return tmp_path / "één agent.agent", genome
 
@@ -96,7 +96,7 @@ def test_a_saved_agent_can_be_placed_in_another_world(saved):
     sim.apply("carry", agent=to_data(read_agents(path)[0]))
     use(sim, "place")
     use(sim, "place", 100)
-    assert to_data(Genome.of(sim["agents"], 1)) == to_data(genome)
+    assert to_data(Genome.of(sim, 1)) == to_data(genome)
     assert sim["agents"]["position"][1] == pytest.approx([MIDDLE + 100, MIDDLE])
     assert len(set(sim["agents"]["lineage"])) == 1
 
@@ -107,17 +107,27 @@ def test_an_agent_file_opens_as_a_world_of_its_clones(saved):
     assert sim["agents"]["boxes"].tolist() == [genome.boxes.tolist()] * 7
 
 
+def wire(file, signal, target):
+    file["agents"][0]["wiring"].insert(0, [signal, target, 1])
+
+
 @pytest.mark.parametrize(
     ("damage", "complaint"),
     [
         (lambda file: file.pop("format"), "not an agent file"),
-        (lambda file: file.update(version=2), "version 2"),
+        (lambda file: file.update(version=3), "version 3"),
         (lambda file: file.update(agents=[]), "at least one"),
         (lambda file: file.update(agents=[3]), "needs genes"),
         (lambda file: file["agents"][0]["genes"].pop("lungs"), "gene lungs"),
         (lambda file: file["agents"][0]["genes"].update(radius=0), "radius must be .* 1 to 40"),
         (lambda file: file["agents"][0]["genes"].update(red=float("nan")), "gene red"),
-        (lambda file: file["agents"][0]["boxes"].pop(), "boxes must be a list of 90"),
+        (lambda file: file["agents"][0].update(boxes=[[0, 1, 1]]), "boxes must be a list of 90"),
+        (lambda file: file["agents"][0]["boxes"].update({"box 71": [0, 1, 1]}), "no box named"),
+        (lambda file: file["agents"][0]["boxes"].update({"box 7": [0, 1, 2]}), "damping in box 7"),
+        (lambda file: wire(file, "action hum", "box 1"), "signal in row 1 .* such as"),
+        (lambda file: wire(file, "box 1", "sense blood"), "target in row 1 .* such as"),
+        (lambda file: wire(file, "sense " + "a" * 65, "box 1"), "signal in row 1"),
+        (lambda file: [wire(file, f"sense s{k}", "box 1") for k in range(41)], "40 senses"),
         (lambda file: file["agents"][0].update(eyes="six"), "eyes must be a list"),
         (lambda file: file["agents"][0]["wiring"].insert(0, [1, 90, 1]), "target in row 1"),
         (lambda file: file["agents"][0]["wiring"].insert(0, [1.5, 80, 1]), "whole number"),

@@ -23,6 +23,7 @@ from animalcule.worlds.agents.rules.gene_heredity import cross_traits, mutate_tr
 from animalcule.worlds.agents.rules.genes import Gene
 from animalcule.worlds.agents.rules.genome import Genome
 from animalcule.worlds.agents.rules.nerves import HIDDEN, INPUTS, Input, Knob
+from animalcule.worlds.agents.rules.spare_slots import Spares
 
 CROWDED = {"width": 24, "height": 18, "agents": 90, "closed": True, "live_mutation": 0}
 seeds = st.integers(0, 2**32)
@@ -127,7 +128,7 @@ def test_senses_and_brains_match_plain_versions_in_a_crowd(crowd):
 
 @given(seeds, st.integers(0, 200))
 def test_pruning_keeps_exactly_what_can_reach_an_output(seed, count):
-    wiring = random_wiring(np.random.default_rng(seed), count)
+    wiring = random_wiring(np.random.default_rng(seed), count, Spares())
     wiring["weight"][::7] = 0
     live = wiring[wiring["weight"] != 0]
     needed = set(range(HIDDEN, HIDDEN + 20))
@@ -143,7 +144,7 @@ def test_a_classic_brain_has_about_325_working_connections(crowd):
 @given(seeds, st.floats(0, 1), st.floats(0, 1))
 def test_any_descent_leaves_a_genome_that_survives_its_file(crowd, seed, chance, size):
     rng = np.random.default_rng(seed)
-    child, father = (Genome.of(crowd["agents"], row) for row in (0, 1))
+    child, father = (Genome.of(crowd, row) for row in (0, 1))
     child.genes[Gene.BRAIN_MUTATION_CHANCE : Gene.GENE_MUTATION_SIZE + 1] = (
         chance,
         size,
@@ -151,11 +152,11 @@ def test_any_descent_leaves_a_genome_that_survives_its_file(crowd, seed, chance,
         size,
     )
     for _ in range(3):
-        mutate_brain(child, rng, 20)
+        mutate_brain(child, rng, 20, Spares())
         mutate_traits(child, rng, 100)
         cross_traits(child, father, rng)
         cross_brains(child, father, rng)
-    mutate_brain(child, rng)
+    mutate_brain(child, rng, 1, Spares())
     again = from_data(to_data(child))
     for part in ("genes", "eyes", "ears", "boxes"):
         assert (getattr(again, part) == getattr(child, part)).all()
@@ -164,10 +165,10 @@ def test_any_descent_leaves_a_genome_that_survives_its_file(crowd, seed, chance,
 
 
 def test_a_birth_changes_weights_at_the_rate_of_the_gene(crowd):
-    rng, parent, changed = np.random.default_rng(0), Genome.of(crowd["agents"], 0), []
+    rng, parent, changed = np.random.default_rng(0), Genome.of(crowd, 0), []
     for _ in range(100):
         child = copy.deepcopy(parent)
-        mutate_brain(child, rng)
+        mutate_brain(child, rng, 1, Spares())
         changed.append(np.isin(child.wiring["weight"], parent.wiring["weight"], invert=True).mean())
     assert np.mean(changed) == pytest.approx(0.03 * (1 + 1 / 15 + 2 / 15 + 1 / 25), rel=0.15)
 
@@ -175,7 +176,7 @@ def test_a_birth_changes_weights_at_the_rate_of_the_gene(crowd):
 @pytest.mark.parametrize(("lead", "share"), [(0, 0.5), (60, 0.875)])
 def test_crossover_favours_parts_that_have_come_through_more_matings(crowd, lead, share):
     rng, hers = np.random.default_rng(0), []
-    mother, father = (Genome.of(crowd["agents"], row) for row in (0, 1))
+    mother, father = (Genome.of(crowd, row) for row in (0, 1))
     mother.box_matings[:] = mother.wiring["matings"] = lead
     for _ in range(20):
         child = copy.deepcopy(mother)

@@ -25,8 +25,11 @@ from .rules.founders import spawn_founders
 from .rules.growth import grow_and_decay
 from .rules.newcomers import take_in_latecomers, take_in_newborn
 from .rules.senses import sense
+from .rules.spare_slots import Action, Sense, assign_slots
 from .rules.wear import forget_harm, wear
 from .rules.wheels import act
+
+__all__ = ["WORLD", "Action", "Sense"]
 
 _HEREDITY = [genes.Genes, genes.Eyes, genes.Ears, nerves.Boxes, nerves.BoxMatings, nerves.Wiring]
 _MIND = [nerves.Inputs, nerves.BoxValues, nerves.BoxChanges, nerves.Outputs]
@@ -59,7 +62,7 @@ WORLD = with_chronicle(
                 setup.bin_size,
             ),
         },
-        setup=[draw_climate, terrain.raise_land, terrain.stock_cells, setup.populate],
+        setup=[assign_slots, draw_climate, terrain.raise_land, terrain.stock_cells, setup.populate],
         systems=[
             # The map changes, and founders arrive.
             drift_climate,

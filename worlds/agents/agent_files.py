@@ -1,7 +1,11 @@
-"""`.agent` files: one or more genomes, as JSON."""
+"""`.agent` files: one or more genomes, as JSON.
+
+Version 2 names every box, and both ends of every connection. Version 1 numbered them.
+"""
 
 import json
 import math
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -14,10 +18,28 @@ from animalcule.files import Parameter, read_json, write_text
 from .rules.brain_heredity import pruned
 from .rules.genes import EARS, EYES, HIGHEST, LOWEST, Gene
 from .rules.genome import Genome
-from .rules.nerves import BOXES, CONNECTION, MOST_CONNECTIONS, MOST_WEIGHT, SIGNALS
+from .rules.nerves import (
+    BOXES,
+    CONNECTION,
+    HIDDEN,
+    MOST_CONNECTIONS,
+    MOST_WEIGHT,
+    SIGNALS,
+    Input,
+    Output,
+)
+from .rules.spare_slots import NAME, SlotNames
 
 SUFFIX = ".agent"
-_FORMAT, _VERSION = "animalcule agents", 1
+_FORMAT, _VERSION = "animalcule agents", 2
+
+_BOXES = [f"box {k + 1}" for k in range(HIDDEN)] + [f"action {k.name.lower()}" for k in Output]
+_SIGNALS = [f"sense {k.name.lower()}" for k in Input] + _BOXES + [f"change in {b}" for b in _BOXES]
+_NUMBERS = {
+    "signal": {name: number for number, name in enumerate(_SIGNALS)},
+    "target": {name: number for number, name in enumerate(_BOXES)},
+}
+_PLAIN_BOX = [0, 1, 1]
 
 # For each table of numbers: the name and the limits of each column.
 _COLUMNS: dict[str, dict[str, tuple[float, float]]] = {
@@ -44,15 +66,17 @@ def _shortest(values: Array) -> Any:
 
 def to_data(genome: Genome) -> dict[str, Any]:
     wiring = genome.wiring
-    parts = wiring["signal"].tolist(), wiring["target"].tolist(), _shortest(wiring["weight"])
+    signals = np.array(_SIGNALS + [f"sense {name}" for name in genome.names.senses])
+    targets = np.array(_BOXES + [f"action {name}" for name in genome.names.actions])
+    ends = signals[wiring["signal"]].tolist(), targets[wiring["target"]].tolist()
     return {
         "genes": dict(
             zip((gene.name.lower() for gene in Gene), _shortest(genome.genes), strict=True)
         ),
         "eyes": _shortest(genome.eyes),
         "ears": _shortest(genome.ears),
-        "boxes": _shortest(genome.boxes.T),
-        "wiring": list(map(list, zip(*parts, strict=True))),
+        "boxes": dict(zip(_BOXES, _shortest(genome.boxes.T), strict=True)),
+        "wiring": list(map(list, zip(*ends, _shortest(wiring["weight"]), strict=True))),
     }
 
 
@@ -65,8 +89,38 @@ def _number(value: Any, low: float, high: float, name: str) -> float:
     return float(min(max(value, low), high))
 
 
-def _table(data: dict[str, Any], key: str) -> Array:
-    rows, columns = data.get(key), _COLUMNS[key]
+def _end(value: Any, end: str, name: str, names: SlotNames) -> int:
+    """The number of a signal or target. A sense or action that is not built in is a mod's."""
+    if not isinstance(value, str) or " " not in value.strip():
+        number = _number(value, *_COLUMNS["wiring"][end], name)
+        if number % 1:
+            raise InputError(f"{name} must be a whole number.")
+        return int(number)
+    if value in _NUMBERS[end]:
+        return _NUMBERS[end][value]
+    kind, slot_of = ("sense", names.signal_of) if end == "signal" else ("action", names.target_of)
+    if found := re.fullmatch(f"{kind} ({NAME})", value):
+        return slot_of(found[1])
+    raise InputError(f'{name} must be such as "{kind} NAME" or "box {HIDDEN}", not {value!r:.80}.')
+
+
+def _box_rows(boxes: Any) -> Any:
+    if not isinstance(boxes, dict):
+        return boxes
+    if strange := boxes.keys() - _BOXES:
+        raise InputError(f"a brain has no box named {min(strange)!r:.40}.")
+    return [boxes.get(name, _PLAIN_BOX) for name in _BOXES]
+
+
+def _table(rows: Any, key: str, names: SlotNames) -> Array:
+    def read(value: Any, column: str, place: int) -> float:
+        row = _BOXES[place - 1] if key == "boxes" else f"row {place}"
+        name = f"the {column} in {row} of {key}"
+        if column in _NUMBERS:
+            return _end(value, column, name, names)
+        return _number(value, *columns[column], name)
+
+    columns = _COLUMNS[key]
     least, most = _ROWS.get(key, 0), _ROWS.get(key, MOST_CONNECTIONS)
     if not (
         isinstance(rows, list)
@@ -76,9 +130,9 @@ def _table(data: dict[str, Any], key: str) -> Array:
         count = most if least else f"at most {most}"
         raise InputError(f"{key} must be a list of {count} rows of [{', '.join(columns)}].")
     numbers = [
-        _number(value, *limits, f"the {name} in row {place} of {key}")
+        read(value, column, place)
         for place, row in enumerate(rows, 1)
-        for value, (name, limits) in zip(row, columns.items(), strict=True)
+        for value, column in zip(row, columns, strict=True)
     ]
     return np.array(numbers, np.float32).reshape(-1, len(columns))
 
@@ -91,13 +145,14 @@ def from_data(data: Any) -> Genome:
         _number(data["genes"].get(gene.name.lower()), low, high, f"the gene {gene.name.lower()}")
         for gene, low, high in zip(Gene, LOWEST.tolist(), HIGHEST.tolist(), strict=True)
     ]
-    eyes, ears, boxes, rows = (_table(data, key) for key in _COLUMNS)
-    if (rows[:, :2] % 1).any():
-        raise InputError("each signal and target in wiring must be a whole number.")
+    tables, names = data | {"boxes": _box_rows(data.get("boxes"))}, SlotNames()
+    eyes, ears, boxes, rows = (_table(tables.get(key), key, names) for key in _COLUMNS)
     wiring = np.zeros(len(rows), CONNECTION)
     wiring["signal"], wiring["target"], wiring["weight"] = rows.T
     matings = np.zeros(BOXES, np.uint8)
-    return Genome(np.array(genes, np.float32), eyes, ears, boxes.T.copy(), matings, pruned(wiring))
+    return Genome(
+        np.array(genes, np.float32), eyes, ears, boxes.T.copy(), matings, pruned(wiring), names
+    )
 
 
 def write_agents(path: Path, genomes: Sequence[Genome], origin: str = "") -> None:
@@ -113,10 +168,10 @@ def read_agents(path: Path) -> list[Genome]:
     data = read_json(path)
     if not isinstance(data, dict) or data.get("format") != _FORMAT:
         raise InputError(f'{path} is not an agent file: it lacks "format": "{_FORMAT}".')
-    if data.get("version") != _VERSION:
+    if data.get("version") not in (1, _VERSION):
         raise InputError(
-            f"{path} has version {data.get('version')!r:.20}, and this Animalcule reads version "
-            f"{_VERSION}. Update Animalcule, or save the agent again."
+            f"{path} has version {data.get('version')!r:.20}, and this Animalcule reads versions "
+            f"1 to {_VERSION}. Update Animalcule, or save the agent again."
         )
     if not isinstance(data.get("agents"), list) or not data["agents"]:
         raise InputError(f'{path}: "agents" must be a list of at least one agent.')

@@ -4,7 +4,7 @@ import functools
 from typing import NamedTuple
 
 import numpy as np
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import ImVec2, ImVec4, imgui
 
 from animalcule import Array, ramp, rgba
 from animalcule.ui import ink, label, theme
@@ -13,7 +13,7 @@ from .rules.brain import CHANGE_GAIN
 from .rules.brain_heredity import source_of
 from .rules.genes import EYES
 from .rules.genome import Genome
-from .rules.nerves import CONNECTION, HIDDEN, INPUTS, OUTPUTS, SOURCES, Input, Knob, Output
+from .rules.nerves import BOXES, CONNECTION, HIDDEN, INPUTS, SIGNALS, SOURCES, Input, Knob, Output
 
 _CHANNELS = 3 * EYES
 _FIRST_OUTPUT = INPUTS + HIDDEN
@@ -36,19 +36,32 @@ class Activity(NamedTuple):
     inputs: Array
     values: Array
     changes: Array
+    senses: dict[str, float]
+    """Those of mods, by label."""
+    actions: dict[str, float]
+
+
+def _ends(wiring: Array, senses: int) -> tuple[Array, Array]:
+    """Each connection's nodes. They run: inputs, boxes, the mods' senses, the mods' actions."""
+    targets = wiring["target"].astype(int)
+    return source_of(wiring["signal"]), INPUTS + targets + senses * (targets >= BOXES)
+
+
+def _sides(senses: int, actions: int) -> tuple[Array, Array]:
+    """The nodes at the left, and those at the right."""
+    left = np.r_[:INPUTS, SOURCES : SOURCES + senses]
+    return left, np.r_[_FIRST_OUTPUT:SOURCES, SOURCES + senses : SOURCES + senses + actions]
 
 
 @functools.lru_cache(maxsize=4)
-def _layout(wiring: bytes) -> Array:
-    """A place in the unit square for each input and box; NaN for a box that is not wired in."""
-    connections = np.frombuffer(wiring, CONNECTION)
-    sources, targets = source_of(connections["signal"]), INPUTS + connections["target"].astype(int)
-    rows = np.concatenate([np.arange(_CHANNELS) / 3 - 1 / 3, np.arange(EYES, len(_INPUT_ROWS))])
-    places = np.full((SOURCES, 2), np.nan)
-    places[:INPUTS] = np.stack([np.zeros(INPUTS), (rows + 0.5) / len(_INPUT_ROWS)], axis=1)
-    places[_FIRST_OUTPUT:] = np.stack(
-        [np.ones(OUTPUTS), (np.arange(OUTPUTS) + 0.5) / OUTPUTS], axis=1
-    )
+def _layout(wiring: bytes, senses: int, actions: int) -> Array:
+    """A place in the unit square for each node; NaN for a box that is not wired in."""
+    sources, targets = _ends(np.frombuffer(wiring, CONNECTION), senses)
+    left, right = _sides(senses, actions)
+    rows = np.r_[np.arange(_CHANNELS) / 3 - 1 / 3, EYES : len(_INPUT_ROWS) + senses]
+    places = np.full((SOURCES + senses + actions, 2), np.nan)
+    places[left, 0], places[left, 1] = 0, (rows + 0.5) / (len(_INPUT_ROWS) + senses)
+    places[right, 0], places[right, 1] = 1, (np.arange(len(right)) + 0.5) / len(right)
     # Signals mostly flow towards higher numbers, so those go further right.
     used = np.intersect1d(np.concatenate([sources, targets]), np.arange(INPUTS, _FIRST_OUTPUT))
     for column, boxes in enumerate(np.array_split(used, _COLUMNS)):
@@ -72,26 +85,29 @@ def draw_brain(genome: Genome, activity: Activity) -> None:
     margin = 92
     shape = genome.wiring.copy()
     shape["weight"] = 0  # learning must not redo the layout
-    places = _layout(shape.tobytes()) * (width - 2 * margin, height) + (corner.x + margin, corner.y)
-    levels = np.concatenate([activity.inputs, activity.values])
+    senses, actions = activity.senses, activity.actions
+    places = _layout(shape.tobytes(), len(senses), len(actions))
+    places = places * (width - 2 * margin, height) + (corner.x + margin, corner.y)
+    levels = np.r_[activity.inputs, activity.values, [*senses.values(), *actions.values()]]
+    left, right = _sides(len(senses), len(actions))
 
     mouse = imgui.get_mouse_pos()
     on_map = np.clip(mouse.x, corner.x + margin, corner.x + width - margin)
     distance = np.nan_to_num(np.hypot(*(places - (on_map, mouse.y)).T), nan=np.inf)
     hovered = int(distance.argmin()) if imgui.is_item_hovered() and distance.min() < 10 else -1
 
-    signals = np.concatenate([levels, CHANGE_GAIN * activity.changes])
-    _draw_wires(genome.wiring, signals, places, hovered)
-    _draw_rows(_INPUT_ROWS, levels[:INPUTS], corner, ImVec2(margin - 7, height))
+    signals = np.r_[levels[:SOURCES], CHANGE_GAIN * activity.changes, levels[SOURCES:]]
+    _draw_wires(genome.wiring, len(senses), signals, places, hovered)
+    _draw_rows([*_INPUT_ROWS, *senses], levels[left], corner, ImVec2(margin - 7, height), EYES)
     far = ImVec2(corner.x + width - margin + 7, corner.y)
-    _draw_rows(_OUTPUT_ROWS, levels[_FIRST_OUTPUT:], far, ImVec2(margin - 7, height))
+    _draw_rows([*_OUTPUT_ROWS, *actions], levels[right], far, ImVec2(margin - 7, height))
     _draw_nodes(places, levels)
     if hovered >= 0:
-        _explain(hovered, genome, levels)
+        _explain(hovered, genome, activity, levels)
 
 
-def _draw_wires(wiring: Array, signals: Array, places: Array, hovered: int) -> None:
-    sources, targets = source_of(wiring["signal"]), INPUTS + wiring["target"].astype(int)
+def _draw_wires(wiring: Array, senses: int, signals: Array, places: Array, hovered: int) -> None:
+    sources, targets = _ends(wiring, senses)
     flow = wiring["weight"] * signals[wiring["signal"]]
     strength = np.tanh(abs(flow) / 6)
     alpha = (0.05 + 0.6 * strength) * min(1, (120 / max(len(wiring), 1)) ** 0.5)
@@ -118,10 +134,11 @@ def _draw_wires(wiring: Array, signals: Array, places: Array, hovered: int) -> N
         )
 
 
-def _draw_rows(names: list[str], levels: Array, corner: ImVec2, size: ImVec2) -> None:
+def _draw_rows(
+    names: list[str], levels: Array, corner: ImVec2, size: ImVec2, eyes: int = 0
+) -> None:
     """Labelled bars. An eye's three inputs share a bar, in the colour that it sees."""
     canvas, step = imgui.get_window_draw_list(), size.y / len(names)
-    eyes = EYES if names is _INPUT_ROWS else 0
     fills = _packed(rgba(0.8 * levels[: 3 * eyes].reshape(-1, 3))) + [ink(theme.CHOSEN)] * len(
         names
     )
@@ -132,7 +149,8 @@ def _draw_rows(names: list[str], levels: Array, corner: ImVec2, size: ImVec2) ->
         canvas.add_rect_filled((x, top), (x + size.x, bottom), ink(theme.FIELD), 3)
         canvas.add_rect_filled((x, top), (x + share * size.x, bottom), fills[row], 3)
         at = (x + 4, (top + bottom - font_size) / 2)
-        canvas.add_text(imgui.get_font(), font_size, at, ink(theme.TEXT), name)
+        bar = ImVec4(x, top - 1, x + size.x, bottom + 1)  # a mod's name may not fit
+        canvas.add_text(imgui.get_font(), font_size, at, ink(theme.TEXT), name, None, 0, bar)
 
 
 def _draw_nodes(places: Array, levels: Array) -> None:
@@ -146,18 +164,19 @@ def _draw_nodes(places: Array, levels: Array) -> None:
             canvas.add_circle_filled(place, radius, colour)
 
 
-def _explain(node: int, genome: Genome, levels: Array) -> None:
+def _explain(node: int, genome: Genome, activity: Activity, levels: Array) -> None:
     if not imgui.begin_tooltip():
         return
-    imgui.text(f"{_NAMES[node]}: {levels[node]:.2f}")
+    names = [*_NAMES, *activity.senses, *activity.actions]
+    imgui.text(f"{names[node]}: {levels[node]:.2f}")
     wiring = genome.wiring[np.argsort(-abs(genome.wiring["weight"]))]
-    sources, targets = source_of(wiring["signal"]), INPUTS + wiring["target"].astype(int)
-    if node >= INPUTS:
+    sources, targets = _ends(wiring, len(activity.senses))
+    if INPUTS <= node < SOURCES:
         knobs = (f"{knob.name.lower()} {genome.boxes[knob, node - INPUTS]:.2f}" for knob in Knob)
         imgui.text_disabled(", ".join(knobs))
     for k in np.flatnonzero(targets == node)[:_MOST_LISTED]:
-        change = "the change in " * int(wiring["signal"][k] >= SOURCES)
-        imgui.text(f"{wiring['weight'][k]:+.1f} from {change}{_NAMES[sources[k]]}")
+        change = "the change in " * int(SOURCES <= wiring["signal"][k] < SIGNALS)
+        imgui.text(f"{wiring['weight'][k]:+.1f} from {change}{names[sources[k]]}")
     for k in np.flatnonzero(sources == node)[:_MOST_LISTED]:
-        imgui.text(f"{wiring['weight'][k]:+.1f} to {_NAMES[targets[k]]}")
+        imgui.text(f"{wiring['weight'][k]:+.1f} to {names[targets[k]]}")
     imgui.end_tooltip()

@@ -1,12 +1,13 @@
 """The Brain panel: the selected agent's wiring and life, and its file."""
 
+import copy
 import enum
 import functools
 from dataclasses import dataclass
 
 from imgui_bundle import imgui
 
-from animalcule import Array, Chronicle, PanelHost, Simulation, WorldPanel
+from animalcule import Array, Chronicle, PanelHost, Simulation, Table, WorldPanel
 from animalcule.systems.chronicle import Lineage
 from animalcule.systems.life import Age, Generation
 from animalcule.ui import ask_to_save, gauge, label
@@ -28,6 +29,7 @@ from .rules.body import (
 from .rules.genes import STOMACHS, Diet, Habitat, diet_of, habitat_of
 from .rules.genome import Genome
 from .rules.nerves import BoxChanges, BoxValues, Inputs
+from .rules.spare_slots import Action, Sense
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class BrainPanel(WorldPanel):
         row = agents.row_of(sim.selected)
         if row < 0:
             return None
-        genome = Genome.of(agents, row)
+        genome = Genome.of(sim, row)
+        genome.names = copy.deepcopy(genome.names)
+        genome.names.spares(sim.world)  # a mod that was switched on in this pause has no slots yet
         habitat, diet = Habitat(int(habitat_of(genome.genes))), Diet(int(diet_of(genome.genes)))
         kind = f"{habitat.name} {diet.name}"
         days = agents[Age][row] / int(sim.params["day_length"])
@@ -64,7 +68,11 @@ class BrainPanel(WorldPanel):
             harm=agents[Harm][row].copy(),
             genome=genome,
             activity=Activity(
-                *(agents[kind][row].copy() for kind in (Inputs, BoxValues, BoxChanges))
+                agents[Inputs][row].copy(),
+                agents[BoxValues][row].copy(),
+                agents[BoxChanges][row].copy(),
+                _mod_levels(agents, row, Sense, genome.names.senses),
+                _mod_levels(agents, row, Action, genome.names.actions),
             ),
         )
 
@@ -90,6 +98,17 @@ class BrainPanel(WorldPanel):
                 _draw_shares("Health lost lately", Cause, seen.harm, seen.harm.sum())
                 imgui.end_tab_item()
             imgui.end_tab_bar()
+
+
+def _mod_levels(agents: Table, row: int, base: type, names: list[str]) -> dict[str, float]:
+    """By label, in the order of the slots."""
+    levels = {}
+    for name in names:
+        if issubclass(agents.components.get(name, object), base):
+            levels[label(name)] = float(agents[name][row].clip(0, 1))
+        else:
+            levels[f"{label(name)} (off)"] = 0
+    return levels
 
 
 def _draw_shares(title: str, kinds: type[enum.IntEnum], amounts: Array, whole: float) -> None:

@@ -36,6 +36,7 @@ from .rules.genes import HIGHEST, LOWEST, Diet, Ears, Eyes, Gene, Genes
 from .rules.genome import Genome
 from .rules.ground import CELL
 from .rules.nerves import BOXES, MOST_CONNECTIONS, MOST_WEIGHT, SIGNALS, Boxes, Knob, Wiring
+from .rules.spare_slots import SlotNames
 
 
 class Stock(enum.IntEnum):
@@ -106,7 +107,7 @@ def _imported(scene: Any) -> list[Genome]:
 
 def introduce(sim: Simulation, genome: Genome, place: Point, rng: np.random.Generator) -> None:
     """Add a copy of a known genome. It joins the lineage of its kind, if there is one."""
-    join_lineage(sim, settle(sim, genome, place, rng))
+    join_lineage(sim, settle(sim, genome.renumbered(sim.record(SlotNames)), place, rng))
 
 
 def import_agents(path: Path, _settings: Mapping[str, Any]) -> Imported:
@@ -122,6 +123,7 @@ def check(
     boxes: Read[Boxes],
     body: Read[Body],
     wiring: ReadPool[Wiring],
+    names: SlotNames,
 ) -> None:
     if (eyes[..., 1] > np.float32(np.pi / 2)).any():
         raise ValueError("eyes: a half-angle must be at most π/2")
@@ -135,7 +137,7 @@ def check(
         name = Gene(gene).name.lower()
         raise ValueError(f"genes: {name} must lie between {LOWEST[gene]:g} and {HIGHEST[gene]:g}")
     signal, target, heavy = _greatest(wiring.data[: wiring.top[0]])
-    if signal >= SIGNALS or target >= BOXES:
+    if signal >= SIGNALS + len(names.senses) or target >= BOXES + len(names.actions):
         raise ValueError("wiring: a connection leads outside its brain")
     if heavy or (wiring.spans[:, 1] > MOST_CONNECTIONS).any():
         raise ValueError("wiring: a brain has too many connections, or too heavy a weight")

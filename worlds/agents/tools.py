@@ -124,8 +124,8 @@ def breed(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
 def mutate(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
     """Change agents' brains and genes as much as a birth would."""
     for row in _touched(sim, brush):
-        genome = Genome.of(sim["agents"], row)
-        mutate_genome(genome, rng, rules)
+        genome = Genome.of(sim, row)
+        mutate_genome(sim, genome, rng, rules)
         genome.give_to(sim["agents"], row)
         announce(sim, Mutated, row)
 

@@ -165,9 +165,11 @@ def cradle(sim: Simulation, mother: int, baby: int, litter: int) -> tuple[float,
     return sim.space.confine(x + distance * math.cos(facing), y + distance * math.sin(facing))
 
 
-def mutate_genome(genome: Genome, rng: np.random.Generator, rules: Heredity) -> None:
+def mutate_genome(
+    sim: Simulation, genome: Genome, rng: np.random.Generator, rules: Heredity
+) -> None:
     """The changes at birth."""
-    mutate_brain(genome, rng, rules.sprouting)
+    mutate_brain(genome, rng, rules.sprouting, genome.names.spares(sim.world))
     mutate_traits(genome, rng, rules.species_drift)
 
 
@@ -180,12 +182,12 @@ def _deliver(
     rules: Heredity,
 ) -> int:
     agents = sim["agents"]
-    genome = Genome.of(agents, mother)
+    genome = Genome.of(sim, mother)
     if father >= 0:
-        sire = Genome.of(agents, father)
+        sire = Genome.of(sim, father)
         cross_traits(genome, sire, rng)
         cross_brains(genome, sire, rng)
-    mutate_genome(genome, rng, rules)
+    mutate_genome(sim, genome, rng, rules)
     row = genome.embody(agents, place, rng.uniform(-math.pi, math.pi), mother)
     if father >= 0:
         after_father = Generation.pass_on(agents[Generation], np.array([father]))[0]
@@ -260,7 +262,7 @@ def mutate_living(
     """Now and then, nudge a living agent's brain and genes."""
     agents = sim["agents"]
     for row in np.flatnonzero(rng.random(len(agents)) < _MUTATE_EVERY * live_mutation).tolist():
-        genome = Genome.of(agents, row)
+        genome = Genome.of(sim, row)
         mutate_living_brain(genome, rng, float(climate[Weather.MUTAGEN]))
         mutate_traits(genome, rng, alive=True)
         genome.give_to(agents, row)

@@ -25,7 +25,10 @@ from .nerves import (
     INPUTS,
     MOST_WEIGHT,
     OUTPUTS,
+    PACKED_CONNECTION,
+    SIGNALS,
     SOURCES,
+    SPARE_SLOTS,
     BoxChanges,
     Boxes,
     BoxValues,
@@ -38,11 +41,8 @@ from .nerves import (
 
 CHANGE_GAIN = np.float32(10)
 _HALF, _ONE = np.float32(0.5), np.float32(1)
-_ANY_BYTE = 256
 _LINE = 8
 """Connections in a cache line."""
-_PACKED = np.dtype([("weight", "f4"), ("ends", "<u2"), ("matings", "u2")])
-"""A connection with its signal and target as one word: the loop is bound by its loads."""
 
 
 @kernel(inline=True, fastmath=True)
@@ -88,7 +88,7 @@ def _settle(values: Array, changes: Array, sums: Array, boxes: Array) -> None:
 
 
 @kernel(fastmath=True)
-def _think_rows(
+def think_rows(
     rows: Rows,
     inputs: Array,
     boxes: Array,
@@ -120,9 +120,9 @@ def think(
     outputs: Write[Outputs],
 ) -> None:
     """Move every box towards a soft step of its weighted signals, all from the last tick."""
-    scratch = np.zeros((2, _ANY_BYTE), np.float32)
-    packed = wiring.data.view(_PACKED)
-    _think_rows(rows, inputs, boxes, packed, wiring.spans, values, changes, outputs, scratch)
+    scratch = np.zeros((2, SIGNALS + SPARE_SLOTS), np.float32)
+    packed = wiring.data.view(PACKED_CONNECTION)
+    think_rows(rows, inputs, boxes, packed, wiring.spans, values, changes, outputs, scratch)
 
 
 @system(Phase.STEER, python=True)
@@ -151,7 +151,7 @@ def stimulate(
         if dose > 0:
             for k in range(wiring.start(i), wiring.start(i) + wiring.length(i)):
                 connection = wiring.data[k]
-                if connection["signal"] >= INPUTS:
+                if INPUTS <= connection["signal"] < SIGNALS and connection["target"] < BOXES:
                     source = connection["signal"] - INPUTS
                     source = source - BOXES if source >= BOXES else source
                     agreement = 1 - abs(values[i, connection["target"]] - values[i, source])

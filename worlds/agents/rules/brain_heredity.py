@@ -8,14 +8,28 @@ from animalcule import Array, kernel
 
 from .genes import Gene
 from .genome import Genome
-from .nerves import BOXES, CONNECTION, HIDDEN, INPUTS, MOST_CONNECTIONS, MOST_WEIGHT, SOURCES, Knob
+from .nerves import (
+    BOXES,
+    CONNECTION,
+    HIDDEN,
+    INPUTS,
+    MOST_CONNECTIONS,
+    MOST_WEIGHT,
+    OUTPUTS,
+    SIGNALS,
+    SOURCES,
+    SPARE_SLOTS,
+    Knob,
+)
+from .spare_slots import Spares
 
 Rng = np.random.Generator
 _CHANGE_SENSITIVE = 0.15
+_IS_OUTPUT = np.arange(BOXES + SPARE_SLOTS) >= HIDDEN
 
 
 def source_of(signal: Array) -> Array:
-    """The input, or `INPUTS` plus the box, that a signal comes from."""
+    """The input, `INPUTS` plus the box, or `SOURCES` plus the slot, that a signal comes from."""
     return np.where(signal >= SOURCES, signal - BOXES, signal).astype(np.int64)
 
 
@@ -34,11 +48,22 @@ def _fill_boxes(boxes: Array, rolls: Array, biases: Array) -> None:
         boxes[Knob.DAMPING, box] = min(1.5 * damping, 1.0)
 
 
-def random_wiring(rng: Rng, count: int) -> Array:
+def random_wiring(rng: Rng, count: int, spares: Spares) -> Array:
     """Most signals flow on towards the outputs; mirrors and mutation make the loops."""
     wiring = np.zeros(count, CONNECTION)
     _fill_wiring(wiring, rng.random((6, count)), rng.normal(0, 5, count))
+    if spares.signals:
+        _divert(wiring["signal"], wiring["signal"] < INPUTS, INPUTS, spares.signals, rng)
+    if spares.targets:
+        _divert(wiring["target"], wiring["target"] >= HIDDEN, OUTPUTS, spares.targets, rng)
     return wiring
+
+
+def _divert(ends: Array, among: Array, built_in: int, spares: tuple[int, ...], rng: Rng) -> None:
+    """Give each spare the share of these ends that a built-in input or output has."""
+    draws = rng.integers(built_in + len(spares), size=len(ends))
+    diverted = among & (draws < len(spares))
+    ends[diverted] = np.take(spares, draws[diverted])
 
 
 @kernel
@@ -76,14 +101,14 @@ def _mark_working(wiring: Array, needed: Array, working: Array) -> None:
         for k in range(len(wiring)):
             if not working[k] and needed[wiring[k]["target"]] and wiring[k]["weight"] != 0:
                 working[k] = spreading = True
-                if wiring[k]["signal"] >= INPUTS:
+                if INPUTS <= wiring[k]["signal"] < SIGNALS:
                     needed[(wiring[k]["signal"] - INPUTS) % BOXES] = True
 
 
 def pruned(wiring: Array) -> Array:
-    """Only the connections that can reach an output."""
+    """Only the connections that can reach an output or a mod's action."""
     working = np.zeros(len(wiring), np.bool_)
-    _mark_working(wiring, np.arange(BOXES) >= HIDDEN, working)
+    _mark_working(wiring, _IS_OUTPUT.copy(), working)
     return wiring.compress(working)[:MOST_CONNECTIONS]
 
 
@@ -126,18 +151,19 @@ _RARITY |= {"new source": 100, "new target": 100, "new type": 100, "insert box":
 _UPSETS, _ODDS = list(_RARITY), 1 / np.array(list(_RARITY.values()))
 
 
-def _upset_wiring(genome: Genome, rng: Rng, chance: float, size: float) -> None:
+def _upset_wiring(genome: Genome, rng: Rng, chance: float, size: float, spares: Spares) -> None:
+    """A spare slot has no neighbours, so an end that lies in one does not shift."""
     stride = math.ceil(100 * size)
     rolls = rng.random((len(genome.wiring), len(_UPSETS)))
     for k, upset in zip(*(rolls < chance * _ODDS).nonzero(), strict=True):
         weight, signal, target, _ = genome.wiring[k].tolist()
-        senses_change = signal >= SOURCES
+        senses_change = SOURCES <= signal < SIGNALS
         source = signal - BOXES * senses_change
         added = None
         match _UPSETS[upset]:
-            case "shift source":
+            case "shift source" if source < SOURCES:
                 source = min(max(source + rng.integers(-stride, stride + 1), 0), SOURCES - 1)
-            case "shift target":
+            case "shift target" if target < BOXES:
                 target = min(max(target + rng.integers(-stride, stride + 1), 0), BOXES - 1)
             case "weaken":
                 weight = rng.normal(0, 0.05)
@@ -147,22 +173,28 @@ def _upset_wiring(genome: Genome, rng: Rng, chance: float, size: float) -> None:
                 weight /= 2
                 added = (weight, signal, target, 0)
             case "new source":
-                source = rng.integers(SOURCES)
+                source = _any_end(rng, SOURCES, spares.signals)
             case "new target":
-                target = rng.integers(BOXES)
+                target = _any_end(rng, BOXES, spares.targets)
             case "new type":
                 senses_change = rng.random() < _CHANGE_SENSITIVE
-            case "insert box" if len(spare := _spare_boxes(genome.wiring)):
-                box = rng.choice(spare)
+            case "insert box" if len(unused := _unused_boxes(genome.wiring)):
+                box = rng.choice(unused)
                 genome.boxes[:, box] = (-1, 1, 1)  # it passes 0 to 1 on as 0.25 to 0.75
                 added = (2, signal, box, 0)
                 source, senses_change = INPUTS + box, False
-        genome.wiring[k] = weight, source + BOXES * (senses_change and source >= INPUTS), target, 0
+        senses_change &= INPUTS <= source < SOURCES
+        genome.wiring[k] = weight, source + BOXES * senses_change, target, 0
         if added:
             genome.wiring = np.append(genome.wiring, np.array(added, CONNECTION))
 
 
-def _spare_boxes(wiring: Array) -> Array:
+def _any_end(rng: Rng, built_in: int, spares: tuple[int, ...]) -> int:
+    end = int(rng.integers(built_in + len(spares)))
+    return end if end < built_in else spares[end - built_in]
+
+
+def _unused_boxes(wiring: Array) -> Array:
     used = np.concatenate([wiring["target"], source_of(wiring["signal"]) - INPUTS])
     return np.setdiff1d(np.arange(HIDDEN), used)
 
@@ -179,15 +211,15 @@ def _rates(genome: Genome) -> tuple[float, float]:
     return chance, size
 
 
-def mutate_brain(genome: Genome, rng: Rng, sprouting: float = 1.0) -> None:
+def mutate_brain(genome: Genome, rng: Rng, sprouting: float, spares: Spares) -> None:
     """The changes at birth. `sprouting` multiplies the tries at a new connection."""
     chance, size = _rates(genome)
     _nudge_weights(genome.wiring["weight"], rng, chance, size)
-    _upset_wiring(genome, rng, chance, size)
+    _upset_wiring(genome, rng, chance, size, spares)
     _nudge_boxes(genome.boxes, rng, chance, size)
     _upset_boxes(genome, rng, chance)
     if sprouts := rng.binomial(round(sprouting * rng.integers(1, 6)), chance / 10):
-        new = random_wiring(rng, sprouts)
+        new = random_wiring(rng, sprouts, spares)
         new["weight"] *= size
         genome.wiring = np.concatenate([genome.wiring, new])
     _tidy(genome)

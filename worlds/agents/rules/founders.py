@@ -16,6 +16,7 @@ from .genome import Genome
 from .ground import BEACH, CELL, Elevation, cell_at
 from .growth import Closed
 from .nerves import BOXES, MOST_CONNECTIONS
+from .spare_slots import SlotNames
 
 Rng = np.random.Generator
 Point = tuple[float, float]
@@ -99,13 +100,15 @@ def random_genome(sim: Simulation, place: Point, gut: Array, rng: Rng, rules: Fo
     eyes[:, 1] = np.minimum(abs(rng.normal(0, 0.3, EYES // 2)), math.pi / 2)
     ears[:, 0] *= math.tau
     ears[:, 1:].sort()
+    names = sim.record(SlotNames)
     return Genome(
         np.minimum(np.maximum(genes, LOWEST), HIGHEST).astype(np.float32),
         _in_mirrored_pairs(eyes),
         _in_mirrored_pairs(ears),
         random_boxes(rng),
         np.zeros(BOXES, np.uint8),
-        pruned(random_wiring(rng, rules.founder_connections)),
+        pruned(random_wiring(rng, rules.founder_connections, names.spares(sim.world))),
+        names,
     )
 
 

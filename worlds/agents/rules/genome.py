@@ -1,13 +1,14 @@
 """All that one agent passes on, outside the table."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
-from animalcule import Array, Heading, Position, Table
+from animalcule import Array, Heading, Position, Simulation, Table
 
 from .body import Body, State
 from .genes import Ears, Eyes, Gene, Genes
-from .nerves import Boxes, BoxMatings, Wiring
+from .nerves import BOXES, SIGNALS, Boxes, BoxMatings, Wiring
+from .spare_slots import SlotNames
 
 _COLUMNS = (Genes, Eyes, Ears, Boxes, BoxMatings)
 
@@ -20,12 +21,28 @@ class Genome:
     boxes: Array
     box_matings: Array
     wiring: Array
+    names: SlotNames
+    """What the spare signals and targets in its wiring stand for."""
 
     @classmethod
-    def of(cls, agents: Table, row: int) -> Self:
-        """A copy."""
+    def of(cls, sim: Simulation, row: int) -> Self:
+        """A copy, which shares the world's `names`."""
+        agents = sim["agents"]
         genes, eyes, ears, boxes, matings = (agents[kind][row].copy() for kind in _COLUMNS)
-        return cls(genes, eyes, ears, boxes, matings, agents.run(Wiring, row).copy())
+        wiring = agents.run(Wiring, row).copy()
+        return cls(genes, eyes, ears, boxes, matings, wiring, sim.record(SlotNames))
+
+    def renumbered(self, names: SlotNames) -> Self:
+        """The same genome in other slots. `names` gains all those that it lacks, or none."""
+        wiring, grown = self.wiring.copy(), SlotNames()
+        grown.from_data(names.to_data())
+        signals, targets = wiring["signal"], wiring["target"]
+        for k in (signals >= SIGNALS).nonzero()[0]:
+            signals[k] = grown.signal_of(self.names.senses[signals[k] - SIGNALS])
+        for k in (targets >= BOXES).nonzero()[0]:
+            targets[k] = grown.target_of(self.names.actions[targets[k] - BOXES])
+        names.from_data(grown.to_data())
+        return replace(self, wiring=wiring, names=names)
 
     def give_to(self, agents: Table, row: int) -> None:
         for kind in _COLUMNS:

@@ -83,10 +83,14 @@ BOXES = HIDDEN + OUTPUTS
 SOURCES = INPUTS + BOXES
 SIGNALS = SOURCES + BOXES
 """A connection reads a signal: an input, a box's value, or ten times a box's last change."""
+SPARE_SLOTS = 256 - SIGNALS
+"""Mods' senses are the signals from `SIGNALS` on, and their actions the targets from `BOXES` on."""
 MOST_CONNECTIONS = 2000
 MOST_WEIGHT = 50.0
 
 CONNECTION = np.dtype([("weight", "f4"), ("signal", "u1"), ("target", "u1"), ("matings", "u2")])
+PACKED_CONNECTION = np.dtype([("weight", "f4"), ("ends", "<u2"), ("matings", "u2")])
+"""With its signal and target as one word: the brain's loop is bound by its loads."""
 
 
 class Inputs(Component, shape=Input, within=(0, 1)):

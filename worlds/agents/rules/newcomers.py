@@ -94,8 +94,8 @@ def _take_in(
                 agents[Heading][row] = rng.uniform(-math.pi, math.pi)
                 placed[mother] += 1
             if (agents[Genes][row] == agents[Genes][mother]).all():
-                genome = Genome.of(agents, row)
-                mutate_genome(genome, rng, rules)
+                genome = Genome.of(sim, row)
+                mutate_genome(sim, genome, rng, rules)
                 genome.give_to(agents, row)
             register_birth(sim, row, agents[Id][mother], agents[LineageType][mother])
         elif agents[Generation][row] and agents[Lineage][row] not in (-1, agents[Id][row]):
