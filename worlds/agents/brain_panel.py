@@ -3,7 +3,9 @@
 import copy
 import enum
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from imgui_bundle import imgui
 
@@ -30,6 +32,7 @@ from .rules.genes import STOMACHS, Diet, Habitat, diet_of, habitat_of
 from .rules.genome import Genome
 from .rules.nerves import BoxChanges, BoxValues, Inputs
 from .rules.spare_slots import Action, Sense
+from .tools import Carried
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,20 @@ class _Portrait:
 
 
 class BrainPanel(WorldPanel):
+    def __init__(self) -> None:
+        self._carried: dict[str, Any] = {}
+
+    def before_stroke(self, sim: Simulation, tool: str) -> tuple[str, dict[str, Any]] | None:
+        """Place holds the agent that was last copied or loaded."""
+        stale = tool == "place" and self._carried not in ({}, sim.record(Carried).agent)
+        return ("carry", {"agent": self._carried}) if stale else None
+
+    def _pick_up(self, game: PanelHost, genome: Genome) -> None:
+        self._carried = to_data(genome)
+        game.apply("carry", agent=self._carried)
+        game.choose_tool("place")
+        game.say("Click the map to place it.")
+
     def look(self, sim: Simulation) -> _Portrait | None:
         agents = sim["agents"]
         row = agents.row_of(sim.selected)
@@ -77,7 +94,7 @@ class BrainPanel(WorldPanel):
         )
 
     def draw(self, seen: _Portrait | None, game: PanelHost) -> None:
-        _draw_buttons(seen, game)
+        _draw_buttons(seen, game, functools.partial(self._pick_up, game))
         if seen is None:
             imgui.text_wrapped("Click an agent to see its brain, or press O for the oldest.")
             return
@@ -118,12 +135,9 @@ def _draw_shares(title: str, kinds: type[enum.IntEnum], amounts: Array, whole: f
             gauge(share, f"{label(kind.name.lower())} {share:.0%}")
 
 
-def _draw_buttons(seen: _Portrait | None, game: PanelHost) -> None:
-    def pick_up(genome: Genome) -> None:
-        game.apply("carry", agent=to_data(genome))
-        game.choose_tool("place")
-        game.say("Click the map to place it.")
-
+def _draw_buttons(
+    seen: _Portrait | None, game: PanelHost, pick_up: Callable[[Genome], None]
+) -> None:
     if imgui.button("Load agent"):
         game.ask_for_file("Load an agent", SUFFIX, lambda path: pick_up(read_agents(path)[0]))
     if seen is not None:

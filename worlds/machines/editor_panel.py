@@ -31,6 +31,7 @@ from .rules.tokens.interpreter import INSTRUCTION_BYTES, MOST_INSTRUCTIONS
 from .rules.tokens.language import CodeError, Mistake, compile_code
 from .rules.tokens.state import Function, Job
 from .rules.tokens.symbols import ADDRESSES, VALUE_NAMES
+from .stamping import Workshop
 
 _TOOLS = {"cell": "Add cells", "drag": "Drag", "bond": "Bond"}
 _MOST_MISTAKES = 3
@@ -52,6 +53,19 @@ class EditorPanel(WorldPanel):
         self._waiting: Callable[[dict[str, Any]], None] | None = None
         """What to do with the selected machine, once `look` has captured it."""
         self._colours = [0, 0]
+        self._carried: dict[str, Any] = {}
+
+    def before_stroke(self, sim: Simulation, tool: str) -> tuple[str, dict[str, Any]] | None:
+        """Stamp's `carried` choice is the machine that was last picked up or opened."""
+        stale = tool == "stamp" and self._carried not in ({}, sim.record(Workshop).carried)
+        return ("carry", {"blueprint": self._carried}) if stale else None
+
+    def _carry(self, game: PanelHost, table: dict[str, Any]) -> None:
+        self._carried = table
+        game.apply("carry", blueprint=table)
+        game.apply("set", values={"blueprint": "carried"})
+        game.choose_tool("stamp")
+        game.say("Click to stamp it.")
 
     def look(self, sim: Simulation) -> _Seen:
         cells, waiting = sim["cells"], self._waiting
@@ -68,7 +82,7 @@ class EditorPanel(WorldPanel):
                 game.choose_tool(tool)
             imgui.same_line()
         if imgui.button("Open blueprint"):
-            game.ask_for_file("Open", ".toml", lambda path: _carry(game, read_blueprint(path)))
+            game.ask_for_file("Open", ".toml", lambda path: self._carry(game, read_blueprint(path)))
         if seen.cell < 0:
             paragraph("Select a cell to edit it, or add one.", theme.MUTED)
         else:
@@ -93,7 +107,7 @@ class EditorPanel(WorldPanel):
 
     def _draw_commands(self, seen: _Seen, game: PanelHost) -> None:
         if imgui.button("Pick up"):
-            self._waiting = lambda table: _carry(game, table)
+            self._waiting = lambda table: self._carry(game, table)
         hint("Copy all that is bonded to this cell to the Stamp tool.")
         flow("Save blueprint")
         if imgui.button("Save blueprint"):
@@ -157,13 +171,6 @@ def _capture(sim: Simulation, row: int) -> dict[str, Any] | InputError:
         return capture(sim, row, name)
     except InputError as error:
         return error
-
-
-def _carry(game: PanelHost, table: dict[str, Any]) -> None:
-    game.apply("carry", blueprint=table)
-    game.apply("set", values={"blueprint": "carried"})
-    game.choose_tool("stamp")
-    game.say("Click to stamp it.")
 
 
 def _save(game: PanelHost, table: dict[str, Any]) -> None:
