@@ -137,8 +137,9 @@ def _equipped(world: World, before: Mapping[str, Population]) -> World:
     """Let each component that a table has gained bring the systems that it needs."""
     for name, table in world.tables.items():
         had = before[name].components if name in before else ()
-        for kind in dict.fromkeys(table.components):
-            if kind not in had:
+        joining = [kind for kind in world.named_data if name in kind.on]
+        for kind in dict.fromkeys([*table.components, *joining]):
+            if kind not in had and issubclass(kind, Component):
                 world = kind.equip(world, name)
     return world
 

@@ -25,9 +25,9 @@ QUIET = {
 }
 
 
-def stage(**params):
+def stage(*mods, **params):
     """Bare plains in full light, where nothing grows, decays or hurts unless asked to."""
-    sim = animalcule.load("agents/classic", seed=1, set=QUIET | params, threads=1)
+    sim = animalcule.load("agents/classic", seed=1, set=QUIET | params, mods=mods, threads=1)
     for layer in ("plant", "fruit", "meat", "hazard"):
         sim.field(layer)[:] = 0
     sim.field("plant")[:3] = 0.3  # far away, and enough that a bare world is not sown

@@ -222,7 +222,19 @@ def mutate_brain(genome: Genome, rng: Rng, sprouting: float, spares: Spares) -> 
         new = random_wiring(rng, sprouts, spares)
         new["weight"] *= size
         genome.wiring = np.concatenate([genome.wiring, new])
+    if any(spares):
+        _connect_spares(genome, rng, min(10 * chance, 0.05), size, spares)
     _tidy(genome)
+
+
+def _connect_spares(genome: Genome, rng: Rng, chance: float, size: float, spares: Spares) -> None:
+    """A brain that was bred without a mod would otherwise take ages to find its slots."""
+    for end, slots in zip(("signal", "target"), spares, strict=True):
+        for slot in slots:
+            if rng.random() < chance and slot not in genome.wiring[end]:
+                new = random_wiring(rng, 1, spares)
+                new[end], new["weight"] = slot, size * new["weight"]
+                genome.wiring = np.concatenate([genome.wiring, new])
 
 
 def mutate_living_brain(genome: Genome, rng: Rng, mutagen: float) -> None:

@@ -66,11 +66,11 @@ class _Slot(Component):
         if SpareInputs in agents.components:
             return world
         agents = replace(agents, components=[*agents.components, SpareInputs, SpareOutputs])
-        wider = [gather_senses, think_with_spares.using(name=think.name), hand_out_actions]
         systems = [
-            new
-            for old in world.systems
-            for new in (wider if old.function is think.function else [old])
+            old.using(function=think_with_spares.function)
+            if old.function is think.function
+            else old
+            for old in (*world.systems, gather_senses, hand_out_actions)
         ]
         return replace(world, tables={**world.tables, table: agents}, systems=systems)
 
@@ -82,9 +82,9 @@ class Sense(_Slot):
     to the range from 0 to 1.
     """
 
-    def __init_subclass__(cls, *, default: float = 0) -> None:
+    def __init_subclass__(cls, *, default: float = 0, **options: Any) -> None:
         super().__init_subclass__(default=default, on="agents")
-        _check_name(cls, Input.__members__)
+        _check(cls, Input, options)
 
 
 class Action(_Slot):
@@ -94,13 +94,15 @@ class Action(_Slot):
     read and carry out. It stays at 0 in an agent that has no connection to it.
     """
 
-    def __init_subclass__(cls) -> None:
+    def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(within=(0, 1), on="agents")
-        _check_name(cls, Output.__members__)
+        _check(cls, Output, options)
 
 
-def _check_name(kind: type[Component], built_in: Any) -> None:
-    if kind.name.upper() in built_in:
+def _check(kind: type[Component], built_in: type[Input | Output], options: dict[str, Any]) -> None:
+    if options:
+        raise InputError(f"{kind.__name__} is one number for each agent. Drop {min(options)}=.")
+    if kind.name.upper() in built_in.__members__:
         raise InputError(f"the agents have their own {kind.name}. Rename {kind.__name__}.")
     if not re.fullmatch(NAME, kind.name):
         raise InputError(f"{kind.__name__} needs a name of at most 64 letters and digits.")
@@ -109,7 +111,7 @@ def _check_name(kind: type[Component], built_in: Any) -> None:
 @functools.lru_cache(maxsize=8)
 def _declared(world: World, base: type[_Slot]) -> list[type[Component]]:
     """By name, so that the order of the mods makes no difference."""
-    kinds = {kind for kind in world.tables["agents"].components if issubclass(kind, base)}
+    kinds = [kind for kind in world.named_data if issubclass(kind, base)]
     return sorted(kinds, key=lambda kind: kind.name)
 
 
@@ -169,7 +171,7 @@ def assign_slots(sim: Simulation, names: SlotNames) -> None:
     names.spares(sim.world)
 
 
-@system(Phase.STEER)
+@system(Phase.STEER, before="think")
 def gather_senses(sim: Simulation, names: SlotNames, spare: Write[SpareInputs]) -> None:
     """Copy each mod's sense to its slot."""
     for kind in _declared(sim.world, Sense):
@@ -200,7 +202,7 @@ def think_with_spares(
             actions[i, slot] = drive / (np.float32(1) + drive)
 
 
-@system(Phase.STEER)
+@system(Phase.STEER, after="think")
 def hand_out_actions(sim: Simulation, names: SlotNames, spare: Read[SpareOutputs]) -> None:
     """Copy each mod's action from its slot."""
     for kind in _declared(sim.world, Action):
