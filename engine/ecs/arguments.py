@@ -217,7 +217,8 @@ class Arguments:
     def _player(self, sim: "BaseSimulation") -> Player:
         assert self._table is not None
         forward, turn, action = sim.held
-        return Player(self._table.row_of(sim.selected), forward, turn, bool(action))
+        selected = self._table.row_of(sim.selected) if sim.selected >= 0 else -1
+        return tuple.__new__(Player, (selected, forward, turn, bool(action)))
 
 
 def block_of(routine: Routine) -> int:

@@ -24,4 +24,5 @@ class NeighbourIndex:
         order = self.current().order
         self._table.permute(order, threads)
         order[:] = self._neighbours.slots[:] = np.arange(len(order), dtype=np.int32)
+        self._bins.forget()
         self._built_at = self._table.moves

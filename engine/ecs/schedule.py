@@ -1,22 +1,23 @@
 """A recipe's systems, each bound to its table, in the order of a tick."""
 
+from collections.abc import Callable, Mapping
 from time import perf_counter
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from ..errors import SystemFailure
+from ..errors import InputError, SystemFailure
 from .binding import Binding
 from .components import ParentIds
 from .layout import Layout
 from .life import count_births, count_deaths
 from .random import stream_key, tick_key
-from .system import Phase
+from .system import Phase, System
 from .world import World
 
 if TYPE_CHECKING:
     from .simulation import BaseSimulation
 
-_Stretch = list[tuple[int, str | None, Binding]]
-"""Each with how often it runs, and the event that it waits for."""
+_Stretch = list[tuple[int, Callable[[Mapping[str, Any]], bool] | None, Binding]]
+"""Each with how often it runs, and a test of the tick's events that it waits to pass."""
 
 
 class Schedule:
@@ -31,7 +32,7 @@ class Schedule:
 
         def stretch(first: Phase, last: Phase) -> _Stretch:
             chosen = ((s, binding) for s, binding in bound if first <= s.phase <= last)
-            return [(s.every, s.when.name if s.when else None, binding) for s, binding in chosen]
+            return [(s.every, _condition(s, binding), binding) for s, binding in chosen]
 
         self._before_births = stretch(Phase.PREPARE, Phase.LIVE)
         self._at_birth = stretch(Phase.BIRTH, Phase.BIRTH)
@@ -61,18 +62,33 @@ class Schedule:
     def land_deaths(self, sim: "BaseSimulation") -> None:
         for table in self._counted:
             table.heed_causes()
-        if self._at_death and any(table.has_dead for table in self._tables):
-            _run(sim, self._at_death)
-        if self._counted:
-            count_deaths(sim, self._counted)
         for table in self._tables:
-            table.land_deaths()
+            if table.has_dead:
+                _run(sim, self._at_death)
+                if self._counted:
+                    count_deaths(sim, self._counted)
+                for emptied in self._tables:
+                    emptied.land_deaths()
+                return
+        for table in self._tables:
+            table.pack_pools()
+
+
+def _condition(system: System, binding: Binding) -> Callable[[Mapping[str, Any]], bool] | None:
+    if isinstance(system.when, type):
+        name = system.when.name
+        return lambda heard: name in heard
+    if system.when is None:
+        return None
+    if (table := binding.table) is None:
+        raise InputError(f"{system.name}: when=Newborn needs a table. Name `rows: Newborn` too.")
+    return lambda _: table.first_newborn < len(table)
 
 
 def _run(sim: "BaseSimulation", stretch: _Stretch) -> None:
     age, heard, start = sim.age, sim.events.current, perf_counter()
-    for every, event, binding in stretch:
-        if age % every == 0 and (not event or event in heard):
+    for every, is_due, binding in stretch:
+        if age % every == 0 and (not is_due or is_due(heard)):
             try:
                 binding(sim)
             except Exception as error:

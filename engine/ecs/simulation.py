@@ -253,7 +253,8 @@ class BaseSimulation(Host):
     ) -> None:
         """Report one event from plain Python."""
         events = np.array([(subject, other, x, y, value)], EVENT_DTYPE)
-        check_events(kind, events)
+        if self.layout.store.tracker.is_open:  # Animalcule's own systems are trusted
+            check_events(kind, events)
         self.events.post(kind, events, self.tick)
 
     def sort_by_place(self, table: str) -> None:

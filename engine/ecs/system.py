@@ -9,6 +9,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, cast
 
+from typing_extensions import TypeAliasType
+
 from ..errors import InputError, unknown
 from ..jit.checked import checked_kernel
 from ..jit.compile import is_mod_code
@@ -17,7 +19,7 @@ from ..jit.races import Group, Loop, Written, racing_array
 from ..naming import summary
 from .events import Event
 from .params import Parameter, Value
-from .signature import Need, Role, flatten, needs_python, read_signature
+from .signature import Need, Newborn, Role, flatten, needs_python, read_signature
 
 
 class Phase(enum.IntEnum):
@@ -108,7 +110,7 @@ class System(Routine):
     parallel: bool = False
     block: int = 4096
     every: int = 1
-    when: type[Event] | None = None
+    when: type[Event] | TypeAliasType | None = None
     before: str | None = None
     after: str | None = None
     python: bool = False
@@ -125,9 +127,10 @@ class System(Routine):
             if not isinstance(value := getattr(self, option), numbers.Integral) or value < 1:
                 raise InputError(f"{self.name}: {option} is a whole number from 1, not {value!r}.")
         if not (
-            self.when is None or (isinstance(self.when, type) and issubclass(self.when, Event))
+            self.when in (None, Newborn)
+            or (isinstance(self.when, type) and issubclass(self.when, Event))
         ):
-            raise InputError(f"{self.name}: when is an Event class, not {self.when!r:.60}.")
+            raise InputError(f"{self.name}: when is Newborn or an Event, not {self.when!r:.60}.")
         for option in ("before", "after"):
             if not isinstance(value := getattr(self, option), str | None):
                 raise InputError(f"{self.name}: {option} is one system's name, in quotes.")
@@ -177,7 +180,7 @@ def system(
     parallel: bool = False,
     block: int = 4096,
     every: int = 1,
-    when: type[Event] | None = None,
+    when: type[Event] | TypeAliasType | None = None,
     before: str | None = None,
     after: str | None = None,
     python: bool = False,
@@ -189,7 +192,8 @@ def system(
     - `parallel` cuts its `Rows` into blocks of at least `block` rows, for several threads.
       What it writes it may use only at its own rows; otherwise it runs on one thread.
     - `every` runs it on every nth tick since the last restart.
-    - `when` runs it only in a tick in which this kind of event has already happened.
+    - `when` runs it only in a tick in which this kind of event has already happened or, with
+      `when=Newborn`, in which its table has gained a row.
     - `before` and `after` name a system of the same phase, for it to run next to.
     - `python` leaves it uncompiled, as does naming `Simulation`, a `Record` or a numpy Generator.
     - `fastmath` lets sums be reordered, so that they vectorise.

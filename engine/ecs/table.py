@@ -100,7 +100,8 @@ class Table:
     def __getitem__(self, component: str | type[Component]) -> Array:
         """For a pool, this is each row's start and length; see `run`."""
         kind = self._kind(component)
-        return self._tracker.lend(Place(self.name, kind), self.column(kind))
+        column, tracker = self.columns[kind][: self._count], self._tracker
+        return tracker.lend(Place(self.name, kind), column) if tracker.is_open else column
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a table belongs to its simulation: copy that, or the table's columns")
@@ -162,7 +163,7 @@ class Table:
 
     def row_of(self, entity: int) -> int:
         """The row that holds this id, or -1."""
-        rows = np.flatnonzero(self.column(Id) == entity).tolist() if entity >= 0 else []
+        rows = (self.column(Id) == entity).nonzero()[0].tolist() if entity >= 0 else []
         return int(rows[0]) if rows else -1
 
     def run(self, pool: str | type[Pool], row: int) -> Array:
@@ -331,6 +332,9 @@ class Table:
             self.first_newborn -= int(gaps.searchsorted(self.first_newborn))
             if new_rows is not None:
                 self._relink(new_rows)
+        self.pack_pools()
+
+    def pack_pools(self) -> None:
         for kind, pool in self.pools.items():
             pool.pack_if_wasteful(self.column(kind))
 

@@ -307,7 +307,7 @@ class World:
     @functools.cached_property
     def event_kinds(self) -> list[type[Event]]:
         """The kinds that some system listens for."""
-        awaited = (system.when for system in self.systems if system.when)
+        awaited = (system.when for system in self.systems if isinstance(system.when, type))
         return list(dict.fromkeys([*self.kinds_in(Role.HAPPENED), *awaited]))
 
 

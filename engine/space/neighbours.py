@@ -167,6 +167,7 @@ class Bins:
     def __init__(self, space: Space, bin_size: float | None) -> None:
         self._space, self._bin_size = space, bin_size
         self._count = -1
+        self._last: bytes | None = None
         self._starts = np.empty(0, np.int32)
         self._buffers: list[Array] = [np.empty(0, dtype) for dtype in ("i4", "u4", "f4", "f4")]
 
@@ -186,7 +187,15 @@ class Bins:
             self._starts, order, slots, xs, ys, bins_x, bins_y, space
         )
 
+    def forget(self) -> None:
+        """After the last result has been written to."""
+        self._last = None
+
     def sort(self, position: Array) -> Neighbours:
+        # A small table that lies still is far cheaper to compare than to sort.
+        last, self._last = self._last, position.tobytes() if len(position) <= 2048 else None
+        if last is not None and last == self._last:
+            return self._neighbours
         if self._count != len(position):
             self._resize(len(position))
         _sort_into_bins(position.ravel(), self._scale, *self._neighbours[:-1])

@@ -41,7 +41,7 @@ from animalcule import Chronicle, Epithet
 
 from .generations import max_generation, tell_of_generations
 from .legend import largest_lineages, lineage_legend
-from .lineages import Founded, Lineage, commonest
+from .lineages import Founded, Lineage, commonest, found_stray_lineages
 from .recipe import refound, with_chronicle
 
 __all__ = [
@@ -50,6 +50,7 @@ __all__ = [
     "Founded",
     "Lineage",
     "commonest",
+    "found_stray_lineages",
     "largest_lineages",
     "lineage_legend",
     "max_generation",

@@ -322,6 +322,20 @@ def test_a_seed_is_a_whole_number(seed):
         ac.load(POND, seed=seed)
 
 
+def test_a_system_can_wait_for_a_birth():
+    @ac.system(ac.Phase.PREPARE, every=3)
+    def add(sim: ac.Simulation):
+        next(iter(sim.tables.values())).spawn(1)
+
+    @ac.system(ac.Phase.BIRTH, when=ac.Newborn, python=True)
+    def greet(rows: ac.Newborn, tally: ac.Write[Tally]):
+        tally[0] += 1
+
+    sim = dots(add, greet)
+    sim.step(6)
+    assert sim[Tally][0] == 2
+
+
 def test_a_system_can_wait_for_an_event():
     class Bell(ac.Event):
         pass

@@ -8,7 +8,12 @@ food leave mutated copies, and the rest leave meat. The model is that of Julian 
 from animalcule import Heading, Panel, Population, Position, World
 from animalcule.assets import asset_text
 from animalcule.presets import PRESETS
-from animalcule.systems.chronicle import Lineage, tell_of_generations, with_chronicle
+from animalcule.systems.chronicle import (
+    Lineage,
+    found_stray_lineages,
+    tell_of_generations,
+    with_chronicle,
+)
 from animalcule.systems.life import Age, Generation
 
 from . import look, map_view, metrics, narration, setup, terrain, tools
@@ -23,7 +28,7 @@ from .rules.deaths import butcher, die, lay_out_corpses, rot
 from .rules.feeding import feed
 from .rules.founders import spawn_founders
 from .rules.growth import grow_and_decay
-from .rules.newcomers import take_in_latecomers, take_in_newborn
+from .rules.newcomers import Arrived, find_latecomers, take_in_latecomers, take_in_newborn
 from .rules.senses import sense
 from .rules.spare_slots import Action, Sense, assign_slots
 from .rules.wear import forget_harm, wear
@@ -66,10 +71,12 @@ WORLD = with_chronicle(
         systems=[
             # The map changes, and founders arrive.
             drift_climate,
+            find_latecomers,
             take_in_latecomers,
             spawn_founders,
             setup.sort_agents,
             grow_and_decay,
+            found_stray_lineages.using(on="agents", when=Arrived),
             # Each agent senses, thinks and acts.
             sense,
             think,

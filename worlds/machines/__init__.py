@@ -98,6 +98,7 @@ WORLD = with_chronicle(
             mortality.let_go,
             mortality.dissolve_the_killed,
             # The observer's part.
+            census.refuse_empty_machines,
             census.register_births,
             storage.sink_dead_cells,
             tell_of_births,

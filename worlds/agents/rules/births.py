@@ -74,6 +74,11 @@ class Conceived(Event):
     """`subject` is about to give birth. `other` is the father, or -1."""
 
 
+def generator(random: Random) -> np.random.Generator:
+    """The same as `default_rng(random)`, which is slow to read a tuple."""
+    return np.random.Generator(np.random.PCG64(np.array(random, np.uint32)))
+
+
 @kernel
 def _find_mate(
     i: int, others: Array, genes: Array, body: Array, fertility: Array, health: Array
@@ -119,7 +124,7 @@ def give_birth(
 ) -> None:
     """Make each litter, with crossover and mutation."""
     if len(conceived):
-        agents, rng = sim["agents"], np.random.default_rng(random)
+        agents, rng = sim["agents"], generator(random)
         fathers = {agents.row_of(her): agents.row_of(him) for her, him, *_ in conceived.tolist()}
         for mother in queue_for_birth(agents, list(fathers), rng):
             bear_litter(sim, mother, fathers[mother], rng, rules)
@@ -243,11 +248,11 @@ def join_lineage(sim: Simulation, row: int) -> None:
 
 
 def _epithet(genes: Array) -> Epithet:
-    if diet_of(genes) == Diet.CARNIVORE:
+    if int(diet_of(genes)) == Diet.CARNIVORE:
         return Epithet.HUNTING
     if not TINY_RADIUS < genes[Gene.RADIUS] < 2 * USUAL_RADIUS:
         return Epithet.TINY if genes[Gene.RADIUS] <= TINY_RADIUS else Epithet.HUGE
-    return Epithet.SWIMMING if habitat_of(genes) == Habitat.AQUATIC else Epithet.GRAZING
+    return Epithet.SWIMMING if int(habitat_of(genes)) == Habitat.AQUATIC else Epithet.GRAZING
 
 
 @system(Phase.LIVE, every=_MUTATE_EVERY)

@@ -41,6 +41,7 @@ from .nerves import (
 
 CHANGE_GAIN = np.float32(10)
 _HALF, _ONE = np.float32(0.5), np.float32(1)
+_BOX_OF = ((np.arange(SIGNALS + SPARE_SLOTS) - INPUTS) % BOXES).astype(np.uint8)
 _LINE = 8
 """Connections in a cache line."""
 
@@ -151,8 +152,9 @@ def stimulate(
         if dose > 0:
             for k in range(wiring.start(i), wiring.start(i) + wiring.length(i)):
                 connection = wiring.data[k]
-                if INPUTS <= connection["signal"] < SIGNALS and connection["target"] < BOXES:
-                    source = connection["signal"] - INPUTS
-                    source = source - BOXES if source >= BOXES else source
-                    agreement = 1 - abs(values[i, connection["target"]] - values[i, source])
-                    connection["weight"] = min(connection["weight"] + dose * agreement, MOST_WEIGHT)
+                signal, target = connection["signal"], connection["target"]
+                # A branch on `learns` would be mispredicted half of the time.
+                learns = (signal >= INPUTS) & (signal < SIGNALS) & (target < BOXES)
+                agreement = 1 - abs(values[i, target * learns] - values[i, _BOX_OF[signal]])
+                weight = connection["weight"] + dose * agreement * np.float64(learns)
+                connection["weight"] = min(weight, MOST_WEIGHT)

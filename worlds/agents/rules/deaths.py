@@ -6,6 +6,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from animalcule import (
+    Array,
     Dead,
     Field,
     Param,
@@ -95,10 +96,20 @@ def lay_out_corpses(
         rows = np.random.default_rng(random).choice(rows, room, replace=False)
     if len(rows):
         graves = corpses.spawn(len(rows))
-        corpses[Position][graves] = position.take(rows, 0)
-        remains = corpses[Remains][graves]
-        remains[:, :3] = body.take(rows, 0)[:, State.RED : State.BLUE + 1]
-        remains[:, 3] = genes.take(rows, 0)[:, Gene.RADIUS]
+        _copy_looks(
+            rows, position, body, genes, corpses[Position][graves], corpses[Remains][graves]
+        )
+
+
+@kernel
+def _copy_looks(
+    rows: Array, position: Array, body: Array, genes: Array, places: Array, remains: Array
+) -> None:
+    for k, i in enumerate(rows):
+        places[k, 0], places[k, 1] = position[i, 0], position[i, 1]
+        for channel in range(3):
+            remains[k, channel] = body[i, State.RED + channel]
+        remains[k, 3] = genes[i, Gene.RADIUS]
 
 
 @system(Phase.LIVE, every=_CLEAR_EVERY)

@@ -7,7 +7,7 @@ import numpy as np
 
 from animalcule import Array, Clock, Param, Phase, Random, Simulation, system
 
-from .births import announce, found_lineage
+from .births import announce, found_lineage, generator
 from .body import DayLength, Health, Spawned
 from .brain_heredity import pruned, random_boxes, random_wiring
 from .climate import DAYS_IN_AN_EPOCH, Climate, temperatures
@@ -72,7 +72,7 @@ def stomachs(diet: Diet, rng: Rng) -> Array:
 
 def _shared_stomachs(rng: Rng, carnivores: bool) -> Array:
     shares = rng.random(3)
-    if shares.argmax() == Diet.CARNIVORE and not carnivores:
+    if int(shares.argmax()) == Diet.CARNIVORE and not carnivores:
         return stomachs(Diet(int(rng.integers(2))), rng)
     return np.asarray(1.5 * shares / shares.sum())
 
@@ -167,7 +167,7 @@ def spawn_founders(
     if len(agents) < rules.trickle_below:
         due += math.floor((clock.age + 2) * rules.trickle) - math.floor(clock.age * rules.trickle)
     if due and not closed:
-        rng = np.random.default_rng(random)
+        rng = generator(random)
         carnivores = clock.age >= DAYS_IN_AN_EPOCH * day_length
         for _ in range(min(due, agents.limit - len(agents))):
             spawn_founder(sim, _shared_stomachs(rng, carnivores), rng, founders)

@@ -10,6 +10,8 @@ import numpy as np
 
 from animalcule import (
     Array,
+    Emit,
+    Event,
     Heading,
     Id,
     Newborn,
@@ -42,7 +44,22 @@ from .genome import Genome
 _UNKNOWN_TYPE = np.array(LineageType.default, np.float32)
 
 
-@system(Phase.BIRTH)
+class Arrived(Event):
+    """Some agent has yet to be given its lineage."""
+
+
+@system(Phase.PREPARE)
+def find_latecomers(
+    types: Read[LineageType], lineage: Read[Lineage], arrived: Emit[Arrived]
+) -> None:
+    """Spare the usual tick, in which nobody has been added, the cost of looking in Python."""
+    for i in range(len(types)):
+        if types[i, 1] < 0 or lineage[i] < 0:
+            arrived.emit(-1, 0.0, 0.0, -1, 0.0)
+            return
+
+
+@system(Phase.BIRTH, when=Newborn)
 def take_in_newborn(
     sim: Simulation,
     newborn: Newborn,
@@ -56,7 +73,7 @@ def take_in_newborn(
         _take_in(sim, mothers, np.random.default_rng(random), rules)
 
 
-@system(Phase.PREPARE)
+@system(Phase.PREPARE, when=Arrived)
 def take_in_latecomers(
     sim: Simulation,
     types: Read[LineageType],
@@ -65,9 +82,8 @@ def take_in_latecomers(
     rules: Heredity,
 ) -> None:
     """Do the same for the agents that were added after the last tick's births."""
-    diets = types[:, 1]
-    if len(diets) and diets[diets.argmin()] < 0:
-        agents, rows = sim["agents"], np.flatnonzero(diets < 0).tolist()
+    if rows := np.flatnonzero(types[:, 1] < 0).tolist():
+        agents = sim["agents"]
         mothers = {row: _mother_beneath(agents, row) for row in rows}
         _take_in(sim, mothers, np.random.default_rng(random), rules)
         top[0] = max(top[0], agents[Generation].max())

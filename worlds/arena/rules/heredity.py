@@ -60,7 +60,7 @@ def carve_mouths(
                 mouths[i] = math.radians(mouth)
 
 
-@system(Phase.BIRTH)
+@system(Phase.BIRTH, when=Newborn)
 def round_up(
     rows: Newborn,
     mouths: Write[Mouth],
@@ -75,7 +75,7 @@ def round_up(
             mouths[i], sculpted[i] = 0, False
 
 
-@system(Phase.BIRTH)
+@system(Phase.BIRTH, when=Newborn)
 def count_generations(
     rows: Newborn,
     ids: Read[Id],
@@ -119,7 +119,7 @@ def take_in_latecomers(
             lineage[i] = ids[i]
 
 
-@system(Phase.BIRTH)
+@system(Phase.BIRTH, when=Newborn)
 def join_family(
     rows: Newborn,
     ids: Read[Id],

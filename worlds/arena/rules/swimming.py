@@ -56,7 +56,7 @@ class Swimming(NamedTuple):
     ] = 2.0
 
 
-@system(Phase.BIRTH)
+@system(Phase.BIRTH, when=Newborn)
 def set_course(
     rows: Newborn, ids: Read[Id], heading: Write[Heading], arc: Write[Arc], random: Random
 ) -> None:

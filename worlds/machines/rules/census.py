@@ -125,20 +125,21 @@ def is_closed(cells: Table, members: Array) -> bool:
     return bool((np.isin(cells[Bonds][members], members).sum(axis=1) >= 2).all())
 
 
-@system(Phase.BIRTH)
-def register_births(
-    sim: Simulation,
-    detached: Happened[Detached],
-    newborn: Newborn,
-    sizes: Read[BirthSize],
-    top: Write[TopGeneration],
-) -> None:
-    """Count each body that leaves its constructor with a token as a birth."""
+@system(Phase.BIRTH, when=Newborn, python=True)
+def refuse_empty_machines(newborn: Newborn, sizes: Read[BirthSize]) -> None:
+    """A machine cannot be added without its cells."""
     if not all(sizes[row] for row in newborn):
         raise InputError(
             "a mod has added a machine with no cells. A machine is born only when a constructor "
             'lets go of it: ask for Births on="cells", or use the Stamp tool.'
         )
+
+
+@system(Phase.BIRTH, when=Detached)
+def register_births(
+    sim: Simulation, detached: Happened[Detached], top: Write[TopGeneration]
+) -> None:
+    """Count each body that leaves its constructor with a token as a birth."""
     for last, builder, x, y, _ in detached.tolist():
         cells, machines = sim["cells"], sim["machines"]
         last, builder = cells.row_of(last), cells.row_of(builder)
