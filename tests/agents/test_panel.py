@@ -21,4 +21,12 @@ def test_an_agent_is_selected_saved_loaded_and_placed(play):
         window.click(420, 500)
         window.wait_for(f"len(sim['agents']) == {count + 1}")
         assert window.ask(genes(-1)) == genome.genes.tolist()
+
+        bare = "'agents/genesis', 1, {'agents': 0, 'closed': True, 'live_mutation': 0}"
+        window.ask(f"game.open(type(game.now.initial_view.request)({bare}))")
+        window.wait_for("sim.preset == 'genesis' and game.now.initial_view.title == 'Genesis'")
+        window.click_widget("tool.place")
+        window.click(420, 400)
+        window.settle()
+        assert window.ask(genes(0)) == genome.genes.tolist()
         assert window.problems() == []

@@ -224,6 +224,19 @@ def test_a_version_1_file_is_written_anew_with_nothing_lost(tmp_path):
     ]
 
 
+def test_the_panel_labels_senses_and_actions_and_marks_those_that_are_off():
+    pytest.importorskip("imgui_bundle")
+    from animalcule.worlds.agents.brain_panel import BrainPanel  # noqa: PLC0415
+
+    sim = stage(PHEROMONE)
+    place(sim, wired(ECHOING, LAYING))
+    sim.apply("select_oldest")
+    sim.step()
+    activity = BrainPanel().look(sim).activity
+    assert activity.senses == {"Scent ahead": 0, "Hum (off)": 0}
+    assert activity.actions == {"Lay scent": pytest.approx(0.94, abs=0.02), "Buzz (off)": 0}
+
+
 def test_a_sense_that_only_a_signature_names_is_wired_too(tmp_path):
     lines = ["import animalcule as ac", "class _Hum(Sense): ...", "@ac.metric"]
     mod = write_mod(tmp_path / "shy.py", *lines, "def hum(level: ac.Read[_Hum]): return 0")
