@@ -20,10 +20,10 @@ import numpy as np
 
 import animalcule
 from animalcule.worlds.agents.agent_files import write_agents
-from animalcule.worlds.agents.rules.founders import home_for
+from animalcule.worlds.agents.rules.brain_state import CONNECTION, HIDDEN, Input, Output
+from animalcule.worlds.agents.rules.founders import best_site
 from animalcule.worlds.agents.rules.genes import STOMACHS, Diet, Gene, Habitat, diet_of, habitat_of
 from animalcule.worlds.agents.rules.genome import Genome
-from animalcule.worlds.agents.rules.nerves import CONNECTION, HIDDEN, Input, Output
 
 STRIDE, COLONISING_TICKS, KEPT, SCARCE = 2000, 24_000, 30, 20
 SHOWN = ("diet", "habitat", "max_generation", "appetite", "kills")
@@ -43,7 +43,7 @@ def colonise(sim, rng):
     for habitat, lungs in ((Habitat.AQUATIC, 0.1), (Habitat.TERRESTRIAL, 0.68)):
         for row in volunteers(sim, rng, habitat_of(agents["genes"]) == habitat):
             agents["genes"][row, Gene.LUNGS] = lungs
-            agents["position"][row] = home_for(sim, Genome.of(sim, row), rng)
+            agents["position"][row] = best_site(sim, Genome.of(sim, row), rng)
 
 
 def make_hunters(sim, rng):

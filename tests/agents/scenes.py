@@ -7,8 +7,8 @@ import numpy as np
 import animalcule
 from animalcule.worlds.agents.rules.births import found_lineage
 from animalcule.worlds.agents.rules.body import State
+from animalcule.worlds.agents.rules.brain_state import HIDDEN, BoxParam, Input, Output
 from animalcule.worlds.agents.rules.genes import Gene
-from animalcule.worlds.agents.rules.nerves import HIDDEN, Input, Knob, Output
 
 MIDDLE = 1025.0
 """The centre of a cell, on the equator of the stage."""
@@ -51,7 +51,7 @@ class Puppet:
         self["body"][State.RED : State.BLUE + 1] = self["genes"][Gene.RED : Gene.BLUE + 1]
         self["eyes"][:] = [(eye * math.tau / 6, 0.3) for eye in range(6)]
         self["ears"][:] = [(ear * math.tau / 4, 0, 1) for ear in range(4)]
-        self["boxes"][Knob.GAIN], self["boxes"][Knob.DAMPING] = 50, 1
+        self["boxes"][BoxParam.GAIN], self["boxes"][BoxParam.DAMPING] = 50, 1
         self.hold(**{output.name.lower(): 0 for output in Output})
         found_lineage(sim, row)
 
@@ -69,7 +69,9 @@ class Puppet:
     def hold(self, **outputs):
         for name, level in outputs.items():
             swing = np.clip(2 * level - 1, -0.9996, 0.9996)
-            self["boxes"][Knob.BIAS, HIDDEN + Output[name.upper()]] = swing / (1 - abs(swing)) / 50
+            self["boxes"][BoxParam.BIAS, HIDDEN + Output[name.upper()]] = (
+                swing / (1 - abs(swing)) / 50
+            )
         return self
 
     def drive(self, speed):

@@ -5,7 +5,7 @@ import pytest
 from agents.scenes import Puppet, stage, trace
 
 from animalcule.worlds.agents.rules import body
-from animalcule.worlds.agents.rules.nerves import CONNECTION, HIDDEN, INPUTS, Knob, Output
+from animalcule.worlds.agents.rules.brain_state import CONNECTION, HIDDEN, INPUTS, BoxParam, Output
 
 
 @pytest.mark.parametrize(
@@ -47,7 +47,7 @@ def test_only_a_sharp_rise_makes_a_jump_which_clears_hazard_and_cannot_be_steere
     sim = stage()
     sim.field("hazard")[:] = 0.9
     jumper, slow = Puppet(sim).hold(jump=1), Puppet(sim, 200).hold(jump=1)
-    slow["boxes"][Knob.DAMPING] = 0.4
+    slow["boxes"][BoxParam.DAMPING] = 0.4
     sim.step()
     jumper.hold(left_forward=1, jump=0)
     heights = trace(sim, 50, lambda: (jumper.state("altitude"), slow.state("altitude")))

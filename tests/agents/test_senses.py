@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from agents.scenes import MIDDLE, Puppet, stage, trace
 
-from animalcule.worlds.agents.rules.nerves import Input, Output
+from animalcule.worlds.agents.rules.brain_state import Input, Output
 
 
 def test_there_are_36_inputs_and_20_outputs():

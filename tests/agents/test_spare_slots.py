@@ -18,9 +18,9 @@ from animalcule.engine.player.request import Request
 from animalcule.engine.player.stage import Stage
 from animalcule.worlds.agents.agent_files import from_data, read_agents, to_data, write_agents
 from animalcule.worlds.agents.rules.brain_heredity import mutate_brain, random_wiring
+from animalcule.worlds.agents.rules.brain_state import BOXES, HIDDEN, SIGNALS, Input, Output
 from animalcule.worlds.agents.rules.genes import Gene
 from animalcule.worlds.agents.rules.genome import Genome
-from animalcule.worlds.agents.rules.nerves import BOXES, HIDDEN, SIGNALS, Input, Output
 from animalcule.worlds.agents.rules.spare_slots import SlotNames, Spares
 
 PHEROMONE = Path(__file__).parents[2] / "examples" / "pheromone.py"

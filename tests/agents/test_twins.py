@@ -19,10 +19,10 @@ from animalcule.worlds.agents.rules.brain_heredity import (
     random_wiring,
     source_of,
 )
+from animalcule.worlds.agents.rules.brain_state import HIDDEN, INPUTS, BoxParam, Input
 from animalcule.worlds.agents.rules.gene_heredity import cross_traits, mutate_traits
 from animalcule.worlds.agents.rules.genes import Gene
 from animalcule.worlds.agents.rules.genome import Genome
-from animalcule.worlds.agents.rules.nerves import HIDDEN, INPUTS, Input, Knob
 from animalcule.worlds.agents.rules.spare_slots import Spares
 
 CROWDED = {"width": 24, "height": 18, "agents": 90, "closed": True, "live_mutation": 0}
@@ -114,11 +114,11 @@ def test_senses_and_brains_match_plain_versions_in_a_crowd(crowd):
     for i, senses in enumerate(expected):
         assert agents["inputs"][i, list(senses)] == pytest.approx(list(senses.values()), abs=2e-4)
         signals = [*agents["inputs"][i], *values[i], *(10 * changes[i])]
-        total = agents["boxes"][i, Knob.BIAS].astype(float)
+        total = agents["boxes"][i, BoxParam.BIAS].astype(float)
         for weight, signal, target, _ in agents.run("wiring", i):
             total[target] += weight * signals[signal]
-        z = agents["boxes"][i, Knob.GAIN] * total
-        after = values[i] + agents["boxes"][i, Knob.DAMPING] * (
+        z = agents["boxes"][i, BoxParam.GAIN] * total
+        after = values[i] + agents["boxes"][i, BoxParam.DAMPING] * (
             0.5 + 0.5 * z / (1 + abs(z)) - values[i]
         )
         assert agents["box_values"][i] == pytest.approx(after, abs=1e-4)
@@ -182,7 +182,7 @@ def test_crossover_favours_parts_that_have_come_through_more_matings(crowd, lead
         child = copy.deepcopy(mother)
         cross_brains(child, father, rng)
         assert len(child.wiring) == max(len(mother.wiring), len(father.wiring))
-        boxes = child.boxes[Knob.BIAS] == mother.boxes[Knob.BIAS]
+        boxes = child.boxes[BoxParam.BIAS] == mother.boxes[BoxParam.BIAS]
         hers.append(
             [boxes.mean(), (child.wiring["weight"][:250] == mother.wiring["weight"][:250]).mean()]
         )

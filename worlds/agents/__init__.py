@@ -19,7 +19,7 @@ from animalcule.systems.life import Age, Generation
 from . import look, map_view, metrics, narration, setup, terrain, tools
 from .agent_files import SUFFIX, refuse_evagents_save
 from .experiments import EXPERIMENTS
-from .rules import body, genes, nerves
+from .rules import body, brain_state, genes
 from .rules.births import LineageType, conceive, give_birth, mutate_living
 from .rules.brain import obey_keys, stimulate, think
 from .rules.climate import draw_climate, drift_climate
@@ -36,8 +36,15 @@ from .rules.wheels import act
 
 __all__ = ["WORLD", "Action", "Sense"]
 
-_HEREDITY = [genes.Genes, genes.Eyes, genes.Ears, nerves.Boxes, nerves.BoxMatings, nerves.Wiring]
-_MIND = [nerves.Inputs, nerves.BoxValues, nerves.BoxChanges, nerves.Outputs]
+_HEREDITY = [
+    genes.Genes,
+    genes.Eyes,
+    genes.Ears,
+    brain_state.Boxes,
+    brain_state.BoxMatings,
+    brain_state.Wiring,
+]
+_MIND = [brain_state.Inputs, brain_state.BoxValues, brain_state.BoxChanges, brain_state.Outputs]
 _LIFE = [body.Health, body.Fertility, Age, body.Body, body.Catch, body.Intake, body.Harm]
 _DESCENT = [Generation, body.Hybrid, Lineage, LineageType]
 _BRAIN = Panel(
@@ -96,7 +103,7 @@ WORLD = with_chronicle(
             die,
             butcher,
             lay_out_corpses,
-            # The observer's part.
+            # The chronicle.
             narration.tell_of_evolution,
             tell_of_generations,
             narration.tell_of_weather,

@@ -16,9 +16,7 @@ from animalcule import Array, InputError, Param
 from animalcule.files import Parameter, read_json, write_text
 
 from .rules.brain_heredity import pruned
-from .rules.genes import EARS, EYES, HIGHEST, LOWEST, Gene
-from .rules.genome import Genome
-from .rules.nerves import (
+from .rules.brain_state import (
     BOXES,
     CONNECTION,
     HIDDEN,
@@ -28,6 +26,8 @@ from .rules.nerves import (
     Input,
     Output,
 )
+from .rules.genes import EARS, EYES, HIGHEST, LOWEST, Gene
+from .rules.genome import Genome
 from .rules.spare_slots import NAME, SlotNames
 
 SUFFIX = ".agent"

@@ -11,9 +11,19 @@ from animalcule.ui import ink, label, theme
 
 from .rules.brain import CHANGE_GAIN
 from .rules.brain_heredity import source_of
+from .rules.brain_state import (
+    BOXES,
+    CONNECTION,
+    HIDDEN,
+    INPUTS,
+    SIGNALS,
+    SOURCES,
+    BoxParam,
+    Input,
+    Output,
+)
 from .rules.genes import EYES
 from .rules.genome import Genome
-from .rules.nerves import BOXES, CONNECTION, HIDDEN, INPUTS, SIGNALS, SOURCES, Input, Knob, Output
 
 _CHANNELS = 3 * EYES
 _FIRST_OUTPUT = INPUTS + HIDDEN
@@ -150,7 +160,7 @@ def _draw_rows(
         canvas.add_rect_filled((x, top), (x + share * size.x, bottom), fills[row], 3)
         at = (x + 4, (top + bottom - font_size) / 2)
         bar = ImVec4(x, top - 1, x + size.x, bottom + 1)  # a mod's name may not fit
-        canvas.add_text(imgui.get_font(), font_size, at, ink(theme.TEXT), name, None, 0, bar)
+        canvas.add_text(imgui.get_font(), font_size, at, ink(theme.TEXT), name, 0, bar)
 
 
 def _draw_nodes(places: Array, levels: Array) -> None:
@@ -172,8 +182,10 @@ def _explain(node: int, genome: Genome, activity: Activity, levels: Array) -> No
     wiring = genome.wiring[np.argsort(-abs(genome.wiring["weight"]))]
     sources, targets = _ends(wiring, len(activity.senses))
     if INPUTS <= node < SOURCES:
-        knobs = (f"{knob.name.lower()} {genome.boxes[knob, node - INPUTS]:.2f}" for knob in Knob)
-        imgui.text_disabled(", ".join(knobs))
+        params = (
+            f"{param.name.lower()} {genome.boxes[param, node - INPUTS]:.2f}" for param in BoxParam
+        )
+        imgui.text_disabled(", ".join(params))
     for k in np.flatnonzero(targets == node)[:_MOST_LISTED]:
         change = "the change in " * int(SOURCES <= wiring["signal"][k] < SIGNALS)
         imgui.text(f"{wiring['weight'][k]:+.1f} from {change}{names[sources[k]]}")

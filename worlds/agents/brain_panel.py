@@ -28,15 +28,15 @@ from .rules.body import (
     Intake,
     State,
 )
+from .rules.brain_state import BoxChanges, BoxValues, Inputs
 from .rules.genes import STOMACHS, Diet, Habitat, diet_of, habitat_of
 from .rules.genome import Genome
-from .rules.nerves import BoxChanges, BoxValues, Inputs
 from .rules.spare_slots import Action, Sense
 from .tools import Carried
 
 
 @dataclass(frozen=True)
-class _Portrait:
+class _AgentView:
     name: str
     summary: str
     vitals: dict[str, float]
@@ -61,7 +61,7 @@ class BrainPanel(WorldPanel):
         game.choose_tool("place")
         game.say("Click the map to place it.")
 
-    def look(self, sim: Simulation) -> _Portrait | None:
+    def look(self, sim: Simulation) -> _AgentView | None:
         agents = sim["agents"]
         row = agents.row_of(sim.selected)
         if row < 0:
@@ -73,7 +73,7 @@ class BrainPanel(WorldPanel):
         kind = f"{habitat.name} {diet.name}"
         days = agents[Age][row] / int(sim.params["day_length"])
         summary = f"{kind.capitalize()}{', hybrid' * bool(agents[Hybrid][row])}"
-        return _Portrait(
+        return _AgentView(
             name=sim.record(Chronicle).name_of(int(agents[Lineage][row])),
             summary=f"{summary} · generation {agents[Generation][row]} · {days:.1f} days",
             vitals={
@@ -93,7 +93,7 @@ class BrainPanel(WorldPanel):
             ),
         )
 
-    def draw(self, seen: _Portrait | None, game: PanelHost) -> None:
+    def draw(self, seen: _AgentView | None, game: PanelHost) -> None:
         _draw_buttons(seen, game, functools.partial(self._pick_up, game))
         if seen is None:
             imgui.text_wrapped("Click an agent to see its brain, or press O for the oldest.")
@@ -136,7 +136,7 @@ def _draw_shares(title: str, kinds: type[enum.IntEnum], amounts: Array, whole: f
 
 
 def _draw_buttons(
-    seen: _Portrait | None, game: PanelHost, pick_up: Callable[[Genome], None]
+    seen: _AgentView | None, game: PanelHost, pick_up: Callable[[Genome], None]
 ) -> None:
     if imgui.button("Load agent"):
         game.ask_for_file("Load an agent", SUFFIX, lambda path: pick_up(read_agents(path)[0]))

@@ -31,9 +31,9 @@ from animalcule.systems.chronicle import Lineage, largest_lineages
 from animalcule.systems.life import Generation
 
 from .rules.body import FULL_HEALTH, SPIKE_REACH, Body, Catch, Corpse, Health, Remains, State
+from .rules.brain_state import Inputs
 from .rules.contacts import BITE_ARC, GRAB_REACH
 from .rules.genes import EYES, TINY_RADIUS, Eyes, Gene, Genes, diet_of, habitat_of
-from .rules.nerves import Inputs
 from .rules.senses import Senses
 from .rules.sight import CELL_SIGHT
 
@@ -66,7 +66,7 @@ class Crowd(NamedTuple):
     catch: Read[Catch]
 
 
-class _Figures:
+class _VisibleAgents:
     """The agents in view, with the measures that their parts share."""
 
     def __init__(self, crowd: Crowd, view: View) -> None:
@@ -95,69 +95,69 @@ class _Figures:
         return np.asarray(self.own.inputs[figure[:, None], 3 * eye[:, None] + np.arange(3)])
 
 
-def _wheels(figures: _Figures) -> Iterator[Drawable]:
-    radius, boosting = figures.radius, figures.own.body[:, State.BOOSTING] > 0
+def _wheels(visible: _VisibleAgents) -> Iterator[Drawable]:
+    radius, boosting = visible.radius, visible.own.body[:, State.BOOSTING] > 0
     for side in (-1, 1):
-        front, back = (figures.point(side * (math.pi / 2 + lean), radius) for lean in (-0.3, 0.4))
+        front, back = (visible.point(side * (math.pi / 2 + lean), radius) for lean in (-0.3, 0.4))
         yield Lines(front, back, "#161b24", width=0.5 * radius)
-    tail = figures.point(math.pi, 1.9 * radius)
-    yield Lines(figures.centre[boosting], tail[boosting], "#bfe6ff60", 0.9 * radius[boosting])
+    tail = visible.point(math.pi, 1.9 * radius)
+    yield Lines(visible.centre[boosting], tail[boosting], "#bfe6ff60", 0.9 * radius[boosting])
 
 
-def _arms(figures: _Figures, crowd: Crowd, space: Space) -> Iterator[Drawable]:
-    own = figures.own
-    hand = figures.point(own.body[:, State.GRAB_ANGLE], figures.radius + 0.4 * GRAB_REACH)
+def _arms(visible: _VisibleAgents, crowd: Crowd, space: Space) -> Iterator[Drawable]:
+    own = visible.own
+    hand = visible.point(own.body[:, State.GRAB_ANGLE], visible.radius + 0.4 * GRAB_REACH)
     holding = own.catch >= 0
     gap = crowd.position[own.catch[holding]] - own.position[holding]
     size = np.array([space.width, space.height])
     hand[holding] = own.position[holding] + gap - size * np.rint(gap / size)
     out = holding | (own.body[:, State.GRIP] > 0.5)
     colour = np.where(holding[out, None], rgba("#7ff0ff"), rgba("#7fd8e8b0"))
-    yield Lines(figures.centre[out], hand[out], colour, width=1.2)
+    yield Lines(visible.centre[out], hand[out], colour, width=1.2)
     facing = (own.heading + own.body[:, State.GRAB_ANGLE])[out]
     yield Discs(hand[out], 3.2, colour, heading=facing, opening=0.9, hollow=0.55)
 
 
-def _spikes(figures: _Figures) -> Iterator[Drawable]:
-    reach = SPIKE_REACH * figures.own.body[:, State.SPIKE]
-    out = reach > figures.radius
+def _spikes(visible: _VisibleAgents) -> Iterator[Drawable]:
+    reach = SPIKE_REACH * visible.own.body[:, State.SPIKE]
+    out = reach > visible.radius
     for share, width in ((0.45, 3.0), (0.75, 1.9), (1.0, 0.8)):
-        tip = figures.point(0, figures.radius + share * (reach - figures.radius))
-        yield Lines(figures.centre[out], tip[out], "#ffb066", width, least_pixels=width / 2)
+        tip = visible.point(0, visible.radius + share * (reach - visible.radius))
+        yield Lines(visible.centre[out], tip[out], "#ffb066", width, least_pixels=width / 2)
 
 
-def _eyes(figures: _Figures) -> Iterator[Drawable]:
+def _eyes(visible: _VisibleAgents) -> Iterator[Drawable]:
     """Each iris shows the colour that its eye sees."""
-    figure, eye = figures.open_eyes()
-    angle = figures.own.heading[figure] + figures.own.eyes[figure, eye, 0]
-    outward = np.stack([np.cos(angle), np.sin(angle)], axis=1) * figures.radius[figure, None]
-    size = 0.21 * figures.radius[figure]
-    centre, seen = figures.centre[figure], figures.seen(figure, eye)
+    figure, eye = visible.open_eyes()
+    angle = visible.own.heading[figure] + visible.own.eyes[figure, eye, 0]
+    outward = np.stack([np.cos(angle), np.sin(angle)], axis=1) * visible.radius[figure, None]
+    size = 0.21 * visible.radius[figure]
+    centre, seen = visible.centre[figure], visible.seen(figure, eye)
     yield Discs(centre + 0.74 * outward, size, "#f4f6fa")
     yield Discs(centre + 0.8 * outward, 0.6 * size, 0.6 * seen, least_pixels=0.4)
 
 
 def _draw(crowd: Crowd, view: View, space: Space, colour: Array) -> Iterator[Drawable]:
-    figures = _Figures(crowd, view)
-    own, radius, centre = figures.own, figures.radius, figures.centre
+    visible = _VisibleAgents(crowd, view)
+    own, radius, centre = visible.own, visible.radius, visible.centre
     detailed = 0 < len(radius) <= _MOST_DETAILED and radius.mean() >= _DETAIL_PIXELS * view.pixel
     close = detailed and radius.mean() >= _CLOSE_PIXELS * view.pixel
     if close:
         yield Discs(own.position + 0.25 * radius[:, None], 1.1 * radius, "#00000038")
-        yield from _wheels(figures)
+        yield from _wheels(visible)
     if view.pixel < _ARMS_PIXEL:
-        yield from _arms(figures, crowd, space)
-        yield from _spikes(figures)
+        yield from _arms(visible, crowd, space)
+        yield from _spikes(visible)
     yield Discs(centre, radius + np.maximum(0.8 * view.pixel, 0.07 * radius), _INK)
     closure = own.body[:, State.JAW]
     gape = np.where(closure > 0, 0.04, 0.75 * BITE_ARC)
-    yield Discs(centre, radius, colour[figures.rows], own.heading, gape, relief=0.6)
+    yield Discs(centre, radius, colour[visible.rows], own.heading, gape, relief=0.6)
     biting = closure > 0.1
     flash = faded("#ffe945", closure[biting])
     behind = own.heading[biting] + math.pi
     yield Discs(centre[biting], radius[biting] + 8, flash, behind, math.pi - BITE_ARC, hollow=0.7)
     if close:
-        yield from _eyes(figures)
+        yield from _eyes(visible)
     if detailed:
         health = own.health / FULL_HEALTH
         outer = 1.3 * radius + 2.2 * view.pixel
@@ -247,30 +247,30 @@ def generation(
 @overlay("J", legend=_TONES, ramp=True)
 def sound(crowd: Crowd, view: View, clock: Clock) -> Iterator[Drawable]:
     """Voices as ripples: wider and brighter when louder, and coloured by tone."""
-    figures = _Figures(crowd, view)
-    volume, tone = figures.own.body[:, [State.VOLUME, State.TONE]].clip(0, 1).T
+    visible = _VisibleAgents(crowd, view)
+    volume, tone = visible.own.body[:, [State.VOLUME, State.TONE]].clip(0, 1).T
     colour = ramp(tone, stops=list(_TONES.values()))
     for ripple in range(2):
-        phase = (clock.age / 120 + ripple / 2 + figures.own.genes[:, Gene.RADIUS] * 7) % 1
-        radius = figures.radius + phase * volume * _MARGIN
-        yield Discs(figures.centre, radius, faded(colour, 3 * volume * (1 - phase)), outline=1.4)
+        phase = (clock.age / 120 + ripple / 2 + visible.own.genes[:, Gene.RADIUS] * 7) % 1
+        radius = visible.radius + phase * volume * _MARGIN
+        yield Discs(visible.centre, radius, faded(colour, 3 * volume * (1 - phase)), outline=1.4)
 
 
 @overlay("V", name="fields-of-view", legend=_BRIGHTNESS, ramp=True)
 def fields_of_view(crowd: Crowd, view: View, player: Player, senses: Senses) -> Iterator[Drawable]:
     """What each eye covers, in the colour that it sees. The selected agent's reach furthest."""
-    figures = _Figures(crowd, view)
-    figure, eye = figures.open_eyes()
-    chosen, rim = figures.rows[figure] == player.selected, figures.radius[figure]
+    visible = _VisibleAgents(crowd, view)
+    figure, eye = visible.open_eyes()
+    chosen, rim = visible.rows[figure] == player.selected, visible.radius[figure]
     # Each cone costs a square of pixels, so a crowd's cones are drawn shorter.
     room = math.sqrt(view.width * view.height / max(len(figure), 1))
     reach = np.where(chosen, senses.sense_range, np.minimum(CELL_SIGHT, rim + 1.2 * room))
     reach = np.maximum(reach, 1.5 * rim)
-    direction, half_angle = figures.own.eyes[figure, eye].T
-    colour = faded(0.45 + 0.8 * figures.seen(figure, eye), np.where(chosen, 0.45, 0.3))
-    behind = figures.own.heading[figure] + direction + math.pi
+    direction, half_angle = visible.own.eyes[figure, eye].T
+    colour = faded(0.45 + 0.8 * visible.seen(figure, eye), np.where(chosen, 0.45, 0.3))
+    behind = visible.own.heading[figure] + direction + math.pi
     opening = math.pi - np.maximum(half_angle, 0.03)
-    yield Discs(figures.centre[figure], reach, colour, behind, opening, hollow=rim / reach)
+    yield Discs(visible.centre[figure], reach, colour, behind, opening, hollow=rim / reach)
 
 
 OVERLAYS = [fields_of_view, species, kin, diet, lungs, health, generation, sound]

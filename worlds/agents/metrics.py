@@ -10,11 +10,11 @@ from animalcule.systems.chronicle import max_generation
 from animalcule.systems.life import Age, Generation, TopGeneration
 
 from .rules.body import Born, Cause, DayLength, Hybrid, Intake, Killed, Spawned
+from .rules.brain_state import Wiring
 from .rules.climate import DROUGHT, OVERGROWTH, Climate, Weather
 from .rules.deaths import Deaths
 from .rules.genes import Diet, Gene, Genes, Habitat, diet_of, habitat_of
 from .rules.ground import Ground
-from .rules.nerves import Wiring
 
 
 def _by_name(kinds: type[enum.IntEnum], values: Array) -> dict[str, float]:

@@ -1,4 +1,4 @@
-"""The agents' own news for the chronicle."""
+"""Chronicle entries on diets, habitats, mating and climate."""
 
 from animalcule import Array, Chronicle, Clock, Phase, Read, system
 from animalcule.systems.chronicle import Lineage, commonest

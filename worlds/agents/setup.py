@@ -30,12 +30,20 @@ from animalcule.presets import PRESETS
 from .agent_files import SUFFIX, from_data, read_agents, to_data
 from .rules.births import MaxAgents, join_lineage
 from .rules.body import Body, State
+from .rules.brain_state import (
+    BOXES,
+    MOST_CONNECTIONS,
+    MOST_WEIGHT,
+    SIGNALS,
+    Boxes,
+    BoxParam,
+    Wiring,
+)
 from .rules.climate import Climate, temperatures
-from .rules.founders import Founders, Point, home_for, settle, spawn_founder, stomachs
+from .rules.founders import Founders, Point, add_agent, best_site, spawn_founder, stomachs
 from .rules.genes import HIGHEST, LOWEST, Diet, Ears, Eyes, Gene, Genes
 from .rules.genome import Genome
 from .rules.ground import CELL
-from .rules.nerves import BOXES, MOST_CONNECTIONS, MOST_WEIGHT, SIGNALS, Boxes, Knob, Wiring
 from .rules.spare_slots import SlotNames
 
 
@@ -71,7 +79,7 @@ def most_agents(max_agents: MaxAgents) -> int:
 
 
 @functools.cache
-def _bred(stock: Stock) -> list[Genome]:
+def _read_stock(stock: Stock) -> list[Genome]:
     return read_agents(ASSETS / "agents" / f"{stock.name.lower()}{SUFFIX}")
 
 
@@ -91,12 +99,12 @@ def populate(
         for k in range(agents):
             spawn_founder(sim, stomachs(Diet(k % 2), rng), rng, founders)
         return
-    genomes = _bred(stock) if sim.scene is None else _imported(sim.scene)
+    genomes = _read_stock(stock) if sim.scene is None else _imported(sim.scene)
     for genome in itertools.islice(itertools.cycle(genomes), agents):
         # Like any spawn it is fitted to a latitude, since this map has a climate of its own.
-        settler = replace(genome, genes=genome.genes.copy())
-        settler.genes[Gene.WARMTH] = temperatures(sim[Climate], rng.random())
-        introduce(sim, settler, home_for(sim, settler, rng), rng)
+        fitted = replace(genome, genes=genome.genes.copy())
+        fitted.genes[Gene.WARMTH] = temperatures(sim[Climate], rng.random())
+        introduce(sim, fitted, best_site(sim, fitted, rng), rng)
 
 
 def _imported(scene: Any) -> list[Genome]:
@@ -107,7 +115,7 @@ def _imported(scene: Any) -> list[Genome]:
 
 def introduce(sim: Simulation, genome: Genome, place: Point, rng: np.random.Generator) -> None:
     """Add a copy of a known genome. It joins the lineage of its kind, if there is one."""
-    join_lineage(sim, settle(sim, genome.renumbered(sim.record(SlotNames)), place, rng))
+    join_lineage(sim, add_agent(sim, genome.renumbered(sim.record(SlotNames)), place, rng))
 
 
 def import_agents(path: Path, _settings: Mapping[str, Any]) -> Imported:
@@ -129,7 +137,7 @@ def check(
         raise ValueError("eyes: a half-angle must be at most π/2")
     if (ears[..., 1:] > 1).any():
         raise ValueError("ears: tones must lie between 0 and 1")
-    if (abs(boxes[:, Knob.DAMPING] - 0.5) > 0.5).any():
+    if (abs(boxes[:, BoxParam.DAMPING] - 0.5) > 0.5).any():
         raise ValueError("boxes: damping must lie between 0 and 1")
     if (body[:, State.EXHAUSTION] < 0).any():
         raise ValueError("body: exhaustion cannot be negative")

@@ -6,7 +6,7 @@ import numpy as np
 
 from animalcule import Array, Param, Write
 
-from .rules.ground import BEACH, DEEP, MOST_WASTE, PLAINS, SHALLOWS, Elevation, Larder
+from .rules.ground import BEACH, DEEP, MOST_WASTE, PLAINS, SHALLOWS, Elevation, FoodLayers
 
 _SHALLOW_SHARE, _BEACH_SHARE = 0.3, 0.1
 """Of the water."""
@@ -49,7 +49,7 @@ def raise_land(
 
 
 def stock_cells(
-    cells: Larder,
+    cells: FoodLayers,
     rng: np.random.Generator,
     starting_plant: Annotated[float, Param(0, 1, "mean cover at the start")] = 0.8,
     starting_fruit: Annotated[float, Param(-3, 1, "centre of a draw with deviation 0.6")] = 0.4,

@@ -1,4 +1,4 @@
-"""What a player can do to the ground and to the agents."""
+"""Tools and actions: paint the ground; spawn, place, heal, breed, mutate and kill agents."""
 
 import enum
 from typing import Annotated, Any
@@ -10,12 +10,12 @@ from animalcule.systems.life import Age, Generation
 from animalcule.systems.places import rows_under, squares_under
 
 from .agent_files import from_data, to_data
-from .rules.births import Heredity, announce, bear_litter, mutate_genome, queue_for_birth
+from .rules.births import Heredity, birth_order, emit_at, make_litter, mutate_genome
 from .rules.body import FULL_HEALTH, Food, Harm, Health, Mutated
 from .rules.founders import Founders, spawn_founder, stomachs
 from .rules.genes import Diet, Gene, Genes
 from .rules.genome import Genome
-from .rules.ground import BEACH, DEEP, MOST_WASTE, PLAINS, SHALLOWS, Elevation, Larder
+from .rules.ground import BEACH, DEEP, MOST_WASTE, PLAINS, SHALLOWS, Elevation, FoodLayers
 from .setup import introduce
 
 Rng = np.random.Generator
@@ -44,12 +44,12 @@ def _paint(sim: Simulation, layer: Array, brush: Brush, value: float) -> None:
     layer[squares_under(sim, layer.shape, brush)] = 0 if brush.erase else value
 
 
-def _touched(sim: Simulation, brush: Brush) -> list[int]:
+def _under_brush(sim: Simulation, brush: Brush) -> list[int]:
     agents = sim["agents"]
     return list(rows_under(sim, agents, brush, agents[Genes][:, Gene.RADIUS]).tolist())
 
 
-def _spot(sim: Simulation, brush: Brush) -> tuple[float, float]:
+def _spawn_point(sim: Simulation, brush: Brush) -> tuple[float, float]:
     if len(sim["agents"]) >= sim["agents"].limit:
         raise InputError("the world is full. Raise max_agents and restart, or kill some agents.")
     return sim.space.confine(brush.x, brush.y)
@@ -58,7 +58,7 @@ def _spot(sim: Simulation, brush: Brush) -> tuple[float, float]:
 @tool(radius=150.0)
 def food(
     sim: Simulation,
-    cells: Larder,
+    cells: FoodLayers,
     brush: Brush,
     brush_food: Annotated[Food, Param(help="the food to paint")] = Food.FRUIT,
 ) -> None:
@@ -67,7 +67,7 @@ def food(
 
 
 @tool(radius=100.0)
-def hazard(sim: Simulation, cells: Larder, brush: Brush) -> None:
+def hazard(sim: Simulation, cells: FoodLayers, brush: Brush) -> None:
     """Paint hazard, which harms whoever touches it. The right button clears it."""
     _paint(sim, cells.hazard, brush, MOST_WASTE)
 
@@ -92,7 +92,7 @@ def spawn(
     spawn_diet: Annotated[Diet, Param(help="of the agent to spawn")] = Diet.HERBIVORE,
 ) -> None:
     """Add an agent with a random brain, suited to the spot."""
-    spawn_founder(sim, stomachs(spawn_diet, rng), rng, founders, _spot(sim, brush))
+    spawn_founder(sim, stomachs(spawn_diet, rng), rng, founders, _spawn_point(sim, brush))
 
 
 @tool(drag=False)
@@ -100,22 +100,22 @@ def place(sim: Simulation, brush: Brush, rng: Rng, carried: Carried) -> None:
     """Put down a copy of the agent that was last copied, or loaded in the Brain panel."""
     if not carried.agent:
         raise InputError("there is nothing to place. Copy or load an agent in the Brain panel.")
-    introduce(sim, from_data(carried.agent), _spot(sim, brush), rng)
+    introduce(sim, from_data(carried.agent), _spawn_point(sim, brush), rng)
 
 
 @tool(radius=40.0)
 def heal(sim: Simulation, brush: Brush) -> None:
     """Restore agents to full health."""
-    sim["agents"][Health][_touched(sim, brush)] = FULL_HEALTH
+    sim["agents"][Health][_under_brush(sim, brush)] = FULL_HEALTH
 
 
 @tool(radius=20.0, drag=False)
 def breed(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
     """Make agents bud a litter now, at no cost to their health."""
-    agents, mothers = sim["agents"], _touched(sim, brush)
-    for row in queue_for_birth(agents, mothers, rng):
+    agents, mothers = sim["agents"], _under_brush(sim, brush)
+    for row in birth_order(agents, mothers, rng):
         first, health, harm = len(agents), agents[Health][row], agents[Harm][row].copy()
-        bear_litter(sim, row, -1, rng, rules)
+        make_litter(sim, row, -1, rng, rules)
         agents[Health][row] = agents[Health][first:] = health
         agents[Harm][row] = harm
 
@@ -123,17 +123,17 @@ def breed(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
 @tool(radius=20.0, drag=False)
 def mutate(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
     """Change agents' brains and genes as much as a birth would."""
-    for row in _touched(sim, brush):
+    for row in _under_brush(sim, brush):
         genome = Genome.of(sim, row)
         mutate_genome(sim, genome, rng, rules)
         genome.give_to(sim["agents"], row)
-        announce(sim, Mutated, row)
+        emit_at(sim, Mutated, row)
 
 
 @tool(radius=40.0)
 def kill(sim: Simulation, brush: Brush) -> None:
     """Kill agents, which leave meat."""
-    sim["agents"].kill(_touched(sim, brush))
+    sim["agents"].kill(_under_brush(sim, brush))
 
 
 def _select_highest(sim: Simulation, values: Array) -> None:

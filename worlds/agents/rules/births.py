@@ -126,18 +126,18 @@ def give_birth(
     if len(conceived):
         agents, rng = sim["agents"], generator(random)
         fathers = {agents.row_of(her): agents.row_of(him) for her, him, *_ in conceived.tolist()}
-        for mother in queue_for_birth(agents, list(fathers), rng):
-            bear_litter(sim, mother, fathers[mother], rng, rules)
+        for mother in birth_order(agents, list(fathers), rng):
+            make_litter(sim, mother, fathers[mother], rng, rules)
 
 
-def queue_for_birth(agents: Table, mothers: list[int], rng: np.random.Generator) -> list[int]:
+def birth_order(agents: Table, mothers: list[int], rng: np.random.Generator) -> list[int]:
     """If the world has no room for every litter, the mothers draw lots."""
     litters = agents[Genes][:, Gene.LITTER]
     crowded = sum(int(litters[mother]) for mother in mothers) > agents.limit - len(agents)
     return rng.permutation(mothers).tolist() if crowded else mothers
 
 
-def bear_litter(
+def make_litter(
     sim: Simulation, mother: int, father: int, rng: np.random.Generator, rules: Heredity
 ) -> None:
     """`mother` and `father` are rows; to bud, the father is -1. A full world cuts it short."""
@@ -152,16 +152,18 @@ def bear_litter(
     agents[Health][mother], agents[Fertility][mother] = max(health - cost, 0), 0
     agents[Harm][mother, Cause.CHILDBIRTH] += cost
     for baby in range(litter):
-        row = _deliver(sim, mother, father, cradle(sim, mother, baby, litter), rng, rules)
+        row = _make_child(
+            sim, mother, father, birth_position(sim, mother, baby, litter), rng, rules
+        )
         agents[Health][row] = health
     if father < 0:
-        announce(sim, Budded, mother, value=litter)
+        emit_at(sim, Budded, mother, value=litter)
     else:
-        announce(sim, Mated, mother, agents[Id][father], litter)
-        announce(sim, Mated, father, agents[Id][mother], litter)
+        emit_at(sim, Mated, mother, agents[Id][father], litter)
+        emit_at(sim, Mated, father, agents[Id][mother], litter)
 
 
-def cradle(sim: Simulation, mother: int, baby: int, litter: int) -> tuple[float, float]:
+def birth_position(sim: Simulation, mother: int, baby: int, litter: int) -> tuple[float, float]:
     """The young lie in an arc behind their mother."""
     agents = sim["agents"]
     distance = float(agents[Genes][mother, Gene.RADIUS]) * (2 + 0.3 * litter)
@@ -178,7 +180,7 @@ def mutate_genome(
     mutate_traits(genome, rng, rules.species_drift)
 
 
-def _deliver(
+def _make_child(
     sim: Simulation,
     mother: int,
     father: int,
@@ -189,11 +191,11 @@ def _deliver(
     agents = sim["agents"]
     genome = Genome.of(sim, mother)
     if father >= 0:
-        sire = Genome.of(sim, father)
-        cross_traits(genome, sire, rng)
-        cross_brains(genome, sire, rng)
+        mate = Genome.of(sim, father)
+        cross_traits(genome, mate, rng)
+        cross_brains(genome, mate, rng)
     mutate_genome(sim, genome, rng, rules)
-    row = genome.embody(agents, place, rng.uniform(-math.pi, math.pi), mother)
+    row = genome.spawn_in(agents, place, rng.uniform(-math.pi, math.pi), mother)
     if father >= 0:
         after_father = Generation.pass_on(agents[Generation], np.array([father]))[0]
         agents[Generation][row] = max(agents[Generation][row], after_father)
@@ -208,13 +210,13 @@ def register_birth(sim: Simulation, row: int, mother: int, lineage_type: Array) 
     agents = sim["agents"]
     generation = int(agents[Generation][row])
     sim[TopGeneration][0] = max(sim[TopGeneration][0], generation)
-    announce(sim, Born, row, mother, generation)
+    emit_at(sim, Born, row, mother, generation)
     agents[LineageType][row] = lineage_type
     if not is_of_type(agents[Genes][row], lineage_type):
         found_lineage(sim, row)
 
 
-def announce(
+def emit_at(
     sim: Simulation, kind: type[Event], row: int, other: int = -1, value: float = 0
 ) -> None:
     agents = sim["agents"]
@@ -231,7 +233,7 @@ def is_of_type(genes: Array, lineage_types: Array) -> Array:
 def found_lineage(sim: Simulation, row: int) -> None:
     agents = sim["agents"]
     genes = agents[Genes][row]
-    announce(sim, Founded, row, agents[Lineage][row], _epithet(genes))
+    emit_at(sim, Founded, row, agents[Lineage][row], _epithet(genes))
     agents[Lineage][row] = agents[Id][row]
     agents[LineageType][row] = genes[Gene.SPECIES], diet_of(genes)
 
@@ -271,4 +273,4 @@ def mutate_living(
         mutate_living_brain(genome, rng, float(climate[Weather.MUTAGEN]))
         mutate_traits(genome, rng, alive=True)
         genome.give_to(agents, row)
-        announce(sim, Mutated, row)
+        emit_at(sim, Mutated, row)

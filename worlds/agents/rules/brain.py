@@ -19,7 +19,7 @@ from animalcule import (
 )
 from animalcule.vectors import prefetch
 
-from .nerves import (
+from .brain_state import (
     BOXES,
     HIDDEN,
     INPUTS,
@@ -31,9 +31,9 @@ from .nerves import (
     SPARE_SLOTS,
     BoxChanges,
     Boxes,
+    BoxParam,
     BoxValues,
     Inputs,
-    Knob,
     Output,
     Outputs,
     Wiring,
@@ -56,7 +56,7 @@ def _gather_signals(signals: Array, inputs: Array, values: Array, changes: Array
 
 
 @kernel(inline=True, fastmath=True)
-def _conduct(sums: Array, signals: Array, wiring: Array, k: int) -> None:
+def _add_connection(sums: Array, signals: Array, wiring: Array, k: int) -> None:
     ends = wiring[k]["ends"]
     sums[ends >> 8] += wiring[k]["weight"] * signals[ends & 255]
 
@@ -64,25 +64,25 @@ def _conduct(sums: Array, signals: Array, wiring: Array, k: int) -> None:
 @kernel(inline=True, fastmath=True)
 def _sum_connections(sums: Array, signals: Array, boxes: Array, wiring: Array) -> None:
     for box in range(BOXES):
-        sums[box] = boxes[Knob.BIAS, box]
+        sums[box] = boxes[BoxParam.BIAS, box]
     lines = len(wiring) // _LINE
     for line in range(lines):
         # The next brain lies just beyond this one, and is fetched a line at a time meanwhile.
         prefetch(wiring, _LINE * (line + 40))
         prefetch(boxes, 3 * BOXES + _LINE * line)
         for k in range(_LINE):
-            _conduct(sums, signals, wiring, _LINE * line + k)
+            _add_connection(sums, signals, wiring, _LINE * line + k)
     for k in range(_LINE * lines, len(wiring)):
-        _conduct(sums, signals, wiring, k)
+        _add_connection(sums, signals, wiring, k)
 
 
 @kernel(inline=True, fastmath=True)
-def _settle(values: Array, changes: Array, sums: Array, boxes: Array) -> None:
+def _update_boxes(values: Array, changes: Array, sums: Array, boxes: Array) -> None:
     for box in range(BOXES):
-        drive = boxes[Knob.GAIN, box] * sums[box]
+        drive = boxes[BoxParam.GAIN, box] * sums[box]
         target = _HALF + _HALF * drive / (_ONE + abs(drive))
         before = values[box]
-        after = before + boxes[Knob.DAMPING, box] * (target - before)
+        after = before + boxes[BoxParam.DAMPING, box] * (target - before)
         after = after if after > np.float32(0) else np.float32(0)
         after = after if after < _ONE else _ONE
         values[box], changes[box] = after, after - before
@@ -105,7 +105,7 @@ def think_rows(
         connections = wiring[spans[i, 0] : spans[i, 0] + spans[i, 1]]
         _gather_signals(signals, inputs[i], values[i], changes[i])
         _sum_connections(sums, signals, boxes[i], connections)
-        _settle(values[i], changes[i], sums, boxes[i])
+        _update_boxes(values[i], changes[i], sums, boxes[i])
         for k in range(OUTPUTS):
             outputs[i, k] = values[i, HIDDEN + k]
 

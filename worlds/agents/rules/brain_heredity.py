@@ -6,9 +6,7 @@ import numpy as np
 
 from animalcule import Array, kernel
 
-from .genes import Gene
-from .genome import Genome
-from .nerves import (
+from .brain_state import (
     BOXES,
     CONNECTION,
     HIDDEN,
@@ -19,8 +17,10 @@ from .nerves import (
     SIGNALS,
     SOURCES,
     SPARE_SLOTS,
-    Knob,
+    BoxParam,
 )
+from .genes import Gene
+from .genome import Genome
 from .spare_slots import Spares
 
 Rng = np.random.Generator
@@ -34,7 +34,7 @@ def source_of(signal: Array) -> Array:
 
 
 def random_boxes(rng: Rng, count: int = BOXES) -> Array:
-    boxes = np.empty((len(Knob), count), np.float32)
+    boxes = np.empty((len(BoxParam), count), np.float32)
     _fill_boxes(boxes, rng.random((3, count)), rng.normal(0, 0.5, count))
     return boxes
 
@@ -43,9 +43,9 @@ def random_boxes(rng: Rng, count: int = BOXES) -> Array:
 def _fill_boxes(boxes: Array, rolls: Array, biases: Array) -> None:
     for box in range(len(biases)):
         size, sign, damping = rolls[0, box], rolls[1, box], rolls[2, box]
-        boxes[Knob.BIAS, box] = biases[box]
-        boxes[Knob.GAIN, box] = math.copysign(2 * size, sign - 0.1)
-        boxes[Knob.DAMPING, box] = min(1.5 * damping, 1.0)
+        boxes[BoxParam.BIAS, box] = biases[box]
+        boxes[BoxParam.GAIN, box] = math.copysign(2 * size, sign - 0.1)
+        boxes[BoxParam.DAMPING, box] = min(1.5 * damping, 1.0)
 
 
 def random_wiring(rng: Rng, count: int, spares: Spares) -> Array:
@@ -112,55 +112,55 @@ def pruned(wiring: Array) -> Array:
     return wiring.compress(working)[:MOST_CONNECTIONS]
 
 
-def _struck(rng: Rng, count: int, chance: float) -> Array:
-    """The entries whose own roll of the dice came up."""
+def _chosen(rng: Rng, count: int, chance: float) -> Array:
+    """Indices below `count`, each chosen with this chance."""
     return (rng.random(count) < chance).nonzero()[0]
 
 
-def _nudge(values: Array, rng: Rng, chance: float, size: float) -> None:
-    if len(hit := _struck(rng, len(values), chance)):
+def _perturb(values: Array, rng: Rng, chance: float, size: float) -> None:
+    if len(hit := _chosen(rng, len(values), chance)):
         values[hit] += rng.normal(0, size, len(hit))
 
 
-def _nudge_boxes(boxes: Array, rng: Rng, chance: float, size: float) -> None:
-    _nudge(boxes[Knob.BIAS], rng, chance, size)
-    _nudge(boxes[Knob.DAMPING], rng, chance / 2, 2 * size)
-    _nudge(boxes[Knob.GAIN], rng, chance / 5, size / 4)
+def _perturb_boxes(boxes: Array, rng: Rng, chance: float, size: float) -> None:
+    _perturb(boxes[BoxParam.BIAS], rng, chance, size)
+    _perturb(boxes[BoxParam.DAMPING], rng, chance / 2, 2 * size)
+    _perturb(boxes[BoxParam.GAIN], rng, chance / 5, size / 4)
 
 
-def _nudge_weights(weights: Array, rng: Rng, chance: float, size: float) -> None:
-    _nudge(weights, rng, chance, size)
-    if len(withering := _struck(rng, len(weights), chance / 5)):
-        weights[withering] *= rng.random(len(withering)) < 2 * abs(weights[withering])
+def _perturb_weights(weights: Array, rng: Rng, chance: float, size: float) -> None:
+    _perturb(weights, rng, chance, size)
+    if len(decaying := _chosen(rng, len(weights), chance / 5)):
+        weights[decaying] *= rng.random(len(decaying)) < 2 * abs(weights[decaying])
 
 
-def _upset_boxes(genome: Genome, rng: Rng, chance: float) -> None:
+def _redraw_boxes(genome: Genome, rng: Rng, chance: float) -> None:
     boxes = genome.boxes
-    for knob, rarity in ((Knob.DAMPING, 10), (Knob.GAIN, 100), (Knob.BIAS, 100)):
-        for box in _struck(rng, BOXES, chance / rarity):
-            boxes[knob, box], genome.box_matings[box] = random_boxes(rng, 1)[knob, 0], 0
-    for knob, rarity in ((Knob.BIAS, 20), (Knob.GAIN, 50)):
-        for box in _struck(rng, BOXES, chance / rarity):
-            boxes[knob, box], genome.box_matings[box] = -boxes[knob, box], 0
-    for box in _struck(rng, BOXES, chance / 150):
+    for param, rarity in ((BoxParam.DAMPING, 10), (BoxParam.GAIN, 100), (BoxParam.BIAS, 100)):
+        for box in _chosen(rng, BOXES, chance / rarity):
+            boxes[param, box], genome.box_matings[box] = random_boxes(rng, 1)[param, 0], 0
+    for param, rarity in ((BoxParam.BIAS, 20), (BoxParam.GAIN, 50)):
+        for box in _chosen(rng, BOXES, chance / rarity):
+            boxes[param, box], genome.box_matings[box] = -boxes[param, box], 0
+    for box in _chosen(rng, BOXES, chance / 150):
         boxes[:, box], genome.box_matings[box] = boxes[:, rng.integers(BOXES)], 0
 
 
 _RARITY = {"shift source": 10, "shift target": 20, "weaken": 15, "negate": 25, "split": 15}
 _RARITY |= {"new source": 100, "new target": 100, "new type": 100, "insert box": 300}
-_UPSETS, _ODDS = list(_RARITY), 1 / np.array(list(_RARITY.values()))
+_REWIRINGS, _ODDS = list(_RARITY), 1 / np.array(list(_RARITY.values()))
 
 
-def _upset_wiring(genome: Genome, rng: Rng, chance: float, size: float, spares: Spares) -> None:
+def _rewire(genome: Genome, rng: Rng, chance: float, size: float, spares: Spares) -> None:
     """A spare slot has no neighbours, so an end that lies in one does not shift."""
     stride = math.ceil(100 * size)
-    rolls = rng.random((len(genome.wiring), len(_UPSETS)))
-    for k, upset in zip(*(rolls < chance * _ODDS).nonzero(), strict=True):
+    rolls = rng.random((len(genome.wiring), len(_REWIRINGS)))
+    for k, rewiring in zip(*(rolls < chance * _ODDS).nonzero(), strict=True):
         weight, signal, target, _ = genome.wiring[k].tolist()
         senses_change = SOURCES <= signal < SIGNALS
         source = signal - BOXES * senses_change
         added = None
-        match _UPSETS[upset]:
+        match _REWIRINGS[rewiring]:
             case "shift source" if source < SOURCES:
                 source = min(max(source + rng.integers(-stride, stride + 1), 0), SOURCES - 1)
             case "shift target" if target < BOXES:
@@ -199,9 +199,9 @@ def _unused_boxes(wiring: Array) -> Array:
     return np.setdiff1d(np.arange(HIDDEN), used)
 
 
-def _tidy(genome: Genome) -> None:
+def _clip_and_prune(genome: Genome) -> None:
     genome.boxes.clip(-MOST_WEIGHT, MOST_WEIGHT, out=genome.boxes)
-    genome.boxes[Knob.DAMPING] = genome.boxes[Knob.DAMPING].clip(0.01, 1)
+    genome.boxes[BoxParam.DAMPING] = genome.boxes[BoxParam.DAMPING].clip(0.01, 1)
     genome.wiring["weight"] = genome.wiring["weight"].clip(-MOST_WEIGHT, MOST_WEIGHT)
     genome.wiring = pruned(genome.wiring)
 
@@ -214,17 +214,17 @@ def _rates(genome: Genome) -> tuple[float, float]:
 def mutate_brain(genome: Genome, rng: Rng, sprouting: float, spares: Spares) -> None:
     """The changes at birth. `sprouting` multiplies the tries at a new connection."""
     chance, size = _rates(genome)
-    _nudge_weights(genome.wiring["weight"], rng, chance, size)
-    _upset_wiring(genome, rng, chance, size, spares)
-    _nudge_boxes(genome.boxes, rng, chance, size)
-    _upset_boxes(genome, rng, chance)
+    _perturb_weights(genome.wiring["weight"], rng, chance, size)
+    _rewire(genome, rng, chance, size, spares)
+    _perturb_boxes(genome.boxes, rng, chance, size)
+    _redraw_boxes(genome, rng, chance)
     if sprouts := rng.binomial(round(sprouting * rng.integers(1, 6)), chance / 10):
         new = random_wiring(rng, sprouts, spares)
         new["weight"] *= size
         genome.wiring = np.concatenate([genome.wiring, new])
     if any(spares):
         _connect_spares(genome, rng, min(10 * chance, 0.05), size, spares)
-    _tidy(genome)
+    _clip_and_prune(genome)
 
 
 def _connect_spares(genome: Genome, rng: Rng, chance: float, size: float, spares: Spares) -> None:
@@ -242,12 +242,12 @@ def mutate_living_brain(genome: Genome, rng: Rng, mutagen: float) -> None:
     chance, size = _rates(genome)
     picks = mutagen * rng.integers(1, 6)
     share = picks / max(len(genome.wiring), 1)
-    _nudge_weights(genome.wiring["weight"], rng, mutagen * chance * share, size / 4)
-    _nudge_boxes(genome.boxes, rng, mutagen * chance * picks / BOXES, size / 4)
-    _tidy(genome)
+    _perturb_weights(genome.wiring["weight"], rng, mutagen * chance * share, size / 4)
+    _perturb_boxes(genome.boxes, rng, mutagen * chance * picks / BOXES, size / 4)
+    _clip_and_prune(genome)
 
 
-def _father_wins(mother: Array, father: Array, rng: Rng) -> Array:
+def _from_father(mother: Array, father: Array, rng: Rng) -> Array:
     """A part that has come through more matings is the likelier to be passed on."""
     lead = mother.astype(np.int64) - father
     return np.asarray(rng.random(len(lead)) >= 0.5 + 0.5 * lead / (20 + abs(lead)))
@@ -255,12 +255,12 @@ def _father_wins(mother: Array, father: Array, rng: Rng) -> Array:
 
 def cross_brains(child: Genome, father: Genome, rng: Rng) -> None:
     """Line up boxes and connections by index. `child` begins as a copy of its mother."""
-    his = _father_wins(child.box_matings, father.box_matings, rng)
+    his = _from_father(child.box_matings, father.box_matings, rng)
     child.boxes[:, his], child.box_matings[his] = father.boxes[:, his], father.box_matings[his]
     child.box_matings += child.box_matings < 255
 
     shared = min(len(child.wiring), len(father.wiring))
-    his = _father_wins(child.wiring["matings"][:shared], father.wiring["matings"][:shared], rng)
+    his = _from_father(child.wiring["matings"][:shared], father.wiring["matings"][:shared], rng)
     child.wiring = np.concatenate([child.wiring, father.wiring[shared:]])
     child.wiring[:shared][his] = father.wiring[:shared][his]
     child.wiring["matings"] += child.wiring["matings"] < 255

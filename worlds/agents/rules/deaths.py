@@ -57,11 +57,11 @@ def die(health: Read[Health], dead: Write[Dead]) -> None:
 
 @kernel
 def _cause_of_death(agents: _Mortals, i: int) -> int:
-    """A fresh wound takes the blame; otherwise whatever has lately cost the most."""
+    """A fresh wound, or else whatever has lately cost the most health."""
     if agents.health[i] > 0:
         return Cause.PLAYER.value
-    slain = agents.body[i, State.TICKS_OF_BLEEDING] > 0
-    cause, last = (Cause.SPIKE.value, Cause.BITE.value) if slain else (0, Cause.PLAYER.value)
+    wounded = agents.body[i, State.TICKS_OF_BLEEDING] > 0
+    cause, last = (Cause.SPIKE.value, Cause.BITE.value) if wounded else (0, Cause.PLAYER.value)
     for other in range(cause, last + 1):
         if agents.harm[i, other] > agents.harm[i, cause]:
             cause = other
@@ -95,14 +95,14 @@ def lay_out_corpses(
     if len(rows) > (room := corpses.limit - len(corpses)):
         rows = np.random.default_rng(random).choice(rows, room, replace=False)
     if len(rows):
-        graves = corpses.spawn(len(rows))
-        _copy_looks(
-            rows, position, body, genes, corpses[Position][graves], corpses[Remains][graves]
+        added = corpses.spawn(len(rows))
+        _copy_remains(
+            rows, position, body, genes, corpses[Position][added], corpses[Remains][added]
         )
 
 
 @kernel
-def _copy_looks(
+def _copy_remains(
     rows: Array, position: Array, body: Array, genes: Array, places: Array, remains: Array
 ) -> None:
     for k, i in enumerate(rows):

@@ -8,11 +8,11 @@ from animalcule.systems.physics import cosine, sine
 from animalcule.vectors import prefetch
 
 from .body import FULL_HEALTH, Body, Fertility, Food, Health, Intake, State
+from .brain_state import Output, Outputs
 from .genes import USUAL_RADIUS, Gene, Genes
-from .ground import MOST_WASTE, Larder, cell_ahead, cell_at
-from .nerves import Output, Outputs
+from .ground import MOST_WASTE, FoodLayers, cell_ahead, cell_at
 
-_LONGEST_CONTINENCE = 200
+_MOST_TICKS_OF_WASTE = 200
 
 
 class Feeding(NamedTuple):
@@ -59,7 +59,7 @@ def _take(layer: Array, cell: tuple[int, int], wanted: float, share: float) -> f
 
 
 @kernel(inline=True, fastmath=True)
-def _eat(agents: _Agents, i: int, cells: Larder, random: Random, rules: Feeding) -> None:
+def _eat(agents: _Agents, i: int, cells: FoodLayers, random: Random, rules: Feeding) -> None:
     body, genes = agents.body[i], agents.genes[i]
     out = genes[Gene.RADIUS] * math.sqrt(random.uniform(agents.ids[i], 0))
     around = math.tau * random.uniform(agents.ids[i], 1)
@@ -90,7 +90,7 @@ def _eat(agents: _Agents, i: int, cells: Larder, random: Random, rules: Feeding)
 def _excrete(agents: _Agents, i: int, hazard: Array, waste: float) -> None:
     """The waste output sets how often, and so how much at once; the mean rate is the same."""
     held = agents.body[i, State.TICKS_OF_WASTE] + 1
-    if held >= _LONGEST_CONTINENCE * (1 - agents.outputs[i, Output.WASTE]):
+    if held >= _MOST_TICKS_OF_WASTE * (1 - agents.outputs[i, Output.WASTE]):
         cell = cell_at(hazard, agents.position[i, 0], agents.position[i, 1])
         if hazard[cell] < MOST_WASTE:
             hazard[cell] = min(hazard[cell] + waste * max(held, 0.0) * agents.health[i], MOST_WASTE)
@@ -99,7 +99,7 @@ def _excrete(agents: _Agents, i: int, hazard: Array, waste: float) -> None:
 
 
 @kernel(fastmath=True)
-def _feed_all(agents: _Agents, cells: Larder, random: Random, rules: Feeding) -> None:
+def _feed_all(agents: _Agents, cells: FoodLayers, random: Random, rules: Feeding) -> None:
     for i in range(len(agents.ids)):
         soon = cell_ahead(cells.plant, agents.position, i + 6)
         prefetch(cells.plant, soon)
@@ -112,6 +112,6 @@ def _feed_all(agents: _Agents, cells: Larder, random: Random, rules: Feeding) ->
 
 
 @system(Phase.LIVE)
-def feed(agents: _Agents, cells: Larder, random: Random, rules: Feeding) -> None:
+def feed(agents: _Agents, cells: FoodLayers, random: Random, rules: Feeding) -> None:
     """Eat from under a random point of the body, faster when calm, and drop waste."""
     _feed_all(agents, cells, random, rules)

@@ -7,15 +7,15 @@ import numpy as np
 
 from animalcule import Array, Clock, Param, Phase, Random, Simulation, system
 
-from .births import announce, found_lineage, generator
+from .births import emit_at, found_lineage, generator
 from .body import DayLength, Health, Spawned
 from .brain_heredity import pruned, random_boxes, random_wiring
+from .brain_state import BOXES, MOST_CONNECTIONS
 from .climate import DAYS_IN_AN_EPOCH, Climate, temperatures
 from .genes import EARS, EYES, HIGHEST, LOWEST, STOMACHS, Diet, Gene
 from .genome import Genome
 from .ground import BEACH, CELL, Elevation, cell_at
 from .growth import Closed
-from .nerves import BOXES, MOST_CONNECTIONS
 from .spare_slots import SlotNames
 
 Rng = np.random.Generator
@@ -83,10 +83,12 @@ def _in_mirrored_pairs(organs: Array) -> Array:
     return pairs
 
 
-def random_genome(sim: Simulation, place: Point, gut: Array, rng: Rng, rules: Founders) -> Genome:
+def random_genome(
+    sim: Simulation, place: Point, stomach_genes: Array, rng: Rng, rules: Founders
+) -> Genome:
     """A founder whose lungs and preferred warmth suit `place`."""
     genes = _FROM + (_TO - _FROM) * rng.random(len(Gene))
-    genes[STOMACHS] = gut
+    genes[STOMACHS] = stomach_genes
     genes[Gene.BRAIN_MUTATION_CHANCE] = rules.brain_mutation_chance
     genes[Gene.BRAIN_MUTATION_SIZE] = rules.brain_mutation_size
     genes[Gene.GENE_MUTATION_CHANCE] = rules.gene_mutation_chance
@@ -112,13 +114,13 @@ def random_genome(sim: Simulation, place: Point, gut: Array, rng: Rng, rules: Fo
     )
 
 
-def settle(sim: Simulation, genome: Genome, place: Point, rng: Rng) -> int:
+def add_agent(sim: Simulation, genome: Genome, place: Point, rng: Rng) -> int:
     """Add an agent of generation 0, and return its row, or -1 if the world is full."""
     agents = sim["agents"]
-    row = genome.embody(agents, place, rng.uniform(-math.pi, math.pi))
+    row = genome.spawn_in(agents, place, rng.uniform(-math.pi, math.pi))
     if row >= 0:
         agents[Health][row] = rng.uniform(1.5, 1.75)
-        announce(sim, Spawned, row)
+        emit_at(sim, Spawned, row)
     return row
 
 
@@ -130,7 +132,7 @@ def _sites(sim: Simulation, rng: Rng) -> tuple[Array, Array]:
     return (cells * (CELL * (1 - 1e-7))), elevation[y, x]
 
 
-def home_for(sim: Simulation, genome: Genome, rng: Rng) -> Point:
+def best_site(sim: Simulation, genome: Genome, rng: Rng) -> Point:
     """The most comfortable of some random places."""
     places, elevation = _sites(sim, rng)
     chill = temperatures(sim[Climate], places[:, 1] / sim.space.height) - genome.genes[Gene.WARMTH]
@@ -139,7 +141,7 @@ def home_for(sim: Simulation, genome: Genome, rng: Rng) -> Point:
 
 
 def spawn_founder(
-    sim: Simulation, gut: Array, rng: Rng, rules: Founders, place: Point | None = None
+    sim: Simulation, stomach_genes: Array, rng: Rng, rules: Founders, place: Point | None = None
 ) -> None:
     """Without a `place` it goes in the water, unless three quarters of the map is land."""
     if place is None:
@@ -147,7 +149,9 @@ def spawn_founder(
         wet = elevation <= BEACH
         anywhere = rules.land_spawns or np.count_nonzero(wet) < _SITES_TRIED / 4
         place = tuple(places[0 if anywhere else wet.argmax()].tolist())
-    if (row := settle(sim, random_genome(sim, place, gut, rng, rules), place, rng)) >= 0:
+    if (
+        row := add_agent(sim, random_genome(sim, place, stomach_genes, rng, rules), place, rng)
+    ) >= 0:
         found_lineage(sim, row)
 
 

@@ -1,4 +1,4 @@
-"""All that one agent passes on, outside the table."""
+"""One agent's genes and brain, copied out of the table."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -6,8 +6,8 @@ from typing import Self
 from animalcule import Array, Heading, Position, Simulation, Table
 
 from .body import Body, State
+from .brain_state import BOXES, SIGNALS, Boxes, BoxMatings, Wiring
 from .genes import Ears, Eyes, Gene, Genes
-from .nerves import BOXES, SIGNALS, Boxes, BoxMatings, Wiring
 from .spare_slots import SlotNames
 
 _COLUMNS = (Genes, Eyes, Ears, Boxes, BoxMatings)
@@ -49,7 +49,7 @@ class Genome:
             agents[kind][row] = getattr(self, kind.name)
         agents.set_run(Wiring, row, self.wiring)
 
-    def embody(
+    def spawn_in(
         self,
         agents: Table,
         position: tuple[float, float],

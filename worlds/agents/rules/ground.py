@@ -51,7 +51,7 @@ class Ground(NamedTuple):
     hazard: Read[Hazard]
 
 
-class Larder(NamedTuple):
+class FoodLayers(NamedTuple):
     plant: Write[Plant]
     fruit: Write[Fruit]
     meat: Write[Meat]

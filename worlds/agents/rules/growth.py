@@ -7,7 +7,7 @@ import numpy as np
 from animalcule import Array, Param, Phase, Random, Read, Write, kernel, system
 
 from .climate import Climate, Weather, temperature_at
-from .ground import CLASSIC_CELLS, LIGHTNING, HazardUnderLightning, Larder, wrapped
+from .ground import CLASSIC_CELLS, LIGHTNING, FoodLayers, HazardUnderLightning, wrapped
 
 _TICKS = 4
 _LIGHTNING_TICKS = 64
@@ -46,7 +46,7 @@ def _random_cell(layer: Array, dice: Random, who: int) -> tuple[int, int]:
 
 
 @kernel(fastmath=True)
-def _age_line(cells: Larder, line: int, rules: Vegetation, growth: float, heat: float) -> int:
+def _age_line(cells: FoodLayers, line: int, rules: Vegetation, growth: float, heat: float) -> int:
     """Return how many of the line's cells are well covered by plants."""
     harshness = 1 + 2 * max(0.1 - min(heat, 1 - heat), 0.0)
     wilting = np.float32(_TICKS * rules.plant_decay * harshness)
@@ -101,7 +101,7 @@ def _spread_plants(plant: Array, climate: Array, chance: float, dice: Random) ->
 
 
 @kernel
-def _ripen_fruit(cells: Larder, chance: float, dice: Random) -> None:
+def _ripen_fruit(cells: FoodLayers, chance: float, dice: Random) -> None:
     for who in range(_how_many(chance * cells.fruit.size, dice)):
         for attempt in range(_TRIES_FOR_FRUIT):
             y, x = _random_cell(cells.fruit, dice, who * _TRIES_FOR_FRUIT + attempt)
@@ -112,7 +112,7 @@ def _ripen_fruit(cells: Larder, chance: float, dice: Random) -> None:
 
 @system(Phase.PREPARE, every=_TICKS)
 def grow_and_decay(
-    cells: Larder,
+    cells: FoodLayers,
     before_lightning: Write[HazardUnderLightning],
     climate: Read[Climate],
     random: Random,

@@ -1,6 +1,6 @@
 """Agents that a mod or a program has added, by `Births`, a `Nursery` or `spawn`.
 
-The world's own rules give every agent a `LineageType`, so one without is yet to be taken in.
+The world's own rules give every agent a `LineageType`, so one without is yet to be registered.
 """
 
 import math
@@ -31,8 +31,8 @@ from animalcule.systems.life import Generation, TopGeneration
 from .births import (
     Heredity,
     LineageType,
-    announce,
-    cradle,
+    birth_position,
+    emit_at,
     join_lineage,
     mutate_genome,
     register_birth,
@@ -70,7 +70,7 @@ def take_in_newborn(
 ) -> None:
     """Give the children that a mod has asked for in this tick the birth that others get."""
     if mothers := {row: int(parent[row]) for row in newborn if types[row, 1] < 0}:
-        _take_in(sim, mothers, np.random.default_rng(random), rules)
+        _register(sim, mothers, np.random.default_rng(random), rules)
 
 
 @system(Phase.PREPARE, when=Arrived)
@@ -85,7 +85,7 @@ def take_in_latecomers(
     if rows := np.flatnonzero(types[:, 1] < 0).tolist():
         agents = sim["agents"]
         mothers = {row: _mother_beneath(agents, row) for row in rows}
-        _take_in(sim, mothers, np.random.default_rng(random), rules)
+        _register(sim, mothers, np.random.default_rng(random), rules)
         top[0] = max(top[0], agents[Generation].max())
 
 
@@ -93,20 +93,20 @@ def _mother_beneath(agents: Table, row: int) -> int:
     """`Parent` lasts for one tick and is not saved, but a child still lies where its mother is."""
     if not agents[Generation][row]:
         return -1
-    elders = np.flatnonzero(agents[Generation] == agents[Generation][row] - 1)
-    beneath = elders[(agents[Position][elders] == agents[Position][row]).all(axis=1)]
+    candidates = np.flatnonzero(agents[Generation] == agents[Generation][row] - 1)
+    beneath = candidates[(agents[Position][candidates] == agents[Position][row]).all(axis=1)]
     return int(beneath[0]) if len(beneath) else -1
 
 
-def _take_in(
+def _register(
     sim: Simulation, mothers: dict[int, int], rng: np.random.Generator, rules: Heredity
 ) -> None:
-    """What the asker has set stays: only a copy mutates, and only one on its mother is moved."""
+    """What the caller has set stays: only a copy mutates, and only one on its mother is moved."""
     agents, litters, placed = sim["agents"], Counter(mothers.values()), Counter[int]()
     for row, mother in mothers.items():
         if mother >= 0:
             if (agents[Position][row] == agents[Position][mother]).all():
-                agents[Position][row] = cradle(sim, mother, placed[mother], litters[mother])
+                agents[Position][row] = birth_position(sim, mother, placed[mother], litters[mother])
                 agents[Heading][row] = rng.uniform(-math.pi, math.pi)
                 placed[mother] += 1
             if (agents[Genes][row] == agents[Genes][mother]).all():
@@ -115,9 +115,9 @@ def _take_in(
                 genome.give_to(agents, row)
             register_birth(sim, row, agents[Id][mother], agents[LineageType][mother])
         elif agents[Generation][row] and agents[Lineage][row] not in (-1, agents[Id][row]):
-            register_birth(sim, row, -1, _type_of(agents, agents[Lineage][row]))
+            register_birth(sim, row, -1, _lineage_type(agents, agents[Lineage][row]))
         else:
-            announce(sim, Spawned, row)
+            emit_at(sim, Spawned, row)
             if agents[Lineage][row] < 0:
                 join_lineage(sim, row)
             else:
@@ -128,9 +128,9 @@ def _take_in(
             colour[:] = agents[Genes][row, Gene.RED : Gene.BLUE + 1]
     for mother, litter in litters.items():
         if mother >= 0:
-            announce(sim, Budded, mother, value=litter)
+            emit_at(sim, Budded, mother, value=litter)
 
 
-def _type_of(agents: Table, lineage: int) -> Array:
+def _lineage_type(agents: Table, lineage: int) -> Array:
     types = agents[LineageType][(agents[Lineage] == lineage) & (agents[LineageType][:, 1] >= 0)]
     return np.asarray(types[0] if len(types) else _UNKNOWN_TYPE)

@@ -36,15 +36,15 @@ from animalcule.vectors import (
 )
 
 from .body import FULL_HEALTH, Body, Corpse, DayLength, Fertility, Health, Remains, State
+from .brain_state import INPUTS, Input, Inputs
 from .climate import daylight
 from .genes import EARS, EYES, TINY_RADIUS, Ears, Eyes, Gene, Genes
 from .ground import BEACH, CELL, Ground, cell_ahead, cell_at, wrapped
-from .nerves import INPUTS, Input, Inputs
 from .sight import BUFFER_SIZE, SLOTS, list_body, list_cells, look, prefetch_view
 
 BLOOD_ARC = 3 * math.pi / 16
 WHEEL_TONE = np.float32(0.125)
-_SNIFF_EVERY = 4
+_SMELL_EVERY = 4
 """As often as the cells change."""
 _BLOOD_SLOPE = np.float32(math.tan(BLOOD_ARC))
 _STRIP = 16
@@ -85,9 +85,7 @@ def _blood(along: float, aside: float, health: float, reach: float) -> float:
 
 
 @kernel(inline=True, fastmath=True)
-def _listen(
-    agents: _Agents, i: int, others: Array, space: Space, reach: float, work: Array
-) -> None:
+def _hear(agents: _Agents, i: int, others: Array, space: Space, reach: float, work: Array) -> None:
     """Each ear has a lane."""
     body, radius = agents.body, agents.genes[i, Gene.RADIUS]
     for ear in range(EARS):
@@ -116,7 +114,7 @@ def _listen(
 
 
 @kernel(inline=True, fastmath=True)
-def _watch(
+def _see(
     agents: _Agents,
     i: int,
     living: Array,
@@ -169,7 +167,7 @@ def _watch(
 
 
 @kernel(fastmath=True)
-def _sniff(agents: _Agents, i: int, ground: Ground, reach: float) -> None:
+def _smell(agents: _Agents, i: int, ground: Ground, reach: float) -> None:
     """Average four layers over a square of side √2 × reach."""
     lines, columns = ground.fruit.shape
     line, column = cell_at(ground.fruit, agents.position[i, 0], agents.position[i, 1])
@@ -205,7 +203,7 @@ def _clock(ticks: int, period: float) -> float:
 
 
 @kernel(fastmath=True)
-def _feel(agents: _Agents, i: int, ticks: int, height: float) -> None:
+def _sense_self(agents: _Agents, i: int, ticks: int, height: float) -> None:
     genes, inputs = agents.genes[i], agents.inputs[i]
     inputs[Input.HEALTH] = agents.health[i] / FULL_HEALTH
     inputs[Input.REPRODUCTION] = agents.fertility[i]
@@ -246,16 +244,16 @@ def _sense_rows(
         others = living[: _without(living, near.gather(x, y, reach, living), i)]
         bodies = dead[: corpses.gather(x, y, reach, dead)]
         light = max(daylight(x / space.width, clock.age, day_length), senses.moonlight)
-        _watch(agents, i, others, bodies, ground, space, light, senses, seen)
+        _see(agents, i, others, bodies, ground, space, light, senses, seen)
         for ear in range(EARS):
             inputs[Input.EAR_1 + ear] = 0
         if len(others):
-            _listen(agents, i, others, space, reach, ears)
+            _hear(agents, i, others, space, reach, ears)
         inputs[Input.AGENT_SMELL] = agents.genes[i, Gene.SMELL_GAIN] * len(others)
-        if agents.age[i] % _SNIFF_EVERY == 0:
-            _sniff(agents, i, ground, reach)
+        if agents.age[i] % _SMELL_EVERY == 0:
+            _smell(agents, i, ground, reach)
             inputs[Input.RANDOM] += 0.16 * random.normal(agents.ids[i], 0)
-        _feel(agents, i, clock.age, space.height)
+        _sense_self(agents, i, clock.age, space.height)
         inputs[Input.USER] = 0
         for k in range(INPUTS):
             level = inputs[k] if inputs[k] > _ZERO else _ZERO

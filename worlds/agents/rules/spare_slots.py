@@ -26,7 +26,7 @@ from animalcule import (
 )
 
 from .brain import think, think_rows
-from .nerves import (
+from .brain_state import (
     BOXES,
     PACKED_CONNECTION,
     SIGNALS,

@@ -1,4 +1,4 @@
-"""All that costs an agent health from tick to tick."""
+"""Health lost each tick to upkeep, age, crowding and the environment."""
 
 import math
 from typing import Annotated, NamedTuple
@@ -56,8 +56,8 @@ def _discomfort(body: Array, genes: Array, temperature: float) -> float:
 
 @kernel(inline=True, fastmath=True)
 def _exposure(hazard: float, age: int, day_length: int) -> float:
-    tenderness = 0.5 + 0.5 * min(age / day_length, 1.0)
-    return math.sqrt(hazard) * tenderness * (4 if hazard > LIGHTNING else 1)
+    sensitivity = 0.5 + 0.5 * min(age / day_length, 1.0)
+    return math.sqrt(hazard) * sensitivity * (4 if hazard > LIGHTNING else 1)
 
 
 @system(Phase.LIVE, parallel=True, block=64, fastmath=True)

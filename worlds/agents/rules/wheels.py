@@ -24,9 +24,9 @@ from animalcule.systems.physics import PI, cosine, signed_angle, sine
 from animalcule.vectors import prefetch
 
 from .body import Body, DayLength, Fertility, State
+from .brain_state import BOXES, HIDDEN, OUTPUTS, BoxChanges, Output, Outputs, Wiring
 from .genes import TINY_RADIUS, USUAL_RADIUS, Gene, Genes
 from .ground import BEACH, Elevation, cell_ahead, cell_at
-from .nerves import BOXES, HIDDEN, OUTPUTS, BoxChanges, Output, Outputs, Wiring
 
 _GRAVITY = 0.01
 _SPIKE_GROWTH = 0.003
@@ -65,7 +65,7 @@ def terrain_gap(elevation: float, lungs: float, altitude: float) -> float:
 
 
 @kernel(inline=True, fastmath=True)
-def _tire(body: Array, outputs: Array, connections: int, effort: Effort) -> None:
+def _update_exhaustion(body: Array, outputs: Array, connections: int, effort: Effort) -> None:
     load = effort.connection_load * np.float32(connections)
     for k in range(OUTPUTS):
         load += outputs[k]
@@ -92,7 +92,7 @@ def _signal(body: Array, genes: Array, outputs: Array, energy: float) -> None:
 
 
 @kernel(inline=True, fastmath=True)
-def _arm(body: Array, genes: Array, outputs: Array, snap: float, energy: float) -> None:
+def _move_weapons(body: Array, genes: Array, outputs: Array, snap: float, energy: float) -> None:
     """Spike, jaw and grabbing arm."""
     longest = outputs[Output.SPIKE] * (genes[Gene.RADIUS] > TINY_RADIUS)
     body[State.SPIKE] = min(body[State.SPIKE] + _SPIKE_GROWTH * energy, longest)
@@ -156,11 +156,11 @@ def _act_rows(
         prefetch(agents.changes, (i + 6) * BOXES + HIDDEN + Output.JAW.value)
         prefetch(agents.elevation, cell_ahead(agents.elevation, agents.position, i))
         body, genes, outputs = agents.body[i], agents.genes[i], agents.outputs[i]
-        _tire(body, outputs, spans[i, 1], effort)
+        _update_exhaustion(body, outputs, spans[i, 1], effort)
         energy = np.float32(1) / (np.float32(1) + body[State.EXHAUSTION])
         _signal(body, genes, outputs, energy)
         snap = agents.changes[i, HIDDEN + Output.JAW] * (agents.age[i] > biting_age)
-        _arm(body, genes, outputs, snap, energy)
+        _move_weapons(body, genes, outputs, snap, energy)
         if body[State.ALTITUDE] <= 0:
             _spin_wheels(body, genes, outputs)
         _fly(body, agents.changes[i, HIDDEN + Output.JUMP] * (10 * agents.age[i] >= day_length))

@@ -69,7 +69,7 @@ class Output(enum.IntEnum):
     CLOCK_3 = enum.auto()
 
 
-class Knob(enum.IntEnum):
+class BoxParam(enum.IntEnum):
     """The three numbers of a box."""
 
     BIAS = 0
@@ -101,7 +101,9 @@ class Outputs(Component, shape=Output, within=(0, 1)):
     """What its brain, or the player, asks of its body."""
 
 
-class Boxes(Component, shape=(len(Knob), BOXES), within=(-MOST_WEIGHT, MOST_WEIGHT), inherit=True):
+class Boxes(
+    Component, shape=(len(BoxParam), BOXES), within=(-MOST_WEIGHT, MOST_WEIGHT), inherit=True
+):
     """The bias, gain and damping of each box."""
 
 
