@@ -29,7 +29,7 @@ class Mind(brains.Brain, inputs=Sight, outputs=Turn, hidden=3):
     """Steers by sight."""
 
 
-class FieldOfView(replication.Gene, within=(0.3, 6.2)):
+class Vision(replication.Gene, within=(0.3, 6.2)):
     """The angle that its sectors span."""
 
 
@@ -55,7 +55,7 @@ def populate(sim: ac.Simulation, rng: np.random.Generator):
 
 
 @ac.system(Phase.SENSE)
-def look(body: Body, near: Neighbours[Seed], view: Read[FieldOfView], sight: Write[Sight]):
+def look(body: Body, near: Neighbours[Seed], view: Read[Vision], sight: Write[Sight]):
     """Show each brain the seeds in front of it."""
     buffer = near.buffer()
     for i, at in enumerate(body.at):
@@ -92,7 +92,7 @@ def meadow(sim: ac.Simulation, body: Body, kin: Read[chronicle.Lineage]):
     yield ac.Discs(body.at, 5, ac.hues(kin), body.heading, opening=0.6, relief=0.5)
 
 
-FORAGER = [Position, Heading, Mind, FieldOfView, Meals, life.Age, Starved]
+FORAGER = [Position, Heading, Mind, Vision, Meals, life.Age, Starved]
 WORLD = ac.World(
     name="foragers",
     space=ac.Space(*SIZE),

@@ -1,6 +1,7 @@
 """What a creature can notice. These are for compiled systems, and heed the world's boundary."""
 
 import math
+from typing import Any
 
 from animalcule import Array, Boundary, Neighbours, Space, kernel
 
@@ -10,7 +11,7 @@ __all__ = ["nearest", "see", "slope_at", "value_at"]
 
 
 @kernel(allocates=True)
-def nearest(near: Neighbours, at: Array, radius: float, buffer: Array, but: int = -1) -> int:
+def nearest(near: Neighbours[Any], at: Array, radius: float, buffer: Array, but: int = -1) -> int:
     """The row nearest to the point `at` within `radius`, leaving out the row `but`; or -1."""
     found, least = -1, math.inf
     for row in near.within(*_point(at), radius, buffer):
@@ -23,7 +24,7 @@ def nearest(near: Neighbours, at: Array, radius: float, buffer: Array, but: int 
 
 @kernel(allocates=True)
 def see(
-    near: Neighbours,
+    near: Neighbours[Any],
     at: Array,
     heading: float,
     radius: float,
@@ -52,7 +53,7 @@ def _point(at: Array) -> tuple[float, float]:
 
 
 @kernel(inline=True)
-def _offset(near: Neighbours, row: int, at: Array) -> tuple[float, float]:
+def _offset(near: Neighbours[Any], row: int, at: Array) -> tuple[float, float]:
     slot = near.slots[row]
     return near.space.shortest(near.xs[slot] - at[0], near.ys[slot] - at[1])
 

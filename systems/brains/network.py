@@ -70,7 +70,8 @@ class Brain(Gene, within=(-_LIMIT, _LIMIT)):
         if size > _MOST_WEIGHTS:
             raise InputError(f"{name} has {size:,} weights, and the limit is {_MOST_WEIGHTS:,}.")
         usual = {"within": (-_LIMIT, _LIMIT), "default": 0, "rate": 0.1, "step": 0.4, "gap": 0.5}
-        super().__init_subclass__(shape=size, **usual | options)
+        options = {**usual, **options}
+        super().__init_subclass__(shape=size, **options)
 
     @classmethod
     def traits(cls) -> list[Trait]:

@@ -67,7 +67,7 @@ def _draw(brain: type[Brain], weights: Array, levels: Array) -> None:
     sources, targets, weights = sources[shown], targets[shown], weights[shown]
 
     diagram = NetworkDiagram(np.stack([across, down], axis=1))
-    diagram.wires(sources, targets, weights, weights * levels[sources] * 4)
+    diagram.wires(sources, targets, weights, weights * (1 + 5 * abs(levels[sources])))
     diagram.bars(names[:first], levels[:first])
     diagram.bars(names[last:], levels[last:], right=True)
     diagram.nodes(diagram.shades(abs(levels)), np.full(len(names), 4.5))

@@ -51,7 +51,8 @@ class Gene(Component):
     ) -> None:
         if isinstance(options.get("within"), enum.EnumType):
             options.setdefault("dtype", np.int32)
-        super().__init_subclass__(**options | {"inherit": True})
+        options["inherit"] = True
+        super().__init_subclass__(**options)
         low, high = _checked_range(cls)
         if "default" not in options:
             cls.default = (low + high) / 2 if cls.dtype.kind == "f" else low
@@ -111,8 +112,9 @@ def _checked_range(gene: type[Gene]) -> tuple[float, float]:
         if len(within) < 2 or max(within) - min(within) != len(within) - 1 or not whole:
             raise InputError(f"{name} needs two choices or more, as integers without gaps.")
     elif gene.dtype.kind != "b" and not (
-        np.shape(within) == (2,)
-        and all(isinstance(end, Real) and math.isfinite(end) for end in within or ())
+        isinstance(within, tuple | list)
+        and len(within) == 2
+        and all(isinstance(end, Real) and math.isfinite(end) for end in within)
         and gene.limits()[0] < gene.limits()[1]
     ):
         raise InputError(f"{name} needs a range, low to high: class {name}(Gene, within=(0, 1)).")

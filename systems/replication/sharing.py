@@ -11,7 +11,8 @@ class Shared(Component):
     """The base of a store, such as energy, that a parent splits evenly with its newborn."""
 
     def __init_subclass__(cls, **options: Any) -> None:
-        super().__init_subclass__(**options | {"inherit": True})
+        options["inherit"] = True
+        super().__init_subclass__(**options)
 
     @classmethod
     def pass_on(cls, column: Array, parents: Array) -> Array:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from imgui_bundle import ImVec2, imgui
+from imgui_bundle import ImVec2, ImVec4, imgui
 
 from ...ecs.components import Array
 from ...render.colours import ramp, rgba
@@ -71,8 +71,9 @@ class NetworkDiagram:
             self._canvas.add_rect_filled((x, y - half), (x + width, y + half), ink(theme.FIELD), 3)
             self._canvas.add_rect_filled((x, y - half), (x + share * width, y + half), fill, 3)
             if font_size > 4:
-                at = (x + 4, y - font_size / 2)
-                self._canvas.add_text(imgui.get_font(), font_size, at, ink(theme.TEXT), name)
+                at, bar = (x + 4, y - font_size / 2), ImVec4(x, top, x + width, top + height)
+                font, colour = imgui.get_font(), ink(theme.TEXT)
+                self._canvas.add_text(font, font_size, at, colour, name, 0, bar)
 
     def nodes(self, colours: Array, radii: Array) -> None:
         for place, colour, radius in zip(

@@ -14,6 +14,7 @@ from animalcule import (
     Happened,
     Heading,
     Id,
+    Mate,
     Neighbours,
     Param,
     Phase,
@@ -195,6 +196,8 @@ def _make_child(
         cross_traits(genome, mate, rng)
         cross_brains(genome, mate, rng)
     mutate_genome(sim, genome, rng, rules)
+    if Mate in agents:  # a mod's genes cross too
+        agents[Mate][mother] = father
     row = genome.spawn_in(agents, place, rng.uniform(-math.pi, math.pi), mother)
     if father >= 0:
         after_father = Generation.pass_on(agents[Generation], np.array([father]))[0]
