@@ -210,12 +210,13 @@ class World:
         return False
 
     def including(self, *parts: Routine | Panel, first: bool = False) -> "World":
-        """For `equip`: the world with these systems, metrics, overlays and panels.
+        """For `equip`: the world with these systems, metrics, layers, overlays and panels.
 
         It keeps its own part of the same name. With `first`, the new ones go before its own.
         A new metric is charted.
         """
-        lists = {System: "systems", Metric: "metrics", Overlay: "overlays", Panel: "panels"}
+        lists: dict[type, str] = {System: "systems", Metric: "metrics", Panel: "panels"}
+        lists |= {Layer: "layers", Overlay: "overlays"}
         changes: dict[str, Any] = {}
         for kind, name in lists.items():
             key, held = attrgetter("title" if kind is Panel else "name"), getattr(self, name)

@@ -1,7 +1,6 @@
 """Adds the chronicle's parts to a world's recipe."""
 
 from dataclasses import replace
-from typing import Any
 
 from animalcule import (
     STORY_PANEL,
@@ -67,25 +66,14 @@ def with_lineages(world: World, table: str) -> World:
     """The same world, with this table's lineages in its family tree."""
     if (narrator := _narrator_of(world)) is None:
         return with_chronicle(world, table=table)
-    followed, has_tree = table == narrator.table, TREE_PANEL in world.panels
+    followed = table == narrator.table
     suffix = "" if followed else f"_in_{table}"
-    systems, layers = [*world.systems], [*world.layers]
-    if not has_tree:
-        systems = _including(systems, name_lineages, first=True)
+    if TREE_PANEL not in world.panels:
+        world = world.including(name_lineages, first=True).including(TREE_PANEL)
     if narrator.found_strays or not followed:
         name = found_stray_lineages.name + suffix
-        systems = _including(systems, found_stray_lineages.using(on=table, name=name))
+        world = world.including(found_stray_lineages.using(on=table, name=name))
     if Position in world.tables[table].components:
         ring = {"ring": narrator.ring if followed else 0.0}
-        name = highlight.name + suffix
-        layers = _including(layers, highlight.using(on=table, name=name, fixed=ring))
-    if has_tree and (systems, layers) == ([*world.systems], [*world.layers]):
-        return world
-    panels = world.panels if has_tree else [*world.panels, TREE_PANEL]
-    return replace(world, systems=systems, layers=layers, panels=panels)
-
-
-def _including(parts: list[Any], new: Any, first: bool = False) -> list[Any]:
-    if any(part.name == new.name for part in parts):
-        return parts
-    return [new, *parts] if first else [*parts, new]
+        world = world.including(highlight.using(on=table, name=highlight.name + suffix, fixed=ring))
+    return world
