@@ -3,6 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
+from agents.scenes import QUIET, Puppet
 
 import animalcule as ac
 from animalcule import Chronicle, InputError
@@ -251,3 +252,19 @@ def test_a_mistake_is_named_with_its_line(declaration, words, tmp_path):
     )
     with pytest.raises(InputError, match=rf"(?s)line 3.*{words}"):
         ac.load("physarum", mods=[path])
+
+
+def test_a_gene_on_the_agents_comes_from_both_of_a_courting_pair(tmp_path):
+    (path := tmp_path / "kin.py").write_text(
+        "import animalcule as ac\n"
+        "class Mark(ac.systems.replication.Gene, on='agents', shape=40, within=(0, 1), rate=0):\n"
+        "    pass\n"
+    )
+    sim = ac.load("agents/classic", 1, QUIET, [path], threads=1)
+    mother = Puppet(sim, sexual_bias=0).hold(projection=0.7)
+    father = Puppet(sim, 40, health=0.2, sexual_bias=0).hold(projection=0.7)
+    mother["fertility"] = father["fertility"] = father["mark"] = 1
+    sim.step(3)
+    assert sim["agents"]["parent_ids"][2:].tolist() == [[mother.id, father.id]]
+    assert set(sim["agents"]["mark"][2]) == {0.5, 1}
+    assert sim.births("agents") == sim.metrics()["births"] == 1
