@@ -24,7 +24,7 @@ such as `animalcule.engine`, may change.
 `python docs/reference.py` writes this page from the source, so make changes there.
 """
 INTERNAL = {
-    "Simulation": "call lay_out begin_again is_ticking scene_digest originate in_control "
+    "Simulation": "call lay_out begin_again is_ticking originate in_control "
     "land_deaths started log start script events records next_id interventions settings_version "
     "access selected held entity_ticks",
     "Table": "add_component make_room open_nursery close_nursery land_births land_deaths refill "

@@ -51,7 +51,6 @@ def _context(sim: "BaseSimulation", params: dict[str, Value]) -> dict[str, Any]:
         "pending": sim.pending,
         "interventions": sim.interventions,
         "events": {name: listed for name, listed in sim.events.unheard().items() if name in heard},
-        "scene": sim.scene is not None and sim.scene_digest,
         "births": {
             name: hashlib.sha256(table.column(Births).data).hexdigest()
             for name, table in sim.tables.items()

@@ -1,7 +1,6 @@
 """A running world. The window, the command line and Python all step this one class."""
 
 import contextlib
-import hashlib
 import json
 import logging
 import weakref
@@ -57,7 +56,6 @@ class BaseSimulation(Host):
         empty: bool = False,
     ) -> None:
         """`empty` skips set-up, for a snapshot to be restored."""
-        self._scene_digest: tuple[Any, str] = (None, "")
         self.world = world
         self.scene = scene
         """What an importer made of the file that it was opened from, or None."""
@@ -348,13 +346,6 @@ class BaseSimulation(Host):
     @property
     def is_ticking(self) -> bool:
         return self.layout.store.tracker.is_ticking
-
-    @property
-    def scene_digest(self) -> str:
-        if self._scene_digest[0] is not self.scene:
-            text = json.dumps(json.loads(json.dumps(self.scene)), sort_keys=True)
-            self._scene_digest = self.scene, hashlib.sha256(text.encode()).hexdigest()
-        return self._scene_digest[1]
 
     def originate(self, seed: int, preset: str | None, scene: Any) -> None:
         self._seed, self.preset, self.scene = seed, preset, scene

@@ -4,7 +4,6 @@ import csv
 import json
 import re
 
-import numpy as np
 import pytest
 import spoiling
 from markdown_it import MarkdownIt
@@ -12,7 +11,6 @@ from markdown_it import MarkdownIt
 import animalcule
 from animalcule import InputError
 from animalcule.engine.chronicle.export import chronicle_markdown, phylogeny_newick
-from animalcule.engine.ecs import snapshot
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.files.metrics_csv import write_csv
 from animalcule.engine.files.presets import preset_paths, user_presets
@@ -38,9 +36,7 @@ def test_windows_text_with_numbers_in_quotes_opens_as_the_clean_file(tmp_path, k
     text = spoiling.encoded(loosened(sample()), suffix).decode()
     messy.write_bytes(text.replace("\n", "\r\n").encode("utf-16"))
     settings = spoiling.SMALL["agents"] if kind == "agent" else {}
-    first, second = (animalcule.load(path, seed=1, set=settings) for path in (clean, messy))
-    # The hashes would differ, since they cover the file as it was written.
-    np.testing.assert_equal(snapshot.take(first).arrays, snapshot.take(second).arrays)
+    assert len({animalcule.load(path, seed=1, set=settings).hash() for path in (clean, messy)}) == 1
 
 
 @pytest.mark.parametrize(

@@ -109,7 +109,7 @@ def _left_of_creatures(
         if str(name := data.get("species_name") or "").strip() != creature.name:
             renamed.append(shown(name))
     yield from _naming("some organisms' {} became the nearest value allowed.", changed)
-    yield from _naming("a name is one short line, so {} is cut.", renamed)
+    yield from _naming("a name is one line of at most 80 letters, so {} is cut.", renamed)
 
 
 def left_of_networks(creatures: Sequence[Creature], size: int) -> Iterator[str]:
