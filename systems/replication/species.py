@@ -51,7 +51,7 @@ def with_species(world: World, table: str, heredity: System) -> World:
     """The same world, in which this system of heredity runs and the table's lineages branch."""
     if Lineage not in world.tables[table].components:
         join = join_founders.using(on=table, name=f"join_founders_in_{table}")
-        world = replace(world, setup=[*world.setup, join]).including(join, first=True)  # type: ignore[list-item]
+        world = replace(world, setup=[*world.setup, join]).including(join, first=True)
     world = world.giving(table, Lineage, Drift)
     systems = list(world.systems)
     for new in (branch_lineages, heredity):
