@@ -61,5 +61,6 @@ WORLD = ac.World(
     tools=[glider],
     metrics=[mass],
     layers=[glow],
+    chart_every=5,
     pace=30,
 )

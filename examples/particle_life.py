@@ -39,7 +39,7 @@ def sprinkle(sim: ac.Simulation, rng: np.random.Generator, particles: Count):
 def new_likings(liking: Write[Liking], rng: np.random.Generator):
     """Draw the likings again. Each colour leans to its own and the next, which makes snakes."""
     own = np.eye(COLOURS)
-    liking[:] = 0.55 * own + 0.35 * np.roll(own, 1, axis=1) + rng.uniform(-0.2, 0.05, liking.shape)
+    liking[:] = 0.58 * own + 0.35 * np.roll(own, 1, axis=1) + rng.uniform(-0.13, 0.03, liking.shape)
 
 
 @ac.tool(radius=60)
