@@ -140,11 +140,13 @@ def test_the_panels_edit_code_follow_a_token_and_pick_up_a_machine(tmp_path):
         window.click_widget("Hop")
         window.wait_for("sim.tick == 1 and '##byte251' in widgets")
         window.key("i")
+        lengths = "sorted(sim['cells']['program_length'].tolist())"
+        edited = window.ask(lengths)
         again = "'machines/workbench', 2, {'blueprint': 'carried'}"
         window.ask(f"game.open(type(game.now.initial_view.request)({again}))")
         window.wait_for("sim.seed == 2 and game.now.initial_view.request.seed == 2")
         window.click_widget("tool.stamp")
         window.click(*window.to_screen(16, 20))
         window.settle()
-        assert window.ask("sim['cells']['program_length'][6]") == 3
+        assert window.ask(lengths) == edited
         assert window.problems() == []
