@@ -6,9 +6,9 @@ import numpy as np
 
 import animalcule as ac
 from animalcule import Births, Dead, Id, Neighbours, Param, Phase, Position, Random, Read, Write
-from animalcule.systems import grid
 
 SIDE, GRASS_MEAL, SHEEP_MEAL = 100, 5, 13
+STEPS = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y], np.float32)
 Count = Annotated[int, Param(0, 100_000, "How many there are at the start.")]
 Regrowth = Annotated[int, Param(1, 100, "Ticks until eaten grass is back.", default=10)]
 Chance = Annotated[float, Param(0, 1, "The chance of breeding in a tick.", default=0.4)]
@@ -41,10 +41,11 @@ def stock(sim: ac.Simulation, rng: np.random.Generator, sheep: Count = 1000, wol
 
 
 @ac.system(Phase.MOVE)
-def roam(herd: Animals, land: grid.Grid, random: Random):
+def roam(herd: Animals, random: Random):
     """Step to one of the eight squares around. Both tables fit, so both roam."""
     for i in range(len(herd.ids)):
-        grid.move(land, i, grid.around(land, i)[random.below(8, herd.ids[i], 0)], share=True)
+        dx, dy = STEPS[random.below(8, herd.ids[i], 0)]
+        herd.at[i] = herd.at[i, 0] + dx, herd.at[i, 1] + dy
         herd.energy[i] -= 1
 
 

@@ -18,7 +18,7 @@ from types import ModuleType
 from typing import Any
 
 from ..errors import InputError
-from ..files.disk import read_text
+from ..files.disk import is_same_file, read_text
 from ..files.inputs import Reads, digest_of
 from ..files.reads import watching
 
@@ -37,6 +37,7 @@ class Script:
     def __init__(self, path: Path, source: str, package: str) -> None:
         self.path, self.source, self.package = path, source, package
         self.reads, self.failed = Reads(), False
+        self._private: dict[str, Path] = {}
         self.module = ModuleType(_free_name(f"animalcule_mod_{digest(f'{path.name}/{source}')}"))
         own_builtins = vars(builtins) | {"__import__": self._import}
         vars(self.module).update(__script__=self, __builtins__=own_builtins, __file__=str(path))
@@ -54,6 +55,11 @@ class Script:
     def version(self) -> str:
         """It is the same wherever the files lie."""
         return digest(self.source + "".join(sorted(self.inputs.values())))
+
+    @property
+    def has_twin_helper(self) -> bool:
+        """The program has since imported one of its helpers, and may set that module's globals."""
+        return any(_is_imported(name, path) for name, path in self._private.items())
 
     def run(self) -> None:
         sys.modules[self.module.__name__] = self.module
@@ -96,9 +102,18 @@ class Script:
         top, dot, rest = name.partition(".")
         if level or (path := self._helper(top)) is None:
             return __import__(name, scope, local, fromlist, level)
+        if _is_imported(top, path):
+            return __import__(name, scope, local, fromlist, level)
+        self._private[top] = path
         helper = run_script(path, read_text(path) if path.exists() else "")
         with watching(helper.reads.note):
             return __import__(helper.module.__name__ + dot + rest, fromlist=fromlist)
+
+
+def _is_imported(name: str, path: Path) -> bool:
+    """A helper that the program itself has imported is one module for both."""
+    file = getattr(sys.modules.get(name), "__file__", None)
+    return file is not None and is_same_file(file, path)
 
 
 def _imported_names(source: str) -> Iterator[str]:
@@ -125,7 +140,7 @@ def run_script(path: Path, source: str, package: str = "") -> Script:
     with _lock:
         last = latest_scripts.get(path)
         changed = _changed(last.inputs) if last else []
-        if last and last.source == source and not (changed or last.failed):
+        if last and last.source == source and not (changed or last.failed or last.has_twin_helper):
             return last
         for name, module in list(sys.modules.items()) if changed else ():
             # A helper from elsewhere on the path is an ordinary module.

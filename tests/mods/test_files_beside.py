@@ -172,3 +172,31 @@ def test_a_preset_cannot_hide_behind_the_worlds(kit, slime):
     (kit().parent / "presets/million.toml").write_text('world = "physarum"')
     with pytest.raises(InputError, match=r"has its own million\.toml"):
         slime(kit())
+
+
+def test_a_program_that_imports_a_helper_sets_the_mods_constants(
+    write, slime, tmp_path, monkeypatch
+):
+    (tmp_path / "knobs.py").write_text("TURN = 1.0\n")
+    mod = write("""
+        import knobs
+
+        @system(Phase.RECORD)
+        def face(heading: Write[Heading]):
+            heading[:] = knobs.TURN
+    """)
+
+    def heading():
+        sim = slime(mod)
+        sim.step()
+        return sim["agents"]["heading"][0]
+
+    assert heading() == 1
+    monkeypatch.syspath_prepend(tmp_path)
+    knobs = __import__("knobs")
+    try:
+        for turn in (2.0, 3.0):
+            knobs.TURN = turn
+            assert heading() == turn
+    finally:
+        del sys.modules["knobs"]
