@@ -189,6 +189,9 @@ def form_of(kind):
 
 def world_section(world):
     yield f"## The world `{world.name}`\n"
+    module = importlib.import_module(f"animalcule.worlds.{world.name}")
+    offered = [name for name in getattr(module, "__all__", ()) if name != "WORLD"]
+    yield table(("Name", "Meaning"), [(f"`{n}`", help_of(getattr(module, n), "")) for n in offered])
     systems = [(s.phase.name, f"`{s.name}`", s.help) for s in world.schedule]
     yield table(("Phase", "System", "What it does"), systems)
     state = [(name, kind) for name, held in world.tables.items() for kind in held.components]

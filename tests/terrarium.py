@@ -73,7 +73,7 @@ def assert_grid_agrees(sim):
         for x, y, kind in squares_of(table, row):
             assert min(x, y) >= 0
             assert owners[y, x] in (-1, entity)
-            owners[y, x], kinds[y, x] = entity, kind
+            owners[y, x], kinds[y, x] = entity, min(kind, len(Square))
     np.testing.assert_array_equal(sim.field("owners"), owners)
     np.testing.assert_array_equal(squares, kinds)
     assert (np.diff(table["id"]) > 0).all()

@@ -2,7 +2,7 @@
 // is (the kind, plus 16 times the way an eye looks), and a bit for each neighbour that it joins.
 uniform sampler2D forms;
 
-const int FOOD = 1, WALL = 2, MOUTH = 3, PRODUCER = 4, KILLER = 5, ARMOR = 6, EYE = 7;
+const int FOOD = 1, WALL = 2, MOUTH = 3, PRODUCER = 4, KILLER = 5, ARMOR = 6, EYE = 7, MOD_CELL = 9;
 
 float cover(float distance) { return clamp(0.5 - distance * zoom, 0.0, 1.0); }
 
@@ -23,6 +23,7 @@ vec3 organelle(vec3 colour, vec2 p, int kind, int facing) {
     if (kind == PRODUCER) return mix(colour, light, cover(length(q - 0.11) - 0.085));
     if (kind == KILLER) return mix(colour, light, 0.9 * cover(0.5 * (sqrt(q.x) + sqrt(q.y) - 0.6)));
     if (kind == ARMOR) return mix(colour, light, 0.6 * cover(abs(max(q.x, q.y) - 0.2) - 0.035));
+    if (kind == MOD_CELL) return mix(colour, dark, cover(abs(length(p) - 0.17) - 0.05));
     if (kind != EYE) return mix(colour, dark, 0.6 * cover(q.x + q.y - 0.2));
     vec2 gaze = vec2(float(facing == 1) - float(facing == 3), float(facing == 2) - float(facing == 0));
     vec3 eye = mix(colour, vec3(0.03, 0.04, 0.08), cover(length(p - 0.17 * gaze) - 0.21));

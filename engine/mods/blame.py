@@ -67,12 +67,12 @@ def explain(error: BaseException, mods: Iterable[ModFile] | None = None) -> ModE
         for mod in sorted(suspects, key=lambda mod: (mod is not owner, file != str(mod.path))):
             for own in _files_of(mod):
                 # A cached kernel names the place where a copy of this file was first compiled.
-                if file == own or (mod is owner and _is_copy(Path(file), Path(own), cause)):
+                if file == own or (owner in (mod, None) and _is_copy(Path(file), Path(own), cause)):
                     words = plain_words(cause, _helpers_seen_from({f for f, _ in places}, mod))
                     return mistake_at(seen_in(mod, own), line, words, when)
     if owner is None:
         return None
-    function = next(r.function for r in owner.routines if r.name == routine)
+    function = next((r.function for r in owner.routines if r.name == routine), None)
     if (file := file_of(function)) in _files_of(owner):
         owner = seen_in(owner, file)
     return mistake_at(owner, _line_of(owner, routine), plain_words(cause), when)
@@ -116,7 +116,8 @@ def _helpers_seen_from(files: set[str], mod: ModFile) -> dict[str, FunctionType]
 
 
 def _declares(mod: ModFile, name: str) -> bool:
-    return any(routine.name == name for routine in mod.routines)
+    """A system that a component brings along may have the name of its class."""
+    return name in (*(part.name for part in mod.routines), *(kind.__name__ for kind in mod.data))
 
 
 def _is_copy(file: Path, own: Path, cause: BaseException) -> bool:

@@ -140,6 +140,20 @@ def test_the_panels_save_reopen_and_drop_the_selected_organism(press, body, tmp_
         np.testing.assert_array_equal(table.run(pool, 1), table.run(pool, 0))
 
 
+def test_the_editor_paints_a_mods_cell_and_drops_it(press, monkeypatch):
+    from imgui_bundle import imgui  # noqa: PLC0415
+
+    from animalcule.worlds.hive.editor_panel import EditorPanel  # noqa: PLC0415
+
+    sim = animalcule.load("examples/poison_cell", 1, {"width": 40, "height": 30})
+    editor, host, button = EditorPanel(), Host(sim, None), imgui.invisible_button
+    monkeypatch.setattr(imgui, "invisible_button", lambda n, box: button(n, box) or n == "poison")
+    press(editor, sim, host)
+    editor.creature = editor.creature.painted(0, 1, editor._brush)
+    press(editor, sim, host, "Found a world")
+    assert sim.metrics()["anatomy.poison"] == 1
+
+
 def test_drop_places_the_design_on_show_after_a_change_of_preset(play):
     with play("play", "hive/ancestor", "--seed", 1) as window:
         window.key("u")

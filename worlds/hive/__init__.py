@@ -29,6 +29,7 @@ from .metrics import METRICS, status
 from .narration import CENSUS_EVERY, tell_of_bodies, tell_of_minds
 from .rules.births import Coupling, Mutability
 from .rules.bodies import BirthRadius, Body, Course, Enrolled, Lifestyle, Origin, Rotation
+from .rules.cell import Cell
 from .rules.classic_brain import (
     BrainState,
     BrainStates,
@@ -40,12 +41,24 @@ from .rules.classic_brain import (
     Steps,
 )
 from .rules.collective import Heard, SpokeAt, listen, speak
-from .rules.grid import drop_food
-from .rules.organs import Damage, Eaten, Stored
+from .rules.grid import Square, drop_food
+from .rules.organs import Damage, Eaten, Stored, Turn, count_cells, harm, owner_at, roll, set_square
 from .rules.recurrent_brain import Choice, Gain, Senses, Thought, Weights
 from .rules.turns import take_turns
 from .setup import begin_again, begin_life, grid
 from .validation import check
+
+__all__ = [
+    "WORLD",
+    "Cell",
+    "Square",
+    "Turn",
+    "count_cells",
+    "harm",
+    "owner_at",
+    "roll",
+    "set_square",
+]
 
 
 def life_engine_file(path: Path, settings: Mapping[str, Any]) -> Imported | None:

@@ -9,6 +9,7 @@ from animalcule import Array, Chronicle, Dead, Id, Phase, Read, Simulation, Tabl
 from animalcule.systems.chronicle import Lineage
 
 from .creature import Creature, ancestor_body
+from .mod_cells import list_mod_cells, mod_names
 from .rules.births import Mutability
 from .rules.bodies import Bodies, Body, Enrolled
 from .rules.body_mutation import epithet_of
@@ -46,6 +47,7 @@ def _catch_up(sim: Simulation, unsettled: Array) -> None:
         _embody_founders(sim)
         sim.call(settle_bodies)
     if unsettled[0]:
+        sim.call(list_mod_cells)
         sim.call(deliver)
         sim.call(settle_bodies)
 
@@ -87,6 +89,9 @@ def introduce(
     seeds = {key: rng.integers(1 << 63) for key in dict.fromkeys(keys)}
     if sim.params["state_machines"]:
         creatures = [one if one.neural else one.with_states() for one in creatures]
+    for creature in creatures:
+        if creature.mod_names:
+            mod_names(sim, creature.mod_names)
     machines = [creature.machine for creature in creatures]
     rows = table.spawn(
         len(creatures),

@@ -1,20 +1,25 @@
 """Counts the cells of each kind."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from animalcule import Array, Runs, kernel
 
-from .rules.bodies import KIND
-from .rules.grid import Square
-
-_KINDS = len(Square)
+from .rules.bodies import KIND, MOST_KIND
 
 
-@kernel(allocates=True)
-def cells_by_kind(body: Runs) -> Array:
-    """For each organism, how many cells it has of each `Square`."""
-    counts = np.zeros((len(body.spans), _KINDS), np.int32)
-    for i in range(len(counts)):
+def cells_by_kind(body: Runs, kinds: Collection[int]) -> dict[int, Array]:
+    """For each of the world's kinds, how many such cells each organism has."""
+    places = np.zeros(MOST_KIND + 1, np.uint8)
+    places[list(kinds)] = range(len(kinds))
+    counts = np.zeros((len(kinds), len(body.spans)), np.int32)
+    _count(body, places, counts)
+    return dict(zip(kinds, counts, strict=True))
+
+
+@kernel
+def _count(body: Runs, places: Array, counts: Array) -> None:
+    for i in range(len(body.spans)):
         for k in range(body.start(i), body.start(i) + body.length(i)):
-            counts[i, body.data[k, KIND]] += 1
-    return counts
+            counts[places[body.data[k, KIND]], i] += 1

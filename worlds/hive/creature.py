@@ -1,6 +1,6 @@
 """A creature is what is heritable about an organism, apart from any world."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
@@ -60,9 +60,13 @@ class Creature:
     move_range: int = 4
     machine: StateMachine | None = None
     """Without one, a classic creature has the older brain. `reactions` overrule its first table."""
+    mod_names: Mapping[int, str] = field(default_factory=dict)
+    """The name of each kind of cell that it has from a mod."""
 
     @classmethod
-    def of(cls, table: Table, row: int, name: str = "") -> Self:
+    def of(
+        cls, table: Table, row: int, name: str = "", mod_names: Mapping[int, str] | None = None
+    ) -> Self:
         weights = table.run(Weights, row).copy()
         tables, machine = table.run(Decisions, row).copy(), None
         if len(tables):
@@ -82,6 +86,7 @@ class Creature:
             reactions=tuple(table[Reactions][row].tolist()),
             move_range=int(table[MoveRange][row]),
             machine=machine,
+            mod_names=mod_names or {},
         )
         return creature.with_states() if max(creature.reactions) > Reaction.CHASE else creature
 
@@ -137,7 +142,7 @@ class Creature:
             target[overlap] = source[overlap]
         return weights
 
-    def painted(self, x: int, y: int, kind: Square) -> Self:
+    def painted(self, x: int, y: int, kind: int) -> Self:
         """With this kind of cell at (x, y). An eye painted on an eye turns it."""
         cells = self.cells.copy()
         there = np.flatnonzero((cells[:, X] == x) & (cells[:, Y] == y))
@@ -192,10 +197,12 @@ def ancestor_body() -> Array:
     return np.array([(0, 0, mouth, 0), (1, 1, producer, 0), (-1, -1, producer, 0)], np.int16)
 
 
-def random_body(rng: np.random.Generator, neural: bool, fill: float) -> Array:
+def random_body(
+    rng: np.random.Generator, neural: bool, fill: float, mod_kinds: Sequence[int] = ()
+) -> Array:
     """A mouth, inside up to three rings that grow ever sparser."""
     cells = {(0, 0): (int(Square.MOUTH), 0)}
-    last_kind = Square.EYE if neural else Square.MOVER
+    kinds = [*range(Square.MOUTH, (Square.EYE if neural else Square.MOVER) + 1), *mod_kinds]
     for ring in (1, 2, 3):
         across = range(-ring, ring + 1)
         grew = False
@@ -203,7 +210,7 @@ def random_body(rng: np.random.Generator, neural: bool, fill: float) -> Array:
             touches = any((x + dx, y + dy) in cells for dx in (-1, 0, 1) for dy in (-1, 0, 1))
             grew = touches and rng.random() < fill * (4 - ring) / 3
             if grew:
-                kind = int(rng.integers(Square.MOUTH, last_kind + 1))
+                kind = kinds[rng.integers(len(kinds))]
                 cells[x, y] = kind, int(rng.integers(4)) if kind == Square.EYE else 0
         if not grew:
             break

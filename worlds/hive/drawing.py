@@ -1,7 +1,7 @@
 """Cells, bodies and bar charts, for the hive's two panels."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from imgui_bundle import ImVec2, imgui
 
@@ -10,22 +10,20 @@ from animalcule.files import write_text
 from animalcule.ui import ask_to_save, ink
 
 from .creature import Creature
-from .look import COLOURS
+from .look import UNLISTED
 from .organism_files import write_creature
 from .rules.classic_brain import Reaction
-from .rules.grid import STEP_X, STEP_Y, Square
+from .rules.grid import MOD_CELL, STEP_X, STEP_Y, Square
 
 GROUND = "#0b111b"
 REACTION_NAMES = [reaction.name.lower().replace("_", " ") for reaction in Reaction]
 _LEAST_SIDE_FOR_DETAIL = 9
 
 
-def draw_cell(centre: ImVec2, side: float, kind: int, facing: int) -> None:
+def draw_cell(centre: ImVec2, side: float, kind: int, facing: int, colour: str) -> None:
     canvas, half = imgui.get_window_draw_list(), ImVec2(side, side) * 0.47
     detailed = side >= _LEAST_SIDE_FOR_DETAIL
-    canvas.add_rect_filled(
-        centre - half, centre + half, ink(COLOURS[Square(kind)]), side * 0.28 * detailed
-    )
+    canvas.add_rect_filled(centre - half, centre + half, ink(colour), side * 0.28 * detailed)
     if not detailed:
         return
     dark, light = ink("#0b111bd0"), ink("#ffffffa0")
@@ -39,13 +37,23 @@ def draw_cell(centre: ImVec2, side: float, kind: int, facing: int) -> None:
             canvas.add_circle_filled(centre + ImVec2(x, y) * (0.12 * side), 0.09 * side, light)
     elif kind == Square.ARMOR:
         canvas.add_rect(centre - half * 0.45, centre + half * 0.45, light)
+    elif kind >= MOD_CELL:
+        canvas.add_circle(centre, 0.17 * side, dark, thickness=0.1 * side)
     else:
         canvas.add_ngon_filled(centre, 0.23 * side, light if kind == Square.KILLER else dark, 4)
 
 
-def draw_body(centre: ImVec2, side: float, offsets: Array, cells: Array, rotation: int) -> None:
+def draw_body(
+    centre: ImVec2,
+    side: float,
+    offsets: Array,
+    cells: Array,
+    rotation: int,
+    colours: Mapping[int, str],
+) -> None:
     for (x, y), (_, _, kind, facing) in zip(offsets.tolist(), cells.tolist(), strict=True):
-        draw_cell(centre + ImVec2(x, y) * side, side, kind, (facing + rotation) & 3)
+        colour = colours.get(kind, UNLISTED)
+        draw_cell(centre + ImVec2(x, y) * side, side, kind, (facing + rotation) & 3, colour)
 
 
 def draw_levels(values: Sequence[float], colour: str, height: float) -> None:

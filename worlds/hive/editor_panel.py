@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui
@@ -15,8 +15,11 @@ from .creature import Creature, StateMachine, ancestor_body, random_body
 from .drawing import GROUND, REACTION_NAMES, draw_body, draw_cell, offer_to_save
 from .importer import conversion_report
 from .leftovers import left_of_organism
+from .mod_cells import mod_cells
 from .organism_files import read_creature, write_creature
 from .organism_panel import selected_creature
+from .rules.bodies import KIND
+from .rules.cell import Cell
 from .rules.cells import CELLS
 from .rules.classic_brain import NEXT_STATE, REACTION, Reaction
 from .rules.grid import Square
@@ -25,16 +28,22 @@ from .tools import Clipboard, as_carried
 _LEAST_REACH = 7
 
 
+class Materials(NamedTuple):
+    selected: Creature | None
+    added: list[type[Cell]]
+    """The kinds of cell from mods."""
+
+
 class EditorPanel(WorldPanel):
     def __init__(self) -> None:
         self.creature = Creature(ancestor_body())
-        self._brush = Square.EYE
+        self._brush = Square.EYE.value
         self._rng = np.random.default_rng()
         self._in_hand = False
         self._eye = self._state = 0
 
-    def look(self, sim: Simulation) -> Creature | None:
-        return selected_creature(sim)
+    def look(self, sim: Simulation) -> Materials:
+        return Materials(selected_creature(sim), mod_cells(sim.world))
 
     def before_stroke(self, sim: Simulation, tool: str) -> tuple[str, dict[str, Any]] | None:
         """Drop holds the design as it now is, until it is used on a selected organism."""
@@ -47,10 +56,14 @@ class EditorPanel(WorldPanel):
         held = sim.record(Clipboard).organism == as_carried(design)
         return None if held else ("carry", {"organism": design})
 
-    def draw(self, seen: Creature | None, game: PanelHost) -> None:
+    def draw(self, seen: Materials, game: PanelHost) -> None:
         self._draw_sources(seen, game)
-        self._draw_palette(28)
-        self._draw_canvas(min(imgui.get_content_region_avail().x, 270))
+        names = {**self.creature.mod_names, **{cell.kind: cell.name for cell in seen.added}}
+        self.creature = replace(self.creature, mod_names=names)
+        own = CELLS[:-1] if self.creature.neural else CELLS
+        self._draw_palette({cell.kind: cell for cell in (*own, *seen.added)}, 28)
+        colours = {cell.kind: cell.colour for cell in (*CELLS, *seen.added)}
+        self._draw_canvas(min(imgui.get_content_region_avail().x, 270), colours)
         if imgui.button("Drop"):
             game.apply("carry", organism=write_creature(self.creature))
             game.choose_tool("drop")
@@ -65,17 +78,19 @@ class EditorPanel(WorldPanel):
             offer_to_save(self.creature, game)
         for caution in self.creature.cautions():
             imgui.text_wrapped(caution)
+        for kind in sorted(set(self.creature.cells[:, KIND].tolist()) - colours.keys()):
+            imgui.text_wrapped(f"Its {self.creature.mod_names[kind]} cells need their mod to act.")
         self._draw_traits(game)
 
-    def _draw_sources(self, selected: Creature | None, game: PanelHost) -> None:
-        imgui.begin_disabled(selected is None)
-        if imgui.button("Copy selected") and selected:
-            self.creature = selected
+    def _draw_sources(self, seen: Materials, game: PanelHost) -> None:
+        imgui.begin_disabled(seen.selected is None)
+        if imgui.button("Copy selected") and seen.selected:
+            self.creature = seen.selected
         imgui.end_disabled()
         imgui.same_line()
         if imgui.button("Random"):
-            neural = self.creature.neural
-            self.creature = Creature(random_body(self._rng, neural, 0.6), neural)
+            neural, kinds = self.creature.neural, [cell.kind for cell in seen.added]
+            self.creature = Creature(random_body(self._rng, neural, 0.6, kinds), neural)
         imgui.same_line()
         if imgui.button("Clear"):
             self.creature = Creature(ancestor_body()[:1], self.creature.neural)
@@ -90,22 +105,23 @@ class EditorPanel(WorldPanel):
         for warning in left_of_organism(data, creature):
             game.say(f"{path.name}: {warning}")
 
-    def _draw_palette(self, side: float) -> None:
-        kinds = {Square(cell.kind): cell for cell in CELLS[: -1 if self.creature.neural else None]}
+    def _draw_palette(self, kinds: dict[int, type[Cell]], side: float) -> None:
         self._brush = self._brush if self._brush in kinds else Square.EYE
         canvas = imgui.get_window_draw_list()
         for kind, cell in kinds.items():
             corner, box = imgui.get_cursor_screen_pos(), ImVec2(side, side)
-            if imgui.invisible_button(kind.name.lower(), box):
+            if imgui.invisible_button(cell.name, box):
                 self._brush = kind
             imgui.set_item_tooltip(f"{cell.name.capitalize()}. {cell.help}")
-            draw_cell(corner + box * 0.5, 0.8 * side, kind, 0)
+            draw_cell(corner + box * 0.5, 0.8 * side, kind, 0, cell.colour)
             if kind == self._brush:
                 canvas.add_rect(corner, corner + box, ink("#ffffff"), side / 4)
             imgui.same_line()
-        imgui.text_disabled(self._brush.name.lower())
+            if imgui.get_content_region_avail().x < 2 * side:
+                imgui.new_line()
+        imgui.text_disabled(kinds[self._brush].name)
 
-    def _draw_canvas(self, size: float) -> None:
+    def _draw_canvas(self, size: float, colours: dict[int, str]) -> None:
         reach = max(_LEAST_REACH, self.creature.radius + 1)
         canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
         box, side = ImVec2(max(size, 1), max(size, 1)), max(size, 1) / (2 * reach + 1)
@@ -116,7 +132,7 @@ class EditorPanel(WorldPanel):
             for start, way in ((ImVec2(line, 0), ImVec2(0, 1)), (ImVec2(0, line), ImVec2(1, 0))):
                 end = corner + start * side + way * size
                 canvas.add_line(corner + start * side, end, ink("#ffffff12"))
-        draw_body(centre, side, self.creature.offsets(0), self.creature.cells, 0)
+        draw_body(centre, side, self.creature.offsets(0), self.creature.cells, 0, colours)
         canvas.add_rect(centre - half, centre + half, ink("#ffffff90"), side / 4)
         if imgui.is_item_hovered():
             pointer = imgui.get_mouse_pos() - centre

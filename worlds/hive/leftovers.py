@@ -22,7 +22,7 @@ def _plain(keys: str) -> Known:
 
 
 _PLACE = _plain("c r")
-_CELL: Known = {**_plain("loc_col loc_row direction"), "state": _plain("name")}
+_CELL: Known = {**_plain("loc_col loc_row direction"), "state": _plain("name mod")}
 _ORGANISM: Known = {
     **_plain("c r living direction rotation can_rotate move_range mutability brain_coupling"),
     **dict.fromkeys(["species_name", *COUNTERS]),

@@ -16,6 +16,7 @@ from animalcule import (
     Picture,
     Read,
     ReadPool,
+    Simulation,
     View,
     hues,
     kernel,
@@ -28,10 +29,22 @@ from animalcule.assets import asset_text
 from animalcule.systems.chronicle import Lineage, lineage_legend
 from animalcule.systems.life import Age
 
+from .mod_cells import mod_cells, mod_names
 from .rules.births import Mutability
-from .rules.bodies import FACING, KIND, Body, Habit, Lifestyle, Origin, Pose, Rotation, square_of
+from .rules.bodies import (
+    FACING,
+    KIND,
+    MOST_KIND,
+    Body,
+    Habit,
+    Lifestyle,
+    Origin,
+    Pose,
+    Rotation,
+    square_of,
+)
 from .rules.cells import CELLS
-from .rules.grid import STEP_X, STEP_Y, Owners, Square, Squares, is_inside
+from .rules.grid import MOD_CELL, STEP_X, STEP_Y, Owners, Square, Squares, is_inside
 from .rules.organs import Life
 from .rules.recurrent_brain import REPORTING_EYES
 from .rules.sight import Sight, cast_ray
@@ -39,13 +52,13 @@ from .rules.sight import Sight, cast_ray
 COLOURS = {Square.FOOD: "#3f8fd6", Square.WALL: "#4a5468"}
 COLOURS |= {Square(cell.kind): cell.colour for cell in CELLS}
 _LEGEND = {kind.name.lower(): colour for kind, colour in COLOURS.items()}
-_BY_SQUARE = rgba(["#00000000", *COLOURS.values()])
-_MUTED = _BY_SQUARE * np.array([[1, 1, 1, 0.35 if kind == Square.FOOD else 1] for kind in Square])
+UNLISTED = "#98a0b0"
+"""A mod's cell, where its kind is not told or its mod is absent."""
+_BY_SQUARE = rgba(["#00000000", *COLOURS.values(), UNLISTED])
 _PATCH = 3
 """Squares along one pixel of the ground's glow."""
 _SOIL = rgba("#0b111b")[:3] / np.float32(255)
-_SHINE = _BY_SQUARE[:, :3] / np.float32(255) * np.array([[0, 0.1, 0, *[0.45] * 6]], np.float32).T
-_NO_TINTS = np.empty(0)
+_SHINE = _BY_SQUARE[:, :3] / np.float32(255) * np.array([[0, 0.1, 0, *[0.45] * 7]], np.float32).T
 _SHADER = asset_text("hive/life.glsl")
 _LEAST_PIXELS_FOR_SHAPES, _LEAST_PIXELS_FOR_ORGANELLES = 2.5, 5.5
 _MOST_RAYS = 6000
@@ -88,20 +101,25 @@ def _paint(
         for k in range(scene.body.start(i), scene.body.start(i) + scene.body.length(i)):
             x, y = square_of(cells, k, pose)
             if is_inside(colours, x, y):
-                forms[y, x, 0] = cells[k, KIND] + 16 * ((cells[k, FACING] + pose.rotation) & 3)
+                facing = (cells[k, FACING] + pose.rotation) & 3
+                forms[y, x, 0] = min(cells[k, KIND], MOD_CELL) + 16 * facing
                 forms[y, x, 1] = _joins(scene.owners, left + x, top + y, False)
-                if len(tints):
-                    colours[y, x] = tints[i]
+                colours[y, x] = tints[i] if len(tints) else palette[cells[k, KIND]]
 
 
 def _packed(colours: Array) -> Array:
     return np.array(colours, np.uint8).reshape(-1, 4).view(np.uint32).ravel()
 
 
+def cell_colours(sim: Simulation) -> dict[int, str]:
+    own = {cell.kind: cell.colour for cell in (*CELLS, *mod_cells(sim.world))}
+    return dict.fromkeys(mod_names(sim), UNLISTED) | own
+
+
 def _picture(
-    scene: Scenery, view: View, tints: Array = _NO_TINTS, palette: Array = _MUTED
+    scene: Scenery, view: View, paint: Array | dict[int, str], food: float = 0.35
 ) -> Iterator[Drawable]:
-    """Only the squares on screen are painted."""
+    """`paint` is a colour for each body or for each kind of cell, and `food` an opacity."""
     rows, columns = scene.squares.shape
     left, top = max(math.floor(view.left), 0), max(math.floor(view.top), 0)
     width = min(math.ceil(view.left + view.width), columns) - left
@@ -109,7 +127,11 @@ def _picture(
     if width <= 0 or height <= 0:
         return
     colours, forms = np.empty((height, width), np.uint32), np.zeros((height, width, 2), np.uint8)
-    _paint(scene, left, top, _packed(palette), _packed(tints), colours, forms)
+    palette = np.zeros((MOST_KIND + 1, 4), np.uint8)
+    palette[: len(_BY_SQUARE)], palette[Square.FOOD, 3] = _BY_SQUARE, 255 * food
+    if isinstance(paint, dict):
+        palette[list(paint)], paint = rgba(list(paint.values())), np.empty(0)
+    _paint(scene, left, top, _packed(palette), _packed(paint), colours, forms)
     pixels, rect = colours.view(np.uint8).reshape(height, width, 4), (left, top, width, height)
     if view.pixel * _LEAST_PIXELS_FOR_SHAPES > 1:
         pixels[..., 3][forms[..., 0] == Square.FOOD.value] //= 2  # as dim as its dots would be
@@ -142,15 +164,21 @@ def ground(squares: Read[Squares]) -> Drawable:
 
 
 @layer
-def life(scene: Scenery, view: View) -> Iterator[Drawable]:
+def life(sim: Simulation, scene: Scenery, view: View) -> Iterator[Drawable]:
     """Food, walls, and bodies in the colours of their cells."""
-    return _picture(scene, view, palette=_BY_SQUARE)
+    return _picture(scene, view, cell_colours(sim), food=1)
 
 
-@overlay("K", replaces="life", legend=_LEGEND)
-def cells(scene: Scenery, view: View) -> Iterator[Drawable]:
+def _cell_legend(sim: Simulation) -> dict[str, str]:
+    added = {cell.name: cell.colour for cell in mod_cells(sim.world)}
+    absent = (name for name in mod_names(sim).values() if name not in added)
+    return _LEGEND | added | {f"{name} (no mod)": UNLISTED for name in absent}
+
+
+@overlay("K", replaces="life", legend=_cell_legend)
+def cells(sim: Simulation, scene: Scenery, view: View) -> Iterator[Drawable]:
     """Dims the food, and names the colours of the cells."""
-    return _picture(scene, view)
+    return _picture(scene, view, cell_colours(sim))
 
 
 @overlay("J", replaces="life", legend=lineage_legend)
@@ -189,19 +217,19 @@ def _trace_rays(scene: Scenery, rows: Array, habit: Array, sight: Sight, rays: A
                 x, y = square_of(cells, k, pose)
                 way = (pose.rotation + cells[k, FACING]) & 3
                 seen = cast_ray(scene.squares, scene.owners, x, y, way, scene.ids[i], sight)
-                rays[count, 0], rays[count, 1], rays[count, 2], rays[count, 3] = (
-                    x,
-                    y,
-                    seen.x,
-                    seen.y,
-                )
+                rays[count, 0], rays[count, 1] = x, y
+                rays[count, 2], rays[count, 3] = seen.x, seen.y
                 if is_inside(scene.squares, seen.x, seen.y):
                     rays[count, 4] = scene.squares[seen.y, seen.x]
                 count, eyes = count + 1, eyes + 1
     return count
 
 
-@overlay("E", legend={"nothing": "#5a6478"} | _LEGEND)
+def _ray_legend(sim: Simulation) -> dict[str, str]:
+    return {"nothing": "#5a6478"} | _LEGEND | ({"a mod's cell": UNLISTED} if mod_names(sim) else {})
+
+
+@overlay("E", legend=_ray_legend)
 def eye_rays(
     scene: Scenery, view: View, habit: Read[Lifestyle], sight: Sight
 ) -> Iterator[Drawable]:

@@ -10,6 +10,7 @@ from animalcule.systems.life import Born, Killed, TopGeneration
 
 from .census import cells_by_kind
 from .cultures import count_cultures, divergence_of
+from .mod_cells import cell_names
 from .rules.births import Mutability
 from .rules.bodies import Body, Habit, Lifestyle
 from .rules.collective import Hive, Stirred
@@ -78,10 +79,10 @@ def epoch(chronicle: Chronicle) -> int:
 
 
 @metric
-def anatomy(body: ReadPool[Body]) -> dict[str, float]:
+def anatomy(sim: Simulation, body: ReadPool[Body]) -> dict[str, float]:
     """Cells of each kind in the average body."""
-    counts = cells_by_kind(body).sum(axis=0) / (len(body.spans) or math.nan)
-    return {kind.name.lower(): counts[kind] for kind in Square if kind >= Square.MOUTH}
+    names, bodies = cell_names(sim), len(body.spans) or math.nan
+    return {names[kind]: had.sum() / bodies for kind, had in cells_by_kind(body, names).items()}
 
 
 @metric
@@ -98,7 +99,7 @@ def births(sim: Simulation, ruins: Ruins) -> int:
 
 @metric
 def kills(sim: Simulation, ruins: Ruins) -> int:
-    """Deaths by killer cells since the start, in all epochs."""
+    """Deaths by killer cells, or by a mod's, since the start, in all epochs."""
     return ruins.kills + sim.total(Killed)
 
 

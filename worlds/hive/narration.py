@@ -6,6 +6,7 @@ from animalcule.systems.life import Killed
 
 from .census import cells_by_kind
 from .cultures import count_cultures, divergence_of
+from .mod_cells import cell_names, mod_cells
 from .rules.bodies import Body, Habit, Lifestyle
 from .rules.cells import CELLS
 from .rules.collective import Hive, Stirred
@@ -29,18 +30,18 @@ def tell_of_bodies(
     """Tell of new kinds of cell, of predators and of giants. What founders had is no news."""
     if not len(lineage):
         return
-    counts = cells_by_kind(body)
+    counts = cells_by_kind(body, cell_names(sim))
 
     def tell(kind: str, text: str, among: Array, quiet: int = 0) -> bool:
         who = commonest(lineage[among])
-        line = text.format(chronicle.name_of(who))
+        line = text.replace("{}", chronicle.name_of(who))
         return not clock.age or chronicle.tell(clock.tick, kind, line, who, quiet=quiet)
 
-    for cell in (cell for cell in CELLS if cell.news):
-        enough, had = _ESTABLISHED if clock.age else 1, counts[:, cell.kind]
+    for cell in (cell for cell in (*CELLS, *mod_cells(sim.world)) if cell.news):
+        enough, had = _ESTABLISHED if clock.age else 1, counts[cell.kind]
         if had.sum() >= enough and chronicle.first(f"hive.{cell.name.upper()}"):
             tell("first", cell.news, had > 0)
-    hunters = (counts[:, Square.KILLER] > 0) & (habit != Habit.ROOTED.value)
+    hunters = (counts[Square.KILLER] > 0) & (habit != Habit.ROOTED.value)
     if hunters.sum() >= _ESTABLISHED and sim.total(Killed) and chronicle.first("hive.predators"):
         tell("predator", "Predators are abroad: {} carries its killer cells to its prey.", hunters)
 

@@ -9,13 +9,16 @@ from animalcule.files import one_line
 
 from .creature import Creature, StateMachine
 from .loose_json import clamped, number, shaped, shown, truth, whole
+from .mod_cells import by_kind
 from .rules.births import LEAST_COUPLING, MOST_COUPLING, MOST_MUTABILITY
 from .rules.bodies import MOST_OFFSET
+from .rules.cell import kind_named
+from .rules.cells import CELLS
 from .rules.classic_brain import INSTINCTS, MOST_STATES, MOST_STEPS, Reaction
 from .rules.grid import Square
 from .rules.recurrent_brain import LEAST_GAIN, MOST_GAIN, MOST_WEIGHT, MOVES, SENSES, Network
 
-_CELL_KINDS = {kind.name.lower(): kind for kind in Square if kind >= Square.MOUTH}
+_CELL_KINDS = {cell.name: cell.kind for cell in CELLS}
 _SEEN = [kind.name.lower() for kind in Square]
 _MOST_TABLES = 100_000
 
@@ -32,8 +35,10 @@ def read_creature(data: object, where: str) -> Creature:
     def trait(holder: dict[str, Any], key: str, low: float, high: float, default: float) -> float:
         return clamped(holder.get(key), f"{where}: {key}", low, high, default)
 
+    cells, mod_names = _read_cells(anatomy.get("cells"), f"{where}.anatomy.cells")
     creature = Creature(
-        cells=_read_cells(anatomy.get("cells"), f"{where}.anatomy.cells"),
+        cells=cells,
+        mod_names=mod_names,
         neural=neural,
         name=name,
         mutability=trait(organism, "mutability", -MOST_MUTABILITY, MOST_MUTABILITY, 5),
@@ -50,22 +55,28 @@ def read_creature(data: object, where: str) -> Creature:
     return creature
 
 
-def _read_cells(data: object, where: str) -> Array:
-    cells = []
+def _read_cells(data: object, where: str) -> tuple[Array, dict[int, str]]:
+    cells, from_mods = [], []
     for index, entry in enumerate(shaped(data, list, where)):
         at = f"{where}[{index}]"
         cell = shaped(entry, dict, at)
-        name = shaped(cell.get("state"), dict, f"{at}.state").get("name")
-        if (kind := _CELL_KINDS.get(str(name).strip().lower())) is None:
-            known = ", ".join(_CELL_KINDS)
-            raise InputError(f"{at}.state.name is {shown(name)}, and must be one of {known}.")
+        state = shaped(cell.get("state"), dict, f"{at}.state")
+        kind = _CELL_KINDS.get(name := str(state.get("name")).strip().lower())
+        if kind is None and state.get("mod") is True:
+            kind = kind_named(name)
+            from_mods.append(name)
+        if kind is None:
+            raise InputError(
+                f"{at}.state.name is {shown(state.get('name'))}, and must be one of "
+                f'{", ".join(_CELL_KINDS)}. A cell from a mod has "mod": true beside its name.'
+            )
         x = whole(cell.get("loc_col"), f"{at}.loc_col", -MOST_OFFSET, MOST_OFFSET)
         y = whole(cell.get("loc_row"), f"{at}.loc_row", -MOST_OFFSET, MOST_OFFSET)
-        facing = cell.get("direction") if kind is Square.EYE else 0
+        facing = cell.get("direction") if kind == Square.EYE else 0
         cells.append((x, y, kind, whole(facing, f"{at}.direction", 0, 3, default=0)))
     if not cells:
         raise InputError(f"{where} is empty. A body needs at least one cell.")
-    return np.array(cells, np.int16)
+    return np.array(cells, np.int16), by_kind(from_mods)
 
 
 def _read_reactions(data: object, where: str) -> tuple[int, ...]:
@@ -144,8 +155,10 @@ def _read_network(brain: dict[str, Any], where: str) -> Network:
 
 def write_creature(creature: Creature) -> dict[str, Any]:
     """A fresh organism. The Life Engine opens a classic one."""
+    states: dict[int, dict[str, Any]] = {cell.kind: {"name": cell.name} for cell in CELLS}
+    states |= {kind: {"name": name, "mod": True} for kind, name in creature.mod_names.items()}
     cells = [
-        {"loc_col": x, "loc_row": y, "state": {"name": Square(kind).name.lower()}}
+        {"loc_col": x, "loc_row": y, "state": dict(states[kind])}
         | ({"direction": facing} if kind == Square.EYE else {})
         for x, y, kind, facing in creature.cells.tolist()
     ]

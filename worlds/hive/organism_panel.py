@@ -11,13 +11,16 @@ from animalcule.ui import gauge, ink
 from .creature import Creature
 from .culture_view import CREED_COLOURS, creed_of
 from .drawing import GROUND, REACTION_NAMES, draw_body, draw_levels, offer_to_save
-from .look import COLOURS
+from .look import COLOURS, UNLISTED, cell_colours
+from .mod_cells import mod_names
 from .rules.bodies import Habit
 from .rules.classic_brain import REACTION, Reaction
 from .rules.grid import Direction, Square
 from .rules.recurrent_brain import LOOKS, OWN_BODY, REPORTING_EYES, Move, Network, Sense
 
 _MOST_EYES_SHOWN = 8
+_SIGHTS = [(kind.name.lower(), colour) for kind, colour in COLOURS.items()]
+_SIGHTS = [("nothing", GROUND), *_SIGHTS, ("a mod's cell", UNLISTED)]
 
 
 class Portrait(NamedTuple):
@@ -25,13 +28,15 @@ class Portrait(NamedTuple):
     columns: dict[str, Any]
     lifespan: float
     price: float
+    colours: dict[int, str]
 
 
 def selected_creature(sim: Simulation) -> Creature | None:
     table = sim["organisms"]
     if (row := table.row_of(sim.selected)) < 0:
         return None
-    return Creature.of(table, row, sim.record(Chronicle).name_of(int(table["lineage"][row])))
+    name = sim.record(Chronicle).name_of(int(table["lineage"][row]))
+    return Creature.of(table, row, name, mod_names(sim))
 
 
 class OrganismPanel(WorldPanel):
@@ -45,6 +50,7 @@ class OrganismPanel(WorldPanel):
             {name: table[name][row].tolist() for name in table},
             lifespan=size * float(sim.params["lifespan_per_cell"]),
             price=size + creature.moves * float(sim.params["sighted_food_cost"]),
+            colours=cell_colours(sim),
         )
 
     def draw(self, seen: Portrait | None, game: PanelHost) -> None:
@@ -55,7 +61,7 @@ class OrganismPanel(WorldPanel):
         imgui.text_unformatted(creature.name)
         habit = Habit(columns["lifestyle"])
         imgui.text_disabled(f"{habit.name.lower()}, generation {columns['generation']:,}")
-        _draw_portrait(creature, columns["rotation"], 84)
+        _draw_portrait(seen, 84)
         imgui.same_line()
         _draw_vitals(seen)
         if imgui.button("Drop copies"):
@@ -75,14 +81,16 @@ class OrganismPanel(WorldPanel):
             imgui.text_wrapped("Its brain sleeps, and mutates, until a descendant grows an eye.")
 
 
-def _draw_portrait(creature: Creature, rotation: int, size: float) -> None:
+def _draw_portrait(seen: Portrait, size: float) -> None:
+    creature, rotation = seen.creature, seen.columns["rotation"]
     corner, box = imgui.get_cursor_screen_pos(), ImVec2(size, size)
     imgui.dummy(box)
     imgui.get_window_draw_list().add_rect_filled(corner, corner + box, ink(GROUND), 6)
     offsets = creature.offsets(rotation)
     low, high = offsets.min(axis=0), offsets.max(axis=0)
     side = size / max(int((high - low).max()) + 1.5, 4)
-    draw_body(corner + box * 0.5, side, offsets - (low + high) / 2, creature.cells, rotation)
+    centred = offsets - (low + high) / 2
+    draw_body(corner + box * 0.5, side, centred, creature.cells, rotation, seen.colours)
 
 
 def _draw_vitals(seen: Portrait) -> None:
@@ -102,9 +110,8 @@ def _draw_senses(senses: list[float], eyes: int) -> None:
     imgui.separator_text("Senses")
     for eye in range(eyes):
         look, nearness = senses[eye], senses[REPORTING_EYES + eye]
-        kind = Square(int(np.abs(LOOKS - look).argmin()))
-        what = "itself" if look == OWN_BODY else kind.name.lower() if look else "nothing"
-        gauge(nearness, f"eye {eye + 1} sees {what}", COLOURS.get(kind, GROUND))
+        what, colour = _SIGHTS[int(np.abs(LOOKS - look).argmin())]
+        gauge(nearness, f"eye {eye + 1} sees {'itself' if look == OWN_BODY else what}", colour)
     inner = [Sense.FULLNESS, Sense.INTEGRITY, Sense.AGE, Sense.NOISE]
     if imgui.begin_table("inner senses", 2):
         for sense in inner:

@@ -9,6 +9,7 @@ from animalcule import Array, Boundary, Chronicle, Param, Phase, Simulation, Spa
 
 from .arrivals import introduce
 from .creature import Creature, ancestor_body, random_body
+from .mod_cells import CellNames, mod_cells
 from .organism_files import read_creature
 from .rules.epochs import Inhabited, Ruins, WalledIn
 from .rules.grid import Square, Squares
@@ -58,6 +59,7 @@ def grid(
 def begin_life(sim: Simulation, rng: np.random.Generator, ruins: Ruins, start: Beginning) -> None:
     squares, neural = sim[Squares], start.controller is Controller.NEURAL
     walls = ruins.hand_over()
+    sim.record(CellNames).names.clear()
     if isinstance(sim.scene, dict) and "anatomy" not in sim.scene:
         _copy_scene(sim, rng, neural)
     else:
@@ -98,7 +100,7 @@ def _fill_gaps(sim: Simulation, rng: np.random.Generator, start: Beginning) -> N
     gaps = np.argwhere(sim[Squares] != Square.WALL)[:, ::-1]
     if len(gaps) and sim.scene is None and start.founders is Founders.CROWD:
         count = min(max(10, len(gaps) // 100), start.max_founders)
-        introduce(sim, rng, _crowd(rng, count, start), origin=rng.choice(gaps, count))
+        introduce(sim, rng, _crowd(sim, rng, count, start), origin=rng.choice(gaps, count))
         sim["organisms"].land_deaths()
 
 
@@ -136,16 +138,19 @@ def found_with(sim: Simulation, rng: np.random.Generator, creature: Creature) ->
     introduce(sim, rng, [creature], origin=(x, y))
 
 
-def _crowd(rng: np.random.Generator, count: int, start: Beginning) -> list[Creature]:
+def _crowd(
+    sim: Simulation, rng: np.random.Generator, count: int, start: Beginning
+) -> list[Creature]:
     neural = start.controller is Controller.NEURAL
-    bodies = (random_body(rng, neural, start.founder_fill) for _ in range(count))
+    kinds = [cell.kind for cell in mod_cells(sim.world)]
+    bodies = (random_body(rng, neural, start.founder_fill, kinds) for _ in range(count))
     return [Creature(body, neural, mutability=start.founder_mutability) for body in bodies]
 
 
 def _gather_crowd(sim: Simulation, rng: np.random.Generator, start: Beginning) -> None:
     height, width = sim[Squares].shape
     count = min(max(10, round(width * height / 100)), start.max_founders)
-    crowd, margin = _crowd(rng, count, start), min(_MARGIN, width // 3, height // 3)
+    crowd, margin = _crowd(sim, rng, count, start), min(_MARGIN, width // 3, height // 3)
     places = rng.integers(margin, (width - margin, height - margin), (count, 2))
     introduce(sim, rng, crowd, origin=places)
 

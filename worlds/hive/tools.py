@@ -21,6 +21,7 @@ from animalcule.systems.places import squares_under
 
 from .arrivals import introduce, settle_bodies
 from .creature import Creature, ancestor_body
+from .mod_cells import mod_names
 from .organism_files import read_creature, write_creature
 from .rules.grid import Owners, Square, Squares
 from .setup import found_with
@@ -95,7 +96,7 @@ def drop(sim: Simulation, rng: np.random.Generator, clipboard: Clipboard, brush:
     table, lineage = sim["organisms"], clipboard.lineage
     row = table.row_of(sim.selected)
     if row >= 0 and brush.first:
-        clipboard.organism = write_creature(Creature.of(table, row))
+        clipboard.organism = write_creature(Creature.of(table, row, mod_names=mod_names(sim)))
         clipboard.lineage = lineage = int(table[Lineage][row])
     if clipboard.organism:
         creature = read_creature(clipboard.organism, "the clipboard")

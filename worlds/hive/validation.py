@@ -1,8 +1,24 @@
 """Whether state that was loaded, edited or written by a mod makes sense."""
 
-from animalcule import Array, Id, Read, ReadPool, Runs, Write, kernel
+import numpy as np
 
-from .rules.bodies import FACING, KIND, Body, Habit, Lifestyle, Origin, Pose, Rotation, square_of
+from animalcule import Array, Id, Read, ReadPool, Runs, Simulation, Write, kernel
+
+from .mod_cells import mod_names
+from .rules.bodies import (
+    FACING,
+    KIND,
+    MOST_OFFSET,
+    Body,
+    Habit,
+    Lifestyle,
+    Origin,
+    Pose,
+    Rotation,
+    X,
+    Y,
+    square_of,
+)
 from .rules.classic_brain import NEXT_STATE, REACTION, BrainState, BrainStates, Decisions, Reaction
 from .rules.grid import Square, Squares
 from .rules.recurrent_brain import Thought, Weights, weight_count
@@ -12,11 +28,15 @@ _KINDS = len(Square)
 
 
 @kernel
-def _cells_are_known(body: Runs) -> bool:
-    known = True
+def _cells_are_known(body: Runs, mod_kinds: Array) -> bool:
+    known, cells = True, body.data
     for i in range(len(body.spans)):
         for k in range(body.start(i), body.start(i) + body.length(i)):
-            known &= Square.MOUTH <= body.data[k, KIND] < _KINDS and 0 <= body.data[k, FACING] < 4
+            listed = Square.MOUTH <= cells[k, KIND] < _KINDS
+            for kind in mod_kinds:
+                listed |= kind == cells[k, KIND]
+            known &= listed and 0 <= cells[k, FACING] < 4
+            known &= max(abs(cells[k, X] + 0), abs(cells[k, Y] + 0)) <= MOST_OFFSET
     return known
 
 
@@ -57,6 +77,7 @@ def _overlap(spans: Array) -> bool:
 
 
 def check(
+    sim: Simulation,
     ids: Read[Id],
     body: ReadPool[Body],
     origin: Read[Origin],
@@ -74,8 +95,8 @@ def check(
     unsettled[0] = True
     if (ids[1:] <= ids[:-1]).any():
         raise ValueError("organisms act in order of birth, so their rows cannot be reordered")
-    if not _cells_are_known(body) or _overlap(body.spans):
-        raise ValueError("a body has a cell that is unknown, or shared with another body")
+    if not _cells_are_known(body, np.fromiter(mod_names(sim), np.int64)) or _overlap(body.spans):
+        raise ValueError("a body has a cell that is unknown, too far out, or in another body too")
     if not _are_near(body, origin, rotation, squares.shape[0], squares.shape[1]):
         raise ValueError("a body has an origin far off the grid")
     sizes, whole = weights.spans[:, 1], weight_count(thought.shape[1])

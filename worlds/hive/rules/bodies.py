@@ -10,11 +10,11 @@ import numpy as np
 
 from animalcule import Array, Component, Dead, Id, Pool, Read, Write, WritePool, kernel
 
-from .grid import STEP_X, STEP_Y, Direction, Owners, Square, Squares, is_inside
+from .grid import MOD_CELL, STEP_X, STEP_Y, Direction, Owners, Square, Squares, is_inside
 
 X, Y, KIND, FACING = range(4)
-"""The numbers of one cell: its offset from the origin, its `Square` and an eye's `Direction`."""
-MOST_OFFSET = 4096
+"""The numbers of one cell: its offset from the origin, its kind and an eye's `Direction`."""
+MOST_OFFSET, MOST_KIND = 4096, 32767
 UNBORN = -2
 """Stands for the id of a body that owns no square yet."""
 
@@ -27,7 +27,7 @@ class Habit(enum.IntEnum):
     """It has a mover cell and the classic controller."""
 
 
-class Body(Pool, dtype=np.int16, shape=4, within=(-MOST_OFFSET, MOST_OFFSET), inherit=True):
+class Body(Pool, dtype=np.int16, shape=4, inherit=True):
     """Its cells, in the order that they act."""
 
 
@@ -115,7 +115,7 @@ def put_down(bodies: Bodies, i: int, pose: Pose) -> None:
     for k in range(start, stop):
         x, y = square_of(bodies.cells.data, k, pose)
         at = np.uint64(y), np.uint64(x)
-        bodies.squares[at], bodies.owners[at] = bodies.cells.data[k, KIND], own
+        bodies.squares[at], bodies.owners[at] = min(bodies.cells.data[k, KIND], MOD_CELL), own
 
 
 @kernel(inline=True)

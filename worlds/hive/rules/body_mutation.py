@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Epithet, Param, Random, kernel
+from animalcule import Array, Epithet, Field, Param, Random, Read, kernel
 
 from .bodies import FACING, KIND, MOST_OFFSET, X, Y, has_kind, radius_of
 from .grid import STEP_X, STEP_Y, Square
@@ -22,7 +22,12 @@ _SALIENCE = np.array([1, 1.6, 3, 2, 2.6, 2.2])
 """For each kind of cell from the mouth on: the name that it suggests, and how strongly."""
 
 
+class ModKinds(Field, dtype=np.int16, shape=0, scratch=True):
+    """The kinds of cell that the mods add to mutation."""
+
+
 class Mutation(NamedTuple):
+    mod_kinds: Read[ModKinds]
     weight_scale: WeightScale
     use_global_mutability: Annotated[bool, Param(help="one rate replaces the inherited")] = False
     global_mutability: Annotated[float, Param(0, 100, "that rate, in percent of births")] = 15.0
@@ -70,8 +75,11 @@ def _append(cells: Array, size: int, x: int, y: int, kind: int, dice: Random) ->
 
 
 @kernel
-def _any_kind(neural: bool, dice: Random) -> int:
-    return Square.MOUTH.value + dice.below(5 if neural else 6, 0, 0)
+def _any_kind(neural: bool, mod_kinds: Array, dice: Random) -> int:
+    """Only a classic body grows movers, the last of the hive's own."""
+    own = 5 if neural else 6
+    chosen = dice.below(own + len(mod_kinds), 0, 0)
+    return Square.MOUTH.value + chosen if chosen < own else int(mod_kinds[chosen - own])
 
 
 @kernel
@@ -108,14 +116,14 @@ def mutate_body(cells: Array, size: int, neural: bool, odds: Mutation, dice: Ran
         changed = _is_vacant(cells, size, x, y)
         if changed:
             own = dice.fork(0, 3)
-            first_eye = _append(cells, size, x, y, _any_kind(neural, own), own)
+            first_eye = _append(cells, size, x, y, _any_kind(neural, odds.mod_kinds, own), own)
             size = _mirror_last(cells, size + 1, odds.symmetry_chance, dice.fork(0, 4))
     radius = radius_of(cells, (0, size))
     if dice.uniform(1, 0) * 100 < odds.change_chance:
         chosen, own = dice.below(size, 1, 1), dice.fork(1, 2)
         x, y = cells[chosen, X] + 0, cells[chosen, Y] + 0
         _delete(cells, size, chosen)
-        first_eye |= _append(cells, size - 1, x, y, _any_kind(neural, own), own)
+        first_eye |= _append(cells, size - 1, x, y, _any_kind(neural, odds.mod_kinds, own), own)
         changed = True
     if dice.uniform(2, 0) * 100 < odds.remove_chance and size > 1:
         chosen = dice.below(size, 2, 1)

@@ -1,30 +1,15 @@
-"""The kinds of cell. Each is one declaration, and `turns.py` compiles them into one loop."""
-
-from collections.abc import Callable
-from typing import ClassVar
+"""The hive's own kinds of cell. Each is one declaration, and `turns.py` compiles them together."""
 
 import numpy as np
 
-from animalcule import Array, Tag, kernel
+from animalcule import Array, kernel
 
 from .bodies import FACING, Habit
+from .cell import Cell
 from .grid import STEP_X, STEP_Y, Neighbourhood, Square, is_inside, steps_of
-from .organs import EYES_USED, NEAREST_EYE, Turn, harm
+from .organs import EYES_USED, NEAREST_EYE, Turn, harm, set_square
 from .recurrent_brain import REPORTING_EYES, report
 from .sight import cast_ray
-
-
-class Cell(Tag):
-    """A kind of cell. Its docstring is its help, and `act`, if it has one, runs in each turn."""
-
-    kind: ClassVar[int]
-    colour: ClassVar[str]
-    news: ClassVar[str]
-    act: ClassVar[Callable[..., None] | None] = None
-
-    def __init_subclass__(cls, *, colour: str, news: str = "") -> None:
-        super().__init_subclass__()
-        cls.kind, cls.colour, cls.news = Square[cls.name.upper()].value, colour, news
 
 
 @kernel(inline=True)
@@ -38,7 +23,7 @@ def _surely_no_food_beside(squares: Array, x: int, y: int) -> bool:
     return not found
 
 
-class Mouth(Cell, colour="#ffbe4a"):
+class Mouth(Cell, colour="#ffbe4a", news=""):
     """Eats the food beside it."""
 
     @staticmethod
@@ -49,8 +34,7 @@ class Mouth(Cell, colour="#ffbe4a"):
         first, count = steps_of(reach)
         for step in range(first, first + count):
             x, y = turn.x + STEP_X[step], turn.y + STEP_Y[step]
-            if is_inside(squares, x, y) and squares[y, x] == Square.FOOD:
-                squares[y, x] = Square.EMPTY
+            if set_square(turn, x, y, Square.FOOD, Square.EMPTY):
                 turn.vitals.stored[turn.row] += 1
                 turn.vitals.eaten[turn.row] += 1
 
@@ -61,13 +45,12 @@ class Producer(Cell, colour="#35d07f", news="{} is the first to grow food."):
     @staticmethod
     def act(turn: Turn) -> None:
         share = 1.0 if turn.habit == Habit.ROOTED else turn.life.sighted_production
-        roll, squares = int(turn.random.bits(turn.id, turn.cell)), turn.bodies.squares
-        if roll < int(turn.life.food_production * share * (2.0**32 / 100)):
+        bits = int(turn.random.bits(turn.id, turn.cell))
+        if bits < int(turn.life.food_production * share * (2.0**32 / 100)):
             first, count = steps_of(turn.life.producer_reach)
-            step = first + (roll & (count - 1))
+            step = first + (bits & (count - 1))
             x, y = turn.x + STEP_X[step], turn.y + STEP_Y[step]
-            if is_inside(squares, x, y) and squares[y, x] == Square.EMPTY:
-                squares[y, x] = Square.FOOD
+            set_square(turn, x, y, Square.EMPTY, Square.FOOD)
 
 
 class Killer(Cell, colour="#ff3d7f", news="The first killer cells appear, on {}."):
@@ -78,17 +61,15 @@ class Killer(Cell, colour="#ff3d7f", news="The first killer cells appear, on {}.
         squares, (first, count) = turn.bodies.squares, steps_of(turn.life.killer_reach)
         for step in range(first, first + count):
             x, y = turn.x + STEP_X[step], turn.y + STEP_Y[step]
-            if is_inside(squares, x, y):
-                soft = squares[y, x] >= Square.MOUTH and squares[y, x] != Square.ARMOR
-                if soft and turn.bodies.owners[y, x] != turn.id:
-                    harm(turn, x, y)
+            if is_inside(squares, x, y) and Square.MOUTH <= squares[y, x] != Square.ARMOR:
+                harm(turn, x, y)
 
 
 class Armor(Cell, colour="#9468ff", news="{} is the first to wear armor."):
     """Cannot be harmed by killers."""
 
 
-class Eye(Cell, colour="#eef2ff"):
+class Eye(Cell, colour="#eef2ff", news=""):
     """Sees along a line. Paint it again to turn it."""
 
     @staticmethod

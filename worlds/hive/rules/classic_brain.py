@@ -12,7 +12,7 @@ import numpy as np
 from animalcule import Component, Pool, Write, WritePool, kernel
 
 from .bodies import Bodies, count_eyes, try_step, try_turn
-from .grid import Square, is_inside
+from .grid import MOD_CELL, Square, is_inside
 from .sight import Sighting
 
 
@@ -99,6 +99,7 @@ def walk(
     seen, reaction = -1, Reaction.IGNORE.value
     if is_inside(bodies.squares, nearest.x, nearest.y):
         seen = bodies.squares[nearest.y, nearest.x] + 0
+        seen = Square.ARMOR.value if seen == MOD_CELL else seen
         reaction = walkers.reactions[i, seen] + 0
     if walkers.decisions.length(i) or reaction > Reaction.CHASE:
         reaction = _decide(bodies, walkers, i, eye, seen, reaction)

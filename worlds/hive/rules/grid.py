@@ -23,6 +23,10 @@ class Square(enum.IntEnum):
     """Only classic bodies grow it."""
 
 
+MOD_CELL = len(Square)
+"""What a square holds under any of the mods' cells, whose own kinds are this or more."""
+
+
 class Direction(enum.IntEnum):
     UP = 0
     RIGHT = 1
@@ -47,8 +51,8 @@ def _one_per_square(space: Space) -> tuple[int, int]:
     return int(space.height), int(space.width)
 
 
-class Squares(Field, dtype=np.uint8, shape=_one_per_square, within=Square):
-    """What is on each square."""
+class Squares(Field, dtype=np.uint8, shape=_one_per_square, within=(0, MOD_CELL)):
+    """What is on each square: a `Square`, or 9 for a cell from a mod."""
 
 
 # Ids and not links: a link would cost a pass over the whole grid whenever anything dies.

@@ -8,8 +8,8 @@ from animalcule import Array, Component, Emit, Param, Random, Read, Write, kerne
 from animalcule.systems.chronicle import Lineage
 from animalcule.systems.life import Age, Killed
 
-from .bodies import Bodies, die, row_with_id
-from .grid import Neighbourhood, Square
+from .bodies import KIND, Bodies, die, row_with_id, span_of
+from .grid import Neighbourhood, Square, is_inside
 from .sight import Sight
 
 _COUNT = (0, 1 << 62)
@@ -67,12 +67,16 @@ class Life(NamedTuple):
 
 
 class Turn(NamedTuple):
-    """One cell's turn: its square, its organism's row and id, and its place in the body."""
+    """One cell's turn: its square `x`, `y`, its `kind`, and its organism's `row` and `id`.
+
+    `cell` is its place in the body. The other members serve the hive's own cells, and may change.
+    """
 
     x: int
     y: int
     row: int
     id: int
+    kind: int
     cell: int
     habit: int
     rows: int
@@ -86,9 +90,46 @@ class Turn(NamedTuple):
 
 
 @kernel(inline=True)
+def roll(turn: Turn, draw: int) -> float:
+    """A random number from 0 up to 1, for this cell in this tick. Number each `draw` apart."""
+    return turn.random.fork(turn.id, turn.cell).uniform(0, draw)
+
+
+@kernel(inline=True)
+def owner_at(turn: Turn, x: int, y: int) -> int:
+    """The row of the organism on a square, or -1."""
+    owner = turn.bodies.owners[y, x] if is_inside(turn.bodies.owners, x, y) else -1
+    return row_with_id(turn.bodies.ids, turn.rows, owner) if owner >= 0 else -1
+
+
+@kernel(inline=True)
+def count_cells(turn: Turn, row: int, kind: int) -> int:
+    """How many cells of a kind the organism in this row has. The row -1 has none."""
+    count = 0
+    if 0 <= row < turn.rows:
+        start, stop = span_of(turn.bodies, row)
+        for k in range(start, stop):
+            count += turn.bodies.cells.data[k, KIND] == kind
+    return count
+
+
+@kernel(inline=True)
+def set_square(turn: Turn, x: int, y: int, old: Square, new: Square) -> bool:
+    """Change a square from one of EMPTY, FOOD and WALL to another. False if it held no `old`."""
+    if not (Square.EMPTY <= new <= Square.WALL and old <= Square.WALL):
+        raise ValueError("set_square changes only Square.EMPTY, Square.FOOD and Square.WALL")
+    found = is_inside(turn.bodies.squares, x, y) and turn.bodies.squares[y, x] == old
+    if found:
+        turn.bodies.squares[y, x] = new
+    return bool(found)
+
+
+@kernel(inline=True)
 def harm(turn: Turn, x: int, y: int) -> None:
-    fatal, spare_kin = turn.life.one_touch_kill, turn.life.spare_kin
-    _hit(turn.bodies, turn.vitals, turn.row, x, y, turn.rows, fatal, spare_kin)
+    """Hit the other organism on a square, if there is one, as a killer does but through armor."""
+    if is_inside(turn.bodies.owners, x, y) and turn.bodies.owners[y, x] != turn.id:
+        fatal, spare_kin = turn.life.one_touch_kill, turn.life.spare_kin
+        _hit(turn.bodies, turn.vitals, turn.row, x, y, turn.rows, fatal, spare_kin)
 
 
 @kernel

@@ -51,8 +51,8 @@ class Move(enum.IntEnum):
 SENSES, MOVES, REPORTING_EYES = len(Sense), len(Move), 4
 LEAST_GAIN, MOST_GAIN = 0.2, 3.0
 MOST_WEIGHT = float(np.finfo(np.float32).max)
-LOOKS = np.array([0, 1, -0.3, -0.2, 0.4, -1, -0.15, -0.1, -0.1], np.float32)
-"""How each `Square` looks to an eye."""
+LOOKS = np.array([0, 1, -0.3, -0.2, 0.4, -1, -0.15, -0.1, -0.1, -0.6], np.float32)
+"""How each `Square`, and then a mod's cell, looks to an eye."""
 OWN_BODY = np.float32(-0.25)
 _HEADROOM = np.float32(2.0**-8)
 """Inputs are scaled by this, which is exact, so that no sum of finite weights can overflow."""

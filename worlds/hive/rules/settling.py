@@ -27,7 +27,7 @@ from .bodies import (
     square_of,
     try_pose,
 )
-from .grid import Square, is_inside
+from .grid import MOD_CELL, Square, is_inside
 
 _MIDDLE, _FAR_SIDE = np.float32(0.5), np.float32(0.999)
 
@@ -117,7 +117,7 @@ def _stands(bodies: Bodies, i: int, pose: Pose, shown: bool) -> bool:
         x, y = square_of(bodies.cells.data, k, pose)
         if not is_inside(bodies.squares, x, y) or bodies.owners[y, x] != bodies.ids[i]:
             return False
-        if shown and bodies.squares[y, x] != bodies.cells.data[k, KIND]:
+        if shown and bodies.squares[y, x] != min(bodies.cells.data[k, KIND], MOD_CELL):
             return False
     return start < stop
 

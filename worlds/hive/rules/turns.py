@@ -1,6 +1,7 @@
 """The tick: organisms act one by one, oldest first, and each changes the grid at once."""
 
 from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from animalcule.systems.life import draw_lots
 
 from .births import Breeding, draft_buffer, most_organisms, try_birth
 from .bodies import KIND, Bodies, Habit, die, pose_of, span_of, square_of
-from .cells import CELLS, Cell
+from .cell import Cell
+from .cells import CELLS
 from .classic_brain import Walkers, walk
 from .collective import Voice
 from .grid import Square
@@ -52,21 +54,21 @@ def _rival_parents(
     return rivals
 
 
-def _dispatcher(cells: Sequence[type[Cell]]) -> Callable[[int, Turn], None]:
+def _dispatcher(cells: Sequence[type[Cell]]) -> Callable[[int, Turn, Any], None]:
     """A chain of tests, one for each kind of cell that acts, which is inlined into the loop."""
     if not cells:
-        return kernel(inline=True)(lambda _kind, _turn: None)
-    cell, others = cells[0], _dispatcher(cells[1:])
-    if cell.act is None:
+        return kernel(inline=True)(lambda _kind, _turn, _needs: None)
+    last, others = len(cells) - 1, _dispatcher(cells[:-1])
+    if (function := cells[last].act) is None:
         return others
-    own_kind, act = cell.kind, kernel(inline=True)(cell.act)
+    own_kind, act = cells[last].kind, kernel(inline=True)(function)
 
     @kernel(inline=True)
-    def dispatch(kind: int, turn: Turn) -> None:
+    def dispatch(kind: int, turn: Turn, needs: Any) -> None:
         if kind == own_kind:
-            act(turn)
+            act(turn, *needs[last][:])  # numba spreads only a plain tuple
         else:
-            others(kind, turn)
+            others(kind, turn, needs)
 
     return dispatch
 
@@ -86,6 +88,7 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
         life: Life,
         sight: Sight,
         random: Random,
+        needs: Any,
         scratch: tuple[Array, Array, Array],
         elders: int,
         have_bred: bool,
@@ -112,10 +115,10 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
             for k in range(start, stop):
                 (x, y), kind = square_of(bodies.cells.data, k, pose), bodies.cells.data[k, KIND]
                 turn = Turn(
-                    *(x, y, i, own, k - start, habit, rows),
+                    *(x, y, i, own, kind, k - start, habit, rows),
                     *(bodies, vitals, senses, gaze, life, sight, random),
                 )
-                act(kind, turn)
+                act(kind, turn, needs)
                 if kind > Square.PRODUCER and bodies.dead[i]:  # the commonest two are harmless
                     break
 
@@ -144,6 +147,7 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
         life: Life,
         sight: Sight,
         random: Random,
+        needs: Any,
     ) -> None:
         """Each organism ages, breeds, works its cells and then moves. Newborns wait a tick."""
         elders = breeding.nursery.population()
@@ -159,12 +163,15 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
         scratch = draft, think_buffer(brains.thought.shape[1]), np.zeros(EYES_USED + 1, np.int64)
         each_in_turn(
             *(bodies, vitals, brains, walkers, breeding, voice, life, sight, random),
-            *(scratch, elders, len(rivals) > 0),
+            *(needs, scratch, elders, len(rivals) > 0),
         )
         population = breeding.nursery.population()
         register.checksum[0] = id_checksum(bodies.ids, bodies.dead, population)
         locate(bodies, register.position, elders, population)
 
+    bundle: Any = NamedTuple
+    needs = [(f"of_{cell.name}", cell.needs) for cell in cells]
+    take_turns.__annotations__["needs"] = bundle("Needs", needs)
     take_turns.__qualname__ = take_turns.__name__  # so that the hive's own pickles by name
     return system(Phase.INTERACT)(take_turns)
 
