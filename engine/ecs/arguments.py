@@ -75,7 +75,8 @@ class Arguments:
             if setting != self._setting:
                 self._settle(sim)
             for table, buffers in self._buffers.items():
-                rows = slice(self._rows_seen(table))
+                nursery = self.nurseries.get(table)
+                rows = slice(nursery.counts.item(2) if nursery else len(table))
                 for slots, slot, buffer in buffers:
                     slots[slot] = buffer[rows]
             for slots, slot, supply in self._per_size:
@@ -98,9 +99,6 @@ class Arguments:
                 (slots, slot, _lend(table.columns[need.kind], need.writes))
                 for slots, slot, need in columns
             ]
-
-    def _rows_seen(self, table: Table) -> int:
-        return int(self.nurseries[table].counts[2]) if table in self._growing else len(table)
 
     def _plan(self, needs: tuple[Need, ...]) -> Slots:
         slots: Slots = [None] * len(needs)
@@ -169,11 +167,12 @@ class Arguments:
         table[need.kind]
         pool, spans = table.pools[need.kind], [None]
         self._columns[table].append((spans, 0, need))
-        resizes = need.writes and not block_of(self._routine)
+        writes, resizes = need.writes, need.writes and not block_of(self._routine)
 
         def runs(_: object, __: object) -> Runs:
             limit = pool.make_room() if resizes else -1
-            return Runs(_lend(pool.data, need.writes), spans[0], pool.top, limit)  # type: ignore[arg-type]
+            data = pool.data if writes else _lend(pool.data, False)
+            return tuple.__new__(Runs, (data, spans[0], pool.top, limit))
 
         return runs
 

@@ -109,8 +109,9 @@ class PoolStorage:
     def make_room(self) -> int:
         """Return how high the top may rise in one system: it depends on saved state alone."""
         top = self.top.item()
-        limit = min(top + max(top, _LEAST_ROOM), MOST_VALUES)
-        self.reserve(limit - top)
+        limit = min(2 * top, MOST_VALUES) if top > _LEAST_ROOM else top + _LEAST_ROOM
+        if limit > len(self.data):
+            self.reserve(limit - top)
         return limit
 
     def append(self, values: ArrayLike) -> tuple[int, int]:
@@ -126,11 +127,11 @@ class PoolStorage:
         self.reserve(_total_length(spans))
         self.top[0] = _copy_runs(self.data, spans, self.data, int(self.top[0]))
 
-    def pack_if_wasteful(self, spans: Array) -> None:
+    def pack_if_wasteful(self, spans: Array, rows: int) -> None:
         top = self.top.item()
-        if top > _LEAST_ROOM and top > 2 * (living := _total_length(spans)):
+        if top > _LEAST_ROOM and top > 2 * (living := _total_length(spans[:rows])):
             packed = self._blank(living)
-            _copy_runs(self.data, spans, packed, 0)
+            _copy_runs(self.data, spans[:rows], packed, 0)
             self.data[living : self.top[0]] = self.kind.default
             self.data[:living] = packed
             self.top[0] = living

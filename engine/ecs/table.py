@@ -336,7 +336,7 @@ class Table:
 
     def pack_pools(self) -> None:
         for kind, pool in self.pools.items():
-            pool.pack_if_wasteful(self.column(kind))
+            pool.pack_if_wasteful(self.columns[kind], self._count)
 
     def _row_mover(self) -> RowMover:
         self._mover = self._mover or RowMover(self.columns)

@@ -28,7 +28,7 @@ def settle_births(
     sim: Simulation, ids: Read[Id], enrolled: Read[Enrolled], unsettled: Read[Unsettled]
 ) -> None:
     """Those that a mod, a tool or Python added or moved go through the world's rules."""
-    if unsettled[0] or (len(ids) and ids[-1] != enrolled[-1]):
+    if unsettled.item() or (len(ids) and ids.item(-1) != enrolled.item(-1)):
         _catch_up(sim, unsettled)
 
 
@@ -37,7 +37,7 @@ def settle_deaths(
     sim: Simulation, ids: Read[Id], dead: Read[Dead], roll: Read[Roll], unsettled: Read[Unsettled]
 ) -> None:
     """Those that a mod, a tool or Python killed become food, once their children are born."""
-    if unsettled[0] or roll[0] != id_checksum(ids, dead, len(ids)):
+    if unsettled.item() or roll.item() != id_checksum(ids, dead, len(ids)):
         _catch_up(sim, unsettled)
 
 

@@ -9,7 +9,7 @@ from animalcule.systems.chronicle import Founded, Lineage
 from animalcule.systems.life import COUNT, Born, Generation, TopGeneration
 
 from .bodies import (
-    UNBORN,
+    NOBODY,
     BirthRadius,
     Bodies,
     Enrolled,
@@ -110,7 +110,7 @@ def try_birth(
     pose = Pose(home.x + STEP_X[way] * distance, home.y + STEP_Y[way] * distance, rotation)
     if (
         breeding.nursery.population() >= most_organisms(bodies, breeding)
-        or not fits(bodies, cells, (0, embryo.draft.size), pose, UNBORN, life.food_blocks)
+        or not fits(bodies, cells, (0, embryo.draft.size), pose, NOBODY, life.food_blocks)
         or not way_is_clear(bodies, parent, home, way, distance)
     ):
         return

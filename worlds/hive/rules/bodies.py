@@ -15,8 +15,8 @@ from .grid import MOD_CELL, STEP_X, STEP_Y, Direction, Owners, Square, Squares, 
 X, Y, KIND, FACING = range(4)
 """The numbers of one cell: its offset from the origin, its kind and an eye's `Direction`."""
 MOST_OFFSET, MOST_KIND = 4096, 32767
-UNBORN = -2
-"""Stands for the id of a body that owns no square yet."""
+NOBODY = -2
+"""Stands for the id of a body that is not on the grid."""
 
 
 class Habit(enum.IntEnum):
@@ -103,7 +103,7 @@ def fits(
         if not is_inside(bodies.squares, x, y):
             return False
         at = np.uint64(y), np.uint64(x)
-        blocked |= (bodies.squares[at] > passable) & (bodies.owners[at] != own)
+        blocked |= (bodies.squares[at] > passable) & (own == NOBODY or bodies.owners[at] != own)
     return not blocked
 
 
@@ -144,16 +144,26 @@ def try_pose(bodies: Bodies, i: int, pose: Pose, food_blocks: bool) -> bool:
 
 
 @kernel(inline=True)
+def _try_move(bodies: Bodies, i: int, pose: Pose, food_blocks: bool) -> bool:
+    """`try_pose` on a settled grid. Lifting the body first saves slow reads of `owners`."""
+    old = pose_of(bodies, i)
+    _take_up(bodies, i, Square.EMPTY)
+    moves = fits(bodies, bodies.cells.data, span_of(bodies, i), pose, NOBODY, food_blocks)
+    put_down(bodies, i, pose if moves else old)
+    return moves
+
+
+@kernel(inline=True)
 def try_step(bodies: Bodies, i: int, direction: int, food_blocks: bool) -> bool:
     x, y, rotation = pose_of(bodies, i)
     ahead = Pose(x + STEP_X[direction], y + STEP_Y[direction], rotation)
-    return try_pose(bodies, i, ahead, food_blocks)
+    return _try_move(bodies, i, ahead, food_blocks)
 
 
 @kernel(inline=True)
 def try_turn(bodies: Bodies, i: int, rotation: int, food_blocks: bool) -> bool:
     x, y, _ = pose_of(bodies, i)
-    return try_pose(bodies, i, Pose(x, y, rotation & 3), food_blocks)
+    return _try_move(bodies, i, Pose(x, y, rotation & 3), food_blocks)
 
 
 @kernel

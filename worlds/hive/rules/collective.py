@@ -176,7 +176,10 @@ def _fade(state: Array, kept: float) -> bool:
 @kernel
 def _commit(hive: Array, speech: Speech, leak: float) -> None:
     for row in range(hive.shape[0]):
-        for column in range(hive.shape[1]):
+        stirred = False
+        for column in range(hive.shape[1]):  # this vectorises, and most rows are silent
+            stirred |= speech.stirred[row, column]
+        for column in range(hive.shape[1] if stirred else 0):
             if not speech.stirred[row, column]:
                 continue
             if speech.loudness[row, column] > 0:

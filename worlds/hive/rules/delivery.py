@@ -15,7 +15,7 @@ from .births import (
     most_organisms,
     way_is_clear,
 )
-from .bodies import UNBORN, Bodies, Pose, fits, habit_of, pose_of, row_with_id, span_of
+from .bodies import NOBODY, Bodies, Pose, fits, habit_of, pose_of, row_with_id, span_of
 from .body_mutation import Draft
 from .classic_brain import Walkers
 from .grid import STEP_X, STEP_Y
@@ -109,13 +109,13 @@ def _find_spot(
     """The place that it was given, or else any on which a child cast from there could land."""
     home = pose_of(bodies, child)
     given = home.x != bodies.origin[parent, 0] or home.y != bodies.origin[parent, 1]
-    if given and fits(bodies, cells, (0, size), home, UNBORN, False):
+    if given and fits(bodies, cells, (0, size), home, NOBODY, False):
         return True, home
     first, rotation = dice.below(_SPOTS, 0, 3), dice.below(4, 0, 5) if life.rotation else 0
     for spot in range(first, first + _SPOTS):
         way, distance = spot & 3, least_distance(breeding, parent) + spot % 3
         pose = Pose(home.x + STEP_X[way] * distance, home.y + STEP_Y[way] * distance, rotation)
-        free = fits(bodies, cells, (0, size), pose, UNBORN, life.food_blocks)
+        free = fits(bodies, cells, (0, size), pose, NOBODY, life.food_blocks)
         if free and way_is_clear(bodies, parent, home, way, distance):
             return True, pose
     return False, home
