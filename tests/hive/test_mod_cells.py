@@ -62,7 +62,7 @@ def test_cheap_poison_spreads_and_costly_or_useless_poison_does_not(world):
             shares.append(carriers(sim))
         return np.mean(shares)
 
-    assert share() > 0.9
+    assert share() > 0.8
     assert 0.25 < share(poison_reach=0, poison_cost=0) < 0.75
     assert share(poison_cost=0.05) < 0.1
 

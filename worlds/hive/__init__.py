@@ -49,7 +49,6 @@ from .setup import begin_again, begin_life, grid
 from .validation import check
 
 __all__ = [
-    "WORLD",
     "Cell",
     "Square",
     "Turn",
