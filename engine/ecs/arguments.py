@@ -53,6 +53,7 @@ class Arguments:
         self._viewed = list(dict.fromkeys(self.table_of(n) for n in needs if in_table(n)))
         self._columns: dict[Table, list[tuple[Slots, int, Need]]] = {t: [] for t in self._viewed}
         self._buffers: dict[Table, list[tuple[Slots, int, Array]]] = {}
+        self._counts: dict[Table, int] = {}
         self._per_setting: list[tuple[Slots, int, Supplier]] = []
         self._per_size: list[tuple[Slots, int, Supplier]] = []
         self._per_call: list[tuple[Slots, int, Supplier]] = []
@@ -76,9 +77,11 @@ class Arguments:
                 self._settle(sim)
             for table, buffers in self._buffers.items():
                 nursery = self.nurseries.get(table)
-                rows = slice(nursery.counts.item(2) if nursery else len(table))
-                for slots, slot, buffer in buffers:
-                    slots[slot] = buffer[rows]
+                count = nursery.counts.item(2) if nursery else len(table)
+                if count != self._counts.get(table):
+                    self._counts[table], rows = count, slice(count)
+                    for slots, slot, buffer in buffers:
+                        slots[slot] = buffer[rows]
             for slots, slot, supply in self._per_size:
                 slots[slot] = supply(sim, self)
             self._setting, self._size = setting, size
@@ -92,6 +95,7 @@ class Arguments:
             slots[slot] = None
 
     def _settle(self, sim: "BaseSimulation") -> None:
+        self._counts.clear()
         for slots, slot, supply in self._per_setting:
             slots[slot] = supply(sim, self)
         for table, columns in self._columns.items():
@@ -155,6 +159,8 @@ class Arguments:
             case Role.EMIT:
                 self.outboxes.append(outbox := Outbox(kind))
                 sources = self._viewed or list(store.tables.values())
+                if len(sources) == 1:
+                    return lambda _, __: outbox.open(len(sources[0]))
                 return lambda _, __: outbox.open(sum(map(len, sources)))
             case Role.HAPPENED:
                 return lambda sim, _: sim.events.this_tick(kind)

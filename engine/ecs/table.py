@@ -283,7 +283,9 @@ class Table:
 
     def make_room(self) -> int:
         """Return how many rows one system may fill: this depends on saved state alone."""
-        room = min(self._count + max(self._count, _LEAST_SPARE_ROWS), self.limit)
+        wanted = self._count + max(self._count, _LEAST_SPARE_ROWS)
+        # In steps, so that a system's views of the columns last for many ticks.
+        room = min(wanted + -wanted % _LEAST_SPARE_ROWS, self.limit)
         self._reserve(room)
         return max(room, self._count)
 
@@ -294,11 +296,12 @@ class Table:
         counts = np.array([self._count, self._count, room])
         return Nursery(self.columns[Id], self._claimed_parents, counts, self._next_id)
 
-    def close_nursery(self, nursery: Nursery[Any], filled: Collection[type[Component]]) -> None:
+    def close_nursery(self, nursery: Nursery[Any], filled: frozenset[type[Component]]) -> None:
         first, count, _ = nursery.counts.tolist()
         if count > first:
             self._set_count(count)
-            self._inherit(first, nursery.parents[: count - first], filled)
+            if Parent in self.columns or not filled.issuperset(self._heritable):
+                self._inherit(first, nursery.parents[: count - first], filled)
 
     def begin_tick(self) -> None:
         self.first_newborn = self._count
@@ -324,8 +327,7 @@ class Table:
     def land_deaths(self) -> None:
         """Remove the dead, keeping the order of the rest."""
         dead = self.columns[Dead][: self._count]
-        if np.count_nonzero(dead):
-            gaps = dead.nonzero()[0]
+        if len(gaps := dead.nonzero()[0]):
             new_rows = rows_after_deaths(dead) if self.incoming_links else None
             self._row_mover().close_gaps(gaps, self._count)
             self._set_count(self._count - len(gaps))

@@ -91,7 +91,7 @@ def draft_buffer(spans: Array, population: int) -> Array:
     return np.empty((longest + MOST_GROWTH, 4), np.int16)
 
 
-@kernel
+@kernel(inline=True)
 def try_birth(
     bodies: Bodies,
     brains: Brains,
@@ -148,7 +148,7 @@ def conceive(
     return Embryo(model, draft, mutates, new_habits)
 
 
-@kernel(inline=True)
+@kernel
 def add_child(
     bodies: Bodies,
     brains: Brains,

@@ -132,7 +132,7 @@ def harm(turn: Turn, x: int, y: int) -> None:
         _hit(turn.bodies, turn.vitals, turn.row, x, y, turn.rows, fatal, spare_kin)
 
 
-@kernel
+@kernel(inline=True)
 def _hit(
     bodies: Bodies,
     vitals: Vitals,

@@ -108,8 +108,7 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
                 dice = random.fork(own, _BIRTH)
                 try_birth(bodies, brains, walkers, breeding, life, i, draft, dice)
 
-            if habit != Habit.ROOTED:
-                gaze[0], gaze[1], gaze[2], gaze[EYES_USED] = -1, -1, sight.look_range + 1, 0
+            gaze[0], gaze[1], gaze[2], gaze[EYES_USED] = -1, -1, sight.look_range + 1, 0
             rows, senses, pose = breeding.nursery.population(), brains.senses, pose_of(bodies, i)
             start, stop = span_of(bodies, i)
             for k in range(start, stop):
