@@ -56,6 +56,8 @@ def _of_world(world, section):
         for row in rows:
             if heading[0] == "Parameter":
                 yield f"{world} parameters", row[0]
+            elif heading[0] == "Name":
+                yield f"animalcule.worlds.{world}", _call(row[0])
             elif heading[0] == "Table":
                 yield f"{world} state", f"{row[0]}.{row[1]}".removeprefix("(field).")
             else:

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import importlib
 import inspect
 import json
 import operator
@@ -65,6 +66,8 @@ def offered_by(owner):
     """An object with the owner's names as attributes, or a list of them."""
     if owner.startswith("$"):
         return dict(command_words())[owner]
+    if owner.startswith("animalcule.worlds."):
+        return importlib.import_module(owner)
     if owner.startswith("animalcule."):
         thing = operator.attrgetter(owner.removeprefix("animalcule."))(animalcule)
         sim = animalcule.Simulation(POND, empty=True)

@@ -48,7 +48,17 @@ from .rules.turns import take_turns
 from .setup import begin_again, begin_life, grid
 from .validation import check
 
-__all__ = ["Cell", "Square", "Turn", "count_cells", "harm", "owner_at", "roll", "set_square"]
+__all__ = [
+    "Cell",
+    "Square",
+    "Stored",
+    "Turn",
+    "count_cells",
+    "harm",
+    "owner_at",
+    "roll",
+    "set_square",
+]
 
 
 def life_engine_file(path: Path, settings: Mapping[str, Any]) -> Imported | None:

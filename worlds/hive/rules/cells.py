@@ -96,4 +96,4 @@ class Mover(Cell, colour="#5fe0f0", news="{} is the first to wander."):
     """Lets a classic body walk."""
 
 
-CELLS = (Mouth, Producer, Killer, Armor, Eye, Mover)
+CELLS: tuple[type[Cell], ...] = (Mouth, Producer, Killer, Armor, Eye, Mover)
