@@ -28,8 +28,9 @@ INTERNAL = {
     "land_deaths started log start script events records next_id interventions settings_version "
     "access selected held entity_ticks",
     "Table": "add_component make_room open_nursery close_nursery land_births land_deaths refill "
-    "column has_dead has_births permute begin_tick truncate clear_past_end pack_pools components pools "
-    "columns incoming_links first_newborn version allocations moves causes heed_causes",
+    "column has_dead has_births permute begin_tick truncate clear_past_end pack_pools "
+    "components pools columns incoming_links first_newborn version allocations moves "
+    "causes heed_causes",
     "World": "heading buttons schedule setup_routines routines named_data shape_of record_kinds "
     "event_kinds mod_presets sizers kinds_in mods",
     "System": "function needs checked own_parameters parameters is_compiled can_share_rows kernel",

@@ -157,7 +157,9 @@ def test_old_text_files_open():
     assert (preset.params["colonies"], len(preset["agents"])) == (3, 600)
     machine = animalcule.load(folder / "blueprint.toml", set={"food": 0})
     assert len(machine["tokens"]) > 0
-    assert len(animalcule.load(folder / "herd.agent", set={"agents": 2})["agents"]) == 2
+    herds = (HERE / version / "herd.agent" for version in ("v1", "v2"))
+    first, second = (animalcule.load(herd, seed=1, set={"agents": 2}) for herd in herds)
+    assert (len(first["agents"]), first.hash()) == (2, second.hash())
     assert len(read_plan(folder / "sweep.toml").points) == 3
 
 

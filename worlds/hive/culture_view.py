@@ -49,7 +49,8 @@ def _doubled(values: Array) -> Array:
 
 def _creeds_on_the_map(hive: Read[Hive]) -> dict[str, str]:
     audible = hive[np.abs(hive).sum(axis=2) > LEAST_INTENSITY * hive.shape[2]]
-    present, names = np.unique(creed_of(audible)) if audible.size else [], _COLOUR_NAMES.split()
+    present = np.unique(creed_of(audible)) if audible.size else np.empty(0, int)
+    names = _COLOUR_NAMES.split()
     return {names[creed]: CREED_COLOURS[creed] for creed in present} | {"silent": "#06080d"}
 
 
