@@ -62,17 +62,22 @@ def explain(error: BaseException, mods: Iterable[ModFile] | None = None) -> ModE
         named = [str(error).partition(": ")[0], *_RIVAL.findall(str(error))]
         routine = next((n for n in named if any(_declares(mod, n) for mod in suspects)), "")
     owner = next((mod for mod in suspects if _declares(mod, routine)), None)
+    function = (
+        next((r.function for r in owner.routines if r.name == routine), None) if owner else None
+    )
+    author = None if function and not is_mod_code(function) else owner  # it may only borrow it
     places = list(_places(cause))
     for file, line in places:
-        for mod in sorted(suspects, key=lambda mod: (mod is not owner, file != str(mod.path))):
+        for mod in sorted(suspects, key=lambda mod: (mod is not author, file != str(mod.path))):
             for own in _files_of(mod):
                 # A cached kernel names the place where a copy of this file was first compiled.
-                if file == own or (owner in (mod, None) and _is_copy(Path(file), Path(own), cause)):
+                if file == own or (
+                    author in (mod, None) and _is_copy(Path(file), Path(own), cause)
+                ):
                     words = plain_words(cause, _helpers_seen_from({f for f, _ in places}, mod))
                     return mistake_at(seen_in(mod, own), line, words, when)
     if owner is None:
         return None
-    function = next((r.function for r in owner.routines if r.name == routine), None)
     if (file := file_of(function)) in _files_of(owner):
         owner = seen_in(owner, file)
     return mistake_at(owner, _line_of(owner, routine), plain_words(cause), when)
