@@ -128,7 +128,8 @@ def test_the_panels_edit_code_follow_a_token_and_pick_up_a_machine(tmp_path):
         window.click(*window.to_screen(*window.ask("sim['cells']['position'][6]")))
         window.key("m")
         window.click_widget("##code", along=0.3)
-        window.key("ctrl+a")
+        window.xdotool("keydown", "ctrl")  # and then as quickly as can be, within one frame
+        window.xdotool("keydown", "--delay", 0, "a", "keyup", "--delay", 0, "ctrl", "a")
         window.type("mov m, 9")
         window.click_widget("Apply")
         window.wait_for("sim['cells']['program_length'][6] == 3")

@@ -28,6 +28,7 @@ _KEYS = {
     **dict.fromkeys((key.LALT, key.RALT, key.LOPTION, key.ROPTION), imgui.Key.mod_alt),
     **dict.fromkeys((key.LCOMMAND, key.RCOMMAND), imgui.Key.mod_super),
 }
+_MODIFIERS = (imgui.Key.mod_ctrl, imgui.Key.mod_shift, imgui.Key.mod_alt, imgui.Key.mod_super)
 _BUTTONS = {mouse.LEFT: 0, mouse.RIGHT: 1, mouse.MIDDLE: 2}
 _CURSORS = {
     imgui.MouseCursor_.text_input: BaseWindow.CURSOR_TEXT,
@@ -50,6 +51,7 @@ class Backend:
             raise RuntimeError("ImGui found no OpenGL")
         self._window, self._io = window, imgui.get_io()
         self._cursor: str | None = None
+        self._just_pressed: list[imgui.Key] = []
         self._io.backend_flags |= imgui.BackendFlags_.has_mouse_cursors
         system = imgui.get_platform_io()
         system.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
@@ -63,6 +65,7 @@ class Backend:
         system_fonts.lend()
         imgui.backends.opengl3_new_frame()
         imgui.new_frame()
+        self._just_pressed.clear()
 
     def end_frame(self) -> None:
         system_fonts.note_lacking()
@@ -78,9 +81,16 @@ class Backend:
     def on_key_press(self, symbol: int, _: int) -> None:
         if symbol in _KEYS:
             self._io.add_key_event(_KEYS[symbol], True)
+            self._just_pressed += [] if _KEYS[symbol] in _MODIFIERS else [_KEYS[symbol]]
 
     def on_key_release(self, symbol: int, _: int) -> None:
+        """ImGui would miss Ctrl+A if A went down and Ctrl came up within one frame.
+
+        It ends a frame's input at a key's second change, so A is released first.
+        """
         if symbol in _KEYS:
+            for pressed in self._just_pressed if _KEYS[symbol] in _MODIFIERS else ():
+                self._io.add_key_event(pressed, False)
             self._io.add_key_event(_KEYS[symbol], False)
 
     def on_deactivate(self) -> None:
