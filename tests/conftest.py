@@ -19,6 +19,8 @@ os.environ["ANIMALCULE_HOME"] = _home.name
 # A shell ignores Ctrl-C for a background job, and the programs that tests interrupt would too.
 if threading.current_thread() is threading.main_thread():
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP"):  # likewise under nohup
+        signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 from hypothesis import settings  # noqa: E402
 

@@ -85,7 +85,7 @@ class Reads:
             self._listed.add(path)
         elif access is Access.WRITE:
             self._written.add(path)
-        elif access is Access.READ and is_users(path) and path not in sys.path:
+        elif access is Access.READ and is_users(path) and not _is_on_import_path(path):
             self._read(path)
 
     def is_touched(self, path: str) -> bool:
@@ -98,6 +98,11 @@ class Reads:
             self._stamps[path], digest = _stamp(path), digest_of(path)
             if self._digests.setdefault(path, digest) != digest:
                 self._digests[path] = "changed"
+
+
+def _is_on_import_path(path: str) -> bool:
+    """Python tries each entry as a zip file, even an editable install's, which names no file."""
+    return any(os.path.abspath(entry) == path for entry in sys.path)
 
 
 def _stamp(path: str) -> object:

@@ -132,7 +132,7 @@ def test_forking_tokens_draw_lots_for_room():
     sim = holding(fork, np.mgrid[2:62:4, 2:62:4].reshape(2, -1).T)
     sim.step()
     forked = sim["tokens"]["energy"][:225] < 50
-    assert forked.sum() == 128
+    assert forked.sum() == (512 - 225) // 2  # the nursery's room, at two more rows a fork
     assert 50 <= forked[:112].sum() <= 78
 
 
