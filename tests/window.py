@@ -140,6 +140,7 @@ class Window:
     def click_widget(self, label, along=0.5):
         """A label with "###" goes by what follows it."""
         self.wait_for(f"{label!r} in widgets")
+        self.settle()  # ImGui centres a dialog only on its second frame
         left, top, right, bottom = self.ask(f"widgets[{label!r}]")
         self.click(left + (right - left) * along, (top + bottom) / 2)
 
