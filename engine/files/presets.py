@@ -22,6 +22,7 @@ _KEYS = {
     "title": str,
     "description": str,
     "extends": str,
+    "save": str,
     "mods": list,
     "params": dict,
     "view": dict,
@@ -61,6 +62,8 @@ class Preset:
     path: Path | None = None
     bench_ticks: int | None = None
     """`[bench] ticks`: how long `animalcule bench` runs it."""
+    save: Path | None = None
+    """A saved world to go on from, in place of a fresh start."""
 
     def checked_params(self, world: World) -> dict[str, Value]:
         with within(f"{self.path}: in [params],"):
@@ -121,6 +124,7 @@ def read_preset(path: Path, worlds: Catalogue, descendants: tuple[Path, ...] = (
             view=_read_view(base.view, table.get("view", {})),
             path=path,
             bench_ticks=int(bench["ticks"]) if bench else None,
+            save=_beside(path, table["save"], "goes on from") if "save" in table else base.save,
         )
 
 
@@ -142,14 +146,18 @@ def _check_keys(table: dict[str, Any]) -> None:
         raise InputError('it names no world. Add a first line such as world = "physarum".')
 
 
+def _beside(path: Path, name: str, verb: str) -> Path:
+    found = path.parent / name.replace("\\", "/")
+    if not os.path.isfile(found):
+        raise InputError(f"it {verb} {name!r:.200}, and there is no such file beside it.")
+    return found
+
+
 def _parent_path(path: Path, table: dict[str, Any], worlds: Catalogue) -> Path:
     """`extends` is a file's path, `world/preset`, or the name of a preset of the same world."""
     name: str = table["extends"]
     if name.lower().endswith(".toml"):
-        parent = path.parent / name.replace("\\", "/")
-        if not os.path.isfile(parent):
-            raise InputError(f"it extends {name!r:.200}, and there is no such file beside it.")
-        return parent
+        return _beside(path, name, "extends")
     world, _, preset = name.rpartition("/")
     if not world and "world" not in table:
         raise InputError(f'add world = "...", to say whose preset {name} is.')

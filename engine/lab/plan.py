@@ -157,9 +157,13 @@ class _Planner:
                 check_part(sim, metric, known)
 
     def _open(self, target: str, settings: Mapping[str, Value]) -> Simulation:
-        if Path(target).suffix.lower() in (".world", ".replay"):
-            raise InputError(f"{target} keeps its own seed, so cannot be swept. Name a preset.")
-        return open_target(target, self.design.seeds[0], settings, self._mods, threads=1).sim
+        if Path(target).suffix.lower() not in (".world", ".replay"):
+            opened = open_target(target, self.design.seeds[0], settings, self._mods, threads=1)
+            if opened.from_seed:
+                return opened.sim
+        raise InputError(
+            f"{target} keeps its own seed, so cannot be swept. Name a preset that starts afresh."
+        )
 
     def _check_grid(self, sim: Simulation) -> tuple[dict[str, Value], dict[str, list[Value]]]:
         parameters = sim.world.parameters

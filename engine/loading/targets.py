@@ -198,6 +198,8 @@ class _Opener:
         return start_fitting(start, {**params, **asked}, asked)
 
     def _preset(self, preset: Preset) -> Opened:
+        if preset.save:
+            return replace(self._save(preset.save, preset), title=preset.title, view=preset.view)
         lacking = self._lacking(preset.mods, preset.world, preset.path)
         base = self.worlds[preset.world]
         world = with_mods(base, self.mods)
@@ -251,18 +253,23 @@ class _Opener:
         values = preset_values(imported.params, world.mods, base, world, self.mods)
         return Opened(self._start(world, values, None, imported.scene), path.stem)
 
-    def _save(self, path: Path) -> Opened:
+    def _save(self, path: Path, preset: Preset | None = None) -> Opened:
         sim = self.revive(read_save(path), path)
+        if preset and preset.world != sim.world.name:
+            raise InputError(f"{preset.path} is for {preset.world}, and its save is not.")
         if self.seed not in (None, sim.seed):
             _log.warning("%s keeps its own seed, %d.", path, sim.seed)
-        for name, value in check_values(sim.world.parameters, self.settings).items():
+        own = preset.checked_params(sim.world) if preset else {}
+        settings = {name: value for name, value in own.items() if value != sim.params[name]}
+        settings |= check_values(sim.world.parameters, self.settings)
+        for name, value in settings.items():
             if sim.world.parameters[name].effect is Effect.RESTART and value != sim.params[name]:
                 raise InputError(
                     f"{name} takes effect only when a world starts, so it cannot change in the "
-                    f"save {path}. Set it on a preset instead."
+                    f"save {path}. Set it on a preset that starts afresh."
                 )
-        if self.settings:
-            sim.set(**self.settings)
+        if settings:
+            sim.set(**settings)
         return Opened(sim, path.stem, from_seed=False)
 
     def _replay(self, path: Path) -> Opened:

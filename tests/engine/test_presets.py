@@ -64,6 +64,23 @@ def test_extends_takes_a_preset_or_a_file_and_refuses_a_circle(tmp_path):
         load(tmp_path, 'extends = "my preset.toml"', "base.toml")
 
 
+def test_a_preset_can_go_on_from_a_save(tmp_path):
+    saved = load(tmp_path, CLEAN)
+    saved.step(3)
+    saved.save(tmp_path / "late.world")
+    late = 'save = "late.world"\n' + CLEAN
+    assert load(tmp_path, late).hash() == saved.hash()
+    faster = load(tmp_path, late + "speed = 2")
+    assert (faster.tick, faster.params["speed"]) == (3, 2)
+    for content, message in (
+        (late + "width = 99", "starts afresh"),
+        (late.replace("late", "early"), "no such file beside it"),
+        ('world = "arena"\nsave = "late.world"', "is for arena"),
+    ):
+        with pytest.raises(InputError, match=message):
+            load(tmp_path, content)
+
+
 def test_a_refused_restart_leaves_the_world_running():
     sim, untouched = (animalcule.load("physarum", seed=1) for _ in range(2))
     for each in (sim, untouched):
