@@ -46,7 +46,7 @@ INTERNAL = {
 """Members that serve the rest of the engine."""
 SUPPLIED = ("Branch", "Clock", "Emit", "Neighbours", "Nursery", "Player", "Random", "Runs")
 """Only the engine makes these."""
-NAMESPACES = ("draw", "files", "ui", "vectors")
+NAMESPACES = ("draw", "files", "species", "ui", "vectors")
 
 
 def table(headings, rows):

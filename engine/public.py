@@ -1,5 +1,7 @@
 """The names that worlds, mods and programs may rely on. `animalcule` offers these."""
 
+from .chronicle.clipboard import Clipboard
+from .chronicle.creature import Creature
 from .chronicle.names import Epithet
 from .chronicle.panels import STORY_PANEL, TREE_PANEL
 from .chronicle.phylogeny import Branch
@@ -12,13 +14,15 @@ from .ecs.components import (
     Field,
     Heading,
     Id,
+    LifeStory,
     Mate,
     Parent,
-    ParentIds,
     Pool,
     Position,
     Tag,
+    Vital,
 )
+from .ecs.creatures import Creatures, Genome
 from .ecs.declarations import Overlay, Variation, action, layer, metric, overlay, tool, vary
 from .ecs.events import Emit, Event
 from .ecs.life import Cause
@@ -56,8 +60,11 @@ __all__ = [
     "Brush",
     "Cause",
     "Chronicle",
+    "Clipboard",
     "Clock",
     "Component",
+    "Creature",
+    "Creatures",
     "Dead",
     "Discs",
     "Dots",
@@ -67,12 +74,14 @@ __all__ = [
     "Event",
     "Experiment",
     "Field",
+    "Genome",
     "Happened",
     "Heading",
     "Id",
     "Imported",
     "InputError",
     "Labels",
+    "LifeStory",
     "Lines",
     "Mate",
     "Mod",
@@ -84,7 +93,6 @@ __all__ = [
     "PanelHost",
     "Param",
     "Parent",
-    "ParentIds",
     "Phase",
     "Picture",
     "Player",
@@ -106,6 +114,7 @@ __all__ = [
     "Tag",
     "Variation",
     "View",
+    "Vital",
     "World",
     "WorldPanel",
     "Write",

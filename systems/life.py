@@ -45,6 +45,8 @@ class AgeAtDawn(Component, dtype=np.int64, default=-1, scratch=True):
 class Generation(Component, dtype=np.int64, within=COUNT, inherit=True):
     """0 for a founder, and otherwise one more than its parent's."""
 
+    genetic = False
+
     @classmethod
     def pass_on(cls, column: Array, parents: Array) -> Array:
         return np.minimum(column[parents] + 1, COUNT[1])  # type: ignore[no-any-return]

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar
 
 from ..ecs.snapshot import checked_count
+from ..errors import InputError
 from .names import MOST_SPECIES_IN_A_GENUS, Epithet, epithet, genus, one_line
 
 FOSSILS_KEPT = 1000
@@ -44,6 +45,7 @@ class Phylogeny(Mapping[int, Branch]):
         self.total = 0
         """Lineages ever founded."""
         self.living: set[int] = set()
+        self.renamed: set[int] = set()
         self._branches: dict[int, Branch] = {}
         self._names: set[str] = set()
         self._genera_coined = 0
@@ -83,6 +85,15 @@ class Phylogeny(Mapping[int, Branch]):
         self.living.add(lineage)
         self.total += 1
         return branch
+
+    def rename(self, lineage: int, name: str) -> None:
+        """Its branch is then never pruned. Raises InputError if the name is empty or taken."""
+        old, name = self[lineage].name, one_line(name)
+        if not name or (name in self._names and name != old):
+            raise InputError(f"another species is named {name}." if name else "it needs a name.")
+        self._names = self._names - {old} | {name}
+        self._branches[lineage] = self[lineage]._replace(name=name)
+        self.renamed.add(lineage)
 
     def _coin(self, ancestor: Branch | None, hint: int) -> str:
         """Close kin share a genus until it is full. Returns "" if a player took the name."""
@@ -144,7 +155,12 @@ class Phylogeny(Mapping[int, Branch]):
 
     def to_data(self) -> dict[str, Any]:
         counters = [self.salt, self.total, self._genera_coined, self._fossils_after_pruning]
-        return {"branches": self.branches(), "genera": dict(self._genera), "counters": counters}
+        return {
+            "branches": self.branches(),
+            "genera": dict(self._genera),
+            "counters": counters,
+            "renamed": sorted(self.renamed),
+        }
 
     def from_data(self, data: Any) -> None:
         branches: dict[int, Branch] = {}
@@ -156,6 +172,7 @@ class Phylogeny(Mapping[int, Branch]):
                 raise ValueError(f"lineage {branch.id} does not fit its family tree")
             branches[branch.id] = branch
         self._adopt(branches)
+        self.renamed = branches.keys() & data.get("renamed", ())
         self._genera = {name: tuple(map(str, spent)) for name, spent in data["genera"].items()}
         if any(len(spent) >= MOST_SPECIES_IN_A_GENUS for spent in self._genera.values()):
             raise ValueError("a genus of its family tree is overfull")

@@ -10,6 +10,7 @@ from ..ecs.simulation import BaseSimulation
 from ..ecs.snapshot import checked_count
 from .names import one_line
 from .phylogeny import Phylogeny, checked_row
+from .species import Species
 
 MOST_ENTRIES = 400
 
@@ -37,6 +38,8 @@ class Chronicle(Record):
         self.epoch = 1
         """Rises at each restart."""
         self.lineages = Phylogeny()
+        self.species = Species()
+        """Their numbers and traits over time, their ways of life, and their fossils."""
         self.notes: dict[str, float] = {}
         """Numbers that narrators keep between ticks, under keys of their own, until a restart."""
         self.highlighted = -1
@@ -68,6 +71,13 @@ class Chronicle(Record):
         branch = self.lineages.get(lineage)
         return branch.name if branch else "an unnamed lineage"
 
+    def prune(self) -> None:
+        """Forget the species that are of least note, if the tree has grown too large."""
+        if self.lineages.overgrown:
+            famous = {self.highlighted, *(entry.lineage for entry in self.entries)}
+            self.lineages.prune(famous | self.lineages.renamed)
+            self.species.keep_only(self.lineages)
+
     def __copy__(self) -> "Chronicle":
         twin = Chronicle()
         vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
@@ -79,6 +89,7 @@ class Chronicle(Record):
             "told": self.told,
             "epoch": self.epoch,
             "lineages": self.lineages.to_data(),
+            "species": self.species.to_data(),
             "notes": {key: float(value) for key, value in self.notes.items()},
             "highlighted": self.highlighted,
         }
@@ -88,6 +99,7 @@ class Chronicle(Record):
             self.entries = [checked_row(Entry, row) for row in data["entries"][-MOST_ENTRIES:]]
             self.told, self.epoch = (checked_count(data[key], key) for key in ("told", "epoch"))
             self.lineages.from_data(data["lineages"])
+            self.species.from_data(data.get("species", Species().to_data()))
             self.notes = {key: float(value) for key, value in data["notes"].items()}
             self.highlighted = checked_count(data["highlighted"] + 1, "highlight", 1 << 63) - 1
         except (KeyError, TypeError, AttributeError, OverflowError) as error:

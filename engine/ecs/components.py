@@ -26,6 +26,7 @@ class Data:
     - `within` bounds the values that a loaded file or the inspector may hold. Give it to
       everything that a kernel uses as an index. An IntEnum also names the values.
     - `scratch` state is rewritten before it is read in each tick, so is neither saved nor hashed.
+    - `recorded` state only keeps history. It is saved, and hashed only if a mod's system names it.
     - `inherit` copies the parent's value to a child in place of the default.
     - `on` adds a component to the named tables of a world that lacks it, as a mod does.
     - `was` gives the names that older saves have for it. If its shape, type or meaning has changed
@@ -40,6 +41,7 @@ class Data:
     link: ClassVar["bool | type[Component]"]
     within: ClassVar[tuple[float, float] | type[enum.IntEnum] | None]
     scratch: ClassVar[bool]
+    recorded: ClassVar[bool]
     inherit: ClassVar[bool]
     on: ClassVar[tuple[str, ...]]
     was: ClassVar[tuple[str, ...]]
@@ -53,6 +55,7 @@ class Data:
         link: "bool | type[Component]" = False,
         within: tuple[float, float] | type[enum.IntEnum] | None = None,
         scratch: bool = False,
+        recorded: bool = False,
         inherit: bool = False,
         on: str | tuple[str, ...] = (),
         was: str | tuple[str, ...] = (),
@@ -61,7 +64,7 @@ class Data:
         cls.dtype = np.dtype(np.int32 if link else dtype)
         cls.default = -1 if link else default
         cls.shape, cls.link, cls.within = shape, link, within
-        cls.scratch, cls.inherit = scratch, inherit
+        cls.scratch, cls.recorded, cls.inherit = scratch, recorded, inherit
         cls.on = (on,) if isinstance(on, str) else on
         cls.was = tuple(map(snake_case, [was] if isinstance(was, str) else was))
         if cls.dtype.hasobject or cls.dtype.isalignedstruct:
@@ -85,6 +88,9 @@ class Data:
 
 class Component(Data):
     """One column of a table: a value for each entity."""
+
+    genetic: ClassVar[bool] = True
+    """False for what is inherited, but is no part of a creature's genome, such as its place."""
 
     @classmethod
     def pass_on(cls, column: Array, parents: Array) -> Array:
@@ -129,8 +135,33 @@ class Mate(Component, link=True):
     """The row of the second parent of this entity's children, or -1. It holds until changed."""
 
 
-class ParentIds(Component, dtype=np.int64, shape=2, default=-1):
-    """The ids of the parent and its `Mate`, or -1. With it, a table counts births and deaths."""
+class Vital(enum.IntEnum):
+    """The slots of a `LifeStory`. One that is not known holds -1."""
+
+    PARENT = 0
+    MATE = 1
+    """The id of the second parent."""
+    BORN = 2
+    CHILDREN = 3
+    KILLS = 4
+    KILLER = 5
+    CAUSE = 6
+    """Of its death, as a place in its `Population`'s `causes`."""
+
+
+class LifeStory(
+    Component,
+    dtype=np.int64,
+    shape=Vital,
+    default=(-1, -1, -1, 0, 0, -1, -1),
+    within=(-1, 1 << 60),
+    recorded=True,
+):
+    """Each entity's parents, birth and deeds. With it, a table counts its births and deaths.
+
+    A system that kills may set the victim's `CAUSE`, and its `KILLER` to an id. The engine and
+    the chronicle fill in the rest.
+    """
 
     @classmethod
     def equip(cls, world: "World", table: str) -> "World":
@@ -142,9 +173,13 @@ class ParentIds(Component, dtype=np.int64, shape=2, default=-1):
 class Position(Component, shape=2, inherit=True):
     """x and y in world units; y points down the screen."""
 
+    genetic = False
+
 
 class Heading(Component, inherit=True, within=(-1e8, 1e8)):
     """Direction of travel in radians: 0 is along x, and it grows clockwise on screen."""
+
+    genetic = False
 
 
 ON_DEMAND: tuple[type[Component], ...] = (Id, Dead, Births, Parent)

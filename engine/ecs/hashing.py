@@ -12,7 +12,7 @@ from .components import Births
 from .params import Effect, Value
 from .restoring import name_of
 from .services import Host
-from .signature import Role, flatten
+from .signature import Need, Role, flatten
 
 if TYPE_CHECKING:
     from .simulation import BaseSimulation
@@ -32,7 +32,9 @@ def state_hash(sim: "BaseSimulation", covers: Container[str] | None = None) -> s
     facts = [sim.world.name, sim.seed, sim.tick, sim.started, int(sim.next_id[0]), simulated]
     digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
     store = sim.layout.store
-    arrays = {name_of(place): store.at(place) for place in store.places() if not place.kind.scratch}
+    read = {need.kind for need in _needs_of_mods(sim)}
+    places = (p for p in store.places() if not p.kind.recorded or p.kind in read)
+    arrays = {name_of(place): store.at(place) for place in places if not place.kind.scratch}
     for name, array in sorted(arrays.items()):
         if covers is None or name in covers:
             digest.update(f"{name}{array.shape}".encode())
@@ -40,6 +42,10 @@ def state_hash(sim: "BaseSimulation", covers: Container[str] | None = None) -> s
     if (covers is None or CONTEXT in covers) and (context := _context(sim, params)):
         digest.update(json.dumps(context, sort_keys=True).encode())
     return digest.hexdigest()[:32]
+
+
+def _needs_of_mods(sim: "BaseSimulation") -> list[Need]:
+    return [n for system in sim.world.systems if system.checked for n in flatten(system.needs)]
 
 
 def _context(sim: "BaseSimulation", params: dict[str, Value]) -> dict[str, Any]:
@@ -57,7 +63,7 @@ def _context(sim: "BaseSimulation", params: dict[str, Value]) -> dict[str, Any]:
             if table.has_births
         },
     }
-    needs = [n for system in sim.world.systems if system.checked for n in flatten(system.needs)]
+    needs = _needs_of_mods(sim)
     if any(need.kind is Host for need in needs):  # such a system can read anything
         context |= {"params": params, "totals": sim.events.totals}
         changers = [*sim.world.setup_routines, *sim.world.tools, *sim.world.actions]

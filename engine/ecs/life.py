@@ -1,12 +1,14 @@
 """The parents with each birth and the cause with each death, and the counts that follow."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, cast
+from dataclasses import replace
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from .components import Array, Dead, ParentIds
+from .components import Dead, LifeStory, Vital
 from .declarations import metric
+from .life_kernels import tally_causes
 from .services import Host
 from .table import Table
 
@@ -29,7 +31,7 @@ class Cause(Dead):
 
     @classmethod
     def equip(cls, world: "World", table: str) -> "World":
-        return world.giving(table, ParentIds)
+        return world.giving(table, LifeStory)
 
 
 def with_counts(world: "World", table: str) -> "World":
@@ -41,31 +43,35 @@ def with_counts(world: "World", table: str) -> "World":
         """Deaths since the start, by cause."""
         return cast("BaseSimulation", sim).deaths(table)
 
-    return world.including(*(metric(f).using(name=f"{table}_{f.__name__}") for f in (born, died)))
+    counts = [metric(f).using(name=f"{table}_{f.__name__}") for f in (born, died)]
+    counted = world.including(*counts)
+    return world if counted is world else replace(counted, charts=world.charts)
 
 
-def causes_of_death(table: Table) -> dict[str, Array]:
-    """The rows that are about to go, by the name of their cause."""
-    left, found = np.flatnonzero(table.column(Dead)), {}
-    for cause in table.causes:
-        struck = table.column(cause)[left]
-        found[cause.name], left = left[struck], left[~struck]
-    return found | {UNNAMED: left}
+def note_causes(tables: Iterable[Table]) -> None:
+    """Write each `Cause` that was set into the victim's story."""
+    for table in tables:
+        table.heed_causes()
+        for cause in reversed(table.causes):
+            place = table.cause_names.index(cause.name)
+            table.column(LifeStory)[table.column(cause), Vital.CAUSE] = place
 
 
 def count_deaths(sim: "BaseSimulation", tables: Iterable[Table]) -> None:
     for table in tables:
-        if table.has_dead:
-            for cause, rows in causes_of_death(table).items():
-                _add(sim, f"{table.name}.died.{cause}", len(rows))
+        tally = np.zeros(len(table.cause_names) + 1, np.int64)
+        tally_causes(table.columns[LifeStory], table.column(Dead), tally)
+        for cause, count in zip((*table.cause_names, UNNAMED), tally.tolist(), strict=True):
+            if count:
+                _add(sim, f"{table.name}.died.{cause}", count)
 
 
 def count_births(sim: "BaseSimulation", tables: Iterable[Table]) -> None:
     for table in tables:
-        if ParentIds in table.columns and table.first_newborn < len(table):
-            parents = table.column(ParentIds)[table.first_newborn :, 0]
-            _add(sim, f"{table.name}.born", np.count_nonzero(parents >= 0))
+        if table.uncounted_births:
+            _add(sim, f"{table.name}.born", table.uncounted_births)
+            table.uncounted_births = 0
 
 
-def _add(sim: "BaseSimulation", name: str, count: Any) -> None:
-    sim.events.totals[name] = sim.events.totals.get(name, 0) + int(count)
+def _add(sim: "BaseSimulation", name: str, count: int) -> None:
+    sim.events.totals[name] = sim.events.totals.get(name, 0) + count

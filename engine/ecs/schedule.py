@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError, SystemFailure
 from .binding import Binding
-from .components import ParentIds
+from .components import LifeStory
 from .layout import Layout
-from .life import count_births, count_deaths
+from .life import count_births, count_deaths, note_causes
 from .random import stream_key, tick_key
 from .system import Phase, System
 from .world import World
@@ -39,7 +39,8 @@ class Schedule:
         self._at_death = stretch(Phase.DEATH, Phase.DEATH)
         self._after_deaths = stretch(Phase.RECORD, Phase.RECORD)
         self._tables = list(layout.store.tables.values())
-        self._counted = [t for t in self._tables if t.causes or ParentIds in t]
+        self._counted = [t for t in self._tables if LifeStory in t]
+        self._struck = [t for t in self._counted if t.causes]
         self._lotteries = [(t, stream_key(seed, f"births of {t.name}")) for t in self._tables]
 
     def tick(self, sim: "BaseSimulation") -> None:
@@ -50,23 +51,22 @@ class Schedule:
             if table.has_births:
                 table.land_births(tick_key(lottery, sim.tick))
         _run(sim, self._at_birth)
-        if self._counted:
-            count_births(sim, self._counted)
         self.land_deaths(sim)
         if self._after_deaths:
             _run(sim, self._after_deaths)
             for table in self._tables:
                 if table.has_dead:
                     self.land_deaths(sim)
+            count_births(sim, self._counted)
 
     def land_deaths(self, sim: "BaseSimulation") -> None:
-        for table in self._counted:
-            table.heed_causes()
+        count_births(sim, self._counted)
         for table in self._tables:
             if table.has_dead:
+                note_causes(self._struck)
                 _run(sim, self._at_death)
-                if self._counted:
-                    count_deaths(sim, self._counted)
+                note_causes(self._struck)
+                count_deaths(sim, self._counted)
                 for emptied in self._tables:
                     emptied.land_deaths()
                 return

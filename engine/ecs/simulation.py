@@ -19,7 +19,7 @@ from . import commands, copying, snapshot
 from .access import Access
 from .binding import Binding
 from .charts import Charts
-from .components import Array, Field, ParentIds
+from .components import Array, Field, LifeStory
 from .events import EVENT_DTYPE, Event, EventLog, check_events
 from .hashing import state_hash
 from .interrupts import DeferredInterrupt
@@ -168,17 +168,17 @@ class BaseSimulation(Host):
         return self.events.totals.get(kind.name, 0)
 
     def births(self, table: str) -> int:
-        """Children born since the last restart, in a table that has `ParentIds`."""
+        """Children born since the last restart, in a table that has `LifeStory`."""
         return self._counted(table, "born")
 
     def deaths(self, table: str) -> dict[str, int]:
-        """Deaths since the last restart by cause, in a table that has `ParentIds`."""
-        causes = (*(cause.name for cause in self[table].causes), UNNAMED)
+        """Deaths since the last restart by cause, in a table that has `LifeStory`."""
+        causes = (*self[table].cause_names, UNNAMED)
         return {cause: self._counted(table, f"died.{cause}") for cause in causes}
 
     def _counted(self, table: str, what: str) -> int:
-        if ParentIds not in self[table]:
-            raise InputError(f"the lives of {table} are not counted. Give the table ParentIds.")
+        if LifeStory not in self[table]:
+            raise InputError(f"the lives of {table} are not counted. Give the table LifeStory.")
         return self.events.totals.get(f"{table}.{what}", 0)
 
     def metrics(self) -> dict[str, float]:

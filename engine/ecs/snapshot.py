@@ -9,6 +9,7 @@ from ..errors import MALFORMED, InputError
 from ..naming import canonical
 from .charts import Charts
 from .components import Array, Births
+from .creatures import with_clipboard
 from .events import EVENT_DTYPE, Event, EventLog, check_events
 from .hashing import CONTEXT
 from .params import check_values
@@ -115,6 +116,8 @@ def _restore_records(
     sim: "BaseSimulation", facts: dict[str, Any], unclaimed: Unclaimed, lenient: bool
 ) -> None:
     saved = unclaimed.records | facts["records"]
+    if sim.world.creatures:
+        saved = with_clipboard(saved, sim.world.creatures)
     sim.records, sim.unclaimed = {}, unclaimed
     kinds: list[type[Record]] = [Charts, *sim.world.record_kinds]
     for kind in (kind for kind in kinds if kind.name in saved):

@@ -18,16 +18,19 @@ from .components import (
     Component,
     Dead,
     Id,
+    LifeStory,
     Mate,
     Parent,
-    ParentIds,
     Pool,
     Position,
     Tag,
+    Vital,
 )
+from .life_kernels import note_births
 from .pool import PoolStorage, blank
 from .write_tracking import Place, WriteTracker
 
+_NO_MATES = np.empty(0, np.int32)
 _LEAST_SPARE_ROWS = 256
 _MOST_TICKETS = 500_000_000
 """numpy draws from no more than a thousand million."""
@@ -71,8 +74,10 @@ class Table:
         self.columns: dict[type[Component], Array] = {}
         """Whole buffers. Rows past the population always hold their defaults."""
         self.causes: list[type[Component]] = []
+        self.cause_names: list[str] = []
+        """What a `LifeStory`'s cause counts in: those of its `Population`, then its `Cause`s."""
         self.incoming_links: list[Callable[[], Array]] = []
-        self.first_newborn = 0
+        self.first_newborn = self.uncounted_births = 0
         self.version = 0
         """Rises whenever views go stale."""
         self.allocations = 0
@@ -133,7 +138,8 @@ class Table:
         self._replace_buffers()
         if issubclass(kind, Dead) and kind is not Dead:
             self.causes.append(kind)
-        if kind in (Parent, ParentIds) or (kind.inherit and not issubclass(kind, Tag)):
+            self.cause_names.append(kind.name)
+        if kind is Parent or (kind.inherit and not issubclass(kind, Tag)):
             self._heritable.append(kind)
         if issubclass(kind, Pool):
             self.pools[kind] = PoolStorage(kind, shape)
@@ -213,6 +219,8 @@ class Table:
         self._set_count(first + born)
         self.column(Id)[first:] = np.arange(self._next_id[0], self._next_id[0] + born)
         self._next_id[0] += born
+        if LifeStory in self.columns:
+            self._note_births(first, np.full(born, -1) if parents is None else np.array(parents))
         if parents is not None:
             self._inherit(first, parents, given)
         for kind, values in given.items():
@@ -224,15 +232,19 @@ class Table:
         return slice(first, first + born)
 
     def kill(self, rows: Any, cause: str | type[Dead] = Dead) -> None:
-        """Kill rows, given as indices or a mask, and by one of the table's `Cause`s if it is named.
+        """Kill rows, given as indices or a mask, and by one of the table's causes if it is named.
 
         From a program they go at once, so later rows move up. In a system they go when the tick's
         deaths land, and in a tool, an action or set-up when that ends.
         """
-        if self._kind(cause) not in (Dead, *self.causes):
-            known = (kind.name for kind in self.causes)
-            raise unknown(f"cause of death of {self.name}", self._kind(cause).name, known)
-        self[cause][rows] = self[Dead][rows] = True
+        name = cause if isinstance(cause, str) else cause.name
+        if name not in (Dead.name, *self.cause_names):
+            raise unknown(f"cause of death of {self.name}", name, self.cause_names)
+        if name in (kind.name for kind in (Dead, *self.causes)):
+            self[cause][rows] = True
+        else:
+            self[LifeStory][rows, Vital.CAUSE] = self.cause_names.index(name)
+        self[Dead][rows] = True
         if self._tracker.is_open and (sim := self._tracker.owner()):
             sim.access.land_kills(sim)
 
@@ -300,8 +312,9 @@ class Table:
         first, count, _ = nursery.counts.tolist()
         if count > first:
             self._set_count(count)
+            self._note_births(first, parents := nursery.parents[: count - first])
             if Parent in self.columns or not filled.issuperset(self._heritable):
-                self._inherit(first, nursery.parents[: count - first], filled)
+                self._inherit(first, parents, filled)
 
     def begin_tick(self) -> None:
         self.first_newborn = self._count
@@ -354,6 +367,12 @@ class Table:
 
     def truncate(self, count: int) -> None:
         """Take back the latest births."""
+        if LifeStory in self.columns:
+            story = self.column(LifeStory)
+            parents = story[count:, : Vital.BORN]
+            self.uncounted_births -= min(self.uncounted_births, int((parents[:, 0] >= 0).sum()))
+            for parent in parents[parents >= 0].tolist():
+                story[self.column(Id) == parent, Vital.CHILDREN] -= 1
         for kind, column in self.columns.items():
             column[count : self._count] = 0 if kind in self.pools else kind.default
         self._set_count(count)
@@ -392,20 +411,16 @@ class Table:
         self._knows_parents = Parent in self.columns
         children += first
         for kind in wanted:
-            if kind is ParentIds:
-                values = self._ids_of_couples(parents)
-            else:
-                values = parents if kind is Parent else kind.pass_on(self.columns[kind], parents)
+            values = parents if kind is Parent else kind.pass_on(self.columns[kind], parents)
             if kind in self.pools:
                 self.pools[kind].unshare(values)
             self.columns[kind][children] = values
 
-    def _ids_of_couples(self, parents: Array) -> Array:
-        couples = np.full((len(parents), 2), -1)
-        couples[:, 0] = parents
-        if Mate in self.columns:
-            couples[:, 1] = self.columns[Mate][parents]
-        return np.where(couples >= 0, self.columns[Id][couples], -1)
+    def _note_births(self, first: int, parents: Array) -> None:
+        if LifeStory in self.columns and (sim := self._tracker.owner()):
+            mates = self.columns.get(Mate, _NO_MATES)
+            story, ids = self.columns[LifeStory], self.columns[Id]
+            self.uncounted_births += note_births(story, ids, mates, first, parents, sim.tick)
 
     def _relink(self, new_rows: Array) -> None:
         for links in self.incoming_links:

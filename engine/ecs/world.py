@@ -13,6 +13,7 @@ from ..naming import label, snake_case
 from ..space.extent import Space
 from .charts import Charts
 from .components import ON_DEMAND, Component, Data, Field, Shape
+from .creatures import Creatures
 from .declarations import Action, Function, Layer, Metric, Overlay, Tool, Variation
 from .events import Event
 from .exports import declarations_of
@@ -29,11 +30,13 @@ class Population:
     """A table. Births past `limit` fail. `bin_size` is the side of its neighbour grid's bins.
 
     Either may be a function of parameters. Without a `bin_size`, a bin holds about four.
+    `causes` names the ways to die that systems write into a `LifeStory`, such as "old age".
     """
 
     components: Sequence[type[Component]]
     limit: int | Callable[..., int] = 20_000_000
     bin_size: float | Callable[..., float] | None = None
+    causes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -99,6 +102,8 @@ class World:
 
     An importer's InputError is shown only if no other world accepts the file.
     """
+    creatures: Creatures | None = None
+    """How to capture, place and draw one. A table with a `Lineage` gets a plain `Creatures`."""
 
     metrics: Sequence[Metric] = ()
     charts: Sequence[str] = ()

@@ -22,6 +22,8 @@ from animalcule import (
 class Lineage(Component, dtype=np.int64, default=-1, inherit=True):
     """The id of the entity that founded this one's line, or -1."""
 
+    genetic = False
+
     @classmethod
     def equip(cls, world: World, table: str) -> World:
         from .recipe import with_lineages  # noqa: PLC0415 - the recipe builds on this module

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from animalcule import Branch, Chronicle, Clock, Happened, Id, Simulation
+from animalcule.species import survey
 
 from .lineages import Founded, Lineage, count_members, name_lineages
 
@@ -82,6 +83,8 @@ class Narrator:
             if other is not table and Lineage in other:
                 everyone = Counter(everyone) + Counter(count_members(other[Lineage]))
         lost = tree.count(tick, everyone)
+        if sim.world.creatures:
+            survey(sim, chronicle)
         before = chronicle.notes.get("census.population", 0)
         chronicle.notes["census.population"] = population
         if population and before:
@@ -92,8 +95,7 @@ class Narrator:
             self._tell_genesis(chronicle, tick, members, population)
         elif before:
             self._tell_extinction(chronicle, tick, lost)
-        if tree.overgrown:
-            tree.prune({chronicle.highlighted, *(entry.lineage for entry in chronicle.entries)})
+        chronicle.prune()
 
     def _tell_genesis(
         self, chronicle: Chronicle, tick: int, members: dict[int, int], population: int

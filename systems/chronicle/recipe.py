@@ -14,6 +14,7 @@ from animalcule import (
 )
 from animalcule.files import unknown
 
+from .creatures import with_creatures
 from .highlight import highlight, highlight_lineage
 from .lineages import Lineage, found_stray_lineages, name_lineages
 from .narrator import Narrator
@@ -35,7 +36,7 @@ def with_chronicle(
     - `ring` is the radius of a highlight in world units; on screen it is never very small.
     - `found_strays` makes an entity with no lineage found one. Without it, they go uncounted.
     """
-    table = table or next(iter(world.tables), "")
+    table = table or (world.creatures and world.creatures.table) or next(iter(world.tables), "")
     if table not in world.tables:
         raise unknown("table", table, world.tables)
     if every < 1:
@@ -48,7 +49,9 @@ def with_chronicle(
         actions=[*world.actions, highlight_lineage],
         panels=[*(panel for panel in world.panels if panel != STORY_PANEL), STORY_PANEL],
     )
-    return with_lineages(told, table) if Lineage in world.tables[table].components else told
+    if Lineage in world.tables[table].components:
+        return with_lineages(told, table)
+    return told.giving(table, Lineage) if world.creatures else told
 
 
 def refound(sim: Simulation) -> None:
@@ -70,6 +73,8 @@ def with_lineages(world: World, table: str) -> World:
     suffix = "" if followed else f"_in_{table}"
     if TREE_PANEL not in world.panels:
         world = world.including(name_lineages, first=True).including(TREE_PANEL)
+    if followed:
+        world = with_creatures(world, table)
     if narrator.found_strays or not followed:
         name = found_stray_lineages.name + suffix
         world = world.including(found_stray_lineages.using(on=table, name=name))

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from animalcule import Component, InputError, Mate, ParentIds, Pool, World
+from animalcule import Component, InputError, LifeStory, Mate, Pool, World
 from animalcule.files import unknown
 
 from ..life import Generation
@@ -100,8 +100,9 @@ class Gene(Component):
         genes = [kind for kind in world.tables[table].components if issubclass(kind, Gene)]
         world = world.giving(table, Generation, Mate)
         world = with_species(world, table, heredity_of(cls, genes.index(cls)))
-        world = world.including(*trait_parts(world, table, cls), mean_generation(table))
-        return world.giving(table, ParentIds)
+        return world.including(*trait_parts(world, table, cls), mean_generation(table)).giving(
+            table, LifeStory
+        )
 
 
 def _checked_range(gene: type[Gene]) -> tuple[float, float]:

@@ -10,6 +10,8 @@ from animalcule import Array, Component
 class Shared(Component):
     """The base of a store, such as energy, that a parent splits evenly with its newborn."""
 
+    genetic = False
+
     def __init_subclass__(cls, **options: Any) -> None:
         options["inherit"] = True
         super().__init_subclass__(**options)

@@ -12,6 +12,8 @@ _MOST_FOUNDERS = 256
 class Drift(Component, shape=8, inherit=True):
     """How its genes differ from those of its lineage's founder, in gaps, folded onto a few axes."""
 
+    genetic = False
+
 
 @system(Phase.PREPARE)
 def join_founders(ids: Read[Id], lineage: Write[Lineage], founded: Emit[Founded]) -> None:

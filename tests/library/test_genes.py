@@ -113,7 +113,7 @@ def test_each_way_of_crossing():
     sim["bugs"].spawn(2, **genes)
     alone = litter(sim, 5)
     assert not any(alone[name].any() for name in genes)
-    assert alone["parent_ids"].tolist() == [[0, -1]] * 5
+    assert alone["life_story"][:, :2].tolist() == [[0, -1]] * 5
     sim["bugs"]["mate"][0] = 1
     children = litter(sim)
     assert len(np.unique(children["mixed"], axis=0)) == 16
@@ -124,7 +124,7 @@ def test_each_way_of_crossing():
     ]
     assert children["blended"].std() == pytest.approx(12**-0.5, rel=0.05)
     assert not children["maternal"].any()
-    assert np.unique(children["parent_ids"], axis=0).tolist() == [[0, 1]]
+    assert np.unique(children["life_story"][:, :2], axis=0).tolist() == [[0, 1]]
     assert set(children["mate"]) == {-1}
     assert sim.metrics()["mixed_gene.tail"] == pytest.approx(0.5, abs=0.03)
 
@@ -265,6 +265,6 @@ def test_a_gene_on_the_agents_comes_from_both_of_a_courting_pair(tmp_path):
     father = Puppet(sim, 40, health=0.2, sexual_bias=0).hold(projection=0.7)
     mother["fertility"] = father["fertility"] = father["mark"] = 1
     sim.step(3)
-    assert sim["agents"]["parent_ids"][2:].tolist() == [[mother.id, father.id]]
+    assert sim["agents"]["life_story"][2:, :2].tolist() == [[mother.id, father.id]]
     assert set(sim["agents"]["mark"][2]) == {0.5, 1}
     assert sim.births("agents") == sim.metrics()["births"] == 1

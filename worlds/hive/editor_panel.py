@@ -23,7 +23,7 @@ from .rules.cell import Cell
 from .rules.cells import CELLS
 from .rules.classic_brain import NEXT_STATE, REACTION, Reaction
 from .rules.grid import Square
-from .tools import Clipboard, as_carried
+from .tools import Dropper, as_carried
 
 _LEAST_REACH = 7
 
@@ -53,7 +53,7 @@ class EditorPanel(WorldPanel):
         if not self._in_hand:
             return None
         design = write_creature(self.creature)
-        held = sim.record(Clipboard).organism == as_carried(design)
+        held = sim.record(Dropper).organism == as_carried(design)
         return None if held else ("carry", {"organism": design})
 
     def draw(self, seen: Materials, game: PanelHost) -> None:

@@ -28,7 +28,7 @@ from .setup import found_with
 from .terrain import reefs
 
 
-class Clipboard(Record):
+class Dropper(Record):
     """What the Drop tool carries."""
 
     def __init__(self) -> None:
@@ -91,7 +91,7 @@ def kill(sim: Simulation, owners: Read[Owners], brush: Brush) -> None:
 
 
 @tool()
-def drop(sim: Simulation, rng: np.random.Generator, clipboard: Clipboard, brush: Brush) -> None:
+def drop(sim: Simulation, rng: np.random.Generator, clipboard: Dropper, brush: Brush) -> None:
     """Drop copies of the selected organism, or of the body editor's, wherever they fit."""
     table, lineage = sim["organisms"], clipboard.lineage
     row = table.row_of(sim.selected)
@@ -117,7 +117,7 @@ def pick(sim: Simulation, owners: Read[Owners], brush: Brush) -> int:
 
 
 @action()
-def carry(sim: Simulation, clipboard: Clipboard, *, organism: Any) -> None:
+def carry(sim: Simulation, clipboard: Dropper, *, organism: Any) -> None:
     """Load the Drop tool with an organism, given as the JSON of an organism file."""
     clipboard.organism = as_carried(organism)
     clipboard.lineage = sim.selected = -1

@@ -1,0 +1,29 @@
+"""Creatures, lives and species, for a program, a tool or a narrator."""
+
+from animalcule.engine.chronicle.clipboard import capture, introduce, specimen
+from animalcule.engine.chronicle.creature import creatures_of
+from animalcule.engine.chronicle.lives import Life, Obituaries, ObituaryCounts, life_of, note_deaths
+from animalcule.engine.chronicle.species import Rate, Sample, WayOfLife
+from animalcule.engine.chronicle.survey import survey, traits_of
+from animalcule.engine.files.creatures import read_creature, write_creature
+from animalcule.engine.render.portraits import portrait
+
+__all__ = [
+    "Life",
+    "Obituaries",
+    "ObituaryCounts",
+    "Rate",
+    "Sample",
+    "WayOfLife",
+    "capture",
+    "creatures_of",
+    "introduce",
+    "life_of",
+    "note_deaths",
+    "portrait",
+    "read_creature",
+    "specimen",
+    "survey",
+    "traits_of",
+    "write_creature",
+]

@@ -1,0 +1,91 @@
+"""The systems, commands and tool that a world gains with its creatures."""
+
+import copy
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from animalcule import (
+    Brush,
+    Chronicle,
+    Clipboard,
+    Clock,
+    Creature,
+    Creatures,
+    Dead,
+    Id,
+    InputError,
+    LifeStory,
+    Phase,
+    Player,
+    Read,
+    Simulation,
+    World,
+    Write,
+    action,
+    system,
+    tool,
+)
+from animalcule.species import Obituaries, ObituaryCounts, creatures_of, note_deaths
+
+from .lineages import Lineage
+
+
+@system(Phase.DEATH)
+def write_obituaries(
+    dead: Read[Dead],
+    ids: Read[Id],
+    lineage: Read[Lineage],
+    story: Write[LifeStory],
+    notes: Write[Obituaries],
+    counts: Write[ObituaryCounts],
+    player: Player,
+    clock: Clock,
+) -> None:
+    """Note how each of the dead lived and died, for the next census."""
+    note_deaths(dead, ids, lineage, story, notes, counts, player.selected, clock.tick)
+
+
+@action()
+def take_up(
+    sim: Simulation, clipboard: Clipboard, *, genome: Any, label: Any = None, lineage: int = -1
+) -> None:
+    """Load the clipboard with a creature's genome and label. Copies will join `lineage`."""
+    if type(lineage) is not int or not -1 <= lineage < sim.next_id[0]:
+        raise InputError(f"there is no lineage {lineage!r:.40}.")
+    clipboard.hold(Creature.labelled(sim.world, genome, label), lineage)
+    creatures_of(sim.world).ready_tool(sim)
+
+
+@action()
+def rename_species(chronicle: Chronicle, *, lineage: int, name: str) -> None:
+    """Give a species of the family tree another name."""
+    if type(lineage) is not int or lineage not in chronicle.lineages:
+        raise InputError(f"there is no lineage {lineage!r:.40} in the family tree.")
+    chronicle.lineages.rename(lineage, name)
+
+
+@tool(drag=False)
+def place(sim: Simulation, rng: np.random.Generator, clipboard: Clipboard, brush: Brush) -> None:
+    """Put down a copy of the creature that was taken from a species card or the bestiary."""
+    if clipboard.put(sim, rng, brush.x, brush.y) < 0:
+        raise InputError("there is no room for it there.")
+
+
+def with_creatures(world: World, table: str) -> World:
+    """The same world, in which the rows of this table are creatures."""
+    if take_up in world.actions:
+        return world
+    creatures = copy.copy(world.creatures) or Creatures()
+    creatures.table = table
+    tools = [*world.tools]
+    if creatures.tool not in (known.name for known in tools):
+        tools.append(place.using(name=creatures.tool))
+    return replace(
+        world.giving(table, LifeStory).including(write_obituaries.using(on=table)),
+        creatures=creatures,
+        actions=[*world.actions, take_up, rename_species],
+        tools=tools,
+        starts_on_select=world.starts_on_select or not world.tools,
+    )
