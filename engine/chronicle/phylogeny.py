@@ -3,7 +3,7 @@
 import copy
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 from ..ecs.snapshot import checked_count
 from ..errors import InputError
@@ -202,12 +202,16 @@ def skeleton(branches: list[Branch], wanted: set[int]) -> dict[int, Branch]:
 
 
 def checked_row(kind: type[Row], row: Any) -> Row:
-    """A saved NamedTuple of whole numbers and lines of text. Rewind hands back the very object."""
+    """A saved NamedTuple of whole numbers and lines of text. Rewind hands back the very object.
+
+    Last fields that it lacks take their defaults.
+    """
     if type(row) is kind:
         return row
+    row = kind(*row)
     if list(map(type, row)) != list(kind.__annotations__.values()) or not all(
         one_line(value, 1000) == value if isinstance(value, str) else -1 <= value < 1 << 63
         for value in row
     ):
         raise ValueError(f"its chronicle has a damaged {kind.__name__.lower()}")
-    return kind(*row)
+    return cast(Row, row)

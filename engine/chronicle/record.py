@@ -22,6 +22,10 @@ class Entry(NamedTuple):
     text: str
     lineage: int = -1
     epoch: int = 1
+    chart: str = ""
+    """Where it shows: "species", "trait.NAME" or "metric.NAME"."""
+    since: int = -1
+    """The tick at which the matter began, if it took a while."""
 
 
 class Chronicle(Record):
@@ -45,8 +49,22 @@ class Chronicle(Record):
         self.highlighted = -1
         """The lineage that is ringed in the world."""
 
-    def tell(self, tick: int, kind: str, text: str, lineage: int = -1, *, quiet: int = 0) -> bool:
-        """Add an entry, and say so, unless one of its kind is less than `quiet` ticks old."""
+    def tell(
+        self,
+        tick: int,
+        kind: str,
+        text: str,
+        lineage: int = -1,
+        *,
+        quiet: int = 0,
+        chart: str = "",
+        since: int = -1,
+    ) -> bool:
+        """Add an entry, and say so, unless one of its kind is less than `quiet` ticks old.
+
+        It links to its `chart`, which is "species", "trait.NAME" or "metric.NAME", and there to
+        the ticks `since` the matter began.
+        """
         tick, kind = int(tick), one_line(kind, 40)
         if quiet:
             if tick < self.notes.get(f"quiet.{kind}", 0):
@@ -55,9 +73,8 @@ class Chronicle(Record):
         if len(self.entries) >= MOST_ENTRIES:
             kinds = [entry.kind for entry in self.entries]
             del self.entries[kinds.index(Counter(kinds).most_common(1)[0][0])]
-        self.entries.append(
-            Entry(tick, kind, one_line(text, 500), max(int(lineage), -1), self.epoch)
-        )
+        about = max(int(lineage), -1), self.epoch, one_line(chart, 200), max(int(since), -1)
+        self.entries.append(Entry(tick, kind, one_line(text, 500), *about))
         self.told += 1
         return True
 

@@ -174,6 +174,15 @@ def test_news_can_be_held_back_or_told_only_once():
     assert [chronicle.first("eye"), chronicle.first("eye")] == [True, False]
 
 
+def test_an_entry_keeps_its_link_and_one_from_before_links_has_none():
+    chronicle = Chronicle()
+    chronicle.tell(9, "trend", "Up.", chart="trait.size", since=4)
+    data = json.loads(json.dumps(chronicle.to_data()))
+    data["entries"].append([10, "boom", "More.", -1, 1])
+    chronicle.from_data(data)
+    assert [(e.chart, e.since) for e in chronicle.entries] == [("trait.size", 4), ("", -1)]
+
+
 def test_a_players_name_stays_text_in_markdown():
     sim, name = meadow(0), "<b>*a*</b> | [x](y) `c` &amp; \\"
     sim.record(Chronicle).lineages.found(0, 99, name=name)
