@@ -38,6 +38,12 @@ class Creatures:
     """The record, and the key in it, in which older saves hold the clipboard's genome."""
     form: Sequence[float] = ()
     """For a search: numbers from 0 to 1 of which `from_form` makes the plainest creature."""
+    weapons: Sequence[str] = ()
+    """The `traits` that serve to kill. The chronicle looks for arms races among them."""
+    defences: Sequence[str] = ()
+    """The `traits` that serve not to be killed."""
+    complexity = ""
+    """The trait that counts a genome's working parts, for the chart of open-ended change."""
 
     def __init__(self, table: str = "") -> None:
         self.table = table
