@@ -1,8 +1,9 @@
 """Who came from whom, in bounded memory."""
 
 import copy
-from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+import math
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple, TypeVar, cast
 
 from ..ecs.snapshot import checked_count
@@ -30,6 +31,8 @@ class Branch(NamedTuple):
     peak: int = 1
     abundance: int = 0
     """Its members, summed over all censuses."""
+    hue: int = 0
+    """In degrees: a little way from its parent's, so that kin look alike."""
 
     @property
     def alive(self) -> bool:
@@ -80,7 +83,9 @@ class Phylogeny(Mapping[int, Branch]):
         while not name or name in self._names:
             name = f"{name} ({lineage})" if name else self._coin(ancestor, hint)
         parent, depth = (ancestor.id, ancestor.depth + 1) if ancestor else (-1, 0)
-        self._branches[lineage] = branch = Branch(lineage, parent, name, depth, tick)
+        self._branches[lineage] = branch = Branch(
+            lineage, parent, name, depth, tick, hue=_hue(lineage, ancestor)
+        )
         self._names.add(name)
         self.living.add(lineage)
         self.total += 1
@@ -117,7 +122,8 @@ class Phylogeny(Mapping[int, Branch]):
         branches.update((branch.id, branch) for branch in lost)
         for lineage, now in members.items():
             old = branches.get(lineage) or self.found(tick, lineage)
-            branches[lineage] = Branch(*old[:5], -1, now, max(old.peak, now), old.abundance + now)
+            numbers = now, max(old.peak, now), old.abundance + now
+            branches[lineage] = Branch(*old[:5], -1, *numbers, old.hue)
         self.living = set(members)
         return lost
 
@@ -166,6 +172,8 @@ class Phylogeny(Mapping[int, Branch]):
         branches: dict[int, Branch] = {}
         for row in data["branches"]:
             branch = checked_row(Branch, row)
+            if len(row) < len(branch):  # version 1 had no hues
+                branch = branch._replace(hue=_hue(branch.id, branches.get(branch.parent)))
             orphaned = branch.parent != -1 and branch.parent not in branches
             negative = min(branch.id, branch.depth, branch.founded, *branch[6:]) < 0
             if orphaned or negative or branch.id in branches:
@@ -179,6 +187,13 @@ class Phylogeny(Mapping[int, Branch]):
         self.salt, self.total, self._genera_coined, self._fossils_after_pruning = (
             checked_count(count, "family tree's count", 1 << 63) for count in data["counters"]
         )
+
+
+def _hue(lineage: int, parent: Branch | None) -> int:
+    chance = lineage * 0.6180339887 % 1
+    if parent is None:
+        return (200 + int(360 * chance)) % 360
+    return (parent.hue + int(math.copysign(6, chance - 0.5) + 36 * (chance - 0.5))) % 360
 
 
 def skeleton(branches: list[Branch], wanted: set[int]) -> dict[int, Branch]:
@@ -199,6 +214,18 @@ def skeleton(branches: list[Branch], wanted: set[int]) -> dict[int, Branch]:
                 branch if parent == branch.parent else branch._replace(parent=parent)
             )
     return thinned
+
+
+def in_family_order(branches: Iterable[Branch]) -> list[Branch]:
+    """Each is followed by its descendants, the later children first. No parent may be missing."""
+    children: defaultdict[int, list[Branch]] = defaultdict(list)
+    for branch in branches:
+        children[branch.parent].append(branch)
+    ordered, waiting = [], children[-1][::-1]
+    while waiting:
+        ordered.append(waiting.pop())
+        waiting += children[ordered[-1].id]
+    return ordered
 
 
 def checked_row(kind: type[Row], row: Any) -> Row:

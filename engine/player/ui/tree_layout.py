@@ -1,10 +1,9 @@
 """Arranges a family tree for drawing: time runs to the right, and each lineage has a row."""
 
 import heapq
-from collections import defaultdict
 from operator import attrgetter
 
-from ...chronicle.phylogeny import Branch, Phylogeny, skeleton
+from ...chronicle.phylogeny import Branch, Phylogeny, in_family_order, skeleton
 
 _BY_MEMBERS, _BY_ABUNDANCE = attrgetter("members", "depth"), attrgetter("abundance")
 
@@ -24,11 +23,4 @@ def arrange(tree: Phylogeny, most: int, living_only: bool, highlighted: int = -1
         wanted |= {
             branch.id for branch in heapq.nlargest(most - len(wanted), others, _BY_ABUNDANCE)
         }
-    children: defaultdict[int, list[Branch]] = defaultdict(list)
-    for branch in skeleton(branches, wanted | {highlighted}).values():
-        children[branch.parent].append(branch)
-    rows, waiting = [], children[-1][::-1]
-    while waiting:
-        rows.append(waiting.pop())
-        waiting += children[rows[-1].id]
-    return rows
+    return in_family_order(skeleton(branches, wanted | {highlighted}).values())
