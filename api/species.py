@@ -1,6 +1,6 @@
 """Creatures, lives and species, for a program, a tool or a narrator."""
 
-from animalcule.engine.chronicle.clipboard import capture, introduce, specimen
+from animalcule.engine.chronicle.clipboard import capture, found_from_scene, introduce, specimen
 from animalcule.engine.chronicle.creature import creatures_of
 from animalcule.engine.chronicle.lives import Life, Obituaries, ObituaryCounts, life_of, note_deaths
 from animalcule.engine.chronicle.species import Rate, Sample, WayOfLife
@@ -17,6 +17,7 @@ __all__ = [
     "WayOfLife",
     "capture",
     "creatures_of",
+    "found_from_scene",
     "introduce",
     "life_of",
     "note_deaths",

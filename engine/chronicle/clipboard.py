@@ -1,16 +1,17 @@
 """Taking a creature out of a world, carrying it, and putting it into one."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from ..ecs.components import Id
+from ..ecs.components import Id, Position
 from ..ecs.creatures import Genome
 from ..ecs.records import Record
 from ..ecs.simulation import BaseSimulation
 from ..ecs.snapshot import checked_entity
 from ..errors import InputError
-from .creature import Creature, creatures_of
+from .creature import FOUNDER, Creature, creatures_of
 from .record import Chronicle
 from .species import LINEAGE
 
@@ -80,6 +81,20 @@ def introduce(
             text += f"; and {more} more differ." if more > 0 else "."
         chronicle.tell(sim.tick, "arrival", text, lineage)
     return row
+
+
+def found_from_scene(sim: BaseSimulation, rng: np.random.Generator) -> None:
+    """In a world that was opened from a creature's file, it takes the place of each founder."""
+    if not isinstance(sim.scene, dict) or FOUNDER not in sim.scene:
+        return
+    founder = Creature.labelled(sim.world, **sim.scene[FOUNDER])
+    table, lineage = sim[creatures_of(sim.world).table], -1
+    places = table[Position].tolist() if Position in table else [(0, 0)] * len(table)
+    table.kill(slice(None))
+    table.land_deaths()
+    for x, y in places:
+        if (row := introduce(sim, rng, replace(founder, origin=""), x, y, lineage)) >= 0:
+            lineage = int(table[LINEAGE][row])
 
 
 def capture(sim: BaseSimulation, row: int) -> Creature:

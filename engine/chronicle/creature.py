@@ -12,6 +12,7 @@ from ..ecs.world import World
 from ..errors import InputError
 from .names import one_line
 
+FOUNDER = "founding creature"
 _MOST_PARAMETERS = 2000
 _LONGEST_NOTE = 500
 
@@ -26,7 +27,7 @@ class Creature:
     origin: str = ""
     """Where it was found, as in "hive/islands, seed 7, tick 12,000"."""
     home: Mapping[str, Value] = field(default_factory=dict)
-    """The live parameters of that world."""
+    """The parameters of that world, leaving out those of its tools and its look."""
     note: str = ""
 
     @classmethod
@@ -57,6 +58,11 @@ class Creature:
         parts = {"world": self.world, "name": self.name, "origin": self.origin, "note": self.note}
         return {key: part for key, part in (parts | {"home": dict(self.home)}).items() if part}
 
+    @property
+    def scene(self) -> dict[str, Any]:
+        """What makes a world begin with copies of it, in place of its own founders."""
+        return {FOUNDER: {"genome": self.genome, "label": self.label}}
+
     def far_from_home(self, sim: BaseSimulation) -> list[str]:
         """How a world differs from its home, as in "food drop is 0.5, not 2", the most first."""
         found = []
@@ -77,7 +83,8 @@ def creatures_of(world: World) -> Creatures:
 
 
 def _conditions(world: World) -> list[str]:
-    return [name for name, known in world.parameters.items() if known.effect is Effect.LIVE]
+    felt = Effect.LIVE, Effect.RESTART
+    return [name for name, known in world.parameters.items() if known.effect in felt]
 
 
 def _shown(value: Value) -> str:

@@ -13,6 +13,7 @@ from .new import new
 from .play import play, play_or_record
 from .record import record
 from .run import run
+from .search import search
 from .sweep import sweep
 
 app = typer.Typer(
@@ -25,6 +26,7 @@ app.command()(play)
 app.command()(run)
 app.command()(record)
 app.command()(sweep)
+app.command()(search)
 app.command()(bench)
 app.command("list")(list_worlds)
 app.command()(describe)

@@ -14,23 +14,25 @@ from . import options
 if TYPE_CHECKING:
     from ..lab.results import Results
 
-_SOME_FAILED = 1
+Output = Annotated[
+    Path, typer.Option("--output", "-o", metavar="DIR", help="Where the results go.")
+]
+Workers = Annotated[int | None, typer.Option(help="Runs at once. The default fills every core.")]
+Threads = Annotated[int, typer.Option(help="Threads for each run.")]
+Scheduler = Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
+Check = Annotated[bool, typer.Option("--check", help="Check the file; run nothing.")]
+
+SOME_FAILED = 1
 _MOST_LINES = 120
 
 
 def sweep(
     file: Annotated[Path, typer.Argument(metavar="FILE.toml", help="What to run.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="Where the results go.")
-    ],
-    workers: Annotated[
-        int | None, typer.Option(help="Runs at once. The default fills every core.")
-    ] = None,
-    threads: Annotated[int, typer.Option(help="Threads for each run.")] = 1,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")
-    ] = None,
-    check: Annotated[bool, typer.Option("--check", help="Check the file; run nothing.")] = False,
+    output: Output,
+    workers: Workers = None,
+    threads: Threads = 1,
+    scheduler: Scheduler = None,
+    check: Check = False,
     mods: options.Mods = None,
 ) -> None:
     """Run an experiment over a grid of parameters and seeds. Given again, it resumes."""
@@ -66,7 +68,7 @@ def sweep(
     say(f"Tables and plots are in {output}. The play column of results.csv opens any run.")
     if failures := results.failures:
         say(f"{len(failures):,} of {total:,} runs failed. The same command tries them again.")
-        raise typer.Exit(_SOME_FAILED)
+        raise typer.Exit(SOME_FAILED)
 
 
 def _print_summary(results: "Results", metrics: list[str]) -> None:
@@ -84,8 +86,8 @@ def _print_summary(results: "Results", metrics: list[str]) -> None:
     table = Table(*map(printable, headings), box=None, header_style="dim")
     for row in shown:
         place = map(spell, list(row.values())[: len(axes)])
-        mean = _interval(row["mean"], row["low"], row["high"]) or "missing"
-        change = _interval(row["change"], row["change_low"], row["change_high"])
+        mean = interval(row["mean"], row["low"], row["high"]) or "missing"
+        change = interval(row["change"], row["change_low"], row["change_high"])
         cells = (row["metric"], *place, str(row["n"]), mean, *[change] * compared)
         table.add_row(*map(printable, cells))
     console = Console(markup=False, highlight=False, emoji=False)
@@ -93,7 +95,7 @@ def _print_summary(results: "Results", metrics: list[str]) -> None:
     console.print(table)
 
 
-def _interval(mean: float, low: float, high: float) -> str:
+def interval(mean: float, low: float, high: float) -> str:
     middle, *ends = (f"{x:,.0f}" if abs(x) >= 1000 else f"{x:.4g}" for x in (mean, low, high))
     return (
         "" if math.isnan(mean) else middle if math.isnan(low) else f"{middle} [{', '.join(ends)}]"

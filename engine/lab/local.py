@@ -5,7 +5,7 @@ import json
 import subprocess
 import sys
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
@@ -63,11 +63,21 @@ def _start() -> "subprocess.Popen[str]":
     )
 
 
+@contextlib.contextmanager
+def local_workers(count: int) -> Iterator[list[_Worker]]:
+    """Each starts at its first run. Those under way end with the block."""
+    pool = [_Worker() for _ in range(count)]
+    try:
+        yield pool
+    finally:
+        for worker in pool:
+            worker.close()
+
+
 def run_locally(
-    jobs: Iterable[tuple[int, Job]], workers: int, halt: threading.Event
+    jobs: Iterable[tuple[int, Job]], pool: list[_Worker], halt: threading.Event
 ) -> Generator[tuple[int, Outcome], None, None]:
-    """Yield outcomes as they come; after a `halt`, those that have. Then the workers end."""
-    pool = [_Worker() for _ in range(workers)]
+    """Yield outcomes as they come; after a `halt`, those that have."""
     idle: SimpleQueue[_Worker] = SimpleQueue()
     for worker in pool:
         idle.put(worker)
@@ -79,7 +89,7 @@ def run_locally(
         finally:
             idle.put(worker)
 
-    threads = ThreadPoolExecutor(workers)
+    threads = ThreadPoolExecutor(len(pool))
     done: SimpleQueue[Future[tuple[int, Outcome]]] = SimpleQueue()
     try:
         awaited = 0
@@ -94,5 +104,3 @@ def run_locally(
             yield done.get().result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
-        for worker in pool:
-            worker.close()

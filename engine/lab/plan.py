@@ -83,13 +83,15 @@ def read_plan(source: Source, mods: Mods = ()) -> Plan:
         files, parts = files_and_parts(mods)
         if isinstance(world := table.get("target"), World):
             table, parts = {**table, "target": world.name}, [world, *parts]
-        planner = _Planner(read_design(table), folder, given_mods(files), parts)
+        planner = Planner(read_design(table), folder, given_mods(files), parts)
         points = [point for target in planner.design.targets for point in planner.points(target)]
         planner.check_mods_join({point.job.world for point in points})
     return Plan(planner.design, points, planner.mod_arguments, planner.packages, planner.inline)
 
 
-class _Planner:
+class Planner:
+    """Opens a design's targets with its mods, and makes the job for each point."""
+
     def __init__(
         self, design: Design, folder: Path, given: dict[str, ModSource], parts: list[Part]
     ) -> None:
@@ -105,7 +107,7 @@ class _Planner:
                 )
             sources[stem] = replace(installed, installed=False)  # asked for, so it must fit
         files, inline = [source.read() for source in sources.values()], inline_mods(parts)
-        self._mods, self._paths = [*files, *inline], [os.path.abspath(mod.path) for mod in files]
+        self.mods, self._paths = [*files, *inline], [os.path.abspath(mod.path) for mod in files]
         self.inline = digest_of_objects(parts) if parts else ""
         self._parts = pack_parts(parts, inline) if parts else ""
         self._sources = [(mod.name, mod.source, sources[mod.name].package) for mod in files]
@@ -114,11 +116,11 @@ class _Planner:
         ]
         tops = {source.package.partition(".")[0] for source in sources.values() if source.package}
         self.packages = [code_digest([top]) for top in sorted(tops)]
-        folders = map(os.path.abspath, sys.path if self._mods else ())
+        folders = map(os.path.abspath, sys.path if self.mods else ())
         self._imports = [Path(f).as_posix() for f in folders if is_users(f) and os.path.isdir(f)]
 
     def check_mods_join(self, worlds: set[str]) -> None:
-        for mod in self._mods:
+        for mod in self.mods:
             if not mod.worlds and not any(map(mod.is_for, worlds)):
                 meant = " or ".join(mod.manifest.worlds)
                 raise InputError(f"the mod {mod.name} is for {meant}, so no run would have it.")
@@ -131,7 +133,7 @@ class _Planner:
         design, beside = self.design, self._folder / user_path(name)
         target = str(beside.resolve()) if beside.suffix and os.path.isfile(beside) else name
         with within("in target,"):
-            sim = self._open(target, {})
+            sim = self.open(target, {})
         fixed, axes = self._check_grid(sim)
         metrics = [metric.name for metric in sim.world.metrics]
         with within("in stop,"):
@@ -145,7 +147,7 @@ class _Planner:
             place = dict(zip(axes, values, strict=True))
             del sim  # one world at a time
             with within(f"with {describe(fixed | place) or name}:"), exact_counts():
-                sim = self._open(target, fixed | place)
+                sim = self.open(target, fixed | place)
             known.update(*(measure(sim, metric) for metric in named))
             compared = {"target": name} if len(design.targets) > 1 else {}
             yield Point(compared | place, target, fixed | place, self._job(sim), metrics)
@@ -156,9 +158,9 @@ class _Planner:
             for metric in plotted:
                 check_part(sim, metric, known)
 
-    def _open(self, target: str, settings: Mapping[str, Value]) -> Simulation:
+    def open(self, target: str, settings: Mapping[str, Value]) -> Simulation:
         if Path(target).suffix.lower() not in (".world", ".replay"):
-            opened = open_target(target, self.design.seeds[0], settings, self._mods, threads=1)
+            opened = open_target(target, self.design.seeds[0], settings, self.mods, threads=1)
             if opened.from_seed:
                 return opened.sim
         raise InputError(

@@ -3,7 +3,7 @@
 import contextlib
 import functools
 import threading
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
@@ -11,14 +11,14 @@ from ..errors import InputError, log
 from ..jit.cores import available_cores
 from .cluster import connect, run_on_cluster
 from .job import Job, Outcome
-from .local import run_locally
+from .local import local_workers, run_locally
 from .migration import agrees, carried_over
 from .output_folder import Folder
 from .plan import Plan, Run, describe, job_for
 from .results import Results
 from .sweep_file import whole
 
-_Runner = Callable[[Iterable[tuple[int, Job]]], Generator[tuple[int, Outcome], None, None]]
+Runner = Callable[[Iterable[tuple[int, Job]]], Generator[tuple[int, Outcome], None, None]]
 
 
 def check_workers(workers: int | None, threads: int, scheduler: str | None) -> tuple[int, int]:
@@ -28,6 +28,17 @@ def check_workers(workers: int | None, threads: int, scheduler: str | None) -> t
     threads = whole("threads", threads, 1, 1024)
     usual = min(max(1, available_cores() // threads), 1024)
     return whole("workers", usual if workers is None else workers, 1, 1024), threads
+
+
+@contextlib.contextmanager
+def runner_on(workers: int, scheduler: str | None, halt: threading.Event) -> Iterator[Runner]:
+    """A function that runs numbered jobs, on a cluster or else on this computer."""
+    if scheduler is None:
+        with local_workers(workers) as pool:
+            yield functools.partial(run_locally, pool=pool, halt=halt)
+    else:
+        with connect(scheduler) as client:
+            yield functools.partial(run_on_cluster, client=client, halt=halt)
 
 
 class Sweep:
@@ -47,10 +58,8 @@ class Sweep:
         workers, self._threads = check_workers(workers, threads, scheduler)
         self._show, self._halt = show_progress, threading.Event()
         with contextlib.ExitStack() as stack:
-            self._runner: _Runner = functools.partial(run_locally, workers=workers, halt=self._halt)
-            if scheduler is not None and len(self.outcomes) < len(self.plan.runs):
-                client = stack.enter_context(connect(scheduler))
-                self._runner = functools.partial(run_on_cluster, client=client, halt=self._halt)
+            cluster = scheduler if len(self.outcomes) < len(self.plan.runs) else None
+            self._runner = stack.enter_context(runner_on(workers, cluster, self._halt))
             self.folder.claim()
             # Ctrl-C strikes only this thread, so never a run that is being written down.
             work = stack.enter_context(ThreadPoolExecutor(1)).submit(self._work)

@@ -19,8 +19,8 @@ _MOST_SAMPLES = 10_000
 _USUAL_SAMPLES = 50
 _LAST_SEED = (1 << 63) - 1
 _ADVICE = "Parameters go in [params] or [sweep]."
-_Ticks = Annotated[int, Param(1, 10**12)]
-_Texts = Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
+Ticks = Annotated[int, Param(1, 10**12)]
+Texts = Annotated[list[str], BeforeValidator(lambda one: [one] if isinstance(one, str) else one)]
 
 
 @dataclass(kw_only=True)
@@ -29,17 +29,17 @@ class Design:
 
     title: str = ""
     description: Any = ""
-    target: Annotated[_Texts, '"physarum/slime-wars"  # above any [table]']
+    target: Annotated[Texts, '"physarum/slime-wars"  # above any [table]']
     ticks: Annotated[int, Param(0, 10**12), "1000  # above any [table]"]
     seeds: Annotated[Any, "20  # above any [table]"]
     """A list, once a count has been spelt out."""
     first_seed: Any = None
-    every: _Ticks = 0
+    every: Ticks = 0
     stop: str = ""
-    stop_every: _Ticks = 1
-    mods: _Texts = field(default_factory=list)
+    stop_every: Ticks = 1
+    mods: Texts = field(default_factory=list)
     save: Annotated[bool, Param()] = False
-    plot: _Texts | None = None
+    plot: Texts | None = None
     params: dict[str, Any] = field(default_factory=dict)
     sweep: dict[str, Any] = field(default_factory=dict)
 

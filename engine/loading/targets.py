@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from ..ecs.creatures import Creatures
 from ..ecs.params import Effect, check_values
 from ..ecs.snapshot import Snapshot, fitting_params, origin_of, restore, take
 from ..ecs.unclaimed import read_unclaimed
@@ -17,6 +18,7 @@ from ..ecs.validation import validate
 from ..ecs.world import Imported, World
 from ..errors import InputError, unknown
 from ..files.catalogue import Catalogue
+from ..files.creatures import read_creature
 from ..files.disk import read_toml, user_path
 from ..files.presets import Opening, Preset, find_preset, is_preset, preset_paths, read_preset
 from ..files.replays import read_replay
@@ -183,6 +185,8 @@ class _Opener:
             return opened
         if suffix == ".toml":
             return self._preset(read_preset(path, self.worlds))
+        if suffix == Creatures.suffix:
+            return self._creature(path)
         raise InputError(
             f"{path} is not a preset, a save, a replay or a file that a world imports."
         )
@@ -231,6 +235,13 @@ class _Opener:
         if refusals:
             raise InputError("\n".join(dict.fromkeys(refusals)))
         return None
+
+    def _creature(self, path: Path) -> Opened:
+        """Its home, founded by copies of it."""
+        creature = read_creature(path, (with_mods(w, self.mods) for w in self.worlds.working()))
+        world = with_mods(self.worlds[creature.world], self.mods)
+        home = fitting_params(world, dict(creature.home), lenient=True)
+        return Opened(self._start(world, home, None, creature.scene), creature.name)
 
     def _is_modded(self, world: World) -> bool:
         lenders = (mod for mod in self.mods if mod.manifest.importers)

@@ -27,7 +27,13 @@ from animalcule import (
     system,
     tool,
 )
-from animalcule.species import Obituaries, ObituaryCounts, creatures_of, note_deaths
+from animalcule.species import (
+    Obituaries,
+    ObituaryCounts,
+    creatures_of,
+    found_from_scene,
+    note_deaths,
+)
 
 from .lineages import Lineage
 
@@ -73,19 +79,21 @@ def place(sim: Simulation, rng: np.random.Generator, clipboard: Clipboard, brush
         raise InputError("there is no room for it there.")
 
 
-def with_creatures(world: World, table: str) -> World:
+def with_creatures(world: World, table: str, first_census: object) -> World:
     """The same world, in which the rows of this table are creatures."""
     if take_up in world.actions:
         return world
     creatures = copy.copy(world.creatures) or Creatures()
     creatures.table = table
-    tools = [*world.tools]
+    tools, setup = [*world.tools], [*world.setup]
+    setup.insert(setup.index(first_census), found_from_scene)  # type: ignore[arg-type]
     if creatures.tool not in (known.name for known in tools):
         tools.append(place.using(name=creatures.tool))
     return replace(
         world.giving(table, LifeStory).including(write_obituaries.using(on=table)),
         creatures=creatures,
         actions=[*world.actions, take_up, rename_species],
+        setup=setup,
         tools=tools,
         starts_on_select=world.starts_on_select or not world.tools,
     )

@@ -74,7 +74,7 @@ def with_lineages(world: World, table: str) -> World:
     if TREE_PANEL not in world.panels:
         world = world.including(name_lineages, first=True).including(TREE_PANEL)
     if followed:
-        world = with_creatures(world, table)
+        world = with_creatures(world, table, narrator.open_epoch)
     if narrator.found_strays or not followed:
         name = found_stray_lineages.name + suffix
         world = world.including(found_stray_lineages.using(on=table, name=name))

@@ -73,8 +73,8 @@ class Bench:
         self._stack.callback(process.kill)
         return process
 
-    def start(self, *flags):
-        words = ("animalcule", "sweep", self.file, "-o", self.output, "--mod", self.mod, *flags)
+    def start(self, *flags, command="sweep"):
+        words = ("animalcule", command, self.file, "-o", self.output, "--mod", self.mod, *flags)
         self._sweep = self.spawn(*words, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         return self._sweep
 
