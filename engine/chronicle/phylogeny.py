@@ -39,6 +39,14 @@ class Branch(NamedTuple):
         return self.ended < 0
 
 
+class Founder(NamedTuple):
+    """The traits with which a lineage began."""
+
+    id: int
+    """The lineage's own, unless its founder died before a census and its eldest stands in."""
+    traits: dict[str, float]
+
+
 class Phylogeny(Mapping[int, Branch]):
     """Branches by id, with every parent before its children."""
 

@@ -92,7 +92,7 @@ class Chronicle(Record):
         """Forget the species that are of least note, if the tree has grown too large."""
         if self.lineages.overgrown:
             famous = {self.highlighted, *(entry.lineage for entry in self.entries)}
-            self.lineages.prune(famous | self.lineages.renamed)
+            self.lineages.prune({*famous, *self.lineages.renamed, *self.species.modes.cohort})
             self.species.keep_only(self.lineages)
 
     def __copy__(self) -> "Chronicle":

@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 
 from ..ecs.creatures import Creatures, Genome
 from ..errors import MALFORMED, InputError
+from .modes import Modes
+from .phylogeny import Founder
 
 LINEAGE = "lineage"
 """The column of a creature's species, which the library declares."""
@@ -88,6 +90,9 @@ class Species:
         """The latest censuses, all of them."""
         self.ways: dict[int, WayOfLife] = {}
         self.fossils: dict[int, Fossil] = {}
+        self.founders: dict[int, Founder] = {}
+        """Of each species that a census has seen."""
+        self.modes = Modes()
         self.censuses, self.stride = 0, 1
 
     @property
@@ -106,6 +111,7 @@ class Species:
     def keep_only(self, lineages: Container[int]) -> None:
         self.ways = {key: way for key, way in self.ways.items() if key in lineages}
         self.fossils = {key: fossil for key, fossil in self.fossils.items() if key in lineages}
+        self.founders = {key: first for key, first in self.founders.items() if key in lineages}
 
     def __copy__(self) -> "Species":
         twin = Species()
@@ -113,8 +119,7 @@ class Species:
         return twin
 
     def to_data(self) -> "_Saved":
-        counters = self.censuses, self.stride
-        return _Saved(self.history[:], self.recent[:], {**self.ways}, {**self.fossils}, *counters)
+        return _Saved(**{name: copy.copy(value) for name, value in vars(self).items()})
 
     def from_data(self, data: Any) -> None:
         """Rewind hands back the very object, which needs no checking."""
@@ -131,6 +136,8 @@ class _Saved(NamedTuple):
     fossils: dict[int, Fossil]
     censuses: int
     stride: int
+    founders: dict[int, Founder] = {}  # noqa: RUF012 - it is copied before it is changed
+    modes: Modes = Modes()
 
 
 def _checked(data: Any) -> _Saved:
@@ -141,6 +148,7 @@ def _checked(data: Any) -> _Saved:
     samples, ways = [*saved.history, *saved.recent], saved.ways.values()
     counts = [n for s in samples for n in (*s[:4], s.births, *s.deaths.values())]
     counts += [n for s in samples for pair in s.leaders.items() for n in pair]
+    counts += [saved.modes.taken, saved.modes.began, *saved.modes.cohort.values()]
     if (
         not all(0 <= n < 1 << 60 for n in (*counts, saved.censuses, saved.stride - 1))
         or (saved.recent and not saved.history)

@@ -13,6 +13,7 @@ from ..errors import InputError
 from ..jit.compile import is_mod_code
 from .creature import creatures_of
 from .lives import Noted, take_obituaries
+from .phylogeny import Founder
 from .record import Chronicle
 from .species import FOSSIL_BYTES, LINEAGE, RANGE_SQUARES, Fossil, Rate, Sample, WayOfLife
 
@@ -36,7 +37,14 @@ def survey(sim: BaseSimulation, chronicle: Chronicle) -> None:
     census = _Census(sim, chronicle)
     census.study_ways()
     census.dig_fossils()
-    chronicle.species.add(census.sample())
+    census.note_founders()
+    chronicle.species.add(sample := census.sample())
+    species, last = chronicle.species, census.last
+    births = sample.births - last.births if last else 0
+    generations = 2 * births / max(sample.population + (last.population if last else 0), 1)
+    species.modes = (species.modes if last else species.modes.restarted()).after_census(
+        sim.tick, generations, chronicle.lineages, species.founders, census.creatures.complexity
+    )
 
 
 class _Census:
@@ -71,6 +79,15 @@ class _Census:
         totals = sim.births(name), sim.deaths(name)
         counts = self.chronicle.epoch, count, len(self.species)
         return Sample(sim.tick, *counts, self.leaders, traits, *totals)
+
+    def note_founders(self) -> None:
+        """Of the species that are new to the census."""
+        founders = self.chronicle.species.founders
+        new = [k for k, lineage in enumerate(self.species.tolist()) if lineage not in founders]
+        eldest = self.examples[new]
+        found = self.species[new], self.table[Id][self.rows[eldest]], self.traits[:, eldest].T
+        for lineage, entity, traits in zip(*(part.tolist() for part in found), strict=True):
+            founders[lineage] = Founder(entity, dict(zip(self.names, traits, strict=True)))
 
     # Ways of life
 
