@@ -1,6 +1,7 @@
 """Creatures, lives and species, for a program, a tool or a narrator."""
 
 from animalcule.engine.chronicle.clipboard import capture, found_from_scene, introduce, specimen
+from animalcule.engine.chronicle.contest import Contest
 from animalcule.engine.chronicle.creature import creatures_of
 from animalcule.engine.chronicle.lives import Life, Obituaries, ObituaryCounts, life_of, note_deaths
 from animalcule.engine.chronicle.species import Rate, Sample, WayOfLife
@@ -9,6 +10,7 @@ from animalcule.engine.files.creatures import read_creature, write_creature
 from animalcule.engine.render.portraits import portrait
 
 __all__ = [
+    "Contest",
     "Life",
     "Obituaries",
     "ObituaryCounts",

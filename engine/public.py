@@ -37,6 +37,7 @@ from .ecs.table import Nursery, Table
 from .ecs.world import Experiment, Imported, Panel, Population, World
 from .errors import InputError, SystemFailure
 from .jit.compile import kernel
+from .lab.contest import contest
 from .lab.sweep import sweep
 from .loading.simulation import Simulation
 from .loading.targets import load
@@ -121,6 +122,7 @@ __all__ = [
     "WritePool",
     "action",
     "categories",
+    "contest",
     "hues",
     "kernel",
     "layer",

@@ -7,6 +7,7 @@ import typer
 from ..errors import InputError
 from . import options
 from .bench import bench
+from .contest import contest
 from .describe import describe
 from .listing import list_worlds
 from .new import new
@@ -27,6 +28,7 @@ app.command()(run)
 app.command()(record)
 app.command()(sweep)
 app.command()(search)
+app.command()(contest)
 app.command()(bench)
 app.command("list")(list_worlds)
 app.command()(describe)

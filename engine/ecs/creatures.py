@@ -3,6 +3,7 @@
 import json
 import zlib
 from collections.abc import Iterable, Mapping, Sequence
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
@@ -25,8 +26,8 @@ class Creatures:
     """A world's `creatures`. With it come species cards, fossils, the bestiary and contests.
 
     As it stands, it takes a genome to be the columns of `table` that are inherited. Subclass it,
-    and override what your world does better: most often only `portrait`. No method but `place`
-    and `ready_tool` may change the simulation.
+    and override what your world does better: most often only `portrait`. No method but `place`,
+    `ready_tool` and `clear` may change the simulation.
     """
 
     noun = "creature"
@@ -44,6 +45,16 @@ class Creatures:
     """The `traits` that serve not to be killed."""
     complexity = ""
     """The trait that counts a genome's working parts, for the chart of open-ended change."""
+    contest_preset = ""
+    """Where contests are held. By default it is the world's default preset."""
+    contest_params: Mapping[str, Any] = MappingProxyType({})
+    """What a contest changes there: best no newcomers, no mutation and no restarts."""
+    contest_ticks = 2000
+    """The length of a round, unless only one side is left sooner."""
+    contest_copies = 10
+    """How many of each entrant begin a round."""
+    score_name = "alive"
+    """What `score` counts, as in "120 alive"."""
 
     def __init__(self, table: str = "") -> None:
         self.table = table
@@ -98,6 +109,14 @@ class Creatures:
     def fossilise(self, sim: "Simulation", row: int) -> bytes:
         """A genome in few bytes. Override it, and `revive`, if `capture` is slow for a census."""
         return zlib.compress(json.dumps(self.capture(sim, row)).encode(), 1)
+
+    def clear(self, sim: "Simulation") -> None:
+        """Remove the creatures that set-up has made, to make way for a contest's."""
+        sim[self.table].kill(slice(None))
+
+    def score(self, sim: "Simulation") -> Array:
+        """What each row is worth to its side in a contest."""
+        return np.ones(len(sim[self.table]))
 
     # Apart from any world
 

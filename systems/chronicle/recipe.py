@@ -14,6 +14,7 @@ from animalcule import (
 )
 from animalcule.files import unknown
 
+from .contests import with_contests
 from .creatures import with_creatures
 from .highlight import highlight, highlight_lineage
 from .lineages import Lineage, found_stray_lineages, name_lineages
@@ -75,6 +76,7 @@ def with_lineages(world: World, table: str) -> World:
         world = world.including(name_lineages, first=True).including(TREE_PANEL)
     if followed:
         world = with_creatures(world, table, narrator.open_epoch)
+        world = with_contests(world, narrator)
     if narrator.found_strays or not followed:
         name = found_stray_lineages.name + suffix
         world = world.including(found_stray_lineages.using(on=table, name=name))

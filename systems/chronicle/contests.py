@@ -1,0 +1,76 @@
+"""The command, set-up, referee and team colours with which a world holds contests."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+
+from animalcule import (
+    Chronicle,
+    Clock,
+    Discs,
+    Drawable,
+    Param,
+    Phase,
+    Picture,
+    Position,
+    Read,
+    Simulation,
+    World,
+    action,
+    categories,
+    layer,
+    system,
+)
+from animalcule.species import Contest
+
+from .narrator import Narrator
+
+_VEIL = np.array([[[0, 0, 0, 60]]], np.uint8)
+
+
+@action()
+def begin_contest(sim: Simulation, contest: Contest, chronicle: Chronicle, *, match: Any) -> None:
+    """Begin the world and its story anew, as a round of a contest."""
+    contest.from_data(match)
+    chronicle.from_data(Chronicle().to_data())
+    sim.restart()
+
+
+def line_up(sim: Simulation, rng: np.random.Generator, contest: Contest) -> None:
+    contest.line_up(sim, rng)
+
+
+@system(Phase.RECORD, every=10)
+def referee(sim: Simulation, contest: Contest, clock: Clock) -> None:
+    """Keep the score, if this is a contest."""
+    contest.keep_score(sim, clock.age)
+
+
+@layer
+def team_colours(
+    sim: Simulation,
+    contest: Contest,
+    position: Read[Position],
+    ring: Annotated[float, Param(0, 1e9, "radius in world units")] = 0.0,
+) -> Iterator[Drawable]:
+    """In a contest, each creature wears the colour of its side."""
+    if contest.match:
+        teams = contest.teams(sim)
+        places, colours = position[teams >= 0], categories(teams[teams >= 0])
+        yield Picture(_VEIL)
+        yield Discs(places, ring, colours, outline=1.5, least_pixels=5.0)
+
+
+def with_contests(world: World, narrator: Narrator) -> World:
+    """The same world, whose creatures can be set against each other."""
+    if begin_contest in world.actions:
+        return world
+    setup = [*world.setup]
+    setup.insert(setup.index(narrator.open_epoch), line_up)
+    world = replace(world, setup=setup, actions=[*world.actions, begin_contest])
+    if Position in world.tables[narrator.table].components:
+        colours = team_colours.using(on=narrator.table, fixed={"ring": narrator.ring})
+        world = world.including(colours)
+    return world.including(referee)
