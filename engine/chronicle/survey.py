@@ -156,7 +156,7 @@ class _Census:
         share = (then + members) / max(last.population + len(self.rows), 1)
         causes = [*self.table.cause_names, UNNAMED]
         cause = deaths[:, Vital.CAUSE].clip(max=len(causes) - 1) % len(causes)
-        events = {"births": self._parents_of_young(deaths, last.tick)}
+        events = {"births": self._parents_of_young(deaths, last.tick if last.births else -1)}
         events["kills"] = deaths[deaths[:, Vital.KILLER] >= 0, Noted.KILLER_LINEAGE]
         events |= {f"died.{n}": deaths[cause == k, Noted.LINEAGE] for k, n in enumerate(causes)}
         # One that has only now joined the leaders is there by luck, and from unknown numbers.

@@ -66,7 +66,7 @@ SQUARES = {"from": -4, "to": 4, "steps": 3}
 
 class Hill:
     def __init__(self, folder):
-        self.folder, self.mod, self.runs = folder, folder / "hill.py", 0
+        self.folder, self.mod, self.outcomes = folder, folder / "hill.py", []
         self.mod.write_text(HILL)
 
     def begin(self, **keys):
@@ -81,8 +81,8 @@ class Hill:
 
     def runner(self, jobs):
         for number, job in jobs:
-            self.runs += 1
-            yield number, Outcome(**json.loads(run_job(to_json(job), Workplace())))
+            self.outcomes.append(Outcome(**json.loads(run_job(to_json(job), Workplace()))))
+            yield number, self.outcomes[-1]
 
     def open(self, name, seed=1):
         return animalcule.load(self.folder / "out/finds" / name, seed=seed, mods=[self.mod])
@@ -123,18 +123,19 @@ def test_a_map_fills_its_squares_each_with_the_best_that_lies_in_it(hill):
     axes = {"place.sum": SQUARES, "place.gap": SQUARES}
     _, finds, rows = hill.search(score="height", vary=BOTH, map=axes, rounds=10)
     assert list(finds) == [f"{x}-{y}" for x in (1, 2, 3) for y in (1, 2, 3)]
-    for row in rows:
-        place = np.array([row["metric.place.sum"], row["metric.place.gap"]])
-        assert row["find"] == "{}-{}".format(*np.digitize(place, [-4 / 3, 4 / 3]) + 1)
-    assert finds["2-3"].score > -1.5  # the top, 0, lies in it
-    assert finds["2-1"].score > -26  # -20 is the most that it allows
+    best = {}
+    for run in hill.outcomes:
+        place = [run.series[axis][-1] for axis in axes]
+        square = "{}-{}".format(*np.digitize(place, [-4 / 3, 4 / 3]) + 1)
+        best[square] = max(best.get(square, -np.inf), run.series["height"][-1])
+    assert {row["find"]: row["score"] for row in rows} == best
 
 
 def test_more_rounds_repeat_no_run_and_end_as_one_long_search_would(hill, tmp_path_factory):
     hill.search(score="height", vary=BOTH, rounds=2)
-    hill.runs = 0
+    hill.outcomes.clear()
     _, finds, _ = hill.search(score="height", vary=BOTH, rounds=3)
-    assert 8 <= hill.runs <= 8 + 2 * 4  # a round, and the final's two new entrants
+    assert 8 <= len(hill.outcomes) <= 8 + 2 * 4  # a round, and the final's two new entrants
     assert (
         finds
         == Hill(tmp_path_factory.mktemp("whole")).search(score="height", vary=BOTH, rounds=3)[1]
