@@ -23,7 +23,7 @@ from pathlib import Path
 WIDGETS = (
     "button", "small_button", "invisible_button", "checkbox", "radio_button", "selectable", "combo",
     "begin_combo", "menu_item", "slider_int", "slider_float", "input_text", "input_text_with_hint",
-    "input_text_multiline", "begin_tab_item", "collapsing_header",
+    "input_text_multiline", "begin_tab_item", "collapsing_header", "text_link",
 )  # fmt: skip
 
 

@@ -1,6 +1,7 @@
 """The big picture as plain data: species stacked over time, in colours that follow descent."""
 
 import colorsys
+import heapq
 from collections import Counter
 from typing import NamedTuple
 
@@ -16,6 +17,13 @@ def colour_of(branch: Branch) -> str:
     shade = 0.5 + 0.2 * (branch.id * 0.4142135624 % 1)
     channels = colorsys.hls_to_rgb(branch.hue / 360, shade, 0.58)
     return "#" + bytes(round(255 * channel) for channel in channels).hex()
+
+
+def leaders_of(chronicle: Chronicle, most: int) -> list[Branch]:
+    """The largest species at the last census, the largest first."""
+    tree, recent = chronicle.lineages, chronicle.species.recent
+    living = tree.living & recent[-1].leaders.keys() if recent else tree.living
+    return heapq.nlargest(most, map(tree.__getitem__, living), lambda b: (b.members, b.id))
 
 
 class Stack(NamedTuple):

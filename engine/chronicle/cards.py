@@ -1,12 +1,14 @@
 """A species' card, as plain data and words. The window and the chronicle's page both draw it."""
 
 import contextlib
+import functools
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..ecs.components import Array
+from ..ecs.creatures import Creatures, Genome
 from ..ecs.simulation import BaseSimulation
 from ..errors import InputError
 from .abundance import colour_of
@@ -15,7 +17,7 @@ from .creature import Creature, creatures_of
 from .fortunes import Reason, distinctions, strengths, weaknesses
 from .phylogeny import Branch, Phylogeny
 from .record import Chronicle
-from .species import RANGE_SQUARES, WayOfLife
+from .species import RANGE_SQUARES, Fossil, WayOfLife
 
 _MOST_FOREBEARS = 4
 _MOST_CHANGES = 5
@@ -39,6 +41,8 @@ class Card:
     descent: str
     """A sentence that names the nearest of them, with which `changes` compares it."""
     changes: list[str]
+    long_changes: list[str]
+    """From the first of the `forebears`, if there are several."""
     ticks: list[int]
     members: list[int]
     """At those ticks, which span its time among the leaders."""
@@ -62,6 +66,14 @@ class Card:
         return 2 * self.branch.members <= self.branch.peak
 
     @property
+    def change(self) -> str:
+        """The `changes` as a sentence, to follow `descent`."""
+        text = "; ".join(self.changes)
+        if not text and self.forebears and self.specimen:
+            return "Their specimens look the same."
+        return text and f"{text[0].upper()}{text[1:]}."
+
+    @property
     def why_it_rose(self) -> str:
         if self.strengths:
             return f"Compared with the average, it {listed([r.text for r in self.strengths])}."
@@ -82,7 +94,11 @@ def card_of(sim: BaseSimulation, lineage: int) -> Card:
     tree, way = chronicle.lineages, chronicle.species.ways.get(lineage, _NO_WAY)
     branch, own = tree[lineage], sound_specimen(sim, lineage)
     forebears = _forebears(sim, branch)
-    elder, model = forebears[-1] if forebears else (None, None)
+
+    def changes_from(elders: list[tuple[Branch, Creature]]) -> list[str]:
+        compared = own and elders and creatures.changes(elders[0][1].genome, own.genome)
+        return list(compared or [])[:_MOST_CHANGES]
+
     samples = chronicle.species.samples
     led = [k for k, sample in enumerate(samples) if lineage in sample.leaders]
     span = samples[max(led[0] - 1, 0) : led[-1] + 2] if led else []
@@ -98,10 +114,9 @@ def card_of(sim: BaseSimulation, lineage: int) -> Card:
         parent=tree.get(branch.parent),
         children=sorted(children, key=lambda child: -child.abundance),
         forebears=forebears,
-        descent=_descent(tree, branch, elder),
-        changes=creatures.changes(model.genome, own.genome)[:_MOST_CHANGES]
-        if own and model
-        else [],
+        descent=_descent(tree, branch, forebears[-1][0] if forebears else None),
+        changes=changes_from(forebears[-1:]),
+        long_changes=changes_from(forebears[:-1]),
         ticks=[sample.tick for sample in span],
         members=[sample.leaders.get(lineage, 0) for sample in span],
         range=thickness,
@@ -117,10 +132,20 @@ def card_of(sim: BaseSimulation, lineage: int) -> Card:
 
 
 def sound_specimen(sim: BaseSimulation, lineage: int) -> Creature | None:
-    """One that is damaged, or too large to capture, counts as none."""
+    """One that is damaged, or too large to capture, counts as none. Do not change its genome."""
+    chronicle = sim.record(Chronicle)
     with contextlib.suppress(InputError):
+        if fossil := chronicle.species.fossils.get(lineage):
+            genome = _genome_of(fossil, creatures_of(sim.world))
+            return Creature.found_in(sim, genome, chronicle.name_of(lineage), fossil.tick)
         return specimen(sim, lineage)
     return None
+
+
+@functools.lru_cache(maxsize=128)
+def _genome_of(fossil: Fossil, creatures: Creatures) -> Genome:
+    """The very same object again, by which the window knows a portrait that it has painted."""
+    return fossil.genome(creatures)
 
 
 def dates_of(branch: Branch) -> str:

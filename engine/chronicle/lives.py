@@ -127,6 +127,12 @@ def life_of(sim: BaseSimulation, creature: int) -> Life | None:
     return None
 
 
+def selected_row(sim: BaseSimulation) -> int:
+    """Of the creature that is selected, or of which a part is. Otherwise -1."""
+    creatures = sim.world.creatures
+    return creatures.row_of(sim, sim.selected) if creatures and sim.selected >= 0 else -1
+
+
 def living_children(sim: BaseSimulation, creature: int) -> list[int]:
     """Their ids, the youngest first."""
     table = sim[creatures_of(sim.world).table]

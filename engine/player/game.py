@@ -1,10 +1,12 @@
 """The player's side of a session: camera, tool, overlays, speed, and which panels are open."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..chronicle.creature import Creature, creatures_of
+from ..chronicle.record import Entry
 from ..ecs.declarations import Tool
 from ..ecs.world import Experiment, Panel, World
 from ..loading.simulation import Simulation
@@ -20,6 +22,7 @@ from .stage import InitialView, Stage
 from .view_state import SPEEDS, ViewState
 
 SELECT = "select"
+_CLOSE_ZOOM = 4.0
 
 
 @dataclass(frozen=True)
@@ -50,9 +53,15 @@ class Game:
         """What the window should take, for a game that comes back as it was left."""
         self.open_panels: dict[str, None] = {}
         """In the order opened."""
+        self.raised: str | None = None
+        """A panel that is to come to the front."""
         self.world_panels: dict[str, WorldPanel] = {}
         """Each that has been opened, by `panel_key`."""
-        self.interface_shown = True
+        self.interface_shown = self.species_bar_shown = True
+        self.species = -1
+        """The lineage whose card is shown."""
+        self.charted: Entry | None = None
+        """The news that the charts turn to, and mark."""
         self.experiment: Experiment | None = None
         self.file_question: FileQuestion | None = None
         self.watchers: dict[str, Callable[[Simulation], Any]] = {}
@@ -80,6 +89,7 @@ class Game:
             self._begin(now, same_world=before is not None and before.world.name == now.world.name)
         elif before and now.selected not in (-1, before.selected):
             own = [panel.title for panel in now.world.panels if panel.opens_on_select]
+            own += ["life"] * now.creature_selected
             self.open_panels |= dict.fromkeys(own or ["inspector"])
         if (refused := self.session.mods.refused) is not self._refused:
             self._refused = refused
@@ -106,7 +116,9 @@ class Game:
         self.camera, self.overlays = now.camera, list(now.overlays)
         self.following, self.speed = left.following, left.speed
         self.directed = now.replaying and left.directed
-        self.open_panels.pop("inspector", None)
+        self.species, self.charted = -1, None
+        for name in ("inspector", "life", "species"):
+            self.open_panels.pop(name, None)
         if not same_world:
             own = now.world.tools and not now.world.starts_on_select
             self.tool, self.radii = (now.world.tools[0].name if own else SELECT), {}
@@ -151,6 +163,16 @@ class Game:
     def toggle_panel(self, name: str) -> None:
         if self.open_panels.pop(name, True):
             self.open_panels[name], self.interface_shown = None, True
+
+    def bring_panel(self, name: str) -> None:
+        """Open it, or raise it if it is open."""
+        self.open_panels.pop(name, None)
+        self.open_panels[name], self.raised = None, name
+
+    def follow(self, entity: int) -> None:
+        self.apply("select", entity=entity)
+        self.move_camera(replace(self.camera, zoom=max(self.camera.zoom, _CLOSE_ZOOM)))
+        self.following = True
 
     def toggle_overlay(self, name: str) -> None:
         if name in self.overlays:
@@ -227,6 +249,19 @@ class Game:
 
     def choose_tool(self, name: str) -> None:
         self.tool = name
+
+    def show_species(self, lineage: int) -> None:
+        self.species = lineage
+        self.bring_panel("species")
+
+    def show_chart(self, entry: Entry) -> None:
+        self.charted = entry
+        self.bring_panel("charts" if entry.chart.startswith("metric.") else "evolution")
+
+    def take_up(self, creature: Creature, lineage: int = -1) -> None:
+        self.apply("take_up", genome=creature.genome, label=creature.label, lineage=lineage)
+        self.choose_tool(creatures_of(self.world).tool)
+        self.say(f"Click in the world to place {creature.name or 'it'}.")
 
     def show_overlay(self, name: str) -> None:
         self.overlays, self.directed = with_overlays(self.world, self.overlays, [name]), False

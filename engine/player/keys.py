@@ -80,6 +80,12 @@ _ENGINE = {
         ("inspector", "F7", "The selected entity's components"),
         ("close", "Escape", "Close what is in front, or deselect"),
     ],
+    "Species": [
+        ("evolution", "F8", "Species and their traits over time"),
+        ("species", "Shift+C", "A species' card"),
+        ("life", "Shift+L", "The selected creature's life"),
+        ("species_bar", "Shift+B", "Hide or show the bar of leading species"),
+    ],
     "Keeping": [
         ("save", "F5", "Save the world"),
         ("save_replay", "F6", "Save a replay"),

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Protocol
 
+from ..chronicle.creature import Creature
 from ..loading.simulation import Simulation
 
 
@@ -20,6 +21,12 @@ class PanelHost(Protocol):
     def choose_tool(self, name: str) -> None: ...
 
     def show_overlay(self, name: str) -> None: ...
+
+    def show_species(self, lineage: int) -> None:
+        """Open a species' card."""
+
+    def take_up(self, creature: Creature, lineage: int = -1) -> None:
+        """Load the placing tool with a creature, and choose it. Copies will join `lineage`."""
 
     def say(self, text: str) -> None:
         """Show a passing message."""

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
 
+from ..chronicle.lives import selected_row
 from ..chronicle.record import Entry, story_of
 from ..ecs.params import Value
 from ..ecs.world import World
@@ -52,6 +53,7 @@ class Published:
     pending: Mapping[str, Value]
     varied: Mapping[str, Value]
     selected: int
+    creature_selected: bool
     span: tuple[int, int]
     story: Sequence[Entry]
     replaying: bool
@@ -117,6 +119,8 @@ def publish(stage: Stage, request: FrameRequest, complain: Complain) -> Publishe
         pending=dict(sim.pending),
         varied=_looks(sim, {"varied": lambda sim: sim.varied}, complain).get("varied", {}),
         selected=sim.selected,
+        creature_selected=_looks(sim, {"creatures": selected_row}, complain).get("creatures", -1)
+        >= 0,
         span=stage.history.span,
         story=tuple(story_of(sim)),
         replaying=sim.script is not None,

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
 
+from ...chronicle.record import Entry
 from ...ecs.charts import Charts
 from ...ecs.components import Array
 from ...files.metrics_csv import write_metrics
@@ -25,6 +26,7 @@ class ChartsPanel:
         self._chosen: dict[str, list[str]] = {}
         self._small: dict[str, str] = {}
         self._copied: tuple[object, _Samples] | None = None
+        self._charted: Entry | None = None
 
     def _look(self, sim: Simulation) -> _Samples:
         charts = sim.record(Charts)
@@ -52,6 +54,11 @@ class ChartsPanel:
     def draw(self) -> None:
         game = self._game
         chosen = self._chosen.setdefault(game.world.name, self._first_choice())
+        if game.charted is not self._charted:
+            self._charted = game.charted
+            names = {f"metric.{metric.name}": metric.name for metric in game.world.metrics}
+            if game.charted and (named := names.get(".".join(game.charted.chart.split(".")[:2]))):
+                chosen[:] = [named]
         if imgui.button("Export CSV…"):
             game.ask_for_file(
                 "Export the charts", ".csv", self._export, f"{game.world.name}-charts"
@@ -76,7 +83,7 @@ class ChartsPanel:
             implot.setup_axes("", "", implot.AxisFlags_.auto_fit, 0)
             outside = implot.LegendFlags_.outside | implot.LegendFlags_.horizontal
             implot.setup_legend(implot.Location_.north_west, outside)
-            _label_ticks(ticks)
+            label_ticks(ticks)
             values = np.nan_to_num(np.concatenate([[0], *own.values()]))
             top = values.max() * 1.08 or 1
             implot.setup_axis_limits(implot.ImAxis_.y1, values.min(), top, imgui.Cond_.always)
@@ -85,6 +92,7 @@ class ChartsPanel:
                 colour = theme.colour(code)
                 spec: Any = implot.Spec(line_color=colour, line_weight=1.6)
                 implot.plot_line(part, ticks, line, spec)
+            mark_news(self._game.charted if titled else None)
             implot.end_plot()
 
     def _colours(self, parts: list[str]) -> list[str]:
@@ -102,11 +110,24 @@ class ChartsPanel:
         self._game.session.submit(lambda stage: write(stage.sim))
 
 
-def _label_ticks(ticks: Array) -> None:
+def mark_news(entry: Entry | None) -> None:
+    """In the open plot: the tick of some news, and the span that it tells of."""
+    if entry:
+        first = entry.since if entry.since >= 0 else entry.tick
+        left, right = (implot.plot_to_pixels(tick, 0).x for tick in (first, entry.tick))
+        top, canvas = implot.get_plot_pos().y, implot.get_plot_draw_list()
+        far = ImVec2(right, top + implot.get_plot_size().y)
+        implot.push_plot_clip_rect()
+        canvas.add_rect_filled(ImVec2(left, top), far, theme.ink("#ffffff1c"))
+        canvas.add_rect(ImVec2(left - 1, top - 2), far + ImVec2(1, 2), theme.ink(theme.WARNING))
+        implot.pop_plot_clip_rect()
+
+
+def label_ticks(ticks: Array, most: float = 3.5) -> None:
     """Two or three round numbers. ImPlot's own crowd a narrow chart."""
     if len(ticks) > 1 and ticks[-1] > ticks[0]:
         span = ticks[-1] - ticks[0]
-        unit = 10 ** np.floor(np.log10(span / 3.5))
-        step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= span / 3.5)
+        unit = 10 ** np.floor(np.log10(span / most))
+        step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= span / most)
         marks = np.arange(np.ceil(ticks[0] / step) * step, ticks[-1] - span / 12, step).tolist()
         implot.setup_axis_ticks(implot.ImAxis_.x1, marks, [f"{mark:,.0f}" for mark in marks], False)

@@ -1,19 +1,43 @@
 """What the story and the tree panels share."""
 
+from abc import abstractmethod
 from collections.abc import Callable
 
 from imgui_bundle import imgui
 
+from ...chronicle.cards import dates_of
 from ...chronicle.export import ChronicleCopy
 from ...chronicle.phylogeny import Branch
 from ...ecs.simulation import BaseSimulation
 from ...files.disk import write_text
+from ..game import Game
 from ..panel import PanelHost, WorldPanel
 
 
 class ChroniclePanel(WorldPanel):
+    """Being the engine's own, it may use all of the game."""
+
     def look(self, sim: BaseSimulation) -> ChronicleCopy:
         return ChronicleCopy.of(sim)
+
+    def draw(self, seen: ChronicleCopy, game: PanelHost) -> None:
+        assert isinstance(game, Game)
+        self.fill(seen, game)
+
+    @abstractmethod
+    def fill(self, seen: ChronicleCopy, game: Game) -> None: ...
+
+
+def answer_click(seen: ChronicleCopy, game: Game, lineage: int) -> None:
+    """While the pointer is on a lineage: the left button opens its card, and the right rings it."""
+    left, right = imgui.MouseButton_.left, imgui.MouseButton_.right
+    for button in (left, right):
+        dragged = imgui.get_mouse_drag_delta(button)
+        if imgui.is_mouse_released(button) and not (dragged.x or dragged.y):
+            if button == left and game.world.creatures:
+                game.show_species(lineage)
+            else:
+                toggle_highlight(seen, game, lineage)
 
 
 def toggle_highlight(seen: ChronicleCopy, game: PanelHost, lineage: int) -> None:
@@ -26,12 +50,8 @@ def show_lineage_tooltip(seen: ChronicleCopy, branch: Branch) -> None:
     if elder := seen.chronicle.lineages.get(branch.parent):
         between = branch.depth - elder.depth - 1
         lines.append(f"From {elder.name}" + (f", by way of {between:,} more" if between else ""))
-    if branch.alive:
-        lines.append(f"Since tick {branch.founded:,}: {branch.members:,} alive")
-    else:
-        lines.append(f"Ticks {branch.founded:,} to {branch.ended:,}")
     if imgui.begin_tooltip():
-        imgui.text_unformatted("\n".join([*lines, f"At most {branch.peak:,} at once"]))
+        imgui.text_unformatted("\n".join([*lines, dates_of(branch)]))
         imgui.end_tooltip()
 
 

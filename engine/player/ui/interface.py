@@ -14,21 +14,26 @@ from ..game import Game, panel_key
 from ..hotkeys import Hotkeys
 from ..pointer import Area, Pointer
 from . import theme
+from .card_panel import CardPanel
 from .charts import ChartsPanel
+from .evolution_panel import EvolutionPanel
 from .file_picker import FilePicker
 from .gallery import Gallery
 from .inspector import Inspector
+from .life_panel import LifePanel
 from .mods import ModsPanel
 from .notes import draw_help, draw_notes
 from .notices import Notices
 from .placement import Placement
 from .profiler import Profiler
 from .sidebar import Sidebar
+from .species_bar import BAR_HEIGHT, SpeciesBar
 from .timeline import Timeline
 from .top_bar import TopBar
 from .widgets import NO_SCROLLING, Buttons, docked
 
 _TOP, _BOTTOM, _SIDE = 43, 60, 320
+_LEAST_HEIGHT_FOR_SPECIES = 560
 
 
 class _Floating(NamedTuple):
@@ -48,7 +53,11 @@ class Interface:
         self._top_bar, self._timeline = TopBar(game, exports, buttons), Timeline(game)
         self._sidebar, self._gallery = Sidebar(game, buttons, charts), Gallery(game, context)
         self._notices, self._files = Notices(game, buttons), FilePicker(game)
+        self._species_bar = SpeciesBar(game, buttons)
         self._floating = {
+            "species": _Floating("Species", CardPanel(game).draw, (400, 760), (1, 0)),
+            "evolution": _Floating("Evolution", EvolutionPanel(game).draw, (536, 620), (0, 0)),
+            "life": _Floating("Life", LifePanel(game, buttons).draw, (300, 290), (0, 0)),
             "inspector": _Floating("Inspector", Inspector(game, buttons).draw, (310, 300), (0, 0)),
             "notes": _Floating("Field notes", partial(draw_notes, game), (440, 640), (0, 0)),
             "charts": _Floating("Charts", charts.draw, (520, 440), (0, 1)),
@@ -72,10 +81,14 @@ class Interface:
     def draw(self) -> None:
         game, (width, height) = self._game, map(int, imgui.get_io().display_size)
         self._covered = []
-        area = Area(0, _TOP, width - _SIDE, height - _TOP - _BOTTOM)
+        bar = game.shown and game.world.creatures and game.species_bar_shown
+        bar_height = BAR_HEIGHT if bar and height >= _LEAST_HEIGHT_FOR_SPECIES else 0
+        area = Area(0, _TOP, width - _SIDE, height - _TOP - _BOTTOM - bar_height)
         self._pointer.area = area = area if game.interface_shown else Area(0, 0, width, height)
         if game.shown and game.interface_shown:
             self._guarded(partial(self._draw_bars, width, height))
+            if bar_height and not self.covers_world:
+                self._draw_species_bar(Area(0, area.top + area.height, area.width, bar_height))
             for name in () if self.covers_world else list(game.open_panels):
                 self._draw_floating(name, area)
             self._draw_brush()
@@ -89,7 +102,7 @@ class Interface:
             game.file_question = None
         self.popup_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
 
-    def _guarded(self, draw: Callable[[], None], panel: str | None = None) -> None:
+    def _guarded(self, draw: Callable[[], None], panel: str | None = None) -> bool:
         """A mistake in the input is shown, and a panel that breaks is closed; the game goes on."""
         state = imgui.internal.ErrorRecoveryState()
         imgui.internal.error_recovery_store_state(state)
@@ -104,6 +117,8 @@ class Interface:
             else:
                 self._game.open_panels.pop(panel, None)
                 self._game.session.survive(f"The panel {panel} broke", error)
+            return False
+        return True
 
     def _draw_bars(self, width: int, height: int) -> None:
         with docked("top bar", Area(0, 0, width, _TOP), NO_SCROLLING):
@@ -119,6 +134,11 @@ class Interface:
         ):
             self._timeline.draw()
 
+    def _draw_species_bar(self, area: Area) -> None:
+        """It calls a mod's code, so it may break as a panel does."""
+        with docked("species bar", area, NO_SCROLLING):
+            self._game.species_bar_shown &= self._guarded(self._species_bar.draw, "species bar")
+
     def _draw_floating(self, name: str, area: Area) -> None:
         own = next((panel for panel in self._game.world.panels if panel.title == name), None)
         if own:
@@ -130,6 +150,9 @@ class Interface:
             return
         if floating.title not in self._placements:
             self._placements[floating.title] = Placement(floating.size, floating.anchor)
+        if name == self._game.raised:
+            self._game.raised = None
+            self._placements[floating.title].bring(floating.title, area)
         expanded, still_open = self._placements[floating.title].begin(floating.title, area)
         corner = imgui.get_window_pos()
         self._covered.append((corner, corner + imgui.get_window_size()))

@@ -15,6 +15,15 @@ class Placement:
         self._area: Area | None = None
         self._last: tuple[float, ...] | None = None
 
+    def bring(self, title: str, area: Area) -> None:
+        """Raise it. One that was closed opens on the far side from the click that asked for it."""
+        imgui.set_next_window_focus()
+        imgui.set_next_window_collapsed(False)
+        window = imgui.internal.find_window_by_name(title)
+        if window is None or not window.was_active:
+            on_left = imgui.get_mouse_pos().x < area.left + area.width * 0.55
+            self._anchor, self._area = ImVec2(on_left, self._anchor.y), None
+
     def begin(self, title: str, area: Area) -> tuple[bool, bool | None]:
         """As `imgui.begin`."""
         first = ImVec2(area.left + _GAP, area.top + _GAP)

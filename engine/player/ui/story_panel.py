@@ -8,9 +8,10 @@ from ...chronicle.export import ChronicleCopy
 from ...chronicle.record import Entry
 from ...naming import label
 from ...render.colours import PALETTE
-from ..panel import PanelHost
+from ..game import Game
 from . import theme
-from .chronicle_panel import ChroniclePanel, export_button, show_lineage_tooltip, toggle_highlight
+from .chronicle_panel import ChroniclePanel, answer_click, export_button, show_lineage_tooltip
+from .widgets import hint
 
 _GOOD, _BAD, _GRAND, _MUTED = "#2fc79b", "#f0703c", "#f0e442", "#9aa4b5"
 _COLOURS = {"genesis": _GOOD, "boom": _GOOD, "dynasty": _GRAND, "fall": _MUTED, "restart": _MUTED}
@@ -25,7 +26,7 @@ class StoryPanel(ChroniclePanel):
     def __init__(self) -> None:
         self._search = ""
 
-    def draw(self, seen: ChronicleCopy, game: PanelHost) -> None:
+    def fill(self, seen: ChronicleCopy, game: Game) -> None:
         export_button(seen, game, ".md", seen.markdown)
         imgui.same_line()
         imgui.set_next_item_width(-1)
@@ -38,7 +39,7 @@ class StoryPanel(ChroniclePanel):
                 imgui.set_scroll_here_y(1.0)
         imgui.end_child()
 
-    def _draw_entries(self, seen: ChronicleCopy, game: PanelHost) -> None:
+    def _draw_entries(self, seen: ChronicleCopy, game: Game) -> None:
         wanted = self._search.casefold()
         entries = [e for e in seen.chronicle.entries if wanted in f"{e.kind} {e.text}".casefold()]
         if not entries:
@@ -51,29 +52,49 @@ class StoryPanel(ChroniclePanel):
             _draw_entry(entry, seen, game)
 
 
-def _draw_entry(entry: Entry, seen: ChronicleCopy, game: PanelHost) -> None:
+def _draw_entry(entry: Entry, seen: ChronicleCopy, game: Game) -> None:
     corner, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
     margin, line = 10, imgui.get_text_line_height()
     wrap = max(width - margin, line)
-    size = ImVec2(width, line * 1.3 + imgui.calc_text_size(entry.text, wrap_width=wrap).y)
+    size = ImVec2(width, line * 1.4 + imgui.calc_text_size(entry.text, wrap_width=wrap).y)
+    if imgui.is_rect_visible(size):
+        canvas, far = imgui.get_window_draw_list(), corner + size
+        branch = seen.chronicle.lineages.get(entry.lineage)
+        start = corner + ImVec2(margin, line * 0.1)
+        below = start + ImVec2(0, line * 1.15)
+        hovered = imgui.is_window_hovered() and imgui.is_mouse_hovering_rect(below, far)
+        if branch and (hovered or branch.id == seen.chronicle.highlighted):
+            canvas.add_rect_filled(corner, far, imgui.IM_COL32(255, 255, 255, 22), 3)
+        if branch and hovered:
+            show_lineage_tooltip(seen, branch)
+            answer_click(seen, game, branch.id)
+        colour, ink = theme.ink(kind_colour(entry.kind)), theme.ink(theme.TEXT)
+        canvas.add_rect_filled(corner, ImVec2(corner.x + 3, far.y), colour, 1)
+        canvas.add_text(start, colour, label(entry.kind))
+        canvas.add_text(imgui.get_font(), imgui.get_font_size(), below, ink, entry.text, wrap)
+        _draw_links(entry, branch is not None, game, ImVec2(far.x, start.y))
+        imgui.set_cursor_screen_pos(corner)
     imgui.dummy(size)
-    if not imgui.is_item_visible():
-        return
-    canvas, far = imgui.get_window_draw_list(), corner + size
-    branch = seen.chronicle.lineages.get(entry.lineage)
-    hovered = branch is not None and imgui.is_item_hovered()
-    if hovered or (branch and branch.id == seen.chronicle.highlighted):
-        canvas.add_rect_filled(corner, far, imgui.IM_COL32(255, 255, 255, 22), 3)
-    if branch and hovered:
-        show_lineage_tooltip(seen, branch)
-        if imgui.is_mouse_clicked(imgui.MouseButton_.left):
-            toggle_highlight(seen, game, branch.id)
 
-    colour = theme.ink(kind_colour(entry.kind))
-    canvas.add_rect_filled(corner, ImVec2(corner.x + 3, far.y), colour, 1)
-    start, tick = ImVec2(corner.x + margin, corner.y + line * 0.1), f"tick {entry.tick:,}"
-    canvas.add_text(start, colour, label(entry.kind))
-    right = ImVec2(far.x - imgui.calc_text_size(tick).x - margin / 2, start.y)
-    canvas.add_text(right, imgui.get_color_u32(imgui.Col_.text_disabled), tick)
-    ink, below = imgui.get_color_u32(imgui.Col_.text), ImVec2(start.x, start.y + line * 1.05)
-    canvas.add_text(imgui.get_font(), imgui.get_font_size(), below, ink, entry.text, wrap)
+
+def _draw_links(entry: Entry, has_species: bool, game: Game, end: ImVec2) -> None:
+    """From right to left: its moment, its chart and its species."""
+
+    def link(text: str, name: str, about: str) -> bool:
+        end.x -= imgui.calc_text_size(text).x + 10
+        imgui.set_cursor_screen_pos(end)
+        pressed = imgui.text_link(f"{text}###{name}.{entry.tick}.{entry.kind}.{entry.lineage}")
+        hint(about)
+        return pressed
+
+    if link(f"tick {entry.tick:,}", "moment", "Rewind to this moment"):
+        if entry.tick < game.now.span[0]:
+            game.say(f"This game can rewind only as far as tick {game.now.span[0]:,}.")
+        else:
+            game.scrub(entry.tick + 1)  # it was told in the course of its tick
+            game.say(f"Paused at tick {entry.tick:,}. The timeline leads back to the present.")
+    charted = game.world.creatures or entry.chart.startswith("metric.")
+    if charted and link("chart", "chart", "See it in a chart"):
+        game.show_chart(entry)
+    if has_species and game.world.creatures and link("species", "card", "Open its card"):
+        game.show_species(entry.lineage)

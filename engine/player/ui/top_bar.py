@@ -83,6 +83,10 @@ class TopBar:
             for panel in game.world.panels:
                 command = f"panel.{canonical(panel.title)}"
                 button.menu_item(command, panel.title, panel.title in game.open_panels)
+            for name in ("evolution", "species", "life") if game.world.creatures else ():
+                button.menu_item(name, label(name), name in game.open_panels)
+            if game.world.creatures:
+                button.menu_item("species_bar", "Species bar", game.species_bar_shown)
             for name in ("inspector", "charts", "profiler", "mods"):
                 button.menu_item(name, label(name), name in game.open_panels)
             imgui.end_popup()

@@ -1,38 +1,54 @@
-"""The family tree, drawn against time. A click rings a lineage in the world."""
+"""The family tree, drawn against time. A click opens a species' card."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from imgui_bundle import ImVec2, imgui, implot
 
+from ...chronicle.abundance import colour_of
+from ...chronicle.cards import sound_specimen
 from ...chronicle.export import ChronicleCopy
 from ...chronicle.phylogeny import Branch
-from ...render.colours import hues
-from ..panel import PanelHost
-from .chronicle_panel import ChroniclePanel, export_button, show_lineage_tooltip, toggle_highlight
+from ...ecs.creatures import Genome
+from ...loading.simulation import Simulation
+from ...render.colours import rgba
+from ..game import Game
+from .chronicle_panel import (
+    ChroniclePanel,
+    answer_click,
+    export_button,
+    show_lineage_tooltip,
+    toggle_highlight,
+)
+from .portraits import paint_portrait
 from .sliders import slider_int
-from .tree_layout import arrange
+from .species_parts import CensusWatch
+from .tree_layout import arrange, is_junction
 
 _REARRANGE_SECONDS = 1.0
-_LEAST_ROWS = 12
+_LEAST_ROWS = 10
+_PORTRAIT = 28
 _BARE_PLOT = implot.Flags_.canvas_only | implot.Flags_.no_frame
 
 
 class TreePanel(ChroniclePanel):
     def __init__(self) -> None:
-        self._most, self._living_only, self._fitted = 16, False, True
+        self._most, self._living_only, self._fitted = 10, False, True
         self._rows: list[Branch] = []
         self._colours: list[list[int]] = []
         self._widest_name = 0.0
+        self._named: tuple[int, ...] = ()
+        self._watch = CensusWatch("tree portraits", _genomes)
         self._arranged_at = -math.inf
 
-    def draw(self, seen: ChronicleCopy, game: PanelHost) -> None:
+    def fill(self, seen: ChronicleCopy, game: Game) -> None:
         tree = seen.chronicle.lineages
         changed = self._draw_controls(seen, game)
         due = imgui.get_time() > self._arranged_at + _REARRANGE_SECONDS
         if changed or due or not self._rows:
-            self._rows = arrange(tree, self._most, self._living_only, seen.chronicle.highlighted)
-            self._colours = hues([branch.id for branch in self._rows])[:, :3].tolist()
+            self._rows = arrange(seen.chronicle, self._most, self._living_only)
+            self._colours = [rgba(colour_of(branch))[:3].tolist() for branch in self._rows]
             self._widest_name = max((imgui.calc_text_size(b.name).x for b in self._rows), default=0)
             self._arranged_at = imgui.get_time()
         imgui.text_disabled(f"{len(tree.living):,} alive of {tree.total:,} ever founded")
@@ -46,7 +62,7 @@ class TreePanel(ChroniclePanel):
             self._draw_tree(seen, game)
             implot.end_plot()
 
-    def _draw_controls(self, seen: ChronicleCopy, game: PanelHost) -> bool:
+    def _draw_controls(self, seen: ChronicleCopy, game: Game) -> bool:
         export_button(seen, game, ".nwk", seen.newick)
         imgui.same_line()
         _, self._fitted = imgui.checkbox("Fit", self._fitted)
@@ -67,12 +83,14 @@ class TreePanel(ChroniclePanel):
         if self._fitted:
             first = min((branch.founded for branch in self._rows), default=0)
             span = max(seen.tick - first, 10)
-            names = min(0.5, (self._widest_name + 2.5 * imgui.get_font_size()) / max(width, 1))
+            names = min(
+                0.5, (self._widest_name + _PORTRAIT + 2.5 * imgui.get_font_size()) / max(width, 1)
+            )
             left, right = first - 0.02 * span, first + span / (1 - names)
             bottom = max(len(self._rows), _LEAST_ROWS)
             implot.setup_axes_limits(left, right, -1, bottom, implot.Cond_.always)
 
-    def _draw_tree(self, seen: ChronicleCopy, game: PanelHost) -> None:
+    def _draw_tree(self, seen: ChronicleCopy, game: Game) -> None:
         tree, canvas = seen.chronicle.lineages, _Canvas.of_plot()
         # The rows stay put for a second, but their numbers are always the latest.
         rows = [tree.get(old.id, old)._replace(parent=old.parent) for old in self._rows]
@@ -95,13 +113,21 @@ class TreePanel(ChroniclePanel):
             if (above := row_of.get(branch.parent)) is not None:
                 canvas.descent(above, ends[above], row, canvas.x(branch.founded), ink)
             canvas.lifetime(row, branch, ends[row], math.sqrt(branch.peak / greatest), ink)
-        named: list[float] = []
+        genomes, named = self._watch(game, *self._named) or {}, dict[int, float]()
+        tile = min(max(canvas.row_height - 2, 18), _PORTRAIT) if game.world.creatures else 0
         for row in sorted(range(len(rows)), key=lambda r: (r != pointed, -rows[r].abundance)):
-            canvas.name(row, rows[row].name, ends[row], pale[row], named)
+            branch, y = rows[row], canvas.y(row)
+            if canvas.is_free(y, tile, named.values()) and not is_junction(seen.chronicle, branch):
+                named[branch.id] = y
+                x = canvas.name(y, branch.name, ends[row] + tile + 4, pale[row])
+                if tile:
+                    corner, genome = ImVec2(x - tile - 5, y - tile / 2), genomes.get(branch.id)
+                    paint_portrait(game.world, genome, corner, round(tile), rim=colour_of(branch))
+        self._named = tuple(sorted(named))
         implot.pop_plot_clip_rect()
 
     def _follow_mouse(
-        self, rows: list[Branch], canvas: "_Canvas", seen: ChronicleCopy, game: PanelHost
+        self, rows: list[Branch], canvas: "_Canvas", seen: ChronicleCopy, game: Game
     ) -> int:
         """Return the row under the pointer, or -1."""
         mouse, left = imgui.get_io(), imgui.MouseButton_.left
@@ -116,11 +142,16 @@ class TreePanel(ChroniclePanel):
         row = round((mouse.mouse_pos.y - canvas.origin.y) / canvas.row_height)
         if not 0 <= row < len(rows) or rows[row].id not in seen.chronicle.lineages:
             return -1
-        show_lineage_tooltip(seen, seen.chronicle.lineages[rows[row].id])
-        dragged = imgui.get_mouse_drag_delta(left)
-        if imgui.is_mouse_released(left) and not (dragged.x or dragged.y):
-            toggle_highlight(seen, game, rows[row].id)
+        if is_junction(seen.chronicle, branch := seen.chronicle.lineages[rows[row].id]):
+            imgui.set_tooltip("A fork. The species was too rare to leave a fossil.")
+            return -1
+        show_lineage_tooltip(seen, branch)
+        answer_click(seen, game, branch.id)
         return row
+
+
+def _genomes(sim: Simulation, *lineages: int) -> dict[int, Genome]:
+    return {key: found.genome for key in lineages if (found := sound_specimen(sim, key))}
 
 
 @dataclass(frozen=True)
@@ -173,14 +204,17 @@ class _Canvas:
             radius = max(half, min(0.4 * self.row_height, 3))
             self.pen.add_circle_filled(ImVec2(end, y), radius + 0.5, ink)
 
-    def name(self, row: int, name: str, end: float, ink: int, named: list[float]) -> None:
-        """Write a name if it is in view and clear of the heights already `named`."""
-        y, line = self.y(row), imgui.get_text_line_height()
-        if 0 <= y - self.corner.y <= self.size.y and all(abs(y - at) > 0.85 * line for at in named):
-            named.append(y)
-            x, right = end + 10, self.corner.x + self.size.x
-            if end > right:  # zoomed into its lifetime
-                x = right - imgui.calc_text_size(name).x - 4
-                box = ImVec2(x - 4, y - line / 2), ImVec2(right, y + line / 2)
-                self.pen.add_rect_filled(*box, imgui.IM_COL32(11, 14, 20, 225))
-            self.pen.add_text(ImVec2(x, y - line / 2), ink, name)
+    def is_free(self, y: float, height: float, taken: Iterable[float]) -> bool:
+        """Whether a label there would be in view, and clear of the others."""
+        height = max(height, 0.85 * imgui.get_text_line_height())
+        return 0 <= y - self.corner.y <= self.size.y and all(abs(y - at) >= height for at in taken)
+
+    def name(self, y: float, name: str, end: float, ink: int) -> float:
+        """Return where it begins."""
+        x, right, line = end + 10, self.corner.x + self.size.x, imgui.get_text_line_height()
+        if end > right:  # zoomed into its lifetime
+            x = right - imgui.calc_text_size(name).x - 4
+            box = ImVec2(x - 4, y - line / 2), ImVec2(right, y + line / 2)
+            self.pen.add_rect_filled(*box, imgui.IM_COL32(11, 14, 20, 225))
+        self.pen.add_text(ImVec2(x, y - line / 2), ink, name)
+        return x

@@ -1,0 +1,134 @@
+"""The big picture: species over time, and below them the spread of any trait."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui, implot
+
+from ...chronicle.abundance import Stack, stack_of
+from ...chronicle.cards import sound_specimen
+from ...chronicle.record import Chronicle, Entry
+from ...ecs.components import Array
+from ...ecs.creatures import Genome
+from ...loading.simulation import Simulation
+from ..game import Game
+from . import theme
+from .charts import label_ticks, mark_news
+from .species_parts import CensusWatch, has_creatures
+from .stack_plot import MOST_BANDS, StackPlot
+from .widgets import hint, paragraph, verbatim
+
+_MOST_PORTRAITS = 14
+_MEAN, _LEAST, _MEDIAN, _MOST = 0, 1, 6, 11
+
+
+class _Seen(NamedTuple):
+    stack: Stack
+    genomes: dict[int, Genome | None]
+    traits: dict[str, Array]
+    """The mean and then each decile, at each census. What has moved furthest comes first."""
+
+
+def _look(sim: Simulation) -> _Seen:
+    chronicle = sim.record(Chronicle)
+    stack, samples = stack_of(chronicle, MOST_BANDS), chronicle.species.samples
+    greatest = np.argsort(-(stack.members / stack.population.clip(1)).sum(axis=1))
+    lineages = (stack.species[band].id for band in greatest[:_MOST_PORTRAITS])
+    found = {lineage: sound_specimen(sim, lineage) for lineage in lineages}
+    names = dict.fromkeys(name for sample in samples for name in sample.traits)
+    missing = [np.nan] * (_MOST + 1)
+    traits = {n: np.array([s.traits.get(n, missing) for s in samples]).T.copy() for n in names}
+    ranked = dict(sorted(traits.items(), key=lambda item: -_shift(item[1])))
+    return _Seen(stack, {key: one and one.genome for key, one in found.items()}, ranked)
+
+
+def _ends(trait: Array) -> tuple[float, float]:
+    means = trait[_MEAN][np.isfinite(trait[_MEAN])]
+    return means[0], means[-1]
+
+
+def _shift(trait: Array) -> float:
+    first, last = _ends(trait)
+    return abs(last - first) / (abs(first) + abs(last) or 1)
+
+
+class EvolutionPanel:
+    def __init__(self, game: Game) -> None:
+        self._game, self._stack = game, StackPlot()
+        self._watch = CensusWatch("evolution", _look)
+        self._shares, self._trait = False, ""
+        self._charted: Entry | None = None
+
+    def draw(self) -> None:
+        game = self._game
+        if not has_creatures(game) or (seen := self._watch(game)) is None:
+            return
+        if len(seen.stack.ticks) < 2:
+            paragraph("The charts begin with the second census.", theme.MUTED)
+            return
+        if game.charted is not self._charted:
+            self._charted = game.charted
+            if game.charted and game.charted.chart.startswith("trait."):
+                self._trait = game.charted.chart.removeprefix("trait.")
+        if game.charted:
+            if imgui.small_button("Clear"):
+                game.charted = None
+            imgui.same_line()
+            paragraph(self._charted.text if self._charted else "", theme.WARNING)
+        imgui.align_text_to_frame_padding()
+        imgui.text_disabled("Each band is a species, and kin look alike. Click one.")
+        imgui.same_line(imgui.get_content_region_avail().x - 60)
+        _, self._shares = imgui.checkbox("Shares", self._shares)
+        hint("Show each species as a share of the population.")
+        room = imgui.get_content_region_avail()
+        size = ImVec2(room.x, max(room.y * (0.56 if seen.traits else 1), 120))
+        if implot.begin_aligned_plots("evolution"):
+            self._stack.draw(game, seen.stack, size, self._shares, seen.genomes)
+            if seen.traits:
+                self._choose_trait(seen.traits)
+                self._plot_trait(seen.stack.ticks.astype(float), seen.traits[self._trait])
+            implot.end_aligned_plots()
+
+    def _choose_trait(self, traits: dict[str, Array]) -> None:
+        self._trait = self._trait if self._trait in traits else next(iter(traits))
+
+        def summary(name: str) -> str:
+            return verbatim("{}: from {:.3g} to {:.3g}".format(name, *_ends(traits[name])))
+
+        imgui.set_next_item_width(min(300, imgui.get_content_region_avail().x))
+        if imgui.begin_combo("##trait", summary(self._trait), imgui.ComboFlags_.height_large):
+            for name in traits:
+                if imgui.selectable(f"{summary(name)}###{name}", name == self._trait)[0]:
+                    self._trait = name
+            imgui.end_combo()
+        imgui.same_line()
+        imgui.text_colored(theme.colour(theme.WARNING), "mean")
+        imgui.same_line(spacing=12)
+        imgui.text_colored(theme.colour(theme.ACCENT), "spread, by tenths")
+
+    def _plot_trait(self, ticks: Array, trait: Array) -> None:
+        size = ImVec2(-1, max(imgui.get_content_region_avail().y, 100))
+        if not implot.begin_plot("##trait plot", size, implot.Flags_.canvas_only):
+            return
+        # The extremes may lie so far out as to flatten the rest.
+        usual = trait[[_MEAN, _LEAST + 1, _MOST - 1]]
+        low, high = float(np.nanmin(usual)), float(np.nanmax(usual))
+        margin = 0.15 * (high - low) or 0.5
+        low = max(low - margin, float(np.nanmin(trait)) - margin / 5)
+        implot.setup_axes_limits(ticks[0], ticks[-1], low, high + margin, implot.Cond_.always)
+        label_ticks(ticks)
+        for tenth in range(_MEDIAN - _LEAST):
+            spec: Any = implot.Spec(fill_color=theme.colour(theme.ACCENT), fill_alpha=0.2)
+            spec.fill_alpha = 0.2 if tenth else 0.08
+            implot.plot_shaded("##spread", ticks, trait[_LEAST + tenth], trait[_MOST - tenth], spec)
+        spec = implot.Spec(line_color=theme.colour(theme.WARNING), line_weight=2)
+        implot.plot_line("##mean", ticks, trait[_MEAN], spec)
+        mark_news(self._game.charted)
+        if implot.is_plot_hovered():
+            census = int(np.abs(ticks - implot.get_plot_mouse_pos().x).argmin())
+            if np.isfinite(now := trait[:, census]).all():
+                imgui.set_tooltip(
+                    f"Tick {ticks[census]:,.0f}: mean {now[_MEAN]:.3g}, median {now[_MEDIAN]:.3g}\n"
+                    f"From {now[_LEAST]:.3g} to {now[_MOST]:.3g}"
+                )
+        implot.end_plot()

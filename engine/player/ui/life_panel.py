@@ -1,0 +1,84 @@
+"""The selected creature's life, to its end, and where the camera may go from there."""
+
+import time
+
+from imgui_bundle import imgui
+
+from ...chronicle.biography import Biography, biography_of
+from ...chronicle.lives import selected_row
+from ...ecs.components import Id
+from ...loading.simulation import Simulation
+from ..game import Game
+from . import theme
+from .species_parts import has_creatures, species_link, species_tile
+from .widgets import Buttons, flow, hint, paragraph
+
+_PORTRAIT = 60
+_LOOK_SECONDS, _MOURNING_SECONDS = 0.15, 2.0
+_HEIRS = ("stays", "passes to its child", "passes to its killer")
+
+
+class LifePanel:
+    def __init__(self, game: Game, buttons: Buttons) -> None:
+        self._game, self._buttons = game, buttons
+        self._told: Biography | None = None
+        self._selected: tuple[int, int] | None = None
+        self._due = self._pass_at = 0.0
+        self._heir = 0
+
+    def _look(self, sim: Simulation) -> Biography | None:
+        """A dead creature is known by what was last seen of it, since a part may have been selected."""
+        if (selected := (id(sim), sim.selected)) != self._selected:
+            self._selected, self._told, self._due = selected, None, 0
+        if sim.world.creatures and time.monotonic() >= self._due:
+            creature = self._told.life.id if self._told else sim.selected
+            if (row := selected_row(sim)) >= 0:
+                creature = int(sim[sim.world.creatures.table][Id][row])
+            self._told = biography_of(sim, creature, self._told)
+            self._due = time.monotonic() + _LOOK_SECONDS
+        return self._told
+
+    def draw(self) -> None:
+        game = self._game
+        if not has_creatures(game):
+            return
+        told: Biography | None = game.watch("life", self._look)
+        if told is None:
+            paragraph("Click a creature with the Select tool.", theme.MUTED)
+            return
+        if told.species:
+            species_tile(game, told.species, told.genome, _PORTRAIT)
+            imgui.same_line(spacing=10)
+        imgui.begin_group()
+        if told.species:
+            species_link(game, told.species)
+        paragraph(told.heading, theme.MUTED)
+        paragraph("  ·  ".join(f"{k} {v}" for k, v in told.condition.items()), theme.MUTED)
+        imgui.end_group()
+        paragraph(told.story)
+        if told.end:
+            paragraph(told.end, theme.DANGER)
+        self._camera(told)
+
+    def _camera(self, told: Biography) -> None:
+        game = self._game
+        self._buttons("follow", "Follow", game.following)
+        for title, entity in told.kin.items():
+            flow(title)
+            if imgui.button(title.capitalize()):
+                game.follow(entity)
+            hint(f"Pass to its {title}")
+        flow("Numbers")
+        self._buttons("inspector", "Numbers", "inspector" in game.open_panels)
+        imgui.align_text_to_frame_padding()
+        imgui.text_disabled("At death the camera")
+        imgui.same_line()
+        imgui.set_next_item_width(-1)
+        self._heir = imgui.combo("##heir", self._heir, list(_HEIRS))[1]
+        wanted = ((), ("child", "killer"), ("killer", "child"))[self._heir]
+        heir = next((told.kin[title] for title in wanted if title in told.kin), None)
+        if not told.end or heir is None:
+            self._pass_at = time.monotonic() + _MOURNING_SECONDS
+        elif time.monotonic() > self._pass_at:
+            self._pass_at = time.monotonic() + _MOURNING_SECONDS
+            game.follow(heir)
