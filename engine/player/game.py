@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from ..chronicle.clipboard import Clipboard
 from ..chronicle.creature import Creature, creatures_of
 from ..chronicle.record import Entry
 from ..ecs.declarations import Tool
@@ -66,6 +67,8 @@ class Game:
         self.file_question: FileQuestion | None = None
         self.watchers: dict[str, Callable[[Simulation], Any]] = {}
         self._initial_view: InitialView | None = None
+        self._taken: dict[str, Creature] = {}
+        """By world. It outlasts an undo or a change of preset, which empty the clipboard."""
         self._scrub_to: int | None = None
         self._refused: object = None
 
@@ -226,6 +229,10 @@ class Game:
 
         def load_tool(stage: Stage) -> None:
             world = stage.sim.world
+            taken = self._taken.get(world.name)
+            is_placing = taken and world.creatures and tool == world.creatures.tool
+            if taken and is_placing and not stage.sim.record(Clipboard).genome:
+                stage.apply("take_up", {"genome": taken.genome, "label": taken.label})
             for declared in world.panels:
                 panel = self.world_panels.get(panel_key(world, declared))
                 with stage.as_seen():
@@ -260,6 +267,7 @@ class Game:
 
     def take_up(self, creature: Creature, lineage: int = -1) -> None:
         self.apply("take_up", genome=creature.genome, label=creature.label, lineage=lineage)
+        self._taken[self.world.name] = creature
         self.choose_tool(creatures_of(self.world).tool)
         self.say(f"Click in the world to place {creature.name or 'it'}.")
 

@@ -10,7 +10,6 @@ from window import Window, missing_programs
 
 import animalcule
 from animalcule import Chronicle
-from animalcule.engine.player.ui.tree_layout import arrange
 
 pytestmark = pytest.mark.skipif(
     os.name == "nt" or bool(missing_programs()), reason="needs Xvfb and xdotool"
@@ -28,8 +27,8 @@ def test_clicks_highlight_lineages_and_the_buttons_export(tmp_path):
         window.key("p", "t")
         window.wait_for("'Export' in widgets")
         left, top, _, _ = window.ask("widgets['Export']")
-        window.click(left + 150, top + 68)  # the first row
-        assert window.ask(HIGHLIGHTED) in {b.id for b in arrange(tree, 500, False) if b.parent < 0}
+        window.click(left + 150, top + 80, button=3)  # the first row
+        assert window.ask(HIGHLIGHTED) in {b.id for b in tree.values() if b.parent < 0}
         window.click_widget("Clear highlight")
         assert window.ask(HIGHLIGHTED) == -1
 
@@ -50,7 +49,7 @@ def test_clicks_highlight_lineages_and_the_buttons_export(tmp_path):
         window.click_widget("##search")
         window.type("dynasty")
         left, top, _, _ = window.ask("widgets['Export']")
-        window.click(left + 100, top + 45)  # the first entry
+        window.click(left + 100, top + 55, button=3)  # the first entry
         ruler = next(e.lineage for e in sim.record(Chronicle).entries if e.kind == "dynasty")
         assert window.ask(HIGHLIGHTED) == ruler
         window.click_widget("Export")

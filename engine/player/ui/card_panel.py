@@ -208,9 +208,9 @@ def _reasons(reasons: list[Reason], otherwise: str, colour: str) -> None:
 def _numbers(card: Card, aspect: float) -> None:
     if not card.ticks:
         return
-    imgui.separator_text("Numbers and range")
+    imgui.separator_text("Numbers and range" if card.habitat else "Numbers")
     size = ImVec2(_MAP * min(aspect, 1.6), _MAP * min(1.6 / aspect, 1)) * 0.9
-    width = imgui.get_content_region_avail().x - size.x - 8
+    width = imgui.get_content_region_avail().x - (size.x + 8) * bool(card.habitat)
     if implot.begin_plot("##numbers", ImVec2(width, _MAP), implot.Flags_.canvas_only):
         ticks, members = np.array([card.ticks, card.members], float)
         limits = ticks[0], max(ticks[-1], ticks[0] + 1), 0, 1.15 * members.max()
@@ -224,7 +224,12 @@ def _numbers(card: Card, aspect: float) -> None:
         implot.plot_shaded("##members", ticks, members, 0.0, spec)
         implot.plot_line("##members", ticks, members, spec)
         implot.end_plot()
-    imgui.same_line()
+    if card.habitat:
+        imgui.same_line()
+        _range(card, size)
+
+
+def _range(card: Card, size: ImVec2) -> None:
     canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos() + ImVec2(0, 4)
     imgui.dummy(size)
     hint("Where it lived when it was last numerous")
@@ -233,7 +238,7 @@ def _numbers(card: Card, aspect: float) -> None:
     for y, x in np.argwhere(card.range).tolist():
         at, opacity = corner + square * ImVec2(x, y), int(40 + 215 * card.range[y, x])
         canvas.add_rect_filled(at, at + square, colour_bits | opacity << 24)
-    paragraph(card.habitat and f"{card.habitat}.", theme.MUTED)
+    paragraph(f"{card.habitat}.", theme.MUTED)
 
 
 def _shares(shares: Mapping[str, float], colour: str) -> None:

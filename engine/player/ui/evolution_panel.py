@@ -7,6 +7,7 @@ from imgui_bundle import ImVec2, imgui, implot
 
 from ...chronicle.abundance import Stack, stack_of
 from ...chronicle.cards import sound_specimen
+from ...chronicle.modes import MEASURES, Modes
 from ...chronicle.record import Chronicle, Entry
 from ...ecs.components import Array
 from ...ecs.creatures import Genome
@@ -16,7 +17,7 @@ from . import theme
 from .charts import label_ticks, mark_news
 from .species_parts import CensusWatch, has_creatures
 from .stack_plot import MOST_BANDS, StackPlot
-from .widgets import hint, paragraph, verbatim
+from .widgets import hint, paragraph, toggle, verbatim
 
 _MOST_PORTRAITS = 14
 _MEAN, _LEAST, _MEDIAN, _MOST = 0, 1, 6, 11
@@ -24,9 +25,10 @@ _MEAN, _LEAST, _MEDIAN, _MOST = 0, 1, 6, 11
 
 class _Seen(NamedTuple):
     stack: Stack
-    genomes: dict[int, Genome | None]
+    genomes: dict[int, Genome]
     traits: dict[str, Array]
     """The mean and then each decile, at each census. What has moved furthest comes first."""
+    modes: Modes
 
 
 def _look(sim: Simulation) -> _Seen:
@@ -39,7 +41,8 @@ def _look(sim: Simulation) -> _Seen:
     missing = [np.nan] * (_MOST + 1)
     traits = {n: np.array([s.traits.get(n, missing) for s in samples]).T.copy() for n in names}
     ranked = dict(sorted(traits.items(), key=lambda item: -_shift(item[1])))
-    return _Seen(stack, {key: one and one.genome for key, one in found.items()}, ranked)
+    genomes = {key: creature.genome for key, creature in found.items() if creature}
+    return _Seen(stack, genomes, ranked, chronicle.species.modes)
 
 
 def _ends(trait: Array) -> tuple[float, float]:
@@ -56,7 +59,7 @@ class EvolutionPanel:
     def __init__(self, game: Game) -> None:
         self._game, self._stack = game, StackPlot()
         self._watch = CensusWatch("evolution", _look)
-        self._shares, self._trait = False, ""
+        self._shares, self._modes_shown, self._trait = False, False, ""
         self._charted: Entry | None = None
 
     def draw(self) -> None:
@@ -68,8 +71,9 @@ class EvolutionPanel:
             return
         if game.charted is not self._charted:
             self._charted = game.charted
-            if game.charted and game.charted.chart.startswith("trait."):
-                self._trait = game.charted.chart.removeprefix("trait.")
+            if game.charted:
+                kind, _, name = game.charted.chart.partition(".")
+                self._modes_shown, self._trait = kind == "modes", name or self._trait
         if game.charted:
             if imgui.small_button("Clear"):
                 game.charted = None
@@ -81,13 +85,19 @@ class EvolutionPanel:
         _, self._shares = imgui.checkbox("Shares", self._shares)
         hint("Show each species as a share of the population.")
         room = imgui.get_content_region_avail()
-        size = ImVec2(room.x, max(room.y * (0.56 if seen.traits else 1), 120))
+        size = ImVec2(room.x, max(room.y * 0.55, 120))
         if implot.begin_aligned_plots("evolution"):
             self._stack.draw(game, seen.stack, size, self._shares, seen.genomes)
-            if seen.traits:
+            if toggle("Open-endedness", self._modes_shown):
+                self._modes_shown ^= True
+            hint("In place of a trait, whether new kinds keep on arising and lasting")
+            if seen.traits and not self._modes_shown:
+                imgui.same_line()
                 self._choose_trait(seen.traits)
                 self._plot_trait(seen.stack.ticks.astype(float), seen.traits[self._trait])
             implot.end_aligned_plots()
+        if self._modes_shown:
+            _plot_modes(seen.modes, game.charted)
 
     def _choose_trait(self, traits: dict[str, Array]) -> None:
         self._trait = self._trait if self._trait in traits else next(iter(traits))
@@ -95,16 +105,13 @@ class EvolutionPanel:
         def summary(name: str) -> str:
             return verbatim("{}: from {:.3g} to {:.3g}".format(name, *_ends(traits[name])))
 
-        imgui.set_next_item_width(min(300, imgui.get_content_region_avail().x))
+        imgui.set_next_item_width(-1)
         if imgui.begin_combo("##trait", summary(self._trait), imgui.ComboFlags_.height_large):
             for name in traits:
                 if imgui.selectable(f"{summary(name)}###{name}", name == self._trait)[0]:
                     self._trait = name
             imgui.end_combo()
-        imgui.same_line()
-        imgui.text_colored(theme.colour(theme.WARNING), "mean")
-        imgui.same_line(spacing=12)
-        imgui.text_colored(theme.colour(theme.ACCENT), "spread, by tenths")
+        hint("The line is the mean, and each shade holds a tenth of the population.")
 
     def _plot_trait(self, ticks: Array, trait: Array) -> None:
         size = ImVec2(-1, max(imgui.get_content_region_avail().y, 100))
@@ -118,8 +125,8 @@ class EvolutionPanel:
         implot.setup_axes_limits(ticks[0], ticks[-1], low, high + margin, implot.Cond_.always)
         label_ticks(ticks)
         for tenth in range(_MEDIAN - _LEAST):
-            spec: Any = implot.Spec(fill_color=theme.colour(theme.ACCENT), fill_alpha=0.2)
-            spec.fill_alpha = 0.2 if tenth else 0.08
+            spec: Any = implot.Spec(fill_color=theme.colour(theme.ACCENT))
+            spec.fill_alpha = 0.5 if tenth else 0.3
             implot.plot_shaded("##spread", ticks, trait[_LEAST + tenth], trait[_MOST - tenth], spec)
         spec = implot.Spec(line_color=theme.colour(theme.WARNING), line_weight=2)
         implot.plot_line("##mean", ticks, trait[_MEAN], spec)
@@ -132,3 +139,23 @@ class EvolutionPanel:
                     f"From {now[_LEAST]:.3g} to {now[_MOST]:.3g}"
                 )
         implot.end_plot()
+
+
+def _plot_modes(modes: Modes, news: Entry | None) -> None:
+    ticks, series = modes.series()
+    if len(ticks) < 2:
+        paragraph("These measures take some twenty generations to begin.", theme.MUTED)
+        return
+    size = (imgui.get_content_region_avail() - ImVec2(6, 5)) * 0.5
+    for number, (name, values) in enumerate(series.items()):
+        if number % 2:
+            imgui.same_line()
+        if implot.begin_plot(name.capitalize(), size, implot.Flags_.no_inputs):
+            x, y = np.array([ticks, values], float)
+            implot.setup_axes_limits(x[0], x[-1], 0, 1.1 * y.max() or 1, implot.Cond_.always)
+            label_ticks(x, 2.5)
+            spec: Any = implot.Spec(line_color=theme.colour(theme.ACCENT), line_weight=1.6)
+            implot.plot_line("##measure", x, y, spec)
+            mark_news(news)
+            implot.end_plot()
+            hint(MEASURES[name])

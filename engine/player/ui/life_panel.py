@@ -27,7 +27,7 @@ class LifePanel:
         self._heir = 0
 
     def _look(self, sim: Simulation) -> Biography | None:
-        """A dead creature is known by what was last seen of it, since a part may have been selected."""
+        """The dead are known by what was last seen of them: a part may have been selected."""
         if (selected := (id(sim), sim.selected)) != self._selected:
             self._selected, self._told, self._due = selected, None, 0
         if sim.world.creatures and time.monotonic() >= self._due:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from imgui_bundle import ImVec2, imgui
 
 from ...chronicle.abundance import Stack, leaders_of, stack_of
-from ...chronicle.cards import Card, card_of, listed, sound_specimen
+from ...chronicle.cards import Card, card_of, sound_specimen
 from ...chronicle.phylogeny import Branch
 from ...chronicle.record import Chronicle
 from ...ecs.creatures import Genome

@@ -38,7 +38,7 @@ class StackPlot:
         stack: Stack,
         size: ImVec2,
         shares: bool = False,
-        labelled: Mapping[int, Genome | None] | None = None,
+        labelled: Mapping[int, Genome] | None = None,
     ) -> None:
         """Without the species that are to be `labelled` with their portraits, it has no axes."""
         flags = implot.Flags_.canvas_only | implot.Flags_.no_frame
@@ -86,7 +86,7 @@ class StackPlot:
         spec: Any = implot.Spec(fill_color=theme.colour("#ffffff"), fill_alpha=0.55)
         implot.plot_shaded(f"##{band}", ticks, low.copy(), high.copy(), spec)
 
-    def _label(self, game: Game, stack: Stack, genomes: Mapping[int, Genome | None]) -> int:
+    def _label(self, game: Game, stack: Stack, genomes: Mapping[int, Genome]) -> int:
         """Put portraits where their bands are thickest. Return the one under the pointer, or -1."""
         first, tile, pointed = implot.get_plot_pos(), ImVec2(_TILE, _TILE), -1
         last, taken = first + implot.get_plot_size() - tile, list[ImVec2]()
@@ -95,7 +95,7 @@ class StackPlot:
             census = int((high - low).argmax())
             at = implot.plot_to_pixels(stack.ticks[census], (low + high)[census] / 2) - tile * 0.5
             at = ImVec2(min(max(at.x, first.x), last.x), min(max(at.y, first.y), last.y))
-            if genome and all(max(abs(at.x - o.x), abs(at.y - o.y)) > _TILE + 4 for o in taken):
+            if all(max(abs(at.x - o.x), abs(at.y - o.y)) > _TILE + 4 for o in taken):
                 taken.append(at)
                 paint_portrait(game.world, genome, at, _TILE, rim=colour_of(stack.species[band]))
                 pointed = band if imgui.is_mouse_hovering_rect(at, at + tile) else pointed

@@ -21,7 +21,7 @@ _COLOURS = {
     "scrollbar_grab resize_grip table_border_strong",
     CHOSEN: "button_active header_active tab_selected text_selected_bg slider_grab "
     "slider_grab_active",
-    ACCENT: "check_mark plot_histogram plot_lines",
+    ACCENT: "text_link check_mark plot_histogram plot_lines",
     "#00000000": "scrollbar_bg child_bg",
     "#06080ca0": "modal_window_dim_bg",
 }
