@@ -95,13 +95,15 @@ def test_an_empty_tree_and_a_very_deep_one_are_written():
     for lineage in range(3000):
         chronicle.lineages.found(lineage, lineage, lineage - 1)
     assert ChronicleCopy(chronicle, "", "", 0, 0).newick().startswith("(" * 3000 + "'")
-    assert len(arrange(chronicle.lineages, 3000, False)) == 3000
+    assert len(arrange(chronicle, 3000, False)) == 3000
 
 
 @given(st.integers(), st.booleans())
 def test_no_line_of_descent_crosses_a_lineage_in_the_drawing(seed, living_only):
     tree, _ = evolve(seed, 300)
-    rows = arrange(tree, 12, living_only, highlighted=7)
+    chronicle = Chronicle()
+    chronicle.lineages, chronicle.highlighted = tree, 7
+    rows = arrange(chronicle, 12, living_only)
     row_of = {branch.id: row for row, branch in enumerate(rows)}
     assert 7 in row_of
     assert max(tree[lineage].members for lineage in row_of) == max(b.members for b in tree.values())
