@@ -91,7 +91,7 @@ def saved(tmp_path):
 def test_a_saved_agent_can_be_placed_in_another_world(saved):
     path, genome = saved
     sim = stage()
-    with pytest.raises(InputError, match="nothing to place"):
+    with pytest.raises(InputError, match="no agent is carried"):
         use(sim, "place")
     sim.apply("carry", agent=to_data(read_agents(path)[0]))
     use(sim, "place")

@@ -18,6 +18,7 @@ from animalcule.systems.life import Age, Generation
 
 from . import look, map_view, metrics, narration, setup, terrain, tools
 from .agent_files import SUFFIX, refuse_evagents_save
+from .creatures import Agents
 from .experiments import EXPERIMENTS
 from .rules import body, brain_state, genes
 from .rules.births import LineageType, conceive, give_birth, mutate_living
@@ -67,6 +68,7 @@ WORLD = with_chronicle(
                 [Position, Heading, *_LIFE, *_DESCENT, *_HEREDITY, *_MIND],
                 setup.most_agents,
                 setup.bin_size,
+                causes=body.CAUSES,
             ),
             "corpses": Population(
                 [body.Corpse, Position, body.Remains, body.TicksDead],
@@ -108,6 +110,7 @@ WORLD = with_chronicle(
             tell_of_generations,
             narration.tell_of_weather,
         ],
+        creatures=Agents(),
         check=setup.check,
         importers={SUFFIX: setup.import_agents, ".sav": refuse_evagents_save},
         metrics=metrics.METRICS,

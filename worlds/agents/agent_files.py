@@ -32,6 +32,7 @@ from .rules.spare_slots import NAME, SlotNames
 
 SUFFIX = ".agent"
 _FORMAT, _VERSION = "animalcule agents", 2
+HEADER = {"format": _FORMAT, "version": _VERSION}
 
 _BOXES = [f"box {k + 1}" for k in range(HIDDEN)] + [f"action {k.name.lower()}" for k in Output]
 _SIGNALS = [f"sense {k.name.lower()}" for k in Input] + _BOXES + [f"change in {b}" for b in _BOXES]
@@ -157,30 +158,33 @@ def from_data(data: Any) -> Genome:
 
 def write_agents(path: Path, genomes: Sequence[Genome], origin: str = "") -> None:
     """`origin` says, for people, where the agents came from."""
-    head = json.dumps(
-        {"format": _FORMAT, "version": _VERSION, "origin": origin}, ensure_ascii=False
-    )
+    head = json.dumps(HEADER | {"origin": origin}, ensure_ascii=False)
     lines = ",\n".join(json.dumps(to_data(genome), separators=(",", ":")) for genome in genomes)
     write_text(path, f'{head[:-1]}, "agents": [\n{lines}\n]}}\n')
 
 
-def read_agents(path: Path) -> list[Genome]:
-    data = read_json(path)
+def agents_in(data: Any) -> list[Any]:
+    """Those of a file's data, yet to be checked."""
     if not isinstance(data, dict) or data.get("format") != _FORMAT:
-        raise InputError(f'{path} is not an agent file: it lacks "format": "{_FORMAT}".')
+        raise InputError(f'it is not an agent file: it lacks "format": "{_FORMAT}".')
     if data.get("version") not in (1, _VERSION):
         raise InputError(
-            f"{path} has version {data.get('version')!r:.20}, and this Animalcule reads versions "
+            f"it has version {data.get('version')!r:.20}, and this Animalcule reads versions "
             f"1 to {_VERSION}. Update Animalcule, or save the agent again."
         )
-    if not isinstance(data.get("agents"), list) or not data["agents"]:
-        raise InputError(f'{path}: "agents" must be a list of at least one agent.')
-    genomes = []
-    for place, agent in enumerate(data["agents"], 1):
-        try:
+    if not isinstance(agents := data.get("agents"), list) or not agents:
+        raise InputError('"agents" must be a list of at least one agent.')
+    return agents
+
+
+def read_agents(path: Path) -> list[Genome]:
+    data, genomes, where = read_json(path), [], ""
+    try:
+        for place, agent in enumerate(agents_in(data), 1):
+            where = f"in agent {place}, "
             genomes.append(from_data(agent))
-        except InputError as error:
-            raise InputError(f"{path}: in agent {place}, {error}") from None
+    except InputError as error:
+        raise InputError(f"{path}: {where}{error}") from None
     return genomes
 
 

@@ -3,41 +3,31 @@
 import copy
 import enum
 import functools
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
 
 from imgui_bundle import imgui
 
-from animalcule import Array, Chronicle, PanelHost, Simulation, Table, WorldPanel
+from animalcule import Array, Chronicle, Creature, PanelHost, Simulation, Table, WorldPanel
+from animalcule.species import read_creature, write_creature
 from animalcule.systems.chronicle import Lineage
 from animalcule.systems.life import Age, Generation
 from animalcule.ui import ask_to_save, gauge, label
 
-from .agent_files import SUFFIX, read_agents, to_data, write_agents
+from . import WORLD
+from .agent_files import SUFFIX, to_data
 from .brain_diagram import Activity, draw_brain
-from .rules.body import (
-    FULL_HEALTH,
-    Body,
-    Cause,
-    Fertility,
-    Food,
-    Harm,
-    Health,
-    Hybrid,
-    Intake,
-    State,
-)
+from .creatures import vitals
+from .rules.body import Cause, Food, Harm, Hybrid, Intake
 from .rules.brain_state import BoxChanges, BoxValues, Inputs
 from .rules.genes import STOMACHS, Diet, Habitat, diet_of, habitat_of
 from .rules.genome import Genome
 from .rules.spare_slots import Action, Sense
-from .tools import Carried
 
 
 @dataclass(frozen=True)
 class _AgentView:
-    name: str
+    label: Creature
+    """It has no genome yet, since spelling one out is slow."""
     summary: str
     vitals: dict[str, float]
     intake: Array
@@ -47,20 +37,6 @@ class _AgentView:
 
 
 class BrainPanel(WorldPanel):
-    def __init__(self) -> None:
-        self._carried: dict[str, Any] = {}
-
-    def before_stroke(self, sim: Simulation, tool: str) -> tuple[str, dict[str, Any]] | None:
-        """Place holds the agent that was last copied or loaded."""
-        stale = tool == "place" and self._carried not in ({}, sim.record(Carried).agent)
-        return ("carry", {"agent": self._carried}) if stale else None
-
-    def _pick_up(self, game: PanelHost, genome: Genome) -> None:
-        self._carried = to_data(genome)
-        game.apply("carry", agent=self._carried)
-        game.choose_tool("place")
-        game.say("Click the map to place it.")
-
     def look(self, sim: Simulation) -> _AgentView | None:
         agents = sim["agents"]
         row = agents.row_of(sim.selected)
@@ -73,14 +49,11 @@ class BrainPanel(WorldPanel):
         kind = f"{habitat.name} {diet.name}"
         days = agents[Age][row] / int(sim.params["day_length"])
         summary = f"{kind.capitalize()}{', hybrid' * bool(agents[Hybrid][row])}"
+        name = sim.record(Chronicle).name_of(int(agents[Lineage][row]))
         return _AgentView(
-            name=sim.record(Chronicle).name_of(int(agents[Lineage][row])),
+            label=Creature.found_in(sim, {}, name, sim.tick),
             summary=f"{summary} · generation {agents[Generation][row]} · {days:.1f} days",
-            vitals={
-                "Health": agents[Health][row] / FULL_HEALTH,
-                "Energy": 1 / (1 + max(agents[Body][row, State.EXHAUSTION], 0)),
-                "Next litter": min(agents[Fertility][row], 1),
-            },
+            vitals=vitals(sim, row),
             intake=agents[Intake][row].copy(),
             harm=agents[Harm][row].copy(),
             genome=genome,
@@ -94,11 +67,11 @@ class BrainPanel(WorldPanel):
         )
 
     def draw(self, seen: _AgentView | None, game: PanelHost) -> None:
-        _draw_buttons(seen, game, functools.partial(self._pick_up, game))
+        _draw_buttons(seen, game)
         if seen is None:
             imgui.text_wrapped("Click an agent to see its brain, or press O for the oldest.")
             return
-        imgui.text_unformatted(seen.name)
+        imgui.text_unformatted(seen.label.name)
         imgui.text_disabled(seen.summary)
         width = (imgui.get_content_region_avail().x - 2 * imgui.get_style().item_spacing.x) / 3
         for name, share in seen.vitals.items():
@@ -135,17 +108,17 @@ def _draw_shares(title: str, kinds: type[enum.IntEnum], amounts: Array, whole: f
             gauge(share, f"{label(kind.name.lower())} {share:.0%}")
 
 
-def _draw_buttons(
-    seen: _AgentView | None, game: PanelHost, pick_up: Callable[[Genome], None]
-) -> None:
+def _draw_buttons(seen: _AgentView | None, game: PanelHost) -> None:
     if imgui.button("Load agent"):
-        game.ask_for_file("Load an agent", SUFFIX, lambda path: pick_up(read_agents(path)[0]))
+        game.ask_for_file(
+            "Load an agent", SUFFIX, lambda at: game.take_up(read_creature(at, [WORLD]))
+        )
     if seen is not None:
         imgui.same_line()
         if imgui.button("Save agent"):
-            origin = f"{seen.name}: {seen.summary}"
-            write = functools.partial(write_agents, genomes=[seen.genome], origin=origin)
-            ask_to_save(game, "agent", seen.name, SUFFIX, write)
+            creature = replace(seen.label, genome=to_data(seen.genome))
+            write = functools.partial(write_creature, creature, world=WORLD)
+            ask_to_save(game, "agent", creature.name, SUFFIX, write)
         imgui.same_line()
         if imgui.button("Copy agent"):
-            pick_up(seen.genome)
+            game.take_up(replace(seen.label, genome=to_data(seen.genome)))

@@ -44,7 +44,7 @@ _TONES = {"low tone": "#ff6b6b", "middle": "#69f0ae", "high tone": "#74a7ff"}
 _KIN = {"same species tag": "#ffffff", "could mate": "#3fe0f0", "strangers": "#59606e"}
 _GENERATIONS = dict(zip(("lowest", "low", "middle", "high", "highest"), HEAT, strict=True))
 _BRIGHTNESS = {"sees darkness": "#737373", "sees bright light": "#ffffff"}
-_INK = "#0b0e14"
+INK = "#0b0e14"
 _LEAST_PIXELS = 3.6
 _DETAIL_PIXELS, _MOST_DETAILED = 5.0, 700
 """Health shows when the mean radius on screen is this large, and no more are in view."""
@@ -148,7 +148,7 @@ def _draw(crowd: Crowd, view: View, space: Space, colour: Array) -> Iterator[Dra
     if view.pixel < _ARMS_PIXEL:
         yield from _arms(visible, crowd, space)
         yield from _spikes(visible)
-    yield Discs(centre, radius + np.maximum(0.8 * view.pixel, 0.07 * radius), _INK)
+    yield Discs(centre, radius + np.maximum(0.8 * view.pixel, 0.07 * radius), INK)
     closure = own.body[:, State.JAW]
     gape = np.where(closure > 0, 0.04, 0.75 * BITE_ARC)
     yield Discs(centre, radius, colour[visible.rows], own.heading, gape, relief=0.6)
@@ -176,9 +176,12 @@ def corpses(position: Read[Position, Corpse], remains: Read[Remains, Corpse]) ->
 @layer
 def agents(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
     """In the colours that they show each other, brightened to stand out."""
-    shown = crowd.body[:, State.RED : State.BLUE + 1].clip(0, 1)
-    brightest = shown.max(axis=1, keepdims=True)
-    return _draw(crowd, view, space, 0.2 + 0.8 * (shown + 0.05) / (0.75 * brightest + 0.27))
+    return _draw(crowd, view, space, brightened(crowd.body[:, State.RED : State.BLUE + 1]))
+
+
+def brightened(colours: Array) -> Array:
+    shown = colours.clip(0, 1)
+    return np.asarray(0.2 + 0.8 * (shown + 0.05) / (0.75 * shown.max(axis=1, keepdims=True) + 0.27))
 
 
 def _tag_colours(tags: Array) -> Array:

@@ -5,13 +5,25 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from animalcule import Array, Brush, Id, InputError, Param, Record, Simulation, Write, action, tool
+from animalcule import (
+    Array,
+    Brush,
+    Clipboard,
+    Creature,
+    Id,
+    InputError,
+    Param,
+    Simulation,
+    Write,
+    action,
+    tool,
+)
 from animalcule.systems.life import Age, Generation
 from animalcule.systems.places import rows_under, squares_under
 
-from .agent_files import from_data, to_data
+from .agent_files import from_data
 from .rules.births import Heredity, birth_order, emit_at, make_litter, mutate_genome
-from .rules.body import FULL_HEALTH, Food, Harm, Health, Mutated
+from .rules.body import CAUSES, FULL_HEALTH, Cause, Food, Harm, Health, Mutated
 from .rules.founders import Founders, spawn_founder, stomachs
 from .rules.genes import Diet, Gene, Genes
 from .rules.genome import Genome
@@ -31,13 +43,6 @@ class Terrain(enum.IntEnum):
 
 
 _ELEVATIONS = (DEEP, SHALLOWS, BEACH, PLAINS, 0.8, 1.0)
-
-
-class Carried(Record):
-    """The agent that the Place tool puts down, as in an agent file."""
-
-    def __init__(self) -> None:
-        self.agent: dict[str, Any] = {}
 
 
 def _paint(sim: Simulation, layer: Array, brush: Brush, value: float) -> None:
@@ -96,11 +101,13 @@ def spawn(
 
 
 @tool(drag=False)
-def place(sim: Simulation, brush: Brush, rng: Rng, carried: Carried) -> None:
-    """Put down a copy of the agent that was last copied, or loaded in the Brain panel."""
-    if not carried.agent:
-        raise InputError("there is nothing to place. Copy or load an agent in the Brain panel.")
-    introduce(sim, from_data(carried.agent), _spawn_point(sim, brush), rng)
+def place(sim: Simulation, brush: Brush, rng: Rng, clipboard: Clipboard) -> None:
+    """Put down a copy of the agent that is carried. A nameless one joins those of its kind."""
+    point = _spawn_point(sim, brush)
+    if clipboard.genome and not clipboard.label:
+        introduce(sim, from_data(clipboard.genome), point, rng)
+    else:
+        clipboard.put(sim, rng, *point)
 
 
 @tool(radius=40.0)
@@ -133,7 +140,7 @@ def mutate(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
 @tool(radius=40.0)
 def kill(sim: Simulation, brush: Brush) -> None:
     """Kill agents, which leave meat."""
-    sim["agents"].kill(_under_brush(sim, brush))
+    sim["agents"].kill(_under_brush(sim, brush), CAUSES[Cause.PLAYER])
 
 
 def _select_highest(sim: Simulation, values: Array) -> None:
@@ -155,9 +162,9 @@ def select_top_generation(sim: Simulation) -> None:
 
 
 @action()
-def carry(carried: Carried, *, agent: dict[str, Any]) -> None:
+def carry(sim: Simulation, clipboard: Clipboard, *, agent: dict[str, Any]) -> None:
     """Hand the Place tool an agent, in the form that an agent file holds it."""
-    carried.agent = to_data(from_data(agent))
+    clipboard.hold(Creature.labelled(sim.world, agent))
 
 
 TOOLS = [food, hazard, terrain, spawn, place, heal, breed, mutate, kill]

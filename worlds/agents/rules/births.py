@@ -14,6 +14,7 @@ from animalcule import (
     Happened,
     Heading,
     Id,
+    LifeStory,
     Mate,
     Neighbours,
     Param,
@@ -23,11 +24,12 @@ from animalcule import (
     Read,
     Simulation,
     Table,
+    Vital,
     kernel,
     system,
 )
 from animalcule.systems.chronicle import Founded, Lineage
-from animalcule.systems.life import Generation, TopGeneration
+from animalcule.systems.life import Generation
 
 from .body import (
     FULL_HEALTH,
@@ -43,7 +45,7 @@ from .body import (
     Mutated,
     State,
 )
-from .brain_heredity import cross_brains, mutate_brain, mutate_living_brain
+from .brain_heredity import Reflexes, cross_brains, mutate_brain, mutate_living_brain
 from .climate import Climate, Weather
 from .gene_heredity import cross_traits, mutate_traits
 from .genes import TINY_RADIUS, USUAL_RADIUS, Diet, Gene, Genes, Habitat, diet_of, habitat_of
@@ -65,6 +67,7 @@ class Heredity(NamedTuple):
     budding_cost: Annotated[float, Param(0, 2, "health, for a mother of radius 10")] = 0.2
     species_drift: Annotated[float, Param(0, 100, "multiplies steps of the species tag")] = 1.0
     sprouting: Annotated[float, Param(0, 200, "multiplies tries at a new connection")] = 1.0
+    reflexes: Reflexes = 0.0
 
 
 class LineageType(Component, shape=2, default=(0, -1), within=(-1e6, 1e6)):
@@ -177,7 +180,7 @@ def mutate_genome(
     sim: Simulation, genome: Genome, rng: np.random.Generator, rules: Heredity
 ) -> None:
     """The changes at birth."""
-    mutate_brain(genome, rng, rules.sprouting, genome.names.spares(sim.world))
+    mutate_brain(genome, rng, rules.sprouting, genome.names.spares(sim.world), rules.reflexes)
     mutate_traits(genome, rng, rules.species_drift)
 
 
@@ -203,6 +206,9 @@ def _make_child(
         after_father = Generation.pass_on(agents[Generation], np.array([father]))[0]
         agents[Generation][row] = max(agents[Generation][row], after_father)
         agents[Hybrid][row] = True
+        if Mate not in agents:  # with it, the engine has noted him
+            agents[LifeStory][row, Vital.MATE] = agents[Id][father]
+            agents[LifeStory][father, Vital.CHILDREN] += 1
     agents[Body][row, State.DISCOMFORT] = agents[Body][mother, State.DISCOMFORT]
     register_birth(sim, row, agents[Id][mother], agents[LineageType][mother])
     return row
@@ -211,9 +217,7 @@ def _make_child(
 def register_birth(sim: Simulation, row: int, mother: int, lineage_type: Array) -> None:
     """Count a child, which stays in its lineage if it is of that type. `mother` is an id or -1."""
     agents = sim["agents"]
-    generation = int(agents[Generation][row])
-    sim[TopGeneration][0] = max(sim[TopGeneration][0], generation)
-    emit_at(sim, Born, row, mother, generation)
+    emit_at(sim, Born, row, mother, agents[Generation][row])
     agents[LineageType][row] = lineage_type
     if not is_of_type(agents[Genes][row], lineage_type):
         found_lineage(sim, row)

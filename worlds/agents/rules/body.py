@@ -63,6 +63,18 @@ class Cause(enum.IntEnum):
     PLAYER = enum.auto()
 
 
+_NOUNS = {
+    Cause.AGE: "old age",
+    Cause.TEMPERATURE: "heat or cold",
+    Cause.TERRAIN: "the wrong terrain",
+    Cause.COLLISION: "collisions",
+    Cause.SPIKE: "stab wounds",
+    Cause.BITE: "bites",
+    Cause.PLAYER: "the player",
+}
+CAUSES = [_NOUNS.get(cause, cause.name.lower()) for cause in Cause]
+"""As they fit "died of"."""
+
 _AT_REST = np.array([100.0 * (state is State.CLOCK_PERIOD) for state in State])
 
 

@@ -1,10 +1,11 @@
 """How box-and-connection brains are drawn at random, mutated and crossed."""
 
 import math
+from typing import Annotated
 
 import numpy as np
 
-from animalcule import Array, kernel
+from animalcule import Array, Param, kernel
 
 from .brain_state import (
     BOXES,
@@ -18,6 +19,7 @@ from .brain_state import (
     SOURCES,
     SPARE_SLOTS,
     BoxParam,
+    Output,
 )
 from .genes import Gene
 from .genome import Genome
@@ -26,6 +28,8 @@ from .spare_slots import Spares
 Rng = np.random.Generator
 _CHANGE_SENSITIVE = 0.15
 _IS_OUTPUT = np.arange(BOXES + SPARE_SLOTS) >= HIDDEN
+
+Reflexes = Annotated[float, Param(0, 1, "share of random connections from a sense to a wheel")]
 
 
 def source_of(signal: Array) -> Array:
@@ -48,10 +52,14 @@ def _fill_boxes(boxes: Array, rolls: Array, biases: Array) -> None:
         boxes[BoxParam.DAMPING, box] = min(1.5 * damping, 1.0)
 
 
-def random_wiring(rng: Rng, count: int, spares: Spares) -> Array:
+def random_wiring(rng: Rng, count: int, spares: Spares, reflexes: float = 0) -> Array:
     """Most signals flow on towards the outputs; mirrors and mutation make the loops."""
     wiring = np.zeros(count, CONNECTION)
     _fill_wiring(wiring, rng.random((6, count)), rng.normal(0, 5, count))
+    if reflexes:
+        direct = _chosen(rng, count, reflexes)
+        wiring["signal"][direct] = rng.integers(INPUTS, size=len(direct))
+        wiring["target"][direct] = HIDDEN + rng.integers(Output.BOOST, size=len(direct))
     if spares.signals:
         _divert(wiring["signal"], wiring["signal"] < INPUTS, INPUTS, spares.signals, rng)
     if spares.targets:
@@ -211,7 +219,9 @@ def _rates(genome: Genome) -> tuple[float, float]:
     return chance, size
 
 
-def mutate_brain(genome: Genome, rng: Rng, sprouting: float, spares: Spares) -> None:
+def mutate_brain(
+    genome: Genome, rng: Rng, sprouting: float, spares: Spares, reflexes: float = 0
+) -> None:
     """The changes at birth. `sprouting` multiplies the tries at a new connection."""
     chance, size = _rates(genome)
     _perturb_weights(genome.wiring["weight"], rng, chance, size)
@@ -219,7 +229,7 @@ def mutate_brain(genome: Genome, rng: Rng, sprouting: float, spares: Spares) -> 
     _perturb_boxes(genome.boxes, rng, chance, size)
     _redraw_boxes(genome, rng, chance)
     if sprouts := rng.binomial(round(sprouting * rng.integers(1, 6)), chance / 10):
-        new = random_wiring(rng, sprouts, spares)
+        new = random_wiring(rng, sprouts, spares, reflexes)
         new["weight"] *= size
         genome.wiring = np.concatenate([genome.wiring, new])
     if any(spares):

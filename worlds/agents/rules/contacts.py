@@ -10,6 +10,7 @@ from animalcule import (
     Emit,
     Heading,
     Id,
+    LifeStory,
     Neighbours,
     Param,
     Phase,
@@ -17,6 +18,7 @@ from animalcule import (
     Random,
     Read,
     Space,
+    Vital,
     Write,
     kernel,
     system,
@@ -33,12 +35,16 @@ from .body import (
     Cause,
     Collided,
     DayLength,
+    Fertility,
+    Food,
     Harm,
     Health,
+    Intake,
     Killed,
     Stabbed,
     State,
 )
+from .feeding import Feeding, appetite_for, digest
 from .genes import LARGEST_RADIUS, Gene, Genes
 from .wear import maturity
 
@@ -66,7 +72,18 @@ class _Agents(NamedTuple):
     health: Write[Health]
     harm: Write[Harm]
     catch: Write[Catch]
+    fertility: Write[Fertility]
+    intake: Write[Intake]
+    story: Write[LifeStory]
     random: Random
+    feeding: Feeding
+    blood_value: Annotated[
+        float,
+        Param(0, 100, "intake from each unit of health bitten or stabbed away", slider=(0, 5)),
+    ] = 0.0
+    teeth: Annotated[float, Param(0, 1, "share of a wound that needs the larger meat stomach")] = (
+        0.0
+    )
 
 
 class _Events(NamedTuple):
@@ -113,9 +130,18 @@ def _hurt(agents: _Agents, row: int, damage: float, cause: int) -> float:
 def _strike(
     agents: _Agents, i: int, j: int, damage: float, cause: int, killed: Emit[Killed]
 ) -> float:
-    lost = _hurt(agents, j, damage, cause)
+    genes = agents.genes[i]
+    # Only the more carnivorous of the two gains, or cannibals would feed one another for ever.
+    edge = max(genes[Gene.MEAT_STOMACH] - agents.genes[j, Gene.MEAT_STOMACH], 0.0)
+    lost = _hurt(agents, j, damage * (1 - agents.teeth * (1 - edge)), cause)
+    meal = agents.blood_value * lost * edge
+    if meal > 0:
+        meal *= appetite_for(genes, Food.MEAT.value, agents.feeding.specialisation)
+        agents.intake[i, Food.MEAT] += meal
+        digest(meal, i, genes, agents.fertility, agents.health, agents.feeding)
     agents.body[j, State.TICKS_OF_BLEEDING] = _BLEEDING_TICKS
     if agents.health[j] <= 0:
+        agents.story[j, Vital.KILLER], agents.story[j, Vital.CAUSE] = agents.ids[i], cause
         killed.emit(
             agents.ids[i], agents.position[i, 0], agents.position[i, 1], agents.ids[j], cause
         )

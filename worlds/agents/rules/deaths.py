@@ -9,12 +9,14 @@ from animalcule import (
     Array,
     Dead,
     Field,
+    LifeStory,
     Param,
     Phase,
     Position,
     Random,
     Read,
     Simulation,
+    Vital,
     Write,
     kernel,
     system,
@@ -42,6 +44,7 @@ class _Mortals(NamedTuple):
     health: Read[Health]
     harm: Read[Harm]
     dead: Read[Dead]
+    story: Write[LifeStory]
     meat: Write[Meat]
     deaths: Write[Deaths]
     day_length: DayLength
@@ -78,7 +81,10 @@ def butcher(agents: _Mortals) -> None:
             flesh *= 1.0 if agents.body[i, State.TICKS_OF_BLEEDING] > 0 else agents.carrion
             cell = cell_at(agents.meat, agents.position[i, 0], agents.position[i, 1])
             agents.meat[cell] = min(agents.meat[cell] + flesh, 1.0)
-            agents.deaths[_cause_of_death(agents, i)] += 1
+            cause = _cause_of_death(agents, i)
+            agents.deaths[cause] += 1
+            if agents.health[i] <= 0 and agents.story[i, Vital.CAUSE] < 0:
+                agents.story[i, Vital.CAUSE] = cause
 
 
 @system(Phase.DEATH)

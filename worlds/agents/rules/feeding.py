@@ -41,12 +41,24 @@ class _Agents(NamedTuple):
 
 
 @kernel(inline=True, fastmath=True)
-def _appetite(genes: Array, food: int, specialisation: float) -> float:
+def appetite_for(genes: Array, food: int, specialisation: float) -> float:
     appetite = genes[Gene.PLANT_STOMACH + food]
     for other in range(3):
         if other != food:
             appetite *= 1 - specialisation * genes[Gene.PLANT_STOMACH + other]
     return appetite  # type: ignore[no-any-return]
+
+
+@kernel(inline=True, fastmath=True)
+def digest(
+    meal: float, i: int, genes: Array, fertility: Array, health: Array, rules: Feeding
+) -> None:
+    """Share a meal between the next litter and health, as the metabolism gene says."""
+    for_young, size = genes[Gene.METABOLISM] / 2, genes[Gene.RADIUS] / USUAL_RADIUS
+    litter_cost = rules.baby_cost * int(genes[Gene.LITTER]) * math.sqrt(size)
+    paid = meal * for_young / max(litter_cost, rules.least_litter_cost)
+    fertility[i] = min(fertility[i] + paid, 2.0)
+    health[i] = min(health[i] + meal * (1 - for_young), FULL_HEALTH)
 
 
 @kernel(inline=True)
@@ -69,21 +81,16 @@ def _eat(agents: _Agents, i: int, cells: FoodLayers, random: Random, rules: Feed
     calm = stillness**3 / (1 + body[State.EXHAUSTION])
     size = genes[Gene.RADIUS] / USUAL_RADIUS
     mouthful = rules.mouthful * (1 + rules.size_advantage * (size - 1))
-    plant = mouthful * _appetite(genes, 0, rules.specialisation) * calm
-    fruit = mouthful * _appetite(genes, 1, rules.specialisation) * max(2 * calm - 1, 0.0)
-    meat = mouthful * _appetite(genes, 2, rules.specialisation) * calm
+    plant = mouthful * appetite_for(genes, 0, rules.specialisation) * calm
+    fruit = mouthful * appetite_for(genes, 1, rules.specialisation) * max(2 * calm - 1, 0.0)
+    meat = mouthful * appetite_for(genes, 2, rules.specialisation) * calm
     plant = rules.plant_value * _take(cells.plant, cell, plant, max(cells.plant[cell], 0.1))
     fruit = rules.fruit_value * _take(cells.fruit, cell, fruit, 1.0)
     meat = rules.meat_value * _take(cells.meat, cell, meat, 1.0)
     agents.intake[i, Food.PLANT] += plant
     agents.intake[i, Food.FRUIT] += fruit
     agents.intake[i, Food.MEAT] += meat
-
-    meal, for_young = plant + fruit + meat, genes[Gene.METABOLISM] / 2
-    litter_cost = rules.baby_cost * int(genes[Gene.LITTER]) * math.sqrt(size)
-    paid = meal * for_young / max(litter_cost, rules.least_litter_cost)
-    agents.fertility[i] = min(agents.fertility[i] + paid, 2.0)
-    agents.health[i] = min(agents.health[i] + meal * (1 - for_young), FULL_HEALTH)
+    digest(plant + fruit + meat, i, genes, agents.fertility, agents.health, rules)
 
 
 @kernel(inline=True, fastmath=True)

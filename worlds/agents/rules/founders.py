@@ -9,7 +9,7 @@ from animalcule import Array, Clock, Param, Phase, Random, Simulation, system
 
 from .births import emit_at, found_lineage, generator
 from .body import DayLength, Health, Spawned
-from .brain_heredity import pruned, random_boxes, random_wiring
+from .brain_heredity import Reflexes, pruned, random_boxes, random_wiring
 from .brain_state import BOXES, MOST_CONNECTIONS
 from .climate import DAYS_IN_AN_EPOCH, Climate, temperatures
 from .genes import EARS, EYES, HIGHEST, LOWEST, STOMACHS, Diet, Gene
@@ -46,6 +46,7 @@ class Founders(NamedTuple):
     founder_connections: Annotated[
         int, Param(0, MOST_CONNECTIONS, "drawn for a random brain", slider=(0, 500))
     ] = 360
+    reflexes: Reflexes = 0.0
     brain_mutation_chance: Annotated[float, Param(0, 1, "a founder's gene", slider=(0, 0.3))] = 0.03
     brain_mutation_size: Annotated[float, Param(0, 1, "a founder's gene")] = 0.01
     gene_mutation_chance: Annotated[float, Param(0, 1, "a founder's gene", slider=(0, 0.3))] = 0.05
@@ -61,6 +62,9 @@ class Spawning(NamedTuple):
         int, Param(0, 100_000, "with fewer, founders trickle in", slider=(0, 2000))
     ] = 600
     trickle: Annotated[float, Param(0, 1, "founders per tick", slider=(0, 0.1))] = 0.5 / 75
+    meatless_days: Annotated[
+        float, Param(0, 1000, "before a founder may be a carnivore", slider=(0, 100))
+    ] = DAYS_IN_AN_EPOCH
 
 
 def stomachs(diet: Diet, rng: Rng) -> Array:
@@ -109,7 +113,9 @@ def random_genome(
         _in_mirrored_pairs(ears),
         random_boxes(rng),
         np.zeros(BOXES, np.uint8),
-        pruned(random_wiring(rng, rules.founder_connections, names.spares(sim.world))),
+        pruned(
+            random_wiring(rng, rules.founder_connections, names.spares(sim.world), rules.reflexes)
+        ),
         names,
     )
 
@@ -172,6 +178,6 @@ def spawn_founders(
         due += math.floor((clock.age + 2) * rules.trickle) - math.floor(clock.age * rules.trickle)
     if due and not closed:
         rng = generator(random)
-        carnivores = clock.age >= DAYS_IN_AN_EPOCH * day_length
+        carnivores = clock.age >= rules.meatless_days * day_length
         for _ in range(min(due, agents.limit - len(agents))):
             spawn_founder(sim, _shared_stomachs(rng, carnivores), rng, founders)

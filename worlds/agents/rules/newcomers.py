@@ -22,11 +22,10 @@ from animalcule import (
     Read,
     Simulation,
     Table,
-    Write,
     system,
 )
 from animalcule.systems.chronicle import Lineage
-from animalcule.systems.life import Generation, TopGeneration
+from animalcule.systems.life import Generation
 
 from .births import (
     Heredity,
@@ -75,18 +74,13 @@ def take_in_newborn(
 
 @system(Phase.PREPARE, when=Arrived)
 def take_in_latecomers(
-    sim: Simulation,
-    types: Read[LineageType],
-    top: Write[TopGeneration],
-    random: Random,
-    rules: Heredity,
+    sim: Simulation, types: Read[LineageType], random: Random, rules: Heredity
 ) -> None:
     """Do the same for the agents that were added after the last tick's births."""
     if rows := np.flatnonzero(types[:, 1] < 0).tolist():
         agents = sim["agents"]
         mothers = {row: _mother_beneath(agents, row) for row in rows}
         _register(sim, mothers, np.random.default_rng(random), rules)
-        top[0] = max(top[0], agents[Generation].max())
 
 
 def _mother_beneath(agents: Table, row: int) -> int:
