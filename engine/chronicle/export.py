@@ -21,10 +21,14 @@ def chronicle_markdown(sim: BaseSimulation) -> str:
 
 
 def phylogeny_newick(sim: BaseSimulation) -> str:
+    return tree_to_export(sim).newick()
+
+
+def tree_to_export(sim: BaseSimulation) -> "ChronicleCopy":
     copied = ChronicleCopy.of(sim)
     if not copied.chronicle.lineages:
         log.warning("the family tree is empty: nothing in %s has had a Lineage.", sim.world.name)
-    return copied.newick()
+    return copied
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ class Founder(NamedTuple):
     """The traits with which a lineage began."""
 
     id: int
-    """The lineage's own, unless its founder died before a census and its eldest stands in."""
+    """The lineage's own, unless its founder died before a census and a member stands in."""
     traits: dict[str, float]
 
 

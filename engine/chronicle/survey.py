@@ -2,6 +2,7 @@
 
 import contextlib
 from collections import Counter
+from collections.abc import Container
 
 import numpy as np
 
@@ -37,14 +38,19 @@ def survey(sim: BaseSimulation, chronicle: Chronicle) -> None:
     census = _Census(sim, chronicle)
     census.study_ways()
     census.dig_fossils()
-    census.note_founders()
-    chronicle.species.add(sample := census.sample())
     species, last = chronicle.species, census.last
+    species.founders |= census.founders(species.founders)
+    species.add(sample := census.sample())
     births = sample.births - last.births if last else 0
     generations = 2 * births / max(sample.population + (last.population if last else 0), 1)
     species.modes = (species.modes if last else species.modes.restarted()).after_census(
         sim.tick, generations, chronicle.lineages, species.founders, census.creatures.complexity
     )
+
+
+def new_founders(sim: BaseSimulation, known: Container[int]) -> dict[int, Founder]:
+    """Of the living species that are not `known`."""
+    return _Census(sim, sim.record(Chronicle)).founders(known)
 
 
 class _Census:
@@ -80,14 +86,16 @@ class _Census:
         counts = self.chronicle.epoch, count, len(self.species)
         return Sample(sim.tick, *counts, self.leaders, traits, *totals)
 
-    def note_founders(self) -> None:
-        """Of the species that are new to the census."""
-        founders = self.chronicle.species.founders
-        new = [k for k, lineage in enumerate(self.species.tolist()) if lineage not in founders]
-        eldest = self.examples[new]
-        found = self.species[new], self.table[Id][self.rows[eldest]], self.traits[:, eldest].T
-        for lineage, entity, traits in zip(*(part.tolist() for part in found), strict=True):
-            founders[lineage] = Founder(entity, dict(zip(self.names, traits, strict=True)))
+    def founders(self, known: Container[int]) -> dict[int, Founder]:
+        ids, firsts = self.table[Id][self.rows], self.examples.copy()
+        alive = np.flatnonzero(ids == self.lineage)
+        firsts[self.species.searchsorted(ids[alive])] = alive
+        new = firsts[[lineage not in known for lineage in self.species.tolist()]]
+        found = (part.tolist() for part in (self.lineage[new], ids[new], self.traits[:, new].T))
+        return {
+            lineage: Founder(entity, dict(zip(self.names, traits, strict=True)))
+            for lineage, entity, traits in zip(*found, strict=True)
+        }
 
     # Ways of life
 

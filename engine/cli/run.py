@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from threading import Event
 
     from ..files.outputs import Output
+    from ..files.phylogeny_csv import FounderWatch
     from ..loading.simulation import Simulation
 
 
@@ -34,9 +35,15 @@ def run(
         int | None,
         typer.Option(min=1, help="Ticks between rows of metrics; at most 1,000 rows by default."),
     ] = None,
-    chronicle: Annotated[Path | None, typer.Option(metavar="F.md", help="Write the story.")] = None,
+    chronicle: Annotated[
+        Path | None,
+        typer.Option(metavar="F.html", help="Write the story as a page, or to F.md as Markdown."),
+    ] = None,
     phylogeny: Annotated[
-        Path | None, typer.Option(metavar="F.nwk", help="Write the family tree, as Newick.")
+        Path | None,
+        typer.Option(
+            metavar="F.csv", help="Write the family tree as a table, or to F.nwk as Newick."
+        ),
     ] = None,
     as_json: options.Json = False,
     seed: options.Seed = None,
@@ -48,7 +55,7 @@ def run(
 ) -> None:
     """Step a world without graphics."""
     threads = options.choose_compiler(no_jit, threads)
-    from ..files.disk import discard_scratch_files, is_same_file, user_path, write_text
+    from ..files.disk import discard_scratch_files, is_same_file, user_path
     from ..files.metrics_csv import write_metrics
     from ..files.outputs import Inputs, Output
 
@@ -62,7 +69,8 @@ def run(
     resave, inputs = save if in_place else None, Inputs(user_path(target))
     inputs.refuse(others := [path for path in paths if path is not resave])
     outputs = {path: Output(path, None if path is resave else inputs) for path in paths}
-    from ..chronicle.export import chronicle_markdown, phylogeny_newick
+    from ..files.phylogeny_csv import FounderWatch
+    from ..loading.chronicle_files import is_table, write_chronicle, write_phylogeny
     from .compiling import compile_with_progress
     from .slow_ticks import explaining_slow_ticks
 
@@ -76,11 +84,12 @@ def run(
         compile_with_progress(sim)
     end = sim.tick + ticks
     rows: list[dict[str, float]] = []
+    watch = FounderWatch() if phylogeny and is_table(phylogeny) else None
     writers: dict[Path | None, Callable[[Path], None]] = {
         save: sim.save,
         metrics: lambda path: write_metrics(path, rows),
-        chronicle: lambda path: write_text(path, chronicle_markdown(sim)),
-        phylogeny: lambda path: write_text(path, phylogeny_newick(sim)),
+        chronicle: lambda path: write_chronicle(sim, path, chronicle),
+        phylogeny: lambda path: write_phylogeny(sim, path, phylogeny, watch),
     }
 
     def keep_metrics() -> None:
@@ -94,7 +103,7 @@ def run(
         stride = (every or -(-ticks // 1000) or 1) if metrics else 0
         try:
             with on_sudden_stop(keep_metrics), explaining_slow_ticks():
-                seconds = _step(sim, ticks, stride, rows, interrupted)
+                seconds = _step(sim, ticks, stride, rows, watch, interrupted)
         except Exception:
             keep_metrics()
             raise
@@ -128,7 +137,12 @@ def _write_all(jobs: Iterable[tuple["Output", Callable[[Path], None], bool]]) ->
 
 
 def _step(
-    sim: "Simulation", ticks: int, stride: int, rows: list[dict[str, float]], interrupted: "Event"
+    sim: "Simulation",
+    ticks: int,
+    stride: int,
+    rows: list[dict[str, float]],
+    watch: "FounderWatch | None",
+    interrupted: "Event",
 ) -> float:
     """Add a row of metrics every `stride` ticks if not 0. Returns the seconds spent stepping."""
     from ..jit.timing import compile_timer
@@ -142,6 +156,8 @@ def _step(
             start = time.perf_counter() - compiling()
             sim.step()
             seconds += time.perf_counter() - compiling() - start
+            if watch:
+                watch.look(sim)
             last = done == ticks or interrupted.is_set()
             if stride and (last or done % stride == 0):
                 rows.append({"tick": sim.tick, **sim.metrics()})

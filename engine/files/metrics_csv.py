@@ -16,15 +16,17 @@ def write_metrics(path: Path, rows: Sequence[Mapping[str, float]]) -> None:
     write_csv(path, ({**blank, **row} for row in rows))
 
 
-def write_csv(path: Path, rows: Iterable[Mapping[str, object]]) -> None:
-    """Every row has the keys of the first, in its order."""
+def write_csv(path: Path, rows: Iterable[Mapping[str, object]], header: Sequence[str] = ()) -> None:
+    """Every row has the keys of the first, in its order. A `header` stands even with no rows."""
     with (
         replacing(path) as partial,
         partial.open("w", encoding="utf-8", errors="replace", newline="") as file,
     ):
         writer = csv.writer(file, lineterminator="\n")
+        if header:
+            writer.writerow(map(_cell, header))
         for number, row in enumerate(rows):
-            if not number:
+            if not number and not header:
                 writer.writerow(map(_cell, row))
             writer.writerow(map(_cell, row.values()))
 

@@ -13,6 +13,7 @@ from ..files.saving import save
 from ..jit.diagnostics import is_compiler_error
 from ..mods.blame import explain
 from ..mods.manifest import ModFile
+from .chronicle_files import write_chronicle, write_phylogeny
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -42,6 +43,14 @@ class Simulation(BaseSimulation):
             self._after_tick.append(partial(save, self, user_path(path)))
         else:
             save(self, user_path(path))
+
+    def write_chronicle(self, path: str | os.PathLike[str]) -> None:
+        """Write the story: to a name that ends in .html as a whole page, or else as Markdown."""
+        write_chronicle(self, user_path(path))
+
+    def write_phylogeny(self, path: str | os.PathLike[str]) -> None:
+        """Write the family tree: to a name that ends in .csv as a table, or else as Newick."""
+        write_phylogeny(self, user_path(path))
 
     def image(
         self, size: tuple[int, int] = (960, 540), overlays: Sequence[str] = (), zoom: float = 1

@@ -17,6 +17,11 @@ pytestmark = pytest.mark.skipif(
 HIGHLIGHTED = "sim.records['chronicle'].highlighted"
 
 
+def export(window, kind):
+    for widget in ("Export", kind, "confirm"):
+        window.click_widget(widget)
+
+
 def test_clicks_highlight_lineages_and_the_buttons_export(tmp_path):
     sim = animalcule.load(MEADOW, 3, {"founders": 3}, threads=1)
     sim.step(600)
@@ -40,8 +45,7 @@ def test_clicks_highlight_lineages_and_the_buttons_export(tmp_path):
         assert window.screenshot().crop(plot) != fitted
         assert window.ask(HIGHLIGHTED) == -1, "a drag is no click"
 
-        window.click_widget("Export")
-        window.click_widget("confirm")
+        export(window, "Newick (.nwk)")
         exported = dendropy.Tree.get(path=window.kept("*.nwk"), schema="newick")
         assert len(exported.nodes()) == 1 + window.ask("len(sim.records['chronicle'].lineages)")
 
@@ -52,7 +56,7 @@ def test_clicks_highlight_lineages_and_the_buttons_export(tmp_path):
         window.click(left + 100, top + 55, button=3)  # the first entry
         ruler = next(e.lineage for e in sim.record(Chronicle).entries if e.kind == "dynasty")
         assert window.ask(HIGHLIGHTED) == ruler
-        window.click_widget("Export")
-        window.click_widget("confirm")
-        assert tree[ruler].name in window.kept("*.md").read_text()
+        for kind, suffix in (("Markdown", "md"), ("Web page", "html")):
+            export(window, f"{kind} (.{suffix})")
+            assert tree[ruler].name in window.kept(f"*.{suffix}").read_text(encoding="utf-8")
         assert window.problems() == []

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from pathlib import Path
 
 from imgui_bundle import imgui
 
@@ -9,9 +10,9 @@ from ...chronicle.cards import dates_of
 from ...chronicle.export import ChronicleCopy
 from ...chronicle.phylogeny import Branch
 from ...ecs.simulation import BaseSimulation
-from ...files.disk import write_text
 from ..game import Game
 from ..panel import PanelHost, WorldPanel
+from ..stage import Stage
 
 
 class ChroniclePanel(WorldPanel):
@@ -56,8 +57,22 @@ def show_lineage_tooltip(seen: ChronicleCopy, branch: Branch) -> None:
 
 
 def export_button(
-    seen: ChronicleCopy, game: PanelHost, suffix: str, text: Callable[[], str]
+    seen: ChronicleCopy, game: Game, write: Callable[[BaseSimulation, Path], None], **kinds: str
 ) -> None:
+    """It offers `kinds` of file by their suffixes, and writes the world as it is by then."""
+
+    def export(path: Path) -> None:
+        def job(stage: Stage) -> None:
+            write(stage.sim, path)
+            game.say(f"Saved {path}")
+
+        game.session.submit(job)
+
     if imgui.button("Export"):
-        name = f"{seen.target.replace('/', '-')}-{seen.seed}{suffix}"
-        game.ask_for_file("Export", suffix, lambda path: write_text(path, text()), name)
+        imgui.open_popup("kinds")
+    if imgui.begin_popup("kinds"):
+        for suffix, kind in kinds.items():
+            if imgui.selectable(f"{kind} (.{suffix})", False)[0]:
+                name = f"{seen.target.replace('/', '-')}-{seen.seed}.{suffix}"
+                game.ask_for_file("Export", f".{suffix}", export, name)
+        imgui.end_popup()

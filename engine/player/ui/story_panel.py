@@ -6,6 +6,7 @@ from imgui_bundle import ImVec2, imgui
 
 from ...chronicle.export import ChronicleCopy
 from ...chronicle.record import Entry
+from ...loading.chronicle_files import write_chronicle
 from ...naming import label
 from ...render.colours import PALETTE
 from ..game import Game
@@ -15,7 +16,9 @@ from .widgets import hint
 
 _GOOD, _BAD, _GRAND, _MUTED = "#2fc79b", "#f0703c", "#f0e442", "#9aa4b5"
 _COLOURS = {"genesis": _GOOD, "boom": _GOOD, "dynasty": _GRAND, "fall": _MUTED, "restart": _MUTED}
-_COLOURS |= dict.fromkeys(("crash", "bottleneck", "extinction"), _BAD)
+_COLOURS |= dict.fromkeys(("crash", "decline", "bottleneck", "extinction"), _BAD)
+_COLOURS |= {"niche": _GOOD, "sweep": _GRAND, "losses": _MUTED, "arms race": PALETTE[3]}
+_COLOURS |= dict.fromkeys(("trend", "convergence"), PALETTE[0])
 
 
 def kind_colour(kind: str) -> str:
@@ -27,7 +30,7 @@ class StoryPanel(ChroniclePanel):
         self._search = ""
 
     def fill(self, seen: ChronicleCopy, game: Game) -> None:
-        export_button(seen, game, ".md", seen.markdown)
+        export_button(seen, game, write_chronicle, html="Web page", md="Markdown")
         imgui.same_line()
         imgui.set_next_item_width(-1)
         _, self._search = imgui.input_text_with_hint("##search", "Search", self._search)
