@@ -25,8 +25,8 @@ from animalcule.engine.mods.discovery import switched_off
 from animalcule.engine.player.keys import Keymap, keys_file
 from animalcule.engine.render.camera import Camera
 from animalcule.engine.render.frame import compose, status_line
-from animalcule.worlds.hive.creature import Creature
-from animalcule.worlds.hive.organism_files import write_creature
+from animalcule.worlds.hive.organism import Organism
+from animalcule.worlds.hive.organism_files import write_organism
 
 NUMBERS = (-1, 0, 0.5, 7, 255, 1 << 31, (1 << 63) - 1, -(1 << 62), 10**30, 1e300, 1e-300, math.nan)
 TEXTS = ("", "x", "1,5", "-inf", "~x.toml", "a\0.toml", "../" * 9, "é" * 5000, "{0!r}%s", "\ud800")
@@ -281,7 +281,7 @@ def _hunter():
 
 def _thinker():
     table = small("hive", 1)["organisms"]
-    return write_creature(Creature.of(table, 0, "Thinker"))
+    return write_organism(Organism.of(table, 0, "Thinker"))
 
 
 def _controls():

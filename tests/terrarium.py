@@ -6,7 +6,7 @@ import numpy as np
 
 import animalcule
 from animalcule.worlds.hive.arrivals import introduce
-from animalcule.worlds.hive.creature import Creature
+from animalcule.worlds.hive.organism import Organism
 from animalcule.worlds.hive.rules.grid import Square
 from animalcule.worlds.hive.rules.recurrent_brain import unpack, weight_count
 
@@ -27,7 +27,7 @@ def empty(width=40, height=30, seed=1, world="hive/ancestor", **params):
 def creature(row, neural=True, **traits):
     """A row of cells, with the origin on the first. An eye is an arrow."""
     cells = [(x, 0, LETTERS[c], max("^>v<".find(c), 0)) for x, c in enumerate(row) if c != " "]
-    return Creature(np.array(cells, np.int16), neural, **({"mutability": 0} | traits))
+    return Organism(np.array(cells, np.int16), neural, **({"mutability": 0} | traits))
 
 
 def always(move, strength=1.0):

@@ -11,7 +11,7 @@ import numpy as np
 import animalcule
 from animalcule import Simulation
 from animalcule.worlds.hive.arrivals import introduce
-from animalcule.worlds.hive.creature import Creature
+from animalcule.worlds.hive.organism import Organism
 from animalcule.worlds.hive.rules.grid import Square
 
 
@@ -23,7 +23,7 @@ def tiled(preset: str, small: Simulation, across: int, down: int, copies: int) -
     sim.apply("tool", name="kill", x=0, y=0, radius=width * across + height * down)
     squares = sim.field("squares")
     squares[...] = Square.EMPTY
-    creatures = [Creature.of(table, row) for row in range(len(table))]
+    creatures = [Organism.of(table, row) for row in range(len(table))]
     state = {name: table[name] for name in ("rotation", "course", "age", "stored", "thought")}
     for y, x in list(np.ndindex(down, across))[:copies]:
         part = squares[y * height : (y + 1) * height, x * width : (x + 1) * width]

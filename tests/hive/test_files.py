@@ -11,8 +11,8 @@ from terrarium import assert_grid_agrees
 import animalcule
 from animalcule import Chronicle, InputError
 from animalcule.worlds.hive import life_engine_file
-from animalcule.worlds.hive.creature import Creature
-from animalcule.worlds.hive.organism_files import write_creature
+from animalcule.worlds.hive.organism import Organism
+from animalcule.worlds.hive.organism_files import write_organism
 from animalcule.worlds.hive.rules.grid import Square
 
 REFERENCE = Path(os.environ.get("ANIMALCULE_REFERENCE", "no reference")) / "life-engine-files"
@@ -149,7 +149,7 @@ def test_a_newer_brain_arrives_whole_and_is_written_back(load, tmp_path, caplog)
     load(hunter(brain=newer_brain()), food_drop=5).save(tmp_path / "kept.world")
     table = animalcule.load(tmp_path / "kept.world")["organisms"]
     assert table["reactions"][0].tolist() == [0, 1, 2, 3, 4, 5, 6, 7, 0]
-    assert write_creature(Creature.of(table, 0))["brain"] == newer_brain()
+    assert write_organism(Organism.of(table, 0))["brain"] == newer_brain()
     assert not caplog.records
 
 
@@ -216,17 +216,17 @@ def test_other_json_is_not_claimed(tmp_path, data):
 
 def test_a_thinker_survives_saving_and_a_change_of_brain_size(load):
     table = animalcule.load("hive", 1)["organisms"]
-    saved = Creature.of(table, int(table["lifestyle"].argmax()))
-    same = Creature.of(load(write_creature(saved))["organisms"], 0)
-    assert write_creature(same) == write_creature(saved)
-    larger = Creature.of(load(write_creature(saved), brain_size=20)["organisms"], 0)
+    saved = Organism.of(table, int(table["lifestyle"].argmax()))
+    same = Organism.of(load(write_organism(saved))["organisms"], 0)
+    assert write_organism(same) == write_organism(saved)
+    larger = Organism.of(load(write_organism(saved), brain_size=20)["organisms"], 0)
     np.testing.assert_array_equal(larger.network.recurrent[:16, :16], saved.network.recurrent)
 
 
 def test_the_forks_matrices_are_row_major(load):
     brain = {"type": "neural", "N": 4, "sense_n": 12, "action_n": 9, "gain": 2, "b": [0] * 4}
     brain |= {"W": [*range(16)], "Win": [*range(48)], "Wout": [*range(36)]}
-    network = Creature.of(load(organism(cell("eye", 0, 0), brain=brain))["organisms"], 0).network
+    network = Organism.of(load(organism(cell("eye", 0, 0), brain=brain))["organisms"], 0).network
     assert (network.recurrent[1, 2], network.sensory[1, 2], network.motor[8, 0]) == (6, 14, 32)
 
 

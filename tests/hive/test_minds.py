@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from terrarium import always, creature, empty, put, value
 
 import animalcule
+from animalcule.species import traits_of
 from animalcule.worlds.hive.rules.classic_brain import INSTINCTS, Reaction
 from animalcule.worlds.hive.rules.grid import Direction, Square
 from animalcule.worlds.hive.rules.recurrent_brain import Move, Sense, unpack
@@ -150,6 +151,48 @@ def test_the_nine_moves(move, place, rotation, course):
     sim.step()
     after = [value(sim, mover, column) for column in ("origin", "rotation", "course")]
     assert after == [place, rotation, course]
+
+
+@pytest.mark.parametrize(
+    ("move", "place", "rotation"),
+    [
+        (Move.UP, [11, 10], 1),
+        (Move.RIGHT, [10, 11], 2),
+        (Move.DOWN, [9, 10], 3),
+        (Move.LEFT, [10, 9], 0),
+        (Move.HOLD, [11, 10], 1),
+        (Move.REVERSE, [9, 10], 1),
+        (Move.TURN_LEFT, [10, 10], 0),
+    ],
+)
+def test_head_first_moves_are_relative_to_a_body_that_faces_right(move, place, rotation):
+    sim = empty(head_first=True)
+    mover = put(sim, thinker(move, "^A"), 10, 10, rotation=1)
+    sim.step()
+    assert [value(sim, mover, column) for column in ("origin", "rotation")] == [place, rotation]
+
+
+@pytest.mark.parametrize(("move", "score"), [(Move.RIGHT, 1), (Move.TURN_LEFT, -1), (Move.UP, 0)])
+def test_steering_scores_what_is_done_about_food_at_the_side(move, score):
+    sim = empty(head_first=True, food_blocks=False)
+    put(sim, thinker(move, ">"), 10, 10)
+    for _ in range(6):
+        squares = sim.field("squares")
+        squares[squares == Square.EMPTY] = Square.FOOD
+        sim.step()
+    assert traits_of(sim)["steering to food"].tolist() == [score]
+
+
+def test_food_falls_in_a_patch_that_drifts_and_rots_behind_it():
+    sim = empty(120, 90, food_patches=1, patch_radius=5, patch_speed=0.2, food_drop=20)
+    sim.step(10)
+    before = np.argwhere(sim.field("squares"))
+    assert len(before) > 20
+    assert np.ptp(before, axis=0).max() <= 13
+    sim.set(food_decay=0.2)
+    sim.step(60)
+    after = np.argwhere(sim.field("squares"))
+    assert np.linalg.norm(after.mean(axis=0) - before.mean(axis=0)) == pytest.approx(12, abs=3)
 
 
 def test_a_blocked_turn_is_a_step_and_a_faint_wish_holds_course():

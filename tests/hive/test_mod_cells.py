@@ -12,9 +12,9 @@ import animalcule
 from animalcule import InputError, View, rgba
 from animalcule.engine.mods.blame import explain
 from animalcule.worlds.hive import Square, look
-from animalcule.worlds.hive.creature import Creature
 from animalcule.worlds.hive.mod_cells import mod_names
-from animalcule.worlds.hive.organism_files import read_creature, write_creature
+from animalcule.worlds.hive.organism import Organism
+from animalcule.worlds.hive.organism_files import read_organism, write_organism
 from animalcule.worlds.hive.rules.cell import kind_named
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "poison_cell.py"
@@ -133,17 +133,17 @@ def test_a_save_keeps_it_without_the_mod_and_beside_other_cells(world, write, tm
 
 
 def test_an_organism_file_keeps_it_by_name_without_the_mod(tmp_path, caplog):
-    data = write_creature(poisonous("MP"))
+    data = write_organism(poisonous("MP"))
     assert data["anatomy"]["cells"][-1]["state"] == {"name": "poison", "mod": True}
     (path := tmp_path / "one.json").write_text(json.dumps(data))
     sim = animalcule.load(path, 1)
     assert "poison cells do nothing without their mod" in caplog.text
     sim.step(3)
-    kept = write_creature(Creature.of(sim["organisms"], 0, mod_names=mod_names(sim)))
+    kept = write_organism(Organism.of(sim["organisms"], 0, mod_names=mod_names(sim)))
     assert kept["anatomy"] == data["anatomy"]
     del data["anatomy"]["cells"][-1]["state"]["mod"]
     with pytest.raises(InputError, match='has "mod": true'):
-        read_creature(data, "it")
+        read_organism(data, "it")
 
 
 ACT = 'class Sting(Cell, colour="#ffffff"):\n    @staticmethod\n    def act({}): pass'

@@ -8,7 +8,7 @@ from terrarium import assert_grid_agrees, brood, creature, empty, put, value
 
 import animalcule
 from animalcule.engine.ecs.validation import validate
-from animalcule.worlds.hive.creature import Creature, StateMachine
+from animalcule.worlds.hive.organism import Organism, StateMachine
 from animalcule.worlds.hive.rules.classic_brain import Reaction
 from animalcule.worlds.hive.rules.grid import Direction, Square
 
@@ -103,7 +103,7 @@ def test_a_write_to_reactions_steers_either_brain(newer):
     sim["organisms"]["reactions"][0] = Reaction.GO_LEFT
     sim.step(3)
     assert (value(sim, walker, "origin"), value(sim, walker, "course")) == ([10, 7], Direction.UP)
-    assert (Creature.of(sim["organisms"], 0).tables[..., 0] == Reaction.GO_LEFT).all()
+    assert (Organism.of(sim["organisms"], 0).tables[..., 0] == Reaction.GO_LEFT).all()
 
 
 def stopper(row="V^^", independent=False):
@@ -117,7 +117,7 @@ def stopper(row="V^^", independent=False):
 def test_the_brain_mutates_at_its_own_rate(chance):
     parent = stopper()
     sim, children = brood(parent, 200, **STILL | {"brain_mutation_chance": chance})
-    young = [Creature.of(sim["organisms"], row) for row in children]
+    young = [Organism.of(sim["organisms"], row) for row in children]
     changed = [not np.array_equal(one.tables, parent.tables) for one in young]
     assert np.mean(changed) == pytest.approx(0.9 * chance / 100, abs=0.09 * bool(chance))
     assert {one.machine.state for one in young} == {0}
@@ -129,7 +129,7 @@ def test_the_brain_mutates_at_its_own_rate(chance):
 def test_eyes_part_only_if_they_may(evolve):
     odds = STILL | {"brain_mutation_chance": 100, "evolve_independent_eyes": evolve}
     sim, children = brood(stopper(), 200, **odds)
-    young = [Creature.of(sim["organisms"], row).machine for row in children]
+    young = [Organism.of(sim["organisms"], row).machine for row in children]
     assert np.mean([one.independent_eyes for one in young]) == pytest.approx(
         0.25 * evolve, abs=0.08
     )
@@ -140,7 +140,7 @@ def test_eyes_part_only_if_they_may(evolve):
 def test_each_eye_keeps_its_tables_when_the_body_changes(roll):
     sim, children = brood(stopper("V^^^", True), 100, **STILL | {f"{roll}_chance": 100})
     counts = set()
-    for one in (Creature.of(sim["organisms"], row) for row in children):
+    for one in (Organism.of(sim["organisms"], row) for row in children):
         eyes = [(x, y) for x, y, kind, _ in one.cells.tolist() if kind == Square.EYE]
         wanted = [x - 1 if y == 0 and 1 <= x <= 3 else 2 for x, y in eyes]
         assert one.tables[:, 0, Square.WALL, 0].tolist() == wanted

@@ -9,9 +9,9 @@ from terrarium import always, assert_grid_agrees, creature, empty, put
 import animalcule
 from animalcule import Chronicle, InputError, Phase, Simulation, system
 from animalcule.worlds.hive import WORLD
-from animalcule.worlds.hive.creature import Creature
 from animalcule.worlds.hive.cultures import count_cultures
-from animalcule.worlds.hive.organism_files import write_creature
+from animalcule.worlds.hive.organism import Organism
+from animalcule.worlds.hive.organism_files import write_organism
 from animalcule.worlds.hive.rules.grid import Square
 from animalcule.worlds.hive.rules.recurrent_brain import Move
 
@@ -221,23 +221,23 @@ def test_drop_copies_the_selected_organism_brain_and_all_where_it_fits():
 def test_a_design_keeps_its_name_and_can_found_a_world():
     sim, design = animalcule.load("hive", 1, SMALL), creature("MP").painted(0, 1, Square.EYE)
     design = replace(design.painted(0, 1, Square.EYE).without(1, 0).without(0, 0), name="Ada")
-    sim.apply("found_world", organism=write_creature(design))
+    sim.apply("found_world", organism=write_organism(design))
     table = sim["organisms"]
-    assert Creature.of(table, 0).cells.tolist() == [[0, 0, Square.MOUTH, 0], [0, 1, Square.EYE, 1]]
+    assert Organism.of(table, 0).cells.tolist() == [[0, 0, Square.MOUTH, 0], [0, 1, Square.EYE, 1]]
     assert sim.record(Chronicle).name_of(table["lineage"][0]) == "Ada"
     assert (len(table), sim.metrics()["food"]) == (1, 0)
     with pytest.raises(InputError, match="needs a width and height"):
-        sim.apply("found_world", organism=write_creature(creature("M" * 30)))
+        sim.apply("found_world", organism=write_organism(creature("M" * 30)))
     assert len(table) == 1
 
 
 def test_a_named_founder_keeps_its_name_and_has_no_obituary():
-    sim, ada = animalcule.load("hive", 1, SMALL), write_creature(creature("M", name="Ada"))
+    sim, ada = animalcule.load("hive", 1, SMALL), write_organism(creature("M", name="Ada"))
     chronicle = sim.record(Chronicle)
     for cells in ("MP", "MPP"):
         sim.step(130)
         told = chronicle.told
-        ada["anatomy"] = write_creature(creature(cells))["anatomy"]
+        ada["anatomy"] = write_organism(creature(cells))["anatomy"]
         sim.apply("found_world", organism=ada)
         sim.step(115)
         assert [kind for kind in story(sim)[told:] if kind != "darkness"] == ["restart", "genesis"]
@@ -248,7 +248,7 @@ def test_a_named_founder_keeps_its_name_and_has_no_obituary():
 def test_a_named_design_joins_its_living_namesakes_only_if_it_is_like_them():
     sim = empty()
     for y, cells in ((5, "MA"), (10, "MA"), (15, "MK")):
-        sim.apply("carry", organism=write_creature(creature(cells, name="Ada")))
+        sim.apply("carry", organism=write_organism(creature(cells, name="Ada")))
         sim.apply("tool", name="drop", x=5, y=y)
     names = list(map(sim.record(Chronicle).name_of, sim["organisms"]["lineage"]))
     assert names == ["Ada", "Ada", f"Ada ({sim['organisms']['id'][2]})"]

@@ -26,8 +26,8 @@ from animalcule.engine.lab.plan import read_plan
 from animalcule.engine.mods.discovery import remember_switch, wanted_mods
 from animalcule.engine.player.keys import Keymap
 from animalcule.presets import GALLERY_ORDER
-from animalcule.worlds.hive.creature import Creature
-from animalcule.worlds.hive.organism_files import write_creature
+from animalcule.worlds.hive.organism import Organism
+from animalcule.worlds.hive.organism_files import write_organism
 
 HERE = Path(__file__).parent
 KEPT = tomllib.loads((HERE / "names.toml").read_text(encoding="utf-8"))
@@ -193,6 +193,6 @@ def test_an_old_hive_design_opens_whole(name, caplog):
     path = HERE / "v1" / f"{name}.json"
     sim = animalcule.load(path, set={"food_drop": 5})
     lineage = sim["organisms"]["lineage"][0]
-    creature = Creature.of(sim["organisms"], 0, sim.record(animalcule.Chronicle).name_of(lineage))
-    assert write_creature(creature) == json.loads(path.read_text(encoding="utf-8"))
+    creature = Organism.of(sim["organisms"], 0, sim.record(animalcule.Chronicle).name_of(lineage))
+    assert write_organism(creature) == json.loads(path.read_text(encoding="utf-8"))
     assert not caplog.records

@@ -22,6 +22,7 @@ from animalcule.systems.life import Age, Generation
 
 from . import look, tools
 from .arrivals import settle_births, settle_deaths
+from .creatures import Organisms
 from .culture_view import culture
 from .experiments import EXPERIMENTS
 from .importer import import_file
@@ -41,9 +42,22 @@ from .rules.classic_brain import (
     Steps,
 )
 from .rules.collective import Heard, SpokeAt, listen, speak
-from .rules.grid import Square, drop_food
-from .rules.organs import Damage, Eaten, Stored, Turn, count_cells, harm, owner_at, roll, set_square
+from .rules.food import drop_food
+from .rules.grid import Square
+from .rules.organs import (
+    CAUSES,
+    Damage,
+    Eaten,
+    Stored,
+    Turn,
+    count_cells,
+    harm,
+    owner_at,
+    roll,
+    set_square,
+)
 from .rules.recurrent_brain import Choice, Gain, Senses, Thought, Weights
+from .rules.steering import Steering, note_steering
 from .rules.turns import take_turns
 from .setup import begin_again, begin_life, grid
 from .validation import check
@@ -67,7 +81,7 @@ def life_engine_file(path: Path, settings: Mapping[str, Any]) -> Imported | None
 
 _BODY = (Position, Body, Origin, Rotation, Course, Lifestyle, Age, Stored, Eaten, Damage, Enrolled)
 _HERITAGE = (Lineage, Generation, Mutability, Coupling, BirthRadius)
-_NEURAL_MIND = (Weights, Gain, Thought, Heard, Senses, Choice, SpokeAt)
+_NEURAL_MIND = (Weights, Gain, Thought, Heard, Senses, Choice, SpokeAt, Steering)
 _CLASSIC_MIND = (
     Reactions,
     MoveRange,
@@ -95,11 +109,16 @@ WORLD: World = with_chronicle(
         description="Cell-built organisms evolve eyes and brains, and share half of each mind.",
         credit="After The Life Engine by Max Robinson, and its fork Alien Life Engine.",
         space=grid,
-        tables={"organisms": Population([*_BODY, *_HERITAGE, *_NEURAL_MIND, *_CLASSIC_MIND])},
+        tables={
+            "organisms": Population(
+                [*_BODY, *_HERITAGE, *_NEURAL_MIND, *_CLASSIC_MIND], causes=CAUSES
+            )
+        },
+        creatures=Organisms(),
         setup=[begin_life],
         systems=[
             *(listen, take_turns, speak, drop_food, settle_births, settle_deaths),
-            *(tell_of_bodies, tell_of_minds, begin_again),
+            *(note_steering, tell_of_bodies, tell_of_minds, begin_again),
         ],
         check=check,
         importers={".json": life_engine_file},

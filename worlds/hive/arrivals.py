@@ -8,8 +8,8 @@ import numpy as np
 from animalcule import Array, Chronicle, Dead, Id, Phase, Read, Simulation, Table, WritePool, system
 from animalcule.systems.chronicle import Lineage
 
-from .creature import Creature, ancestor_body
 from .mod_cells import list_mod_cells, mod_names
+from .organism import Organism, ancestor_body
 from .rules.births import Mutability
 from .rules.bodies import Bodies, Body, Enrolled
 from .rules.body_mutation import epithet_of
@@ -52,10 +52,10 @@ def _catch_up(sim: Simulation, unsettled: Array) -> None:
         sim.call(settle_bodies)
 
 
-def ancestor(sim: Simulation) -> Creature:
+def ancestor(sim: Simulation) -> Organism:
     """As the world's parameters have it."""
     mutability = float(sim.params["founder_mutability"])
-    return Creature(ancestor_body(), sim.params["controller"] == "neural", mutability=mutability)
+    return Organism(ancestor_body(), sim.params["controller"] == "neural", mutability=mutability)
 
 
 def _embody_founders(sim: Simulation) -> None:
@@ -71,18 +71,16 @@ def _embody_founders(sim: Simulation) -> None:
         table[Mutability][row] = table[Mutability][row] or creature.mutability
 
 
-def introduce(
+def embody(
     sim: Simulation,
     rng: np.random.Generator,
-    creatures: Sequence[Creature],
+    creatures: Sequence[Organism],
     species: Sequence[object] | None = None,
-    lineage: int = -1,
     **state: Any,
-) -> int:
-    """Add those creatures that fit, and return the lineage of the last, or -1 if none did.
+) -> slice:
+    """Add these with no lineage, and return their rows. Those that do not fit are dead.
 
-    `state` gives `origin` and any other columns. Creatures with equal `species` share a lineage,
-    and one random brain if they need it. With a `lineage`, all join that.
+    `state` gives `origin` and any other columns. Equal `species` share one random brain.
     """
     table, keys = sim["organisms"], species or range(len(creatures))
     size, scale = int(sim.params["brain_size"]), float((sim.params | sim.varied)["weight_scale"])
@@ -93,7 +91,7 @@ def introduce(
         if creature.mod_names:
             mod_names(sim, creature.mod_names)
     machines = [creature.machine for creature in creatures]
-    rows = table.spawn(
+    rows: slice = table.spawn(
         len(creatures),
         body=[creature.cells for creature in creatures],
         weights=[
@@ -111,8 +109,19 @@ def introduce(
         **state,
     )
     sim.call(settle_bodies)
+    return rows
 
-    tree = sim.record(Chronicle).lineages
+
+def introduce(
+    sim: Simulation,
+    rng: np.random.Generator,
+    creatures: Sequence[Organism],
+    species: Sequence[object] | None = None,
+    **state: Any,
+) -> int:
+    """`embody` founders, and return the lineage of the last, or -1 if none fits."""
+    table, keys = sim["organisms"], species or range(len(creatures))
+    rows, tree = embody(sim, rng, creatures, species, **state), sim.record(Chronicle).lineages
     named = {branch.name: branch.id for branch in tree.branches()}
     founders: dict[object, int] = {}
     last = -1
@@ -120,7 +129,7 @@ def introduce(
         if table[Dead][row]:
             continue
         if key not in founders:
-            known = lineage if lineage >= 0 else _namesake(table, named, creature)
+            known = namesake(table, named, creature)
             founders[key] = known if known >= 0 else int(table[Id][row])
         table[Lineage][row] = last = founders[key]
         hint = epithet_of(creature.cells, len(creature.cells))
@@ -128,7 +137,7 @@ def introduce(
     return last
 
 
-def _namesake(table: Table, named: dict[str, int], creature: Creature) -> int:
+def namesake(table: Table, named: dict[str, int], creature: Organism) -> int:
     """The lineage that has its name, unless that lives on in other bodies. Otherwise -1."""
     if (lineage := named.get(creature.name, -1)) < 0:
         return -1

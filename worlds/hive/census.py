@@ -1,18 +1,17 @@
 """Counts the cells of each kind."""
 
-from collections.abc import Collection
-
 import numpy as np
 
-from animalcule import Array, Runs, kernel
+from animalcule import Array, ReadPool, Runs, Simulation, kernel
 
-from .rules.bodies import KIND, MOST_KIND
+from .mod_cells import cell_names
+from .rules.bodies import KIND, MOST_KIND, Body
 
 
-def cells_by_kind(body: Runs, kinds: Collection[int]) -> dict[int, Array]:
+def cells_by_kind(sim: Simulation, body: ReadPool[Body]) -> dict[int, Array]:
     """For each of the world's kinds, how many such cells each organism has."""
-    places = np.zeros(MOST_KIND + 1, np.uint8)
-    places[list(kinds)] = range(len(kinds))
+    kinds, places = list(cell_names(sim)), np.zeros(MOST_KIND + 1, np.uint8)
+    places[kinds] = range(len(kinds))
     counts = np.zeros((len(kinds), len(body.spans)), np.int32)
     _count(body, places, counts)
     return dict(zip(kinds, counts, strict=True))

@@ -1,17 +1,16 @@
 """Cells, bodies and bar charts, for the hive's two panels."""
 
-import json
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
 
-from animalcule import Array, PanelHost
-from animalcule.files import write_text
+from animalcule import Array, Creature, PanelHost
+from animalcule.species import write_creature
 from animalcule.ui import ask_to_save, ink
 
-from .creature import Creature
+from . import WORLD
 from .look import UNLISTED
-from .organism_files import write_creature
 from .rules.classic_brain import Reaction
 from .rules.grid import MOD_CELL, STEP_X, STEP_Y, Square
 
@@ -70,5 +69,7 @@ def draw_levels(values: Sequence[float], colour: str, height: float) -> None:
 
 
 def offer_to_save(creature: Creature, game: PanelHost) -> None:
-    text = json.dumps(write_creature(creature))
-    ask_to_save(game, "organism", creature.name, ".json", lambda path: write_text(path, text))
+    def save(path: Path) -> None:
+        write_creature(creature, path, WORLD)
+
+    ask_to_save(game, "organism", creature.name, ".json", save)

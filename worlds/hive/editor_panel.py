@@ -7,36 +7,36 @@ from typing import Any, NamedTuple
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from animalcule import PanelHost, Simulation, WorldPanel
+from animalcule import Clipboard, Creature, PanelHost, Simulation, WorldPanel
 from animalcule.files import read_json
 from animalcule.ui import ink, slider_float, slider_int
 
-from .creature import Creature, StateMachine, ancestor_body, random_body
+from .creatures import Organisms
 from .drawing import GROUND, REACTION_NAMES, draw_body, draw_cell, offer_to_save
 from .importer import conversion_report
 from .leftovers import left_of_organism
 from .mod_cells import mod_cells
-from .organism_files import read_creature, write_creature
+from .organism import Organism, StateMachine, ancestor_body, random_body
+from .organism_files import read_organism, write_organism
 from .organism_panel import selected_creature
 from .rules.bodies import KIND
 from .rules.cell import Cell
 from .rules.cells import CELLS
 from .rules.classic_brain import NEXT_STATE, REACTION, Reaction
 from .rules.grid import Square
-from .tools import Dropper, as_carried
 
 _LEAST_REACH = 7
 
 
 class Materials(NamedTuple):
-    selected: Creature | None
+    selected: Organism | None
     added: list[type[Cell]]
     """The kinds of cell from mods."""
 
 
 class EditorPanel(WorldPanel):
     def __init__(self) -> None:
-        self.creature = Creature(ancestor_body())
+        self.creature = Organism(ancestor_body())
         self._brush = Square.EYE.value
         self._rng = np.random.default_rng()
         self._in_hand = False
@@ -46,14 +46,15 @@ class EditorPanel(WorldPanel):
         return Materials(selected_creature(sim), mod_cells(sim.world))
 
     def before_stroke(self, sim: Simulation, tool: str) -> tuple[str, dict[str, Any]] | None:
-        """Drop holds the design as it now is, until it is used on a selected organism."""
+        """Drop holds the design as it now is, until it takes up another organism."""
         if tool != "drop":
             return None
-        self._in_hand &= sim["organisms"].row_of(sim.selected) < 0
+        clipboard = sim.record(Clipboard)
+        self._in_hand &= sim["organisms"].row_of(sim.selected) < 0 and not clipboard.label
         if not self._in_hand:
             return None
-        design = write_creature(self.creature)
-        held = sim.record(Dropper).organism == as_carried(design)
+        design = write_organism(self.creature)
+        held = clipboard.genome == Organisms().check(design)
         return None if held else ("carry", {"organism": design})
 
     def draw(self, seen: Materials, game: PanelHost) -> None:
@@ -65,17 +66,17 @@ class EditorPanel(WorldPanel):
         colours = {cell.kind: cell.colour for cell in (*CELLS, *seen.added)}
         self._draw_canvas(min(imgui.get_content_region_avail().x, 270), colours)
         if imgui.button("Drop"):
-            game.apply("carry", organism=write_creature(self.creature))
+            game.apply("carry", organism=write_organism(self.creature))
             game.choose_tool("drop")
             self._in_hand = True
         imgui.set_item_tooltip("Then click in the world.")
         imgui.same_line()
         if imgui.button("Found a world"):
-            game.apply("found_world", organism=write_creature(self.creature))
+            game.apply("found_world", organism=write_organism(self.creature))
         imgui.set_item_tooltip("Sweep away all life, and begin again from this body.")
         imgui.same_line()
         if imgui.button("Save###save_design"):
-            offer_to_save(self.creature, game)
+            offer_to_save(Creature("hive", write_organism(self.creature), self.creature.name), game)
         for caution in self.creature.cautions():
             imgui.text_wrapped(caution)
         for kind in sorted(set(self.creature.cells[:, KIND].tolist()) - colours.keys()):
@@ -90,17 +91,17 @@ class EditorPanel(WorldPanel):
         imgui.same_line()
         if imgui.button("Random"):
             neural, kinds = self.creature.neural, [cell.kind for cell in seen.added]
-            self.creature = Creature(random_body(self._rng, neural, 0.6, kinds), neural)
+            self.creature = Organism(random_body(self._rng, neural, 0.6, kinds), neural)
         imgui.same_line()
         if imgui.button("Clear"):
-            self.creature = Creature(ancestor_body()[:1], self.creature.neural)
+            self.creature = Organism(ancestor_body()[:1], self.creature.neural)
         imgui.same_line()
         if imgui.button("Open###open_design"):
             game.ask_for_file("Open an organism", ".json", lambda path: self._open(path, game))
 
     def _open(self, path: Path, game: PanelHost) -> None:
         data = read_json(path)
-        creature = read_creature(data, f"{path}: organism")
+        creature = read_organism(data, f"{path}: organism")
         self.creature = replace(creature, name=creature.name or path.stem)
         for warning in left_of_organism(data, creature):
             game.say(f"{path.name}: {warning}")
@@ -166,7 +167,7 @@ class EditorPanel(WorldPanel):
         imgui.pop_item_width()
         self.creature = creature
 
-    def _edit_classic_mind(self, creature: Creature) -> Creature:
+    def _edit_classic_mind(self, creature: Organism) -> Organism:
         _, move_range = slider_int("move range", creature.move_range, 1, 30)
         creature = replace(creature, move_range=move_range)
         if not creature.count(Square.EYE):
@@ -178,7 +179,7 @@ class EditorPanel(WorldPanel):
             _, reactions[kind] = imgui.combo(f"on {kind.name.lower()}", reactions[kind], names)
         return replace(creature, reactions=tuple(reactions))
 
-    def _edit_machine(self, creature: Creature, machine: StateMachine) -> Creature:
+    def _edit_machine(self, creature: Organism, machine: StateMachine) -> Organism:
         """One table at a time: what to do about each thing, and the state that follows."""
         tables = creature.tables
         self._eye = _choose("eye", self._eye, len(tables) if machine.independent_eyes else 1, 1)

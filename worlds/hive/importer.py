@@ -8,10 +8,10 @@ from typing import Any
 from animalcule import Imported, InputError
 from animalcule.files import Parameter, Value, read_json
 
-from .creature import Creature
 from .leftovers import left_of_controls, left_of_networks, left_of_organism, left_of_world
 from .loose_json import number, shaped, truth
-from .organism_files import read_creature
+from .organism import Organism
+from .organism_files import read_organism
 from .rules.grid import STEP_X, STEP_Y, Neighbourhood, Square
 from .world_files import MOST_SIDE, read_scene
 
@@ -110,9 +110,11 @@ def _import(
     scene: Any = data
     warnings: list[str] = []
     params: dict[str, Value] = {}
+    home: dict[str, Value] = {}
     if isinstance(data.get("anatomy"), dict):
-        creatures, controls = [read_creature(data, "organism")], {}
-        params = _room_for(creatures[0], settings, warnings)
+        creatures, controls = [read_organism(data, "organism")], {}
+        home = _home_of(data, parameters)
+        params = _room_for(creatures[0], home | dict(settings), warnings)
         warnings += left_of_organism(data, creatures[0])
         if network := creatures[0].network:
             size = len(network.bias)
@@ -137,7 +139,7 @@ def _import(
     if not neural:
         newer = controls.keys() & _NEWER_CONTROLS.keys() or any(one.machine for one in creatures)
         params |= _CLASSIC_DEFAULTS | (_NEWER_DEFAULTS if newer else {})
-    params |= _read_controls(controls, parameters, warnings)
+    params |= _read_controls(controls, parameters, warnings) | home
     warnings += left_of_controls(controls, [*_CONTROLS, "randomStart"])
     size = {"brain_size": parameters["brain_size"].default, **params, **settings}["brain_size"]
     warnings += left_of_networks(creatures, int(size))
@@ -146,8 +148,15 @@ def _import(
     return Imported(scene, params, warnings)
 
 
+def _home_of(data: dict[str, Any], parameters: Mapping[str, Parameter]) -> dict[str, Value]:
+    """The rules that a kept organism lived under, but for those of mods."""
+    label = shaped(data.get("animalcule", {}), dict, "animalcule")
+    home = shaped(label.get("home", {}), dict, "animalcule.home")
+    return {name: parameters[name].check(home[name]) for name in home if name in parameters}
+
+
 def _room_for(
-    creature: Creature, settings: Mapping[str, Any], warnings: list[str]
+    creature: Organism, settings: Mapping[str, Any], warnings: list[str]
 ) -> dict[str, Value]:
     """A world large enough for it and its children, with food if it cannot grow its own."""
     if 2 * creature.radius >= min(settings.get(side, MOST_SIDE) for side in ("width", "height")):
@@ -195,8 +204,8 @@ def _some(count: int) -> str:
     return f"{count:,} organism{'s' * (count != 1)}"
 
 
-def conversion_report(creatures: Sequence[Creature]) -> Iterator[str]:
-    """What `Creature.converted` does to these."""
+def conversion_report(creatures: Sequence[Organism]) -> Iterator[str]:
+    """What `Organism.converted` does to these."""
     classic = (creature for creature in creatures if not creature.neural)
     cases = Counter((one.moves, one.count(Square.EYE) > 0) for one in classic)
     for case, change in (

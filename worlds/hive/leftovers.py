@@ -7,8 +7,8 @@ import numpy as np
 
 from animalcule.files import one_line
 
-from .creature import Creature
 from .loose_json import number, shown
+from .organism import Organism
 from .rules.grid import Square
 from .rules.recurrent_brain import MOST_WEIGHT, MOVES, SENSES
 from .world_files import COUNTERS
@@ -25,7 +25,7 @@ _PLACE = _plain("c r")
 _CELL: Known = {**_plain("loc_col loc_row direction"), "state": _plain("name mod")}
 _ORGANISM: Known = {
     **_plain("c r living direction rotation can_rotate move_range mutability brain_coupling"),
-    **dict.fromkeys(["species_name", *COUNTERS]),
+    **dict.fromkeys(["species_name", "animalcule", *COUNTERS]),
     "anatomy": {**_plain("birth_distance is_producer is_mover has_eyes"), "cells": _CELL},
     "brain": {
         **_plain("type N shared_n sense_n action_n gain W Win b Wout"),
@@ -71,14 +71,14 @@ def left_of_controls(controls: dict[str, Any], known: Iterable[str]) -> Iterator
     return _ignored(_unknown_keys(controls, dict.fromkeys(known), "controls."))
 
 
-def left_of_organism(data: dict[str, Any], creature: Creature) -> Iterator[str]:
+def left_of_organism(data: dict[str, Any], creature: Organism) -> Iterator[str]:
     """A lone organism starts its life afresh, as it does when The Life Engine drops it."""
     yield from _ignored(_unknown_keys(data, _ORGANISM, ""))
     yield from _left_of_creatures([data], [creature], {})
 
 
 def left_of_world(
-    data: dict[str, Any], creatures: Sequence[Creature], rotation: bool
+    data: dict[str, Any], creatures: Sequence[Organism], rotation: bool
 ) -> Iterator[str]:
     yield from _ignored(_unknown_keys(data, _WORLD, ""))
     yield from _naming(
@@ -93,7 +93,7 @@ def left_of_world(
 
 def _left_of_creatures(
     organisms: Sequence[dict[str, Any]],
-    creatures: Sequence[Creature],
+    creatures: Sequence[Organism],
     limits: Mapping[str, tuple[float, float]],
 ) -> Iterator[str]:
     changed, renamed = [], []
@@ -112,7 +112,7 @@ def _left_of_creatures(
     yield from _naming("a name is one line of at most 80 letters, so {} is cut.", renamed)
 
 
-def left_of_networks(creatures: Sequence[Creature], size: int) -> Iterator[str]:
+def left_of_networks(creatures: Sequence[Organism], size: int) -> Iterator[str]:
     shapes = {
         (len(network.bias), network.sensory.shape[1], len(network.motor))
         for creature in creatures

@@ -82,7 +82,7 @@ def epoch(chronicle: Chronicle) -> int:
 def anatomy(sim: Simulation, body: ReadPool[Body]) -> dict[str, float]:
     """Cells of each kind in the average body."""
     names, bodies = cell_names(sim), len(body.spans) or math.nan
-    return {names[kind]: had.sum() / bodies for kind, had in cells_by_kind(body, names).items()}
+    return {names[kind]: had.sum() / bodies for kind, had in cells_by_kind(sim, body).items()}
 
 
 @metric

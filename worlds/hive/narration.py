@@ -6,7 +6,7 @@ from animalcule.systems.life import Killed
 
 from .census import cells_by_kind
 from .cultures import count_cultures, divergence_of
-from .mod_cells import cell_names, mod_cells
+from .mod_cells import mod_cells
 from .rules.bodies import Body, Habit, Lifestyle
 from .rules.cells import CELLS
 from .rules.collective import Hive, Stirred
@@ -30,7 +30,7 @@ def tell_of_bodies(
     """Tell of new kinds of cell, of predators and of giants. What founders had is no news."""
     if not len(lineage):
         return
-    counts = cells_by_kind(body, cell_names(sim))
+    counts = cells_by_kind(sim, body)
 
     def tell(kind: str, text: str, among: Array, quiet: int = 0) -> bool:
         who = commonest(lineage[among])

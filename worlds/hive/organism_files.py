@@ -7,9 +7,9 @@ import numpy as np
 from animalcule import Array, InputError
 from animalcule.files import one_line
 
-from .creature import Creature, StateMachine
 from .loose_json import clamped, number, shaped, shown, truth, whole
 from .mod_cells import by_kind
+from .organism import Organism, StateMachine
 from .rules.births import LEAST_COUPLING, MOST_COUPLING, MOST_MUTABILITY
 from .rules.bodies import MOST_OFFSET
 from .rules.cell import kind_named
@@ -23,7 +23,7 @@ _SEEN = [kind.name.lower() for kind in Square]
 _MOST_TABLES = 100_000
 
 
-def read_creature(data: object, where: str) -> Creature:
+def read_organism(data: object, where: str) -> Organism:
     """`where` names it in a message, as "organisms[3]" does."""
     organism = shaped(data, dict, where)
     anatomy = shaped(organism.get("anatomy"), dict, f"{where}.anatomy")
@@ -36,7 +36,7 @@ def read_creature(data: object, where: str) -> Creature:
         return clamped(holder.get(key), f"{where}: {key}", low, high, default)
 
     cells, mod_names = _read_cells(anatomy.get("cells"), f"{where}.anatomy.cells")
-    creature = Creature(
+    creature = Organism(
         cells=cells,
         mod_names=mod_names,
         neural=neural,
@@ -122,7 +122,7 @@ def _read_table(data: object, where: str, states: int) -> list[tuple[int, int]]:
     return decisions
 
 
-def _write_decisions(creature: Creature) -> dict[str, Any]:
+def _write_decisions(creature: Organism) -> dict[str, Any]:
     if (machine := creature.machine) is None:
         return {"decisions": dict(zip(_SEEN, creature.reactions, strict=True))}
 
@@ -153,7 +153,7 @@ def _read_network(brain: dict[str, Any], where: str) -> Network:
     return Network(recurrent, sensory, matrix("b", size), matrix("Wout", moves, size))
 
 
-def write_creature(creature: Creature) -> dict[str, Any]:
+def write_organism(creature: Organism) -> dict[str, Any]:
     """A fresh organism. The Life Engine opens a classic one."""
     states: dict[int, dict[str, Any]] = {cell.kind: {"name": cell.name} for cell in CELLS}
     states |= {kind: {"name": name, "mod": True} for kind, name in creature.mod_names.items()}

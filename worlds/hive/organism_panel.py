@@ -5,14 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from animalcule import Array, Chronicle, PanelHost, Simulation, WorldPanel, ramp
+from animalcule import Array, Chronicle, Creature, PanelHost, Simulation, WorldPanel, ramp
+from animalcule.species import capture
 from animalcule.ui import gauge, ink
 
-from .creature import Creature
 from .culture_view import CREED_COLOURS, creed_of
 from .drawing import GROUND, REACTION_NAMES, draw_body, draw_levels, offer_to_save
 from .look import COLOURS, UNLISTED, cell_colours
 from .mod_cells import mod_names
+from .organism import Organism
 from .rules.bodies import Habit
 from .rules.classic_brain import REACTION, Reaction
 from .rules.grid import Direction, Square
@@ -24,19 +25,20 @@ _SIGHTS = [("nothing", GROUND), *_SIGHTS, ("a mod's cell", UNLISTED)]
 
 
 class Portrait(NamedTuple):
-    creature: Creature
+    creature: Organism
+    labelled: Creature
     columns: dict[str, Any]
     lifespan: float
     price: float
     colours: dict[int, str]
 
 
-def selected_creature(sim: Simulation) -> Creature | None:
+def selected_creature(sim: Simulation) -> Organism | None:
     table = sim["organisms"]
     if (row := table.row_of(sim.selected)) < 0:
         return None
     name = sim.record(Chronicle).name_of(int(table["lineage"][row]))
-    return Creature.of(table, row, name, mod_names(sim))
+    return Organism.of(table, row, name, mod_names(sim))
 
 
 class OrganismPanel(WorldPanel):
@@ -47,6 +49,7 @@ class OrganismPanel(WorldPanel):
         row = table.row_of(sim.selected)
         return Portrait(
             creature,
+            capture(sim, row),
             {name: table[name][row].tolist() for name in table},
             lifespan=size * float(sim.params["lifespan_per_cell"]),
             price=size + creature.moves * float(sim.params["sighted_food_cost"]),
@@ -68,7 +71,7 @@ class OrganismPanel(WorldPanel):
             game.choose_tool("drop")
         imgui.same_line()
         if imgui.button("Save###save_selected"):
-            offer_to_save(creature, game)
+            offer_to_save(seen.labelled, game)
         if habit is Habit.THINKER and creature.network:
             _draw_senses(columns["senses"], min(creature.count(Square.EYE), REPORTING_EYES))
             _draw_state(np.array(columns["thought"]), np.array(columns["heard"]))
@@ -162,7 +165,7 @@ def _draw_weights(network: Network) -> None:
     imgui.dummy(ImVec2(weights.shape[1], weights.shape[0]) * side)
 
 
-def _draw_reactions(creature: Creature, course: Direction) -> None:
+def _draw_reactions(creature: Organism, course: Direction) -> None:
     imgui.separator_text("Classic controller")
     imgui.text(f"Going {course.name.lower()}; turns after {creature.move_range} steps.")
     if not (eyes := creature.count(Square.EYE)):

@@ -8,9 +8,9 @@ import numpy as np
 from animalcule import Array, Boundary, Chronicle, Param, Phase, Simulation, Space, Write, system
 
 from .arrivals import introduce
-from .creature import Creature, ancestor_body, random_body
 from .mod_cells import CellNames, mod_cells
-from .organism_files import read_creature
+from .organism import Organism, ancestor_body, forager_body, random_body
+from .organism_files import read_organism
 from .rules.epochs import Inhabited, Ruins, WalledIn
 from .rules.grid import Square, Squares
 from .terrain import Terrain, islands, reefs
@@ -22,6 +22,8 @@ _MARGIN = 8
 class Founders(enum.IntEnum):
     ANCESTOR = 0
     CROWD = 1
+    FORAGERS = 2
+    """A crowd with one body, a mouth and three eyes, and each with a random brain."""
 
 
 class Controller(enum.IntEnum):
@@ -32,9 +34,9 @@ class Controller(enum.IntEnum):
 
 
 class Beginning(NamedTuple):
-    founders: Annotated[Founders, Param(help="one blind ancestor, or a crowd of random bodies")] = (
-        Founders.ANCESTOR
-    )
+    founders: Annotated[
+        Founders, Param(help="one blind ancestor, a crowd of random bodies, or one of foragers")
+    ] = Founders.ANCESTOR
     controller: Annotated[
         Controller, Param(help="the founders' minds; neural converts an imported file")
     ] = Controller.NEURAL
@@ -67,10 +69,10 @@ def begin_life(sim: Simulation, rng: np.random.Generator, ruins: Ruins, start: B
             walls = _walls(rng, squares.shape, start)
         squares[walls] = Square.WALL
         if sim.scene is not None:
-            creature = read_creature(sim.scene, "the imported organism")
+            creature = read_organism(sim.scene, "the imported organism")
             found_with(sim, rng, creature.converted() if neural else creature)
         elif start.founders is Founders.ANCESTOR:
-            ancestor = Creature(ancestor_body(), neural, mutability=start.founder_mutability)
+            ancestor = Organism(ancestor_body(), neural, mutability=start.founder_mutability)
             found_with(sim, rng, ancestor)
         else:
             _gather_crowd(sim, rng, start)
@@ -98,7 +100,7 @@ def _wait(sim: Simulation, rng: np.random.Generator, start: Beginning) -> None:
 def _fill_gaps(sim: Simulation, rng: np.random.Generator, start: Beginning) -> None:
     """Try a few of a crowd where there are no walls."""
     gaps = np.argwhere(sim[Squares] != Square.WALL)[:, ::-1]
-    if len(gaps) and sim.scene is None and start.founders is Founders.CROWD:
+    if len(gaps) and sim.scene is None and start.founders is not Founders.ANCESTOR:
         count = min(max(10, len(gaps) // 100), start.max_founders)
         introduce(sim, rng, _crowd(sim, rng, count, start), origin=rng.choice(gaps, count))
         sim["organisms"].land_deaths()
@@ -130,7 +132,7 @@ def _walls(rng: np.random.Generator, shape: tuple[int, ...], start: Beginning) -
     return reefs(rng, shape) if start.terrain is Terrain.REEFS else np.zeros(shape, bool)
 
 
-def found_with(sim: Simulation, rng: np.random.Generator, creature: Creature) -> None:
+def found_with(sim: Simulation, rng: np.random.Generator, creature: Organism) -> None:
     """Put one creature in the middle of an empty world, in a clearing."""
     squares, reach = sim[Squares], creature.radius + _MARGIN
     y, x = (length // 2 for length in squares.shape)
@@ -140,11 +142,16 @@ def found_with(sim: Simulation, rng: np.random.Generator, creature: Creature) ->
 
 def _crowd(
     sim: Simulation, rng: np.random.Generator, count: int, start: Beginning
-) -> list[Creature]:
+) -> list[Organism]:
     neural = start.controller is Controller.NEURAL
     kinds = [cell.kind for cell in mod_cells(sim.world)]
-    bodies = (random_body(rng, neural, start.founder_fill, kinds) for _ in range(count))
-    return [Creature(body, neural, mutability=start.founder_mutability) for body in bodies]
+    bodies = (
+        random_body(rng, neural, start.founder_fill, kinds)
+        if start.founders is Founders.CROWD
+        else forager_body(neural)
+        for _ in range(count)
+    )
+    return [Organism(body, neural, mutability=start.founder_mutability) for body in bodies]
 
 
 def _gather_crowd(sim: Simulation, rng: np.random.Generator, start: Beginning) -> None:

@@ -1,5 +1,6 @@
 """Tools and actions: food, wall, kill and drop, and founding a world."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -7,45 +8,27 @@ import numpy as np
 from animalcule import (
     Array,
     Brush,
+    Chronicle,
+    Clipboard,
     Id,
     InputError,
     Read,
-    Record,
     Simulation,
     Write,
     action,
     tool,
 )
+from animalcule.species import capture, introduce
 from animalcule.systems.chronicle import Lineage, refound
 from animalcule.systems.places import squares_under
 
-from .arrivals import introduce, settle_bodies
-from .creature import Creature, ancestor_body
-from .mod_cells import mod_names
-from .organism_files import read_creature, write_creature
+from .arrivals import namesake, settle_bodies
+from .creatures import Organisms
+from .organism import Organism, ancestor_body
+from .organism_files import read_organism, write_organism
 from .rules.grid import Owners, Square, Squares
 from .setup import found_with
 from .terrain import reefs
-
-
-class Dropper(Record):
-    """What the Drop tool carries."""
-
-    def __init__(self) -> None:
-        self.organism: dict[str, Any] = {}
-        self.lineage = -1
-        """That of the copies dropped so far, which the next will join."""
-
-    def from_data(self, data: Any) -> None:
-        super().from_data(data)
-        if type(self.lineage) is not int or not -1 <= self.lineage < 1 << 63:
-            raise ValueError("its clipboard is damaged")
-        if self.organism:
-            read_creature(self.organism, "its clipboard")
-
-
-def as_carried(organism: object) -> dict[str, Any]:
-    return write_creature(read_creature(organism, "organism"))
 
 
 def _under(sim: Simulation, brush: Brush) -> tuple[Array, Array]:
@@ -62,7 +45,7 @@ def _paint(squares: Array, places: tuple[Array, Array], over: list[Square], kind
 
 def _kill(sim: Simulation, doomed: Array) -> None:
     if len(doomed := doomed[doomed >= 0]):
-        sim["organisms"].kill(np.isin(sim["organisms"][Id], doomed))
+        sim["organisms"].kill(np.isin(sim["organisms"][Id], doomed), "the player")
         sim.call(settle_bodies)
 
 
@@ -91,22 +74,23 @@ def kill(sim: Simulation, owners: Read[Owners], brush: Brush) -> None:
 
 
 @tool()
-def drop(sim: Simulation, rng: np.random.Generator, clipboard: Dropper, brush: Brush) -> None:
-    """Drop copies of the selected organism, or of the body editor's, wherever they fit."""
-    table, lineage = sim["organisms"], clipboard.lineage
-    row = table.row_of(sim.selected)
-    if row >= 0 and brush.first:
-        clipboard.organism = write_creature(Creature.of(table, row, mod_names=mod_names(sim)))
-        clipboard.lineage = lineage = int(table[Lineage][row])
-    if clipboard.organism:
-        creature = read_creature(clipboard.organism, "the clipboard")
-    else:
-        creature = Creature(ancestor_body(), neural=sim.params["controller"] == "neural")
-    origin = np.floor([brush.x, brush.y]).astype(np.int64)
-    places, squares = creature.offsets(0) + origin, sim[Squares]
-    inside = (places >= 0).all() and (places < squares.shape[::-1]).all()
-    if inside and not brush.erase and (squares[places[:, 1], places[:, 0]] <= Square.FOOD).all():
-        clipboard.lineage = introduce(sim, rng, [creature], lineage=lineage, origin=origin)
+def drop(sim: Simulation, rng: np.random.Generator, clipboard: Clipboard, brush: Brush) -> None:
+    """Drop copies of the selected organism, or of one taken from a panel, wherever they fit."""
+    table = sim["organisms"]
+    if brush.first and (row := table.row_of(sim.selected)) >= 0:
+        clipboard.hold(capture(sim, row), table[Lineage][row])
+    if not clipboard.genome:
+        neural = sim.params["controller"] == "neural"
+        clipboard.genome = write_organism(Organism(ancestor_body(), neural))
+    if brush.erase or (creature := clipboard.held(sim)) is None:
+        return
+    organism, lineage = read_organism(creature.genome, "the clipboard"), clipboard.lineage
+    creature = replace(creature, name=creature.name or organism.name)
+    if lineage < 0:
+        named = {branch.name: branch.id for branch in sim.record(Chronicle).lineages.branches()}
+        lineage = namesake(table, named, replace(organism, name=creature.name))
+    if (row := introduce(sim, rng, creature, brush.x, brush.y, lineage)) >= 0:
+        clipboard.lineage = int(table[Lineage][row])
 
 
 def pick(sim: Simulation, owners: Read[Owners], brush: Brush) -> int:
@@ -117,9 +101,9 @@ def pick(sim: Simulation, owners: Read[Owners], brush: Brush) -> int:
 
 
 @action()
-def carry(sim: Simulation, clipboard: Dropper, *, organism: Any) -> None:
+def carry(sim: Simulation, clipboard: Clipboard, *, organism: Any) -> None:
     """Load the Drop tool with an organism, given as the JSON of an organism file."""
-    clipboard.organism = as_carried(organism)
+    clipboard.genome, clipboard.label = Organisms().check(organism), {}
     clipboard.lineage = sim.selected = -1
 
 
@@ -132,7 +116,7 @@ def found_world(
     organism: Any,
 ) -> None:
     """Sweep away all life and food, and begin again from this organism."""
-    creature = read_creature(organism, "organism")
+    creature = read_organism(organism, "organism")
     if 2 * creature.radius + 1 >= min(squares.shape):
         raise InputError(f"this body needs a width and height of {2 * creature.radius + 2}.")
     _kill(sim, sim["organisms"][Id])

@@ -7,9 +7,9 @@ import numpy as np
 
 from animalcule import Array, InputError
 
-from .creature import Creature
 from .loose_json import clamped, shaped, whole
-from .organism_files import read_creature
+from .organism import Organism
+from .organism_files import read_organism
 from .rules.bodies import MOST_OFFSET
 from .rules.classic_brain import MOST_STEPS
 
@@ -30,7 +30,7 @@ class Scene(NamedTuple):
     height: int
     food: Array
     walls: Array
-    creatures: list[Creature]
+    creatures: list[Organism]
     species: list[object]
     state: dict[str, Any]
     """By column, a list with a value for each creature."""
@@ -44,7 +44,7 @@ def read_scene(world: dict[str, Any]) -> Scene:
     owners = np.full((height, width), -1, np.int32)
     for index, organism in enumerate(shaped(world.get("organisms"), list, "organisms")):
         where = f"organisms[{index}]"
-        creature = read_creature(organism, where)
+        creature = read_organism(organism, where)
         if organism.get("living") is False:
             continue
         state = _read_state(organism, where)

@@ -1,11 +1,10 @@
 """The grid: what is on each square, and whose it is. Its edges are hard."""
 
 import enum
-from typing import Annotated
 
 import numpy as np
 
-from animalcule import Array, Field, Param, Phase, Random, Space, Write, kernel, system
+from animalcule import Array, Field, Space, kernel
 
 
 class Square(enum.IntEnum):
@@ -71,20 +70,3 @@ def steps_of(neighbourhood: int) -> tuple[int, int]:
     """The first of its places in STEP_X and STEP_Y, and how many it has."""
     first = 4 if neighbourhood == Neighbourhood.CORNERS else 0
     return first, 8 if neighbourhood == Neighbourhood.AROUND else 4
-
-
-@system(Phase.LIVE)
-def drop_food(
-    squares: Write[Squares],
-    random: Random,
-    food_drop: Annotated[
-        float, Param(0, 50_000, "food that falls each tick on 50,000 squares", slider=(0, 50))
-    ] = 0.0,
-) -> None:
-    """Scatter food on empty squares."""
-    if food_drop > 0:
-        height, width = squares.shape
-        for drop in range(max(1, int(squares.size * food_drop / 50_000))):
-            x, y = random.below(width, drop, 0), random.below(height, drop, 1)
-            if random.uniform(drop, 2) < food_drop and squares[y, x] == Square.EMPTY:
-                squares[y, x] = Square.FOOD

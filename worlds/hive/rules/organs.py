@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Component, Emit, Param, Random, Read, Write, kernel
+from animalcule import Array, Component, Emit, LifeStory, Param, Random, Read, Vital, Write, kernel
 from animalcule.systems.chronicle import Lineage
 from animalcule.systems.life import Age, Killed
 
@@ -12,6 +12,8 @@ from .bodies import KIND, Bodies, die, row_with_id, span_of
 from .grid import Neighbourhood, Square, is_inside
 from .sight import Sight
 
+CAUSES = ("old age", "wounds", "the player")
+OLD_AGE, WOUNDS = range(2)
 _COUNT = (0, 1 << 62)
 NEAREST_EYE, EYES_USED = 4, 5
 """Places in `Turn.gaze`, after the four numbers of the nearest `Sighting`."""
@@ -35,6 +37,7 @@ class Vitals(NamedTuple):
     eaten: Write[Eaten]
     damage: Write[Damage]
     lineage: Read[Lineage]
+    story: Write[LifeStory]
     killed: Emit[Killed]
 
 
@@ -55,6 +58,9 @@ class Life(NamedTuple):
     one_touch_kill: Annotated[bool, Param(help="any damage is fatal")] = False
     spare_kin: Annotated[bool, Param(help="killers do not harm their own species")] = False
     rotation: Annotated[bool, Param(help="bodies can turn, and are born turned")] = True
+    head_first: Annotated[
+        bool, Param(help="a thinker's moves are relative to its body, which faces the way it goes")
+    ] = False
     mouth_reach: Annotated[Neighbourhood, Param(help="the squares that a mouth eats from")] = (
         Neighbourhood.SIDES
     )
@@ -156,5 +162,7 @@ def _wound(bodies: Bodies, vitals: Vitals, victim: int, killer: int, fatal: bool
     vitals.damage[victim] += 1
     if (fatal or vitals.damage[victim] >= bodies.cells.length(victim)) and not bodies.dead[victim]:
         die(bodies, victim)
+        vitals.story[victim, Vital.CAUSE.value] = WOUNDS
+        vitals.story[victim, Vital.KILLER.value] = bodies.ids[killer]
         x, y = bodies.origin[victim, 0] + 0.5, bodies.origin[victim, 1] + 0.5
         vitals.killed.emit(bodies.ids[killer], x, y, bodies.ids[victim], 0.0)

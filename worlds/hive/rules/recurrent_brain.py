@@ -16,6 +16,7 @@ from animalcule.vectors import LANES, add_lanes, lanes_of, store_lanes
 
 from .bodies import Bodies, try_step, try_turn
 from .grid import Square, is_inside
+from .organs import Life
 from .sight import Sight, Sighting
 
 
@@ -196,15 +197,20 @@ def think(brains: Brains, heard: Array, i: int, room: Array) -> int:
 
 
 @kernel(inline=True)
-def perform(bodies: Bodies, i: int, move: int, rotation: bool, food_blocks: bool) -> None:
+def perform(bodies: Bodies, i: int, move: int, life: Life) -> None:
     """A blocked step does nothing, and a blocked turn becomes a step. No dice are rolled."""
     if move == Move.HALT:
         return
-    if move >= Move.TURN_LEFT and rotation:
+    food_blocks = life.food_blocks
+    if move >= Move.TURN_LEFT and life.rotation:
         turned = bodies.rotation[i] + (3 if move == Move.TURN_LEFT else 1)
         if try_turn(bodies, i, turned, food_blocks):
             return
-    if move <= Move.LEFT:
+    if life.head_first:
+        if Move.UP < move <= Move.LEFT and life.rotation:
+            try_turn(bodies, i, bodies.rotation[i] + move, food_blocks)
+        bodies.course[i] = bodies.rotation[i] & 3
+    elif move <= Move.LEFT:
         bodies.course[i] = move
     try_step(bodies, i, (bodies.course[i] + 2 * (move == Move.REVERSE)) & 3, food_blocks)
 

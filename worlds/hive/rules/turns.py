@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Phase, Random, System, kernel, system
+from animalcule import Array, Phase, Random, System, Vital, kernel, system
 from animalcule.systems.life import draw_lots
 
 from .births import Breeding, draft_buffer, most_organisms, try_birth
@@ -15,7 +15,7 @@ from .cells import CELLS
 from .classic_brain import Walkers, walk
 from .collective import Voice
 from .grid import Square
-from .organs import EYES_USED, NEAREST_EYE, Life, Turn, Vitals
+from .organs import EYES_USED, NEAREST_EYE, OLD_AGE, Life, Turn, Vitals
 from .recurrent_brain import Brains, Sense, perform, think, think_buffer
 from .settling import Register, id_checksum, is_settled, locate, settle
 from .sight import Sight, Sighting
@@ -102,6 +102,7 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
             vitals.age[i] += 1
             if vitals.age[i] > lifespan:
                 die(bodies, i)
+                vitals.story[i, Vital.CAUSE.value] = OLD_AGE
                 continue
             if vitals.stored[i] >= price and not have_bred:
                 vitals.stored[i] -= price
@@ -133,7 +134,7 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
             senses[i, Sense.AGE.value] = vitals.age[i] / lifespan
             senses[i, Sense.NOISE.value] = 2 * random.uniform(own, _MOVE) - 1
             voice.spoke_at[i, 0], voice.spoke_at[i, 1] = max(pose.x, 0), pose.y
-            perform(bodies, i, think(brains, voice.heard, i, room), life.rotation, life.food_blocks)
+            perform(bodies, i, think(brains, voice.heard, i, room), life)
 
     def take_turns(
         bodies: Bodies,

@@ -1,4 +1,4 @@
-"""A creature is what is heritable about an organism, apart from any world."""
+"""What is heritable about an organism, apart from any world."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -21,7 +21,7 @@ from .rules.classic_brain import (
     Reaction,
     Reactions,
 )
-from .rules.grid import Square
+from .rules.grid import Direction, Square
 from .rules.recurrent_brain import (
     REPORTING_EYES,
     Gain,
@@ -46,8 +46,15 @@ class StateMachine(NamedTuple):
         return int(self.tables.shape[1])
 
 
+class Shown(NamedTuple):
+    """The cell that shows on a square."""
+
+    kind: int
+    facing: int
+
+
 @dataclass(frozen=True, eq=False)
-class Creature:
+class Organism:
     cells: Array
     neural: bool = True
     name: str = ""
@@ -75,7 +82,7 @@ class Creature:
                 bool(table[IndependentEyes][row]),
                 int(table[BrainState][row]),
             )
-        creature = cls(
+        return cls(
             cells=table.run(Body, row).copy(),
             neural=bool(len(weights)),
             name=name,
@@ -87,8 +94,11 @@ class Creature:
             move_range=int(table[MoveRange][row]),
             machine=machine,
             mod_names=mod_names or {},
-        )
-        return creature.with_states() if max(creature.reactions) > Reaction.CHASE else creature
+        ).fit_for_a_file()
+
+    def fit_for_a_file(self) -> Self:
+        """The older brain's form holds only the first three reactions."""
+        return self.with_states() if max(self.reactions) > Reaction.CHASE else self
 
     @property
     def tables(self) -> Array:
@@ -129,6 +139,9 @@ class Creature:
     def radius(self) -> int:
         return int(np.abs(self.cells[:, [X, Y]]).max())
 
+    def by_place(self) -> dict[tuple[int, int], Shown]:
+        return {(x, y): Shown(kind, facing) for x, y, kind, facing in self.cells.tolist()}
+
     def offsets(self, rotation: int) -> Array:
         return turned(self.cells, rotation)
 
@@ -160,7 +173,7 @@ class Creature:
 
     def cautions(self) -> Iterator[str]:
         """What a designer might not have meant."""
-        places = set(map(tuple, self.cells[:, [X, Y]].tolist()))
+        places = self.by_place()
         if not self.count(Square.MOUTH):
             yield "With no mouth it will never breed."
         if self.neural and self.count(Square.EYE) > REPORTING_EYES:
@@ -186,6 +199,14 @@ class Creature:
         return replace(self, cells=np.concatenate([cells[~movers], cells[movers]]), neural=True)
 
 
+def differences(
+    parent: Organism, child: Organism
+) -> list[tuple[tuple[int, int], Shown | None, Shown | None]]:
+    """Each place where two bodies differ, and what each has there."""
+    old, new = parent.by_place(), child.by_place()
+    return [(at, old.get(at), new.get(at)) for at in old | new if old.get(at) != new.get(at)]
+
+
 def turned(cells: Array, rotation: int) -> Array:
     """Offsets after so many quarter turns."""
     x, y = cells[:, X].astype(np.int64), cells[:, Y].astype(np.int64)
@@ -195,6 +216,13 @@ def turned(cells: Array, rotation: int) -> Array:
 def ancestor_body() -> Array:
     mouth, producer = Square.MOUTH, Square.PRODUCER
     return np.array([(0, 0, mouth, 0), (1, 1, producer, 0), (-1, -1, producer, 0)], np.int16)
+
+
+def forager_body(neural: bool) -> Array:
+    """A mouth in front, and eyes that look ahead, right and left. A classic one has a mover too."""
+    eye, up, right, left = Square.EYE, Direction.UP, Direction.RIGHT, Direction.LEFT
+    cells = [(0, -1, Square.MOUTH, 0), (0, 0, eye, up), (1, 0, eye, right), (-1, 0, eye, left)]
+    return np.array(cells if neural else [*cells, (0, 1, Square.MOVER, 0)], np.int16)
 
 
 def random_body(

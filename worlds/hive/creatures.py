@@ -1,0 +1,100 @@
+"""The hive's organisms, as the engine knows creatures. A genome is the JSON of an organism file."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from animalcule import Array, Creatures, Drawable, Genome, Simulation
+from animalcule.systems.life import Age
+
+from . import fossils, portraits, wording
+from .arrivals import embody
+from .census import cells_by_kind
+from .mod_cells import cell_names, mod_names
+from .organism import Organism
+from .organism_files import read_organism, write_organism
+from .rules.births import Mutability
+from .rules.bodies import Body, Habit, Lifestyle
+from .rules.grid import Square, Squares
+from .rules.organs import Damage, Eaten, Stored
+from .rules.steering import Steering, steering_of
+
+
+def _read(genome: Any) -> Organism:
+    return read_organism(genome, "organism")
+
+
+class Organisms(Creatures):
+    noun = "organism"
+    suffix = ".json"
+    tool = "drop"
+    was_carried = "clipboard", "organism"
+    weapons, defences, complexity = ("killer cells",), ("armor cells",), "cells"
+
+    def capture(self, sim: Simulation, row: int) -> Genome:
+        return write_organism(Organism.of(sim[self.table], row, mod_names=mod_names(sim)))
+
+    def place(
+        self, sim: Simulation, rng: np.random.Generator, genome: Genome, x: float, y: float
+    ) -> int:
+        organism, origin = _read(genome), np.floor([x, y]).astype(np.int64)
+        places, squares = organism.offsets(0) + origin, sim[Squares]
+        inside = (places >= 0).all() and (places < squares.shape[::-1]).all()
+        if inside and (squares[places[:, 1], places[:, 0]] <= Square.FOOD).all():
+            return embody(sim, rng, [organism], origin=origin).start
+        return -1
+
+    def ready_tool(self, sim: Simulation) -> None:
+        sim.selected = -1  # Drop would copy that instead
+
+    def traits(self, sim: Simulation) -> Mapping[str, Array]:
+        table, names = sim[self.table], cell_names(sim)
+        counts = sim.call(cells_by_kind)
+        if sim.params["controller"] == "neural" and not counts[Square.MOVER].any():
+            del counts[Square.MOVER]
+        traits = {"cells": table[Body][:, 1]}
+        traits |= {f"{names[kind]} cells": count for kind, count in counts.items()}
+        traits |= {"mobility": table[Lifestyle] != Habit.ROOTED.value}
+        if not sim.params["use_global_mutability"]:
+            traits["mutability"] = table[Mutability]
+        if sim.params["head_first"]:
+            traits["steering to food"] = steering_of(table[Steering])
+        return traits
+
+    def meals(self, sim: Simulation) -> Mapping[str, Array]:
+        return {"food": sim[self.table][Eaten]}
+
+    def condition(self, sim: Simulation, row: int) -> Mapping[str, str]:
+        table, rules = sim[self.table], sim.params
+        size, moves = int(table[Body][row, 1]), table[Lifestyle][row] != Habit.ROOTED
+        price = size + moves * float(rules["sighted_food_cost"])
+        return {
+            "Age": f"{table[Age][row]:,} of {size * float(rules['lifespan_per_cell']):,.6g} ticks",
+            "Health": f"{size - table[Damage][row]:,} of {size:,}",
+            "Towards a child": f"{table[Stored][row]:g} of {price:g} food",
+        }
+
+    def fossilise(self, sim: Simulation, row: int) -> bytes:
+        return fossils.pack(sim, row)
+
+    def revive(self, fossil: bytes) -> Genome:
+        return write_organism(fossils.unpack(fossil))
+
+    def check(self, genome: Any) -> Genome:
+        return write_organism(_read(genome))
+
+    def portrait(self, genome: Genome, parent: Genome | None = None) -> Iterable[Drawable]:
+        return portraits.portrait(_read(genome), _read(parent) if parent else None)
+
+    def describe(self, genome: Genome) -> str:
+        return wording.describe(_read(genome))
+
+    def changes(self, parent: Genome, child: Genome) -> list[str]:
+        return list(wording.changes(_read(parent), _read(child)))
+
+    def pack(self, genome: Genome, name: str) -> dict[str, Any]:
+        return genome | {"species_name": name}
+
+    def unpack(self, data: dict[str, Any]) -> tuple[Any, str] | None:
+        return (data, data.get("species_name") or "") if "anatomy" in data else None
