@@ -6,10 +6,12 @@ from animalcule.engine.chronicle.creature import creatures_of
 from animalcule.engine.chronicle.lives import Life, Obituaries, ObituaryCounts, life_of, note_deaths
 from animalcule.engine.chronicle.species import Rate, Sample, WayOfLife
 from animalcule.engine.chronicle.survey import survey, traits_of
+from animalcule.engine.files.bestiary import Bestiary
 from animalcule.engine.files.creatures import read_creature, write_creature
 from animalcule.engine.render.portraits import portrait
 
 __all__ = [
+    "Bestiary",
     "Contest",
     "Life",
     "Obituaries",

@@ -39,6 +39,7 @@ from .errors import InputError, SystemFailure
 from .jit.compile import kernel
 from .lab.contest import contest
 from .lab.sweep import sweep
+from .loading.creatures import bestiary
 from .loading.simulation import Simulation
 from .loading.targets import load
 from .mods.manifest import Mod
@@ -121,6 +122,7 @@ __all__ = [
     "Write",
     "WritePool",
     "action",
+    "bestiary",
     "categories",
     "contest",
     "hues",

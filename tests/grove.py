@@ -37,10 +37,16 @@ def speciate(sim: ac.Simulation, rows: ac.Newborn, ids: ac.Read[ac.Id], lineage:
             lineage[i] = ids[i]
 
 
+@ac.layer
+def trees(position: ac.Read[ac.Position]):
+    yield ac.Discs(position, 0.3, "#5fbf77")
+
+
 GROVE = ac.World(
     name="grove",
     space=ac.Space(40, 40),
     tables={"trees": ac.Population([ac.Position, Vigour, Lineage], limit=1000)},
     setup=[plant],
     systems=[seed_and_fall, speciate],
+    layers=[trees],
 )

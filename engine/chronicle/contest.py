@@ -16,6 +16,7 @@ import numpy as np
 from ..ecs.components import Array
 from ..ecs.records import Record
 from ..ecs.simulation import BaseSimulation
+from ..ecs.world import World
 from ..errors import InputError
 from ..space.extent import Boundary, Space
 from .clipboard import introduce
@@ -27,6 +28,8 @@ MOST_ENTRANTS = 8
 _LIMITS = {"creatures": (2, MOST_ENTRANTS), "ticks": (1, 10_000_000), "copies": (1, 1000)}
 _SAMPLES = 200
 _SPOTS_A_COPY = 20
+_EVEN_STEPS = 1.3247179572447 ** np.array([-1.0, -2.0])
+"""Powers of the plastic number: steps of this size cover a square evenly."""
 
 
 class Match(NamedTuple):
@@ -50,6 +53,13 @@ class Match(NamedTuple):
         names = [entrant["label"].get("name") or "Unnamed" for entrant in self.entrants]
         return [
             f"{n} ({names[:k].count(n) + 1})" if n in names[:k] else n for k, n in enumerate(names)
+        ]
+
+    def creatures(self, world: World) -> list[Creature]:
+        """They may have come from a save, so they are checked."""
+        return [
+            Creature.labelled(world, one["genome"], one["label"] | {"name": name})
+            for one, name in zip(self.entrants, self.names, strict=True)
         ]
 
     @property
@@ -100,10 +110,7 @@ class Contest(Record):
             return
         creatures_of(sim.world).clear(sim)
         sim.land_deaths()
-        entrants = [
-            Creature.labelled(sim.world, one["genome"], one["label"] | {"name": name})
-            for one, name in zip(match.entrants, match.names, strict=True)
-        ]
+        entrants = match.creatures(sim.world)
         # Seats go by genome and by lot, so that the order of entry counts for nothing.
         genomes = [json.dumps(entrant.genome, sort_keys=True) for entrant in entrants]
         seats = np.roll(rng.permutation(np.argsort(genomes, kind="stable")), match.round).tolist()
@@ -157,6 +164,19 @@ class Contest(Record):
         self.match = data if data is None or isinstance(data, Match) else _checked(data)
 
 
+def match_of(sim: BaseSimulation) -> Match | None:
+    contest = sim.records.get(Contest.name)
+    return contest.match if isinstance(contest, Contest) else None
+
+
+def check_one_world(entrants: Sequence[Creature]) -> None:
+    if stranger := next((one for one in entrants if one.world != entrants[0].world), None):
+        raise InputError(
+            f"{entrants[0].name} is a creature of {entrants[0].world}, and {stranger.name} of "
+            f"{stranger.world}. Creatures of different worlds cannot compete."
+        )
+
+
 def check_terms(entrants: int, ticks: int, copies: int) -> None:
     for (what, (least, most)), asked in zip(
         _LIMITS.items(), (entrants, ticks, copies), strict=True
@@ -168,12 +188,12 @@ def check_terms(entrants: int, ticks: int, copies: int) -> None:
 def _sectors(
     space: Space, rng: np.random.Generator, count: int, spots: int
 ) -> list[Iterator[list[float]]]:
-    """Random spots in each of `count` wedges of equal area."""
-    x, y = rng.uniform(-1, 1, (2, count * spots))
+    """Spots in each of `count` wedges of equal area. However few are taken, they lie well apart."""
+    x, y = (rng.random((2, 1)) + np.outer(_EVEN_STEPS, np.arange(count * spots))) % 1 * 2 - 1
     points = (x + 1j * y)[(np.hypot(x, y) < 0.95) | (space.boundary != Boundary.DISH)]
-    points = points[np.argsort(np.angle(points / 1j))]
+    wedges = np.array_split(np.argsort(np.angle(points / 1j)), count)
     places = (np.c_[points.real, points.imag] + 1) / 2 * space[:2] + (space.left, space.top)
-    return [iter(rng.permutation(wedge).tolist()) for wedge in np.array_split(places, count)]
+    return [iter(places[np.sort(wedge)].tolist()) for wedge in wedges]
 
 
 def _checked(data: Any) -> Match:

@@ -7,6 +7,7 @@ import typer
 from ..errors import InputError
 from . import options
 from .bench import bench
+from .bestiary import bestiary
 from .contest import contest
 from .describe import describe
 from .listing import list_worlds
@@ -29,6 +30,7 @@ app.command()(record)
 app.command()(sweep)
 app.command()(search)
 app.command()(contest)
+app.command()(bestiary)
 app.command()(bench)
 app.command("list")(list_worlds)
 app.command()(describe)

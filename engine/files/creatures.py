@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..chronicle.creature import Creature, creatures_of
 from ..ecs.world import World
-from ..errors import InputError, within
+from ..errors import MALFORMED, InputError, within
 from .disk import read_text, user_path, write_text
 from .parsing import parse_json, parse_toml
 
@@ -23,17 +23,21 @@ def read_creature(path: str | os.PathLike[str], worlds: Iterable[World]) -> Crea
         label = data.pop(LABEL, {}) if isinstance(data, dict) else None
         if not isinstance(label, dict):
             raise InputError("it holds no creature.")
-        for world in worlds:
-            if (
-                world.creatures
-                and label.get("world", world.name) == world.name
-                and (unpacked := world.creatures.unpack(data))
-            ):
-                genome, name = unpacked
-                named = label | {"name": name or label.get("name") or path.stem}
-                return Creature.labelled(world, genome, named)
-        if "world" in label:
-            raise InputError(f"it is a creature of {label['world']!s:.40}, another world.")
+        meant = label.get("world")
+        for world in (world for world in worlds if meant in (None, world.name)):
+            try:
+                if world.creatures and (unpacked := world.creatures.unpack(data)):
+                    genome, name = unpacked
+                    named = label | {"name": name or label.get("name") or path.stem}
+                    return Creature.labelled(world, genome, named)
+            except InputError:
+                raise
+            except MALFORMED as error:  # a mod's reader may trust its data
+                raise InputError(f"it is damaged: {error!r:.200}.") from None
+            if meant:
+                raise InputError(f"it is labelled as a creature of {meant}, but holds none.")
+        if meant:
+            raise InputError(f"it is a creature of {meant!s:.40}, another world than those here.")
         raise InputError("it holds no creature that can live here.")
 
 

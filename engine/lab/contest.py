@@ -4,19 +4,16 @@ import math
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from ..chronicle.contest import Contest, Match, leaders
 from ..chronicle.creature import Creature
 from ..errors import InputError
-from ..files.bestiary import find_creature
-from ..loading.contests import every_world, new_match, open_round, world_named
+from ..loading.creatures import bestiary_with, new_match, open_round, world_named
 from ..loading.simulation import Simulation
-from ..loading.targets import Target, checked_seed
-from ..mods.discovery import given_mods
-from ..mods.inline import Mods, files_and_parts, inline_mods
+from ..loading.targets import Target, checked_seed, read_mods
+from ..mods.inline import Mods
 from ..mods.manifest import ModFile
 
 Entrant = str | os.PathLike[str] | Creature
@@ -72,10 +69,8 @@ def contest(
     Each is a path, a name in the bestiary or a `Creature`. `seeds` is a list, or a count from 1.
     `target` is a preset to compete in, and `mods` are as for `load`. The world has defaults.
     """
-    files, parts = files_and_parts(mods)
-    given = [*(source.read() for source in given_mods(files).values()), *inline_mods(parts)]
     seeds = range(1, seeds + 1) if isinstance(seeds, int) else seeds
-    tournament = Tournament(creatures, seeds, given, ticks, copies, set, target, threads)
+    tournament = Tournament(creatures, seeds, read_mods(mods), ticks, copies, set, target, threads)
     tournament.play()
     return tournament.outcome()
 
@@ -100,7 +95,7 @@ class Tournament:
         if not 1 <= len(self.seeds) <= _MOST_SEEDS:
             raise InputError(f"a contest takes from 1 to {_MOST_SEEDS:,} seeds.")
         entrants = sorted(entrants, key=_file_of)  # so that ties are listed alike in any order
-        find = partial(find_creature, worlds=partial(every_world, mods))
+        find = bestiary_with(mods).read
         creatures = [one if isinstance(one, Creature) else find(one) for one in entrants]
         self.files = list(map(_file_of, entrants))
         self.world = world_named(creatures[0].world, mods)
@@ -110,7 +105,7 @@ class Tournament:
         """By seed and then by entrant, for the matches that are over."""
 
     def open(self, match: Match, seed: int) -> Simulation:
-        return open_round(match, self.world, seed, *self._ground).sim
+        return open_round(match, self.world.name, seed, *self._ground).sim
 
     def play(self, show: Callable[[int], None] = lambda rounds: None) -> None:
         for seed in self.seeds:

@@ -68,9 +68,13 @@ def load(
     a `Mod` and `World`s. No others load unless the file needs them.
     With `require_mods=False` it opens without the mods that it needs and was not given.
     """
-    files, parts = files_and_parts(mods)
-    given = [*(source.read() for source in given_mods(files).values()), *inline_mods(parts)]
+    given = read_mods(mods)
     return open_with_needed_mods(target, seed, set or {}, given, threads, require_mods).sim
+
+
+def read_mods(mods: Mods) -> list[ModFile]:
+    files, parts = files_and_parts(mods)
+    return [*(source.read() for source in given_mods(files).values()), *inline_mods(parts)]
 
 
 def open_with_needed_mods(

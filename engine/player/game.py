@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ..chronicle.clipboard import Clipboard
+from ..chronicle.contest import Match
 from ..chronicle.creature import Creature, creatures_of
 from ..chronicle.record import Entry
 from ..ecs.declarations import Tool
@@ -14,6 +15,7 @@ from ..loading.simulation import Simulation
 from ..render.camera import Camera, Size
 from ..render.frame import with_overlays
 from ..render.spotlight import Spotlight
+from .collection import Collection
 from .keys import Keymap
 from .panel import WorldPanel
 from .publishing import FrameRequest, Published
@@ -42,7 +44,7 @@ class Game:
     """Also the `PanelHost` that worlds' panels are given."""
 
     def __init__(self, session: Session) -> None:
-        self.session = session
+        self.session, self.collection = session, Collection(session)
         self.shown: Published | None = None
         self.camera, self.overlays = Camera(), list[str]()
         self.spotlight: Spotlight | None = None
@@ -153,6 +155,13 @@ class Game:
         self.clear_front()
         self.experiment = experiment
         self.session.open(request)
+
+    def play_round(self, match: Match, seed: int | None = None) -> None:
+        """The first that it has no result of."""
+        world = match.entrants[0]["label"].get("world", self.world.name)
+        self.open_panels.pop("bestiary", None)
+        is_here = world == self.world.name
+        self.open(Request(world, seed, tool=SELECT, keeps_example=is_here, match=match))
 
     def resume(self, source: str | Path | None) -> None:
         self.clear_front()

@@ -9,7 +9,7 @@ from .game import Game
 from .pointer import Pointer
 
 _PANELS: tuple[str, ...] = ("help", "gallery", "notes", "charts", "profiler", "mods", "inspector")
-_PANELS += ("evolution", "species", "life")
+_PANELS += ("evolution", "species", "life", "bestiary")
 _PANS = {"pan_left": (1, 0), "pan_right": (-1, 0), "pan_up": (0, 1), "pan_down": (0, -1)}
 _STEERING = ("forward", "backward", "left", "right", "action")
 _PAN_PIXELS_A_SECOND, _REWIND_SECONDS = 700, 2
@@ -41,6 +41,7 @@ class Hotkeys:
             "follow": self._toggle_following,
             "interface": lambda: setattr(game, "interface_shown", not game.interface_shown),
             "species_bar": lambda: setattr(game, "species_bar_shown", not game.species_bar_shown),
+            "keep": lambda: session.submit(game.collection.keep_selected),
             "close": self._close_front,
             "save": exports.save,
             "save_replay": exports.save_replay,

@@ -84,6 +84,8 @@ _ENGINE = {
         ("evolution", "F8", "Species and their traits over time"),
         ("species", "Shift+C", "A species' card"),
         ("life", "Shift+L", "The selected creature's life"),
+        ("keep", "Enter", "Keep the selected creature in the bestiary"),
+        ("bestiary", "Ctrl+B", "The bestiary, and contests"),
         ("species_bar", "Shift+B", "Hide or show the bar of leading species"),
     ],
     "Keeping": [

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
+from ..loading.creatures import open_round
 from ..loading.simulation import Simulation
 from ..loading.targets import Opened, open_target
 from ..mods.blame import ModError, blaming_any, explain
@@ -76,7 +77,10 @@ class LiveMods:
             try:
                 with blaming_any(mods := self.slots.active):
                     target, seed, settings = request.target, request.seed, request.settings
-                    opened = open_target(target, seed, settings, mods, threads, require)
+                    if request.match:
+                        opened = open_round(request.match, target, seed, mods, threads)
+                    else:
+                        opened = open_target(target, seed, settings, mods, threads, require)
                     # Which world it is, and so which mods have failed in it, is known only now.
                     if self.slots.enter(opened.sim.world.name):
                         continue

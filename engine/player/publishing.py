@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass, field
 from functools import partial
 from typing import Any
 
+from ..chronicle.contest import Match, match_of
 from ..chronicle.lives import selected_row
 from ..chronicle.record import Entry, story_of
 from ..ecs.params import Value
@@ -44,6 +45,7 @@ class Published:
     initial_view: InitialView
     world: World
     preset: str | None
+    seed: int
     space: Space
     frame: Frame
     camera: Camera
@@ -57,6 +59,7 @@ class Published:
     span: tuple[int, int]
     story: Sequence[Entry]
     replaying: bool
+    match: Match | None
     seen: Mapping[str, Any]
     legends: Mapping[str, Mapping[str, str]]
     """Of the overlays that are on."""
@@ -110,6 +113,7 @@ def publish(stage: Stage, request: FrameRequest, complain: Complain) -> Publishe
         initial_view=stage.initial_view,
         world=sim.world,
         preset=sim.preset,
+        seed=sim.seed,
         space=sim.space,
         frame=frame,
         camera=camera,
@@ -124,6 +128,7 @@ def publish(stage: Stage, request: FrameRequest, complain: Complain) -> Publishe
         span=stage.history.span,
         story=tuple(story_of(sim)),
         replaying=sim.script is not None,
+        match=match_of(sim),
         seen=watch(stage, request, complain),
         legends=_looks(sim, legends, complain),
     )

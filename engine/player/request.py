@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from ..chronicle.contest import Match
+
 
 @dataclass(frozen=True)
 class Request:
@@ -14,3 +16,5 @@ class Request:
     without_missing_mods: bool = False
     keeps_example: bool = False
     """It is a variation on the present game, so an example that was opened stays on."""
+    match: Match | None = None
+    """To open the next round of this contest. `target` is then its world."""

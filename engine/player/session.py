@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 
+from ..chronicle.contest import match_of
 from ..errors import DamagedFileError, InputError, SystemFailure
 from ..files.disk import user_path
 from ..film.offscreen import Shot
@@ -84,6 +85,14 @@ class Session:
 
     def redo(self) -> None:
         self.submit(self._redo)
+
+    @property
+    def previous_title(self) -> str | None:
+        """Of the game that was left for this one. A contest's rounds all leave the same."""
+        return self._previous.initial_view.title if self._previous else None
+
+    def go_back(self) -> None:
+        self.submit(lambda _: self._previous and self._return_to(self._previous))
 
     def request_frame(self, request: FrameRequest) -> None:
         if (stage := self.stage) and stage.initial_view is request.initial_view:
@@ -211,8 +220,15 @@ class Session:
             with collecting_rarely():
                 opened = self.mods.open(request, self._threads, lambda sim: sim.compile(show))
                 with_overlays(opened.sim.world, opened.view.overlays)
-                self._previous, self._redos_at_return = self.stage, None
-                self._show(_staged(opened, request))
+                left, stage = self.stage, _staged(opened, request)
+                if not (left and request.match and match_of(left.sim)):
+                    self._previous, self._redos_at_return = left, None
+                elif request.match.results:  # the rounds of a contest are one game
+                    self.autosaver.wait()
+                    view = replace(stage.view_state, speed=left.view_state.speed)
+                    stage = Stage(opened, request, view)
+                    stage.autosave = left.autosave
+                self._show(stage)
         except Exception as error:
             if self.stage:
                 raise

@@ -180,20 +180,30 @@ class GameWindow(arcade.Window, DropTarget):
             self.pointer.scroll(scroll_y)
 
     def on_file_drop(self, x: int, y: int, paths: list[str]) -> None:
-        """The file answers an open picker, and otherwise opens as a world."""
-        game, question = self.game, self.game.file_question
-        if not (paths and game.shown):
+        """A file answers an open picker. Otherwise creatures are kept, and another file opens."""
+        game, question, files = self.game, self.game.file_question, list(map(Path, paths))
+        if not (files and game.shown):
             return
-        game.file_question, path = None, Path(paths[0])
-        if len(paths) > 1:
-            game.say(f"Files open one at a time. This is {path.name}.")
-        with self._forgiving(f"Opening {path.name}"):
-            if path.suffix == ".py":
+
+        def play(others: list[Path]) -> None:
+            if len(others) > 1:
+                game.say(f"Files open one at a time. This is {others[0].name}.")
+            if others:
+                game.open(Request(str(others[0])))
+            else:
+                game.clear_front()
+                game.bring_panel("bestiary")
+
+        game.file_question = None
+        with self._forgiving(f"Opening {files[0].name}"):
+            if files[0].suffix == ".py":
                 raise InputError(f"A mod runs code. If you trust it, put it in {mods_folder()}")
             if question and question.save_as is None:
-                question.then(path)
+                question.then(files[0])
+            elif all(file.suffix in (".world", ".replay") for file in files):
+                play(files)
             else:
-                game.open(Request(str(path)))
+                game.collection.sort_out(files, play)
 
     def on_close(self) -> None:
         arcade.exit()

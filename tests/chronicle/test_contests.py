@@ -9,7 +9,7 @@ import animalcule
 from animalcule import Creature, InputError
 from animalcule.engine.chronicle.contest import Contest
 from animalcule.engine.lab.contest import Tournament, play_out
-from animalcule.engine.loading.contests import world_named
+from animalcule.engine.loading.creatures import world_named
 from animalcule.engine.mods.inline import inline_mods
 from animalcule.engine.player.history import History
 from animalcule.species import write_creature
@@ -118,7 +118,8 @@ def test_a_contest_survives_save_replay_and_rewind(tmp_path):
         ([OAK, ELM], {"seeds": 0}, "from 1 to 100,000 seeds"),
         ([OAK, ELM], {"ticks": 0}, "ticks, not 0"),
         ([OAK, ELM], {"copies": 600}, "room for only 500 of 600 copies"),
-        ([OAK, "nobody.json"], {}, "unknown file or creature 'nobody.json'"),
+        ([OAK, "nobody.json"], {}, "there is no file nobody.json"),
+        ([OAK, "nobody"], {}, "unknown creature 'nobody'"),
         ([OAK, Creature("pond", {}, "perch")], {}, "different worlds cannot compete"),
     ],
 )

@@ -126,6 +126,15 @@ class CardPanel:
         if imgui.button(f"{'Take up' if branch.alive else 'Revive'}###take up"):
             game.take_up(creature, branch.id)
         hint("Place copies of it in the world, by clicking there")
+        flow("Keep")
+        if imgui.button("Keep"):
+            game.collection.keep(creature)
+        hint("Keep it in the bestiary, for other games")
+        flow("Contest")
+        if imgui.button("Contest"):
+            game.collection.enter(creature)
+            game.bring_panel("bestiary")
+        hint("Enter it in a contest, against other species or creatures of the bestiary")
 
     def _descent(self, card: Card) -> None:
         imgui.separator_text("What it came from")

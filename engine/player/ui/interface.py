@@ -14,6 +14,7 @@ from ..game import Game, panel_key
 from ..hotkeys import Hotkeys
 from ..pointer import Area, Pointer
 from . import theme
+from .bestiary_panel import BestiaryPanel
 from .card_panel import CardPanel
 from .charts import ChartsPanel
 from .evolution_panel import EvolutionPanel
@@ -26,6 +27,7 @@ from .notes import draw_help, draw_notes
 from .notices import Notices
 from .placement import Placement
 from .profiler import Profiler
+from .scoreboard import SCOREBOARD_HEIGHT, Scoreboard
 from .sidebar import Sidebar
 from .species_bar import BAR_HEIGHT, SpeciesBar
 from .timeline import Timeline
@@ -54,7 +56,9 @@ class Interface:
         self._sidebar, self._gallery = Sidebar(game, buttons, charts), Gallery(game, context)
         self._notices, self._files = Notices(game, buttons), FilePicker(game)
         self._species_bar = SpeciesBar(game, buttons)
+        self._scoreboard = Scoreboard(game)
         self._floating = {
+            "bestiary": _Floating("Bestiary", BestiaryPanel(game).draw, (820, 600), (0.5, 0.5)),
             "species": _Floating("Species", CardPanel(game).draw, (400, 760), (1, 0)),
             "evolution": _Floating("Evolution", EvolutionPanel(game).draw, (536, 620), (0, 0)),
             "life": _Floating("Life", LifePanel(game, buttons).draw, (300, 290), (0, 0)),
@@ -83,12 +87,15 @@ class Interface:
         self._covered = []
         bar = game.shown and game.world.creatures and game.species_bar_shown
         bar_height = BAR_HEIGHT if bar and height >= _LEAST_HEIGHT_FOR_SPECIES else 0
+        if game.shown and game.now.match:
+            bar_height = SCOREBOARD_HEIGHT
+            self._scoreboard.referee(game.now.match)
         area = Area(0, _TOP, width - _SIDE, height - _TOP - _BOTTOM - bar_height)
         self._pointer.area = area = area if game.interface_shown else Area(0, 0, width, height)
         if game.shown and game.interface_shown:
             self._guarded(partial(self._draw_bars, width, height))
             if bar_height and not self.covers_world:
-                self._draw_species_bar(Area(0, area.top + area.height, area.width, bar_height))
+                self._draw_lower_bar(Area(0, area.top + area.height, area.width, bar_height))
             for name in () if self.covers_world else list(game.open_panels):
                 self._draw_floating(name, area)
             self._draw_brush()
@@ -134,10 +141,14 @@ class Interface:
         ):
             self._timeline.draw()
 
-    def _draw_species_bar(self, area: Area) -> None:
+    def _draw_lower_bar(self, area: Area) -> None:
         """It calls a mod's code, so it may break as a panel does."""
-        with docked("species bar", area, NO_SCROLLING):
-            self._game.species_bar_shown &= self._guarded(self._species_bar.draw, "species bar")
+        game = self._game
+        with docked("lower bar", area, NO_SCROLLING):
+            if game.now.match:
+                self._guarded(self._scoreboard.draw, "scoreboard")
+            else:
+                game.species_bar_shown &= self._guarded(self._species_bar.draw, "species bar")
 
     def _draw_floating(self, name: str, area: Area) -> None:
         own = next((panel for panel in self._game.world.panels if panel.title == name), None)

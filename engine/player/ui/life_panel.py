@@ -68,6 +68,9 @@ class LifePanel:
             if imgui.button(title.capitalize()):
                 game.follow(entity)
             hint(f"Pass to its {title}")
+        if not told.end:
+            flow("Keep")
+            self._buttons("keep", "Keep")
         flow("Numbers")
         self._buttons("inspector", "Numbers", "inspector" in game.open_panels)
         imgui.align_text_to_frame_padding()

@@ -14,7 +14,7 @@ from ..game import Game
 from . import theme
 from .species_parts import CensusWatch, arrow, name_colour, species_tile
 from .stack_plot import MOST_BANDS, StackPlot
-from .widgets import Buttons, font, hint
+from .widgets import Buttons, fitted, font, hint
 
 BAR_HEIGHT = 88
 _INNER, _SMALL_TILE, _CHART = 72, 33, 150
@@ -89,19 +89,13 @@ class SpeciesBar:
         lines.append((card.why_it_rose, "#6fdcb4" if card.strengths else theme.MUTED))
         hint("\n\n".join([*(text for text, _ in lines), "Click for its card."]))
         with font(18):
-            name = _fitted(branch.name, size.x * 0.7)
+            name = fitted(branch.name, size.x * 0.7)
             canvas.add_text(corner - ImVec2(0, 3), theme.ink(name_colour(branch)), name)
             after = imgui.calc_text_size(name).x + 8
         share = f"leads, with {branch.members / population:.0%} of all"
         canvas.add_text(
-            corner + ImVec2(after, 0), theme.ink(theme.MUTED), _fitted(share, size.x - after)
+            corner + ImVec2(after, 0), theme.ink(theme.MUTED), fitted(share, size.x - after)
         )
         for number, (text, colour) in enumerate(lines):
             at = corner + ImVec2(0, 22 + 20 * number)
-            canvas.add_text(at, theme.ink(colour), _fitted(text, size.x))
-
-
-def _fitted(text: str, width: float) -> str:
-    while len(text) > 1 and (over := imgui.calc_text_size(text).x / width) > 1:
-        text = text[: min(int(len(text) / over), len(text) - 2)] + "…"
-    return text
+            canvas.add_text(at, theme.ink(colour), fitted(text, size.x))

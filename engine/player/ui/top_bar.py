@@ -79,6 +79,9 @@ class TopBar:
             "notes", f"{icons.ICON_FA_BOOK_OPEN}{'  Notes' * roomy}", "notes" in game.open_panels
         )
         imgui.same_line()
+        text = f"{icons.ICON_FA_PAW}{'  Bestiary' * roomy}"
+        button("bestiary", text, "bestiary" in game.open_panels)
+        imgui.same_line()
         if menu(f"{icons.ICON_FA_WINDOW_RESTORE}{'  Panels' * roomy}", "panels"):
             for panel in game.world.panels:
                 command = f"panel.{canonical(panel.title)}"

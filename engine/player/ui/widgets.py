@@ -46,6 +46,13 @@ def verbatim(text: str) -> str:
     return text.replace("#", "#\N{ZERO WIDTH SPACE}") if "##" in text else text
 
 
+def fitted(text: str, width: float) -> str:
+    """Cut short, if need be, to one line of this width."""
+    while len(text) > 1 and (over := imgui.calc_text_size(text).x / max(width, 1)) > 1:
+        text = text[: min(int(len(text) / over), len(text) - 2)] + "…"
+    return text
+
+
 def paragraph(text: str, colour: str = theme.TEXT) -> None:
     """Text that wraps, and is never taken for a format."""
     imgui.push_style_color(imgui.Col_.text, theme.colour(colour))

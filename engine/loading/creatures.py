@@ -1,16 +1,21 @@
-"""Opens the rounds of a contest, for the window and the lab alike."""
+"""Opens the bestiary and the rounds of a contest, for the window and the lab alike."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+import contextlib
+from collections.abc import Mapping, Sequence
 
-from ..chronicle.contest import Match, check_terms
+from ..chronicle.contest import Match, check_one_world, check_terms
 from ..chronicle.creature import Creature, creatures_of
 from ..ecs.params import check_values
 from ..ecs.world import World
 from ..errors import InputError
+from ..files.bestiary import Bestiary
+from ..files.presets import Opening
+from ..mods.inline import Mods
 from ..mods.manifest import ModFile
 from ..mods.merging import with_mods
-from .targets import Opened, Target, catalogue_with, open_target
+from .targets import Opened, Target, catalogue_with, open_target, read_mods
+
+_LONGEST_ROUND_SECONDS = 25
 
 
 def world_named(name: str, mods: Sequence[ModFile]) -> World:
@@ -18,12 +23,19 @@ def world_named(name: str, mods: Sequence[ModFile]) -> World:
     return with_mods(catalogue_with(mods)[name], [mod for mod in mods if mod.is_for(name)])
 
 
-def every_world(mods: Sequence[ModFile]) -> Iterator[World]:
-    """The mods' own come first. Each is imported only when its turn comes."""
-    own = [world.name for mod in mods for world in mod.worlds]
-    yield from (world_named(name, mods) for name in own)
-    others = (world for world in catalogue_with(mods).working() if world.name not in own)
-    yield from (world_named(world.name, mods) for world in others)
+def bestiary(mods: Mods = ()) -> Bestiary:
+    """The creatures that were kept or are shipped. `mods`, as for `load`, may add worlds."""
+    return bestiary_with(read_mods(mods))
+
+
+def bestiary_with(mods: Sequence[ModFile]) -> Bestiary:
+    """A mod's own worlds have the first claim on a file. A mod may also give a world creatures."""
+    own, worlds = [world.name for mod in mods for world in mod.worlds], []
+    for world in sorted(catalogue_with(mods).working(), key=lambda world: world.name not in own):
+        with contextlib.suppress(InputError):  # the mod is for some other world
+            world = world if world.creatures else world_named(world.name, mods)
+        worlds.append(world)
+    return Bestiary(worlds)
 
 
 def new_match(
@@ -33,18 +45,14 @@ def new_match(
     ticks = creatures.contest_ticks if ticks is None else ticks
     copies = creatures.contest_copies if copies is None else copies
     check_terms(len(entrants), ticks, copies)
-    if stranger := next((one for one in entrants if one.world != entrants[0].world), None):
-        raise InputError(
-            f"{entrants[0].name} is a creature of {entrants[0].world}, and {stranger.name} of "
-            f"{stranger.world}. Creatures of different worlds cannot compete."
-        )
+    check_one_world(entrants)
     entries = [{"genome": one.genome, "label": one.label} for one in entrants]
     return Match(entries, ticks, copies, 0, [], [], [])
 
 
 def open_round(
     match: Match,
-    world: World,
+    world_name: str,
     seed: int | None,
     mods: Sequence[ModFile],
     threads: int | None = None,
@@ -52,7 +60,7 @@ def open_round(
     settings: Mapping[str, object] | None = None,
 ) -> Opened:
     """The first round that `match` has no result of. `target` is other ground than the usual."""
-    creatures = creatures_of(world)
+    creatures = creatures_of(world := world_named(world_name, mods))
     usual = {k: v for k, v in creatures.contest_params.items() if k in world.parameters}
     values = usual | check_values(world.parameters, settings or {})
     target = target or f"{world.name}/{creatures.contest_preset}".rstrip("/")
@@ -63,4 +71,5 @@ def open_round(
         raise InputError(f"a contest begins afresh, so it needs a preset, and {target} is a save.")
     match = match._replace(round=len(match.results), founders=[], history=[])
     opened.sim.apply("begin_contest", match=match)
-    return replace(opened, title=" against ".join(match.names), from_seed=False)
+    pace = max(opened.view.pace or world.pace, match.ticks / _LONGEST_ROUND_SECONDS)
+    return Opened(opened.sim, " against ".join(match.names), Opening(pace=pace), from_seed=False)
