@@ -11,6 +11,7 @@ from .bestiary import bestiary
 from .contest import contest
 from .describe import describe
 from .listing import list_worlds
+from .missions import missions
 from .new import new
 from .play import play, play_or_record
 from .record import record
@@ -33,6 +34,7 @@ app.command()(contest)
 app.command()(bestiary)
 app.command()(bench)
 app.command("list")(list_worlds)
+app.command()(missions)
 app.command()(describe)
 app.add_typer(new, name="new")
 

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 def run(
     target: options.Target,
     ticks: Annotated[
-        int | None, typer.Option(min=0, help="How many more to step. A replay runs to its end.")
+        int | None,
+        typer.Option(min=0, help="How many more to step. A replay or mission runs to its end."),
     ] = None,
     save: Annotated[Path | None, typer.Option(metavar="F.world", help="Save the end.")] = None,
     metrics: Annotated[Path | None, typer.Option(metavar="F.csv", help="Write metrics.")] = None,
@@ -77,9 +78,10 @@ def run(
     sim = options.open_with(target, seed, settings, mods, threads, no_mods).sim
     inputs.refuse(others)
     if ticks is None:
-        if sim.script is None:
+        if not (sim.script or sim.mission):
             raise InputError("say how long to run, as in --ticks 1000.")
-        ticks = sim.script.end - sim.tick
+        last = sim.script.end if sim.script else sim.mission.deadline if sim.mission else 0
+        ticks = max(last - sim.tick, 0)
     if ticks:
         compile_with_progress(sim)
     end = sim.tick + ticks
@@ -182,6 +184,7 @@ def _report(sim: "Simulation", seconds: float, as_json: bool) -> None:
             "entity_ticks": sim.entity_ticks,
             "metrics": {k: v if math.isfinite(v) else None for k, v in measured.items()},
         }
+        report |= {"mission": sim.mission.verdict} if sim.mission else {}
         show(json.dumps(report | ({"diverged_at": sim.script.diverged_at} if sim.script else {})))
         return
     name = "/".join(filter(None, (sim.world.name, sim.preset)))
@@ -190,6 +193,10 @@ def _report(sim: "Simulation", seconds: float, as_json: bool) -> None:
         show(f"This is NOT the game that was played: it diverged by tick {script.diverged_at:,}.")
     elif script and sim.tick == script.end:
         show("The replay ended in the state that was recorded.")
+    if mission := sim.mission:
+        state = mission.state
+        outcome = f" {state.reason} Score: {state.score}." if state.ended >= 0 else ""
+        show(f"The mission {mission.terms.mission} is {state.verdict}.{outcome}")
     if seconds:
         show(f"{seconds:.2f} s, {sim.entity_ticks / seconds:,.0f} entity-ticks/s")
     for metric, value in measured.items():

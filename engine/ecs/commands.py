@@ -18,6 +18,7 @@ from .validation import validate
 
 if TYPE_CHECKING:
     from .simulation import BaseSimulation
+    from .world import World
 
 
 class Command(NamedTuple):
@@ -27,14 +28,30 @@ class Command(NamedTuple):
 
 
 def execute(sim: "BaseSimulation", name: str, arguments: dict[str, Any]) -> Any:
-    actions = {action.name: action for action in sim.world.actions}
+    check_command(sim.world, name, arguments)
     if name in _BUILT_IN:
-        _check_arguments(name, _BUILT_IN[name], arguments)
         return _BUILT_IN[name](sim, **arguments)
-    if name not in actions:
+    action = next(action for action in sim.world.actions if action.name == name)
+    return _intervene(sim, lambda: sim.call(action, **arguments))
+
+
+def execute_for_player(sim: "BaseSimulation", name: str, arguments: dict[str, Any]) -> Any:
+    """In a mission, only as far as its terms allow."""
+    if (referee := sim.referee) is None:
+        return execute(sim, name, arguments)
+    with referee.permitting(sim, name, arguments) as permitted:
+        return None if permitted is None else execute(sim, name, permitted)
+
+
+def check_command(world: "World", name: str, arguments: dict[str, Any]) -> None:
+    """That there is such a command, with such arguments."""
+    actions = {action.name: action.function for action in world.actions}
+    if (function := (actions | _BUILT_IN).get(name)) is None:
         raise unknown("command", name, [*_BUILT_IN, *actions])
-    _check_arguments(name, actions[name].function, arguments)
-    return _intervene(sim, lambda: sim.call(actions[name], **arguments))
+    try:
+        inspect.Signature(keywords_of(function)).bind(**arguments)
+    except TypeError as error:
+        raise InputError(f"command {name}: {error}") from None
 
 
 @contextlib.contextmanager
@@ -62,13 +79,6 @@ def keywords_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
     return [argument for argument in arguments if argument.kind is argument.KEYWORD_ONLY]
 
 
-def _check_arguments(name: str, function: Callable[..., Any], arguments: dict[str, Any]) -> None:
-    try:
-        inspect.Signature(keywords_of(function)).bind(**arguments)
-    except TypeError as error:
-        raise InputError(f"command {name}: {error}") from None
-
-
 def _intervene(sim: "BaseSimulation", act: Callable[[], Any]) -> Any:
     sim.interventions += 1
     return act()
@@ -91,6 +101,10 @@ def _restart(sim: "BaseSimulation") -> None:
 
 def _discard(sim: "BaseSimulation") -> None:
     sim.unclaimed = Unclaimed()
+
+
+def _begin_mission(sim: "BaseSimulation", *, terms: Any) -> None:
+    sim.record(sim.referee_kinds[0]).begin(sim, terms)
 
 
 def _use_tool(
@@ -176,4 +190,5 @@ _BUILT_IN: dict[str, Callable[..., Any]] = {
     "hold": _hold,
     "edit": _edit,
     "discard": _discard,
+    "begin_mission": _begin_mission,
 }

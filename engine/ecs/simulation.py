@@ -29,6 +29,7 @@ from .metrics import numbers_of
 from .params import Params, Value, check_values
 from .playback import Script
 from .records import Record
+from .referee import MISSION, Referee
 from .schedule import Schedule
 from .services import Host
 from .system import Routine, plain
@@ -43,6 +44,8 @@ R = TypeVar("R", bound=Record)
 
 class BaseSimulation(Host):
     """All of `Simulation` that needs neither files nor graphics."""
+
+    referee_kinds: tuple[type[Referee], ...] = ()
 
     def __init__(
         self,
@@ -223,7 +226,7 @@ class BaseSimulation(Host):
             if self.access.is_working:
                 return commands.execute(self, command, json.loads(logged))
             with self.access.working(), commands.undone_on_failure(self, command):
-                result = commands.execute(self, command, json.loads(logged))
+                result = commands.execute_for_player(self, command, json.loads(logged))
                 self.land_deaths()
         self.log.append(commands.Command(self.tick, command, json.loads(logged)))
         return result
@@ -318,6 +321,8 @@ class BaseSimulation(Host):
             self.begin_again()
         elif self.age % (self.world.chart_every * self.record(Charts).stride) == 0:
             self.record(Charts).add(self.tick, self.metrics(), self.world.metrics)
+        if MISSION in self.records and (referee := self.referee):
+            referee.after_tick(self)
 
     def _in_systems(self, run: Callable[["BaseSimulation"], None]) -> None:
         tracker = self.layout.store.tracker
@@ -346,6 +351,11 @@ class BaseSimulation(Host):
     @property
     def is_ticking(self) -> bool:
         return self.layout.store.tracker.is_ticking
+
+    @property
+    def referee(self) -> Referee | None:
+        record = self.records.get(MISSION)
+        return record if isinstance(record, Referee) else None
 
     def originate(self, seed: int, preset: str | None, scene: Any) -> None:
         self._seed, self.preset, self.scene = seed, preset, scene

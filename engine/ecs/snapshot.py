@@ -119,7 +119,7 @@ def _restore_records(
     if sim.world.creatures:
         saved = with_clipboard(saved, sim.world.creatures)
     sim.records, sim.unclaimed = {}, unclaimed
-    kinds: list[type[Record]] = [Charts, *sim.world.record_kinds]
+    kinds: list[type[Record]] = [Charts, *sim.referee_kinds, *sim.world.record_kinds]
     for kind in (kind for kind in kinds if kind.name in saved):
         try:
             (record := kind()).from_data(saved[kind.name])

@@ -121,7 +121,7 @@ def read_preset(path: Path, worlds: Catalogue, descendants: tuple[Path, ...] = (
             description=" ".join(table.get("description", "").split()),
             params=_overlaid(base.params, table.get("params", {})),
             mods=(*base.mods, *map(str, table.get("mods", ()))),
-            view=_read_view(base.view, table.get("view", {})),
+            view=read_view(base.view, table.get("view", {})),
             path=path,
             bench_ticks=int(bench["ticks"]) if bench else None,
             save=_beside(path, table["save"], "goes on from") if "save" in table else base.save,
@@ -164,7 +164,7 @@ def _parent_path(path: Path, table: dict[str, Any], worlds: Catalogue) -> Path:
     return find_preset(worlds[world or table["world"]], preset)
 
 
-def _read_view(base: Opening, table: dict[str, Any]) -> Opening:
+def read_view(base: Opening, table: dict[str, Any]) -> Opening:
     values = fold_keys(table)
     overlays = values.pop("overlays", base.overlays)
     if not isinstance(overlays, list | tuple):

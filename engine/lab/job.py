@@ -12,6 +12,7 @@ from importlib.metadata import entry_points, version
 from pathlib import Path
 from typing import Any
 
+from ..chronicle.goals import Condition, gauges_of, measure
 from ..ecs.params import Value
 from ..ecs.world import World
 from ..errors import InputError, SystemFailure
@@ -23,7 +24,6 @@ from ..mods.loader import read_mod
 from ..mods.merging import with_mods
 from .code_digests import model_digest
 from .file_mirror import Workplace
-from .stop import StopCondition, measure
 
 MOST_ATTEMPTS = 3
 """A run whose worker dies is tried this often, and is then taken to be the cause."""
@@ -125,7 +125,7 @@ def _run_in(workplace: Workplace, job: Job) -> Outcome:
 
 
 def _run(job: Job, sim: Simulation) -> Outcome:
-    stop = StopCondition(job.stop, [m.name for m in sim.world.metrics]) if job.stop else None
+    stop = Condition(job.stop, gauges_of(sim.world)) if job.stop else None
     samples, measured = {}, functools.partial(measure, sim)
     while True:
         last = sim.tick >= job.ticks

@@ -7,10 +7,10 @@ point is done again as a witness, and the others are kept only as far as it vouc
 import math
 from dataclasses import replace
 
+from ..chronicle.goals import Condition
 from ..ecs.metrics import metric_of
 from .job import Outcome
 from .plan import Point
-from .stop import StopCondition
 
 
 def agrees(then: Outcome, now: Outcome) -> bool:
@@ -53,6 +53,6 @@ def _doubtful_zeros(run: Outcome) -> set[tuple[str, int, type]]:
 
 def _stops(run: Outcome, sample: int, point: Point) -> bool:
     numbers = {name: v for name, row in run.series.items() if (v := row[sample]) is not None}
-    return StopCondition(point.job.stop, point.metrics).holds(
+    return Condition(point.job.stop, point.metrics).holds(
         lambda metric: {name: v for name, v in numbers.items() if metric_of(name) == metric}
     )

@@ -9,6 +9,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..chronicle.goals import Condition, check_part, gauges_of, measure, metric_named
 from ..ecs.metrics import metric_of
 from ..ecs.params import Value, check_values, find_parameter
 from ..ecs.world import World
@@ -25,7 +26,6 @@ from ..mods.discovery import given_mods, installed_mods
 from ..mods.inline import Mods, Part, files_and_parts, inline_mods
 from .code_digests import code_digest
 from .job import Job, code_of
-from .stop import StopCondition, check_part, measure, metric_named
 from .sweep_file import Design, distinct, read_design
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
@@ -137,7 +137,7 @@ class Planner:
         fixed, axes = self._check_grid(sim)
         metrics = [metric.name for metric in sim.world.metrics]
         with within("in stop,"):
-            stop = StopCondition(design.stop, metrics) if design.stop else None
+            stop = Condition(design.stop, gauges_of(sim.world)) if design.stop else None
         with within("in plot,"):
             plotted = [metric_named(metrics, m.removeprefix("metric.")) for m in design.plot or ()]
         named = {metric_of(metric) for metric in (*plotted, *(stop.names if stop else ()))}

@@ -6,6 +6,7 @@ import math
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from ..chronicle.goals import EVENTS, Condition
 from ..ecs.metrics import absent, metric_of
 from ..errors import log
 from ..files.metrics_csv import write_csv
@@ -15,7 +16,6 @@ from .intervals import Estimate, change_in_share, mean_of, share_of
 from .job import Outcome
 from .output_folder import Folder
 from .plan import Plan, Point, Run, spell
-from .stop import StopCondition
 
 Row = dict[str, Any]
 _OUR_COLUMNS = {"run", "seed", "hash", "status", "tick", "stopped", "error", "play", "metric"}
@@ -60,7 +60,9 @@ class Results:
 
     def warn_of_unseen_names(self) -> None:
         design, seen = self.plan.design, set(map(canonical, self.metrics))
-        stop = StopCondition(design.stop, self.plan.points[0].metrics).names if design.stop else []
+        metrics = self.plan.points[0].metrics
+        stop = Condition(design.stop, [*metrics, EVENTS]).names if design.stop else []
+        stop = [name for name in stop if metric_of(name) in metrics]
         for key, names in (("stop", stop), ("plot", design.plot or [])):
             for name in (name.removeprefix("metric.") for name in names):
                 if "." in name and seen and canonical(name) not in seen:

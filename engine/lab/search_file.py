@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from ..chronicle.creature import Creature, creatures_of
+from ..chronicle.goals import MOST_CHARACTERS, check_part, metric_named
 from ..ecs.params import Effect, Param, Parameter, Value, find_parameter
 from ..errors import InputError, within
 from ..files.disk import read_toml
@@ -16,7 +17,6 @@ from ..loading.shortfalls import exact_counts
 from ..mods.discovery import given_mods
 from .job import Job
 from .plan import Planner, describe
-from .stop import MOST_CHARACTERS, check_part, metric_named
 from .sweep_file import MOST_RUNS, Texts, Ticks, read_design
 
 MOST_DIMENSIONS = 256

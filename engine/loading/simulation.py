@@ -11,6 +11,7 @@ from ..errors import SystemFailure
 from ..files.disk import user_path
 from ..files.saving import save
 from ..jit.diagnostics import is_compiler_error
+from ..missions.referee import Mission
 from ..mods.blame import explain
 from ..mods.manifest import ModFile
 from .chronicle_files import write_chronicle, write_phylogeny
@@ -22,7 +23,13 @@ if TYPE_CHECKING:
 class Simulation(BaseSimulation):
     """Made by `animalcule.load`. The same world, seed and commands give the same state."""
 
+    referee_kinds = (Mission,)
     _mods: Sequence[ModFile] = ()
+
+    @property
+    def mission(self) -> Mission | None:
+        """The mission that is being played, if any. Its `verdict` is "open", "won" or "lost"."""
+        return self.referee if isinstance(self.referee, Mission) else None
 
     def compile(self, progress: Callable[[str, int, int], None] | None = None) -> None:
         """Compile now what the first tick would, reporting (system, done, total) before each."""

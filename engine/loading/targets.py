@@ -16,14 +16,24 @@ from ..ecs.snapshot import Snapshot, fitting_params, origin_of, restore, take
 from ..ecs.unclaimed import read_unclaimed
 from ..ecs.validation import validate
 from ..ecs.world import Imported, World
-from ..errors import InputError, unknown
+from ..errors import InputError, unknown, within
 from ..files.catalogue import Catalogue
 from ..files.creatures import read_creature
 from ..files.disk import read_toml, user_path
-from ..files.presets import Opening, Preset, find_preset, is_preset, preset_paths, read_preset
+from ..files.presets import (
+    Opening,
+    Preset,
+    find_preset,
+    is_preset,
+    preset_paths,
+    read_preset,
+    read_view,
+)
 from ..files.replays import read_replay
 from ..files.saves import blaming, read_save
 from ..jit.checked import forget_stale_kernels
+from ..missions.files import FOLDER as MISSIONS
+from ..missions.files import begin_mission, is_mission, mission_paths, read_mission
 from ..mods.blame import blaming_any
 from ..mods.discovery import (
     MissingModsError,
@@ -172,6 +182,11 @@ class _Opener:
         )
 
     def _named(self, world: World, preset: str) -> Opened:
+        if preset.startswith(f"{MISSIONS}/"):
+            paths = {canonical(name): (name, path) for name, path in mission_paths(world).items()}
+            if (found := paths.get(canonical(f"{world.name}/{preset}"))) is None:
+                raise unknown("mission", f"{world.name}/{preset}", mission_paths(world))
+            return self._mission(*found)
         if name := preset or world.default_preset:
             return self._preset(read_preset(find_preset(world, name), self.worlds))
         return Opened(self._start(with_mods(world, self.mods), {}, None), world.heading)
@@ -184,6 +199,8 @@ class _Opener:
             return self._replay(path)
         if suffix == ".world" or zipped:
             return self._save(path)
+        if suffix == ".toml" and is_mission(read_toml(path)):
+            return self._mission(str(path.resolve()), path)
         plainly_preset = suffix == ".toml" and is_preset(read_toml(path))
         if not plainly_preset and (opened := self._import(path)):
             return opened
@@ -194,6 +211,32 @@ class _Opener:
         raise InputError(
             f"{path} is not a preset, a save, a replay or a file that a world imports."
         )
+
+    def _mission(self, name: str, path: Path) -> Opened:
+        terms = read_mission(path)[1]
+        if self.settings:
+            raise InputError(f"{name} is a mission, whose parameters cannot be set.")
+        if self.seed not in (None, terms.seed):
+            _log.warning("%s keeps its own seed, %d.", name, terms.seed)
+        start = path.parent / terms.target
+        start = start if start.suffix and os.path.isfile(start) else Path(terms.target)
+        with within(f"{path}:"):
+            if (
+                f"/{MISSIONS}/" in terms.target
+                or (
+                    start.suffix.lower() == ".toml"
+                    and start.is_file()
+                    and is_mission(read_toml(start))
+                )
+                or start.suffix.lower() == ".replay"
+            ):
+                raise InputError("its target must be a world, a preset or a save.")
+            self.seed = None if start.suffix.lower() == ".world" else terms.seed
+            self.settings = terms.params
+            opened = self.open(start.as_posix())
+            view = read_view(replace(opened.view, paused=True), terms.view)
+        begin_mission(opened.sim, path, name)
+        return Opened(opened.sim, terms.mission, view, from_seed=False)
 
     def _start(
         self, world: World, params: Mapping[str, Any], preset: str | None, scene: Any = None

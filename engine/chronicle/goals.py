@@ -1,4 +1,7 @@
-"""Stop conditions, such as "organisms == 0 or epoch > 1". They are parsed, never evaluated."""
+"""Conditions such as "organisms == 0 or events.hatched > 3": a sweep's `stop`, a mission's goals.
+
+They are parsed, and never evaluated as code.
+"""
 
 import difflib
 import math
@@ -8,12 +11,16 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from ..ecs.metrics import absent, metric_of, numbers_of
+from ..ecs.signature import Role
+from ..ecs.simulation import BaseSimulation
+from ..ecs.world import World
 from ..errors import InputError, unknown
 from ..jit.compile import is_mod_code
-from ..loading.simulation import Simulation
 from ..naming import canonical
 
 MOST_CHARACTERS = 2000
+EVENTS = "events"
+"""It reads like a metric, with a part for the total of each kind of event."""
 _COMPARISONS = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -27,6 +34,11 @@ _NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?"
 _TEST = re.compile(rf"(?:metric\.)?([\w.-]+)\s*({'|'.join(_COMPARISONS)})\s*({_NUMBER})", re.I)
 
 
+def gauges_of(world: World) -> list[str]:
+    """What a condition can name."""
+    return list(dict.fromkeys([*(metric.name for metric in world.metrics), EVENTS]))
+
+
 def metric_named(metrics: Iterable[str], name: str) -> str:
     """With the metric as the world spells it, and any part as it was given."""
     names = {canonical(metric): metric for metric in metrics}
@@ -36,11 +48,16 @@ def metric_named(metrics: Iterable[str], name: str) -> str:
     return names[canonical(whole)] + dot + part
 
 
-def measure(sim: Simulation, metric: str) -> dict[str, float]:
-    return numbers_of(metric, sim.call(next(m for m in sim.world.metrics if m.name == metric)))
+def measure(sim: BaseSimulation, metric: str) -> dict[str, float]:
+    if own := next((known for known in sim.world.metrics if known.name == metric), None):
+        return numbers_of(metric, sim.call(own))
+    kinds = [*sim.world.kinds_in(Role.EMIT), *sim.world.event_kinds]
+    return {f"{EVENTS}.{kind.name}": sim.total(kind) for kind in kinds}
 
 
-def check_part(sim: Simulation, name: str, known: Collection[str], decisive: bool = False) -> None:
+def check_part(
+    sim: BaseSimulation, name: str, known: Collection[str], decisive: bool = False
+) -> None:
     """Refuse a part that is not among those `known` at the start, and is unlikely to come.
 
     Numbered parts come and go, as generations do. A mod's metric may also gain named ones, so
@@ -63,7 +80,7 @@ def _unnumbered(part: str) -> str:
     return re.sub(r"\d+(\.\d+)?", "#", canonical(part))
 
 
-class _Test(NamedTuple):
+class Comparison(NamedTuple):
     name: str
     sign: str
     limit: float
@@ -71,8 +88,15 @@ class _Test(NamedTuple):
     def passes(self, value: float) -> bool:
         return not math.isnan(value) and _COMPARISONS[self.sign](value, self.limit)
 
+    def progress(self, start: float, value: float) -> float:
+        """How much of the way it has come from where it started, from 0 to 1."""
+        if self.passes(value):
+            return 1.0
+        left = abs(value - self.limit) / (abs(start - self.limit) or math.nan)
+        return min(1 - left, 0.99) if left < 1 else 0.0
 
-class StopCondition:
+
+class Condition:
     """No comparison holds of a value that is missing."""
 
     def __init__(self, text: str, metrics: Collection[str]) -> None:
@@ -88,7 +112,7 @@ class StopCondition:
     def names(self) -> list[str]:
         return [test.name for tests in self._alternatives for test in tests]
 
-    def check(self, sim: Simulation, known: Collection[str]) -> None:
+    def check(self, sim: BaseSimulation, known: Collection[str]) -> None:
         """Hold it against the names of the metrics and parts that its runs begin with."""
         for test in (test for tests in self._alternatives for test in tests):
             if "." not in test.name and test.name not in known:
@@ -107,6 +131,15 @@ class StopCondition:
             for tests in self._alternatives
         )
 
+    def readings(
+        self, measured: Callable[[str], Mapping[str, float]]
+    ) -> list[list[tuple[Comparison, float]]]:
+        """For each alternative, its comparisons with their present values."""
+        return [
+            [(test, self._value(test.name, measured(metric_of(test.name)))) for test in tests]
+            for tests in self._alternatives
+        ]
+
     def _value(self, name: str, numbers: Mapping[str, float]) -> float:
         self._latest |= numbers
         spelt = name
@@ -117,7 +150,7 @@ class StopCondition:
         return absent(v for other, v in self._latest.items() if metric_of(other) == metric_of(name))
 
 
-def _parse(text: str, metrics: Collection[str]) -> _Test:
+def _parse(text: str, metrics: Collection[str]) -> Comparison:
     if re.search(r"\d,\d", text):
         raise InputError(
             f"the comma in {text!r:.80} could mean thousands or decimals: write 1500 or 1.5."
@@ -127,4 +160,4 @@ def _parse(text: str, metrics: Collection[str]) -> _Test:
             f"{text!r:.80} does not compare a metric with a number, as in "
             '"organisms == 0". Join several with `and` or `or`.'
         )
-    return _Test(metric_named(metrics, match[1].rstrip(".")), match[2], float(match[3]))
+    return Comparison(metric_named(metrics, match[1].rstrip(".")), match[2], float(match[3]))

@@ -1,0 +1,132 @@
+"""Mission files: where they are, and every check that can be made before one starts."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..chronicle.creature import creatures_of
+from ..ecs.commands import check_command
+from ..ecs.metrics import metric_of
+from ..ecs.params import Param, Parameter, check_values
+from ..ecs.simulation import BaseSimulation
+from ..ecs.world import World
+from ..errors import InputError, unknown, within
+from ..files.creatures import read_creature
+from ..files.disk import read_toml
+from ..files.presets import user_presets
+from ..files.schemas import fold_keys
+from ..naming import canonical
+from .referee import Mission, command_of, condition_of
+from .terms import Terms, terms_of
+
+FOLDER = "missions"
+_COORDINATE = Parameter("each x and y of at", float, Param(-1e9, 1e9))
+
+
+class Listed(NamedTuple):
+    target: str
+    world: str
+    terms: Terms
+    solution: Path | None
+    """A replay that wins."""
+
+
+def is_mission(table: Mapping[str, Any]) -> bool:
+    return any(canonical(key) == "mission" for key in table)
+
+
+def mission_paths(world: World) -> dict[str, Path]:
+    """By TARGET. They lie in a folder beside the presets: the world's, a mod's or the user's."""
+    paths: dict[str, Path] = {}
+    for folder in filter(None, [world.presets, *world.mod_presets, user_presets(world.name)]):
+        for path in sorted((folder / FOLDER).glob("[!.]*.[tT][oO][mM][lL]")):
+            paths.setdefault(f"{world.name}/{FOLDER}/{path.stem}", path)
+    return paths
+
+
+def read_mission(path: Path) -> tuple[dict[str, Any], Terms]:
+    """Its table as JSON data, and what that says."""
+    written = read_toml(path)
+    with within(f"{path}:"):
+        table = json.loads(json.dumps(fold_keys(written), default=str))
+        return table, terms_of(json.dumps(table))
+
+
+def missions_of(world: World) -> tuple[list[Listed], list[str]]:
+    """The easiest first; and what is wrong with any that cannot be read."""
+    found, problems = [], []
+    for target, path in mission_paths(world).items():
+        try:
+            replay = path.with_suffix(".replay")
+            found.append(
+                Listed(
+                    target, world.name, read_mission(path)[1], replay if replay.is_file() else None
+                )
+            )
+        except InputError as error:
+            problems.append(str(error))
+    return sorted(found, key=lambda listed: listed.terms.level), problems
+
+
+def begin_mission(sim: BaseSimulation, path: Path, name: str) -> None:
+    """Hold the file against a world that has just been opened, and start the clock."""
+    table, terms = read_mission(path)
+    with within(f"{path}:"):
+        _check_allowed(sim.world, terms)
+        for number, step in enumerate(terms.commands, 1):
+            with within(f"in [[commands]] number {number},"):
+                _check_step(sim.world, step, terms.ticks)
+        sides = []
+        for number, side in enumerate(terms.creatures, 1):
+            with within(f"in [[creatures]] number {number},"):
+                creatures_of(sim.world)
+                if not side.at or not all(isinstance(at, list) and len(at) == 2 for at in side.at):
+                    raise InputError("at must be a list of places, such as [[10, 20], [30, 20]].")
+                one = read_creature(
+                    path.parent / str(side.creature).replace("\\", "/"), [sim.world]
+                )
+                places = [list(map(_COORDINATE.check, at)) for at in side.at]
+            sides.append(
+                vars(side) | {"at": places, "creature": {"genome": one.genome, "label": one.label}}
+            )
+        sim.apply("begin_mission", terms=table | {"name": name, "creatures": sides})
+        assert isinstance(sim.referee, Mission)
+        gauges = sim.referee.gauges(sim)
+        for goal in (*terms.goals, *terms.failures):
+            with within(f"in {goal.text!r:.60},"):
+                condition = condition_of(sim, goal)
+                condition.check(sim, [k for n in condition.names for k in gauges(metric_of(n))])
+
+
+def _check_allowed(world: World, terms: Terms) -> None:
+    known = [part.name for part in (*world.tools, *world.actions)]
+    known += [*world.parameters, "hold", "edit", "restart"]
+    for name in terms.allowed:
+        if canonical(name) not in map(canonical, known):
+            raise InputError(f"in [allowed], {unknown('tool, action or parameter', name, known)}")
+
+
+def _check_step(world: World, step: dict[str, Any], ticks: int) -> None:
+    if type(tick := step.get("tick", 0)) is not int or not 0 <= tick <= ticks:
+        raise InputError(f"tick must be a whole number from 0 to {ticks}.")
+    if "do" not in step:
+        raise InputError('it says nothing to do. Add a line such as do = "tool".')
+    name, arguments = command_of(step)
+    if name == "begin_mission":
+        raise InputError("a mission cannot begin another.")
+    check_command(world, name, arguments)
+    if name == "set":
+        if not isinstance(arguments["values"], dict):
+            raise InputError("values must be a table, such as { speed = 2 }.")
+        check_values(world.parameters, arguments["values"])
+    if name == "tool":
+        if arguments["name"] not in (tools := [tool.name for tool in world.tools]):
+            raise unknown("tool", arguments["name"], tools)
+        last = arguments.get("last", [0, 0])
+        for number in (
+            arguments["x"],
+            arguments["y"],
+            *(last if isinstance(last, list) else [last]),
+        ):
+            Parameter("each of x, y and last", float, _COORDINATE.spec).check(number)
