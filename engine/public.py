@@ -23,7 +23,19 @@ from .ecs.components import (
     Vital,
 )
 from .ecs.creatures import Creatures, Genome
-from .ecs.declarations import Overlay, Variation, action, layer, metric, overlay, tool, vary
+from .ecs.declarations import (
+    Action,
+    Disaster,
+    Overlay,
+    Tool,
+    Variation,
+    action,
+    layer,
+    metric,
+    overlay,
+    tool,
+    vary,
+)
 from .ecs.events import Emit, Event
 from .ecs.life import Cause
 from .ecs.params import Param
@@ -54,6 +66,7 @@ __all__ = [
     "PALETTE",
     "STORY_PANEL",
     "TREE_PANEL",
+    "Action",
     "Afterimage",
     "Array",
     "Births",
@@ -68,6 +81,7 @@ __all__ = [
     "Creature",
     "Creatures",
     "Dead",
+    "Disaster",
     "Discs",
     "Dots",
     "Drawable",
@@ -114,6 +128,7 @@ __all__ = [
     "SystemFailure",
     "Table",
     "Tag",
+    "Tool",
     "Variation",
     "View",
     "Vital",

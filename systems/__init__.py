@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 __all__ = [
     "brains",
     "chronicle",
+    "disasters",
     "environment",
     "fields",
     "grid",
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from . import (
         brains,
         chronicle,
+        disasters,
         environment,
         fields,
         grid,

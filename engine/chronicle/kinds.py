@@ -21,6 +21,8 @@ def kinds_told(world: World) -> list[str]:
     functions: dict[FunctionType, None] = {}
     for routine in world.routines:
         _reach(routine.function, functions)
+    for part in world.disasters:
+        _reach(inspect.unwrap(type(part.disaster).striking), functions)  # type: ignore[union-attr]
     homes = {function.__module__ for function in functions if "tell" in _names(function.__code__)}
     trees = {f: tree for f in functions if f.__module__ in homes and (tree := _parse(f))}
     kinds = {

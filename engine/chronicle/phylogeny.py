@@ -4,7 +4,7 @@ import copy
 import math
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast, get_origin
 
 from ..ecs.snapshot import checked_count
 from ..errors import InputError
@@ -236,17 +236,25 @@ def in_family_order(branches: Iterable[Branch]) -> list[Branch]:
     return ordered
 
 
-def checked_row(kind: type[Row], row: Any) -> Row:
-    """A saved NamedTuple of whole numbers and lines of text. Rewind hands back the very object.
+def place_of(numbers: Iterable[float]) -> tuple[float, ...]:
+    """An x and a y. Anything else is no place."""
+    place = tuple(map(float, numbers))
+    return place if len(place) == 2 and all(map(math.isfinite, place)) else ()
 
-    Last fields that it lacks take their defaults.
+
+def checked_row(kind: type[Row], row: Any) -> Row:
+    """A saved NamedTuple of whole numbers, lines of text and places.
+
+    Last fields that it lacks take their defaults. Rewind hands back the very object.
     """
     if type(row) is kind:
         return row
-    row = kind(*row)
-    if list(map(type, row)) != list(kind.__annotations__.values()) or not all(
+    row = kind(*(place_of(value) if isinstance(value, list) else value for value in row))
+    types = [get_origin(annotation) or annotation for annotation in kind.__annotations__.values()]
+    if list(map(type, row)) != types or not all(
         one_line(value, 1000) == value if isinstance(value, str) else -1 <= value < 1 << 63
         for value in row
+        if not isinstance(value, tuple)
     ):
         raise ValueError(f"its chronicle has a damaged {kind.__name__.lower()}")
     return cast(Row, row)

@@ -2,14 +2,14 @@
 
 import copy
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
 from ..ecs.records import Record
 from ..ecs.simulation import BaseSimulation
 from ..ecs.snapshot import checked_count
 from .names import one_line
-from .phylogeny import Phylogeny, checked_row
+from .phylogeny import Phylogeny, checked_row, place_of
 from .species import Species
 
 MOST_ENTRIES = 400
@@ -26,6 +26,8 @@ class Entry(NamedTuple):
     """Where it shows: "species", "trait.NAME" or "metric.NAME"."""
     since: int = -1
     """The tick at which the matter began, if it took a while."""
+    at: tuple[float, ...] = ()
+    """Where it happened, as x and y, if it has a place."""
 
 
 class Chronicle(Record):
@@ -59,11 +61,12 @@ class Chronicle(Record):
         quiet: int = 0,
         chart: str = "",
         since: int = -1,
+        at: Iterable[float] = (),
     ) -> bool:
         """Add an entry, and say so, unless one of its kind is less than `quiet` ticks old.
 
         It links to its `chart`, which is "species", "trait.NAME" or "metric.NAME", and there to
-        the ticks `since` the matter began.
+        the ticks `since` the matter began. `at` is its place in the world.
         """
         tick, kind = int(tick), one_line(kind, 40)
         if quiet:
@@ -74,7 +77,7 @@ class Chronicle(Record):
             kinds = [entry.kind for entry in self.entries]
             del self.entries[kinds.index(Counter(kinds).most_common(1)[0][0])]
         about = max(int(lineage), -1), self.epoch, one_line(chart, 200), max(int(since), -1)
-        self.entries.append(Entry(tick, kind, one_line(text, 500), *about))
+        self.entries.append(Entry(tick, kind, one_line(text, 500), *about, place_of(at)))
         self.told += 1
         return True
 

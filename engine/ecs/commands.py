@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import InputError, SystemFailure, unknown
 from .components import ON_DEMAND, Component, Id, Pool, Position
+from .declarations import Action, Tool
 from .params import Effect, check_values
 from .services import Brush
 from .snapshot import checked_entity
@@ -32,7 +33,7 @@ def execute(sim: "BaseSimulation", name: str, arguments: dict[str, Any]) -> Any:
     if name in _BUILT_IN:
         return _BUILT_IN[name](sim, **arguments)
     action = next(action for action in sim.world.actions if action.name == name)
-    return _intervene(sim, lambda: sim.call(action, **arguments))
+    return _intervene(sim, action, None, arguments)
 
 
 def execute_for_player(sim: "BaseSimulation", name: str, arguments: dict[str, Any]) -> Any:
@@ -79,9 +80,12 @@ def keywords_of(function: Callable[..., Any]) -> list[inspect.Parameter]:
     return [argument for argument in arguments if argument.kind is argument.KEYWORD_ONLY]
 
 
-def _intervene(sim: "BaseSimulation", act: Callable[[], Any]) -> Any:
+def _intervene(
+    sim: "BaseSimulation", part: Tool | Action, brush: Brush | None, arguments: dict[str, Any]
+) -> Any:
     sim.interventions += 1
-    return act()
+    with part.disaster.striking(sim, brush) if part.disaster else contextlib.nullcontext():
+        return sim.call(part, *[brush] * bool(brush), **arguments)
 
 
 def _set(sim: "BaseSimulation", *, values: dict[str, Any]) -> None:
@@ -96,7 +100,8 @@ def _set(sim: "BaseSimulation", *, values: dict[str, Any]) -> None:
 
 
 def _restart(sim: "BaseSimulation") -> None:
-    _intervene(sim, sim.begin_again)
+    sim.interventions += 1
+    sim.begin_again()
 
 
 def _discard(sim: "BaseSimulation") -> None:
@@ -127,7 +132,7 @@ def _use_tool(
     if len(numbers) != 5 or size < 0 or not all(abs(number) < reach for number in numbers):
         raise InputError(f"tool {name}: the brush must be in or near the world.")
     brush = Brush(*numbers, bool(erase), last is None)  # type: ignore[call-arg, arg-type]
-    return _intervene(sim, lambda: sim.call(tools[name], brush))
+    return _intervene(sim, tools[name], brush, {})
 
 
 def _select(sim: "BaseSimulation", *, entity: int) -> None:

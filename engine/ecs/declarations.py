@@ -3,13 +3,19 @@
 Each is a plain function, given its arguments by its signature just as a system is.
 """
 
+import abc
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import InputError
 from ..naming import canonical, label
+from .services import Brush
 from .system import Routine
+
+if TYPE_CHECKING:
+    from .world import World
 
 Function = Callable[..., Any]
 
@@ -34,16 +40,30 @@ class Overlay(Layer):
     ramp: bool = False
 
 
+class Disaster(abc.ABC):
+    """What makes a tool or an action a disaster. `systems.disasters.disaster` makes one."""
+
+    @abc.abstractmethod
+    def equip(self, world: "World") -> "World":
+        """The world, with whatever shows the disaster and tells of it."""
+
+    @abc.abstractmethod
+    def striking(self, sim: Any, brush: Brush | None) -> AbstractContextManager[None]:
+        """The tool or action runs within this."""
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Tool(Routine):
     radius: float | None = None
     drag: bool = True
     guide: Layer | None = None
+    disaster: Disaster | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Action(Routine):
     key: str | None = None
+    disaster: Disaster | None = None
 
     @property
     def title(self) -> str:

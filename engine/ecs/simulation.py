@@ -25,7 +25,7 @@ from .hashing import state_hash
 from .interrupts import DeferredInterrupt
 from .layout import Layout
 from .life import UNNAMED
-from .metrics import numbers_of
+from .metrics import absent, metric_of, numbers_of
 from .params import Params, Value, check_values
 from .playback import Script
 from .records import Record
@@ -190,6 +190,14 @@ class BaseSimulation(Host):
         for metric in self.world.metrics:
             measured |= numbers_of(metric.name, self.call(metric))
         return measured
+
+    def metric(self, name: str) -> float:
+        """One of `metrics`, without the cost of measuring the others."""
+        metrics = {metric.name: metric for metric in self.world.metrics}
+        if (metric := metrics.get(metric_of(name))) is None:
+            raise unknown("metric", name, metrics)
+        measured = numbers_of(metric.name, self.call(metric))
+        return measured.get(name, absent(measured.values()))
 
     def hash(self) -> str:
         """A digest of the whole simulated state."""

@@ -172,6 +172,11 @@ class World:
         """The actions that need no arguments."""
         return [action for action in self.actions if not action.function.__code__.co_kwonlyargcount]
 
+    @property
+    def disasters(self) -> list[Tool | Action]:
+        parts: list[Tool | Action] = [*self.tools, *self.actions]
+        return [part for part in parts if part.disaster]
+
     @functools.cached_property
     def schedule(self) -> list[System]:
         return in_order(self.systems)

@@ -134,13 +134,15 @@ def _check_presets(world: World, mod: ModFile) -> None:
 
 
 def _equipped(world: World, before: Mapping[str, Population]) -> World:
-    """Let each component that a table has gained bring the systems that it needs."""
+    """Let each component that a table has gained, and each disaster, bring what it needs."""
     for name, table in world.tables.items():
         had = before[name].components if name in before else ()
         joining = [kind for kind in world.named_data if name in kind.on]
         for kind in dict.fromkeys([*table.components, *joining]):
             if kind not in had and issubclass(kind, Component):
                 world = kind.equip(world, name)
+    for part in world.disasters:
+        world = part.disaster.equip(world) if part.disaster else world
     return world
 
 

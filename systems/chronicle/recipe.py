@@ -57,18 +57,18 @@ def with_chronicle(
 
 def refound(sim: Simulation) -> None:
     """After a tool has replaced all life, have the story tell of a new start and not a crash."""
-    if narrator := _narrator_of(sim.world):
+    if narrator := narrator_of(sim.world):
         sim.call(narrator.refound)
 
 
-def _narrator_of(world: World) -> Narrator | None:
+def narrator_of(world: World) -> Narrator | None:
     owners = (getattr(routine, "__self__", None) for routine in world.setup)
     return next((owner for owner in owners if isinstance(owner, Narrator)), None)
 
 
 def with_lineages(world: World, table: str) -> World:
     """The same world, with this table's lineages in its family tree."""
-    if (narrator := _narrator_of(world)) is None:
+    if (narrator := narrator_of(world)) is None:
         return with_chronicle(world, table=table)
     followed = table == narrator.table
     suffix = "" if followed else f"_in_{table}"

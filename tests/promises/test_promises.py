@@ -19,6 +19,7 @@ from promises.manual import PROSE, ROOT, command_words, shown
 
 import animalcule
 from animalcule.engine.ecs import snapshot
+from animalcule.engine.ecs.creatures import with_clipboard
 from animalcule.engine.ecs.hashing import state_hash
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.files.presets import preset_paths
@@ -127,6 +128,15 @@ def test_whatever_the_manual_and_the_examples_use_is_promised(prefix, owner):
     assert set(re.findall(rf"(?<![\w.]){prefix}\.(\w+)", text)) <= promised
 
 
+def part_like(old, new, is_row=False):
+    """What `new` holds of `old`. A dict may have gained keys, and a row of a list last fields."""
+    if isinstance(old, dict):
+        return {key: part_like(value, new[key]) for key, value in old.items()}
+    if isinstance(old, list):
+        return [part_like(*pair, is_row=True) for pair in zip(old, new, strict=not is_row)]
+    return new
+
+
 @every(".world")
 def test_an_old_save_opens_whole_and_lives_on(path, caplog):
     manifest, held = manifest_of(path), json.loads(path.with_suffix(".json").read_text())
@@ -137,8 +147,8 @@ def test_an_old_save_opens_whole_and_lives_on(path, caplog):
     metrics = {name: sim.metrics()[name] for name in held["metrics"]}
     assert metrics == pytest.approx(held["metrics"], rel=1e-4, nan_ok=True)
     records = json.loads(json.dumps(snapshot.take(sim).facts["records"]))
-    for name, record in manifest["records"].items():
-        assert json.dumps({key: records[name][key] for key in record}) == json.dumps(record)
+    old = with_clipboard(manifest["records"], sim.world.creatures or animalcule.Creatures())
+    assert json.dumps(part_like(old, records)) == json.dumps(old)
     sim.step(20)
     assert sim.entity_ticks > 0
 
