@@ -13,8 +13,9 @@ import animalcule
 from animalcule import InputError
 from animalcule.assets import ASSETS
 from animalcule.engine.ecs.validation import validate
-from animalcule.worlds.machines.blueprint_files import parse_blueprint
-from animalcule.worlds.machines.capture import blueprint_text, capture
+from animalcule.worlds.machines.anatomy import cluster_of
+from animalcule.worlds.machines.blueprint_files import blueprint_text, parse_blueprint
+from animalcule.worlds.machines.capture import capture
 from animalcule.worlds.machines.rules.tokens.symbols import ADDRESSES, CONSTANTS
 
 LOOP = (ASSETS / "machines" / "loop.toml").read_text("utf-8")
@@ -35,7 +36,9 @@ def test_a_blueprint_is_a_target_and_a_preset_is_still_one(tmp_path):
 def test_a_machine_saved_halfway_through_a_birth_finishes_it():
     sim = holding(shipped("loop"), at=(0, 0))  # across both seams
     run_fed(sim, 330)
-    text = blueprint_text(capture(sim, 0, 'A "loop" \\ née [memory]'))
+    text = blueprint_text(
+        capture(sim, cluster_of(sim["cells"], 0)) | {"machine": 'A "loop" \\ née [memory]'}
+    )
     assert "# The scanner has just described cell i." in text
     twin = holding(tomli.loads(text))
     run_fed(twin, 900)
@@ -45,7 +48,7 @@ def test_a_machine_saved_halfway_through_a_birth_finishes_it():
 def test_a_mutant_can_be_saved():
     sim = holding(shipped("loop"), cell_mutation=1)
     sim.step(30)
-    twin = holding(tomli.loads(blueprint_text(capture(sim, 0, "Mutant"))))
+    twin = holding(tomli.loads(blueprint_text(capture(sim, cluster_of(sim["cells"], 0)))))
     assert sorted(twin["cells"]["function"]) == sorted(sim["cells"]["function"])
     assert sorted(twin["cells"]["program_length"]) == sorted(sim["cells"]["program_length"])
 

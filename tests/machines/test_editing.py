@@ -8,7 +8,7 @@ from window import Window, missing_programs
 import animalcule
 from animalcule import InputError
 from animalcule.engine.ecs.validation import validate
-from animalcule.worlds.machines.capture import capture
+from animalcule.species import capture
 
 HEXAGON = [(20 + math.cos(k * math.tau / 6), 12 + math.sin(k * math.tau / 6)) for k in range(6)]
 
@@ -75,7 +75,7 @@ def test_a_machine_picked_up_can_be_stamped():
     sim = holding(shipped("dart"), blueprint="carried")
     with pytest.raises(InputError, match="no machine is carried"):
         stroke(sim, "stamp", (10, 10))
-    sim.apply("carry", blueprint=capture(sim, 0, "Dart"))
+    sim.apply("carry", blueprint=capture(sim, 0).genome)
     stroke(sim, "stamp", (10, 10))
     sim.step(200)
     assert len(set(sim["machines"]["lineage"])) == 1

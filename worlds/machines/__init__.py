@@ -16,9 +16,10 @@ from animalcule.systems.chronicle import Lineage, tell_of_generations, with_chro
 from animalcule.systems.life import Generation
 
 from . import editing, look, metrics, overlays, setup, tools, validation
+from .creatures import Machines
 from .experiments import EXPERIMENTS
 from .narration import tell_of_births
-from .rules import census, mortality, storage
+from .rules import census, fates, mortality, storage
 from .rules.softbody import bonds, collisions, matter, particles, springs, squares, strain
 from .rules.tokens import chance, hopping, state
 from .rules.tokens.constructor import construct
@@ -36,9 +37,9 @@ _CELLS = [
     *[state.Body, matter.BondPull, strain.Joints, matter.Rebonded, matter.Snapped],
     *[squares.Home, collisions.Touching, collisions.Partner],
 ]
-_TOKENS = [state.Token, state.Host, state.Source, matter.Energy, state.Memory]
+_TOKENS = [state.Token, state.Host, state.Source, matter.Energy, state.Memory, fates.Eaten]
 _MACHINES = [
-    *[census.Machine, Position, state.Body, census.Anchor],
+    *[fates.Machine, Position, state.Body, census.Anchor],
     *[Lineage, Generation, census.Design, census.BirthSize],
 ]
 _EDITOR = Panel(
@@ -56,8 +57,9 @@ WORLD = with_chronicle(
             "cells": Population(_CELLS, storage.most_cells, storage.bin_size),
             "tokens": Population(_TOKENS),
             "particles": Population([matter.Particle, *_MOVING]),
-            "machines": Population(_MACHINES),
+            "machines": Population(_MACHINES, causes=fates.CAUSES),
         },
+        creatures=Machines(),
         setup=[setup.stock],
         systems=[
             # Collisions, and what strikes by chance.

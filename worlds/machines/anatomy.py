@@ -1,5 +1,6 @@
 """Looking things up among the cells, in plain Python."""
 
+from collections.abc import Container
 from typing import Any
 
 from animalcule import InputError, Simulation, Table
@@ -27,12 +28,12 @@ def neighbours_of(cells: Table, row: int) -> list[int]:
     return [other for other in cells[Bonds][row].tolist() if other >= 0]
 
 
-def cluster_of(cells: Table, row: int) -> dict[int, int]:
+def cluster_of(cells: Table, row: int, among: Container[int] | None = None) -> dict[int, int]:
     """Every row that bonds lead to from this one, each with the row that it was reached from."""
     reached, waiting = {row: row}, [row]
     for cell in waiting:
         for other in neighbours_of(cells, cell):
-            if other not in reached:
+            if other not in reached and (among is None or other in among):
                 reached[other] = cell
                 waiting.append(other)
     return reached

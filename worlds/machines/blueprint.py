@@ -60,6 +60,8 @@ class Blueprint:
     """Columns ready to be spawned. Positions are about the centre, and links count from 0."""
 
     name: str
+    names: list[str]
+    """Of its cells."""
     cells: Columns
     tokens: Columns
     sources: Mapping[bytes, str]
@@ -67,6 +69,9 @@ class Blueprint:
 
     def __len__(self) -> int:
         return len(self.cells[Position])
+
+    def program(self, row: int) -> bytes:
+        return self.cells[Program][row, : self.cells[ProgramLength][row]].tobytes()
 
     @property
     def radius(self) -> float:

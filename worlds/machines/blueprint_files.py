@@ -1,14 +1,14 @@
-"""Reads blueprints from the TOML that people write and share."""
+"""Reads and writes blueprints, in the TOML that people write and share."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
+import tomli_w
 from typing_extensions import TypedDict
 
 from animalcule import Array, InputError, Param, Position
-from animalcule.files import check_table, read_toml, unknown, within
+from animalcule.files import check_table, unknown, within
 
 from .blueprint import (
     MOST_CELLS,
@@ -78,15 +78,12 @@ def is_blueprint(table: Mapping[str, Any]) -> bool:
     return bool(keys & {"machine", "cells", "bonds", "tokens"}) and not keys & {"world", "extends"}
 
 
-def read_blueprint(path: Path) -> dict[str, Any]:
-    """The file's table, once it is known to make a machine."""
-    table = read_toml(path)
-    with within(f"{path}:"):
-        parse_blueprint(table)
-    return table
-
-
 def parse_blueprint(written: Any) -> Blueprint:
+    return build_blueprint(checked_table(written))
+
+
+def checked_table(written: Any) -> dict[str, Any]:
+    """With its keys spelt as we spell them, and values of the right types."""
     table: dict[str, Any] = dict(check_table(_Machine, written))
     for key, kind, schema in (("cells", "cell", _Cell), ("tokens", "token", _Token)):
         if len(entries := table.get(key, [])) > MOST_CELLS:
@@ -96,7 +93,7 @@ def parse_blueprint(written: Any) -> Blueprint:
             name = entry.get("name", number) if isinstance(entry, dict) else number
             with within(f"{kind} {name!r:.60}:"):
                 table[key].append(check_table(schema, entry, _ADVICE))
-    return build_blueprint(table)
+    return table
 
 
 def build_blueprint(table: Mapping[str, Any]) -> Blueprint:
@@ -115,7 +112,7 @@ def build_blueprint(table: Mapping[str, Any]) -> Blueprint:
         with within(f"cell '{name}':"):
             _read_joints(entries[row], cells, row)
     tokens = _read_tokens(table.get("tokens", []), rows, cells)
-    return Blueprint(table.get("machine", "Machine"), cells, tokens, sources)
+    return Blueprint(table.get("machine", "Machine"), list(rows), cells, tokens, sources)
 
 
 def _read_cell(entry: dict[str, Any], cells: Columns, row: int, sources: dict[bytes, str]) -> None:
@@ -212,3 +209,28 @@ def _byte(symbol: str, value: Any) -> int:
             raise InputError(f"'{value}' is none of {', '.join(names)}.")
         return names.index(name)
     return int(make_setting("it", int, 0, -128, 255).check(value)) % 256
+
+
+def blueprint_text(table: Mapping[str, Any]) -> str:
+    """TOML laid out as a person would: a line for each bond, and a section for each cell."""
+    rest = {key: part for key, part in table.items() if key not in ("bonds", "cells", "tokens")}
+    head = {key: rest.pop(key) for key in ("machine", "description") if key in rest}
+    bonds = "".join(f"    {_inline(bond)},\n" for bond in table.get("bonds", ()))
+    parts = [tomli_w.dumps(head, multiline_strings=True), f"bonds = [\n{bonds}]\n"]
+    for cell in table["cells"]:
+        lines = (
+            f"{key} = {_inline(value)}\n"
+            if isinstance(value, list)
+            else tomli_w.dumps({key: value}, multiline_strings=True)
+            for key, value in cell.items()
+        )
+        parts.append(f"[[cells]]\n{''.join(lines)}")
+    parts += [
+        f"[[tokens]]\n{tomli_w.dumps(token)}".replace("\n[memory]", "\n[tokens.memory]")
+        for token in table["tokens"]
+    ]
+    return "\n".join(filter(None, [*parts, tomli_w.dumps(rest)]))
+
+
+def _inline(values: list[Any]) -> str:
+    return f"[{', '.join(tomli_w.dumps({'a': value})[4:-1] for value in values)}]"

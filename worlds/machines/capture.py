@@ -1,16 +1,19 @@
 """Turns a living machine back into a blueprint."""
 
+import functools
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
-import tomli_w
 
-from animalcule import InputError, Position, Simulation
+from animalcule import InputError, Position, Simulation, Table
 from animalcule.systems.places import offsets
 
-from .anatomy import cluster_of, listing_of, neighbours_of, program_of
+from .anatomy import listing_of, neighbours_of, program_of
 from .blueprint import MOST_CELLS, SETTINGS, angles_as_drawn
-from .rules.softbody.matter import BondCount, Bonds, Energy, MaxBonds, RestAngles, RestLengths
+from .comparison import NOUNS
+from .rules.softbody.matter import Bonds, Energy, MaxBonds, RestAngles, RestLengths
 from .rules.tokens.state import (
     Branch,
     CellMemory,
@@ -22,7 +25,7 @@ from .rules.tokens.state import (
     Source,
 )
 from .rules.tokens.symbols import At, address_name
-from .stamping import Workshop
+from .stamping import Model, Workshop, shipped
 
 
 def source_of(sim: Simulation, row: int) -> str:
@@ -31,37 +34,53 @@ def source_of(sim: Simulation, row: int) -> str:
     return listing_of(sim["cells"], row) if written is None else written
 
 
-def capture(sim: Simulation, row: int, name: str) -> dict[str, Any]:
-    """The table of everything that is bonded to a cell, with its tokens."""
+def capture(sim: Simulation, reached: Mapping[int, int]) -> dict[str, Any]:
+    """The table of the cells that `cluster_of` has reached, with their tokens."""
     cells, tokens = sim["cells"], sim["tokens"]
-    reached = cluster_of(cells, row)
     if len(reached) > MOST_CELLS:
         raise InputError(f"a blueprint holds {MOST_CELLS:,} cells, and this has {len(reached):,}.")
-    places = {row: np.zeros(2)}
+    places = {next(iter(reached)): np.zeros(2)}
     for cell, before in reached.items():
         places[cell] = places[before] + offsets(sim, cells[Position][cell], cells[Position][before])
     places = {cell: place.round(3) for cell, place in places.items()}
-    names = {
-        cell: f"{Job(cells[Function][cell]).name.lower()} {number}"
-        for number, cell in enumerate(reached, 1)
-    }
+    names = _names(cells, reached)
     bonds = [
         [names[cell], names[other], round(float(cells[RestLengths][cell, slot]), 4)]
         for cell in reached
         for slot, other in enumerate(cells[Bonds][cell].tolist())
-        if other > cell
+        if other > cell and other in reached
     ]
     aboard = np.flatnonzero(np.isin(tokens[Host], list(reached)))
     return {
-        "machine": name,
         "bonds": bonds,
         "cells": [{"name": names[cell]} | _describe_cell(sim, cell, places) for cell in reached],
         "tokens": [_describe_token(sim, token, names) for token in aboard.tolist()],
     }
 
 
+def _names(cells: Table, rows: Iterable[int]) -> dict[int, str]:
+    """By what each does. Those that would share a name are numbered."""
+    names = {row: _role(program_of(cells, row), Job(cells[Function][row])) for row in rows}
+    counts = Counter(names.values())
+    return {
+        row: name if counts[name] == 1 else f"{name} {number}"
+        for number, (row, name) in enumerate(names.items(), 1)
+    }
+
+
+@functools.lru_cache(maxsize=256)
+def _role(program: bytes, job: Job) -> str:
+    """A program that is mostly one of the loop's keeps the name that it has there."""
+    loop = shipped(Model.LOOP)
+    for row, name in enumerate(loop.names if job is Job.COMPUTATION else ()):
+        if 2 * sum(map(int.__eq__, program, loop.program(row))) > len(program):
+            return name
+    return NOUNS[job]
+
+
 def _describe_cell(sim: Simulation, row: int, places: dict[int, Any]) -> dict[str, Any]:
-    cells, others = sim["cells"], neighbours_of(sim["cells"], row)
+    cells = sim["cells"]
+    others = [other for other in neighbours_of(cells, row) if other in places]
     entry: dict[str, Any] = {"at": places[row].tolist()}
     for kind, setting in SETTINGS.items():
         value = cells[kind][row].item()
@@ -70,9 +89,12 @@ def _describe_cell(sim: Simulation, row: int, places: dict[int, Any]) -> dict[st
             entry[setting.name] = (
                 min(round(value, 2), setting.spec.high) if kind is Energy else value
             )
-    if len(others) == cells[BondCount][row] > 1:
+    if len(others) > 1:
+        # A bond that is left behind gives its angle to the next, as when it breaks.
+        turned = cells[RestAngles][row].astype(float).cumsum()[np.isin(cells[Bonds][row], others)]
+        angles = np.diff(turned, prepend=turned[-1] - 360).clip(0, 360)
         order, _ = angles_as_drawn(np.array([places[other] - places[row] for other in others]))
-        entry["angles"] = cells[RestAngles][row, order].astype(float).round(3).tolist()
+        entry["angles"] = angles[order].round(3).tolist()
     if cells[Function][row] == Job.COMPUTATION:
         entry["code"] = f"{source_of(sim, row)}\n"
     elif program := program_of(cells, row):
@@ -96,26 +118,3 @@ def _describe_token(sim: Simulation, token: int, names: dict[int, str]) -> dict[
             if byte != usual.get(address, 0)
         },
     }
-
-
-def blueprint_text(table: dict[str, Any]) -> str:
-    """TOML laid out as a person would: a line for each bond, and a section for each cell."""
-    bonds = "".join(f"    {_inline(bond)},\n" for bond in table["bonds"])
-    parts = [tomli_w.dumps({"machine": table["machine"]}), f"bonds = [\n{bonds}]\n"]
-    for cell in table["cells"]:
-        lines = (
-            f"{key} = {_inline(value)}\n"
-            if isinstance(value, list)
-            else tomli_w.dumps({key: value}, multiline_strings=True)
-            for key, value in cell.items()
-        )
-        parts.append(f"[[cells]]\n{''.join(lines)}")
-    parts += [
-        f"[[tokens]]\n{tomli_w.dumps(token)}".replace("[memory]", "[tokens.memory]")
-        for token in table["tokens"]
-    ]
-    return "\n".join(parts)
-
-
-def _inline(values: list[Any]) -> str:
-    return f"[{', '.join(tomli_w.dumps({'a': value})[4:-1] for value in values)}]"

@@ -4,15 +4,25 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from animalcule import Brush, Id, InputError, Param, Position, Simulation, action, tool
+from animalcule import (
+    Brush,
+    Clipboard,
+    Creature,
+    Id,
+    InputError,
+    Param,
+    Position,
+    Simulation,
+    action,
+    tool,
+)
 from animalcule.files import Parameter, unknown
 from animalcule.systems.places import offsets, wrapped
 
 from .anatomy import cell_row, cluster_of, nearest_cell, neighbours_of
 from .blueprint import SETTINGS, angles_as_drawn, checked_setting
-from .blueprint_files import parse_blueprint
 from .guides import CHAIN_REACH, GRIP, bond_range, chain_range, drag_range
-from .rules.census import machine_of, register_machine
+from .rules.census import classify, machine_of, register_machine
 from .rules.softbody.bonds import bond, distance, slot_of, unbond
 from .rules.softbody.matter import (
     CLOSEST,
@@ -43,18 +53,13 @@ from .rules.tokens.state import (
 )
 from .rules.tokens.symbols import At
 from .stamping import Workshop
-from .tools import remove_cells, take_out_tokens
+from .tools import remove_cells, skeleton, take_out_tokens
 
 
 def _join(sim: Simulation, first: int, second: int) -> None:
-    cells, ends, body = sim["cells"], [first, second], sim.call(_skeleton)
+    cells, ends, body = sim["cells"], [first, second], sim.call(skeleton)
     bond(body, first, second, distance(body, first, second), 0)
     cells[MaxBonds][ends] = np.maximum(cells[MaxBonds][ends], cells[BondCount][ends])
-
-
-def _skeleton(body: Skeleton) -> Skeleton:
-    """For `sim.call`: fresh views, since a tool's own go stale when it adds a cell."""
-    return body
 
 
 @tool(name="cell", drag=False, guide=chain_range)
@@ -67,7 +72,7 @@ def add_cell(
     remark = None
     cells, there = sim["cells"], nearest_cell(sim, brush.x, brush.y, GRIP)
     if brush.erase:
-        remove_cells(sim, sim.call(_skeleton), [there] if there >= 0 else [])
+        remove_cells(sim, [there] if there >= 0 else [])
         return None
     if there < 0:
         if len(cells) >= cells.limit:
@@ -176,9 +181,9 @@ def set_code(sim: Simulation, workshop: Workshop, *, cell: int, code: str) -> No
 
 
 @action()
-def delete_cell(sim: Simulation, body: Skeleton, *, cell: int) -> None:
+def delete_cell(sim: Simulation, *, cell: int) -> None:
     """Remove a cell and its tokens."""
-    remove_cells(sim, body, [cell_row(sim, cell)])
+    remove_cells(sim, [cell_row(sim, cell)])
 
 
 @action()
@@ -191,7 +196,7 @@ def add_token(sim: Simulation, *, cell: int, energy: float = TOKEN_ENERGY) -> No
     if machine_of(sim, row) < 0:
         members = np.array(list(cluster_of(cells, row)))
         cells[Body][members] = sim.next_id[0]
-        register_machine(sim, members)
+        classify(sim, register_machine(sim, members), members)
 
 
 @action()
@@ -211,10 +216,9 @@ def remove_tokens(sim: Simulation, *, cell: int) -> None:
 
 
 @action()
-def carry(workshop: Workshop, *, blueprint: dict[str, Any]) -> None:
+def carry(sim: Simulation, clipboard: Clipboard, *, blueprint: dict[str, Any]) -> None:
     """Take up a blueprint's table, for the Stamp tool's `carried` choice."""
-    parse_blueprint(blueprint)
-    workshop.carried = blueprint
+    clipboard.hold(Creature.labelled(sim.world, blueprint))
 
 
 @action()

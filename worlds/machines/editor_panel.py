@@ -5,8 +5,18 @@ from typing import Any, NamedTuple
 
 from imgui_bundle import imgui
 
-from animalcule import Array, Chronicle, InputError, PanelHost, Simulation, WorldPanel
-from animalcule.files import Parameter, write_text
+from animalcule import (
+    Array,
+    Chronicle,
+    Creature,
+    InputError,
+    PanelHost,
+    Simulation,
+    World,
+    WorldPanel,
+)
+from animalcule.files import Parameter
+from animalcule.species import read_creature, write_creature
 from animalcule.systems.chronicle import Lineage
 from animalcule.ui import (
     ask_to_save,
@@ -20,9 +30,9 @@ from animalcule.ui import (
     theme,
 )
 
+from .anatomy import cluster_of
 from .blueprint import SETTINGS
-from .blueprint_files import read_blueprint
-from .capture import blueprint_text, capture, source_of
+from .capture import capture, source_of
 from .code_view import edit_code
 from .rules.census import machine_of
 from .rules.softbody.matter import Hue
@@ -31,7 +41,6 @@ from .rules.tokens.interpreter import INSTRUCTION_BYTES, MOST_INSTRUCTIONS
 from .rules.tokens.language import CodeError, Mistake, compile_code
 from .rules.tokens.state import Function, Job
 from .rules.tokens.symbols import ADDRESSES, VALUE_NAMES
-from .stamping import Workshop
 
 _TOOLS = {"cell": "Add cells", "drag": "Drag", "bond": "Bond"}
 _MOST_MISTAKES = 3
@@ -43,37 +52,27 @@ class _Seen(NamedTuple):
     settings: dict[Any, Any]
     code: str
     diet: Array
-    captured: tuple[object, dict[str, Any] | InputError] | None
+    captured: tuple[object, Creature | InputError] | None
+    world: World
 
 
 class EditorPanel(WorldPanel):
     def __init__(self) -> None:
         self._drafts: dict[int, str] = {}
         """Unapplied code by cell id, so that selecting another cell loses nothing."""
-        self._waiting: Callable[[dict[str, Any]], None] | None = None
+        self._waiting: Callable[[Creature], None] | None = None
         """What to do with the selected machine, once `look` has captured it."""
         self._colours = [0, 0]
-        self._carried: dict[str, Any] = {}
-
-    def before_stroke(self, sim: Simulation, tool: str) -> tuple[str, dict[str, Any]] | None:
-        """Stamp's `carried` choice is the machine that was last picked up or opened."""
-        stale = tool == "stamp" and self._carried not in ({}, sim.record(Workshop).carried)
-        return ("carry", {"blueprint": self._carried}) if stale else None
-
-    def _carry(self, game: PanelHost, table: dict[str, Any]) -> None:
-        self._carried = table
-        game.apply("carry", blueprint=table)
-        game.apply("set", values={"blueprint": "carried"})
-        game.choose_tool("stamp")
-        game.say("Click to stamp it.")
 
     def look(self, sim: Simulation) -> _Seen:
         cells, waiting = sim["cells"], self._waiting
         if (row := cells.row_of(sim.selected)) < 0:
-            return _Seen(-1, {}, "", sim[Diet].copy(), None)
+            return _Seen(-1, {}, "", sim[Diet].copy(), None, sim.world)
         settings = {kind: cells[kind][row].item() for kind in SETTINGS}
         captured = (waiting, _capture(sim, row)) if waiting else None
-        return _Seen(sim.selected, settings, source_of(sim, row), sim[Diet].copy(), captured)
+        return _Seen(
+            sim.selected, settings, source_of(sim, row), sim[Diet].copy(), captured, sim.world
+        )
 
     def draw(self, seen: _Seen, game: PanelHost) -> None:
         self._deliver(seen)
@@ -82,7 +81,9 @@ class EditorPanel(WorldPanel):
                 game.choose_tool(tool)
             imgui.same_line()
         if imgui.button("Open blueprint"):
-            game.ask_for_file("Open", ".toml", lambda path: self._carry(game, read_blueprint(path)))
+            game.ask_for_file(
+                "Open", ".toml", lambda path: game.take_up(read_creature(path, [seen.world]))
+            )
         if seen.cell < 0:
             paragraph("Select a cell to edit it, or add one.", theme.MUTED)
         else:
@@ -100,18 +101,18 @@ class EditorPanel(WorldPanel):
         if seen.cell < 0:
             self._waiting = None
         elif self._waiting and seen.captured and seen.captured[0] is self._waiting:
-            then, table, self._waiting = self._waiting, seen.captured[1], None
-            if isinstance(table, InputError):
-                raise table
-            then(table)
+            then, machine, self._waiting = self._waiting, seen.captured[1], None
+            if isinstance(machine, InputError):
+                raise machine
+            then(machine)
 
     def _draw_commands(self, seen: _Seen, game: PanelHost) -> None:
         if imgui.button("Pick up"):
-            self._waiting = lambda table: self._carry(game, table)
+            self._waiting = game.take_up
         hint("Copy all that is bonded to this cell to the Stamp tool.")
         flow("Save blueprint")
         if imgui.button("Save blueprint"):
-            self._waiting = lambda table: _save(game, table)
+            self._waiting = lambda machine: _save(game, machine, seen.world)
         for text, command in (
             ("Add token", "add_token"),
             ("Clear tokens", "remove_tokens"),
@@ -162,20 +163,22 @@ def _try_compiling(text: str) -> tuple[int, list[Mistake]]:
         return 0, error.mistakes
 
 
-def _capture(sim: Simulation, row: int) -> dict[str, Any] | InputError:
+def _capture(sim: Simulation, row: int) -> Creature | InputError:
+    """Everything that is bonded to a cell, under the name of its species if it has one."""
     machine, name = machine_of(sim, row), "Machine"
     if machine >= 0:
         branch = sim.record(Chronicle).lineages.get(int(sim["machines"][Lineage][machine]))
         name = branch.name if branch else name
     try:
-        return capture(sim, row, name)
+        return Creature(sim.world.name, capture(sim, cluster_of(sim["cells"], row)), name)
     except InputError as error:
         return error
 
 
-def _save(game: PanelHost, table: dict[str, Any]) -> None:
-    text = blueprint_text(table)
-    ask_to_save(game, "blueprint", table["machine"], ".toml", lambda path: write_text(path, text))
+def _save(game: PanelHost, machine: Creature, world: World) -> None:
+    ask_to_save(
+        game, "blueprint", machine.name, ".toml", lambda path: write_creature(machine, path, world)
+    )
 
 
 def _draw_settings(seen: _Seen, game: PanelHost) -> None:

@@ -6,7 +6,8 @@ from animalcule import Read, Simulation, metric
 from animalcule.systems.chronicle import Lineage, max_generation
 from animalcule.systems.life import TopGeneration
 
-from .rules.census import BirthSize, Born, BornClosed, Machine
+from .rules.census import BirthSize, Born, BornClosed
+from .rules.fates import Machine
 from .rules.softbody.matter import Cell, Energy, Particle
 from .rules.tokens.state import Body, Token
 

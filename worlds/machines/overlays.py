@@ -25,7 +25,7 @@ from animalcule.systems.places import offsets
 
 from .anatomy import cluster_of, upstream_of
 from .look import FOOD_COLOUR, FUNCTION_COLOURS, Scene, draw_cells, function_colours, is_food
-from .rules.census import Machine
+from .rules.fates import Machine
 from .rules.softbody.matter import LEAST_ENERGY, Cell, Colour, Frame, Hue
 from .rules.tokens.scanner import LONGEST_WALK, spiral
 from .rules.tokens.state import BRANCHES, Body, Branch, Job

@@ -7,16 +7,16 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Imported, InputError, Param, Simulation, Space
-from animalcule.files import ShortfallError, read_json, read_toml
+from animalcule import Array, Clipboard, Creature, Imported, InputError, Param, Simulation, Space
+from animalcule.files import ShortfallError, read_json, read_toml, within
 from animalcule.presets import PRESETS
 
 from .blueprint import Blueprint
-from .blueprint_files import is_blueprint, parse_blueprint, read_blueprint
+from .blueprint_files import is_blueprint, parse_blueprint
 from .food import Food, flake
 from .rules.softbody.collisions import CONTACT
 from .scattering import scatter
-from .stamping import Model, Workshop, place
+from .stamping import Model, blueprint_of, place
 
 _CLEARANCE = 2.0
 
@@ -45,22 +45,21 @@ def torus(
 
 def stock(
     sim: Simulation,
-    workshop: Workshop,
+    clipboard: Clipboard,
     rng: np.random.Generator,
     founder: Founder,
     start: Start,
     food: Food,
 ) -> None:
     if sim.scene is not None:
-        parse_blueprint(sim.scene)
-        workshop.carried = sim.scene
+        clipboard.hold(Creature.labelled(sim.world, *_unlabelled(sim.scene)))
     kinds = {
         "machines": (founder, start.machines),
         "companions": (start.companion, start.companions),
     }
-    stand_ins = {} if workshop.carried else {Model.CARRIED: Model.LOOP}
+    stand_ins = {} if clipboard.genome else {Model.CARRIED: Model.LOOP}
     wanted = [
-        (name, workshop.blueprint(stand_ins.get(model, model)), count)
+        (name, blueprint_of(sim, stand_ins.get(model, model)), count)
         for name, (model, count) in kinds.items()
         if count
     ]
@@ -77,6 +76,12 @@ def stock(
     count, radius = math.ceil(start.food / len(piece)), piece.radius + CONTACT / 2
     spots = scatter(sim.space, rng, count, radius, start.patchiness, places, clearing)
     _place_all(sim, rng, piece, spots, "food", start.food, each=len(piece))
+
+
+def _unlabelled(table: Any) -> tuple[Any, Any]:
+    """A blueprint's table, and the label that it has if it was kept in the bestiary."""
+    genome = dict(table) if isinstance(table, dict) else {}
+    return genome, genome.pop("animalcule", None)
 
 
 def _place_all(
@@ -123,10 +128,11 @@ def refuse_alien_file(path: Path, _: Mapping[str, Any]) -> None:
 
 def import_blueprint(path: Path, _: Mapping[str, Any]) -> Imported | None:
     """Open a blueprint in the default preset's world. Any other TOML file is a preset."""
-    if not is_blueprint(read_toml(path)):
+    if not is_blueprint(table := read_toml(path)):
         return None
-    table = read_blueprint(path)
+    with within(f"{path}:"):
+        radius = parse_blueprint(_unlabelled(table)[0]).radius
     params = read_toml(PRESETS / "machines" / "loop.toml")["params"]
-    span = math.ceil(2 * (parse_blueprint(table).radius + _CLEARANCE))
+    span = math.ceil(2 * (radius + _CLEARANCE))
     sides = {side: min(max(params[side], span), 4000) for side in ("width", "height")}
     return Imported(table, params | sides | {"founder": "carried"})

@@ -1,4 +1,4 @@
-"""Puts blueprints into a world, and remembers what the player carries and has written."""
+"""Puts blueprints into a world, and remembers the code that the player has written."""
 
 import enum
 import functools
@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from animalcule import Array, Id, InputError, Position, Record, Simulation
+from animalcule import Array, Clipboard, Id, InputError, Position, Record, Simulation
 from animalcule.assets import ASSETS
 from animalcule.files import read_toml
 from animalcule.systems.places import wrapped
 
 from .blueprint import Blueprint, Columns
-from .blueprint_files import build_blueprint, parse_blueprint
-from .rules.census import register_machine
+from .blueprint_files import build_blueprint
+from .rules.census import classify, register_machine
 from .rules.softbody.matter import Bonds
 from .rules.tokens.language import compile_code
 from .rules.tokens.state import Body, Host, Source
@@ -37,23 +37,22 @@ def shipped(model: Model) -> Blueprint:
     return build_blueprint(read_toml(ASSETS / "machines" / f"{model.name.lower()}.toml"))
 
 
+def blueprint_of(sim: Simulation, model: Model) -> Blueprint:
+    if model is not Model.CARRIED:
+        return shipped(model)
+    if (carried := sim.record(Clipboard).held(sim)) is None:
+        raise InputError("no machine is carried. Take one from the editor, a card or the bestiary.")
+    return build_blueprint(carried.genome | ({"machine": carried.name} if carried.name else {}))
+
+
 class Workshop(Record):
-    """What the player's tools hold."""
+    """What the editor remembers."""
 
     def __init__(self) -> None:
-        self.carried: dict[str, Any] = {}
-        """A blueprint's table."""
         self.sources: dict[str, str] = {}
         """Cell code as it was written, by its machine code in hex."""
         self.held = -1
         """The id of the cell that a stroke began on."""
-
-    def blueprint(self, model: Model) -> Blueprint:
-        if model is not Model.CARRIED:
-            return shipped(model)
-        if not self.carried:
-            raise InputError("no machine is carried. Pick one up or open one in the editor.")
-        return parse_blueprint(self.carried)
 
     def remember(self, code: bytes, text: str) -> None:
         self.sources.pop(code.hex(), None)
@@ -70,34 +69,45 @@ class Workshop(Record):
             raise ValueError("its cell code does not match its programs")
         if type(self.held) is not int:
             raise ValueError("its workshop is damaged")
-        if self.carried:
-            parse_blueprint(self.carried)
 
 
-def place(sim: Simulation, blueprint: Blueprint, centres: ArrayLike, turns: ArrayLike) -> Array:
+def place(
+    sim: Simulation, blueprint: Blueprint, centres: ArrayLike, turns: ArrayLike, named: bool = True
+) -> Array:
     """Add a copy at each centre, turned by radians, and return their rows, one line a copy.
 
-    Copies for which there is no room under the cell limit are left out.
+    Copies for which there is no room under the cell limit are left out. Those not `named` are
+    given no lineage.
     """
     cells, tokens, size = sim["cells"], sim["tokens"], len(blueprint)
     spots = np.asarray(centres, float).reshape(-1, 2)
     room = (tokens.limit - len(tokens)) // max(len(blueprint.tokens[Host]), 1)
     count = min(len(spots), (cells.limit - len(cells)) // size, room)
-    spin = np.exp(1j * np.broadcast_to(turns, len(spots))[:count, None])
-    points = (blueprint.cells[Position] @ [1, 1j]) * spin + (spots[:count] @ [1, 1j])[:, None]
     firsts = len(cells) + size * np.arange(count)
     columns = _repeated(blueprint.cells, firsts)
-    columns["position"] = wrapped(sim, np.stack([points.real, points.imag], -1).reshape(-1, 2))
+    columns["position"] = posed(sim, blueprint, spots, turns)[: count * size]
     cells.spawn(count * size, **columns)
     tokens.spawn(count * len(blueprint.tokens[Host]), **_repeated(blueprint.tokens, firsts))
     rows = firsts[:, None] + np.arange(size)
     if len(blueprint.tokens[Host]):
         for members in rows:
             cells[Body][members] = cells[Id][members[0]]
-            register_machine(sim, members, name=blueprint.name)
+            row = register_machine(sim, members)
+            if named:
+                classify(sim, row, members, name=blueprint.name)
     for code, text in blueprint.sources.items():
         sim.record(Workshop).remember(code, text)
     return rows
+
+
+def posed(sim: Simulation, blueprint: Blueprint, centres: ArrayLike, turns: ArrayLike) -> Array:
+    """Where the cells of each copy go."""
+    spin = np.exp(1j * np.reshape(turns, (-1, 1)))
+    points = (blueprint.cells[Position] @ [1, 1j]) * spin + np.reshape(centres, (-1, 1, 2)) @ [
+        1,
+        1j,
+    ]
+    return wrapped(sim, np.stack([points.real, points.imag], -1).reshape(-1, 2))
 
 
 def _repeated(columns: Columns, firsts: Array) -> dict[str, Any]:

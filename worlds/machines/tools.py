@@ -5,17 +5,30 @@ from typing import Annotated
 
 import numpy as np
 
-from animalcule import Brush, Id, InputError, Param, Simulation, tool
+from animalcule import (
+    Brush,
+    Clipboard,
+    Id,
+    InputError,
+    LifeStory,
+    Param,
+    Position,
+    Simulation,
+    Vital,
+    tool,
+)
 from animalcule.systems.places import distances, in_disc, rows_under
 
 from .anatomy import nearest_cell
+from .blueprint import Blueprint
 from .food import Food, flake
+from .rules.fates import Fate
 from .rules.softbody.bonds import unbond_all
 from .rules.softbody.collisions import CONTACT
 from .rules.softbody.matter import Energy, Skeleton, Velocity
 from .rules.softbody.springs import TOP_SPEED
-from .rules.tokens.state import Host
-from .stamping import Model, Workshop, place
+from .rules.tokens.state import Body, Host
+from .stamping import Model, blueprint_of, place, posed
 
 _FLAKES_A_DAB = 3
 _PUSH_GAIN = 0.15
@@ -27,8 +40,14 @@ def pick(sim: Simulation, brush: Brush) -> int:
     return int(sim["cells"][Id][row]) if row >= 0 else -1
 
 
-def remove_cells(sim: Simulation, body: Skeleton, rows: list[int]) -> None:
+def skeleton(body: Skeleton) -> Skeleton:
+    """For `sim.call`: fresh views, since a tool's own go stale when it adds a cell."""
+    return body
+
+
+def remove_cells(sim: Simulation, rows: list[int]) -> None:
     """Take cells and their tokens out of the world, energy and all."""
+    body = sim.call(skeleton)
     for row in rows:
         unbond_all(body, row)
     take_out_tokens(sim, rows)
@@ -38,7 +57,9 @@ def remove_cells(sim: Simulation, body: Skeleton, rows: list[int]) -> None:
 
 def take_out_tokens(sim: Simulation, cells: list[int]) -> None:
     """Remove the tokens on these cells, energy and all."""
-    tokens = sim["tokens"]
+    tokens, machines = sim["tokens"], sim["machines"]
+    stopped = np.isin(machines[Body], sim["cells"][Body][cells])
+    machines[LifeStory][stopped, Vital.CAUSE] = Fate.THE_PLAYER
     riding = np.isin(tokens[Host], cells)
     tokens[Energy][riding] = 0
     tokens.kill(riding)
@@ -53,22 +74,33 @@ def scatter_food(sim: Simulation, brush: Brush, rng: np.random.Generator, food: 
             place(sim, piece, (x, y), rng.uniform(0, math.tau))
 
 
+def clear_ground(sim: Simulation, machine: Blueprint, x: float, y: float) -> None:
+    """Remove the cells that lie where a machine is to go."""
+    covered = np.flatnonzero(distances(sim, sim["cells"], x, y) < machine.radius + 1)
+    remove_cells(sim, covered.tolist())
+
+
 @tool(drag=False)
 def stamp(
     sim: Simulation,
     brush: Brush,
-    body: Skeleton,
-    workshop: Workshop,
+    rng: np.random.Generator,
+    clipboard: Clipboard,
     blueprint: Annotated[Model, Param(help="the machine to stamp")] = Model.LOOP,
     stamp_turn: Annotated[float, Param(-180, 180, "degrees to turn it, clockwise")] = 0.0,
 ) -> None:
     """Put down a machine, in place of any cells that lie under it."""
-    machine, cells = workshop.blueprint(blueprint), sim["cells"]
+    machine, cells = blueprint_of(sim, blueprint), sim["cells"]
+    spot, turn = (brush.x, brush.y), math.radians(stamp_turn)
     if len(cells) + len(machine) > cells.limit:
         raise InputError("the world is at its cell limit. Erase something first.")
-    covered = np.flatnonzero(distances(sim, cells, brush.x, brush.y) < machine.radius + 1)
-    remove_cells(sim, body, covered.tolist())
-    place(sim, machine, (brush.x, brush.y), math.radians(stamp_turn))
+    # One that has lived somewhere keeps its name. A mere design joins the machines that it is like.
+    if blueprint is Model.CARRIED and "origin" in clipboard.label and len(machine.tokens[Host]):
+        if clipboard.put(sim, rng, *spot) >= 0:
+            cells[Position][-len(machine) :] = posed(sim, machine, spot, turn)
+    else:
+        clear_ground(sim, machine, *spot)
+        place(sim, machine, spot, turn)
 
 
 @tool(radius=6)
@@ -88,7 +120,7 @@ def push(sim: Simulation, brush: Brush) -> None:
 
 
 @tool(radius=4)
-def erase(sim: Simulation, brush: Brush, body: Skeleton) -> None:
+def erase(sim: Simulation, brush: Brush) -> None:
     """Remove cells, tokens and particles."""
-    remove_cells(sim, body, rows_under(sim, sim["cells"], brush).tolist())
+    remove_cells(sim, rows_under(sim, sim["cells"], brush).tolist())
     sim["particles"].kill(rows_under(sim, sim["particles"], brush))

@@ -13,28 +13,26 @@ from animalcule import (
     Happened,
     Id,
     InputError,
+    LifeStory,
     Newborn,
     Phase,
     Position,
     Read,
     Simulation,
     Table,
-    Tag,
+    Vital,
     Write,
     system,
 )
 from animalcule.systems import life
 from animalcule.systems.chronicle import Founded, Lineage
-from animalcule.systems.life import Generation, TopGeneration
+from animalcule.systems.life import Generation
 
 from ..anatomy import program_of
-from .softbody.matter import Bonds, Cell, Colour
+from .fates import Fate
+from .softbody.matter import BondCount, Bonds, Cell, Colour
 from .tokens.constructor import Detached
 from .tokens.state import Body, Branch, Function, Host, Job
-
-
-class Machine(Tag):
-    """Marks the machines: bodies that carry a token."""
 
 
 class Anchor(Component, link=Cell):
@@ -77,25 +75,30 @@ def machine_of(sim: Simulation, cell: int) -> int:
     return int(rows[0]) if len(rows) else -1
 
 
-def register_machine(
-    sim: Simulation, members: Array, parent: int = -1, name: str | None = None
-) -> int:
+def register_machine(sim: Simulation, members: Array, parent: int = -1) -> int:
     """Add a row for these cells, which share a `Body`, and return it. `parent` is a row or -1."""
     cells, machines, first = sim["cells"], sim["machines"], members[0]
-    design = design_of(cells, members)
-    row = machines.spawn(
+    return machines.spawn(
         1,
         [parent],
         body=cells[Body][first],
         anchor=first,
         position=cells[Position][first],
-        design=design,
+        design=design_of(cells, members),
         birth_size=len(members),
     ).start
+
+
+def classify(sim: Simulation, row: int, members: Array, parent: int = -1, name: str = "") -> None:
+    """Put a new machine in the lineage of its like, or have it found one."""
+    cells, machines = sim["cells"], sim["machines"]
+    design = machines[Design][row]
     if parent >= 0:
         # A child that fell short of a whole parent is a mishap, not yet a variant.
         whole_parent = is_closed(cells, members_of(sim, machines[Body][parent]))
         mishap = whole_parent and not is_closed(cells, members)
+        if mishap:
+            machines[LifeStory][row, Vital.CAUSE] = Fate.A_FAILED_BIRTH
         kin = [parent] if mishap or design == machines[Design][parent] else []
     else:
         kin = np.flatnonzero(machines[Design][:row] == design).tolist()
@@ -107,9 +110,8 @@ def register_machine(
         elder = machines[Lineage][parent] if parent >= 0 else -1
         growth = len(members) - machines[BirthSize][parent] if parent >= 0 else 0
         hint = Epithet.HUGE if growth > 0 else Epithet.TINY if growth else _hint(cells, members)
-        x, y = cells[Position][first]
+        x, y = machines[Position][row]
         sim.emit(Founded, entity, x, y, elder, hint)
-    return int(row)
 
 
 def _hint(cells: Table, members: Array) -> Epithet:
@@ -136,9 +138,7 @@ def refuse_empty_machines(newborn: Newborn, sizes: Read[BirthSize]) -> None:
 
 
 @system(Phase.BIRTH, when=Detached)
-def register_births(
-    sim: Simulation, detached: Happened[Detached], top: Write[TopGeneration]
-) -> None:
+def register_births(sim: Simulation, detached: Happened[Detached]) -> None:
     """Count each body that leaves its constructor with a token as a birth."""
     for last, builder, x, y, _ in detached.tolist():
         cells, machines = sim["cells"], sim["machines"]
@@ -150,12 +150,12 @@ def register_births(
             continue
         parent = machine_of(sim, builder) if builder >= 0 else -1
         child, closed = register_machine(sim, members, parent), is_closed(cells, members)
-        machines[Generation][child] = generation = max(machines[Generation][child], 1)
+        classify(sim, child, members, parent)
+        machines[Generation][child] = max(machines[Generation][child], 1)
         elder = machines[Id][parent] if parent >= 0 else -1
         sim.emit(Born, machines[Id][child], x, y, elder, closed)
         if closed:
             sim.emit(BornClosed, machines[Id][child], x, y)
-        top[0] = max(top[0], generation)
 
 
 @system(Phase.RECORD, every=20)
@@ -165,6 +165,11 @@ def retire_machines(sim: Simulation) -> None:
     hosts = hosts[hosts >= 0]
     bodies = cells[Body][hosts]
     alive = np.isin(machines[Body], bodies[bodies >= 0])
+    causes = machines[LifeStory][:, Vital.CAUSE]
+    for row in np.flatnonzero(~alive & (causes < 0)):
+        members = members_of(sim, machines[Body][row])
+        hurt = len(members) < machines[BirthSize][row] or not cells[BondCount][members].all()
+        causes[row] = Fate.INJURY if hurt else Fate.A_LOST_TOKEN
     machines.kill(~alive)
     for row in np.flatnonzero(alive & (machines[Anchor] < 0)):
         machines[Anchor][row] = hosts[bodies == machines[Body][row]][0]

@@ -4,14 +4,28 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Field, Id, Param, Phase, Random, Read, kernel, system
+from animalcule import (
+    Array,
+    Field,
+    Id,
+    LifeStory,
+    Param,
+    Phase,
+    Random,
+    Read,
+    Vital,
+    Write,
+    kernel,
+    system,
+)
 
+from ..fates import Eaten, Fate, Machine
 from ..softbody.bonds import are_bonded
 from ..softbody.geometry import bearing
 from ..softbody.matter import HUES, LEAST_ENERGY, Barrier, Cell, Frame
 from ..softbody.particles import Emitters, shed
 from ..softbody.squares import MOST_IN_REACH, Squares, within_reach
-from .state import LEAST_TOKEN_ENERGY, Job, Token, Tokens, is_on
+from .state import LEAST_TOKEN_ENERGY, Body, Job, Token, Tokens, is_on
 from .symbols import At, Digested
 
 
@@ -26,6 +40,27 @@ class Digestion(NamedTuple):
     colour_armour: Annotated[float, Param(0, 1, "bite lost on a colour not asked for")] = 0.0
     token_armour: Annotated[float, Param(0, 1, "bite lost on a cell with a token")] = 0.0
     shape_armour: Annotated[float, Param(0, 10, "how well mouth and victim must fit")] = 0.0
+
+
+class _Witness(NamedTuple):
+    piece: Read[Body, Cell]
+    eaten: Write[Eaten, Token]
+    ids: Read[Id, Machine]
+    bodies: Read[Body, Machine]
+    story: Write[LifeStory, Machine]
+
+
+@kernel
+def _note_fatal_bite(witness: _Witness, mouth: int, cell: int) -> None:
+    killer = victim = -1
+    for row in range(len(witness.bodies)):
+        if witness.bodies[row] == witness.piece[cell]:
+            victim = row
+        elif witness.bodies[row] == witness.piece[mouth]:
+            killer = witness.ids[row]
+    if victim >= 0 and witness.story[victim, Vital.CAUSE.value] < 0:
+        witness.story[victim, Vital.CAUSE.value] = Fate.BITES.value
+        witness.story[victim, Vital.KILLER.value] = killer
 
 
 @kernel
@@ -72,6 +107,7 @@ def digest(
     diet: Read[Diet],
     random: Random,
     rules: Digestion,
+    witness: _Witness,
 ) -> None:
     """Let each digester that a token has reached bite. The two share what it takes."""
     found, energy = np.empty(MOST_IN_REACH, np.int64), cells.energy
@@ -109,5 +145,9 @@ def digest(
             energy[victim] -= bite
             energy[mouth] += bite / 2
             tokens.energy[token] += bite / 2
+            built = witness.piece[victim] >= 0
+            witness.eaten[token, int(built)] += max(bite, 0.0)
+            if built and energy[victim] < LEAST_ENERGY <= energy[victim] + bite:
+                _note_fatal_bite(witness, mouth, victim)
         memory[At.DIGESTION_OUT] = result
         shed(cells, mouth, np.float64(rules.digestion_cost), random.fork(ids[token], 0))

@@ -147,6 +147,8 @@ def disassemble(code: bytes, after: Job | None = None) -> str:
 def _spell(kind: Operand, number: int, after: Job | None, partner: str) -> str:
     if kind is Operand.CONSTANT:
         name = value_name(partner, number)
+        if partner.endswith("_ANGLE") and number > 127:
+            number -= 256
         return f"{partner}::{name}" if name else str(number)
     if kind is Operand.CELL:
         return f"({number})" if number < USABLE_CELL_BYTES else f"(0x{number:02X})"
