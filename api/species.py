@@ -3,6 +3,7 @@
 from animalcule.engine.chronicle.clipboard import capture, found_from_scene, introduce, specimen
 from animalcule.engine.chronicle.contest import Contest
 from animalcule.engine.chronicle.creature import creatures_of
+from animalcule.engine.chronicle.findings import cause_of_crash, notice
 from animalcule.engine.chronicle.lives import Life, Obituaries, ObituaryCounts, life_of, note_deaths
 from animalcule.engine.chronicle.species import Rate, Sample, WayOfLife
 from animalcule.engine.chronicle.survey import survey, traits_of
@@ -20,11 +21,13 @@ __all__ = [
     "Sample",
     "WayOfLife",
     "capture",
+    "cause_of_crash",
     "creatures_of",
     "found_from_scene",
     "introduce",
     "life_of",
     "note_deaths",
+    "notice",
     "portrait",
     "read_creature",
     "specimen",

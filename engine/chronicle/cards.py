@@ -159,14 +159,14 @@ def listed(phrases: list[str]) -> str:
     return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
-def _ancestors(tree: Phylogeny, branch: Branch) -> Iterator[Branch]:
+def ancestors(tree: Phylogeny, branch: Branch) -> Iterator[Branch]:
     while branch.parent >= 0:
         yield (branch := tree[branch.parent])
 
 
 def _forebears(sim: BaseSimulation, branch: Branch) -> list[tuple[Branch, Creature]]:
     chronicle = sim.record(Chronicle)
-    line = _ancestors(chronicle.lineages, branch)
+    line = ancestors(chronicle.lineages, branch)
     line = [elder for elder in line if elder.alive or elder.id in chronicle.species.fossils]
     greatest = sorted(line[1:-1], key=lambda elder: -elder.abundance)[: _MOST_FOREBEARS - 2]
     chosen = sorted({*line[:1], *greatest, *line[-1:]}, key=lambda elder: elder.depth)

@@ -8,7 +8,7 @@ from .species import Rate, Sample, WayOfLife
 
 _DEVIATIONS = 3
 """A count must lie this many of Poisson's standard deviations from what was expected."""
-_LEAST_RATIO, _LEAST_DIET_RATIO = 1.08, 1.3
+_LEAST_RATIO, _LEAST_DIET_RATIO = 1.1, 1.3
 _LEAST_DINERS = 20
 _MOST_TOLD = 3
 

@@ -42,7 +42,7 @@ def _names(code: CodeType) -> set[str]:
 
 
 def _reach(callee: object, found: dict[FunctionType, None], owner: object = None) -> None:
-    """Gather a function, and those of its own package that it names."""
+    """Gather a function, and those of its own package and classes of its own file that it names."""
     owner, function = getattr(callee, "__self__", owner), getattr(callee, "__func__", callee)
     if not isinstance(function, FunctionType) or function in found or function is Chronicle.tell:
         return
@@ -52,6 +52,9 @@ def _reach(callee: object, found: dict[FunctionType, None], owner: object = None
         for named in (function.__globals__.get(name), getattr(type(owner), name, None)):
             if isinstance(named, FunctionType) and named.__module__.partition(".")[0] == package:
                 _reach(named, found, owner)
+            elif isinstance(named, type) and named.__module__ == function.__module__:
+                for method in vars(named).values():
+                    _reach(method, found)
 
 
 def _parse(function: FunctionType) -> ast.AST | None:

@@ -18,7 +18,7 @@ MOST_ENTRIES = 400
 class Entry(NamedTuple):
     tick: int
     kind: str
-    """One word, such as "genesis" or "boom"."""
+    """A word or two, such as "genesis" or "arms race"."""
     text: str
     lineage: int = -1
     epoch: int = 1

@@ -25,7 +25,7 @@ RANGE_SQUARES = 12
 
 
 class Sample(NamedTuple):
-    """One census. Its `births` and `deaths` are totals since the last restart."""
+    """One census. Its `births`, `deaths` and `kills` are totals since the last restart."""
 
     tick: int
     epoch: int
@@ -37,6 +37,8 @@ class Sample(NamedTuple):
     """Each one's mean, and then its 11 deciles from the least to the most."""
     births: int
     deaths: dict[str, int]
+    kills: int = 0
+    """Of the deaths, those that had a killer."""
 
 
 class Rate(NamedTuple):
@@ -146,7 +148,7 @@ def _checked(data: Any) -> _Saved:
     except ValueError:
         raise ValueError("its record of species is damaged") from None
     samples, ways = [*saved.history, *saved.recent], saved.ways.values()
-    counts = [n for s in samples for n in (*s[:4], s.births, *s.deaths.values())]
+    counts = [n for s in samples for n in (*s[:4], s.births, s.kills, *s.deaths.values())]
     counts += [n for s in samples for pair in s.leaders.items() for n in pair]
     counts += [saved.modes.taken, saved.modes.began, *saved.modes.cohort.values()]
     if (

@@ -36,11 +36,12 @@ def traits_of(sim: BaseSimulation) -> dict[str, Array]:
 def survey(sim: BaseSimulation, chronicle: Chronicle) -> None:
     """Add to `chronicle.species`, just after the family tree has taken in a census."""
     census = _Census(sim, chronicle)
-    census.study_ways()
+    obituaries = take_obituaries(sim)
+    census.study_ways(obituaries)
     census.dig_fossils()
     species, last = chronicle.species, census.last
     species.founders |= census.founders(species.founders)
-    species.add(sample := census.sample())
+    species.add(sample := census.sample(obituaries))
     births = sample.births - last.births if last else 0
     generations = 2 * births / max(sample.population + (last.population if last else 0), 1)
     species.modes = (species.modes if last else species.modes.restarted()).after_census(
@@ -74,7 +75,7 @@ class _Census:
         recent = chronicle.species.recent
         self.last = recent[-1] if recent and recent[-1].epoch == chronicle.epoch else None
 
-    def sample(self) -> Sample:
+    def sample(self, obituaries: Array) -> Sample:
         traits: dict[str, list[float]] = {}
         if count := len(self.rows):
             ranked = np.sort(self.traits[:, :: 1 + count // _MOST_SORTED], axis=1)
@@ -82,7 +83,10 @@ class _Census:
             rows = np.column_stack([self.traits.mean(axis=1), deciles]).round(5).tolist()
             traits = dict(zip(self.names, rows, strict=True))
         sim, name = self.sim, self.table.name
-        totals = sim.births(name), sim.deaths(name)
+        deaths, last = sim.deaths(name), self.last
+        died = max(sum(deaths.values()) - sum(last.deaths.values() if last else ()), 0)
+        slain = np.sum(obituaries[:, Vital.KILLER] >= 0) / max(len(obituaries), 1)
+        totals = sim.births(name), deaths, (last.kills if last else 0) + round(died * slain)
         counts = self.chronicle.epoch, count, len(self.species)
         return Sample(sim.tick, *counts, self.leaders, traits, *totals)
 
@@ -99,13 +103,13 @@ class _Census:
 
     # Ways of life
 
-    def study_ways(self) -> None:
+    def study_ways(self, deaths: Array) -> None:
         """Of the present leaders, and of the last, which may have died since."""
         ways, tree, last = self.chronicle.species.ways, self.chronicle.lineages, self.last
         studied = sorted(
             key for key in {*self.leaders, *(last.leaders if last else ())} if key in tree
         )
-        self.studied, deaths = np.array(studied, np.int64), take_obituaries(self.sim)
+        self.studied = np.array(studied, np.int64)
         if not studied:
             return
         place = self._place_of(self.lineage)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from animalcule import Branch, Chronicle, Clock, Happened, Id, Simulation
-from animalcule.species import survey
+from animalcule.species import cause_of_crash, notice, survey
 
 from .lineages import Founded, Lineage, count_members, name_lineages
 
@@ -19,7 +19,7 @@ _FORGETTING = 0.995
 """At each census, past highs and lows fade by this factor, so a slow drift is no news."""
 _QUIET_CENSUSES = 8
 _RULING_SHARE = 0.1
-_VENERABLE_CENSUSES = 100
+_SUMMARY_CENSUSES = 100
 
 
 @dataclass(frozen=True)
@@ -91,6 +91,9 @@ class Narrator:
             self._tell_swings(chronicle, tick, population)
             self._tell_falls(chronicle, tick, lost)
             self._tell_rise(chronicle, tick, members, population)
+            self._tell_guests(chronicle, tick)
+            if sim.world.creatures:
+                notice(sim, chronicle, self.noun)
         elif population:
             self._tell_genesis(chronicle, tick, members, population)
         elif before:
@@ -119,6 +122,8 @@ class Narrator:
         last = max(lost, key=lambda branch: branch.abundance, default=None)
         if last:
             text += f" {last.name} was there at the end."
+        if chronicle.species.recent:
+            text += cause_of_crash(chronicle.species.recent)[0]
         chronicle.tell(tick, "extinction", text, last.id if last else -1)
 
     def _tell_swings(self, chronicle: Chronicle, tick: int, population: int) -> None:
@@ -132,7 +137,11 @@ class Narrator:
             kind, text = "bottleneck", f"The {self.noun} are down to their last {population}."
         elif high >= max(_CROWD, _SWING * population):
             kind, text = "crash", f"The {self.noun} collapse to {population:,}."
-        if kind and chronicle.tell(tick, kind, text, quiet=quiet):
+        chart, since = "species" * bool(recent := chronicle.species.recent), -1
+        if kind and kind != "boom" and recent:
+            cause, since = cause_of_crash(recent)
+            text += cause
+        if kind and chronicle.tell(tick, kind, text, quiet=quiet, chart=chart, since=since):
             low = high = population
         peak = max(population, notes.get("census.peak", 0))
         notes |= {"census.low": low, "census.high": high, "census.peak": peak}
@@ -152,15 +161,39 @@ class Narrator:
                 chronicle.notes["census.ruler"] = leader
 
     def _tell_falls(self, chronicle: Chronicle, tick: int, lost: list[Branch]) -> None:
+        """A ruler's end is news. The others' are summed up, and ever more seldom."""
         rulers = {e.lineage for e in chronicle.entries if e.kind in ("genesis", "dynasty")}
-        old = tick - _VENERABLE_CENSUSES * self.every
-        great = [
-            branch
-            for branch in lost
-            if branch.id in rulers or (branch.founded <= old and branch.peak >= _CROWD)
-        ]
+        great = (branch for branch in lost if branch.id in rulers)
         if fallen := max(great, key=lambda branch: branch.abundance, default=None):
             text = f"{fallen.name} dies out after {tick - fallen.founded:,} ticks."
             if fallen.peak > 1:
                 text += f" It once numbered {fallen.peak:,}."
             chronicle.tell(tick, "fall", text, fallen.id)
+        notes, tree = chronicle.notes, chronicle.lineages
+        notes["census.lost"] = notes.get("census.lost", 0) + len(lost)
+        began = int(notes.get("census.began", 0))
+        since = int(notes.setdefault("census.summed", began))
+        if tick - since >= max(_SUMMARY_CENSUSES * self.every, (since - began) / 2):
+            gone = (b for b in tree.branches() if b.ended > since and b.id not in rulers)
+            greatest = max(gone, key=lambda branch: branch.peak, default=None)
+            if greatest and greatest.peak >= _CROWD:
+                text = f"In {tick - since:,} ticks, {notes['census.lost']:,.0f} lineages have died"
+                text += f" out. {greatest.name}, among them, once numbered {greatest.peak:,}."
+                chronicle.tell(tick, "turnover", text, greatest.id)
+            notes |= {"census.summed": tick, "census.lost": 0}
+
+    def _tell_guests(self, chronicle: Chronicle, tick: int) -> None:
+        """What became of each creature that the player brought in, with its descendants."""
+        notes, tree = chronicle.notes, chronicle.lineages
+        for key in [key for key in notes if key.startswith("guest.")]:
+            lineage, stay = int(key.partition(".")[2]), tick - int(notes[key])
+            name, heirs = chronicle.name_of(lineage), tree.clade(lineage)
+            alive = sum(tree[heir].members for heir in heirs)
+            if not alive:
+                text = f"The line of the newcomer {name} ends after {stay:,} ticks."
+                chronicle.tell(tick, "guest", text, lineage)
+                del notes[key]
+            elif alive >= _CROWD and stay >= _QUIET_CENSUSES * self.every:
+                text = f"The newcomer {name} has taken hold: its line numbers {alive:,}."
+                if chronicle.first(f"settled.{lineage}"):
+                    chronicle.tell(tick, "guest", text, lineage, chart="species", since=tick - stay)

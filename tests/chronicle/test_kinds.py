@@ -9,6 +9,7 @@ from animalcule.engine.chronicle.kinds import kinds_told
 from animalcule.engine.files.catalogue import Catalogue
 
 GENERAL = {"genesis", "boom", "crash", "bottleneck", "extinction", "dynasty", "fall", "restart"}
+GENERAL |= {"trend", "arms race", "sweep", "convergence", "niche", "turnover", "guest"}
 OMEN, SEASONS = "omen", {0: "spring", 1: "autumn"}
 
 
@@ -25,7 +26,7 @@ def test_a_fresh_world_lists_all_that_it_can_tell(world, own):
     kinds = set(kinds_told(Catalogue()[world]))
     assert kinds >= GENERAL | own
     assert ("hatch" in kinds) == (world == "arena")
-    assert [kind for kind in kinds if not kind.isalpha()] == []
+    assert [kind for kind in kinds if not kind.replace(" ", "").isalpha()] == []
 
 
 def announce(chronicle, what):

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import dendropy
 import pytest
+from heath import HEATH
 from meadow import MEADOW
 from window import Window, missing_programs
 
@@ -59,4 +60,49 @@ def test_clicks_highlight_lineages_and_the_buttons_export(tmp_path):
         for kind, suffix in (("Markdown", "md"), ("Web page", "html")):
             export(window, f"{kind} (.{suffix})")
             assert tree[ruler].name in window.kept(f"*.{suffix}").read_text(encoding="utf-8")
+        assert window.problems() == []
+
+
+def test_a_newcomer_can_click_from_the_bar_to_a_card_a_life_a_chart_and_a_moment(tmp_path):
+    sim = animalcule.load(HEATH, 1, {"claws_pay": 0.6, "novelty": 0.004}, threads=1)
+    sim.step(200)
+    sim.save(tmp_path / "a.world")
+    mod, tree = Path(__file__).parents[1] / "heath.py", "sim.records['chronicle'].lineages"
+    founder = next(iter(sim.record(Chronicle).lineages.values()))
+    assert not founder.alive
+    with Window(tmp_path, "play", tmp_path / "a.world", "--mod", mod, "--threads", 1) as window:
+        window.key("p")
+        window.click_widget("leader")
+        window.click_widget("rename")
+        window.type("100% ## <b>\n")
+        assert window.ask(f"{tree}[game.species].name") == "100% ## <b>"
+
+        window.click_widget("Watch one")
+        window.wait_for("'life' in game.open_panels and game.following")
+        vole = window.ask("sim.selected")
+        assert window.ask(f"sim['voles']['lineage'][sim['voles'].row_of({vole})] == game.species")
+        window.click_widget("Child")
+        assert (
+            window.ask("sim['voles']['life_story'][sim['voles'].row_of(sim.selected), 0]") == vole
+        )
+
+        window.key("shift+l", "F8")
+        left, top, _, _ = window.ask("widgets['Open-endedness']")
+        window.click(left + 34, top - 45)  # the bottom left of the stack
+        assert window.ask("game.species") == founder.id
+        window.click_widget("take up")
+        window.key("F8", "shift+c", "ctrl+z")  # the undo empties the clipboard
+        window.click(400, 300)
+        assert window.ask("sim['voles']['claws'][-1]") == 3
+
+        window.key("r", "n", "n", "n", "c")
+        entry = window.ask("game.now.story[-1]")
+        name = f"{entry[0]}.{entry[1]}.{entry[3]}"
+        window.click_widget(f"moment.{name}")
+        assert window.ask("sim.tick") == entry[0] + 1
+        window.click_widget(f"chart.{name}")
+        assert window.ask("'evolution' in game.open_panels and game.charted") == entry
+
+        window.key("shift+b")
+        assert window.ask("'leader' not in widgets")
         assert window.problems() == []

@@ -58,6 +58,7 @@ class CardPanel:
         self._game, self._watch = game, CensusWatch("species", _look)
         self._shown = -1
         self._new_name: str | None = None
+        self._began_naming = False
 
     def draw(self) -> None:
         game = self._game
@@ -93,14 +94,15 @@ class CardPanel:
     def _name(self, branch: Branch) -> None:
         if self._new_name is None:
             if imgui.button(f"{icons.ICON_FA_PEN}###rename"):
-                self._new_name = branch.name
-                imgui.set_keyboard_focus_here()
+                self._new_name, self._began_naming = branch.name, True
             hint("Rename it")
-        if self._new_name is None:
             imgui.same_line()
             with font(19):
                 paragraph(branch.name, name_colour(branch))
             return
+        if self._began_naming:
+            self._began_naming = False
+            imgui.set_keyboard_focus_here()
         imgui.set_next_item_width(-1)
         flags = imgui.InputTextFlags_.auto_select_all
         _, self._new_name = imgui.input_text("##new name", self._new_name, flags)
@@ -188,7 +190,7 @@ class CardPanel:
 def _watch_one(stage: Stage, game: Game, branch: Branch) -> None:
     sim, creatures = stage.sim, creatures_of(stage.sim.world)
     if len(rows := np.flatnonzero(sim[creatures.table][LINEAGE] == branch.id)):
-        game.follow(creatures.entity_of(sim, int(rows[-1])))
+        game.follow(creatures.entity_of(sim, int(rows[len(rows) // 4])))  # one in its prime
     else:
         game.say(f"None of {branch.name} is alive now.")
 

@@ -73,7 +73,7 @@ class StackPlot:
         edges = np.vstack([0 * stack.ticks, stack.members.cumsum(axis=0), stack.population])
         self._edges = edges * (100 / stack.population.clip(1) if shares else 1.0)
         colours = rgba([*map(colour_of, stack.species), _RARE])
-        image = _rasterised(stack.ticks, self._edges / top, colours, pixels)
+        image = rasterised(stack.ticks, self._edges / top, colours, pixels)
         if self._texture:
             self._texture.delete()
         self._texture = arcade.get_window().ctx.texture(pixels, data=image.tobytes())
@@ -123,7 +123,7 @@ class StackPlot:
             imgui.end_tooltip()
 
 
-def _rasterised(ticks: Array, edges: Array, colours: Array, pixels: tuple[int, int]) -> Array:
+def rasterised(ticks: Array, edges: Array, colours: Array, pixels: tuple[int, int]) -> Array:
     """`edges` run from 0 to 1. A pixel is the mean of the bands that cross it, however thin."""
     width, height = pixels
     place = np.interp(np.linspace(ticks[0], ticks[-1], width), ticks, np.arange(len(ticks)))
