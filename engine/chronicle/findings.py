@@ -13,8 +13,6 @@ from .record import Chronicle
 from .species import Sample
 from .trends import Shift, generations, shifts
 
-_EVERY = 8
-"""Censuses between looks."""
 _CROWD = 20
 _MORE_KILLING, _ESCALATION = 0.1, 1.6
 """An arms race needs so much more of all deaths to be killings, and is told at each such factor."""
@@ -27,13 +25,12 @@ _HUNTER_KILLS, _HUNTER_RATIO = 50, 4
 
 def notice(sim: BaseSimulation, chronicle: Chronicle, noun: str) -> None:
     """After a `survey`. `noun` is the creatures' plural."""
-    if chronicle.species.censuses % _EVERY == 0:
-        findings = _Findings(sim, chronicle, noun)
-        if findings.now.population >= _CROWD:
-            findings.tell_shifts()
-            findings.tell_sweep()
-            findings.tell_convergence()
-            findings.tell_niches()
+    findings = _Findings(sim, chronicle, noun)
+    if findings.now.population >= _CROWD:
+        findings.tell_shifts()
+        findings.tell_sweep()
+        findings.tell_convergence()
+        findings.tell_niches()
 
 
 def cause_of_crash(samples: Sequence[Sample]) -> tuple[str, int]:

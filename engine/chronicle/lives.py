@@ -12,7 +12,7 @@ from ..jit.compile import kernel
 from .creature import creatures_of
 from .species import LINEAGE
 
-_KEPT = 2048
+_KEPT = 8192
 
 
 class Noted(enum.IntEnum):
@@ -89,7 +89,7 @@ def _row_of(ids: Array, entity: int) -> int:
 
 
 def take_obituaries(sim: BaseSimulation) -> Array:
-    """Those since this was last called. Of more than 2,048, the latest stand for all."""
+    """Those since this was last called. Of more than 8,192, the latest stand for all."""
     counts = sim[ObituaryCounts]
     serials = np.arange(max(counts[1], counts[0] - _KEPT), counts[0])
     counts[1] = counts[0]

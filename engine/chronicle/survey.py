@@ -19,7 +19,7 @@ from .record import Chronicle
 from .species import FOSSIL_BYTES, LINEAGE, RANGE_SQUARES, Fossil, Rate, Sample, WayOfLife
 
 MOST_LEADERS = 48
-_FOSSILS_A_CENSUS = 24
+_FOSSILS_A_SURVEY = 48
 _MOST_SORTED = 2048
 _FOES_KEPT = 6
 _NO_WAY = WayOfLife({}, {}, "0" * RANGE_SQUARES**2, {}, {}, {}, {})
@@ -195,12 +195,15 @@ class _Census:
 
     def _foes(self, deaths: Array) -> tuple[dict[int, Counter[int]], dict[int, Counter[int]]]:
         """By species: which it killed, and which killed it."""
-        pairs = deaths[:, [Noted.KILLER_LINEAGE, Noted.LINEAGE]]
-        pairs = pairs[(pairs >= 0).all(axis=1)]
-        pairs = pairs[(self._place_of(pairs) < len(self.studied)).all(axis=1)]
+        deaths, side = deaths[deaths[:, Noted.KILLER_LINEAGE] >= 0], len(self.studied) + 1
+        killers, victims = (
+            self._place_of(deaths[:, k]) for k in (Noted.KILLER_LINEAGE, Noted.LINEAGE)
+        )
+        kills = np.bincount(killers * side + victims, minlength=side**2).reshape(side, -1)[:-1, :-1]
+        pairs = (*self.studied[np.array(kills.nonzero())].tolist(), kills[kills > 0].tolist())
         prey: dict[int, Counter[int]] = {}
         hunters: dict[int, Counter[int]] = {}
-        for (killer, victim), count in Counter(zip(*pairs.T.tolist(), strict=True)).items():
+        for killer, victim, count in zip(*pairs, strict=True):
             prey.setdefault(killer, Counter())[victim] = count
             hunters.setdefault(victim, Counter())[killer] = count
         return prey, hunters
@@ -216,7 +219,7 @@ class _Census:
             for lineage, members, example in zip(*found, strict=True)
             if lineage not in fossils or members >= 2 * fossils[lineage].members + 8
         ]
-        for lineage, members, example in wanted[:_FOSSILS_A_CENSUS]:
+        for lineage, members, example in wanted[:_FOSSILS_A_SURVEY]:
             with contextlib.suppress(InputError):  # such as a body that is too large for its file
                 packed = self.creatures.fossilise(
                     self.sim, self._typical(lineage, members, example)
@@ -232,7 +235,7 @@ class _Census:
 
     def _typical(self, lineage: int, members: int, example: int) -> int:
         """The row of the member whose traits are nearest to the middle."""
-        if members < 3 or not self.names:
+        if members < 5 or not self.names:
             return int(self.rows[example])
         own = np.flatnonzero(self.lineage == lineage)
         traits = self.traits[:, own]

@@ -247,6 +247,13 @@ class World:
                 world = kind.equip(replace(world, tables={**world.tables, table: grown}), table)
         return world
 
+    def ready_for_disasters(self) -> "World":
+        """The world, with whatever shows its disasters and tells of them."""
+        world = self
+        for disaster in filter(None, (part.disaster for part in self.disasters)):
+            world = disaster.equip(world)
+        return world
+
     def shape_of(self, kind: type[Data]) -> Shape:
         given = self.fields.get(kind) if issubclass(kind, Field) else None
         return kind.shape if given is None else given

@@ -141,9 +141,7 @@ def _equipped(world: World, before: Mapping[str, Population]) -> World:
         for kind in dict.fromkeys([*table.components, *joining]):
             if kind not in had and issubclass(kind, Component):
                 world = kind.equip(world, name)
-    for part in world.disasters:
-        world = part.disaster.equip(world) if part.disaster else world
-    return world
+    return world.ready_for_disasters()
 
 
 def _parts(world: World, mod: ModFile) -> dict[str, Any]:

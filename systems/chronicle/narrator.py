@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from animalcule import Branch, Chronicle, Clock, Happened, Id, Simulation
+from animalcule import Branch, Chronicle, Id, Simulation
 from animalcule.species import cause_of_crash, notice, survey
 
-from .lineages import Founded, Lineage, count_members, name_lineages
+from .lineages import Lineage, count_members, name_lineages
 
 _CROWD = 30
 """Smaller numbers swing too easily to be news."""
@@ -19,6 +19,7 @@ _FORGETTING = 0.995
 """At each census, past highs and lows fade by this factor, so a slow drift is no news."""
 _QUIET_CENSUSES = 8
 _RULING_SHARE = 0.1
+_SURVEY_SWING = 0.3
 _SUMMARY_CENSUSES = 100
 
 
@@ -31,6 +32,7 @@ class Narrator:
     every: int
     found_strays: bool
     ring: float
+    survey_every: int
 
     def close_epoch(self, sim: Simulation, chronicle: Chronicle) -> None:
         """Before set-up: whatever lived until this restart is gone."""
@@ -62,16 +64,23 @@ class Narrator:
         length = tick - int(chronicle.notes.get("census.began", 0))
         chronicle.tell(tick, "restart", f"After {length:,} ticks, all is swept away.")
 
-    def keep_chronicle(
-        self, sim: Simulation, chronicle: Chronicle, clock: Clock, founded: Happened[Founded]
-    ) -> None:
+    def keep_chronicle(self, sim: Simulation) -> None:
         """Take a census now and then, and tell what has changed."""
-        if len(founded):  # a world's own census may have founded more since they were named
-            name_lineages.function(chronicle, clock, founded)
+        is_due = (sim.age + 1) % self.every == 0
         # An empty world may restart at the end of this very tick.
-        emptied = not len(sim[self.table]) and chronicle.notes.get("census.population")
-        if emptied or (clock.age + 1) % self.every == 0:
-            self._take_census(sim, chronicle)
+        if is_due or not len(sim[self.table]):
+            chronicle = sim.record(Chronicle)
+            if is_due or chronicle.notes.get("census.population"):
+                self._take_census(sim, chronicle)
+
+    def _survey_is_due(self, chronicle: Chronicle, population: int) -> bool:
+        """Sooner than usual while the population swings, so that a crash can be explained."""
+        notes = chronicle.notes
+        waited, then = notes.get("census.waited", 0) + 1, notes.get("census.surveyed", 0)
+        is_due = waited >= self.survey_every or abs(population - then) > _SURVEY_SWING * then
+        notes |= {"census.waited": 0 if is_due else waited}
+        notes |= {"census.surveyed": population if is_due else then}
+        return is_due
 
     def _take_census(self, sim: Simulation, chronicle: Chronicle) -> None:
         table, tick, tree = sim[self.table], sim.tick, chronicle.lineages
@@ -83,7 +92,7 @@ class Narrator:
             if other is not table and Lineage in other:
                 everyone = Counter(everyone) + Counter(count_members(other[Lineage]))
         lost = tree.count(tick, everyone)
-        if sim.world.creatures:
+        if surveyed := sim.world.creatures and self._survey_is_due(chronicle, population):
             survey(sim, chronicle)
         before = chronicle.notes.get("census.population", 0)
         chronicle.notes["census.population"] = population
@@ -92,7 +101,8 @@ class Narrator:
             self._tell_falls(chronicle, tick, lost)
             self._tell_rise(chronicle, tick, members, population)
             self._tell_guests(chronicle, tick)
-            if sim.world.creatures:
+            looks = max(_QUIET_CENSUSES // self.survey_every, 1)
+            if surveyed and chronicle.species.censuses % looks == 0:
                 notice(sim, chronicle, self.noun)
         elif population:
             self._tell_genesis(chronicle, tick, members, population)

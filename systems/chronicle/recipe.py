@@ -29,6 +29,7 @@ def with_chronicle(
     every: int = 120,
     ring: float = 0.0,
     found_strays: bool = True,
+    survey_every: int = 1,
 ) -> World:
     """The same world, with a story and, if its table has a `Lineage`, a family tree.
 
@@ -36,23 +37,29 @@ def with_chronicle(
     - `every` is the number of ticks between censuses.
     - `ring` is the radius of a highlight in world units; on screen it is never very small.
     - `found_strays` makes an entity with no lineage found one. Without it, they go uncounted.
+    - `survey_every` is the number of censuses between surveys of traits, ways of life and fossils.
     """
     table = table or (world.creatures and world.creatures.table) or next(iter(world.tables), "")
     if table not in world.tables:
         raise unknown("table", table, world.tables)
     if every < 1:
         raise InputError(f"with_chronicle: every must be at least 1 tick, not {every}.")
-    narrator = Narrator(table, noun or table.replace("_", " "), every, found_strays, ring)
+    noun = noun or table.replace("_", " ")
+    narrator = Narrator(table, noun, every, found_strays, ring, max(survey_every, 1))
+    # A world's own census may found lineages after the others have been named.
+    last = name_lineages.using(name="name_late_lineages")
     told = replace(
         world,
         setup=[narrator.close_epoch, *world.setup, narrator.open_epoch],
-        systems=[*world.systems, system(Phase.RECORD)(narrator.keep_chronicle)],
+        systems=[*world.systems, last, system(Phase.RECORD)(narrator.keep_chronicle)],
         actions=[*world.actions, highlight_lineage],
         panels=[*(panel for panel in world.panels if panel != STORY_PANEL), STORY_PANEL],
     )
     if Lineage in world.tables[table].components:
-        return with_lineages(told, table)
-    return told.giving(table, Lineage) if world.creatures else told
+        told = with_lineages(told, table)
+    elif world.creatures:
+        told = told.giving(table, Lineage)
+    return told.ready_for_disasters()
 
 
 def refound(sim: Simulation) -> None:

@@ -146,7 +146,8 @@ def test_the_death_of_the_selected_outlasts_all_others():
     sim = savanna()
     sim.apply("select", entity=3)
     sim["beasts"].kill([3, 4], "wounds")
-    sim["beasts"].kill(sim["beasts"].spawn(3000))
+    for _ in range(3):
+        sim["beasts"].kill(sim["beasts"].spawn(3000))
     assert life_of(sim, 3).cause == "wounds"
     assert life_of(sim, 4) is None
 

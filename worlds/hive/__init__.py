@@ -143,6 +143,7 @@ WORLD: World = with_chronicle(
         default_preset="diverse-crowd",
     ),
     every=CENSUS_EVERY,
+    survey_every=4,
     ring=2.5,
 )
 __getattr__, __dir__ = WORLD.exports(__name__)
