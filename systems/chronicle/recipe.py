@@ -14,6 +14,7 @@ from animalcule import (
 )
 from animalcule.files import unknown
 
+from ..life import Generation
 from .contests import with_contests
 from .creatures import with_creatures
 from .highlight import highlight, highlight_lineage
@@ -59,6 +60,8 @@ def with_chronicle(
         told = with_lineages(told, table)
     elif world.creatures:
         told = told.giving(table, Lineage)
+    if Generation in world.tables[table].components:
+        told = Generation.equip(told, table)
     return told.ready_for_disasters()
 
 
