@@ -176,6 +176,7 @@ def disaster(
     repeat: bool = False,
     cause: str = "",
     watch: tuple[str, str] | None = None,
+    icon: str = "",
 ) -> Callable[[Callable[..., Any]], Tool | Action]:
     """Declare a disaster, which the chronicle announces by `news`.
 
@@ -186,6 +187,7 @@ def disaster(
     - `repeat` calls the function again every 10 ticks for as long, as a plague needs.
     - `cause` becomes a cause of death that `table.kill` accepts, in the chronicle's table.
     - `watch` is a metric and its noun, by which the aftermath is told in place of the population.
+    - `icon` is as for a tool.
     """
     if (scale or hold or repeat) and ticks < 1:
         raise InputError(
@@ -206,8 +208,10 @@ def disaster(
             watch=watch,
         )
         if radius is None:
-            return Action(function=function, name=name, disaster=calamity)
-        return Tool(function=function, name=name, radius=radius, drag=False, disaster=calamity)
+            return Action(function=function, name=name, icon=icon, disaster=calamity)
+        return Tool(
+            function=function, name=name, radius=radius, drag=False, icon=icon, disaster=calamity
+        )
 
     return declare
 

@@ -2,6 +2,7 @@
 
     with Window(home, "play", "physarum", "--seed", "1") as window:
         window.key("p")
+        window.run("parameters")
         window.click_widget("##rival_weight", along=0.9)
         window.wait_for("sim.params['rival_weight'] > 2")
         window.screenshot(path)
@@ -43,7 +44,7 @@ def _set_density(display, density):
 
 class Window:
     def __init__(self, home, *arguments, screen="1280x720", density=1, patience=240):
-        """`screen` is in real pixels, and all else in nominal ones, `density` times as large."""
+        """`screen` is in real pixels, and all else in the interface's, which may be larger."""
         self.home, self.patience, self.density = Path(home), patience, density
         self.home.mkdir(parents=True, exist_ok=True)
         self.server = subprocess.Popen(
@@ -117,10 +118,16 @@ class Window:
 
     def type(self, text):
         self.xdotool("type", text.replace("\n", "\r"))  # \r is the Return key
-        self.settle(len(text))
+        self.wait_for("not waiting_input")  # ImGui takes in only so much in a frame
+        self.settle()
+
+    def pixel(self):
+        """One of the interface's, in real ones."""
+        return self.density * self.ask("window.interface_scale")
 
     def move(self, x, y):
-        self.xdotool("mousemove", round(x * self.density), round(y * self.density))
+        pixel = self.pixel()
+        self.xdotool("mousemove", round(x * pixel), round(y * pixel))
 
     def drag(self, *points, button=1):
         self.move(*points[0])
@@ -144,11 +151,27 @@ class Window:
         left, top, right, bottom = self.ask(f"widgets[{label!r}]")
         self.click(left + (right - left) * along, (top + bottom) / 2)
 
+    def choose(self, command):
+        """Click "tool.NAME", "action.NAME" or "overlay.NAME", in whichever drawer it is."""
+        self.settle()
+        for drawer in (
+            ("overlays",) if command.startswith("overlay.") else ("more tools", "disasters")
+        ):
+            if self.ask(f"{command!r} not in widgets and {drawer!r} in widgets"):
+                self.key(*["Escape"] * self.ask("window.interface.popup_open"))
+                self.click_widget(drawer)
+        self.click_widget(command)
+
+    def run(self, words):
+        """Do the first thing that the search of all commands finds."""
+        self.key("slash")
+        self.type(f"{words}\n")
+
     def to_screen(self, x, y):
         """The pixel at which a point of the world is shown."""
         left, top, _, _ = self.ask("window.pointer.area")
         view = self.ask("game.now.frame.view")
-        pixel = view[4] * self.density
+        pixel = view[4] * self.pixel()
         return left + (x - view[0]) / pixel, top + (y - view[1]) / pixel
 
     def screenshot(self, path=None):
@@ -205,6 +228,7 @@ def _serve():
             known["window"] = sys.modules["arcade"].get_window()
             known["game"] = known["window"].game
         known.update(frames=known["frames"] + 1, widgets=dict(placed))
+        known["waiting_input"] = len(imgui.get_current_context().input_events_queue)
         placed.clear()
 
     def idle():

@@ -128,6 +128,11 @@ class Chronicle(Record):
             raise ValueError("its chronicle holds NaN or infinity")
 
 
+def told_by(sim: BaseSimulation) -> int:
+    chronicle = sim.records.get(Chronicle.name)
+    return chronicle.told if isinstance(chronicle, Chronicle) else 0
+
+
 def story_of(sim: BaseSimulation) -> Sequence[Entry]:
     chronicle = sim.records.get(Chronicle.name)
     return chronicle.entries if isinstance(chronicle, Chronicle) else ()

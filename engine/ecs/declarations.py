@@ -57,12 +57,14 @@ class Tool(Routine):
     radius: float | None = None
     drag: bool = True
     guide: Layer | None = None
+    icon: str = ""
     disaster: Disaster | None = None
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Action(Routine):
     key: str | None = None
+    icon: str = ""
     disaster: Disaster | None = None
 
     @property
@@ -137,24 +139,34 @@ def tool(
     radius: float | None = None,
     drag: bool = True,
     guide: Layer | None = None,
+    icon: str = "",
 ) -> Callable[[Function], Tool]:
     """Declare a pointer tool, whose signature names a `Brush`.
 
     `radius` is the brush's first size in world units, or None for a point. With `drag` it acts
     for as long as the button is down; without, once a click. Parameters that only tools read
     appear beside the palette. `guide` is a layer that is drawn while the tool is in hand.
+    `icon` names one of Font Awesome 6's free solid icons, as in "seedling". Without it, the
+    tool's own name suggests one.
     """
     return lambda function: Tool(
-        function=function, name=name or function.__name__, radius=radius, drag=drag, guide=guide
+        function=function,
+        name=name or function.__name__,
+        radius=radius,
+        drag=drag,
+        guide=guide,
+        icon=icon,
     )
 
 
-def action(key: str | None = None, *, name: str | None = None) -> Callable[[Function], Action]:
+def action(
+    key: str | None = None, *, name: str | None = None, icon: str = ""
+) -> Callable[[Function], Action]:
     """Declare a command for `sim.apply(name, ...)`, which logs it for rewind and replay.
 
     Keyword-only arguments come from the caller, as JSON values; an action without any gets a
-    button. Raise InputError before changing anything to refuse.
+    button, with an `icon` as a tool has. Raise InputError before changing anything to refuse.
     """
     return lambda function: Action(
-        function=function, name=name or function.__name__, key=key and key.upper()
+        function=function, name=name or function.__name__, key=key and key.upper(), icon=icon
     )

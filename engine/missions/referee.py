@@ -1,6 +1,7 @@
 """Holds a game to a mission's terms: spends the budget, follows the goals, gives the verdict."""
 
 import contextlib
+import copy
 import functools
 import json
 import math
@@ -80,12 +81,25 @@ class Mission(Referee):
     def deadline(self) -> int:
         return self.state.began + self.terms.ticks
 
-    def left(self, name: str) -> Allowance:
-        """What remains of a tool's, an action's or a parameter's allowance."""
-        allowed = (
-            one for key, one in self.terms.allowed.items() if canonical(key) == canonical(name)
+    def allowance(self, name: str) -> Allowance:
+        """Of a tool, an action or a parameter, at the start."""
+        allowed = self.terms.allowed.items()
+        return next(
+            (a for key, a in allowed if canonical(key) == canonical(name)), Allowance(uses=0)
         )
-        whole, state, key = next(allowed, Allowance(uses=0)), self.state, canonical(name)
+
+    def allows(self, name: str) -> bool:
+        """Whether the player may have it, used up or not."""
+        return self.verdict != "open" or self.allowance(name).uses > 0
+
+    def __copy__(self) -> "Mission":
+        twin = Mission()
+        twin.state = copy.deepcopy(self.state)
+        return twin
+
+    def left(self, name: str) -> Allowance:
+        """What remains of its allowance."""
+        whole, state, key = self.allowance(name), self.state, canonical(name)
         uses, length = whole.uses - state.uses.get(key, 0), whole.length - state.lengths.get(key, 0)
         return Allowance(uses=uses, length=length, radius=whole.radius)
 
@@ -123,10 +137,9 @@ class Mission(Referee):
             return
         for name in names:
             if (left := self.left(name)).uses < uses or left.length <= 0:
-                allowed = any(canonical(name) == canonical(key) for key in self.terms.allowed)
                 what = label(name)
                 raise InputError(
-                    f"{what} is used up." if allowed else f"this mission has no {what}."
+                    f"{what} is used up." if self.allows(name) else f"this mission has no {what}."
                 )
         first_new = int(sim.next_id[0])
         yield arguments
@@ -143,7 +156,7 @@ class Mission(Referee):
         """The piece as it is allowed, and its price in uses and in length."""
         left, pen = self.left(piece["name"]), self.state.pen
         usual = next((tool.radius for tool in sim.world.tools if tool.name == piece["name"]), 0)
-        widest = left.radius if left.radius < math.inf or not left.is_limited else usual or 0
+        widest = left.widest(usual or 0)
         radius = min(widest, usual or 0 if piece.get("radius") is None else piece["radius"])
         piece = piece | {"radius": radius}
         if piece.get("last") is None:

@@ -36,6 +36,10 @@ class Allowance:
     def is_limited(self) -> bool:
         return min(self.uses, self.length) < math.inf
 
+    def widest(self, usual: float) -> float:
+        """The largest radius of a brush that is usually so large."""
+        return usual if self.is_limited and self.radius == math.inf else self.radius
+
 
 @dataclass(kw_only=True)
 class Side:

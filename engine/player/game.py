@@ -1,5 +1,6 @@
 """The player's side of a session: camera, tool, overlays, speed, and which panels are open."""
 
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,20 +13,35 @@ from ..chronicle.record import Entry
 from ..ecs.declarations import Tool
 from ..ecs.world import Experiment, Panel, World
 from ..loading.simulation import Simulation
+from ..missions.referee import Mission
+from ..naming import label
 from ..render.camera import Camera, Size
 from ..render.frame import with_overlays
 from ..render.spotlight import Spotlight
 from .collection import Collection
 from .keys import Keymap
 from .panel import WorldPanel
+from .preferences import WINDOW, recall, remember
 from .publishing import FrameRequest, Published
 from .request import Request
 from .session import Session
+from .shelves import Shelves
 from .stage import InitialView, Stage
 from .view_state import SPEEDS, ViewState
 
 SELECT = "select"
-_CLOSE_ZOOM = 4.0
+SCREENS = ("gallery", "missions", "bestiary", "games", "examples", "help")
+"""They are opened as panels are, but fill the window, one at a time."""
+_CLOSE_ZOOM, _FLIGHT_SECONDS = 4.0, 0.9
+
+
+@dataclass(frozen=True)
+class Flight:
+    start: Camera
+    began: float
+    zoom: float
+    place: tuple[float, float] | None
+    """None is the selected entity's, which is then followed."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +50,10 @@ class FileQuestion:
     suffix: str
     then: Callable[[Path], None]
     save_as: str | None
+
+
+def _is_same(first: Mission | None, second: Mission) -> bool:
+    return first is not None and first.terms.name == second.terms.name
 
 
 def panel_key(world: World, panel: Panel) -> str:
@@ -45,22 +65,26 @@ class Game:
 
     def __init__(self, session: Session) -> None:
         self.session, self.collection = session, Collection(session)
+        self.shelves, self.preferences = Shelves(session), recall(WINDOW)
         self.shown: Published | None = None
         self.camera, self.overlays = Camera(), list[str]()
         self.spotlight: Spotlight | None = None
         self.following = self.directed = False
-        self.tool, self.radii = SELECT, dict[str, float]()
+        self.flight: Flight | None = None
+        self.tool, self.radii, self.strokes = SELECT, dict[str, float](), 0
         self.speed = 1.0
         self.window_size: Size | None = None
         self.wanted_size: Size | None = None
         """What the window should take, for a game that comes back as it was left."""
         self.open_panels: dict[str, None] = {}
         """In the order opened."""
+        self.mission_shown = self.verdict_shown = True
         self.raised: str | None = None
         """A panel that is to come to the front."""
         self.world_panels: dict[str, WorldPanel] = {}
         """Each that has been opened, by `panel_key`."""
-        self.interface_shown = self.species_bar_shown = True
+        self.interface_shown = True
+        self.species_bar_shown = self.preferences.get("species_bar") is not False
         self.species = -1
         """The lineage whose card is shown."""
         self.charted: Entry | None = None
@@ -83,6 +107,22 @@ class Game:
     def world(self) -> World:
         return self.now.world
 
+    @property
+    def screen(self) -> str | None:
+        return next((name for name in SCREENS if name in self.open_panels), None)
+
+    @property
+    def in_mission(self) -> bool:
+        return bool(self.now.mission and self.now.mission.verdict == "open")
+
+    def allows(self, name: str) -> bool:
+        """Of a tool, an action or a parameter."""
+        return name == SELECT or not self.now.mission or self.now.mission.allows(name)
+
+    def prefer(self, **changes: Any) -> None:
+        self.preferences |= changes
+        remember(WINDOW, changes)
+
     def refresh(self) -> None:
         """Take up the latest frame, and with it any new world."""
         before, self.shown = self.shown, self.session.published
@@ -91,7 +131,7 @@ class Game:
         if before is None or now.world is not before.world:
             self._adopt_recipe(now.world)
         if now.initial_view is not self._initial_view:
-            self._begin(now, same_world=before is not None and before.world.name == now.world.name)
+            self._begin(now, before)
         elif before and now.selected not in (-1, before.selected):
             own = [panel.title for panel in now.world.panels if panel.opens_on_select]
             own += ["life"] * now.creature_selected
@@ -101,11 +141,30 @@ class Game:
             self.open_panels |= {"mods": None} if refused else {}
         if self.spotlight and self.spotlight.meaning not in now.legends.get(self.spotlight[0], ()):
             self.spotlight = None
+        if self.in_mission:
+            self.mission_shown = self.verdict_shown = True
+            if self.screen:  # its clock must not run unseen
+                self.session.paused = True
+            self.tool = self.tool if self.allows(self.tool) else SELECT
         self.directed &= now.replaying
         if self.directed:
             self.camera, self.overlays = now.camera, list(now.overlays)
+        elif self.flight:
+            self._fly(self.flight)
         elif self.following:
             self.camera = Camera(now.camera.x, now.camera.y, self.camera.zoom)
+
+    def _fly(self, flight: Flight) -> None:
+        share = min((time.monotonic() - flight.began) / _FLIGHT_SECONDS, 1)
+        start, eased = flight.start, share * share * (3 - 2 * share)
+        if place := flight.place or self.now.selected_at:
+            goal = start.centred(self.now.space, *place)
+            zoom = start.zoom * (flight.zoom / start.zoom) ** eased
+            way = 1 - (1 - eased) * min(start.zoom / zoom, 1)  # so that the goal stays in view
+            x, y = start.x + way * (goal.x - start.x), start.y + way * (goal.y - start.y)
+            self.camera = Camera(x, y, zoom)
+        if share == 1:
+            self.flight, self.following = None, flight.place is None
 
     def _adopt_recipe(self, world: World) -> None:
         self.keymap = Keymap.load(world)
@@ -114,19 +173,28 @@ class Game:
         self.overlays = [o.name for o in world.overlays if o.name in self.overlays]
         self.tool = self.tool if self.tool in (t.name for t in world.tools) else SELECT
 
-    def _begin(self, now: Published, same_world: bool) -> None:
+    def _begin(self, now: Published, before: Published | None) -> None:
         left = now.initial_view.view_state
         self.wanted_size = left.window if self._initial_view else None  # at first, --size decides
         self._initial_view = now.initial_view
         self.camera, self.overlays = now.camera, list(now.overlays)
         self.following, self.speed = left.following, left.speed
         self.directed = now.replaying and left.directed
-        self.species, self.charted = -1, None
+        self.species, self.charted, self.flight = -1, None, None
+        self.mission_shown = self.verdict_shown = True
         for name in ("inspector", "life", "species"):
             self.open_panels.pop(name, None)
-        if not same_world:
+        if not (before and before.world.name == now.world.name):
             own = now.world.tools and not now.world.starts_on_select
             self.tool, self.radii = (now.world.tools[0].name if own else SELECT), {}
+        if (mission := now.mission) and not (before and _is_same(before.mission, mission)):
+            self.open_panels = dict.fromkeys(filter(None, [self.screen]))
+        if self.in_mission and not (
+            before and before.mission and self.current_tool and self.allows(self.tool)
+        ):
+            self.tool = next((t.name for t in now.world.tools if self.allows(t.name)), SELECT)
+        if now.replaying:  # or a stray click would end it
+            self.tool = SELECT
         if left.tool and left.tool in (SELECT, *(tool.name for tool in now.world.tools)):
             self.tool = left.tool
 
@@ -167,24 +235,41 @@ class Game:
         self.clear_front()
         self.session.resume(source)
 
+    def retry(self) -> None:
+        """Begin the present mission again."""
+        assert self.now.mission
+        self.open(Request(self.now.mission.terms.name, keeps_example=True))
+
     def clear_front(self) -> None:
         self.experiment = None
-        self.open_panels.pop("gallery", None)
+        self._leave_screen()
         self.open_panels.pop("welcome", None)
 
+    def _leave_screen(self) -> None:
+        self.open_panels.pop(self.screen or "", None)
+
     def toggle_panel(self, name: str) -> None:
-        if self.open_panels.pop(name, True):
-            self.open_panels[name], self.interface_shown = None, True
+        if name in self.open_panels and self.screen in (None, name):
+            del self.open_panels[name]
+        else:
+            self.bring_panel(name)
 
     def bring_panel(self, name: str) -> None:
         """Open it, or raise it if it is open."""
+        self._leave_screen()
         self.open_panels.pop(name, None)
-        self.open_panels[name], self.raised = None, name
+        self.open_panels[name], self.raised, self.interface_shown = None, name, True
 
     def follow(self, entity: int) -> None:
         self.apply("select", entity=entity)
         self.move_camera(replace(self.camera, zoom=max(self.camera.zoom, _CLOSE_ZOOM)))
         self.following = True
+
+    def fly_to(self, place: tuple[float, float] | None, zoom: float | None = None) -> None:
+        """Glide there and look closely. With no place, go to the selected entity and follow it."""
+        self.move_camera(self.camera)
+        zoom = zoom or max(self.camera.zoom, _CLOSE_ZOOM)
+        self.flight = Flight(self.camera, time.monotonic(), zoom, place)
 
     def toggle_overlay(self, name: str) -> None:
         if name in self.overlays:
@@ -194,7 +279,7 @@ class Game:
             self.show_overlay(name)
 
     def move_camera(self, camera: Camera, *, keep_following: bool = False) -> None:
-        self.camera, self.directed = camera, False
+        self.camera, self.directed, self.flight = camera, False, None
         self.following &= keep_following
 
     def set_speed(self, speed: float) -> None:
@@ -222,19 +307,24 @@ class Game:
     @property
     def radius(self) -> float | None:
         tool = self.current_tool
-        return self.radii.get(tool.name, tool.radius) if tool else None
+        if tool is None or tool.radius is None:
+            return None
+        return min(self.radii.get(tool.name, tool.radius), self.radius_limits[1])
 
     @property
     def radius_limits(self) -> tuple[float, float]:
         first = (self.current_tool and self.current_tool.radius) or 1
-        return first / 10, max(first * 4, float(self.now.space.width) / 4)
+        widest = max(first * 4, float(self.now.space.width) / 4)
+        if self.now.mission and self.in_mission:
+            widest = min(widest, self.now.mission.left(self.tool).widest(first))
+        return min(first / 10, widest), widest
 
     def resize_brush(self, radius: float) -> None:
         if self.radius is not None:
             self.radii[self.tool] = min(max(radius, self.radius_limits[0]), self.radius_limits[1])
 
     def begin_stroke(self) -> None:
-        tool = self.tool
+        tool, self.strokes = self.tool, self.strokes + 1
 
         def load_tool(stage: Stage) -> None:
             world = stage.sim.world
@@ -264,7 +354,10 @@ class Game:
         self.session.step(ticks)
 
     def choose_tool(self, name: str) -> None:
-        self.tool = name
+        if self.allows(name):
+            self.tool = name
+        else:
+            self.say(f"This mission has no {label(name)}.")
 
     def show_species(self, lineage: int) -> None:
         self.species = lineage
@@ -278,7 +371,8 @@ class Game:
         self.apply("take_up", genome=creature.genome, label=creature.label, lineage=lineage)
         self._taken[self.world.name] = creature
         self.choose_tool(creatures_of(self.world).tool)
-        self.say(f"Click in the world to place {creature.name or 'it'}.")
+        if self.allows(creatures_of(self.world).tool):
+            self.say(f"Click in the world to place {creature.name or 'it'}.")
 
     def show_overlay(self, name: str) -> None:
         self.overlays, self.directed = with_overlays(self.world, self.overlays, [name]), False

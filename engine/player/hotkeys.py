@@ -2,14 +2,23 @@
 
 from collections.abc import Callable, Mapping
 
+from ..chronicle.record import Chronicle
 from ..naming import canonical
 from ..render.camera import Camera
 from .exports import Exports
-from .game import Game
+from .game import SCREENS, Game
 from .pointer import Pointer
 
-_PANELS: tuple[str, ...] = ("help", "gallery", "notes", "charts", "profiler", "mods", "inspector")
-_PANELS += ("evolution", "species", "life", "bestiary")
+_PANELS: tuple[str, ...] = (
+    *SCREENS,
+    "parameters",
+    "notes",
+    "charts",
+    "profiler",
+    "mods",
+    "inspector",
+)
+_PANELS += ("evolution", "species", "life")
 _PANS = {"pan_left": (1, 0), "pan_right": (-1, 0), "pan_up": (0, 1), "pan_down": (0, -1)}
 _STEERING = ("forward", "backward", "left", "right", "action")
 _PAN_PIXELS_A_SECOND, _REWIND_SECONDS = 700, 2
@@ -36,14 +45,16 @@ class Hotkeys:
             ),
             "undo": session.undo,
             "redo": session.redo,
-            "restart": lambda: game.apply("restart"),
+            "skip": self._skip,
+            "restart": self._restart,
             "fit": lambda: game.move_camera(Camera()),
             "follow": self._toggle_following,
             "interface": lambda: setattr(game, "interface_shown", not game.interface_shown),
-            "species_bar": lambda: setattr(game, "species_bar_shown", not game.species_bar_shown),
+            "species_bar": self._toggle_species_bar,
             "keep": lambda: session.submit(game.collection.keep_selected),
             "close": self._close_front,
             "save": exports.save,
+            "save_as": exports.save_as,
             "save_replay": exports.save_replay,
             "open": exports.open_file,
             "load": exports.load_latest,
@@ -70,6 +81,8 @@ class Hotkeys:
             game.toggle_overlay(name)
         elif kind == "action":
             game.apply(name)
+        elif key := game.keymap.key_for(command):
+            game.say(f"Hold {key} for that.")
 
     def press(self, symbol: int, key: str) -> bool:
         if (command := self._game.keymap.command_for(key)) is None:
@@ -98,6 +111,23 @@ class Hotkeys:
             forward, backward, left, right, action = (n in self._held.values() for n in _STEERING)
             self._game.apply("hold", forward=forward - backward, turn=right - left, action=action)
 
+    def _skip(self) -> None:
+        game = self._game
+        if Chronicle in game.world.record_kinds or game.in_mission or game.session.skipping:
+            game.session.skip()
+        else:
+            game.say("This world has no chronicle, so there is no event to wait for.")
+
+    def _restart(self) -> None:
+        if self._game.allows("restart"):
+            self._game.apply("restart")
+        else:
+            self._game.retry()
+
+    def _toggle_species_bar(self) -> None:
+        self._game.species_bar_shown ^= True
+        self._game.prefer(species_bar=self._game.species_bar_shown)
+
     def _toggle_following(self) -> None:
         game = self._game
         game.following = not game.following and game.now.selected >= 0
@@ -106,7 +136,11 @@ class Hotkeys:
 
     def _close_front(self) -> None:
         game = self._game
-        if game.open_panels:
+        if game.screen:
+            game.toggle_panel(game.screen)
+        elif game.now.mission and not game.in_mission and game.verdict_shown:
+            game.verdict_shown = False
+        elif game.open_panels:
             game.open_panels.popitem()
         elif game.spotlight:
             game.spotlight = None

@@ -13,7 +13,7 @@ from ..ecs.world import World
 from ..errors import InputError, unknown
 from ..files.disk import read_toml
 from ..folders import config_folder
-from ..naming import canonical
+from ..naming import canonical, label
 
 SYMBOLS = {
     **{letter: letter for letter in string.ascii_uppercase},
@@ -48,11 +48,17 @@ class Binding:
     help: str
     group: str
 
+    @property
+    def title(self) -> str:
+        kind, _, name = self.name.partition(".")
+        return label(name) if name and kind != "panel" else self.help
 
-_ENGINE = {
+
+_ENGINE: dict[str, list[tuple[str, str | None, str]]] = {
     "Time": [
         ("pause", "P", "Pause or play"),
         ("step", "N", "Step"),
+        ("skip", "Shift+N", "Skip to the next event"),
         ("faster", "=", "Faster, up to flat out"),
         ("slower", "-", "Slower"),
         ("rewind", "Backspace", "Rewind two seconds"),
@@ -68,16 +74,25 @@ _ENGINE = {
         ("pan_up", "Up", "Pan up"),
         ("pan_down", "Down", "Pan down"),
         ("interface", "Tab", "Hide or show the interface"),
+        ("enlarge", "Ctrl+=", "Make the interface larger"),
+        ("shrink", "Ctrl+-", "Make the interface smaller"),
         ("full_screen", "F11", "Full screen"),
     ],
     "Panels": [
-        ("help", "H", "This help"),
+        ("commands", "/", "Search every command"),
+        ("help", "H", "Help, and every key"),
+        ("guide", None, "A short guide"),
         ("gallery", "G", "Gallery of worlds and presets"),
+        ("missions", "Shift+M", "Missions"),
+        ("games", None, "Your games, to continue"),
+        ("examples", None, "Examples of mods"),
+        ("parameters", "Shift+P", "Parameters"),
         ("notes", "F1", "Field notes and experiments"),
         ("charts", "F2", "Charts"),
         ("profiler", "F3", "Time per system"),
         ("mods", "F4", "Mods"),
         ("inspector", "F7", "The selected entity's components"),
+        ("reset_panels", None, "Put the panels back in their first places"),
         ("close", "Escape", "Close what is in front, or deselect"),
     ],
     "Species": [
@@ -90,6 +105,7 @@ _ENGINE = {
     ],
     "Keeping": [
         ("save", "F5", "Save the world"),
+        ("save_as", None, "Save the world under a name"),
         ("save_replay", "F6", "Save a replay"),
         ("open", "Ctrl+O", "Open a file"),
         ("load", "F9", "Load this world's latest save"),
@@ -110,6 +126,10 @@ _ENGINE = {
         ("tool.select", "Q", "Select an entity; drag to pan"),
     ],
 }
+_YIELDING = {"skip", "enlarge", "shrink", "commands", "missions", "parameters"}
+_YIELDING |= {name for name, _, _ in _ENGINE["Species"]}
+"""A keys.toml or a mod may have counted on their keys being free, and keeps them."""
+_SECOND_KEYS = {"Ctrl+Shift+Z": "redo", "Ctrl+K": "commands", "Ctrl+S": "save", "Ctrl+R": "record"}
 _OTHER_NAMES = {
     **dict.fromkeys(("control", "cmd", "command"), "ctrl"),
     "option": "alt",
@@ -130,11 +150,14 @@ def _declared(world: World) -> Iterator[Binding]:
         yield from (Binding(name, key, text, group) for name, key, text in rows)
     for number, tool in enumerate(world.tools, 1):
         key = str(number % 10) if number <= 10 else None
-        yield Binding(f"tool.{tool.name}", key, tool.help, "Tools")
+        yield Binding(
+            f"tool.{tool.name}", key, tool.help, "Disasters" if tool.disaster else "Tools"
+        )
     for overlay in world.overlays:
         yield Binding(f"overlay.{overlay.name}", overlay.key, overlay.help, "Overlays")
     for action in world.buttons:
-        yield Binding(f"action.{action.name}", action.key, action.help, "Actions")
+        group = "Disasters" if action.disaster else "Actions"
+        yield Binding(f"action.{action.name}", action.key, action.help, group)
     for panel in world.panels:
         yield Binding(f"panel.{canonical(panel.title)}", panel.key, panel.title, "Panels")
 
@@ -193,11 +216,12 @@ class Keymap:
             if name.partition(".")[0] not in _WORLD_KINDS:  # those may be another world's
                 self.problems.append(f"{keys_file()}: {unknown('command', name, declared)}")
         self._owners: dict[str, str] = {}
-        for name in dict.fromkeys([*choices, *declared]):
+        for name in dict.fromkeys([*choices, *sorted(declared, key=_YIELDING.__contains__)]):
             declared[name] = self._claim(declared[name], choices.get(name))
         self.bindings = list(declared.values())
-        if "redo" not in choices:  # the other habit
-            self._owners.setdefault("Ctrl+Shift+Z", "redo")
+        for key, name in _SECOND_KEYS.items():
+            if name not in choices:
+                self._owners.setdefault(key, name)
 
     def _claim(self, binding: Binding, choice: object) -> Binding:
         try:
@@ -206,10 +230,11 @@ class Keymap:
             self.problems.append(f"{keys_file()}: {binding.name}: {error}")
             return self._claim(binding, None if choice is not None else "")
         if key and self._owners.setdefault(key, binding.name) != binding.name:
-            self.problems.append(
-                f"{key} is bound to both {self._owners[key]} and {binding.name}, so the second "
-                f"has no key. Give it one in {keys_file()}."
-            )
+            if choice is not None or binding.name not in _YIELDING:
+                self.problems.append(
+                    f"{key} is bound to both {self._owners[key]} and {binding.name}, so the "
+                    f"second has no key. Give it one in {keys_file()}."
+                )
             key = None
         return replace(binding, key=key)
 

@@ -2,27 +2,20 @@
 
 import math
 import time
-from typing import NamedTuple
+from dataclasses import replace
 
 from ..ecs.commands import entity_at
 from ..render.camera import to_world
 from .game import Game
+from .layout import CLEARING, Area
 from .stage import Stage
 
 LEFT, MIDDLE, RIGHT = 1, 2, 4
 _CLICK_PIXELS, _PICK_PIXELS = 4, 14
+_CLOSE = 1.1
 _DAB_SECONDS = 1 / 30
 _MOST_NOTCHES = 3
 """In one event. A flick on a Mac reports dozens."""
-
-
-class Area(NamedTuple):
-    """In nominal pixels from the window's top left."""
-
-    left: int
-    top: int
-    width: int
-    height: int
 
 
 class Pointer:
@@ -36,8 +29,25 @@ class Pointer:
 
     @property
     def is_inside(self) -> bool:
-        area = self.area
-        return 0 <= self.x - area.left < area.width and 0 <= self.y - area.top < area.height
+        return self.area.holds(self.x, self.y)
+
+    def give_area(self, area: Area, hold_still: bool) -> None:
+        """When a dock comes or goes, a close view can `hold_still`. A whole one is fitted again."""
+        game, before, self.area = self._game, self.area, area
+        if not hold_still or area == before or game.camera.zoom < _CLOSE or game.directed:
+            return
+        old, new = (game.camera.view(game.now.space, a[2:]) for a in (before, area))
+        middle = to_world(old, area.middle[0] - before.left, area.middle[1] - before.top)
+        zoom = game.camera.zoom * new.pixel / old.pixel
+        game.camera = replace(game.camera, zoom=zoom).centred(game.now.space, *middle)
+        if (place := game.now.selected_at) and not (game.following or game.flight):
+            x, y = self.to_screen(*place)
+            if before.holds(x, y) and not area.holds(x, y, -CLEARING):
+                game.fly_to(place, zoom)
+
+    def to_screen(self, x: float, y: float) -> tuple[float, float]:
+        view, area = self._game.camera.view(self._game.now.space, self.area[2:]), self.area
+        return area.left + (x - view.left) / view.pixel, area.top + (y - view.top) / view.pixel
 
     @property
     def pixel(self) -> float:

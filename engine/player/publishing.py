@@ -1,5 +1,6 @@
 """What passes between the threads in each frame: the window's request, and the answer."""
 
+import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -7,11 +8,13 @@ from typing import Any
 
 from ..chronicle.contest import Match, match_of
 from ..chronicle.lives import selected_row
-from ..chronicle.record import Entry, story_of
+from ..chronicle.record import Entry, story_of, told_by
+from ..ecs.commands import Command
 from ..ecs.params import Value
 from ..ecs.world import World
 from ..errors import SystemFailure
 from ..loading.simulation import Simulation
+from ..missions.referee import Mission
 from ..render.camera import Camera, Size
 from ..render.frame import Frame, compose, place_of, replayed_view, status_line, with_overlays
 from ..render.spotlight import Spotlight, legend_of
@@ -20,6 +23,7 @@ from .stage import InitialView, Stage
 from .view_state import ViewState
 
 Complain = Callable[[SystemFailure], None]
+_MOST_STROKES = 200
 
 
 @dataclass(frozen=True)
@@ -56,9 +60,15 @@ class Published:
     varied: Mapping[str, Value]
     selected: int
     creature_selected: bool
+    selected_at: tuple[float, float] | None
     span: tuple[int, int]
     story: Sequence[Entry]
+    told: int
+    """How many entries the story has ever had."""
     replaying: bool
+    strokes: Sequence[Command]
+    """In a replay, the latest uses of tools."""
+    mission: Mission | None
     match: Match | None
     seen: Mapping[str, Any]
     legends: Mapping[str, Mapping[str, str]]
@@ -125,9 +135,13 @@ def publish(stage: Stage, request: FrameRequest, complain: Complain) -> Publishe
         selected=sim.selected,
         creature_selected=_looks(sim, {"creatures": selected_row}, complain).get("creatures", -1)
         >= 0,
+        selected_at=place_of(sim, sim.selected),
         span=stage.history.span,
         story=tuple(story_of(sim)),
+        told=told_by(sim),
         replaying=sim.script is not None,
+        strokes=[c for c in sim.log[-_MOST_STROKES:] if c.name == "tool"] if sim.script else (),
+        mission=copy.copy(sim.mission),
         match=match_of(sim),
         seen=watch(stage, request, complain),
         legends=_looks(sim, legends, complain),

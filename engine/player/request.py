@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..chronicle.contest import Match
+from ..files.presets import Opening
 
 
 @dataclass(frozen=True)
@@ -18,3 +19,9 @@ class Request:
     """It is a variation on the present game, so an example that was opened stays on."""
     match: Match | None = None
     """To open the next round of this contest. `target` is then its world."""
+    view: Opening | None = None
+    """How to show it, in place of its own way."""
+
+    @property
+    def is_replay(self) -> bool:
+        return self.target.lower().endswith(".replay")

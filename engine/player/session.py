@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import math
 import queue
 import threading
 import time
@@ -15,12 +16,15 @@ from ..errors import DamagedFileError, InputError, SystemFailure
 from ..files.disk import user_path
 from ..film.offscreen import Shot
 from ..loading.targets import Opened
+from ..missions.referee import Mission
 from ..mods.discovery import Source
 from ..render.frame import Frame, with_overlays
 from . import autosave_index, save_paths
 from .autosaver import Autosaver
 from .gc_tuning import collecting_rarely
 from .live_mods import LiveMods
+from .news import is_important
+from .preferences import Result, best_results, keep_result
 from .publishing import FrameRequest, Published, publish, viewpoint, watch
 from .recording import Recording
 from .request import Request
@@ -39,6 +43,9 @@ class Session:
         self.pace = 60.0
         """Ticks a second; infinity is flat out."""
         self.pause_on: frozenset[str] = frozenset()
+        self.skipping = False
+        """It runs flat out until there is news."""
+        self.results = best_results()
         self.recording: Recording | None = None
         self.published: Published | None = None
         self.progress: tuple[str, float] | None = None
@@ -79,6 +86,14 @@ class Session:
     def step(self, ticks: int) -> None:
         self.paused = True
         self.submit(lambda _: setattr(self, "_owed_ticks", self._owed_ticks + ticks))
+
+    def skip(self) -> None:
+        """Run to the next important news and pause there, or stop doing so."""
+
+        def toggle(_: Stage) -> None:
+            self.paused, self.skipping = False, not self.skipping
+
+        self.submit(toggle)
 
     def undo(self) -> None:
         self.submit(self._undo)
@@ -126,7 +141,7 @@ class Session:
     # On the stepping thread
 
     def halt(self) -> None:
-        self.paused, self._owed_ticks = True, 0
+        self.paused, self.skipping, self._owed_ticks = True, False, 0
 
     def _run(self) -> None:
         while not (self._closing and self._jobs.empty()):
@@ -171,27 +186,41 @@ class Session:
     def _seconds_to_next_tick(self) -> float:
         if self.stage is None or (self.recording and self.recording.is_behind):
             return 0.1
-        if self._owed_ticks:
+        self.skipping &= not self.paused
+        if self._owed_ticks or self.skipping:
             return 0
         return 0.1 if self.paused else min(max(self._next_tick - time.perf_counter(), 0), 0.1)
 
     def _tick(self, stage: Stage) -> None:
-        now, sim = time.perf_counter(), stage.sim
-        self._next_tick = max(self._next_tick, now - _MOST_LAG_SECONDS) + 1 / self.pace
+        now, sim, pace = time.perf_counter(), stage.sim, math.inf if self.skipping else self.pace
+        self._next_tick = max(self._next_tick, now - _MOST_LAG_SECONDS) + 1 / pace
         self._owed_ticks, self._changed = max(self._owed_ticks - 1, 0), True
+        was_open = sim.mission and sim.mission.verdict == "open"
         try:
-            stage.step(self.pace)
+            stage.step(pace)
         except InputError:
             self.halt()  # or it would be refused again at every tick
             raise
-        if sim.script and not stage.is_replaying:
-            self.paused = True
-            self.say("The replay has ended. Play on from here if you like.")
-        if self.pause_on and (news := stage.news(self.pause_on)):
-            self.paused = True
-            self.say(f"Paused: {news.text}")
         if recording := self.recording:
             recording.after_tick(lambda shot: self.shoot(stage, shot))
+        if was_open and sim.mission and sim.mission.verdict != "open":
+            self._end_mission(stage, sim.mission)
+        elif sim.script and not stage.is_replaying:
+            self.paused = True
+            self.say("The replay has ended. Play on from here if you like.")
+        for entry in stage.news:
+            if entry.kind in self.pause_on or (self.skipping and is_important(entry)):
+                self.halt()
+                if not is_important(entry):  # else it is shown over the world
+                    self.say(f"Paused: {entry.text}")
+
+    def _end_mission(self, stage: Stage, mission: Mission) -> None:
+        self.halt()
+        if recording := self.recording:  # a film lingers on the end
+            recording.frames.extend([self.shoot(stage, recording.shot)] * recording.shot.fps * 2)
+        if not stage.initial_view.request.is_replay:
+            result = Result(mission.verdict == "won", mission.state.score)
+            self.results = self.results | keep_result(mission.terms.name, result)
 
     def shoot(self, stage: Stage, shot: Shot) -> Frame:
         """What the player sees, composed for a film or a still."""
@@ -253,7 +282,8 @@ class Session:
 
     def _show(self, stage: Stage) -> None:
         view_state, stage.settle_mods = stage.initial_view.view_state, self.mods.settle
-        self.stage, self._owed_ticks, self.paused = stage, 0, view_state.paused
+        self.halt()
+        self.stage, self.paused = stage, view_state.paused
         self.pace = stage.initial_view.natural_pace(stage.sim.world) * view_state.speed
         self._publish(stage)
 

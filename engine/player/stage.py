@@ -1,15 +1,14 @@
 """One opened world with its history, and what a player can do to it. No threads, no OpenGL."""
 
 import contextlib
-import itertools
 import math
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..chronicle.record import Entry, story_of
+from ..chronicle.record import Entry, story_of, told_by
 from ..ecs import snapshot
 from ..ecs.world import World
 from ..errors import InputError
@@ -53,12 +52,14 @@ class Stage:
 
     def __init__(self, opened: Opened, request: Request, left: ViewState | None = None) -> None:
         self.sim = opened.sim
-        self.initial_view = InitialView(opened.title, opened.view, request, left)
+        self.initial_view = InitialView(opened.title, request.view or opened.view, request, left)
         self.view_state = self.initial_view.view_state
         """The window's thread keeps it up to date."""
         self.history = History(self.sim, from_seed=opened.from_seed)
         self.undo_stack = UndoStack(self.history)
         """Its `ends` wait to be written to disk."""
+        self.news: Sequence[Entry] = ()
+        """What the chronicle told in the last step."""
         self.autosave: Path | None = None
         """The one that the next autosave follows."""
         self.saved_as: ViewState | None = None
@@ -83,12 +84,6 @@ class Stage:
         played = self._edited or self._played_seconds >= _WORTH_SAVING_SECONDS
         return bool(played or self.autosave) and self.sim.script is None
 
-    def news(self, kinds: Collection[str]) -> Entry | None:
-        """What the chronicle told in the last tick, if it is of one of these kinds."""
-        story = reversed(story_of(self.sim))
-        fresh = itertools.takewhile(lambda entry: entry.tick == self.sim.tick - 1, story)
-        return next((entry for entry in fresh if entry.kind in kinds), None)
-
     def step(self, pace: float = math.inf) -> None:
         """`pace` is the ticks a second that the player is watching."""
         if self.sim.world is not self.recipe:
@@ -96,9 +91,10 @@ class Stage:
             self.recipe = self.sim.world
         if not self.is_replaying:
             self._go_live()
-        start = time.perf_counter()
+        start, told = time.perf_counter(), told_by(self.sim)
         self.history.attempt(self.sim.step)
-        seconds = time.perf_counter() - start
+        seconds, fresh = time.perf_counter() - start, told_by(self.sim) - told
+        self.news = story_of(self.sim)[-fresh:] if fresh > 0 else ()
         self.history.stepped(seconds)
         seconds = max(seconds, 1 / min(pace, self.initial_view.natural_pace(self.sim.world)))
         self.undo_stack.stepped(seconds)

@@ -28,6 +28,7 @@ from .ui.backend import Backend
 from .ui.interface import Interface
 
 _LEAST_SIZE = (800, 500)
+_MAGNIFICATIONS = (0.8, 0.9, 1, 1.1, 1.25, 1.5, 2)
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "Software", "Basic Render")
 _USUAL_FPS = 60
 _SOFTWARE_FPS = 34
@@ -58,15 +59,38 @@ class GameWindow(arcade.Window, DropTarget):
         own = {
             "quit": self.on_close,
             "full_screen": lambda: self.set_fullscreen(not self.fullscreen),
+            "enlarge": lambda: self._magnify(1),
+            "shrink": lambda: self._magnify(-1),
+            "commands": lambda: self.interface.commands.open(),
+            "guide": lambda: self.interface.guide.begin(),
+            "reset_panels": lambda: self.interface.docks.reset(),
         }
         self.hotkeys = Hotkeys(game, self.exports, self.pointer, own)
-        self.interface = Interface(game, self.exports, self.hotkeys, self.pointer, self.ctx)
+        self.interface = Interface(game, self.exports, self.hotkeys, self.pointer)
         self.failure: Exception | None = None
         """What ended the game. It is kept, since macOS and Windows drop what a handler raises."""
         self._canvas = Canvas(self.ctx, (16, 16), is_software=software)
         self._drawn: Frame | None = None
         self._last_draw = time.perf_counter() - _WAITING_SECONDS
         self._unclaimed: int | None = None
+
+    @property
+    def interface_scale(self) -> float:
+        """Nominal pixels to one of the interface's: more on a large screen that is not scaled."""
+        size = self.get_size()
+        usual = max(1, round(4 * min(size[0] / 1920, size[1] / 1080)) / 4)
+        most = max(1, min(size[0] / _LEAST_SIZE[0], size[1] / _LEAST_SIZE[1]))
+        return float(min(usual * _MAGNIFICATIONS[self._magnification], most))
+
+    @property
+    def _magnification(self) -> int:
+        chosen = self.game.preferences.get("magnification")
+        return _MAGNIFICATIONS.index(chosen if chosen in _MAGNIFICATIONS else 1)
+
+    def _magnify(self, notches: int) -> None:
+        notch = min(max(self._magnification + notches, 0), len(_MAGNIFICATIONS) - 1)
+        self.game.prefer(magnification=_MAGNIFICATIONS[notch])
+        self.game.say(f"The interface is at {_MAGNIFICATIONS[notch]:.0%}.")
 
     @contextlib.contextmanager
     def _forgiving(self, doing: str) -> Iterator[None]:
@@ -100,8 +124,8 @@ class GameWindow(arcade.Window, DropTarget):
                 self.pointer.update()
             with self._forgiving("Recording"):
                 self.exports.draw_pending()
-        density = self.get_framebuffer_size()[0] / max(self.width, 1)
-        self._imgui.begin_frame(seconds, density)
+        density = self.get_framebuffer_size()[0] / max(self.width, 1) * self.interface_scale
+        self._imgui.begin_frame(seconds, density, self.interface_scale)
         self.interface.draw()
         self._imgui.end_frame()
 
@@ -138,9 +162,8 @@ class GameWindow(arcade.Window, DropTarget):
 
     def _press(self, symbol: int, name: str | None) -> bool:
         """Whether a command took the key."""
-        for_imgui = imgui.get_io().want_text_input or (
-            name == "Escape" and self.interface.popup_open
-        )
+        for_imgui = imgui.get_io().want_text_input or self.interface.commands.is_open
+        for_imgui |= name == "Escape" and self.interface.popup_open
         if name and self.game.shown and not for_imgui:
             with self._forgiving(f"The key {name}"):
                 return self.hotkeys.press(symbol, name)
@@ -162,12 +185,12 @@ class GameWindow(arcade.Window, DropTarget):
         self.hotkeys.release_all()
 
     def on_mouse_motion(self, x: int, y: int, *_: int) -> None:
-        self.pointer.move(x, self.height - y)
+        self.pointer.move(x / self.interface_scale, (self.height - y) / self.interface_scale)
 
     on_mouse_drag = on_mouse_motion  # type: ignore[assignment]
 
     def on_mouse_press(self, x: int, y: int, button: int, modifiers: int) -> None:
-        self.pointer.move(x, self.height - y)
+        self.on_mouse_motion(x, y)
         if self.game.shown and self.interface.is_world_at(self.pointer.x, self.pointer.y):
             self.pointer.press(button)
 

@@ -24,9 +24,8 @@ def test_undo_redo_and_continue_bring_a_game_back_as_it_was_left(play):
         window.key("p")
         fresh = window.ask(AS_LEFT)
         window.key("g")
-        window.wait_for("'physarum/bench' in widgets")
-        cards = window.ask("[name for name in widgets if name.startswith('physarum/')]")
-        assert cards[-1] == "physarum/bench"
+        window.wait_for("'continue.physarum' in widgets")
+        window.click_widget("screen.games")
         game, end = window.ask("[name for name in widgets if name.startswith('physarum-')]")
         window.click_widget(f"delete {end}")
         window.click_widget("Delete for good")

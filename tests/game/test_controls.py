@@ -1,5 +1,7 @@
 """Legends, panels, fonts and dropped files, in one paused game of a mod's world."""
 
+import json
+
 import numpy as np
 import pytest
 from dropping import drop
@@ -105,21 +107,23 @@ def test_everything_works_in_a_paused_game(play, tmp_path, monkeypatch):
         number = np.asarray(window.screenshot().crop((left + 4, top + 2, right - 4, bottom - 7)))
         assert (np.ptp(number[..., :3], axis=2) < 40).all(), "the handle is across the number"
 
-        def is_in_its_area():
-            (x, y, across, down), area = window.ask(f"{RULES}, window.pointer.area")
-            return x >= 0 and y >= area[1] and x + across <= area[2] and y + down <= sum(area[1::2])
-
-        first = window.ask(RULES)
+        assert window.ask(f"{RULES}, window.pointer.area") == [
+            [872, 55, 400, 609],
+            [0, 0, 864, 672],
+        ]
+        window.drag((1000, 70), (800, 150), (628, 215))
+        window.drag((892, 492), (900, 500), (950, 520))
+        floating = [500, 200, 450, 321]
+        assert window.ask(f"{RULES}, window.pointer.area") == [floating, [0, 0, 1280, 672]]
         window.resize(800, 500)
-        assert is_in_its_area()
+        x, y, across, down = window.ask(RULES)
+        assert (x + across <= 800, y + down <= 452) == (True, True)
         window.resize(1280, 720)
-        assert window.ask(RULES) == first
-        window.drag((first[0] + 100, first[1] + 8), (300, 100), (20, 2))
-        assert is_in_its_area()
-        assert window.ask(RULES)[:2] == [8, 51]
-        window.drag((100, 59), (150, 100), (200, 159))
-        window.drag((504, 447), (700, 600), (1270, 715))
-        assert window.ask(RULES) == [108, 151, 844, 501]
+        assert window.ask(RULES) == floating
+        window.drag((600, 215), (300, 215), (100, 215))
+        assert window.ask(f"{RULES}, window.pointer.area[0]") == [[82, 55, 450, 609], 540]
+        kept = json.loads((window.home / "state/window.json").read_text())["panels"]["Rules"]
+        assert (kept["side"], kept["width"]) == ("left", 450)
         assert not window.ask("'matplotlib' in __import__('sys').modules"), "no font is lacking yet"
 
         animalcule.load("dots", seed=5, mods=[mod]).save(save := tmp_path / "世界 1.world")
@@ -127,7 +131,7 @@ def test_everything_works_in_a_paused_game(play, tmp_path, monkeypatch):
         assert drop(window, f"{save.as_uri()}\r\n")
         window.wait_for("game.now.initial_view.title == '世界 1' and sim.seed == 5")
         window.settle()
-        assert longest_bright_run(window.screenshot().crop(window.ask("widgets['##preset']"))) > 50
+        assert longest_bright_run(window.screenshot().crop(window.ask("widgets['presets']"))) > 50
         window.key("F12")
         assert longest_bright_run(Image.open(window.kept("*.png")).crop((0, 670, 300, 720))) > 50
         assert window.problems() == []

@@ -59,3 +59,9 @@ def test_a_mistake_is_reported_and_the_usual_key_stays(keymap, text, problem):
     keys = keymap(text)
     assert problem in keys.problems[0]
     assert keys.command_for("P") == "pause"
+
+
+def test_a_key_that_was_free_in_the_first_release_is_given_up_without_complaint(keymap):
+    keys = keymap('step = "/"\nfit = "Enter"\nfollow = "Ctrl+S"')
+    assert [keys.command_for(key) for key in ("/", "Enter", "Ctrl+S")] == ["step", "fit", "follow"]
+    assert (keys.problems, keys.key_for("commands")) == ([], "Ctrl+K")

@@ -28,7 +28,6 @@ def test_each_kind_of_error_leaves_one_save_and_one_report(play):
     with play("play", "physarum/sparse-scouts", "--seed", 77) as window:
         window.wait_for("sim.tick > 5")
         window.key("p")
-        window.click_widget("All parameters")  # the other tab has a chart, which calls `watch`
         (tick, state), seen = window.ask("sim.tick, sim.hash()"), set()
 
         def new_report():
@@ -42,7 +41,9 @@ def test_each_kind_of_error_leaves_one_save_and_one_report(play):
         for told, (plant, key) in SURVIVED.items():
             window.ask(plant)
             window.key(key)
-            shown = f"[t for t, _ in list(window.interface._notices._messages) if {told!r} in t]"
+            shown = (
+                f"[t for t, _ in list(window.interface._notices._messages) if {told[1:]!r} in t]"
+            )
             window.wait_for(shown)
             window.settle(6)
             assert new_report() in window.ask(shown)[0]

@@ -26,13 +26,15 @@ def test_a_game_played_by_hand_replays_headless(play, command, world):
         for number in range(1, min(len(tools), 3) + 1):
             window.key(str(number))
             window.drag((400 + 30 * number, 300), (500, 380))
-        window.click_widget(f"overlay.{overlays[-1]}")
+        window.choose(f"overlay.{overlays[-1]}")
         slider = window.ask(
             "next(n for n, p in game.world.parameters.items() if p.kind is float"
             " and p.effect.value == 'live')"
         )
         before = window.ask(f"sim.params[{slider!r}]")
+        window.run(f"parameter {slider}")
         window.click_widget(f"##{slider}", along=0.37)
+        window.key("Escape")
         assert window.ask(f"sim.params[{slider!r}]") != before
 
         head = window.ask("sim.tick") + 10
@@ -60,9 +62,11 @@ def test_a_game_played_by_hand_replays_headless(play, command, world):
 def test_a_newcomer_plays_slime_wars_and_keeps_a_video(play, command, tmp_path):
     with play() as window:
         assert window.ask("game.now.preset") == "slime-wars"
-        window.click_widget("Close")
+        window.click_widget("Skip the guide")
         window.wait_for("sim.tick > 60")
-        red, _, blue = np.moveaxis(np.asarray(window.screenshot())[50:650, :950].astype(int), 2, 0)
+        red, _, blue = np.moveaxis(
+            np.asarray(window.screenshot())[50:650, 80:1200].astype(int), 2, 0
+        )
         assert min((blue > red + 40).mean(), (red > blue + 80).mean()) > 0.03  # purple and orange
 
         window.key("F10")
@@ -127,6 +131,7 @@ def test_the_camera_tools_inspector_and_presets(play):
         window.click_widget("follow")
         assert window.ask("game.now.camera.y * 288") == pytest.approx(77)
 
+        window.key("shift+p")
         window.click_widget("##agents", along=0.2)
         agents = window.ask("sim.pending['agents']")
         window.click_widget("Restart to apply")
@@ -159,11 +164,8 @@ def test_the_gallery_switches_between_all_worlds_in_one_small_window(play):
             card = f"{name}/{Catalogue()[name].default_preset}"
             window.key("q", "g")
             window.wait_for(f"{card!r} in widgets")
-            for _ in range(30):
-                _, top, _, bottom = window.ask(f"widgets[{card!r}]")
-                if 60 < (top + bottom) / 2 < 620:
-                    break
-                window.xdotool("click", "--repeat", 4, "--delay", 10, 5 if top > 60 else 4)
+            assert window.ask(f"widgets[{card!r}][3] < 640"), "it is not on the first screen"
+            assert not window.ask("any(name.endswith('/bench') for name in widgets)")
             window.click_widget(card)
             window.wait_for(f"game.world.name == {name!r} and game.now.frame.tick > 5")
             window.key("v")

@@ -298,7 +298,9 @@ def test_the_panel_toggles_mods_and_opens_a_save_without_one(write, slime, home,
     with Window(home, "play", "physarum", "--set", "agents=200") as window:
         window.key("p", "k", "F4")
         assert window.ask("game.overlays") == ["dot"]
+        window.run("parameter by")
         window.click_widget("##by", along=0.9)
+        window.key("Escape")
         window.wait_for("sim.params['by'] > 1")
         window.click_widget("mod.mine", along=0.1)
         window.wait_for("not game.world.mods")

@@ -50,6 +50,7 @@ class Backend:
         if not imgui.backends.opengl3_init("#version 330"):
             raise RuntimeError("ImGui found no OpenGL")
         self._window, self._io = window, imgui.get_io()
+        self._scale = 1.0
         self._cursor: str | None = None
         self._just_pressed: list[imgui.Key] = []
         self._io.backend_flags |= imgui.BackendFlags_.has_mouse_cursors
@@ -58,9 +59,11 @@ class Backend:
         system.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard_text(text)
         window.push_handlers(self)
 
-    def begin_frame(self, seconds: float, density: float) -> None:
+    def begin_frame(self, seconds: float, density: float, scale: float) -> None:
+        """`density` is in real pixels to one of the interface's, and `scale` in nominal ones."""
+        self._scale = scale
         self._io.delta_time = max(seconds, 1e-4)
-        self._io.display_size = ImVec2(*self._window.get_size())
+        self._io.display_size = ImVec2(*self._window.get_size()) / scale
         self._io.display_framebuffer_scale = ImVec2(density, density)
         system_fonts.lend()
         imgui.backends.opengl3_new_frame()
@@ -102,7 +105,7 @@ class Backend:
             self._io.add_input_character(ord(character))
 
     def on_mouse_motion(self, x: float, y: float, *_: float) -> None:
-        self._io.add_mouse_pos_event(x, self._window.height - y)
+        self._io.add_mouse_pos_event(x / self._scale, (self._window.height - y) / self._scale)
 
     on_mouse_drag = on_mouse_motion
 

@@ -24,7 +24,6 @@ class ChartsPanel:
     def __init__(self, game: Game) -> None:
         self._game = game
         self._chosen: dict[str, list[str]] = {}
-        self._small: dict[str, str] = {}
         self._copied: tuple[object, _Samples] | None = None
         self._charted: Entry | None = None
 
@@ -39,17 +38,6 @@ class ChartsPanel:
     def _first_choice(self) -> list[str]:
         world = self._game.world
         return list(world.charts) or [metric.name for metric in world.metrics[:2]]
-
-    def draw_small(self, height: float) -> None:
-        world = self._game.world
-        names = [metric.name for metric in world.metrics]
-        chosen = self._small.get(world.name) or self._first_choice()[0]
-        imgui.set_next_item_width(-1)
-        index = names.index(chosen) if chosen in names else 0
-        index = imgui.combo("##chart", index, list(map(label, names)))[1]
-        hint(world.metrics[index].help)
-        self._small[world.name] = names[index]
-        self._plot(names[index], height - imgui.get_frame_height_with_spacing(), titled=False)
 
     def draw(self) -> None:
         game = self._game
@@ -70,16 +58,16 @@ class ChartsPanel:
             hint(metric.help)
         height = imgui.get_content_region_avail().y / max(len(chosen), 1) - 6
         for name in chosen:
-            self._plot(name, max(height, 130), titled=True)
+            self._plot(name, max(height, 130))
 
-    def _plot(self, metric: str, height: float, titled: bool) -> None:
+    def _plot(self, metric: str, height: float) -> None:
         if (samples := self._game.watch("charts", self._look)) is None:
             return
         ticks, series = samples
         own = {n: v for n, v in series.items() if metric in (n, n.partition(".")[0])}
         flags = implot.Flags_.no_menus | implot.Flags_.no_box_select | implot.Flags_.no_mouse_text
         flags |= implot.Flags_.no_legend if list(own) == [metric] else 0
-        if implot.begin_plot(f"{label(metric) * titled}###{metric}", ImVec2(-1, height), flags):
+        if implot.begin_plot(f"{label(metric)}###{metric}", ImVec2(-1, height), flags):
             implot.setup_axes("", "", implot.AxisFlags_.auto_fit, 0)
             outside = implot.LegendFlags_.outside | implot.LegendFlags_.horizontal
             implot.setup_legend(implot.Location_.north_west, outside)
@@ -92,7 +80,7 @@ class ChartsPanel:
                 colour = theme.colour(code)
                 spec: Any = implot.Spec(line_color=colour, line_weight=1.6)
                 implot.plot_line(part, ticks, line, spec)
-            mark_news(self._game.charted if titled else None)
+            mark_news(self._game.charted)
             implot.end_plot()
 
     def _colours(self, parts: list[str]) -> list[str]:

@@ -1,145 +1,274 @@
-"""Every world, preset and example, as pictures to click."""
+"""The screens that fill the window: worlds, missions, the bestiary, games, examples and help."""
 
-import ast
-import threading
-from collections.abc import Iterator
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, TypeVar
 
+import arcade
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 from PIL import Image
 
-from ...errors import InputError, log
-from ...files.disk import read_text
-from ...files.presets import preset_paths, read_preset
-from ...loading.targets import catalogue_with
-from ...mods.discovery import Source, example_mods
-from ...naming import label
-from ..game import Game
+from ...missions.files import Listed
+from ..game import SCREENS, Game
+from ..layout import Area
 from ..request import Request
+from ..shelves import Item, Shelf
 from . import theme
-from .games import GameList
-from .widgets import font, hint, paragraph
+from .bestiary_panel import BestiaryPanel
+from .games import Games
+from .mission_panel import difficulty
+from .notes import draw_help
+from .widgets import (
+    NO_SCROLLING,
+    Buttons,
+    call_to_action,
+    centred,
+    docked,
+    fitted,
+    font,
+    heading,
+    hint,
+    paragraph,
+    strong,
+)
 
-_LEAST_CARD_WIDTH, _GAP = 190, 10
-
-
-class _Card(NamedTuple):
-    target: str
-    title: str
-    description: str = ""
-    beside: Path | None = None
-    """The file that its picture is named after."""
-
-
-class _Shelf(NamedTuple):
-    heading: str
-    description: str
-    cards: list[_Card]
-    games: list[GameList]
-    world: str | None = None
-
-
-def _example_card(source: Source) -> _Card:
-    """An example runs only when it is opened."""
-    about = ast.get_docstring(ast.parse(read_text(source.path))) or ""
-    about = " ".join(about.split("\n\n")[0].split())
-    return _Card(source.name, label(source.path.stem), about, source.path)
+_T = TypeVar("_T")
+_TITLES = {"gallery": "Worlds", "games": "Your games"}
+_HEAD, _MOST_WIDTH, _LEAST_COLUMN, _GAP = 58, 1560, 135, 14
 
 
 class Gallery:
-    def __init__(self, game: Game, context: Any) -> None:
-        self._game, self._gl = game, context
-        self._shelves: list[_Shelf] = []
-        self._pictures: dict[Path, Any] = {}
-        self._written = 0
+    def __init__(self, game: Game, buttons: Buttons) -> None:
+        self._game, self._buttons, self._games = game, buttons, Games(game)
+        self._pages: dict[str, Callable[[], None]] = {
+            "gallery": self._worlds,
+            "missions": self._missions,
+            "bestiary": BestiaryPanel(game).draw,
+            "games": self._games.draw,
+            "examples": self._examples,
+            "help": functools.partial(draw_help, game, buttons),
+        }
 
-    def _stock(self) -> None:
-        """Importing every world takes a moment, so it has a thread of its own."""
-        shelves = []
-        for shelf in self._fresh_shelves():
-            shelves.append(shelf)
-            if len(shelves) >= len(self._shelves):
-                self._shelves = list(shelves)
-        self._shelves = shelves
+    def draw(self, screen: str, size: tuple[int, int]) -> None:
+        width = min(size[0] - 16, _MOST_WIDTH)
+        left = (size[0] - width) // 2
+        with docked("screens", Area(left, 4, width, _HEAD), NO_SCROLLING):
+            if is_new := imgui.is_window_appearing():
+                self._game.shelves.restock()
+                self._game.collection.rescan()
+            self._games.update(is_new)
+            self._tabs(screen)
+        with docked(f"screen {screen}", Area(left, _HEAD, width, size[1] - _HEAD - 4)):
+            self._pages[screen]()
 
-    def _fresh_shelves(self) -> Iterator[_Shelf]:
-        examples = example_mods()
-        mods = [mod for mod in self._game.session.mods.slots.active if mod.name not in examples]
-        worlds, files = catalogue_with(mods), {w.name: mod.path for mod in mods for w in mod.worlds}
-        for world in worlds.working():
-            cards = []
-            for name, path in preset_paths(world).items():
-                try:
-                    preset = read_preset(path, worlds)
-                    cards.append(
-                        _Card(f"{world.name}/{name}", preset.title, preset.description, path)
-                    )
-                except InputError as error:
-                    log.warning("%s", error)
-            cards = cards or [_Card(f"{world.name}/", world.heading, "", files.get(world.name))]
-            games = [GameList(world.name, self._game)]
-            yield _Shelf(world.heading, world.description, cards, games, world.name)
-        names = (source.path.stem for source in examples.values())
-        games = [GameList(name, self._game) for name in names if name not in worlds]
-        about = "Each is one short mod. The Mods panel shows where its file is, to copy and change."
-        yield _Shelf("Examples", about, list(map(_example_card, examples.values())), games)
+    def _tabs(self, screen: str) -> None:
+        canvas, right = imgui.get_window_draw_list(), imgui.get_window_width() - 12
+        if right > 900:
+            imgui.set_cursor_pos_y(12)
+            heading("Animalcule", 26, theme.ACCENT)
+            imgui.same_line(spacing=28)
+        for name in SCREENS:
+            imgui.set_cursor_pos_y(10)
+            with strong(16):
+                text, corner = _TITLES.get(name, name.capitalize()), imgui.get_cursor_screen_pos()
+                size = ImVec2(imgui.calc_text_size(text).x + 22, 34)
+                if imgui.invisible_button(f"###screen.{name}", size):
+                    self._game.bring_panel(name)
+                is_lit = name == screen or imgui.is_item_hovered()
+                centred(text, corner + size * 0.5, theme.TEXT if is_lit else theme.MUTED)
+            if name == screen:
+                line = corner + ImVec2(11, 32), corner + ImVec2(size.x - 11, 35)
+                canvas.add_rect_filled(*line, theme.ink(theme.ACCENT), 2)
+            imgui.same_line(spacing=0)
+        imgui.set_cursor_pos(ImVec2(right - 150, 10))
+        if call_to_action(f"{icons.ICON_FA_XMARK}  Back to the game###back", 150, is_main=False):
+            self._game.toggle_panel(screen)
 
-    def draw(self) -> None:
-        written = self._game.session.autosaver.written
-        if imgui.is_window_appearing() or written != self._written:
-            self._written = written
-            threading.Thread(target=self._stock, name="gallery", daemon=True).start()
-        room = imgui.get_content_region_avail().x + _GAP
-        across = max(1, int(room // (_LEAST_CARD_WIDTH + _GAP)))
-        for shelf in self._shelves:
-            imgui.push_id(shelf.world or shelf.heading)
-            with font(24):
-                imgui.text(shelf.heading)
-            if shelf.world and any(shelf.games):
-                imgui.same_line(spacing=14)
-                if imgui.button(f"{icons.ICON_FA_PLAY}  Continue"):
-                    self._game.resume(shelf.world)
-            paragraph(shelf.description, theme.MUTED)
-            for number, games in enumerate(shelf.games):
-                imgui.push_id(number)
-                games.draw()
-                imgui.pop_id()
-            for number, card in enumerate(shelf.cards):
-                if number % across:
-                    imgui.same_line(spacing=_GAP)
-                self._card(card, room / across - _GAP)
-            imgui.dummy(ImVec2(0, 14))
-            imgui.pop_id()
-
-    def _card(self, card: _Card, width: float) -> None:
-        corner, canvas = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
-        if imgui.invisible_button(card.target, ImVec2(width, width * 9 / 16 + 26)):
-            self._game.open(Request(card.target))
-        hovered = imgui.is_item_hovered()
-        if not imgui.is_item_visible():
-            return
-        hint(card.description)
-        far = ImVec2(corner.x + width, corner.y + width * 9 / 16)
-        if texture := card.beside and self._picture(card.beside.with_suffix(".jpg")):
-            picture, white = imgui.ImTextureRef(texture.glo.value), theme.ink("#ffffff")
-            canvas.add_image_rounded(picture, corner, far, ImVec2(0, 0), ImVec2(1, 1), white, 6)
-        else:
-            canvas.add_rect_filled(corner, far, theme.ink(theme.FIELD), 6)
-        border = theme.ink(theme.ACCENT if hovered else theme.RAISED)
-        canvas.add_rect(corner, far, border, rounding=6, thickness=1 + hovered)
-        ink = theme.ink(theme.ACCENT if hovered else theme.TEXT)
-        canvas.push_clip_rect(corner, ImVec2(far.x, far.y + 26), True)
-        canvas.add_text(ImVec2(corner.x + 2, far.y + 4), ink, card.title)
-        canvas.pop_clip_rect()
-
-    def _picture(self, path: Path) -> Any:
-        if path not in self._pictures:
-            try:
-                image = Image.open(path).convert("RGBA")
-            except OSError:
-                self._pictures[path] = None
+    def _worlds(self) -> None:
+        game, missions = self._game, self._game.shelves.missions
+        won = sum(game.session.results.get(one.target, (False,))[0] for one in missions)
+        latest, kept = self._games.latest, len(game.collection.pages)
+        doors = {
+            "Continue": (
+                icons.ICON_FA_PLAY,
+                theme.GOOD,
+                latest or f"Back to {game.now.initial_view.title}",
+            ),
+            "Missions": (
+                icons.ICON_FA_FLAG,
+                theme.WARNING,
+                f"Lessons and puzzles: {won} of {len(missions)} won",
+            ),
+            "Bestiary": (
+                icons.ICON_FA_PAW,
+                theme.ACCENT,
+                f"Creatures to place and to set in contests: {kept:,}",
+            ),
+        }
+        for title, width in _columns(list(doors), len(doors)):
+            if not _door(title, *doors[title], width):
+                continue
+            if title == "Continue":
+                game.resume(None)
             else:
-                self._pictures[path] = self._gl.texture(image.size, data=image.tobytes())
-        return self._pictures[path]
+                game.bring_panel(title.lower())
+        imgui.dummy(ImVec2(0, 4))
+        for shelf, width in _columns(game.shelves.worlds):
+            self._world(shelf, width)
+
+    def _world(self, shelf: Shelf, width: float) -> None:
+        world, (first, *others) = shelf.world, shelf.presets
+        corner, height = imgui.get_cursor_screen_pos(), min(width * 0.72, 220)
+        self._open_on(_picture_card(first.target, first.picture, ImVec2(width, height)), first)
+        with strong(22 if width > 190 else 16):
+            _write(fitted(world.heading, width - 20), corner + ImVec2(12, height - 34))
+        with font(14):
+            wrap, canvas = width - 4, imgui.get_window_draw_list()
+            blurbs = (one.world.description for one in self._game.shelves.worlds)
+            room = max(imgui.calc_text_size(text, wrap_width=wrap).y for text in blurbs)
+            at, ink = imgui.get_cursor_screen_pos() + ImVec2(2, 2), theme.ink(theme.MUTED)
+            canvas.add_text(
+                imgui.get_font(), imgui.get_font_size(), at, ink, world.description, wrap
+            )
+        imgui.dummy(ImVec2(width, room + 6))
+        if world.name in self._games.worlds:
+            text = f"{icons.ICON_FA_PLAY}  Continue###continue.{world.name}"
+            if call_to_action(text, width, is_main=False):
+                self._game.resume(world.name)
+        for item in others:
+            corner, size = imgui.get_cursor_screen_pos(), ImVec2(width, 36)
+            is_pressed, canvas = (
+                imgui.invisible_button(item.target, size),
+                imgui.get_window_draw_list(),
+            )
+            if imgui.is_item_hovered():
+                canvas.add_rect_filled(corner, corner + size, theme.ink(theme.RAISED), 6)
+            if imgui.is_item_visible():
+                _paint(item.picture, corner, ImVec2(54, size.y), 6)
+                _write(fitted(item.title, width - 66), corner + ImVec2(64, 10))
+            self._open_on(is_pressed, item)
+
+    def _open_on(self, is_pressed: bool, item: Item) -> None:
+        hint(f"{item.title}\n{item.description}".strip())
+        if is_pressed:
+            self._game.open(Request(item.target))
+
+    def _missions(self) -> None:
+        shelves = [shelf for shelf in self._game.shelves.worlds if shelf.missions]
+        if not shelves:
+            imgui.text_disabled("No world has a mission yet." * bool(self._game.shelves.examples))
+        for shelf, width in _columns(shelves):
+            with strong(18 if width > 170 else 15):
+                imgui.text(fitted(shelf.world.heading, width))
+            for listed, picture in shelf.missions:
+                self._mission(listed, picture, ImVec2(width, max(width * 0.46, 84)))
+
+    def _mission(self, listed: Listed, picture: Path | None, size: ImVec2) -> None:
+        corner, terms = imgui.get_cursor_screen_pos(), listed.terms
+        is_pressed = _picture_card(listed.target, picture, size, shade="30")
+        self._open_on(is_pressed, Item(listed.target, terms.mission, terms.brief))
+        with strong(17):
+            _write(fitted(terms.mission, size.x - 24), corner + ImVec2(12, size.y - 48))
+        difficulty(terms.level, corner + ImVec2(12, size.y - 24), "#c3cbdb")
+        if result := self._game.session.results.get(listed.target):
+            text = f"{icons.ICON_FA_TROPHY}  {result.score}" if result.won else "Tried"
+            with strong(14):
+                room = imgui.calc_text_size(text) + ImVec2(16, 8)
+                start = corner + ImVec2(size.x - room.x - 8, 8)
+                ink = theme.ink(theme.WARNING if result.won else theme.MUTED)
+                imgui.get_window_draw_list().add_rect_filled(start, start + room, ink, 11)
+                centred(text, start + room * 0.5, theme.GROUND)
+        imgui.spacing()
+
+    def _examples(self) -> None:
+        about = "Each is one short mod. The Mods panel shows where its file is, to copy and change."
+        paragraph(about, theme.MUTED)
+        for item, width in _columns(self._game.shelves.examples):
+            corner, size = imgui.get_cursor_screen_pos(), ImVec2(width, width * 0.66)
+            self._open_on(_picture_card(item.target, item.picture, size), item)
+            with strong(17):
+                _write(fitted(item.title, width - 20), corner + ImVec2(12, size.y - 29))
+            imgui.spacing()
+
+
+def _columns(things: Sequence[_T], most: int = 5) -> Iterator[tuple[_T, float]]:
+    """What is drawn for each thing is a column, so many to a row."""
+    room = imgui.get_content_region_avail().x + _GAP
+    across = int(min(max(room // (_LEAST_COLUMN + _GAP), 1), most))
+    for number, thing in enumerate(things):
+        if number % across:
+            imgui.same_line(spacing=_GAP)
+        imgui.begin_group()
+        yield thing, (width := room // across - _GAP)
+        imgui.dummy(ImVec2(width, 0))
+        imgui.end_group()
+
+
+def _write(text: str, at: ImVec2, colour: str = theme.TEXT) -> None:
+    imgui.get_window_draw_list().add_text(at, theme.ink(colour), text)
+
+
+def _door(title: str, icon: str, colour: str, about: str, width: float) -> bool:
+    canvas, corner, size = (
+        imgui.get_window_draw_list(),
+        imgui.get_cursor_screen_pos(),
+        ImVec2(width, 64),
+    )
+    is_pressed, is_lit = imgui.invisible_button(f"###door.{title}", size), imgui.is_item_hovered()
+    canvas.add_rect_filled(
+        corner, corner + size, theme.ink(theme.RAISED if is_lit else theme.FIELD), 10
+    )
+    canvas.add_circle_filled(corner + ImVec2(34, 32), 21, theme.ink(f"{colour}30"))
+    with font(21):
+        centred(icon, corner + ImVec2(34, 32), colour)
+    with strong(18):
+        _write(title, corner + ImVec2(68, 12))
+    with font(14):
+        _write(fitted(about, width - 78), corner + ImVec2(68, 36), theme.MUTED)
+    return is_pressed
+
+
+def _picture_card(name: str, picture: Path | None, size: ImVec2, shade: str = "00") -> bool:
+    """It darkens toward its foot, to be written on."""
+    canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+    is_pressed, is_lit = imgui.invisible_button(name, size), imgui.is_item_hovered()
+    if imgui.is_item_visible():
+        _paint(picture, corner, size, 10, 1.08 if is_lit else 1)
+        top, foot = theme.ink(theme.GROUND + shade), theme.ink(f"{theme.GROUND}f0")
+        start = corner + ImVec2(0, 0 if shade != "00" else size.y - 70)
+        canvas.add_rect_filled_multi_color(start, corner + size, top, top, foot, foot)
+        rim = theme.ink(theme.ACCENT if is_lit else theme.RAISED)
+        canvas.add_rect(corner, corner + size, rim, rounding=10, thickness=1 + is_lit)
+    return is_pressed
+
+
+def _paint(path: Path | None, corner: ImVec2, size: ImVec2, rounding: int, zoom: float = 1) -> None:
+    """The middle of a picture, as much as fills the size."""
+    canvas = imgui.get_window_draw_list()
+    if (texture := path and _texture(path)) is None:
+        canvas.add_rect_filled(corner, corner + size, theme.ink(theme.FIELD), rounding)
+        return
+    scale = max(size.x / texture.width, size.y / texture.height) * zoom
+    half, middle = (
+        ImVec2(size.x / texture.width, size.y / texture.height) / (2 * scale),
+        ImVec2(0.5, 0.5),
+    )
+    picture, white = imgui.ImTextureRef(texture.glo.value), theme.ink("#ffffff")
+    canvas.add_image_rounded(
+        picture, corner, corner + size, middle - half, middle + half, white, rounding
+    )
+
+
+@functools.cache
+def _texture(path: Path) -> Any:
+    try:
+        image = Image.open(path).convert("RGBA")
+    except (OSError, Image.DecompressionBombError):
+        return None
+    image.thumbnail((768, 768))
+    texture = arcade.get_window().ctx.texture(image.size, data=image.tobytes())
+    texture.build_mipmaps()
+    texture.filter = arcade.gl.LINEAR_MIPMAP_NEAREST, arcade.gl.LINEAR
+    return texture

@@ -1,5 +1,6 @@
-"""The gallery's list of one world's games to continue."""
+"""The games that can be continued, by world."""
 
+import threading
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -7,9 +8,11 @@ from typing import NamedTuple
 from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
+from ...naming import label
 from .. import autosave_index, save_paths
 from ..game import Game
-from .widgets import hint
+from . import theme
+from .widgets import heading, hint, paragraph
 
 _ROWS_AT_FIRST = 4
 
@@ -18,14 +21,62 @@ class _Row(NamedTuple):
     path: Path
     notes: autosave_index.Notes
     details: str
+    written: float
 
 
 def _row(path: Path, *earlier: Path) -> _Row:
     notes = autosave_index.read_notes(path)
-    when = time.strftime("%d %b %Y, %H:%M", time.localtime(save_paths.written_at(path) / 1e9))
+    written = save_paths.written_at(path) / 1e9
+    when = time.strftime("%d %b %Y, %H:%M", time.localtime(written))
     megabytes = save_paths.size_of([path, *earlier]) / (1 << 20)
     details = (f"tick {notes.tick:,}", notes.why, when, f"{max(megabytes, 0.1):,.1f} MB")
-    return _Row(path, notes, "  ·  ".join(filter(None, details)))
+    return _Row(path, notes, "  ·  ".join(filter(None, details)), written)
+
+
+class Games:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._lists: dict[str, GameList] = {}
+        self._read_for: object = None
+
+    @property
+    def worlds(self) -> list[str]:
+        return [world for world, games in self._lists.items() if games.rows]
+
+    @property
+    def latest(self) -> str:
+        """A few words on the game that Continue opens, which is another than the present one."""
+        stage, rows = (
+            self._game.session.stage,
+            [r for one in self._lists.values() for r in one.rows],
+        )
+        rows = [row for row in rows if row.path != (stage and stage.autosave)]
+        rows.sort(key=lambda row: (autosave_index.is_end(row.path), -row.written))
+        return f"{rows[0].notes.title}  ·  {rows[0].details}" if rows else ""
+
+    def update(self, is_due: bool) -> None:
+        """Reads the disk again, on a thread of its own, if there may be news."""
+        shelves = self._game.shelves
+        names = [shelf.world.name for shelf in shelves.worlds]
+        names += [example.target.rpartition("/")[2] for example in shelves.examples]
+        if (state := (names, self._game.session.autosaver.written)) != self._read_for or is_due:
+            self._read_for = state
+            threading.Thread(target=self._read, args=[state, names], daemon=True).start()
+
+    def _read(self, state: object, names: list[str]) -> None:
+        lists = {name: GameList(name, self._game) for name in names}
+        self._lists = lists if state is self._read_for else self._lists
+
+    def draw(self) -> None:
+        paragraph("Each game is saved by itself, and comes back as you left it.", theme.MUTED)
+        titles = {shelf.world.name: shelf.world.heading for shelf in self._game.shelves.worlds}
+        for name, games in self._lists.items():
+            if games.rows:
+                imgui.push_id(name)
+                imgui.spacing()
+                heading(titles.get(name, label(name)), 20)
+                games.draw()
+                imgui.pop_id()
 
 
 class GameList:
@@ -33,23 +84,20 @@ class GameList:
 
     def __init__(self, world: str, game: Game) -> None:
         self._game = game
-        self._rows = [
+        self.rows = [
             _row(*line) for line in autosave_index.with_earlier(*autosave_index.to_continue(world))
         ]
         self._all_shown = False
         self._to_delete: Path | None = None
 
-    def __bool__(self) -> bool:
-        return bool(self._rows)
-
     def draw(self) -> None:
-        longest = max(self._rows, key=lambda row: row.notes.tick, default=None)
+        longest = max(self.rows, key=lambda row: row.notes.tick, default=None)
         shown = [
             row
-            for number, row in enumerate(self._rows)
+            for number, row in enumerate(self.rows)
             if self._all_shown or number < _ROWS_AT_FIRST or row is longest
         ]
-        hidden = len(self._rows) - len(shown)
+        hidden = len(self.rows) - len(shown)
         for row in shown:
             self._draw_row(row)
         if hidden and imgui.small_button(f"{hidden} more###more games"):
@@ -76,4 +124,4 @@ class GameList:
         imgui.same_line()
         if imgui.small_button("Delete for good"):
             autosave_index.delete(row.path)
-            self._rows = [other for other in self._rows if other is not row]
+            self.rows = [other for other in self.rows if other is not row]

@@ -1,113 +1,138 @@
-"""Lays the bars and panels out around the world."""
+"""Lays the controls out over the world, and the docks and the timeline beside it."""
 
 import importlib
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
 
 from imgui_bundle import ImVec2, imgui
+from imgui_bundle import icons_fontawesome_6 as icons
 
 from ...ecs.world import Panel
 from ...errors import InputError
 from ..exports import Exports
 from ..game import Game, panel_key
 from ..hotkeys import Hotkeys
-from ..pointer import Area, Pointer
-from . import theme
-from .bestiary_panel import BestiaryPanel
+from ..layout import GAP, Area
+from ..pointer import Pointer
 from .card_panel import CardPanel
 from .charts import ChartsPanel
+from .command_palette import CommandPalette
+from .docks import MISSION, Dockable, Docks
 from .evolution_panel import EvolutionPanel
 from .file_picker import FilePicker
 from .gallery import Gallery
+from .guide import Guide
 from .inspector import Inspector
+from .legend import draw_legends
 from .life_panel import LifePanel
+from .marks import draw_marks
+from .mission_panel import MissionPanel
 from .mods import ModsPanel
-from .notes import draw_help, draw_notes
-from .notices import Notices
-from .placement import Placement
+from .news_cards import NewsCards
+from .notes import draw_notes
+from .notices import Notices, draw_experiment
+from .parameters import ParametersPanel
 from .profiler import Profiler
 from .scoreboard import SCOREBOARD_HEIGHT, Scoreboard
-from .sidebar import Sidebar
 from .species_bar import BAR_HEIGHT, SpeciesBar
-from .timeline import Timeline
-from .top_bar import TopBar
-from .widgets import NO_SCROLLING, Buttons, docked
+from .timeline import TIMELINE_HEIGHT, Timeline
+from .tool_rail import RAIL_WIDTH, ToolRail
+from .top_bar import TOP_HEIGHT, TopBar
+from .verdict import Verdict
+from .widgets import CARD, NO_SCROLLING, Buttons, docked
 
-_TOP, _BOTTOM, _SIDE = 43, 60, 320
-_LEAST_HEIGHT_FOR_SPECIES = 560
-
-
-class _Floating(NamedTuple):
-    title: str
-    draw: Callable[[], None]
-    size: tuple[int, int]
-    anchor: tuple[float, float]
-    """Where it first opens, from (0, 0) at the world's top left to (1, 1)."""
+_SPECIES_WIDTHS, _LEAST_HEIGHT_FOR_SPECIES, _LEGEND_WIDTH = (480, 860), 560, 270
 
 
 class Interface:
-    def __init__(
-        self, game: Game, exports: Exports, hotkeys: Hotkeys, pointer: Pointer, context: Any
-    ) -> None:
+    def __init__(self, game: Game, exports: Exports, hotkeys: Hotkeys, pointer: Pointer) -> None:
         self._game, self._pointer = game, pointer
-        buttons, charts = Buttons(game, hotkeys), ChartsPanel(game)
-        self._top_bar, self._timeline = TopBar(game, exports, buttons), Timeline(game)
-        self._sidebar, self._gallery = Sidebar(game, buttons, charts), Gallery(game, context)
-        self._notices, self._files = Notices(game, buttons), FilePicker(game)
-        self._species_bar = SpeciesBar(game, buttons)
-        self._scoreboard = Scoreboard(game)
-        self._floating = {
-            "bestiary": _Floating("Bestiary", BestiaryPanel(game).draw, (820, 600), (0.5, 0.5)),
-            "species": _Floating("Species", CardPanel(game).draw, (400, 760), (1, 0)),
-            "evolution": _Floating("Evolution", EvolutionPanel(game).draw, (536, 620), (0, 0)),
-            "life": _Floating("Life", LifePanel(game, buttons).draw, (300, 290), (0, 0)),
-            "inspector": _Floating("Inspector", Inspector(game, buttons).draw, (310, 300), (0, 0)),
-            "notes": _Floating("Field notes", partial(draw_notes, game), (440, 640), (0, 0)),
-            "charts": _Floating("Charts", charts.draw, (520, 440), (0, 1)),
-            "profiler": _Floating("Time per system", Profiler(game).draw, (400, 340), (1, 0)),
-            "mods": _Floating("Mods", ModsPanel(game).draw, (460, 320), (0.5, 0.3)),
-            "help": _Floating("Help", partial(draw_help, game), (900, 760), (0.5, 0.5)),
+        buttons, parameters = Buttons(game, hotkeys), ParametersPanel(game)
+        self._top_bar, self._timeline = TopBar(game, exports, buttons), Timeline(game, buttons)
+        self._rail, self._gallery = ToolRail(game, buttons), Gallery(game, buttons)
+        self._notices, self._files = Notices(game), FilePicker(game)
+        self._species_bar, self._scoreboard = SpeciesBar(game, buttons), Scoreboard(game)
+        self._verdict, self.news = Verdict(game, exports), NewsCards(game, pointer)
+        self.docks, self.guide = Docks(game), Guide(game, exports, buttons)
+        self.commands = CommandPalette(game, buttons, parameters.find)
+        mission, life = MissionPanel(game, buttons, self._verdict), LifePanel(game, buttons)
+        inspector, notes = Inspector(game, buttons), partial(draw_notes, game)
+        self._panels = {
+            MISSION: Dockable("Mission", icons.ICON_FA_FLAG, mission.draw, (310, 600), (0, 0)),
+            "parameters": Dockable(
+                "Parameters", icons.ICON_FA_SLIDERS, parameters.draw, (340, 560), (1, 0.2)
+            ),
+            "species": Dockable(
+                "Species", icons.ICON_FA_PAW, CardPanel(game).draw, (400, 760), (1, 0.1)
+            ),
+            "evolution": Dockable(
+                "Evolution", icons.ICON_FA_DNA, EvolutionPanel(game).draw, (536, 620), (0, 0)
+            ),
+            "life": Dockable("Life", icons.ICON_FA_HEART_PULSE, life.draw, (320, 220), (1, 0)),
+            "inspector": Dockable(
+                "Inspector", icons.ICON_FA_MAGNIFYING_GLASS, inspector.draw, (310, 300), (1, 0.1)
+            ),
+            "notes": Dockable("Field notes", icons.ICON_FA_BOOK_OPEN, notes, (420, 640), (1, 0.2)),
+            "charts": Dockable(
+                "Charts", icons.ICON_FA_CHART_LINE, ChartsPanel(game).draw, (440, 440), (1, 1)
+            ),
+            "profiler": Dockable(
+                "Time per system",
+                icons.ICON_FA_STOPWATCH,
+                Profiler(game).draw,
+                (400, 340),
+                (1, 0.9),
+            ),
+            "mods": Dockable(
+                "Mods", icons.ICON_FA_PUZZLE_PIECE, ModsPanel(game).draw, (420, 320), (1, 0.3)
+            ),
         }
-        self._placements: dict[str, Placement] = {}
-        self._covered: list[tuple[ImVec2, ImVec2]] = []
+        self._covered: list[Area] = []
+        self._looked_at: object = None
         self.popup_open = False
 
     @property
     def covers_world(self) -> bool:
-        return self._game.interface_shown and "gallery" in self._game.open_panels
+        return self._game.interface_shown and self._game.screen is not None
 
     def is_world_at(self, x: float, y: float) -> bool:
         """ImGui's own answer is a frame late, which a quick click would slip past."""
-        under = any(a.x - 4 <= x < b.x + 4 and a.y - 4 <= y < b.y + 4 for a, b in self._covered)
+        under = any(area.holds(x, y, 2) for area in self._covered)
         return not (under or self.popup_open or self.covers_world)
 
     def draw(self) -> None:
         game, (width, height) = self._game, map(int, imgui.get_io().display_size)
-        self._covered = []
-        bar = game.shown and game.world.creatures and game.species_bar_shown
-        bar_height = BAR_HEIGHT if bar and height >= _LEAST_HEIGHT_FOR_SPECIES else 0
-        if game.shown and game.now.match:
-            bar_height = SCOREBOARD_HEIGHT
-            self._scoreboard.referee(game.now.match)
-        area = Area(0, _TOP, width - _SIDE, height - _TOP - _BOTTOM - bar_height)
-        self._pointer.area = area = area if game.interface_shown else Area(0, 0, width, height)
-        if game.shown and game.interface_shown:
-            self._guarded(partial(self._draw_bars, width, height))
-            if bar_height and not self.covers_world:
-                self._draw_lower_bar(Area(0, area.top + area.height, area.width, bar_height))
-            for name in () if self.covers_world else list(game.open_panels):
-                self._draw_floating(name, area)
-            self._draw_brush()
-        self._guarded(partial(self._notices.draw, area))
+        whole = Area(0, 0, width, height)
+        if game.shown:
+            self.news.update()
+            if game.now.match:
+                self._scoreboard.referee(game.now.match)
+        if not (game.shown and game.interface_shown):
+            self._give_area(whole, whole)
+        elif screen := game.screen:
+            self._guarded(partial(self._gallery.draw, screen, (width, height)), screen)
+        else:
+            self._guarded(partial(self._draw_game, whole))
+        over = whole if self.covers_world else self._pointer.area
+        self._guarded(partial(self._notices.draw, over))
+        self._guarded(self.commands.draw)
         self._guarded(self._files.draw)
-        for name in ("welcome", "experiment"):
-            if (card := imgui.internal.find_window_by_name(name)) and card.active:
-                self._covered.append((ImVec2(card.pos.x, card.pos.y), card.pos + card.size))
         if self.popup_open and imgui.is_key_pressed(imgui.Key.escape):
             imgui.internal.close_popups_except_modals()
             game.file_question = None
         self.popup_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        self._covered = [
+            Area(*map(int, (*window.pos, *window.size)))
+            for window in imgui.get_current_context().windows
+            if window.active and window.flags & (CARD | imgui.WindowFlags_.no_inputs) == CARD
+        ]
+
+    def _give_area(self, area: Area, whole: Area) -> None:
+        looked_at = self._game.shown and self._game.now.initial_view, whole
+        self._pointer.give_area(
+            area, hold_still=bool(looked_at[0]) and looked_at == self._looked_at
+        )
+        self._looked_at = looked_at
 
     def _guarded(self, draw: Callable[[], None], panel: str | None = None) -> bool:
         """A mistake in the input is shown, and a panel that breaks is closed; the game goes on."""
@@ -127,51 +152,72 @@ class Interface:
             return False
         return True
 
-    def _draw_bars(self, width: int, height: int) -> None:
-        with docked("top bar", Area(0, 0, width, _TOP), NO_SCROLLING):
-            self._top_bar.draw()
-        if self.covers_world:
-            with docked("gallery", Area(12, _TOP, width - 12, height - _TOP)):
-                self._gallery.draw()
-            return
-        with docked("sidebar", Area(width - _SIDE, _TOP - 8, _SIDE, height - _TOP + 8)):
-            self._sidebar.draw()
+    def _draw_game(self, whole: Area) -> None:
+        game, panels = self._game, self._open_panels()
+        floor = whole.height - TIMELINE_HEIGHT - SCOREBOARD_HEIGHT * bool(game.now.match)
+        left, top = RAIL_WIDTH + 2 * GAP, TOP_HEIGHT + GAP
+        room = Area(left, top, whole.width - left - GAP, floor - top - GAP)
+        stage = Area(0, 0, whole.width, floor)
+        if game.now.mission or game.now.match:  # where all of the world counts, nothing is on it
+            stage = Area(left, top, whole.width - left, floor - top)
+        self._give_area(world := self.docks.lay_out(panels, stage, room), whole)
         with docked(
-            "timeline", Area(0, height - _BOTTOM - 4, width - _SIDE, _BOTTOM + 4), NO_SCROLLING
+            "timeline",
+            Area(0, whole.height - TIMELINE_HEIGHT, whole.width, TIMELINE_HEIGHT),
+            NO_SCROLLING,
         ):
             self._timeline.draw()
-
-    def _draw_lower_bar(self, area: Area) -> None:
-        """It calls a mod's code, so it may break as a panel does."""
-        game = self._game
-        with docked("lower bar", area, NO_SCROLLING):
-            if game.now.match:
+        if game.now.match:
+            with docked("scoreboard", Area(0, floor, whole.width, SCOREBOARD_HEIGHT), NO_SCROLLING):
                 self._guarded(self._scoreboard.draw, "scoreboard")
-            else:
-                game.species_bar_shown &= self._guarded(self._species_bar.draw, "species bar")
+        self._top_bar.draw(whole.width)
+        self._rail.draw(room)
+        left = max(world.left, left)
+        self._draw_cards(Area(left, top, max(min(world.right, room.right) - left, 1), room.height))
+        for name in self.docks.arrangement.panels:
+            close = partial(game.open_panels.pop, name, None)
+            hide = None if game.in_mission else partial(setattr, game, "mission_shown", False)
+            with self.docks.frame(name, panels[name], hide if name == MISSION else close) as shown:
+                if shown:
+                    self._guarded(panels[name].draw, name)
+        game.raised = game.raised if game.raised not in panels else None
+        draw_marks(game, self._pointer, self.is_world_at(self._pointer.x, self._pointer.y))
+        self._verdict.draw(world)
 
-    def _draw_floating(self, name: str, area: Area) -> None:
-        own = next((panel for panel in self._game.world.panels if panel.title == name), None)
-        if own:
-            anchor = (1, 0) if own.opens_on_select else own.anchor
-            floating = _Floating(name, partial(self._draw_world_panel, own), own.size, anchor)
-        elif name in self._floating:
-            floating = self._floating[name]
+    def _draw_cards(self, room: Area) -> None:
+        """From the bottom up. The species bar calls a mod's code, so may break as a panel does."""
+        game, floor, right = self._game, room.bottom, room.left
+        is_wanted = game.world.creatures and game.species_bar_shown
+        fits = room.width >= _SPECIES_WIDTHS[0] and room.bottom >= _LEAST_HEIGHT_FOR_SPECIES
+        if is_wanted and fits and not (game.now.match or MISSION in self.docks.arrangement.panels):
+            width, floor = min(room.width, _SPECIES_WIDTHS[1]), floor - BAR_HEIGHT - 4 - GAP
+            centre = room.left + (room.width - width) // 2
+            right = (left := room.left if game.overlays else centre) + width + GAP
+            imgui.set_next_window_pos(ImVec2(left, floor + GAP))
+            imgui.set_next_window_size(ImVec2(width, BAR_HEIGHT + 4))
+            imgui.begin("species bar", None, CARD | NO_SCROLLING)
+            game.species_bar_shown &= self._guarded(self._species_bar.draw, "species bar")
+            imgui.end()
+        is_beside = room.right - right >= _LEGEND_WIDTH
+        top = draw_legends(
+            game, ImVec2(room.right, room.bottom if is_beside else floor), _LEGEND_WIDTH
+        )
+        self.news.draw(room._replace(height=int(top) - room.top))
+        is_crowded = room.width < 2 * _LEGEND_WIDTH + 520
+        above = room._replace(height=int(min(top, floor) if is_crowded else floor) - room.top)
+        if game.experiment:
+            draw_experiment(game, above)
         else:
-            return
-        if floating.title not in self._placements:
-            self._placements[floating.title] = Placement(floating.size, floating.anchor)
-        if name == self._game.raised:
-            self._game.raised = None
-            self._placements[floating.title].bring(floating.title, area)
-        expanded, still_open = self._placements[floating.title].begin(floating.title, area)
-        corner = imgui.get_window_pos()
-        self._covered.append((corner, corner + imgui.get_window_size()))
-        if expanded:
-            self._guarded(floating.draw, name)
-        imgui.end()
-        if not still_open:
-            self._game.open_panels.pop(name, None)
+            self.guide.draw(above)
+
+    def _open_panels(self) -> dict[str, Dockable]:
+        game, known = self._game, dict(self._panels)
+        for own in game.world.panels:
+            anchor = (1, 0.05) if own.opens_on_select else own.anchor
+            draw = partial(self._draw_world_panel, own)
+            known[own.title] = Dockable(own.title, icons.ICON_FA_MICROSCOPE, draw, own.size, anchor)
+        names = [*game.open_panels, *[MISSION] * bool(game.now.mission and game.mission_shown)]
+        return {name: known[name] for name in names if name in known}
 
     def _draw_world_panel(self, declared: Panel) -> None:
         key = panel_key(self._game.world, declared)
@@ -182,13 +228,3 @@ class Interface:
         seen = self._game.watch(key, panel.look)
         if key in self._game.now.seen:
             panel.draw(seen, self._game)
-
-    def _draw_brush(self) -> None:
-        pointer, radius = self._pointer, self._game.radius
-        if radius and pointer.is_inside and self.is_world_at(pointer.x, pointer.y):
-            canvas, (left, top, width, height) = imgui.get_background_draw_list(), pointer.area
-            canvas.push_clip_rect(ImVec2(left, top), ImVec2(left + width, top + height))
-            centre, pixels = ImVec2(pointer.x, pointer.y), radius / pointer.pixel
-            canvas.add_circle(centre, pixels, theme.ink("#00000080"), thickness=3)
-            canvas.add_circle(centre, pixels, theme.ink("#ffffffc0"), thickness=1.2)
-            canvas.pop_clip_rect()

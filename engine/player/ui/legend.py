@@ -3,20 +3,34 @@
 from collections.abc import Mapping
 
 from imgui_bundle import ImVec2, imgui
+from imgui_bundle import icons_fontawesome_6 as icons
 
 from ...ecs.declarations import Overlay
+from ...naming import label
 from ...render.spotlight import Spotlight
 from ..game import Game
+from ..layout import GAP
 from . import theme
-from .widgets import flow, hint, paragraph
+from .widgets import card, flow, font, heading, hint
 
 _BAR = 8
 
 
-def draw_legend(game: Game, overlay: Overlay) -> None:
-    paragraph(overlay.help, theme.MUTED)
-    legend = game.now.legends.get(overlay.name, {})
-    (_ramp if overlay.ramp and len(legend) > 1 else _swatches)(game, overlay, legend)
+def draw_legends(game: Game, corner: ImVec2, width: float) -> float:
+    """Of the overlays that are on, in a card with this lower right corner. Returns its top."""
+    if not (shown := [overlay for overlay in game.world.overlays if overlay.name in game.overlays]):
+        return corner.y
+    with card("legends", corner, ImVec2(1, 1), width), font(13.5):
+        for overlay in shown:
+            heading(label(overlay.name), 14)
+            hint(overlay.help)
+            imgui.same_line(width - 32)
+            if imgui.small_button(f"{icons.ICON_FA_XMARK}###hide.{overlay.name}"):
+                game.toggle_overlay(overlay.name)
+            hint("Switch it off")
+            legend = game.now.legends.get(overlay.name, {})
+            (_ramp if overlay.ramp and len(legend) > 1 else _swatches)(game, overlay, legend)
+        return imgui.get_window_pos().y - GAP
 
 
 def _button(game: Game, spotlight: Spotlight, size: ImVec2) -> int:

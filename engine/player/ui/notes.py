@@ -6,14 +6,17 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from imgui_bundle import imgui
 
 from ...folders import output_folder
-from ...naming import label
 from ..game import Game
 from ..keys import as_labelled, keys_file
 from ..request import Request
 from . import theme
-from .widgets import font, hint, paragraph
+from .widgets import Buttons, heading, hint, paragraph
 
-_SECOND_COLUMN = ("Mouse", "Tools", "Overlays", "Actions", "Steering")
+_COLUMNS = (
+    ("Mouse", "Time", "View"),
+    ("Panels", "Species", "Keeping"),
+    ("Tools", "Disasters", "Overlays", "Actions", "Steering"),
+)
 _MOUSE = (
     ("Left", "Use the tool"),
     ("Right", "Its opposite, such as erasing"),
@@ -24,14 +27,12 @@ _MOUSE = (
 
 def _heading(text: str) -> None:
     imgui.spacing()
-    with font(17):
-        paragraph(text, theme.ACCENT)
+    heading(text, 17, theme.ACCENT)
 
 
 def draw_notes(game: Game) -> None:
     world = game.world
-    with font(22):
-        imgui.text(world.heading)
+    heading(world.heading, 22)
     paragraph(world.description, theme.MUTED)
     if world.experiments:
         _heading("Try this")
@@ -53,16 +54,19 @@ def draw_notes(game: Game) -> None:
     paragraph(world.credit, theme.MUTED)
 
 
-def draw_help(game: Game) -> None:
+def draw_help(game: Game, buttons: Buttons) -> None:
+    buttons("guide", f"{icons.ICON_FA_GRADUATION_CAP}  Take the short guide", on=True)
+    imgui.same_line()
+    buttons("commands", f"{icons.ICON_FA_MAGNIFYING_GLASS}  Search every command")
     groups: dict[str, list[tuple[str, str]]] = {"Mouse": list(_MOUSE)}
     for binding in game.keymap.bindings:
-        kind, _, name = binding.name.partition(".")
-        text = f"{label(name)}: {binding.help}" if name and kind != "panel" else binding.help
-        groups.setdefault(binding.group, []).append((as_labelled(binding.key or "–"), text))
-    if imgui.begin_table("help", 2):
-        for second in (False, True):
+        text = ": ".join(dict.fromkeys((binding.title, binding.help)))
+        if binding.key or "." in binding.name:
+            groups.setdefault(binding.group, []).append((as_labelled(binding.key or "–"), text))
+    if imgui.begin_table("help", len(_COLUMNS)):
+        for column in _COLUMNS:
             imgui.table_next_column()
-            for group in (group for group in groups if (group in _SECOND_COLUMN) == second):
+            for group in (group for group in column if group in groups):
                 _heading(group)
                 start = imgui.get_cursor_pos_x()
                 for key, text in groups[group]:

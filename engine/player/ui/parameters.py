@@ -12,9 +12,10 @@ from ..game import Game
 from ..keys import as_labelled
 from . import theme
 from .sliders import slider_float, slider_int
-from .widgets import hint
+from .widgets import fitted, hint, section, toggle
 
-_LABEL_WIDTH = 142
+LABEL_WIDTH = 142
+_MAIN_WITHOUT_A_LIST = 6
 _LARGEST_INT = 1 << 30
 
 
@@ -58,22 +59,14 @@ class Parameters:
         self._game = game
         self._editing: dict[str, Value] = {}
         """What is being dragged or typed, which the simulation has yet to report back."""
-        self._search = ""
 
     def draw(self, parameters: Iterable[Parameter]) -> None:
         for parameter in parameters:
+            imgui.begin_disabled(
+                parameter.effect is not Effect.VIEW and not self._game.allows(parameter.name)
+            )
             self._row(parameter)
-
-    def draw_grouped(self, parameters: list[Parameter]) -> None:
-        imgui.set_next_item_width(-1)
-        _, self._search = imgui.input_text_with_hint("##search", "Search", self._search)
-        wanted = self._search.casefold()
-        found = [p for p in parameters if wanted in f"{label(p.name)} {p.spec.help}".casefold()]
-        groups = list(dict.fromkeys(parameter.group for parameter in found))
-        for group in groups:
-            flags = imgui.TreeNodeFlags_.default_open if len(parameters) <= 30 else 0
-            if wanted or imgui.collapsing_header(group, flags):
-                self.draw(parameter for parameter in found if parameter.group == group)
+            imgui.end_disabled()
 
     def _row(self, parameter: Parameter) -> None:
         now, name = self._game.now, parameter.name
@@ -81,34 +74,66 @@ class Parameters:
         explanation = f"{name}: {parameter.spec.help}" + "\nIt takes effect at a restart." * waits
         start = imgui.get_cursor_pos_x()
         imgui.align_text_to_frame_padding()
-        imgui.text(_shortened(label(name), _LABEL_WIDTH - 6 - 18 * waits))
+        imgui.text(fitted(label(name), LABEL_WIDTH - 6 - 18 * waits))
         hint(explanation)
         if waits:
             imgui.same_line()
             colour = theme.WARNING if name in now.pending else theme.MUTED
             imgui.text_colored(theme.colour(colour), icons.ICON_FA_ARROWS_ROTATE)
             hint(explanation)
-        imgui.same_line(start + _LABEL_WIDTH)
+        imgui.same_line(start + LABEL_WIDTH)
         imgui.set_next_item_width(-1)
         settled = now.pending.get(name, now.params[name])
         before = self._editing.pop(name, settled)
         value = _control(parameter, before)
-        typing = imgui.is_item_active() and imgui.get_io().want_text_input
+        # In a mission each change may be counted, so a drag is one, when it ends.
+        is_unfinished = imgui.is_item_active() and (
+            imgui.get_io().want_text_input or self._game.in_mission
+        )
         if imgui.is_item_active():
             self._editing[name] = value
         hint(
             explanation
             + as_labelled("\nCtrl-click to type a value.") * (parameter.kind in (int, float))
         )
-        if not typing and (value != before or (imgui.is_item_deactivated() and value != settled)):
+        if not is_unfinished and (
+            value != before or (imgui.is_item_deactivated() and value != settled)
+        ):
             self._game.apply("set", values={name: value})
         if (present := now.varied.get(name)) is not None:
-            imgui.set_cursor_pos_x(start + _LABEL_WIDTH)
+            imgui.set_cursor_pos_x(start + LABEL_WIDTH)
             shown = f"{present:.4g}" if parameter.kind is float else present
             imgui.text_disabled(f"now {shown}")
 
 
-def _shortened(text: str, width: float) -> str:
-    while imgui.calc_text_size(text).x > width:
-        text = text[:-2] + "…"
-    return text
+class ParametersPanel:
+    def __init__(self, game: Game) -> None:
+        self._game, self._parameters, self._search = game, Parameters(game), ""
+
+    def find(self, name: str) -> None:
+        self._search = label(name)
+        self._game.bring_panel("parameters")
+
+    def draw(self) -> None:
+        game, everything = self._game, self._game.world.parameters
+        if game.now.pending and toggle("Restart to apply", True, "#8a6420", width=-1):
+            game.apply("restart")
+        imgui.set_next_item_width(-1)
+        prompt = f"Search {len(everything)} parameters"
+        self._search = imgui.input_text_with_hint("##find parameter", prompt, self._search)[1]
+        imgui.begin_child("found")
+        words = self._search.casefold().replace("_", " ").split()
+        texts = {n: f"{label(n)} {p.group} {p.spec.help}".casefold() for n, p in everything.items()}
+        found = [everything[n] for n, text in texts.items() if all(w in text for w in words)]
+        if not found:
+            imgui.text_disabled("Nothing matches.")
+        main = () if words else game.world.main_params or list(everything)[:_MAIN_WITHOUT_A_LIST]
+        self._parameters.draw(everything[name] for name in main)
+        found = [parameter for parameter in found if parameter.name not in main]
+        for group in dict.fromkeys(parameter.group for parameter in found):
+            if words:
+                section(group)
+            flags = imgui.TreeNodeFlags_.default_open if len(everything) <= 30 else 0
+            if words or imgui.collapsing_header(group, flags):
+                self._parameters.draw(parameter for parameter in found if parameter.group == group)
+        imgui.end_child()

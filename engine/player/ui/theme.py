@@ -9,7 +9,7 @@ from ...render.fonts import font_path
 
 GROUND, PANEL, FIELD, RAISED = "#12161f", "#181d29", "#232a3a", "#303a50"
 TEXT, MUTED, ACCENT, WARNING, DANGER = "#e3e7ef", "#8f9ab0", "#56b4e9", "#f0b44c", "#f0703c"
-CHOSEN = "#2a6089"
+CHOSEN, GOOD = "#2a6089", "#3ed6a8"
 FONT_SIZE = 15.0
 
 _COLOURS = {
@@ -42,16 +42,17 @@ def install() -> None:
     io.set_ini_filename("")
     io.config_windows_move_from_title_bar_only = True
     io.config_error_recovery_enable_assert = io.config_debug_highlight_id_conflicts = False
-    io.fonts.add_font_from_file_ttf(str(font_path()), FONT_SIZE)
     merged = imgui.ImFontConfig()
     merged.merge_mode = True
-    for name, size in (("Font_Awesome_6_Free-Solid-900.otf", 13), ("DroidSans.ttf", FONT_SIZE)):
-        io.fonts.add_font_from_file_ttf(str(font_path(name)), size, merged)
+    for face in (font_path(), font_path("Roboto/Roboto-Bold.ttf")):
+        io.fonts.add_font_from_file_ttf(str(face), FONT_SIZE)
+        for name, size in (("Font_Awesome_6_Free-Solid-900.otf", 13), ("DroidSans.ttf", FONT_SIZE)):
+            io.fonts.add_font_from_file_ttf(str(font_path(name)), size, merged)
 
     style = imgui.get_style()
     style.font_size_base = FONT_SIZE
-    style.window_rounding, style.popup_rounding = 8, 6
-    style.frame_rounding = style.grab_rounding = style.tab_rounding = 4
+    style.window_rounding, style.popup_rounding, style.window_min_size = 10, 10, ImVec2(8, 8)
+    style.frame_rounding = style.grab_rounding = style.tab_rounding = 5
     style.window_padding, style.frame_padding = ImVec2(12, 10), ImVec2(8, 4)
     style.item_spacing, style.scrollbar_size = ImVec2(6, 5), 10
     style.separator_text_border_size, style.separator_text_padding = 1, ImVec2(0, 3)

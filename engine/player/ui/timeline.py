@@ -1,6 +1,7 @@
-"""The bar along the bottom: a timeline to scrub, marked with the chronicle, and the status line."""
+"""The bar along the bottom: the controls of time, a timeline to scrub, and the status line."""
 
 import functools
+import math
 import time
 
 from imgui_bundle import ImVec2, imgui
@@ -10,33 +11,81 @@ from ...chronicle.kinds import kinds_told
 from ...chronicle.record import Chronicle
 from ...naming import label
 from ..game import Game
+from ..layout import GAP
+from ..view_state import SPEEDS
 from . import theme
+from .sliders import slider_int
 from .story_panel import kind_colour
-from .widgets import hint, toggle
+from .widgets import Buttons, dropping, fitted, font, hint, menu, toolbar
 
+TIMELINE_HEIGHT, _SPEED_WIDTH = 48, 96
+_CHANGES = {
+    "undo": icons.ICON_FA_ARROW_ROTATE_LEFT,
+    "redo": icons.ICON_FA_ARROW_ROTATE_RIGHT,
+    "restart": icons.ICON_FA_ARROWS_ROTATE,
+}
 _kinds_told = functools.lru_cache(maxsize=1)(kinds_told)
 
 
 class Timeline:
-    def __init__(self, game: Game) -> None:
-        self._game = game
+    def __init__(self, game: Game, buttons: Buttons) -> None:
+        self._game, self._button = game, buttons
         self._sampled = (time.monotonic(), 0)
         self._rate = 0.0
 
     def draw(self) -> None:
-        now = self._game.now
-        tells = Chronicle in now.world.record_kinds or bool(now.story)
-        self._track(imgui.get_content_region_avail().x - 36 * tells)
-        if tells:
+        game, button, session = self._game, self._button, self._game.session
+        tells = Chronicle in game.world.record_kinds or bool(game.now.story)
+        imgui.set_cursor_pos(ImVec2(GAP, 9))
+        with toolbar():
+            icon = icons.ICON_FA_PLAY if session.paused else icons.ICON_FA_PAUSE
+            button("pause", icon, True, theme.CHOSEN if session.paused else theme.FIELD, 66)
+            imgui.same_line(spacing=6)
+            button("step", icons.ICON_FA_FORWARD_STEP, width=32)
             imgui.same_line()
+            button("skip", icons.ICON_FA_FORWARD_FAST, session.skipping, width=32)
+            left = imgui.get_item_rect_max().x + 6
+            right = imgui.get_window_width() - GAP - 34 * (3 + tells)
+            imgui.same_line(right)
+            corner = menu(icons.ICON_FA_BELL, "pause on", bool(session.pause_on)) if tells else None
+            hint("Pause when the chronicle tells of something" * tells)
+            for number, (command, icon) in enumerate(_CHANGES.items()):
+                if number or tells:
+                    imgui.same_line()
+                button(command, icon, width=32)
+        if corner and dropping("pause on", corner, rises=True):
             self._pause_on()
-        imgui.text(("Replay  ·  " if now.replaying else "") + now.status)
-        pace = "paused" if self._game.session.paused else f"{self._ticks_a_second():,.0f} ticks/s"
+            imgui.end_popup()
+        imgui.set_cursor_pos(ImVec2(left, 13))
+        self._speed()
+        left += _SPEED_WIDTH + 14
+        imgui.set_cursor_pos(ImVec2(left, 4))
+        self._track(right - 10 - left)
+        button.note("timeline")
+        self._status(imgui.get_item_rect_min() + ImVec2(6, 24), right - 22 - left)
+
+    def _speed(self) -> None:
+        speed = self._game.speed
+        text = "flat out" if math.isinf(speed) else f"{speed:g}×"
+        text = text if speed >= 1 else f"1/{1 / speed:g}×"
+        notch, flags = SPEEDS.index(speed), imgui.SliderFlags_.no_input
+        imgui.set_next_item_width(_SPEED_WIDTH)
+        moved, notch = slider_int("##speed", notch, 0, len(SPEEDS) - 1, text, flags)
+        hint("Speed, from slow motion to flat out")
+        if moved:
+            self._game.set_speed(SPEEDS[notch])
+
+    def _status(self, corner: ImVec2, width: float) -> None:
+        game, canvas = self._game, imgui.get_window_draw_list()
+        pace = "paused" if game.session.paused else f"{self._ticks_a_second():,.0f} ticks/s"
         speed = f"{pace}  ·  {imgui.get_io().framerate:.0f} frames/s"
-        imgui.same_line()
-        spare = imgui.get_content_region_avail().x - imgui.calc_text_size(speed).x
-        imgui.set_cursor_pos_x(imgui.get_cursor_pos_x() + max(spare, 12))
-        imgui.text_disabled(speed)
+        with font(13.5):
+            status = fitted(game.now.status, width)
+            canvas.add_text(corner, theme.ink("#c3cbdb"), status)
+            if (start := width - imgui.calc_text_size(speed).x) > imgui.calc_text_size(
+                status
+            ).x + 12:
+                canvas.add_text(corner + ImVec2(start, 0), theme.ink(theme.MUTED), speed)
 
     def _ticks_a_second(self) -> float:
         (then, tick), now = self._sampled, (time.monotonic(), self._game.now.frame.tick)
@@ -73,13 +122,8 @@ class Timeline:
 
     def _pause_on(self) -> None:
         session = self._game.session
-        if toggle(f"{icons.ICON_FA_BELL}###pause on", bool(session.pause_on), width=30):
-            imgui.open_popup("pause on")
-        hint("Pause when the chronicle tells of something")
-        if imgui.begin_popup("pause on"):
-            imgui.text_disabled("Pause on")
-            told = (entry.kind for entry in self._game.now.story)
-            for kind in sorted({*_kinds_told(self._game.world), *told, *session.pause_on}):
-                if imgui.checkbox(label(kind), kind in session.pause_on)[0]:
-                    session.pause_on ^= {kind}
-            imgui.end_popup()
+        imgui.text_disabled("Pause on")
+        told = (entry.kind for entry in self._game.now.story)
+        for kind in sorted({*_kinds_told(self._game.world), *told, *session.pause_on}):
+            if imgui.checkbox(label(kind), kind in session.pause_on)[0]:
+                session.pause_on ^= {kind}

@@ -1,118 +1,141 @@
-"""The bar along the top: worlds and presets, time, panels and files."""
+"""The two bars at the top: which world this is, and the overlays, panels and files."""
 
-import math
 from dataclasses import replace
 
+from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
-from imgui_bundle import imgui
 
-from ...files.presets import preset_paths
 from ...naming import canonical, label
 from ..exports import Exports
 from ..game import Game
+from ..layout import GAP
 from ..request import Request
-from ..view_state import SPEEDS
+from ..shelves import playable_presets
+from . import theme
 from .sliders import slider_int
-from .widgets import Buttons, hint, menu, verbatim
+from .widgets import Buttons, card, dropping, fitted, hint, menu, strong, toolbar, verbatim
 
+TOP_HEIGHT = GAP + 39
 _FILM_SIZES = ((854, 480), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160))
-_ROOMY_WIDTH, _CRAMPED_WIDTH = 1150, 900
+_ROOMY_WIDTH, _PADDING = 1200, ImVec2(4, 4)
 
 
 class TopBar:
     def __init__(self, game: Game, exports: Exports, buttons: Buttons) -> None:
         self._game, self._exports, self._button = game, exports, buttons
         self._preset_title = ""
-        self._right_width = 0.0
 
-    def draw(self) -> None:
-        game, button = self._game, self._button
-        gallery = f"{icons.ICON_FA_TABLE_CELLS_LARGE}  {game.world.heading}"
-        button("gallery", gallery, "gallery" in game.open_panels)
-        imgui.same_line()
-        self._presets()
-        imgui.same_line(spacing=18)
-        self._time()
-        imgui.same_line()
-        imgui.set_cursor_pos_x(
-            max(imgui.get_cursor_pos_x(), imgui.get_window_width() - self._right_width - 12)
-        )
-        start = imgui.get_cursor_screen_pos().x
-        self._panels_and_files(roomy=imgui.get_window_width() >= _ROOMY_WIDTH)
-        self._right_width = imgui.get_item_rect_max().x - start
+    def draw(self, width: int) -> None:
+        with card("world bar", ImVec2(GAP, GAP), padding=_PADDING):
+            self._world(width)
+        with card("menu bar", ImVec2(width - GAP, GAP), ImVec2(1, 0), padding=_PADDING):
+            with toolbar():
+                corners = self._buttons(width >= _ROOMY_WIDTH)
+            fillings = {
+                "overlays": self._overlays,
+                "panels": self._panels,
+                "files": self._file_menu,
+            }
+            for name, fill in fillings.items():
+                if dropping(name, corners[name]):
+                    fill()
+                    imgui.end_popup()
 
-    def _presets(self) -> None:
-        game = self._game
-        imgui.set_next_item_width(180 if imgui.get_window_width() >= _CRAMPED_WIDTH else 120)
-        title = verbatim(game.now.initial_view.title.encode(errors="replace").decode())
-        if imgui.begin_combo("##preset", title, imgui.ComboFlags_.height_large):
-            for name in preset_paths(game.world):
+    def _world(self, width: int) -> None:
+        game, mission = self._game, self._game.now.mission
+        title = mission.terms.mission if mission else game.now.initial_view.title
+        title = verbatim(fitted(title.encode(errors="replace").decode(), width / 7))
+        with toolbar():
+            with strong():
+                self._button(
+                    "gallery",
+                    f"{icons.ICON_FA_TABLE_CELLS_LARGE}  {fitted(game.world.heading, width / 7)}",
+                )
+            imgui.same_line()
+            corner = menu(f"{title}  {icons.ICON_FA_ANGLE_DOWN}", "presets")
+            hint("This world's other presets")
+            if state := self._state():
+                imgui.same_line(spacing=8)
+                imgui.text_colored(theme.colour(theme.WARNING), f"{state}  ")
+        if dropping("presets", corner):
+            for name in playable_presets(game.world):
                 if imgui.selectable(label(name), name == game.now.preset)[0]:
                     game.open(Request(f"{game.world.name}/{name}", keeps_example=True))
-            imgui.end_combo()
+            imgui.end_popup()
 
-    def _time(self) -> None:
-        game, button, paused = self._game, self._button, self._game.session.paused
-        button("pause", icons.ICON_FA_PLAY if paused else icons.ICON_FA_PAUSE, paused, width=36)
-        for command, icon in (
-            ("step", icons.ICON_FA_FORWARD_STEP),
-            ("restart", icons.ICON_FA_ARROWS_ROTATE),
-            ("undo", icons.ICON_FA_ARROW_ROTATE_LEFT),
-            ("redo", icons.ICON_FA_ARROW_ROTATE_RIGHT),
+    def _state(self) -> str:
+        session = self._game.session
+        states = {
+            f"{icons.ICON_FA_FILM}  Filming": self._exports.filming,
+            f"{icons.ICON_FA_PAUSE}  Paused": session.paused,
+            f"{icons.ICON_FA_FORWARD_FAST}  Skipping": session.skipping,
+            f"{icons.ICON_FA_EYE}  Replay": self._game.now.replaying,
+        }
+        return next((text for text, holds in states.items() if holds), "")
+
+    def _buttons(self, roomy: bool) -> dict[str, ImVec2]:
+        """Returns the corner of each that has a menu."""
+        game, button, corners = self._game, self._button, {}
+        for name, icon, text, about in (
+            ("commands", icons.ICON_FA_MAGNIFYING_GLASS, "Search", ""),
+            ("overlays", icons.ICON_FA_LAYER_GROUP, "Overlays", "Other ways to see this world"),
+            ("parameters", icons.ICON_FA_SLIDERS, "Parameters", ""),
+            ("missions", icons.ICON_FA_FLAG, "Missions", ""),
+            ("notes", icons.ICON_FA_BOOK_OPEN, "", ""),
+            ("panels", icons.ICON_FA_WINDOW_RESTORE, "", "Panels"),
+            ("files", icons.ICON_FA_FLOPPY_DISK, "", "Files, and the size of videos"),
+            ("screenshot", icons.ICON_FA_CAMERA, "", ""),
         ):
+            shown = f"{icon}  {text}" if text and roomy else icon
+            if about:
+                corners[name] = menu(shown, name)
+                button.note(name)
+                hint(about)
+            else:
+                button(name, shown, name in game.open_panels)
             imgui.same_line()
-            button(command, icon, width=30)
-        imgui.same_line()
-        imgui.set_next_item_width(120)
-        speed = game.speed
-        text = "flat out" if math.isinf(speed) else f"{speed:g}×"
-        text = text if speed >= 1 else f"1/{1 / speed:g}×"
-        notch, flags = SPEEDS.index(speed), imgui.SliderFlags_.no_input
-        moved, notch = slider_int("##speed", notch, 0, len(SPEEDS) - 1, text, flags)
-        hint("Speed, from slow motion to flat out")
-        if moved:
-            game.set_speed(SPEEDS[notch])
-
-    def _panels_and_files(self, roomy: bool) -> None:
-        game, button = self._game, self._button
-        button(
-            "notes", f"{icons.ICON_FA_BOOK_OPEN}{'  Notes' * roomy}", "notes" in game.open_panels
-        )
-        imgui.same_line()
-        text = f"{icons.ICON_FA_PAW}{'  Bestiary' * roomy}"
-        button("bestiary", text, "bestiary" in game.open_panels)
-        imgui.same_line()
-        if menu(f"{icons.ICON_FA_WINDOW_RESTORE}{'  Panels' * roomy}", "panels"):
-            for panel in game.world.panels:
-                command = f"panel.{canonical(panel.title)}"
-                button.menu_item(command, panel.title, panel.title in game.open_panels)
-            for name in ("evolution", "species", "life") if game.world.creatures else ():
-                button.menu_item(name, label(name), name in game.open_panels)
-            if game.world.creatures:
-                button.menu_item("species_bar", "Species bar", game.species_bar_shown)
-            for name in ("inspector", "charts", "profiler", "mods"):
-                button.menu_item(name, label(name), name in game.open_panels)
-            imgui.end_popup()
-        imgui.same_line()
-        if menu(f"{icons.ICON_FA_FLOPPY_DISK}{'  Files' * roomy}", "files"):
-            self._file_menu()
-            imgui.end_popup()
-        imgui.same_line()
-        button("screenshot", icons.ICON_FA_CAMERA, width=30)
-        imgui.same_line()
         if recording := game.session.recording:
             seconds = recording.video.frames / recording.shot.fps
-            button("record", f"{icons.ICON_FA_STOP}  {seconds:.0f} s", True, "#b5432a")
+            button("record", f"{icons.ICON_FA_STOP}  {seconds:.0f} s", True, "#b5432a", 80 * roomy)
         else:
-            button("record", f"{icons.ICON_FA_VIDEO}{'  Record' * roomy}")
+            button("record", f"{icons.ICON_FA_VIDEO}{'  Record' * roomy}", width=80 * roomy)
         imgui.same_line()
-        button("help", icons.ICON_FA_QUESTION, "help" in game.open_panels, width=30)
+        button("help", icons.ICON_FA_QUESTION)
+        return corners
+
+    def _overlays(self) -> None:
+        game = self._game
+        if not game.world.overlays:
+            imgui.text_disabled("This world has no overlays.")
+        for number, overlay in enumerate(game.world.overlays):
+            if number % 2 and len(game.world.overlays) > 7:
+                imgui.same_line()
+            is_on, command = overlay.name in game.overlays, f"overlay.{overlay.name}"
+            icon = icons.ICON_FA_EYE if is_on else icons.ICON_FA_LAYER_GROUP
+            colour = theme.ACCENT if is_on else "#56617a"
+            if self._button.row(command, icon, label(overlay.name), overlay.help, colour, 340):
+                self._button.run(command)
+                imgui.close_current_popup()
+
+    def _panels(self) -> None:
+        game, button = self._game, self._button
+        for panel in game.world.panels:
+            command = f"panel.{canonical(panel.title)}"
+            button.menu_item(command, panel.title, panel.title in game.open_panels)
+        for name in ("evolution", "species", "life") if game.world.creatures else ():
+            button.menu_item(name, label(name), name in game.open_panels)
+        if game.world.creatures:
+            button.menu_item("species_bar", "Species bar", game.species_bar_shown)
+        for name in ("bestiary", "inspector", "charts", "profiler", "mods"):
+            button.menu_item(name, label(name), name in game.open_panels)
+        imgui.separator()
+        button.menu_item("interface", "Hide the interface")
+        button.menu_item("reset_panels", "Put the panels back")
 
     def _file_menu(self) -> None:
-        game, exports, button = self._game, self._exports, self._button
+        exports, button = self._exports, self._button
         button.menu_item("save", "Save")
-        if imgui.menu_item("Save as…", "", False)[0]:
-            game.ask_for_file("Save the world", ".world", exports.save, game.world.name)
+        button.menu_item("save_as", "Save as…")
         button.menu_item("save_replay", "Save a replay")
         button.menu_item("load", "Load the latest save")
         button.menu_item("open", "Open…")

@@ -9,16 +9,19 @@ from ...render.fonts import font_path
 from ..game import Game
 from ..hotkeys import Hotkeys
 from ..keys import as_labelled
-from ..pointer import Area
+from ..layout import Area
 from . import system_fonts, theme
 
 _MONOSPACE, _CODE_SIZE = "Inconsolata-Medium.ttf", 14
-FIXED = (
+CARD = (
     imgui.WindowFlags_.no_title_bar
     | imgui.WindowFlags_.no_resize
     | imgui.WindowFlags_.no_move
-    | imgui.WindowFlags_.no_bring_to_front_on_focus
     | imgui.WindowFlags_.no_focus_on_appearing
+)
+_FIXED = (
+    CARD
+    | imgui.WindowFlags_.no_bring_to_front_on_focus
     | imgui.WindowFlags_.no_background  # the cleared window shows through, at no cost
 )
 NO_SCROLLING = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse
@@ -28,7 +31,32 @@ NO_SCROLLING = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_wi
 def docked(name: str, area: Area, flags: int = 0) -> Iterator[None]:
     imgui.set_next_window_pos(ImVec2(area.left, area.top))
     imgui.set_next_window_size(ImVec2(area.width, area.height))
-    imgui.begin(name, None, FIXED | flags)
+    imgui.begin(name, None, _FIXED | flags)
+    yield
+    imgui.end()
+
+
+@contextlib.contextmanager
+def card(
+    name: str,
+    at: ImVec2,
+    pivot: ImVec2 | None = None,
+    width: float = 0,
+    padding: ImVec2 | None = None,
+    *,
+    in_front: bool = False,
+    flags: int = 0,
+) -> Iterator[None]:
+    """A window over the world, as high as its contents. `pivot` says which point of it is `at`."""
+    imgui.set_next_window_pos(at, imgui.Cond_.always, pivot)
+    imgui.set_next_window_size(ImVec2(width, 0))
+    imgui.push_style_var(
+        imgui.StyleVar_.window_padding, padding or imgui.get_style().window_padding
+    )
+    imgui.begin(name, None, CARD | NO_SCROLLING | imgui.WindowFlags_.always_auto_resize | flags)
+    imgui.pop_style_var()
+    if in_front and not imgui.is_popup_open("", imgui.PopupFlags_.any_popup):
+        imgui.internal.bring_window_to_display_front(imgui.internal.get_current_window())
     yield
     imgui.end()
 
@@ -39,6 +67,73 @@ def font(size: float, face: imgui.ImFont | None = None) -> Iterator[None]:
     yield
     system_fonts.note_lacking()
     imgui.pop_font()
+
+
+def strong(size: float = theme.FONT_SIZE) -> contextlib.AbstractContextManager[None]:
+    return font(size, imgui.get_io().fonts.fonts[1])
+
+
+def heading(text: str, size: float, colour: str = theme.TEXT) -> None:
+    with strong(size):
+        paragraph(text, colour)
+
+
+def section(title: str) -> None:
+    imgui.spacing()
+    heading(title.upper(), 12, theme.MUTED)
+
+
+def centred(
+    text: str, middle: ImVec2, colour: str = theme.TEXT, canvas: imgui.ImDrawList | None = None
+) -> None:
+    corner = middle - imgui.calc_text_size(text) * 0.5
+    (canvas or imgui.get_window_draw_list()).add_text(corner, theme.ink(colour), text)
+
+
+def meter(share: float, colour: str, text: str, note: str = "") -> None:
+    """A thin bar across the window, with words under each end."""
+    canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+    width = imgui.get_content_region_avail().x
+    for part, code in ((1, theme.RAISED), (min(share, 1), colour)):
+        if part > 0:
+            canvas.add_rect_filled(
+                corner, corner + ImVec2(max(width * part, 6), 6), theme.ink(code), 3
+            )
+    with font(13):
+        wrap, muted = width - imgui.calc_text_size(note).x, theme.ink(theme.MUTED)
+        canvas.add_text(corner + ImVec2(wrap, 10), muted, note)
+        ink, wrap = theme.ink("#c3cbdb"), max(wrap - 8, 40)
+        canvas.add_text(
+            imgui.get_font(), imgui.get_font_size(), corner + ImVec2(0, 10), ink, text, wrap
+        )
+        imgui.dummy(ImVec2(width, 12 + imgui.calc_text_size(text, wrap_width=wrap).y))
+
+
+def call_to_action(text: str, width: float = 0, is_main: bool = True) -> bool:
+    """A large button. The main one of a card is bright."""
+    parts = imgui.Col_.button, imgui.Col_.button_hovered, imgui.Col_.text
+    for part, code in (
+        zip(parts, (theme.ACCENT, "#86ccf4", theme.GROUND), strict=True) if is_main else ()
+    ):
+        imgui.push_style_color(part, theme.colour(code))
+    imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(0 if width else 14, 8))
+    with strong() if is_main else contextlib.nullcontext():
+        is_pressed = imgui.button(text, ImVec2(width, 0))
+    imgui.pop_style_var()
+    imgui.pop_style_color(len(parts) * is_main)
+    return is_pressed
+
+
+@contextlib.contextmanager
+def toolbar() -> Iterator[None]:
+    """Within it, buttons are taller and have no ground of their own."""
+    imgui.push_style_color(imgui.Col_.button, 0)
+    imgui.push_style_color(imgui.Col_.frame_bg, 0)
+    imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(9, 8))
+    imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(2, 0))
+    yield
+    imgui.pop_style_var(2)
+    imgui.pop_style_color(2)
 
 
 def verbatim(text: str) -> str:
@@ -77,11 +172,18 @@ def toggle(text: str, on: bool, colour: str = theme.CHOSEN, width: float = 0) ->
     return pressed
 
 
-def menu(text: str, name: str) -> bool:
-    """A button whose menu drops below it. If it is open, fill it and call `imgui.end_popup`."""
-    if imgui.button(f"{text}###{name}"):
+def menu(text: str, name: str, on: bool = False) -> ImVec2:
+    """A button that opens the popup `name`. Returns its lower right corner, for `dropping`."""
+    if toggle(f"{text}###{name}", on):
         imgui.open_popup(name)
-    imgui.set_next_window_pos(imgui.get_item_rect_max() + ImVec2(0, 4), pivot=ImVec2(1, 0))
+    return imgui.get_item_rect_max()
+
+
+def dropping(name: str, corner: ImVec2, rises: bool = False) -> bool:
+    """Whether a `menu` is open. If so, fill it and call `imgui.end_popup`."""
+    room = corner.y - 50 if rises else imgui.get_io().display_size.y - corner.y - 16
+    imgui.set_next_window_pos(corner + ImVec2(4, -40 if rises else 10), pivot=ImVec2(1, rises))
+    imgui.set_next_window_size_constraints(ImVec2(0, 0), ImVec2(1e4, room))
     return imgui.begin_popup(name)
 
 
@@ -98,6 +200,8 @@ class Buttons:
 
     def __init__(self, game: Game, hotkeys: Hotkeys) -> None:
         self._game, self.run = game, hotkeys.run
+        self.places: dict[str, tuple[ImVec2, ImVec2]] = {}
+        """The corners of each, for the guide to point at."""
 
     def __call__(
         self,
@@ -108,25 +212,40 @@ class Buttons:
         width: float = 0,
     ) -> None:
         pressed = toggle(f"{text}###{command}", on, colour, width)
-        binding = next(b for b in self._game.keymap.bindings if b.name == command)
-        hint(binding.help + (f"  ({as_labelled(binding.key)})" if binding.key else ""))
+        self.explain(command)
         if pressed:
             self.run(command)
 
-    def palette(self, entries: list[tuple[str, str, bool]]) -> None:
-        """Rows of (command, text, on), each with its key in small type."""
-        for number, (command, text, on) in enumerate(entries):
+    def explain(self, command: str) -> None:
+        """The last item stands for this command."""
+        self.note(command)
+        if imgui.is_item_hovered():
+            binding = next(b for b in self._game.keymap.bindings if b.name == command)
+            hint(binding.help + (f"  ({as_labelled(binding.key)})" if binding.key else ""))
+
+    def note(self, name: str) -> None:
+        self.places[name] = imgui.get_item_rect_min(), imgui.get_item_rect_max()
+
+    def row(
+        self, command: str, icon: str, title: str, about: str, colour: str, width: float
+    ) -> bool:
+        """A line of a drawer: an icon, a title, a sentence and the key. It is not yet run."""
+        canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+        with font(13.5):
+            size = ImVec2(width, 30 + imgui.calc_text_size(about, wrap_width=width - 54).y)
+            is_pressed = imgui.invisible_button(f"###{command}", size)
+            if imgui.is_item_hovered():
+                canvas.add_rect_filled(corner, corner + size, theme.ink(theme.FIELD), 7)
+            at, muted = corner + ImVec2(46, 24), theme.ink(theme.MUTED)
+            canvas.add_text(imgui.get_font(), imgui.get_font_size(), at, muted, about, width - 54)
             key = as_labelled(self._game.keymap.key_for(command) or "")
-            width = imgui.calc_text_size(f"{text}  {key}".strip()).x + 16
-            if number:
-                flow(f"{text}  {key}")
-            imgui.push_style_var(imgui.StyleVar_.button_text_align, ImVec2(0, 0.5))
-            self(command, text, on, width=width)
-            imgui.pop_style_var()
-            corner = imgui.get_item_rect_max()
-            place = ImVec2(corner.x - imgui.calc_text_size(key).x - 6, corner.y - 17)
-            ink = theme.ink(theme.TEXT if on else theme.MUTED)
-            imgui.get_window_draw_list().add_text(imgui.get_font(), 12, place, ink, key)
+            at = corner + ImVec2(width - 8 - imgui.calc_text_size(key).x, 6)
+            canvas.add_text(at, theme.ink(theme.WARNING), key)
+        with font(23):
+            centred(icon, corner + ImVec2(23, 22), colour)
+        with strong():
+            canvas.add_text(corner + ImVec2(46, 5), theme.ink(theme.TEXT), title)
+        return is_pressed
 
     def menu_item(self, command: str, text: str, on: bool = False) -> None:
         if imgui.menu_item(text, as_labelled(self._game.keymap.key_for(command) or ""), on)[0]:

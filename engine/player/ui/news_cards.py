@@ -1,0 +1,158 @@
+"""The chronicle's important entries, shown over the world for a while. A click goes there."""
+
+import time
+from dataclasses import dataclass
+from functools import partial
+
+from imgui_bundle import ImVec2, imgui
+from imgui_bundle import icons_fontawesome_6 as icons
+
+from ...chronicle.cards import sound_specimen
+from ...chronicle.record import Entry
+from ...ecs.creatures import Genome
+from ...naming import label
+from ..game import Game
+from ..layout import CLEARING, GAP, Area
+from ..news import is_important, witness_of
+from ..pointer import Pointer
+from ..stage import Stage
+from . import theme
+from .portraits import paint_portrait
+from .story_panel import kind_colour
+from .widgets import card, font, strong
+
+_WIDTH, _PORTRAIT, _MOST_SHOWN = 330, 48, 3
+_SECONDS, _FADE_SECONDS, _RING_SECONDS = 7, 0.4, 2.5
+
+
+@dataclass
+class _Item:
+    entry: Entry
+    left: float
+    """Seconds. They stop while the pointer is on it, and are slow for the newest in a pause."""
+    age: float = 0
+    genome: Genome | None = None
+    witness: int = -1
+
+
+class NewsCards:
+    def __init__(self, game: Game, pointer: Pointer) -> None:
+        self._game, self._pointer = game, pointer
+        self.items: list[_Item] = []
+        self._source: object = None
+        self._told = 0
+        self._ring: tuple[float, float, float] | None = None
+        """Where the camera was sent, and when."""
+
+    def update(self) -> None:
+        game, now = self._game, self._game.now
+        if now.initial_view is not self._source:
+            self._source, self._told, self.items = now.initial_view, now.told, []
+        fresh, self._told = now.told - self._told, now.told
+        for entry in [*filter(is_important, now.story[-fresh:] if fresh > 0 else ())][
+            -_MOST_SHOWN:
+        ]:
+            self.items.append(item := _Item(entry, _SECONDS + len(entry.text) / 30))
+            game.session.submit(partial(_look_up, item))
+        if fresh < 0:  # undone, or rewound
+            self.items = [item for item in self.items if item.entry in now.story]
+        most = 1 if now.mission or now.match else _MOST_SHOWN
+        self.items = [item for item in self.items[-most:] if item.left > 0]
+
+    def draw(self, room: Area) -> None:
+        game, top = self._game, float(room.top)
+        seconds, width = min(imgui.get_io().delta_time, 0.2), min(_WIDTH, room.width)
+        x, y = self._pointer.area.middle
+        is_near = game.following and room.right - width < x + CLEARING
+        for number, item in enumerate(reversed(self.items)):
+            item.age += seconds
+            wrap = width - 34 - (_PORTRAIT + 10) * (item.genome is not None)
+            with font(14):
+                height = max(
+                    imgui.calc_text_size(item.entry.text, wrap_width=wrap).y + 20,
+                    _PORTRAIT * (item.genome is not None),
+                )
+            if top + height + 20 > (y - CLEARING if is_near else room.bottom):
+                break
+            imgui.push_style_var(
+                imgui.StyleVar_.alpha, min(min(item.age, item.left) / _FADE_SECONDS + 0.01, 1)
+            )
+            with card(f"news {number}", ImVec2(room.right - width, top), width=width):
+                is_read = self._card(item, number, ImVec2(width - 24, height), wrap)
+            imgui.pop_style_var()
+            pace = 0 if is_read else 0.3 if game.session.paused and not number else 1
+            item.left -= seconds * (1 if item.left < _FADE_SECONDS else pace)
+            top += height + 20 + GAP
+        self._draw_ring()
+
+    def _card(self, item: _Item, number: int, size: ImVec2, wrap: float) -> bool:
+        game, entry, canvas = self._game, item.entry, imgui.get_window_draw_list()
+        corner, colour = imgui.get_cursor_screen_pos(), kind_colour(entry.kind)
+        if imgui.invisible_button(f"###news.{number}", size):
+            self._go_to(item)
+        if imgui.is_item_clicked(imgui.MouseButton_.right):
+            item.left = 0
+        is_read = imgui.is_item_hovered()
+        if min(item.age, item.left) < _FADE_SECONDS / 2:
+            return is_read
+        canvas.add_rect_filled(
+            corner - ImVec2(4, 0), corner + ImVec2(-1, size.y), theme.ink(colour), 2
+        )
+        start = corner + ImVec2(8, 0)
+        if item.genome is not None:
+            paint_portrait(game.world, item.genome, start, _PORTRAIT)
+            start.x += _PORTRAIT + 10
+        with strong(14):
+            canvas.add_text(start, theme.ink(colour), label(entry.kind))
+        with font(14):
+            below, ink = start + ImVec2(0, 19), theme.ink(theme.TEXT)
+            canvas.add_text(imgui.get_font(), imgui.get_font_size(), below, ink, entry.text, wrap)
+        way = (
+            f"{icons.ICON_FA_LOCATION_CROSSHAIRS} Go there"
+            if entry.at or item.witness >= 0
+            else "More"
+        )
+        with font(12.5):
+            at = corner + ImVec2(size.x - imgui.calc_text_size(way).x, 1)
+            canvas.add_text(at, theme.ink(theme.ACCENT if is_read else theme.MUTED), way)
+        if is_read:
+            imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
+        return is_read
+
+    def _go_to(self, item: _Item) -> None:
+        game, entry, item.left = self._game, item.entry, _FADE_SECONDS * 0.99
+        if entry.at:
+            self._ring = entry.at[0], entry.at[1], time.monotonic()
+            game.fly_to(self._ring[:2], max(game.camera.zoom, 2.5))
+        elif item.witness >= 0:
+
+            def select(stage: Stage) -> None:
+                if (witness := witness_of(stage.sim, entry.lineage)) < 0:
+                    game.say("None of them is alive now.")
+                else:
+                    stage.apply("select", {"entity": witness})
+                    game.fly_to(None)
+
+            game.session.submit(select)
+        elif item.genome is not None:
+            game.show_species(entry.lineage)
+        elif entry.chart.startswith("metric.") or (entry.chart and game.world.creatures):
+            game.show_chart(entry)
+        else:
+            game.bring_panel("Chronicle")
+
+    def _draw_ring(self) -> None:
+        if self._ring and (age := (time.monotonic() - self._ring[2]) / _RING_SECONDS) < 1:
+            centre, canvas = (
+                self._pointer.to_screen(*self._ring[:2]),
+                imgui.get_background_draw_list(),
+            )
+            ink = int(255 * (1 - age)) << 24 | 0xFFFFFF
+            canvas.add_circle(ImVec2(*centre), 70 - 50 * (age * 3 % 1), ink, thickness=2)
+
+
+def _look_up(item: _Item, stage: Stage) -> None:
+    sim, lineage = stage.sim, item.entry.lineage
+    if sim.world.creatures and lineage >= 0:
+        creature = sim.access.show(sim, "news", lambda sim: sound_specimen(sim, lineage))
+        item.genome, item.witness = creature and creature.genome, witness_of(sim, lineage)
