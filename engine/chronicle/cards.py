@@ -166,8 +166,8 @@ def ancestors(tree: Phylogeny, branch: Branch) -> Iterator[Branch]:
 
 def _forebears(sim: BaseSimulation, branch: Branch) -> list[tuple[Branch, Creature]]:
     chronicle = sim.record(Chronicle)
-    line = ancestors(chronicle.lineages, branch)
-    line = [elder for elder in line if elder.alive or elder.id in chronicle.species.fossils]
+    elders = ancestors(chronicle.lineages, branch)
+    line = [elder for elder in elders if elder.alive or elder.id in chronicle.species.fossils]
     greatest = sorted(line[1:-1], key=lambda elder: -elder.abundance)[: _MOST_FOREBEARS - 2]
     chosen = sorted({*line[:1], *greatest, *line[-1:]}, key=lambda elder: elder.depth)
     return [(elder, found) for elder in chosen if (found := sound_specimen(sim, elder.id))]

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any, Self, final
 
 from ..ecs.creatures import Creatures, Genome
 from ..ecs.params import Effect, Value
@@ -17,6 +17,7 @@ _MOST_PARAMETERS = 2000
 _LONGEST_NOTE = 500
 
 
+@final
 @dataclass(frozen=True)
 class Creature:
     """What the clipboard, a fossil, the bestiary and a contest all hold."""

@@ -250,7 +250,7 @@ def checked_row(kind: type[Row], row: Any) -> Row:
     if type(row) is kind:
         return row
     row = kind(*(place_of(value) if isinstance(value, list) else value for value in row))
-    types = [get_origin(annotation) or annotation for annotation in kind.__annotations__.values()]
+    types: list[object] = [get_origin(hint) or hint for hint in kind.__annotations__.values()]
     if list(map(type, row)) != types or not all(
         one_line(value, 1000) == value if isinstance(value, str) else -1 <= value < 1 << 63
         for value in row

@@ -48,7 +48,7 @@ def generations(samples: Sequence[Sample]) -> Array:
     """At each sample, how many times the population has been replaced since the first."""
     births, population = np.array([(s.births, s.population) for s in samples], float).T
     between = 2 * np.diff(births).clip(0) / (population[1:] + population[:-1]).clip(1)
-    return np.r_[0, between.cumsum()]
+    return np.append(0, between.cumsum())
 
 
 def shifts(samples: Sequence[Sample]) -> list[Shift]:

@@ -199,6 +199,7 @@ def _report(sim: "Simulation", seconds: float, as_json: bool) -> None:
         show(f"The mission {mission.terms.mission} is {state.verdict}.{outcome}")
     if seconds:
         show(f"{seconds:.2f} s, {sim.entity_ticks / seconds:,.0f} entity-ticks/s")
+    width = max(map(len, measured), default=0) + 2
     for metric, value in measured.items():
         shown = f"{value:,.{0 if isinstance(value, int) else 4}f}"
-        show(f"  {metric:<24}{'missing' if math.isnan(value) else shown}")
+        show(f"  {metric:<{width}}{'missing' if math.isnan(value) else shown}")

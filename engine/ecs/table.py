@@ -240,7 +240,7 @@ class Table:
         name = cause if isinstance(cause, str) else cause.name
         if name not in (Dead.name, *self.cause_names):
             raise unknown(f"cause of death of {self.name}", name, self.cause_names)
-        if name in (kind.name for kind in (Dead, *self.causes)):
+        if name in (Dead.name, *(kind.name for kind in self.causes)):
             self[cause][rows] = True
         else:
             self[LifeStory][rows, Vital.CAUSE] = self.cause_names.index(name)

@@ -113,7 +113,7 @@ class Search:
         self._scheduler.tell([t.score for t in told], [t.measures or [0] for t in told])
 
     def _map(self, played: list[list[Trial]]) -> dict[str, Trial]:
-        archive, squares = self._scheduler.archive, {}
+        archive, squares = self._scheduler.archive, dict[Any, Any]()
         for trial in sorted((t for trials in played for t in trials), key=lambda t: -t.score):
             square = archive.int_to_grid_index([archive.index_of_single(trial.measures)])[0] + 1
             squares.setdefault(tuple(square.tolist()), trial)

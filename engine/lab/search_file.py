@@ -118,8 +118,8 @@ class Problem:
             raise InputError(f"{parameter.name} has no effect on a run.")
         if parameter.name in self.base.settings:
             raise InputError(f"{parameter.name} is also in [params]. Keep one of the two.")
-        span = _span(*entry)
-        return parameter, Span(*(float(parameter.check(end)) for end in span[:2]))
+        low, high = (float(parameter.check(end)) for end in _span(*entry)[:2])
+        return parameter, Span(low, high)
 
     def settings(self, numbers: Sequence[float]) -> dict[str, Value]:
         """To four digits, so that a find's file is the very thing that was tried."""

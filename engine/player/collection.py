@@ -90,7 +90,7 @@ class Collection:
 
     def _read(self, page: Page) -> Creature | None:
         with contextlib.suppress(InputError):
-            return self.bestiary and self.bestiary.read(page.path)
+            return self.bestiary.read(page.path) if self.bestiary else None
         return None
 
     def _submit(self, job: Callable[[Bestiary], object]) -> None:

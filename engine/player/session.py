@@ -107,7 +107,7 @@ class Session:
         return self._previous.initial_view.title if self._previous else None
 
     def go_back(self) -> None:
-        self.submit(lambda _: self._previous and self._return_to(self._previous))
+        self.submit(lambda _: self._return_to(self._previous) if self._previous else None)
 
     def request_frame(self, request: FrameRequest) -> None:
         if (stage := self.stage) and stage.initial_view is request.initial_view:

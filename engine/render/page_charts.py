@@ -43,7 +43,7 @@ class Chart:
     def add_line(self, values: Any, colour: str, name: str = "") -> None:
         """It breaks where a value is missing."""
         values = np.array(values, float)
-        runs = np.ma.clump_unmasked(np.ma.masked_invalid(values))
+        runs = np.ma.clump_unmasked(np.ma.masked_invalid(values))  # type: ignore[no-untyped-call]
         path = "".join(f"M{self._points(self.ticks[run], values[run])}" for run in runs)
         self.shapes.append(Shape(path, colour, False, name))
 

@@ -42,7 +42,7 @@ class Organisms(Creatures):
         places, squares = organism.offsets(0) + origin, sim[Squares]
         inside = (places >= 0).all() and (places < squares.shape[::-1]).all()
         if inside and (squares[places[:, 1], places[:, 0]] <= Square.FOOD).all():
-            return embody(sim, rng, [organism], origin=origin).start
+            return int(embody(sim, rng, [organism], origin=origin).start)
         return -1
 
     def ready_tool(self, sim: Simulation) -> None:

@@ -29,7 +29,7 @@ def pack(sim: Simulation, row: int) -> bytes:
         table.run(pool, row).tobytes() for pool in ("body", "weights", "decisions")
     )
     runs = body, weights if table["lifestyle"][row] == Habit.THINKER else b"", tables
-    columns = (table[name][row] for name, *_ in _COLUMNS)
+    columns = (table[name][row] for name in (_HEADING.names or ())[2:])
     heading = np.array((bool(weights), list(map(len, runs)), *columns), _HEADING)
     return b"".join([heading.tobytes(), *runs, " ".join(sim.record(CellNames).names).encode()])
 

@@ -11,7 +11,7 @@ from . import theme
 
 
 def ask_to_save(
-    game: PanelHost, kind: str, name: str, suffix: str, write: Callable[[Path], None]
+    game: PanelHost, kind: str, name: str, suffix: str, write: Callable[[Path], object]
 ) -> None:
     """Ask where to write a `kind` of thing, such as "agent", suggesting its name."""
 

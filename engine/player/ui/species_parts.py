@@ -92,7 +92,7 @@ def arrow(height: float) -> None:
     """Between two portraits in a row."""
     imgui.same_line(spacing=0)
     middle, ink = imgui.get_cursor_screen_pos() + ImVec2(8, height / 2), theme.ink(theme.MUTED)
-    corners = (middle + ImVec2(*offset) for offset in ((-3, -5), (4, 0), (-3, 5)))
-    imgui.get_window_draw_list().add_triangle_filled(*corners, ink)
+    top, tip, bottom = (middle + ImVec2(x, y) for x, y in ((-3, -5), (4, 0), (-3, 5)))
+    imgui.get_window_draw_list().add_triangle_filled(top, tip, bottom, ink)
     imgui.dummy(ImVec2(16, height))
     imgui.same_line(spacing=0)

@@ -138,4 +138,4 @@ def rasterised(ticks: Array, edges: Array, colours: Array, pixels: tuple[int, in
         steps = np.bincount(at, (step * (1 - above)).ravel(), (height + 2) * width)
         steps += np.bincount(at + width, (step * above).ravel(), (height + 2) * width)
         image[..., channel] = steps.reshape(-1, width)[:height].cumsum(axis=0)
-    return (image[::-1] + colours[0]).round().clip(0, 255).astype(np.uint8)
+    return np.asarray((image[::-1] + colours[0]).round().clip(0, 255), np.uint8)
