@@ -15,7 +15,7 @@ from animalcule.presets import PRESETS
 from animalcule.systems.chronicle import Lineage, tell_of_generations, with_chronicle
 from animalcule.systems.life import Generation
 
-from . import editing, look, metrics, overlays, setup, tools, validation
+from . import disasters, editing, look, metrics, overlays, setup, tools, validation
 from .creatures import Machines
 from .experiments import EXPERIMENTS
 from .narration import tell_of_births
@@ -122,11 +122,12 @@ WORLD = with_chronicle(
         background="#070b12",
         tools=[
             *[tools.scatter_food, tools.stamp, tools.push, tools.erase],
-            *[editing.add_cell, editing.drag_cell, editing.bond_cells],
+            *[editing.add_cell, editing.drag_cell, editing.bond_cells, disasters.meteor],
         ],
         actions=[
             *[editing.set_cell, editing.set_code, editing.delete_cell, editing.add_token],
             *[editing.set_token, editing.remove_tokens, editing.carry, editing.set_diet],
+            *[disasters.solar_flare, disasters.ice_age, disasters.heat_wave],
         ],
         pick=tools.pick,
         main_params=[
