@@ -61,6 +61,8 @@ def test_a_species_shows_the_line_that_changed_though_its_parent_changed_too():
         "line 8 of the planner's code changed from “mov CONSTR_INOUT_ANGLE, -60” "
         "to “mov CONSTR_INOUT_ANGLE, -80”"
     ]
+    (news,) = (entry.text for entry in sim.record(Chronicle).entries if entry.kind == "variant")
+    assert MACHINES.changes(elder, variant)[0] in news
     plain, same, marked = (portrait(WORLD, variant, 64, other) for other in (None, variant, elder))
     assert plain.tobytes() == same.tobytes() != marked.tobytes()
 

@@ -30,7 +30,8 @@ class Machines(Creatures):
     noun, suffix, tool = "machine", ".toml", "stamp"
     was_carried = "workshop", "carried"
     weapons, complexity = ("mouths",), "lines of code"
-    contest_preset, contest_ticks = "evolution", 10_000
+    contest_preset, contest_ticks = "evolution", 8000
+    contest_copies = 20
     contest_params = {"machines": 0, "cell_mutation": 0, "token_mutation": 0}  # noqa: RUF012
 
     def row_of(self, sim: Simulation, entity: int) -> int:
@@ -86,8 +87,11 @@ class Machines(Creatures):
             "cells": np.ones(len(rows)),
             **{f"{noun}s": jobs == job for job, noun in NOUNS.items()},
             "lines of code": cells[ProgramLength][rows] // INSTRUCTION_BYTES,
+            **dict(zip("xy", cells[Velocity][rows].T, strict=True)),
         }
-        return _by_machine(sim, cells[Body][rows], parts)
+        totals = _by_machine(sim, cells[Body][rows], parts)
+        totals["speed"] = np.hypot(totals.pop("x"), totals.pop("y")) / totals["cells"].clip(1)
+        return totals
 
     def meals(self, sim: Simulation) -> Mapping[str, Array]:
         hosts, eaten = sim["tokens"][Host], sim["tokens"][Eaten]
@@ -97,14 +101,13 @@ class Machines(Creatures):
     def condition(self, sim: Simulation, row: int) -> Mapping[str, str]:
         cells, tokens, members = sim["cells"], sim["tokens"], _members(sim, row)
         purse = tokens[Energy][np.isin(tokens[Host], members)].sum()
-        speed = np.hypot(*cells[Velocity][members].sum(axis=0)) / max(len(members), 1)
         built = len(_child(sim, members))
         return {
             "Generation": f"{sim['machines'][Generation][row]:,}",
             "Cells": f"{len(members):,} of {sim['machines'][BirthSize][row]:,}",
             "Energy": f"{cells[Energy][members].sum():,.0f}, and {purse:,.0f} to build with",
             "Building": f"cell {built + 1:,} of a child" if built else "nothing",
-            "Speed": f"{speed:.2f}",
+            "Speed": f"{self.traits(sim)['speed'][row]:.2f}",
         }
 
     def check(self, genome: Any) -> Genome:

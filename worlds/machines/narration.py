@@ -1,11 +1,17 @@
 """The machines' own news for the chronicle."""
 
-from animalcule import Chronicle, Happened, Phase, Simulation, system
+import contextlib
+
+from animalcule import Chronicle, Happened, InputError, Phase, Simulation, system
+from animalcule.species import creatures_of, specimen
 from animalcule.systems.chronicle import Lineage
 
-from .rules.census import BirthSize, Born
+from .rules.census import Born
 
 _QUIET = 400
+_QUIET_SHARE = 0.1
+"""Of the world's age. Variants are news at first, and routine later."""
+_NEXT = "machines.next variant"
 
 
 @system(Phase.RECORD)
@@ -16,12 +22,19 @@ def tell_of_births(sim: Simulation, chronicle: Chronicle, born: Happened[Born]) 
         row, parent = machines.row_of(child), machines.row_of(elder)
         lineage = machines[Lineage][row]
         name = chronicle.name_of(lineage)
-        if lineage == child:
-            text = f"A new variant is born: {name}"
-            if parent >= 0:
-                size, usual = machines[BirthSize][row], machines[BirthSize][parent]
-                change = f"{size} cells in place of {usual}" if size != usual else "a changed cell"
-                text += f", from {chronicle.name_of(machines[Lineage][parent])}, with {change}"
-            chronicle.tell(tick, "variant", f"{text}.", child, quiet=_QUIET)
+        if lineage == child and parent >= 0 and tick >= chronicle.notes.get(_NEXT, 0):
+            stock = int(machines[Lineage][parent])
+            news = f"A new variant, {name}, is born of {chronicle.name_of(stock)}"
+            text = ": ".join([news, *_changes(sim, stock, row)[:1]])
+            chronicle.tell(tick, "variant", f"{text}.", child)
+            chronicle.notes[_NEXT] = tick + max(_QUIET, _QUIET_SHARE * sim.age)
         if chronicle.first("machines.birth"):
             chronicle.tell(tick, "birth", f"The first child, {name}, breaks free.", lineage)
+
+
+def _changes(sim: Simulation, stock: int, row: int) -> list[str]:
+    creatures = creatures_of(sim.world)
+    with contextlib.suppress(InputError):  # a body too large for a blueprint
+        if elder := specimen(sim, stock):
+            return creatures.changes(elder.genome, creatures.capture(sim, row))
+    return []
