@@ -73,6 +73,10 @@ def test_a_species_shows_the_line_that_changed_though_its_parent_changed_too():
         (loop_with("left muscle", function="digestion"), "the left muscle became a mouth"),
         (loop_with("clock", branch=4), "the clock's branch number changed from 3 to 4"),
         (loop_with("mouth", colour="grey"), "the mouth turned grey"),
+        (
+            loop_with("clock", code=LOOP["cells"][6]["code"] + "mov [0], [0]\nadd m, 1"),
+            "line 14 of the clock's code, “add m, 1”, is new",
+        ),
         (LOOP | {"bonds": LOOP["bonds"][1:]}, "has 7 bonds in place of 8"),
         (LOOP | {"cells": LOOP["cells"][1:], "bonds": LOOP["bonds"][1:-1]}, "lost a scanner"),
     ],

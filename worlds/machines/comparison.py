@@ -24,6 +24,8 @@ _GUIDANCE = {
     At.ENERGY_GUIDANCE_IN: "way of drawing energy",
     At.ENERGY_GUIDANCE_IN_VALUE_CELL: "reserve for its cells",
 }
+_PADDING = disassemble(bytes(3))
+"""It does nothing. A mutation that resets a cell's function fills its program with these."""
 _LIKENESSES = ((1, 2, 3, 4), (0, 1, 2), (1, 2, 3), (1, 3, 4), (2, 3), (1,))
 """The fields of a `Part` by which cells are paired, from the surest match to the loosest."""
 
@@ -43,8 +45,10 @@ def parts_of(machine: Blueprint) -> list[Part]:
     parts = []
     for row, (name, job, branch, colour) in enumerate(zip(machine.names, *columns, strict=True)):
         code = disassemble(machine.program(row)) if job == Job.COMPUTATION else ""
-        lines = tuple(line.strip() for line in code.splitlines())
-        parts.append(Part(name, Job(job), branch, Hue(colour), lines))
+        lines = [line.strip() for line in code.splitlines()]
+        while lines[-1:] == [_PADDING]:
+            lines.pop()
+        parts.append(Part(name, Job(job), branch, Hue(colour), tuple(lines)))
     return parts
 
 
@@ -98,8 +102,11 @@ def _changes_in(old: Part, new: Part) -> Iterator[str]:
         yield f"{cell} became {_counted(1, NOUNS[new.job])}"
     elif old.lines != new.lines:
         for number, (was, now) in enumerate(zip_longest(old.lines, new.lines, fillvalue=""), 1):
-            if was != now:
-                yield f"line {number} of {cell}'s code changed from “{was}” to “{now}”"
+            line = f"line {number} of {cell}'s code"
+            if was and now and was != now:
+                yield f"{line} changed from “{was}” to “{now}”"
+            elif was != now and now != _PADDING:
+                yield f"{line}, “{was or now}”, {'was lost' if was else 'is new'}"
     if old.branch != new.branch:
         yield f"{cell}'s branch number changed from {old.branch} to {new.branch}"
     if old.colour != new.colour:
