@@ -10,9 +10,9 @@ from ..ecs.components import Array
 from ..errors import unknown
 from .drawables import Colour
 
-PALETTE = ("#56b4e9", "#e69f00", "#2fc79b", "#e58fc4", "#f0e442", "#4f7dff", "#f0703c", "#e8e8e8")
-"""Okabe and Ito's hues, lightened for a dark ground."""
-HEAT = ("#2b2f77", "#2c6fa8", "#23a99a", "#8fd35a", "#fde74c")
+PALETTE = ("#56b4e9", "#e69f00", "#0ff0b4", "#b478a5", "#f0e442", "#4f7dff", "#e15a1e", "#e8e8e8")
+"""After Okabe and Ito's hues, with their lightness set for a dark ground."""
+HEAT = ("#2b2f77", "#2c6fa8", "#23a99a", "#87c34b", "#fde74c")
 """A ramp that brightens steadily."""
 
 

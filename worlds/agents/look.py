@@ -37,7 +37,7 @@ from .rules.genes import EYES, TINY_RADIUS, Eyes, Gene, Genes, diet_of, habitat_
 from .rules.senses import Senses
 from .rules.sight import CELL_SIGHT
 
-DIETS = {"herbivore": "#7be06b", "frugivore": "#ffd43b", "carnivore": "#ff5252"}
+DIETS = {"herbivore": "#87ff96", "frugivore": "#e1b40f", "carnivore": "#f04b4b"}
 _HABITATS = {"aquatic": "#56b4e9", "amphibian": "#f0e442", "terrestrial": "#f0703c"}
 _HEALTH = {"dying": "#ff4d4d", "half": "#ffd43b", "full": "#69f0ae"}
 _TONES = {"low tone": "#ff6b6b", "middle": "#69f0ae", "high tone": "#74a7ff"}

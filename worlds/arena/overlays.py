@@ -33,9 +33,9 @@ from .rules.components import SQUARES, Bot, LastToucher, Loose, MaturingTime, Pi
 from .rules.piles import Ripening, count_cells, dense_above, find_piles, judge
 
 _VERDICTS = {
-    "too small": "#7fa8c9",
-    "not round": "#f0703c",
-    "a bot is near": "#e58fc4",
+    "too small": "#69b4ff",
+    "not round": "#ff692d",
+    "a bot is near": "#d287b4",
     "maturing": GOLD,
 }
 """In the order of `Verdict`."""

@@ -17,8 +17,8 @@ from .cultures import LEAST_INTENSITY
 from .rules.collective import Collective, Hive
 
 CREED_COLOURS = (
-    *("#ff6b5e", "#ffa53d", "#f2e34c", "#9be04a", "#2fd68f", "#2fd8dc"),
-    *("#45a6ff", "#5c6cff", "#a86bff", "#f064e8", "#ff8fb3", "#d9d2bd"),
+    *("#ff4b4b", "#ff960f", "#ffff4b", "#a5e178", "#0fa569", "#3cffff"),
+    *("#78c3ff", "#694bff", "#a86bff", "#c34bb4", "#ffb4d2", "#d2c3a5"),
 )
 _COLOUR_NAMES = "red orange yellow lime green cyan blue indigo violet magenta pink ivory"
 _SHADER = asset_text("hive/culture.glsl")

@@ -25,12 +25,12 @@ from .rules.softbody.matter import CELL_ENERGY, LEAST_ENERGY, Barrier, Bonds, Ce
 from .rules.tokens.state import Blocked, Body, Function, Host, Job, Source, Token
 
 FUNCTION_COLOURS = {
-    Job.COMPUTATION: "#56b4e9",
+    Job.COMPUTATION: "#78c3f0",
     Job.INERT: "#8794a8",
-    Job.SCANNER: "#c792ff",
-    Job.DIGESTION: "#ff5f56",
-    Job.CONSTRUCTOR: "#ffd23f",
-    Job.SENSOR: "#5ff2e0",
+    Job.SCANNER: "#b478f0",
+    Job.DIGESTION: "#f04b3c",
+    Job.CONSTRUCTOR: "#ffd21e",
+    Job.SENSOR: "#69fff0",
     Job.MUSCLE: "#f59a4a",
 }
 FOOD_COLOUR, SITE_COLOUR, TOKEN_COLOUR = "#2c6e5c", "#ffd23f", "#ffffff"

@@ -30,7 +30,7 @@ from .rules.softbody.matter import LEAST_ENERGY, Cell, Colour, Frame, Hue
 from .rules.tokens.scanner import LONGEST_WALK, spiral
 from .rules.tokens.state import BRANCHES, Body, Branch, Job
 
-HUE_COLOURS = ("#4f7dff", "#ff5f56", "#2fa87f", "#f0e442", "#c792ff", "#5ff2e0", "#9aa4b5")
+HUE_COLOURS = ("#4b78f0", "#ff5f56", "#3cb487", "#f0e442", "#c792ff", "#5ff2e0", "#9aa4b5")
 _ORDER = dict(zip(("first", "early", "late", "last"), HEAT[1:], strict=True))
 _RICH = 250.0
 _MOST_LABELS = 300

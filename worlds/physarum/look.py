@@ -29,7 +29,7 @@ from animalcule.assets import asset_text
 from animalcule.draw import in_view
 from animalcule.systems.trails import Colony, Sensors, Trail
 
-RIVALS = ("#a86bff", "#ff8f2b", "#2fd6c0", "#ff5c8a")
+RIVALS = ("#a86bff", "#ff8f2b", "#2fd6c0", "#ff2d78")
 ALONE = ("#ffc233",) * 4
 """The yellow of the real organism."""
 _SHADERS = {name: asset_text(f"physarum/{name}.glsl") for name in ("tubes", "network", "ink")}

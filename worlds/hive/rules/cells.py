@@ -23,7 +23,7 @@ def _surely_no_food_beside(squares: Array, x: int, y: int) -> bool:
     return not found
 
 
-class Mouth(Cell, colour="#ffbe4a", news=""):
+class Mouth(Cell, colour="#ffb42d", news=""):
     """Eats the food beside it."""
 
     @staticmethod
@@ -39,7 +39,7 @@ class Mouth(Cell, colour="#ffbe4a", news=""):
                 turn.vitals.eaten[turn.row] += 1
 
 
-class Producer(Cell, colour="#35d07f", news="{} is the first to grow food."):
+class Producer(Cell, colour="#69d287", news="{} is the first to grow food."):
     """Grows food beside it."""
 
     @staticmethod
@@ -53,7 +53,7 @@ class Producer(Cell, colour="#35d07f", news="{} is the first to grow food."):
             set_square(turn, x, y, Square.EMPTY, Square.FOOD)
 
 
-class Killer(Cell, colour="#ff3d7f", news="The first killer cells appear, on {}."):
+class Killer(Cell, colour="#f04b78", news="The first killer cells appear, on {}."):
     """Harms what it touches."""
 
     @staticmethod
@@ -65,11 +65,11 @@ class Killer(Cell, colour="#ff3d7f", news="The first killer cells appear, on {}.
                 harm(turn, x, y)
 
 
-class Armor(Cell, colour="#9468ff", news="{} is the first to wear armor."):
+class Armor(Cell, colour="#875aff", news="{} is the first to wear armor."):
     """Cannot be harmed by killers."""
 
 
-class Eye(Cell, colour="#eef2ff", news=""):
+class Eye(Cell, colour="#f0f0f0", news=""):
     """Sees along a line. Paint it again to turn it."""
 
     @staticmethod
@@ -92,7 +92,7 @@ class Eye(Cell, colour="#eef2ff", news=""):
             (gaze[0], gaze[1], gaze[2], gaze[3]), gaze[NEAREST_EYE] = seen, k
 
 
-class Mover(Cell, colour="#5fe0f0", news="{} is the first to wander."):
+class Mover(Cell, colour="#69f0ff", news="{} is the first to wander."):
     """Lets a classic body walk."""
 
 
