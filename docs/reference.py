@@ -26,16 +26,17 @@ such as `animalcule.engine`, may change.
 INTERNAL = {
     "Simulation": "call lay_out begin_again is_ticking originate in_control "
     "land_deaths started log start script events records next_id interventions settings_version "
-    "access selected held entity_ticks",
+    "access selected held entity_ticks observers reseed",
     "Table": "add_component make_room open_nursery close_nursery land_births land_deaths refill "
     "column has_dead has_births permute begin_tick truncate clear_past_end pack_pools "
     "components pools columns incoming_links first_newborn version allocations moves "
-    "causes heed_causes",
+    "causes heed_causes observers flattened",
     "World": "heading buttons schedule setup_routines routines named_data shape_of record_kinds "
     "event_kinds mod_presets sizers kinds_in mods",
     "System": "function needs checked own_parameters parameters is_compiled can_share_rows kernel",
     "Variation": "function needs checked own_parameters parameters takes",
     "Overlay": "function needs checked own_parameters parameters",
+    "Recorder": "before_tick catch_up restarted after_tick",
     "Chronicle": "told highlighted",
     "Emit": "records tickets",
     "Neighbours": "sift",
@@ -44,7 +45,17 @@ INTERNAL = {
     "Runs": "top limit",
 }
 """Members that serve the rest of the engine."""
-SUPPLIED = ("Branch", "Clock", "Emit", "Neighbours", "Nursery", "Player", "Random", "Runs")
+SUPPLIED = (
+    "Branch",
+    "Clock",
+    "Emit",
+    "Neighbours",
+    "Nursery",
+    "Player",
+    "Random",
+    "Recorder",
+    "Runs",
+)
 """Only the engine makes these."""
 NAMESPACES = ("draw", "files", "species", "ui", "vectors")
 

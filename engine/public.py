@@ -48,6 +48,7 @@ from .ecs.system import Phase, System, system
 from .ecs.table import Nursery, Table
 from .ecs.world import Experiment, Imported, Panel, Population, World
 from .errors import InputError, SystemFailure
+from .files.recorders import Recorder
 from .jit.compile import kernel
 from .lab.contest import contest
 from .lab.sweep import sweep
@@ -119,6 +120,7 @@ __all__ = [
     "Read",
     "ReadPool",
     "Record",
+    "Recorder",
     "Rows",
     "RowsOf",
     "Runs",

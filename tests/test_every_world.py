@@ -52,6 +52,23 @@ def test_a_preset_is_ready_for_the_gallery(target):
 
 
 @every_world
+def test_recorders_change_nothing_and_lives_balance(name):
+    sim = animalcule.load(name, seed=4, threads=1)
+    twin, table = sim.copy(), sim.world.creatures.table if sim.world.creatures else "agents"
+    with sim.recorder("lives") as lives, sim.recorder("events"), sim.recorder(table, every=50):
+        before = len(sim[table])
+        for one in (twin, sim):
+            one.step(30)
+            one[table].kill([0])
+            one.step(30)
+    assert sim.hash() == twin.hash()
+    rows = lives.to_dict()
+    born, died, ids = (rows[key][rows["table"] == table] for key in ("born", "died", "id"))
+    assert (born > 0).sum() - (died >= 0).sum() == len(sim[table]) - before
+    assert sorted(ids[np.isnan(died)]) == sorted(sim[table]["id"])
+
+
+@every_world
 def test_everything_describes_itself(name):
     world = WORLDS[name]
     parts = (*world.systems, *world.metrics, *world.overlays, *world.tools, *world.named_data)

@@ -5,7 +5,7 @@ import itertools
 import json
 import math
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
     from ..files.outputs import Output
     from ..files.phylogeny_csv import FounderWatch
+    from ..files.recorders import Subject
     from ..loading.simulation import Simulation
 
 
@@ -32,9 +33,21 @@ def run(
     ] = None,
     save: Annotated[Path | None, typer.Option(metavar="F.world", help="Save the end.")] = None,
     metrics: Annotated[Path | None, typer.Option(metavar="F.csv", help="Write metrics.")] = None,
+    lives: Annotated[
+        Path | None,
+        typer.Option(metavar="F.csv", help="Write a row for each life, or to F.parquet."),
+    ] = None,
+    records: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--record",
+            metavar="WHAT=F.csv",
+            help="Write events.KIND, a TABLE or TABLE:COLUMN,COLUMN, or to F.parquet.",
+        ),
+    ] = None,
     every: Annotated[
         int | None,
-        typer.Option(min=1, help="Ticks between rows of metrics; at most 1,000 rows by default."),
+        typer.Option(min=1, help="Ticks between samples; at most 1,000 samples by default."),
     ] = None,
     chronicle: Annotated[
         Path | None,
@@ -64,19 +77,23 @@ def run(
         user_path(path) if path else None for path in (save, metrics, chronicle, phylogeny)
     )
     paths = [path for path in (save, metrics, chronicle, phylogeny) if path]
-    _check_names(paths)
+    recorded = [("lives", user_path(lives))] if lives else []
+    recorded += map(_parse_record, records or ())
+    _check_names(everything := [*paths, *(path for _, path in recorded)])
     # A save that is run on in place loses nothing to a later state of itself, however early.
     in_place = save and save.suffix.lower() == ".world" and is_same_file(save, user_path(target))
     resave, inputs = save if in_place else None, Inputs(user_path(target))
-    inputs.refuse(others := [path for path in paths if path is not resave])
-    outputs = {path: Output(path, None if path is resave else inputs) for path in paths}
+    inputs.refuse(others := [path for path in everything if path is not resave])
+    outputs = {path: Output(path, None if path is resave else inputs) for path in everything}
     from ..files.phylogeny_csv import FounderWatch
+    from ..files.recorders import read_subject
     from ..loading.chronicle_files import is_table, write_chronicle, write_phylogeny
     from .compiling import compile_with_progress
     from .slow_ticks import explaining_slow_ticks
 
     sim = options.open_with(target, seed, settings, mods, threads, no_mods).sim
     inputs.refuse(others)
+    subjects = {outputs[path]: read_subject(sim, what) for what, path in recorded}
     if ticks is None:
         if not (sim.script or sim.mission):
             raise InputError("say how long to run, as in --ticks 1000.")
@@ -102,18 +119,45 @@ def run(
                 say(f"The metrics up to tick {rows[-1]['tick']:,} are in {name}.")
 
     with interruption() as interrupted, on_sudden_stop(discard_scratch_files):
-        stride = (every or -(-ticks // 1000) or 1) if metrics else 0
-        try:
-            with on_sudden_stop(keep_metrics), explaining_slow_ticks():
-                seconds = _step(sim, ticks, stride, rows, watch, interrupted)
-        except Exception:
-            keep_metrics()
-            raise
-        _write_all((outputs[p], writers[p], sim.tick >= end or p is resave) for p in paths)
+        stride = every or -(-ticks // 1000) or 1
+        with _recording(sim, subjects, stride, end):
+            try:
+                with on_sudden_stop(keep_metrics), explaining_slow_ticks():
+                    seconds = _step(sim, ticks, stride * bool(metrics), rows, watch, interrupted)
+            except Exception:
+                keep_metrics()
+                raise
+            _write_all((outputs[p], writers[p], sim.tick >= end or p is resave) for p in paths)
     _report(sim, seconds, as_json)
     if interrupted.is_set():
         say(f"Interrupted at tick {sim.tick:,}. Everything up to there was written.")
         raise typer.Exit(INTERRUPTED)
+
+
+def _parse_record(text: str) -> tuple[str, Path]:
+    from ..files.disk import user_path
+
+    what, _, name = text.partition("=")
+    if not name.strip():
+        raise InputError(f"--record takes WHAT=FILE, as in --record events=e.csv, not '{text}'.")
+    return what, user_path(name.strip())
+
+
+@contextlib.contextmanager
+def _recording(
+    sim: "Simulation", subjects: dict["Output", "Subject"], every: int, end: int
+) -> Iterator[None]:
+    from ..files.recorders import Recorder, start_recorder
+
+    def close(recorder: Recorder, wish: Path) -> None:
+        recorder.close(finished=sim.tick >= end)
+        if recorder.path != wish:
+            say(f"{wish} was left as it is. This run's is {recorder.path}.")
+
+    with contextlib.ExitStack() as stack:
+        for output, subject in subjects.items():
+            stack.callback(close, start_recorder(sim, subject, output, every), output.path)
+        yield
 
 
 def _check_names(outputs: list[Path]) -> None:

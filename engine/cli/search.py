@@ -9,7 +9,7 @@ import typer
 from ..terminal.signals import INTERRUPTED, raise_on_ctrl_c
 from ..terminal.streams import say
 from . import options
-from .sweep import SOME_FAILED, Check, Output, Scheduler, Threads, Workers, interval
+from .sweep import SOME_FAILED, Check, Output, Scheduler, Threads, Workers
 
 
 def search(
@@ -25,6 +25,7 @@ def search(
     from ..files.disk import user_path
     from ..files.metrics_csv import write_csv
     from ..lab.finds import write_contact_sheet, write_finds
+    from ..lab.intervals import interval
     from ..lab.runner import check_workers, runner_on
     from ..lab.search import Search
     from ..lab.search_file import Problem

@@ -1,6 +1,5 @@
 """`animalcule sweep`: run an experiment."""
 
-import math
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,7 +44,7 @@ def sweep(
     check_workers(workers, threads, scheduler)
     with status(f"Checking {file}"):
         plan = read_plan(file, mods or ())
-        experiment = Sweep(plan, user_path(output))
+        experiment = Sweep(plan, user_path(output), with_stills=True)
     total, done = len(plan.runs), len(experiment.outcomes)
     grid = f"{len(plan.points):,} settings x {len(plan.design.seeds):,} seeds"
     say(f"{total:,} runs: {grid}." + (f" Already finished: {done:,}." if done else ""))
@@ -62,10 +61,12 @@ def sweep(
         raise typer.Exit(INTERRUPTED) from None
     with status("Plotting"):
         from ..lab.plots import chosen_metrics, write_plots
+        from ..lab.report import write_report
 
         write_plots(results)
+        write_report(results)
     _print_summary(results, chosen_metrics(results))
-    say(f"Tables and plots are in {output}. The play column of results.csv opens any run.")
+    say(f"Open {output / 'report.html'}. The tables and plots are beside it.")
     if failures := results.failures:
         say(f"{len(failures):,} of {total:,} runs failed. The same command tries them again.")
         raise typer.Exit(SOME_FAILED)
@@ -75,10 +76,12 @@ def _print_summary(results: "Results", metrics: list[str]) -> None:
     from rich.console import Console
     from rich.table import Table
 
+    from ..lab.intervals import interval
     from ..lab.plan import spell
 
     axes = results.plan.axes
-    shown = [row for row in results.summary() if row["metric"] in (*metrics, "tick", "stopped")]
+    names = [f"mean.{name}" for name in metrics] if results.plan.design.burn_in >= 0 else metrics
+    shown = [row for row in results.summary() if row["metric"] in (*names, "tick", "stopped")]
     if not 0 < len(shown) <= _MOST_LINES:
         return
     compared = len(results.plan.points) > 1
@@ -93,10 +96,3 @@ def _print_summary(results: "Results", metrics: list[str]) -> None:
     console = Console(markup=False, highlight=False, emoji=False)
     console.width = console.width if console.is_terminal else 240
     console.print(table)
-
-
-def interval(mean: float, low: float, high: float) -> str:
-    middle, *ends = (f"{x:,.0f}" if abs(x) >= 1000 else f"{x:.4g}" for x in (mean, low, high))
-    return (
-        "" if math.isnan(mean) else middle if math.isnan(low) else f"{middle} [{', '.join(ends)}]"
-    )

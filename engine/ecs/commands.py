@@ -13,7 +13,7 @@ from .components import ON_DEMAND, Component, Id, Pool, Position
 from .declarations import Action, Tool
 from .params import Effect, check_values
 from .services import Brush
-from .snapshot import checked_entity
+from .snapshot import checked_count, checked_entity
 from .unclaimed import Unclaimed
 from .validation import validate
 
@@ -104,6 +104,14 @@ def _restart(sim: "BaseSimulation") -> None:
     sim.begin_again()
 
 
+def _reseed(sim: "BaseSimulation", *, seed: int) -> None:
+    try:
+        checked_count(seed, "seed", 1 << 63)
+    except ValueError:
+        raise InputError(f"a seed is a whole number from 0 up, not {seed!r:.40}.") from None
+    sim.reseed(seed)
+
+
 def _discard(sim: "BaseSimulation") -> None:
     sim.unclaimed = Unclaimed()
 
@@ -190,6 +198,7 @@ def entity_at(sim: "BaseSimulation", x: float, y: float, reach: float) -> int:
 _BUILT_IN: dict[str, Callable[..., Any]] = {
     "set": _set,
     "restart": _restart,
+    "reseed": _reseed,
     "tool": _use_tool,
     "select": _select,
     "hold": _hold,

@@ -26,6 +26,7 @@ from .interrupts import DeferredInterrupt
 from .layout import Layout
 from .life import UNNAMED
 from .metrics import absent, metric_of, numbers_of
+from .observers import Observer
 from .params import Params, Value, check_values
 from .playback import Script
 from .records import Record
@@ -87,6 +88,7 @@ class BaseSimulation(Host):
         """Commands that rolled dice since the last tick."""
         self.settings_version = 0
         self.access = Access()
+        self.observers: list[Observer] = []
         self._after_tick: list[Callable[[], None]] = []
         self._pending_is_news = False
         defaults = {name: parameter.default for name, parameter in world.parameters.items()}
@@ -215,6 +217,13 @@ class BaseSimulation(Host):
         """An independent simulation in the same state, as `copy.deepcopy` and `pickle` give."""
         return copying.rebuild(type(self), self.world, copying.whole_state(self))
 
+    def branch(self, seed: int) -> Self:
+        """A copy that goes on with the dice of another seed: the tape, replayed from here."""
+        twin = self.copy()
+        twin.script = None
+        twin.apply("reseed", seed=seed)
+        return twin
+
     def __copy__(self) -> Self:
         return self.copy()
 
@@ -299,11 +308,15 @@ class BaseSimulation(Host):
                     self.compile()
                 if interrupt.is_waiting:
                     break
+                for observer in self.observers:
+                    observer.before_tick(self)
                 self.access.is_working = True
                 try:
                     self._tick()
                 finally:
                     self.access.is_working = False
+                for observer in self.observers:
+                    observer.after_tick(self)
                 while self._after_tick:
                     self._after_tick.pop(0)()
                 if self.script:
@@ -322,6 +335,8 @@ class BaseSimulation(Host):
         if self.world.variations:
             self._varied.now(self)  # or its failure would pass for that of a system
         self._in_systems(self._schedule.tick)
+        for observer in self.observers:
+            observer.catch_up(self)
         self.events.end_tick()
         self.tick += 1
         self.interventions = 0
@@ -408,6 +423,8 @@ class BaseSimulation(Host):
         self._restart_due = self.is_ticking
         if self._restart_due:
             return
+        for observer in self.observers:
+            observer.catch_up(self)
         before, next_id, changes = dict(vars(self)), self.next_id[0], self.access.changes
         records = {name: record.to_data() for name, record in self.records.items()}
         try:
@@ -422,6 +439,15 @@ class BaseSimulation(Host):
             for name, data in records.items():
                 self.records[name].from_data(data)
             raise
+        for observer in self.observers:
+            observer.restarted(self)
+
+    def reseed(self, seed: int) -> None:
+        """The command of that name: from now on, all dice are those of another seed."""
+        if self.is_ticking:
+            raise InputError("the seed can change only between ticks.")
+        self._seed, self._helpers = seed, {}
+        self._schedule = Schedule(self.world, self.layout, seed)
 
     def _set_up(self) -> None:
         self.access.is_setting_up = True

@@ -27,6 +27,7 @@ from .components import (
     Vital,
 )
 from .life_kernels import note_births
+from .observers import RowObserver
 from .pool import PoolStorage, blank
 from .write_tracking import Place, WriteTracker
 
@@ -77,6 +78,7 @@ class Table:
         self.cause_names: list[str] = []
         """What a `LifeStory`'s cause counts in: those of its `Population`, then its `Cause`s."""
         self.incoming_links: list[Callable[[], Array]] = []
+        self.observers: list[RowObserver] = []
         self.first_newborn = self.uncounted_births = 0
         self.version = 0
         """Rises whenever views go stale."""
@@ -116,11 +118,15 @@ class Table:
 
         A column of several values is split, as in `position.x`, `genes.size` or `memory.0`.
         """
-        flat: dict[str, Array] = {}
-        for kind in (kind for kind in self.columns if kind not in self.pools):
-            labels = ["x", "y"] if kind is Position else kind.slot_names()
-            flat |= _flattened(kind.name, self.column(kind), labels)
-        return flat
+        kinds = (kind for kind in self.columns if kind not in self.pools)
+        return {name: values for kind in kinds for name, values in self.flattened(kind).items()}
+
+    def flattened(self, kind: type[Component], rows: slice = slice(None)) -> dict[str, Array]:
+        """For the engine: one component's part of `to_dict`. A pool gives its lengths."""
+        if kind in self.pools:
+            return {f"{kind.name}.length": self.column(kind)[rows, 1].copy()}
+        labels = ["x", "y"] if kind is Position else kind.slot_names()
+        return _flattened(kind.name, self.column(kind)[rows], labels)
 
     def column(self, kind: type[Component]) -> Array:
         """For the engine, whose writes need no checking."""
@@ -219,7 +225,7 @@ class Table:
         self._set_count(first + born)
         self.column(Id)[first:] = np.arange(self._next_id[0], self._next_id[0] + born)
         self._next_id[0] += born
-        if LifeStory in self.columns:
+        if LifeStory in self.columns or self.observers:
             self._note_births(first, np.full(born, -1) if parents is None else np.array(parents))
         if parents is not None:
             self._inherit(first, parents, given)
@@ -341,6 +347,8 @@ class Table:
         """Remove the dead, keeping the order of the rest."""
         dead = self.columns[Dead][: self._count]
         if len(gaps := dead.nonzero()[0]):
+            for observer in self.observers:
+                observer.dying(gaps)
             new_rows = rows_after_deaths(dead) if self.incoming_links else None
             self._row_mover().close_gaps(gaps, self._count)
             self._set_count(self._count - len(gaps))
@@ -417,6 +425,8 @@ class Table:
             self.columns[kind][children] = values
 
     def _note_births(self, first: int, parents: Array) -> None:
+        for observer in self.observers:
+            observer.born(first, parents)
         if LifeStory in self.columns and (sim := self._tracker.owner()):
             mates = self.columns.get(Mate, _NO_MATES)
             story, ids = self.columns[LifeStory], self.columns[Id]

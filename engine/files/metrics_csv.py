@@ -24,14 +24,14 @@ def write_csv(path: Path, rows: Iterable[Mapping[str, object]], header: Sequence
     ):
         writer = csv.writer(file, lineterminator="\n")
         if header:
-            writer.writerow(map(_cell, header))
+            writer.writerow(map(safe_cell, header))
         for number, row in enumerate(rows):
             if not number and not header:
-                writer.writerow(map(_cell, row))
-            writer.writerow(map(_cell, row.values()))
+                writer.writerow(map(safe_cell, row))
+            writer.writerow(map(safe_cell, row.values()))
 
 
-def _cell(value: object) -> object:
+def safe_cell(value: object) -> object:
     """A spreadsheet would take some texts for formulas; a leading apostrophe stops it."""
     if isinstance(value, str):
         text = value.replace("\r", "\n")

@@ -11,7 +11,7 @@ from ..ecs.playback import CAMERA, CHECK, Script
 from ..ecs.snapshot import Snapshot, checked_count
 from .saves import open_archive, this_installation, write_archive
 
-REPLAY_FORMAT, REPLAY_VERSION = "animalcule replay", 1
+REPLAY_FORMAT, REPLAY_VERSION = "animalcule replay", 2
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Replay:
     commands: Sequence[Command]
     end: int
     made_with: Mapping[str, str] = field(default_factory=this_installation)
+    save: str = ""
+    """The name of a save beside it that holds the start, which many replays can then share."""
 
     def script(self, mods: Mapping[str, str]) -> Script:
         """Its commands, for a world that has these mods. Each check learns where it came from."""
@@ -57,7 +59,10 @@ def write_replay(replay: Replay, path: Path) -> None:
         "commands": replay.commands,
         "end": replay.end,
     }
-    write_archive(path, REPLAY_FORMAT, REPLAY_VERSION, facts, replay.start.arrays)
+    if replay.save:
+        write_archive(path, REPLAY_FORMAT, REPLAY_VERSION, facts | {"save": replay.save}, {})
+    else:
+        write_archive(path, REPLAY_FORMAT, 1, facts, replay.start.arrays)
 
 
 def read_replay(path: Path) -> Replay:
@@ -68,8 +73,10 @@ def read_replay(path: Path) -> Replay:
         ticks = [checked_count(facts["tick"], "tick"), *(c.tick for c in commands), end]
         if ticks != sorted(ticks):
             raise ValueError("its commands are out of order")
-        arrays = archive.arrays(() if manifest["from_seed"] else facts["arrays"])
-        return Replay(Snapshot(facts, arrays), commands, end, dict(manifest["made_with"]))
+        if (save := manifest.get("save", "")) != Path(save).name:
+            raise ValueError("its save is not beside it")
+        arrays = archive.arrays(() if manifest["from_seed"] or save else facts["arrays"])
+        return Replay(Snapshot(facts, arrays), commands, end, dict(manifest["made_with"]), save)
 
 
 def _command(tick: int, name: str, arguments: dict[str, Any]) -> Command:

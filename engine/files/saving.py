@@ -7,7 +7,7 @@ from ..ecs.commands import Command
 from ..ecs.playback import CHECK
 from ..ecs.simulation import BaseSimulation
 from ..ecs.validation import validate
-from ..errors import InputError
+from ..errors import InputError, within
 from .replays import Replay, write_replay
 from .saves import write_save
 
@@ -19,11 +19,16 @@ def save(sim: BaseSimulation, path: Path) -> None:
         raise InputError(f"{path} was not written: {error}") from None
     if path.suffix.lower() != ".replay":
         write_save(snapshot.take(sim, copy=False), path)
-    elif sim.start is None:
-        raise InputError(
-            f"{path} was not written: a replay holds only commands, and this state was also "
-            "changed directly. Save it as a .world file."
-        )
     else:
-        commands = [*sim.log, Command(sim.tick, CHECK, {"hash": sim.hash()})]
-        write_replay(Replay(sim.start, commands, sim.tick), path)
+        with within(f"{path} was not written:"):
+            replay = replay_of(sim)
+        write_replay(replay, path)
+
+
+def replay_of(sim: BaseSimulation) -> Replay:
+    if sim.start is None:
+        raise InputError(
+            "a replay holds only commands, and this state was also changed directly. "
+            "Save it as a .world file."
+        )
+    return Replay(sim.start, [*sim.log, Command(sim.tick, CHECK, {"hash": sim.hash()})], sim.tick)

@@ -7,18 +7,21 @@ import logging
 import threading
 import time
 import uuid
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import CancelledError
+from pathlib import Path
 from typing import Any
 
 from ..errors import InputError, log
+from ..files.disk import replacing
 from .file_mirror import answer
-from .job import KILLED, Job, Outcome, to_json
-from .remote import deliver, run_job_remotely
+from .job import KILLED, MOST_ATTEMPTS, Job, Outcome, to_json
+from .remote import deliver, discard, piece_of, run_job_remotely
 
 _CONNECT_SECONDS = 10
 _STUCK_SECONDS = 5
+_PIECE_BYTES = 8 << 20
 _BUSY = ("executing", "long-running", "cancelled", "resumed")
 
 
@@ -59,7 +62,7 @@ class _Dispatcher:
         self.running: dict[Any, tuple[int, Job]] = {}
         self.news = threading.Event()
         self._requests: deque[dict[str, Any]] = deque()
-        self._finished = 0
+        self._finished, self._attempts = 0, Counter[int]()
         self._paused: dict[str, float] = {}
         """When each paused worker was last busy."""
         self._restarted: dict[str, int] = {}
@@ -87,9 +90,43 @@ class _Dispatcher:
 
     def arrivals(self) -> Iterator[tuple[int, Outcome]]:
         for future in [future for future in self.running if future.done()]:
-            self._finished += 1
-            yield self.running.pop(future)[0], _outcome(future)
+            number, job = self.running.pop(future)
+            outcome = self._outcome(future, job)
             future.release()
+            self._attempts[number] += 1
+            if outcome or self._attempts[number] == MOST_ATTEMPTS:
+                self._finished += 1
+                yield number, outcome or Outcome(KILLED)
+            else:
+                self._waiting = itertools.chain([(number, job)], self._waiting)
+
+    def _outcome(self, future: Any, job: Job) -> Outcome | None:
+        """None if its worker was lost before its files had come."""
+        from distributed import KilledWorker
+
+        if isinstance(error := future.exception(), KilledWorker):
+            return Outcome(KILLED)
+        if error:
+            return Outcome(f"{type(error).__name__}: {error}")
+        text, worker, outbox = future.result()
+        outcome = Outcome(**json.loads(text))
+        for name in outcome.files:
+            with (
+                replacing(Path(job.outbox, Path(name).name)) as partial,
+                partial.open("wb") as file,
+            ):
+                while True:
+                    asked = piece_of, outbox, name, file.tell(), _PIECE_BYTES
+                    piece = self._client.run(*asked, workers=[worker], on_error="ignore").get(
+                        worker
+                    )
+                    if piece is None:
+                        return None
+                    if file.write(piece) < _PIECE_BYTES:
+                        break
+        if outcome.files:
+            self._client.run(discard, outbox, workers=[worker], on_error="ignore")
+        return outcome
 
     def revive_paused_workers(self) -> None:
         """Dask gives no task to a worker near its memory limit, which may then wait for ever."""
@@ -160,13 +197,3 @@ def run_on_cluster(
             f"lost the scheduler at {address}. Finished runs are kept: "
             "give the same command again to resume."
         ) from None
-
-
-def _outcome(future: Any) -> Outcome:
-    from distributed import KilledWorker
-
-    if isinstance(error := future.exception(), KilledWorker):
-        return Outcome(KILLED)
-    if error:
-        return Outcome(f"{type(error).__name__}: {error}")
-    return Outcome(**json.loads(future.result()))

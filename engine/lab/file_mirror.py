@@ -25,8 +25,10 @@ Ask = Callable[[str, str], Any]
 class Workplace:
     """On the sender's own computer, everything is where it always was."""
 
-    def __init__(self) -> None:
-        self.reads = Reads()
+    def __init__(self, prepare: Callable[[str, bool], None] | None = None) -> None:
+        self.reads = Reads(prepare)
+        self.saves: set[str] = set()
+        """Those that runs have branched from, which are no inputs of a mod."""
 
     def local(self, theirs: str) -> str:
         return theirs
@@ -52,7 +54,7 @@ class Mirror(Workplace):
     """The sender's folders under a scratch root. A file is empty until it is first opened."""
 
     def __init__(self, ask: Ask) -> None:
-        self.reads = Reads(self._prepare)
+        super().__init__(self._prepare)
         self._ask, self._lock = ask, threading.RLock()
         self._scratch = tempfile.TemporaryDirectory(prefix="animalcule-")
         self._root = os.path.realpath(self._scratch.name)

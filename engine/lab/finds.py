@@ -1,6 +1,5 @@
 """What a search writes: a file for each find, their table, and a contact sheet."""
 
-import base64
 import math
 import tempfile
 from collections.abc import Mapping
@@ -16,13 +15,14 @@ from ..files.disk import replacing
 from ..files.metrics_csv import write_csv
 from ..files.presets import write_preset
 from ..film.offscreen import THUMBNAIL
-from ..loading.targets import open_target
 from ..naming import label
 from ..render.fonts import font_path
 from ..render.portraits import portrait
 from ..terminal.progress import command_line
 from .intervals import mean_of
+from .job import END
 from .search import Search, Trial
+from .stills import draw_still
 
 _GROUND, _INK, _DIM = "#0b0e14", "#e8ecf4", "#8b95a7"
 _GAP, _CAPTION, _HEADING = 8, 26, 64
@@ -100,16 +100,18 @@ def _pictures(search: Search, finds: Mapping[str, Trial]) -> dict[str, Image.Ima
     if problem.design.form:
         genomes = {name: problem.creature(trial.numbers).genome for name, trial in finds.items()}
         return {name: portrait(problem.world, one, THUMBNAIL[1]) for name, one in genomes.items()}
-    jobs = [replace(problem.job(t.numbers, t.seeds[0]), save=True) for t in finds.values()]
+    jobs = [problem.job(trial.numbers, trial.seeds[0]) for trial in finds.values()]
     paths = [search.path_of(job, ".jpg") for job in jobs]
-    due = {k: job for k, job in enumerate(jobs) if not paths[k].exists()}
     with tempfile.TemporaryDirectory(prefix="animalcule-") as folder:
+        due = {
+            k: replace(job, still=True, outbox=f"{folder}/{k}")
+            for k, job in enumerate(jobs)
+            if not paths[k].exists()
+        }
         for k, outcome in search.carry_out(due):
-            if outcome.save:
-                (save := Path(folder, "end.world")).write_bytes(base64.b64decode(outcome.save))
-                picture = open_target(save, mods=problem.planner.mods).sim.image(THUMBNAIL)
-                with replacing(paths[k]) as partial:
-                    picture.save(partial, "JPEG", quality=90)
+            if END in outcome.files:
+                draw_still(save := Path(due[k].outbox, END), problem.planner.mods, paths[k])
+                save.unlink()
     pictures = {}
     for name, path in zip(finds, paths, strict=True):
         if path.exists():

@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from scipy.special import stdtrit  # the quantiles of scipy.stats.t, far quicker to import
@@ -18,6 +18,19 @@ class Estimate(NamedTuple):
     sd: float
     low: float
     high: float
+
+    @property
+    def excludes_zero(self) -> bool:
+        return self.low > 0 or self.high < 0
+
+
+def number(value: float) -> str:
+    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def interval(mean: float, low: float, high: float) -> str:
+    ends = "" if math.isnan(low) else f" [{number(low)}, {number(high)}]"
+    return "" if math.isnan(mean) else number(mean) + ends
 
 
 def mean_of(values: Iterable[float]) -> Estimate:
@@ -41,6 +54,18 @@ def share_of(outcomes: Iterable[float]) -> Estimate:
     trials = binomtest(round(plain.mean * plain.n), plain.n)
     low, high = map(float, trials.proportion_ci(_CONFIDENCE, "wilson"))
     return plain._replace(low=low, high=high)
+
+
+def compare(
+    groups: Sequence[Mapping[int, float]], is_share: bool = False
+) -> list[tuple[Estimate, Estimate]]:
+    """For each group of values by seed, its mean and its change from the first, paired by seed."""
+    estimates = [(share_of if is_share else mean_of)(group.values()) for group in groups]
+    first, changes = groups[0], [mean_of([])]
+    for group, estimate in zip(groups[1:], estimates[1:], strict=True):
+        paired = (group[seed] - first[seed] for seed in group if seed in first)
+        changes.append(change_in_share(estimates[0], estimate) if is_share else mean_of(paired))
+    return list(zip(estimates, changes, strict=True))
 
 
 def change_in_share(before: Estimate, after: Estimate) -> Estimate:

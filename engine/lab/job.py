@@ -1,33 +1,47 @@
 """One run, as JSON that any worker can carry out."""
 
-import base64
+import contextlib
 import functools
 import gc
+import itertools
 import json
 import os
-import tempfile
+import shutil
 import weakref
+from collections import deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points, version
 from pathlib import Path
 from typing import Any
 
 from ..chronicle.goals import Condition, gauges_of, measure
+from ..ecs.commands import Command
 from ..ecs.params import Value
 from ..ecs.world import World
-from ..errors import InputError, SystemFailure
+from ..errors import InputError, SystemFailure, within
+from ..files.inputs import digest_of
+from ..files.outputs import Output
+from ..files.recorders import read_subject, start_recorder
+from ..files.replays import write_replay
+from ..files.saves import blaming
+from ..files.saving import replay_of
 from ..loading.pickling import unpack_parts
 from ..loading.simulation import Simulation
-from ..loading.targets import catalogue_with
+from ..loading.targets import catalogue_with, open_target
 from ..mods.inline import inline_mods
 from ..mods.loader import read_mod
+from ..mods.manifest import ModFile
 from ..mods.merging import with_mods
+from ..naming import file_stem
 from .code_digests import model_digest
 from .file_mirror import Workplace
 
 MOST_ATTEMPTS = 3
 """A run whose worker dies is tried this often, and is then taken to be the cause."""
 KILLED = "its worker died each time; it may need more memory, or a mod may crash"
+END, REPLAY = "end.world", "run.replay"
+_Sources = tuple[tuple[str, str, str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -54,6 +68,19 @@ class Job:
     threads: int = 1
     parts: str = ""
     """What was passed in `mods` as objects, packed."""
+    start: list[str] = field(default_factory=list)
+    """The path and the digest of the save that it branches from, if any."""
+    commands: list[Command] = field(default_factory=list)
+    """Their ticks count from the start of the run, as all of a job's and an outcome's do."""
+    record: list[str] = field(default_factory=list)
+    record_every: int = 1
+    record_format: str = "csv"
+    label: dict[str, Value] = field(default_factory=dict)
+    """What each recorded row begins with."""
+    still: bool = False
+    """Whether its end is wanted for a picture."""
+    outbox: str = ""
+    """The folder on the sender's computer in which its files arrive."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +91,8 @@ class Outcome:
     ticks: list[int] = field(default_factory=list)
     series: dict[str, list[float | None]] = field(default_factory=dict)
     """Each metric at each of `ticks`, the last of which is the end. None is a part left out."""
-    save: str = ""
-    """The final state as a `.world` file, in base64."""
+    files: list[str] = field(default_factory=list)
+    """The names of those that it left in its outbox."""
     inputs: dict[str, str] = field(default_factory=dict)
     """The digest of each of the user's files that it read."""
 
@@ -83,10 +110,14 @@ def code_of(world: str) -> str:
     return model_digest(world, package if ours else package.partition(".")[0])
 
 
-def run_job(job: str, workplace: Workplace) -> str:
-    """A `Job` in and an `Outcome` out. Whatever goes wrong is that run's failure alone."""
+def run_job(job: str, workplace: Workplace, outbox: str = "") -> str:
+    """A `Job` in and an `Outcome` out. Whatever goes wrong is that run's failure alone.
+
+    A worker on another computer has an `outbox` of its own.
+    """
     try:
-        return to_json(_run_in(workplace, Job(**json.loads(job))))
+        asked = Job(**json.loads(job))
+        return to_json(_run_in(workplace, asked, Path(outbox or asked.outbox)))
     except (InputError, SystemFailure) as error:
         failure = str(error)
     except (Exception, SystemExit) as error:
@@ -95,7 +126,7 @@ def run_job(job: str, workplace: Workplace) -> str:
     return to_json(Outcome(workplace.senders(failure)))
 
 
-def _run_in(workplace: Workplace, job: Job) -> Outcome:
+def _run_in(workplace: Workplace, job: Job, outbox: Path) -> Outcome:
     if (installed := version("animalcule")) != job.version:
         raise InputError(f"the worker has Animalcule {installed}. Install {job.version} there.")
     if code_of(job.world) != job.code:
@@ -103,52 +134,93 @@ def _run_in(workplace: Workplace, job: Job) -> Outcome:
             f"the worker's code of Animalcule or of {job.world} is not the sweep's. "
             "Install the same there, and restart it."
         )
+    if job.outbox:
+        shutil.rmtree(outbox, ignore_errors=True)  # what an attempt that was killed has left
     paths = [os.path.abspath(workplace.local(path)) for path in job.mod_paths]
+    save = os.path.abspath(workplace.local(job.start[0])) if job.start else ""
+    workplace.saves.add(save)
     with workplace.entered(job.mod_paths, job.imports, job.cwd):
-        mods = tuple((*mod, path) for mod, path in zip(job.mods, paths, strict=True))
-        sim = Simulation(
-            _world(job.world, mods, job.parts),
-            job.params,
-            seed=job.seed,
-            preset=job.preset,
-            scene=job.scene,
-            threads=job.threads,
-        )
-        outcome = _run(job, sim)
-    outcome, dropped = replace(outcome, save=_saved(sim) if job.save else ""), weakref.ref(sim)
+        sim = _open(job, tuple((*m, path) for m, path in zip(job.mods, paths, strict=True)), save)
+        with contextlib.ExitStack() as recording:
+            files = [_record(job, sim, what, outbox, recording) for what in job.record]
+            outcome = _run(job, sim)
+    outcome, dropped = replace(outcome, files=[*files, *_keep(job, sim, outbox)]), weakref.ref(sim)
     del sim
     if dropped():  # a mod has tied it into a cycle
         gc.collect()
     read = workplace.reads.digests().items()
-    inputs = {workplace.senders(path): digest for path, digest in read if path not in paths}
+    theirs = {*paths, *workplace.saves}
+    inputs = {workplace.senders(path): digest for path, digest in read if path not in theirs}
     return replace(outcome, inputs=inputs)
+
+
+def _open(job: Job, sources: _Sources, save: str) -> Simulation:
+    if not save:
+        origin: dict[str, Any] = {"seed": job.seed, "preset": job.preset, "scene": job.scene}
+        world = _world(job.world, sources, job.parts)
+        return Simulation(world, job.params, threads=job.threads, **origin)
+    with blaming(Path(save)), open(save, "rb"):  # to open it is what fetches it
+        if digest_of(save) != job.start[1]:
+            raise InputError(f"{save} has changed since the sweep began.")
+    sim = open_target(save, mods=_mods(sources, job.parts), threads=job.threads).sim
+    if changed := {name: value for name, value in job.params.items() if value != sim.params[name]}:
+        sim.set(**changed)
+    sim.apply("reseed", seed=job.seed)
+    return sim
+
+
+def _record(job: Job, sim: Simulation, what: str, outbox: Path, stack: contextlib.ExitStack) -> str:
+    subject = read_subject(sim, what)
+    output = Output(outbox / f"{file_stem(subject.name)}.{job.record_format}")
+    stack.callback(start_recorder(sim, subject, output, job.record_every, job.label).close)
+    return output.path.name
 
 
 def _run(job: Job, sim: Simulation) -> Outcome:
     stop = Condition(job.stop, gauges_of(sim.world)) if job.stop else None
     samples, measured = {}, functools.partial(measure, sim)
-    while True:
-        last = sim.tick >= job.ticks
-        stopped = bool(stop and (last or sim.tick % job.stop_every == 0) and stop.holds(measured))
-        if stopped or last or sim.tick % job.every == 0:
-            samples[sim.tick] = sim.metrics()
+    waiting = deque(job.commands)
+    for tick in itertools.count():
+        last = tick >= job.ticks
+        stopped = bool(stop and (last or tick % job.stop_every == 0) and stop.holds(measured))
+        if stopped or last or tick % job.every == 0:
+            samples[tick] = sim.metrics()
         if stopped or last:
             break
+        while waiting and waiting[0][0] == tick:
+            _, name, arguments = waiting.popleft()
+            with within(f"the intervention at tick {tick:,} was refused:"):
+                sim.apply(name, **arguments)
         sim.step()
     names = dict.fromkeys(name for sample in samples.values() for name in sample)
     series = {n: [s[n] + 0 if n in s else None for s in samples.values()] for n in names}
     return Outcome("", sim.hash(), stopped, list(samples), series)
 
 
+def _keep(job: Job, sim: Simulation, outbox: Path) -> Iterator[str]:
+    """Write the end, and a replay of a run that its seed and parameters do not explain."""
+    if job.save or job.still:
+        with contextlib.suppress(*() if job.save else (InputError,)):
+            sim.save(outbox / END)
+            yield END
+    if job.commands or job.start:
+        write_replay(replace(replay_of(sim), save=start_name(job)), outbox / REPLAY)
+        yield REPLAY
+
+
+def start_name(job: Job) -> str:
+    """Of the copy of its save that lies beside the replays."""
+    return f"start-{job.start[1]}.world" if job.start else ""
+
+
 @functools.lru_cache(maxsize=4)
-def _world(name: str, sources: tuple[tuple[str, str, str, str], ...], parts: str) -> World:
+def _mods(sources: _Sources, parts: str) -> list[ModFile]:
     """Each mod runs at its own path, with the source that it had when the sweep began."""
     mods = [read_mod(path, mod, package=pack, source=text) for mod, text, pack, path in sources]
-    mods += inline_mods(unpack_parts(parts)) if parts else []
+    return mods + (inline_mods(unpack_parts(parts)) if parts else [])
+
+
+@functools.lru_cache(maxsize=4)
+def _world(name: str, sources: _Sources, parts: str) -> World:
+    mods = _mods(sources, parts)
     return with_mods(catalogue_with(mods)[name], mods)
-
-
-def _saved(sim: Simulation) -> str:
-    with tempfile.TemporaryDirectory(prefix="animalcule-") as folder:
-        sim.save(path := Path(folder, "end.world"))
-        return base64.b64encode(path.read_bytes()).decode()

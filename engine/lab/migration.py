@@ -4,13 +4,33 @@ That format does not say which code made them, and holds 0 for what was missing.
 point is done again as a witness, and the others are kept only as far as it vouches for them.
 """
 
+import csv
+import itertools
 import math
+import shlex
 from dataclasses import replace
+from pathlib import Path
 
 from ..chronicle.goals import Condition
 from ..ecs.metrics import metric_of
 from .job import Outcome
-from .plan import Point
+from .plan import Plan, Point, spell
+
+
+def has_same_settings(results: Path, plan: Plan) -> bool:
+    """Whether an old table's first command sets what the plan's would, as far as it tells.
+
+    A digest of all parameters cannot say, since a world may have gained some.
+    """
+    try:
+        with results.open(encoding="utf-8", newline="") as file:
+            row = next(csv.DictReader(file))
+        words = shlex.split(row["play"])
+        point = plan.runs[int(row["run"]) - 1].point
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, StopIteration, csv.Error):
+        return True
+    theirs = {word for flag, word in itertools.pairwise(words) if flag == "--set"}
+    return "--seed" not in words or theirs == {f"{k}={spell(v)}" for k, v in point.settings.items()}
 
 
 def agrees(then: Outcome, now: Outcome) -> bool:

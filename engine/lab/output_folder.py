@@ -1,35 +1,42 @@
 """A sweep's output folder. Each finished run has a file of its own, so a sweep can resume."""
 
-import base64
+import contextlib
 import hashlib
 import json
 import os
+import shutil
+import uuid
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files.disk import check_writable, read_json, reason, replacing, write_text
+from ..files.disk import check_writable, put_in_place, read_json, reason, replacing, write_text
 from ..files.inputs import NO_FILE, digest_of
 from .file_mirror import senders_path
-from .job import Outcome
+from .job import END, REPLAY, Outcome, start_name
+from .migration import has_same_settings
 from .plan import Plan
 
 _OURS = ("results.csv", "series.csv", "summary.csv", "runs", "saves", "plots")
+_OURS += ("records", "replays", "stills", "report.html")
 _FORMAT, _FIRST_FORMAT = "animalcule sweep 2", "animalcule sweep 1"
 _NOT_IN_FIRST_FORMAT = ("format", "Animalcule version", "code of the engine and worlds")
 _INPUTS = "files that mods use"
-_KEPT = ("error", "hash", "stopped", "ticks", "series", "save")
+_KEPT = ("error", "hash", "stopped", "ticks", "series", "files")
 
 
 class Folder:
     def __init__(self, path: Path, plan: Plan) -> None:
         """Raises InputError, having changed nothing, if the folder holds other results."""
-        self.path, self._saves = path, plan.design.save
+        self.path, self._plan, self._saves = path, plan, plan.design.save
         self._manifest, self._identity = path / "sweep.json", _identity(plan)
         self._stamp = _digest(json.dumps(self._identity))
-        self._earlier = path / "format-1"
+        self._earlier, self._unfinished = path / "format-1", path.absolute() / ".unfinished"
+        self._outboxes = self._unfinished / uuid.uuid4().hex[:8]
+        self._starts = {start_name(p.job): p.job.start[0] for p in plan.points if p.job.start}
+        self._seeds, self.stills = len(plan.design.seeds), path / "stills"
         self._anchor = Path(*plan.points[0].job.mod_paths[:1]).parent
         self.inputs: dict[str, str] = {}
         """The digest of each file that the finished runs have read."""
@@ -48,7 +55,9 @@ class Folder:
         theirs = read_json(self._manifest)
         theirs = theirs if isinstance(theirs, dict) else {}
         self.in_first_format = theirs.get("format") == _FIRST_FORMAT
-        excused = _NOT_IN_FIRST_FORMAT if self.in_first_format else ()
+        excused = [*_NOT_IN_FIRST_FORMAT] if self.in_first_format else []
+        if excused and has_same_settings(self.path / "results.csv", self._plan):
+            excused.append("set of parameters")  # the witnesses will tell
         differing = [
             k for k, v in self._identity.items() if theirs.get(k) != v and k not in excused
         ]
@@ -70,6 +79,15 @@ class Folder:
         if self.in_first_format:
             self._set_aside()
         self._write_manifest()
+        for name, save in self._starts.items():
+            if not (copy := self.path / "replays" / name).exists():
+                _copy(Path(save), copy)
+
+    def tidy(self, finished: bool) -> None:
+        """Delete the files of runs that were cut short: at the end, those of any attempt."""
+        shutil.rmtree(self._unfinished if finished else self._outboxes, ignore_errors=True)
+        with contextlib.suppress(OSError):
+            self._unfinished.rmdir()
 
     def _set_aside(self) -> None:
         try:
@@ -84,18 +102,32 @@ class Folder:
         manifest = self._identity | {_INPUTS: self.inputs}
         write_text(self._manifest, json.dumps(manifest, indent=1) + "\n")
 
-    def save_path(self, number: int) -> Path:
-        return self.path / "saves" / f"{number}.world"
+    def outbox(self, number: int) -> Path:
+        return self._outboxes / str(number)
 
-    def keep(self, number: int, outcome: Outcome) -> Outcome:
+    def still_path(self, point: int) -> Path:
+        return self.stills / f"{point + 1}.jpg"
+
+    def path_of(self, number: int, name: str) -> Path:
+        """Where a file of a run's outbox is kept."""
+        stem, suffix = os.path.splitext(name)
+        folder = {END: "saves", REPLAY: "replays"}.get(name, f"records/{stem}")
+        return self.path / folder / f"{number}{suffix}"
+
+    def keep(self, number: int, outcome: Outcome, still: bool = False) -> Outcome:
         """Write a run down, and return what is worth holding in memory."""
         if outcome.error:
             return outcome
         self._admit(outcome.inputs)
-        if outcome.save:
-            with replacing(self.save_path(number)) as partial:
-                partial.write_bytes(base64.b64decode(outcome.save))
-        outcome = replace(outcome, save="", inputs={})
+        outbox = self.outbox(number)
+        if still and END in outcome.files:
+            _copy(outbox / END, self.still_path((number - 1) // self._seeds).with_suffix(".world"))
+        files = [name for name in outcome.files if name != END or self._saves]
+        for name in files:
+            check_writable(place := self.path_of(number, name))
+            put_in_place(outbox / name, place)
+        shutil.rmtree(outbox, ignore_errors=True)
+        outcome = replace(outcome, files=files, inputs={})
         run = {key: getattr(outcome, key) for key in _KEPT}
         kept = {"sweep": self._stamp, "digest": _digest(json.dumps(run)), "run": run}
         write_text(self.path / "runs" / f"{number}.json", json.dumps(kept) + "\n")
@@ -131,8 +163,9 @@ class Folder:
         return self._read(self._earlier, number, None)
 
     def adopt(self, number: int, outcome: Outcome) -> Outcome:
-        save = (self._earlier / "saves" / f"{number}.world").read_bytes() if self._saves else b""
-        return self.keep(number, replace(outcome, save=base64.b64encode(save).decode()))
+        if self._saves:
+            _copy(self._earlier / "saves" / f"{number}.world", self.outbox(number) / END)
+        return self.keep(number, replace(outcome, files=[END] * self._saves))
 
     def _read(self, folder: Path, number: int, stamp: str | None) -> Outcome | None:
         if self._saves and not (folder / "saves" / f"{number}.world").is_file():
@@ -142,9 +175,16 @@ class Folder:
             sound = (
                 kept["digest"] == _digest(json.dumps(kept["run"])) and kept.get("sweep") == stamp
             )
-            return Outcome(**kept["run"]) if sound else None
+            outcome = Outcome(**{key: kept["run"][key] for key in _KEPT if key in kept["run"]})
+            whole = all(self.path_of(number, name).is_file() for name in outcome.files)
+            return outcome if sound and whole else None
         except (InputError, TypeError, KeyError):
             return None
+
+
+def _copy(source: Path, target: Path) -> None:
+    with replacing(target) as partial:
+        shutil.copyfile(source, partial)
 
 
 def _digest(text: str) -> str:
@@ -153,7 +193,8 @@ def _digest(text: str) -> str:
 
 def _identity(plan: Plan) -> dict[str, Any]:
     """All that decides the results, and so not the title, the plots or the place of the files."""
-    job = plan.points[0].job
+    job, jobs = plan.points[0].job, [point.job for point in plan.points]
+    recording = [job.record, job.record_every, job.record_format] if job.record else None
     return {
         "format": _FORMAT,
         "Animalcule version": job.version,
@@ -164,6 +205,12 @@ def _identity(plan: Plan) -> dict[str, Any]:
         "sampling": job.every,
         "stop condition": [job.stop, job.stop_every],
         "choice to save": job.save,
+        "list of records": recording,
+        "save to branch from": [*dict.fromkeys(j.start[1] for j in jobs if j.start)] or None,
+        "list of interventions": [
+            _digest(json.dumps(j.commands, sort_keys=True)) for j in jobs if j.commands
+        ]
+        or None,
         "code of mods": [[name, _digest(source)] for name, source, _ in job.mods]
         + [plan.inline] * bool(plan.inline),
         "set of parameters": [

@@ -9,26 +9,35 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ..chronicle.goals import Condition, check_part, gauges_of, measure, metric_named
+from ..ecs.commands import Command
 from ..ecs.metrics import metric_of
-from ..ecs.params import Value, check_values, find_parameter
+from ..ecs.params import Parameter, Value, check_values, find_parameter
 from ..ecs.world import World
 from ..errors import InputError, within
 from ..files.disk import read_toml, user_path
-from ..files.inputs import is_users
+from ..files.inputs import digest_of, is_users
+from ..files.recorders import read_subject
 from ..loading.pickling import pack_parts
 from ..loading.shortfalls import exact_counts
 from ..loading.simulation import Simulation
-from ..loading.targets import open_target
+from ..loading.targets import Opened, open_target
 from ..mods.code_digest import digest_of_objects
 from ..mods.discovery import Source as ModSource
 from ..mods.discovery import given_mods, installed_mods
 from ..mods.inline import Mods, Part, files_and_parts, inline_mods
+from ..mods.manifest import ModFile
 from .code_digests import code_digest
+from .interventions import Interventions
 from .job import Job, code_of
+from .ranges import Range, sampled
 from .sweep_file import Design, distinct, read_design
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
+_OUR_COLUMNS = {"run", "seed", "hash", "status", "tick", "stopped", "error", "play"}
+_OUR_COLUMNS |= {"n", "sd", "low", "high", "change", "change_low", "change_high"}
 
 
 @dataclass(frozen=True)
@@ -39,9 +48,11 @@ class Point:
     """Its value on each axis of the sweep."""
     target: str
     settings: dict[str, Value]
+    """The parameters with which it starts, as far as the sweep gives them."""
     job: Job
     metrics: list[str]
     """The names of its world's metrics."""
+    has_look: bool = False
 
 
 class Run(NamedTuple):
@@ -60,10 +71,26 @@ class Plan:
     """A digest of each installed package that a mod is part of."""
     inline: str
     """A digest of what was passed in `mods` as objects, if anything was."""
+    sampled: dict[str, Range]
+    """The axes that a design has sampled, where the others are a grid."""
+    mod_files: list[ModFile]
 
     @property
     def axes(self) -> list[str]:
         return list(self.points[0].place)
+
+    @property
+    def groups(self) -> dict[str, list[int]]:
+        """The points of a sampled design, by their values on the axes that are a grid."""
+        groups: dict[str, list[int]] = {}
+        for number, point in enumerate(self.points):
+            rest = (spell(value) for axis, value in point.place.items() if axis not in self.sampled)
+            groups.setdefault(", ".join(rest), []).append(number)
+        return groups
+
+    @property
+    def intervention_ticks(self) -> list[int]:
+        return sorted({command.tick for point in self.points for command in point.job.commands})
 
     @property
     def runs(self) -> list[Run]:
@@ -86,7 +113,8 @@ def read_plan(source: Source, mods: Mods = ()) -> Plan:
         planner = Planner(read_design(table), folder, given_mods(files), parts)
         points = [point for target in planner.design.targets for point in planner.points(target)]
         planner.check_mods_join({point.job.world for point in points})
-    return Plan(planner.design, points, planner.mod_arguments, planner.packages, planner.inline)
+    code = planner.mod_arguments, planner.packages, planner.inline
+    return Plan(planner.design, points, *code, planner.sampled, planner.mods)
 
 
 class Planner:
@@ -96,6 +124,7 @@ class Planner:
         self, design: Design, folder: Path, given: dict[str, ModSource], parts: list[Part]
     ) -> None:
         self.design, self._folder = design, folder
+        self.sampled: dict[str, Range] = {}
         sources = dict(given)
         for needed in design.mods:
             if (stem := Path(needed).name.removesuffix(".py")) in sources:
@@ -133,8 +162,13 @@ class Planner:
         design, beside = self.design, self._folder / user_path(name)
         target = str(beside.resolve()) if beside.suffix and os.path.isfile(beside) else name
         with within("in target,"):
-            sim = self.open(target, {})
-        fixed, axes = self._check_grid(sim)
+            sim, save = (opened := self.open(target, {})).sim, opened.save
+        del opened
+        start = [save.resolve().as_posix(), digest_of(str(save))] if save else []
+        interventions = Interventions(design.interventions, design.ticks, sim.world, self._folder)
+        fixed, places = self._check_grid(sim, interventions)
+        with within("in record,"):
+            distinct("it", [read_subject(sim, what).name for what in design.record] or [""])
         metrics = [metric.name for metric in sim.world.metrics]
         with within("in stop,"):
             stop = Condition(design.stop, gauges_of(sim.world)) if design.stop else None
@@ -143,14 +177,21 @@ class Planner:
         named = {metric_of(metric) for metric in (*plotted, *(stop.names if stop else ()))}
         known: set[str] = set()
         sim.compile()  # a mod's mistakes show now, and the workers find the kernels cached
-        for values in itertools.product(*axes.values()):
-            place = dict(zip(axes, values, strict=True))
+        parameters, has_look = sim.world.parameters, bool(sim.world.layers)
+        for place in places:
+            settings = fixed | {axis: value for axis, value in place.items() if axis in parameters}
             del sim  # one world at a time
-            with within(f"with {describe(fixed | place) or name}:"), exact_counts():
-                sim = self.open(target, fixed | place)
-            known.update(*(measure(sim, metric) for metric in named))
+            with within(f"with {describe(fixed | place) or name}:"):
+                with exact_counts():
+                    sim = self.open(target, settings).sim
+                known.update(*(measure(sim, metric) for metric in named))
+                job = self._job(sim, start, commands := interventions.commands(place, sim))
+                with within("in record,"):
+                    for what in design.record:
+                        read_subject(sim, what)
+                interventions.rehearse(commands, sim)
             compared = {"target": name} if len(design.targets) > 1 else {}
-            yield Point(compared | place, target, fixed | place, self._job(sim), metrics)
+            yield Point(compared | place, target, settings, job, metrics, has_look)
         with within("in stop,"):
             if stop:
                 stop.check(sim, known)
@@ -158,31 +199,47 @@ class Planner:
             for metric in plotted:
                 check_part(sim, metric, known)
 
-    def open(self, target: str, settings: Mapping[str, Value]) -> Simulation:
-        if Path(target).suffix.lower() not in (".world", ".replay"):
-            opened = open_target(target, self.design.seeds[0], settings, self.mods, threads=1)
-            if opened.from_seed:
-                return opened.sim
+    def open(self, target: str, settings: Mapping[str, Value]) -> Opened:
+        if Path(target).suffix.lower() != ".replay":
+            seed = self.design.seeds[0]
+            opened = open_target(target, seed, settings, self.mods, threads=1, branching=True)
+            if (opened.from_seed or opened.save) and not (
+                opened.sim.mission and opened.sim.mission.verdict == "open"
+            ):
+                return opened
         raise InputError(
-            f"{target} keeps its own seed, so cannot be swept. Name a preset that starts afresh."
+            f"{target} is a replay or a mission, so cannot be swept. Name a preset or a save."
         )
 
-    def _check_grid(self, sim: Simulation) -> tuple[dict[str, Value], dict[str, list[Value]]]:
-        parameters = sim.world.parameters
+    def _check_grid(
+        self, sim: Simulation, interventions: Interventions
+    ) -> tuple[dict[str, Value], list[dict[str, Value]]]:
+        """The fixed parameters, and each point's place."""
+        design, parameters = self.design, sim.world.parameters
         with within("in [params],"):
             fixed = check_values(parameters, self.design.params)
         axes: dict[str, list[Value]] = {}
+        ranges: dict[str, tuple[Parameter, Range]] = {}
         with within("in [sweep],"):
-            for name, values in self.design.sweep.items():
-                if name not in parameters and name in ("seeds", "seed", "ticks", "stop", "mods"):
+            for name, values in design.sweep.items():
+                if name not in parameters and name in {"seed", *vars(design)}:
                     raise InputError(f"{name} is no parameter. Move its line above the tables.")
-                parameter = find_parameter(parameters, name)
-                if parameter.name in fixed | axes:
+                parameter = interventions.axis(name, values) or find_parameter(parameters, name)
+                if parameter.name in (*fixed, *axes, *ranges):
                     raise InputError(f"{parameter.name} is set twice. Keep one of the two.")
-                axes[parameter.name] = distinct(name, list(map(parameter.check, values)))
-        return fixed, axes
+                if isinstance(values, Range):
+                    ranges[parameter.name], self.sampled[parameter.name] = (
+                        (parameter, values),
+                        values,
+                    )
+                else:
+                    axes[parameter.name] = distinct(name, list(map(parameter.check, values)))
+            spread = design.design, [*ranges.values()], design.points, design.design_seed
+            samples = sampled(*spread) if ranges else [{}]
+        grid = [dict(zip(axes, row, strict=True)) for row in itertools.product(*axes.values())]
+        return fixed, [sample | place for sample in samples for place in grid]
 
-    def _job(self, sim: Simulation) -> Job:
+    def _job(self, sim: Simulation, start: list[str], commands: list[Command]) -> Job:
         design = self.design
         return Job(
             version=version("animalcule"),
@@ -190,7 +247,7 @@ class Planner:
             world=sim.world.name,
             preset=sim.preset,
             params=dict(sim.params),
-            scene=sim.scene,
+            scene=None if start else sim.scene,
             mods=self._sources,
             mod_paths=[Path(path).as_posix() for path in self._paths],
             imports=self._imports,
@@ -201,11 +258,31 @@ class Planner:
             stop_every=design.stop_every,
             save=design.save,
             parts=self._parts,
+            start=start,
+            commands=commands,
+            record=design.record,
+            record_every=design.record_every if design.record else 1,
+            record_format=design.record_format,
         )
 
 
 def job_for(run: Run, threads: int) -> Job:
-    return replace(run.point.job, seed=run.seed, threads=threads)
+    return replace(run.point.job, seed=run.seed, threads=threads, label=label_of(run))
+
+
+def label_of(run: Run) -> dict[str, Value]:
+    """The columns that say which run a row is of."""
+    return {"run": run.number, **columns_of(run.point.place), "seed": run.seed}
+
+
+def columns_of(place: Mapping[str, Value]) -> dict[str, Value]:
+    is_ours = [name in _OUR_COLUMNS or metric_of(name) in ("metric", "mean") for name in place]
+    return {"param." * ours + name: place[name] for name, ours in zip(place, is_ours, strict=True)}
+
+
+def spread(count: int, most: int) -> list[int]:
+    """Up to `most` evenly spaced indices, with both ends."""
+    return [round(index) for index in np.linspace(0, count - 1, min(count, most))]
 
 
 def spell(value: Value) -> str:

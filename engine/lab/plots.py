@@ -14,7 +14,7 @@ from ..ecs.params import Value
 from ..files.disk import replacing
 from ..naming import canonical, label
 from .intervals import mean_of
-from .plan import spell
+from .plan import spell, spread
 from .results import Results
 
 _OKABE_ITO = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#333333")
@@ -71,20 +71,21 @@ def write_plots(results: Results) -> None:
 def draw_figure(results: Results, metric: str) -> Figure:
     plan, design = results.plan, results.plan.design
     figure = Figure(figsize=(8.4 if plan.axes else 4.8, 3.5), layout="constrained")
-    left, *right = figure.subplots(1, 2 if plan.axes else 1, squeeze=False)[0]
-    if len(plan.axes) > 1 and len(plan.points) > len(_OKABE_ITO):
-        _draw_map(left, results, metric)
+    if plan.sampled:
+        _draw_scatters(figure, results, metric)
     else:
-        _draw_courses(left, results, metric)
-    if right:
-        _draw_finals(right[0], results, metric)
+        left, *right = figure.subplots(1, 2 if plan.axes else 1, squeeze=False)[0]
+        is_wide = len(plan.axes) > 1 and len(plan.points) > len(_OKABE_ITO)
+        (_draw_map if is_wide else _draw_courses)(left, results, metric)
+        if right:
+            _draw_finals(right[0], results, metric)
     figure.suptitle(design.title or ", ".join(design.targets), fontweight="bold", x=0.01, ha="left")
     points = range(len(plan.points))
-    counts = sorted({mean_of(results.finals(point, metric).values()).n for point in points})
+    counts = sorted({mean_of(results.answers(point, metric).values()).n for point in points})
     seeds = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else str(counts[0])
-    note = f"Final means of {seeds} seeds, with 95% confidence intervals."
+    note = f"Means of {seeds} seeds, with 95% confidence intervals."
     note = note if len(design.seeds) > 1 else "One seed."
-    note += " Dots are single runs." * bool(right)
+    note += " Dots are single runs." * bool(plan.axes and not plan.sampled)
     note += " A run that has stopped keeps its last value." * bool(design.stop)
     figure.supxlabel(note, fontsize=7.5, color="#555555", x=0.01, ha="left")
     return figure
@@ -96,18 +97,13 @@ def _colours(count: int) -> list[Any]:
     return list(mpl.colormaps["viridis"](np.linspace(0, 0.92, count)))
 
 
-def _axis_label(metric: str) -> str:
+def axis_label(metric: str) -> str:
     return label(metric.replace(".", ": ", 1))
-
-
-def _spread(count: int, most: int) -> list[int]:
-    """Up to `most` evenly spaced indices, with both ends."""
-    return [round(index) for index in np.linspace(0, count - 1, min(count, most))]
 
 
 def _legend(axes: Axes, names: list[str], labels: list[str], handles: list[Any]) -> None:
     if names:
-        shown = _spread(len(labels), _MOST_CURVES)
+        shown = spread(len(labels), _MOST_CURVES)
         title = ", ".join(map(label, names))
         handles, labels = [handles[k] for k in shown], [labels[k] for k in shown]
         axes.legend(handles, labels, title=title, bbox_to_anchor=(1, 1), alignment="left")
@@ -115,18 +111,19 @@ def _legend(axes: Axes, names: list[str], labels: list[str], handles: list[Any])
 
 def _draw_courses(axes: Axes, results: Results, metric: str) -> None:
     plan = results.plan
-    sampled = sorted({t for point in results.by_point for run in point.values() for t in run.ticks})
-    # Where one run happened to stop, the others have no sample.
-    sampled = [tick for tick in sampled if tick % plan.design.every == 0 or tick == sampled[-1]]
-    ticks = [sampled[k] for k in _spread(len(sampled), _MOST_SAMPLES)]
+    ticks = results.sampled_ticks(_MOST_SAMPLES)
+    if plan.design.burn_in > 0:
+        axes.axvspan(0, plan.design.burn_in, color="#000000", alpha=0.06, linewidth=0)
+    for tick in plan.intervention_ticks[:_MOST_CURVES]:
+        axes.axvline(tick, color="#999999", linewidth=0.7, linestyle=":")
     styles, labels, handles = _styles(results), [], []
-    for point in _spread(len(plan.points), _MOST_CURVES):
+    for point in spread(len(plan.points), _MOST_CURVES):
         _, mean, _, low, high = np.array(results.course(point, metric, ticks)).T
         colour, dashes = styles[point]
         axes.fill_between(ticks, low, high, color=colour, alpha=0.18, linewidth=0)
         handles += axes.plot(ticks, mean, color=colour, linestyle=dashes, linewidth=1.5)
         labels.append(", ".join(map(spell, plan.points[point].place.values())))
-    axes.set(xlabel="Tick", ylabel=_axis_label(metric), title="Over time")
+    axes.set(xlabel="Tick", ylabel=axis_label(metric), title="Over time")
     axes.margins(x=0)
     _legend(axes, plan.axes, labels, handles)
 
@@ -172,7 +169,7 @@ def _draw_finals(axes: Axes, results: Results, metric: str) -> None:
         xs = places if numeric else places + 0.3 * (k - (len(lines) - 1) / 2) / len(lines)
         means = []
         for x, point in zip(xs, points, strict=True):
-            finals = list(results.finals(point, metric).values())
+            finals = list(results.answers(point, metric).values())
             ink = styles[point][0]
             estimate = mean_of(finals)
             axes.plot([x] * len(finals), finals, ".", color=ink, **_SINGLE_RUNS)
@@ -193,22 +190,49 @@ def _draw_finals(axes: Axes, results: Results, metric: str) -> None:
         axes.set_xlim(-0.5, len(values) - 0.5)
     elif len(values) <= 6 and gap >= np.ptp(scaled) / 10:
         axes.set_xticks(places, [f"{value:g}" for value in places])
-    axes.set(xlabel=label(across), ylabel=_axis_label(metric), title=_when(results))
+    axes.set(xlabel=label(across), ylabel=axis_label(metric), title=results.when)
     _legend(axes, [axis for axis in results.plan.axes if axis != across], list(lines), handles)
+
+
+def _draw_scatters(figure: Figure, results: Results, metric: str) -> None:
+    """For a sampled design, a panel for each range."""
+    plan = results.plan
+    ranges, groups = list(plan.sampled.items())[:_MOST_CURVES], plan.groups
+    columns = min(len(ranges), 3)
+    rows = -(-len(ranges) // columns)
+    figure.set_size_inches(min(2 + 2.8 * columns, 9), 1 + 2.5 * rows)
+    panels = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
+    points = range(len(plan.points))
+    _, mean, _, low, high = np.array(
+        [mean_of(results.answers(p, metric).values()) for p in points]
+    ).T
+    for axes, (axis, span) in zip(panels, ranges, strict=False):
+        xs, handles = np.array([point.place[axis] for point in plan.points]), []
+        for own, ink in zip(groups.values(), _colours(len(groups)), strict=True):
+            axes.vlines(xs[own], low[own], high[own], color=ink, alpha=0.3, linewidth=0.8)
+            handles += axes.plot(xs[own], mean[own], ".", color=ink, markeredgewidth=0)
+        title = results.when if axes is panels[0] else ""
+        axes.set(xlabel=label(axis), xscale="log" if span.log else "linear", title=title)
+        if axes is panels[columns - 1]:
+            _legend(axes, [a for a in plan.axes if a not in plan.sampled], list(groups), handles)
+    for axes in panels[::columns]:
+        axes.set_ylabel(axis_label(metric))
+    for spare in panels[len(ranges) :]:
+        spare.remove()
 
 
 def _draw_map(axes: Axes, results: Results, metric: str) -> None:
     across, values, lines = _grid(results)
     means = np.array(
-        [[mean_of(results.finals(p, metric).values()).mean for p in row] for row in lines.values()]
+        [[mean_of(results.answers(p, metric).values()).mean for p in row] for row in lines.values()]
     )
     image = axes.imshow(means, origin="lower", aspect="auto", interpolation="nearest")
-    axes.figure.colorbar(image, ax=axes, label=_axis_label(metric))
-    columns, rows = _spread(len(values), 8), _spread(len(lines), 12)
+    axes.figure.colorbar(image, ax=axes, label=axis_label(metric))
+    columns, rows = spread(len(values), 8), spread(len(lines), 12)
     axes.set_xticks(columns, [spell(values[k]) for k in columns])
     axes.set_yticks(rows, [list(lines)[k] for k in rows])
     rest = ", ".join(label(axis) for axis in results.plan.axes if axis != across)
-    axes.set(xlabel=label(across), ylabel=rest, title=f"{_when(results)}, mean")
+    axes.set(xlabel=label(across), ylabel=rest, title=f"{results.when}, mean")
     if max(means.shape) <= 6:
         low, high = image.get_clim()
         for (row, column), mean in np.ndenumerate(means):
@@ -216,8 +240,3 @@ def _draw_map(axes: Axes, results: Results, metric: str) -> None:
             text = f"{mean:,.0f}" if abs(mean) >= 100 else f"{mean:.3g}"
             text = "missing" if np.isnan(mean) else text
             axes.text(column, row, text, color=ink, ha="center", va="center", fontsize=7.5)
-
-
-def _when(results: Results) -> str:
-    design = results.plan.design
-    return "At the end" if design.stop else f"At tick {design.ticks:,}"

@@ -3,6 +3,9 @@
 import contextlib
 import ctypes
 import functools
+import json
+import os
+import shutil
 import threading
 import uuid
 from queue import Empty, SimpleQueue
@@ -16,13 +19,19 @@ _inboxes: dict[str, SimpleQueue[Any]] = {}
 _lock = threading.Lock()
 
 
-def run_job_remotely(sweep: str, job: str) -> str:
-    """`sweep` names the topic on which the sender hears requests for its files."""
+def run_job_remotely(sweep: str, job: str) -> tuple[str, str, str]:
+    """Returns the outcome, and the worker and the folder from which to collect its files.
+
+    `sweep` names the topic on which the sender hears requests for its own files.
+    """
     from distributed import get_worker
 
     worker, outcomes = get_worker(), []
     task, mirror = worker.state.tasks[worker.get_current_task()], _mirror(sweep, worker)
-    run = threading.Thread(target=lambda: outcomes.append(run_job(job, mirror)), daemon=True)
+    outbox = os.path.join(os.path.abspath(worker.local_directory), f"run-{uuid.uuid4().hex}")
+    run = threading.Thread(
+        target=lambda: outcomes.append(run_job(job, mirror, outbox)), daemon=True
+    )
     run.start()
     while run.is_alive():
         # Dask only marks a task as cancelled. This ends it even inside a mod's endless loop.
@@ -30,9 +39,21 @@ def run_job_remotely(sweep: str, job: str) -> str:
             thread, ending = ctypes.c_ulong(run.ident or 0), ctypes.py_object(SystemExit)
             ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ending)
         run.join(0.5)
+    if not outcomes or json.loads(outcomes[0])["error"]:
+        discard(outbox)
     if not outcomes:
         raise RuntimeError("the run was ended before it finished")
-    return outcomes[0]
+    return outcomes[0], worker.address, outbox
+
+
+def piece_of(outbox: str, name: str, start: int, size: int) -> bytes:
+    with open(os.path.join(outbox, name), "rb") as file:
+        file.seek(start)
+        return file.read(size)
+
+
+def discard(outbox: str) -> None:
+    shutil.rmtree(outbox, ignore_errors=True)
 
 
 def _mirror(sweep: str, worker: Any) -> Mirror:

@@ -5,6 +5,7 @@ import functools
 import threading
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError, log
@@ -14,8 +15,9 @@ from .job import Job, Outcome
 from .local import local_workers, run_locally
 from .migration import agrees, carried_over
 from .output_folder import Folder
-from .plan import Plan, Run, describe, job_for
+from .plan import Plan, Run, describe, job_for, spread
 from .results import Results
+from .stills import MOST_STILLS, Stills
 from .sweep_file import whole
 
 Runner = Callable[[Iterable[tuple[int, Job]]], Generator[tuple[int, Outcome], None, None]]
@@ -42,8 +44,11 @@ def runner_on(workers: int, scheduler: str | None, halt: threading.Event) -> Ite
 
 
 class Sweep:
-    def __init__(self, plan: Plan, output: Path) -> None:
+    def __init__(self, plan: Plan, output: Path, with_stills: bool = False) -> None:
         self.plan, self.folder = plan, Folder(output, plan)
+        shown = spread(len(plan.points), MOST_STILLS * with_stills)
+        self._pictured = {k * len(plan.design.seeds) + 1 for k in shown if plan.points[k].has_look}
+        """The numbers of the runs whose ends are drawn: each point's first."""
         found = ((run.number, self.folder.finished(run.number)) for run in plan.runs)
         self.outcomes: dict[int, Outcome] = {number: kept for number, kept in found if kept}
 
@@ -58,6 +63,8 @@ class Sweep:
         workers, self._threads = check_workers(workers, threads, scheduler)
         self._show, self._halt = show_progress, threading.Event()
         with contextlib.ExitStack() as stack:
+            stills = Stills(self.folder.stills, self.plan.mod_files)
+            stack.callback(lambda: self.folder.tidy(self._is_finished()))
             cluster = scheduler if len(self.outcomes) < len(self.plan.runs) else None
             self._runner = stack.enter_context(runner_on(workers, cluster, self._halt))
             self.folder.claim()
@@ -65,11 +72,21 @@ class Sweep:
             work = stack.enter_context(ThreadPoolExecutor(1)).submit(self._work)
             stack.callback(self._halt.set)
             while not work.done():
+                stills.draw_waiting()  # on this thread, since macOS lets no other draw
                 wait([work], timeout=0.2)
             work.result()
+        stills.draw_waiting()
         results = self._results()
         results.warn_of_unseen_names()
         return results
+
+    def _is_finished(self) -> bool:
+        return sum(not outcome.error for outcome in self.outcomes.values()) == len(self.plan.runs)
+
+    def _job(self, run: Run) -> Job:
+        outbox = str(self.folder.outbox(run.number))
+        job = job_for(run, self._threads)
+        return replace(job, outbox=outbox, still=run.number in self._pictured)
 
     def _work(self) -> None:
         try:
@@ -86,10 +103,10 @@ class Sweep:
         # Seed by seed, so that a sweep cut short has covered the grid evenly.
         seeds = len(self.plan.design.seeds)
         order = sorted(due, key=lambda number: (number - 1) % seeds)
-        jobs = ((number, job_for(due[number], self._threads)) for number in order)
+        jobs = ((number, self._job(due[number])) for number in order)
         with contextlib.closing(self._runner(jobs)) as arrivals:
             for number, outcome in arrivals:
-                self.outcomes[number] = self.folder.keep(number, outcome)
+                self.outcomes[number] = self.folder.keep(number, outcome, number in self._pictured)
                 if outcome.error:
                     log.warning("%s failed: %s", _name(due[number]), outcome.error)
                 self._show(len(self.outcomes))

@@ -76,10 +76,10 @@ class Problem:
             self._check_against_world()
 
     def _check_against_world(self) -> None:
-        design, sim = self.design, self.planner.open(self.base.target, self.base.settings)
+        design, sim = self.design, self.planner.open(self.base.target, self.base.settings).sim
         self.world, known = sim.world, sim.metrics()
-        if sim.scene is not None:
-            raise InputError("its target is an imported file. Name a world or a preset.")
+        if sim.scene is not None or self.base.job.start:
+            raise InputError("its target is an imported file or a save. Name a world or a preset.")
         with within("in score,"):
             self.weights = _terms(design.score, self.base.metrics)
         with within("in [map],"):

@@ -20,8 +20,8 @@ def sweep(
 ) -> list[dict[str, Any]]:
     """Run a sweep file, or a dict of the same keys, and return rows for `pandas.DataFrame`.
 
-    With an `output` folder it also writes the tables and plots there, and resumes if called
-    again. A run that fails has the status "failed", and a missing value is NaN.
+    With an `output` folder it also writes the tables, plots and report there, and resumes if
+    called again. A run that fails has the status "failed", and a missing value is NaN.
     `mods` are as `load` takes them. Raises InputError for any mistake.
     """
     from ..errors import InputError, log
@@ -31,10 +31,10 @@ def sweep(
     from .runner import Sweep
 
     plan = read_plan(experiment, mods)
-    if plan.design.save and output is None:
-        raise InputError("save = true needs an output folder to keep the saves in.")
+    if (plan.design.save or plan.design.record) and output is None:
+        raise InputError("saves, lives and records need an output folder to be kept in.")
     folder = user_path(tempfile.mkdtemp(prefix="animalcule-") if output is None else output)
-    begun, results = Sweep(plan, folder), None
+    begun, results = Sweep(plan, folder, with_stills=output is not None), None
     try:
         with progress("Runs", len(plan.runs)) as show:
             results = begun.run(workers, threads, scheduler, show)
@@ -46,6 +46,8 @@ def sweep(
             shutil.rmtree(folder, ignore_errors=True)
     if output is not None:
         from .plots import write_plots
+        from .report import write_report
 
         write_plots(results)
+        write_report(results)
     return results.rows()

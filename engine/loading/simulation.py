@@ -6,9 +6,12 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..ecs import copying
+from ..ecs.params import Param, Parameter
 from ..ecs.simulation import BaseSimulation
 from ..errors import SystemFailure
 from ..files.disk import user_path
+from ..files.outputs import Output
+from ..files.recorders import Recorder, read_subject, start_recorder
 from ..files.saving import save
 from ..jit.diagnostics import is_compiler_error
 from ..missions.referee import Mission
@@ -50,6 +53,17 @@ class Simulation(BaseSimulation):
             self._after_tick.append(partial(save, self, user_path(path)))
         else:
             save(self, user_path(path))
+
+    def recorder(
+        self, what: str, path: str | os.PathLike[str] | None = None, every: int = 1
+    ) -> Recorder:
+        """Record "lives", "events.KIND" or, `every` so many ticks, "TABLE: COLUMN, COLUMN".
+
+        Use it in a `with` block. Rows stream to a .csv or .parquet `path`, or are kept in memory.
+        """
+        every = int(Parameter("every", int, Param(1, 10**12)).check(every))
+        subject = read_subject(self, what)
+        return start_recorder(self, subject, Output(user_path(path)) if path else None, every)
 
     def write_chronicle(self, path: str | os.PathLike[str]) -> None:
         """Write the story: to a name that ends in .html as a whole page, or else as Markdown."""

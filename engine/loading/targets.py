@@ -61,6 +61,8 @@ class Opened:
     view: Opening = field(default_factory=Opening)
     from_seed: bool = True
     """Whether the seed and parameters alone make this state."""
+    save: Path | None = None
+    """The file that it goes on from, if that and the parameters make this state."""
 
 
 def load(
@@ -127,19 +129,25 @@ def open_target(
     mods: Sequence[ModFile] = (),
     threads: int | None = None,
     require_mods: bool = True,
+    branching: bool = False,
 ) -> Opened:
+    """With `branching`, the caller will reseed a save itself."""
     seed = None if seed is None else checked_seed(seed)
     if threads is not None and not 1 <= threads <= 1024:
         raise InputError(f"threads must be from 1 to 1024, not {threads}.")
     forget_stale_kernels()
     own = inline_mods([target]) if isinstance(target, World) else []
     with blaming_any(mods):
-        opened = _Opener(seed, settings or {}, mods, threads, require_mods).open(target)
+        opener = _Opener(seed, settings or {}, mods, threads, require_mods)
+        opener.branching = branching
+        opened = opener.open(target)
     opened.sim._mods = [*mods, *own]
     return opened
 
 
 class _Opener:
+    branching = False
+
     def __init__(
         self,
         seed: int | None,
@@ -315,7 +323,7 @@ class _Opener:
         sim = self.revive(read_save(path), path)
         if preset and preset.world != sim.world.name:
             raise InputError(f"{preset.path} is for {preset.world}, and its save is not.")
-        if self.seed not in (None, sim.seed):
+        if self.seed not in (None, sim.seed) and not self.branching:
             _log.warning("%s keeps its own seed, %d.", path, sim.seed)
         own = preset.checked_params(sim.world) if preset else {}
         settings = {name: value for name, value in own.items() if value != sim.params[name]}
@@ -328,7 +336,7 @@ class _Opener:
                 )
         if settings:
             sim.set(**settings)
-        return Opened(sim, path.stem, from_seed=False)
+        return Opened(sim, path.stem, from_seed=False, save=path)
 
     def _replay(self, path: Path) -> Opened:
         if self.settings:
@@ -337,7 +345,9 @@ class _Opener:
         self.mods = [
             m for m in self.mods if m.name in _mods_of(replay.start, path) or not m.installed
         ]
-        sim = self.revive(replay.start, path, from_seed=not replay.start.arrays)
+        with within(f"{path} starts from a save beside it:"):
+            start = read_save(path.with_name(replay.save)) if replay.save else replay.start
+        sim = self.revive(start, path, from_seed=not start.arrays)
         with blaming(path):
             sim.script = replay.script(sim.world.mods)
             sim.script.catch_up(sim)

@@ -1,4 +1,4 @@
-"""The chronicle as one web page, which runs no script and asks for no other file."""
+"""Web pages, which run no script and ask for no other file, and the chronicle as one of them."""
 
 import base64
 import functools
@@ -28,9 +28,26 @@ _HEADLINES = ("extinction", "arms race", "convergence", "trend", "sweep", "niche
 """The kinds of news that can lead the page, the weightiest first."""
 
 
-def chronicle_page(sim: BaseSimulation) -> str:
+def fill_template(name: str, **values: Any) -> str:
+    """One of `assets/page`. Every value is escaped."""
     import jinja2  # noqa: PLC0415 - few runs need it
 
+    pages = jinja2.Environment(
+        loader=jinja2.FunctionLoader(lambda name: asset_text(f"page/{name}")),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    pages.filters |= {"figure": figure, "colour": colour_of}
+    return pages.get_template(name).render(values)
+
+
+def data_address(picture: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
+
+
+def chronicle_page(sim: BaseSimulation) -> str:
     seen = ChronicleCopy.of(sim)
     chronicle, tree = seen.chronicle, seen.chronicle.lineages
     cards = {key: card_of(sim, key) for key in _notable(chronicle)} if sim.world.creatures else {}
@@ -47,12 +64,8 @@ def chronicle_page(sim: BaseSimulation) -> str:
         found = sound_specimen(sim, lineage) if sim.world.creatures and lineage in tree else None
         return _picture(sim.world, found.genome, size) if found else ""
 
-    pages = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    pages.filters |= {"figure": _figure, "colour": colour_of}
-    return pages.from_string(asset_text("page/chronicle.html")).render(
-        style=asset_text("page/chronicle.css"),
+    return fill_template(
+        "chronicle.html",
         world=sim.world,
         seen=seen,
         chronicle=chronicle,
@@ -85,7 +98,7 @@ def _notable(chronicle: Chronicle) -> list[int]:
 
 def _picture(world: World, genome: Genome, size: int, parent: Genome | None = None) -> str:
     portrait(world, genome, size, parent).save(file := io.BytesIO(), "PNG")
-    return f"data:image/png;base64,{base64.b64encode(file.getvalue()).decode()}"
+    return data_address(file.getvalue(), "png")
 
 
 def _numbers_of(card: Card) -> page_charts.Chart:
@@ -96,5 +109,5 @@ def _numbers_of(card: Card) -> page_charts.Chart:
     return chart
 
 
-def _figure(value: Any) -> str:
+def figure(value: Any) -> str:
     return f"{value:,.0f}" if abs(value) >= 100 else f"{value:.3g}"

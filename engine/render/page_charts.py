@@ -1,4 +1,4 @@
-"""The charts of the chronicle's page, as SVG paths in a box that is 1,000 wide and 100 high."""
+"""The charts of a web page, as SVG paths in a box that is 1,000 wide and 100 high."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -26,6 +26,7 @@ class Shape(NamedTuple):
     filled: bool
     name: str
     lineage: int = -1
+    dots: bool = False
 
 
 @dataclass
@@ -36,6 +37,8 @@ class Chart:
     high: float
     caption: str = ""
     shapes: list[Shape] = field(default_factory=list)
+    ends: Sequence[str] = ()
+    """What stands under it, where it does not run through time."""
 
     def x(self, tick: Any) -> Any:
         return np.interp(tick, [self.ticks[0], self.ticks[-1]], [0, 1000]).round(1)
@@ -50,10 +53,16 @@ class Chart:
     def add_band(self, low: Any, high: Any, colour: str, name: str = "", lineage: int = -1) -> None:
         """It is left out before and after the ticks at which it has some height."""
         if len(thick := np.flatnonzero(high > low)):
-            run = slice(max(thick[0] - 1, 0), thick[-1] + 2)
+            run = np.arange(len(high))[max(thick[0] - 1, 0) : thick[-1] + 2]
+            run = run[np.isfinite(high[run] - low[run])]
             ticks = np.r_[self.ticks[run], self.ticks[run][::-1]]
             outline = self._points(ticks, np.r_[high[run], low[run][::-1]])
             self.shapes.append(Shape(f"M{outline}z", colour, True, name, lineage))
+
+    def add_dots(self, xs: Array, values: Array, colour: str, name: str = "") -> None:
+        known = np.isfinite(values)
+        path = "".join(f"M{point}h0" for point in self._points(xs[known], values[known]).split())
+        self.shapes.append(Shape(path, colour, False, name, dots=True))
 
     def _points(self, ticks: Array, values: Array) -> str:
         heights = np.interp(values, [self.low, self.high], [100, 0]).round(1)

@@ -37,6 +37,8 @@ from animalcule.species import (
 
 from .lineages import Lineage
 
+_MOST_COPIES, _TRIES = 10_000, 500
+
 
 @system(Phase.DEATH)
 def write_obituaries(
@@ -62,6 +64,35 @@ def take_up(
         raise InputError(f"there is no lineage {lineage!r:.40}.")
     clipboard.hold(Creature.labelled(sim.world, genome, label), lineage)
     creatures_of(sim.world).ready_tool(sim)
+
+
+@action()
+def release_creature(
+    sim: Simulation,
+    rng: np.random.Generator,
+    *,
+    genome: Any,
+    label: Any = None,
+    copies: int = 1,
+    at: tuple[float, float] | None = None,
+) -> None:
+    """Put down copies of a creature as a new species: as near to `at` as they fit, or anywhere."""
+    if type(copies) is not int or not 1 <= copies <= _MOST_COPIES:
+        raise InputError(f"copies must be a whole number from 1 to {_MOST_COPIES:,}.")
+    space, crate = sim.space, Clipboard()
+    crate.hold(Creature.labelled(sim.world, genome, label))
+    size = np.array([space.width, space.height], float)
+    centre = np.add([space.left, space.top], size / 2) if at is None else np.array(at, float)
+    if centre.shape != (2,) or not np.isfinite(centre).all():
+        raise InputError("at must be a place, such as [10, 20].")
+    reaches = np.linspace(1 if at is None else 0, 1, _TRIES) ** 2
+    for done in range(copies):
+        for reach in reaches:
+            x, y = centre + reach * size * rng.uniform(-0.5, 0.5, 2)
+            if crate.put(sim, rng, x, y) >= 0:
+                break
+        else:
+            raise InputError(f"there is room for only {done:,} of the {copies:,} copies.")
 
 
 @action()
@@ -92,7 +123,7 @@ def with_creatures(world: World, table: str, first_census: object) -> World:
     return replace(
         world.giving(table, LifeStory).including(write_obituaries.using(on=table)),
         creatures=creatures,
-        actions=[*world.actions, take_up, rename_species],
+        actions=[*world.actions, take_up, release_creature, rename_species],
         setup=setup,
         tools=tools,
         starts_on_select=world.starts_on_select or not world.tools,

@@ -11,7 +11,9 @@ from typing import Annotated
 import numpy as np
 
 from animalcule import (
+    Brush,
     Component,
+    InputError,
     Param,
     Phase,
     Population,
@@ -20,8 +22,10 @@ from animalcule import (
     Space,
     World,
     Write,
+    action,
     metric,
     system,
+    tool,
 )
 
 Seed = Annotated[int, Param(-1, 1000, "the seed to which it happens", default=-1)]
@@ -68,6 +72,18 @@ def misbehave(
         time.sleep(0.02)
 
 
+@tool(radius=1)
+def lift(height: Write[Height], brush: Brush):
+    height += brush.radius + brush.x
+
+
+@action()
+def cull(sim: Simulation, *, above: float):
+    if not (doomed := sim["walkers"][Height] > above).any():
+        raise InputError("nobody is so high.")
+    sim["walkers"].kill(doomed)
+
+
 @metric
 def height(heights: Read[Height]):
     """The mean."""
@@ -111,5 +127,7 @@ TALLY = World(
     tables={"walkers": Population([Height])},
     setup=[place],
     systems=[walk, misbehave],
+    tools=[lift],
+    actions=[cull],
     metrics=[height, passed, lead, summit, sides, crowd],
 )

@@ -95,6 +95,8 @@ def in_first_format(output, spoil=lambda run: None):
         run["series"] = {
             name: [0 if v is None else v for v in row] for name, row in run["series"].items()
         }
+        run["save"] = ""
+        del run["files"]
         spoil(run)
         path.write_text(json.dumps({"digest": output_folder._digest(json.dumps(run)), "run": run}))
 
@@ -118,6 +120,19 @@ def test_a_folder_of_the_first_release_resumes_as_far_as_its_runs_still_hold(ben
     assert sweep(bench) == rows
     assert bench.seeds_begun() == [1, 2, 3, 4]
     assert (bench.output / "format-1/results.csv").read_text() == "the old table"
+
+
+def test_a_folder_of_the_first_release_resumes_though_its_world_has_gained_a_parameter(bench):
+    bench.write(seeds=2, params={"drift": 3})
+    rows = sweep(bench)
+    in_first_format(bench.output)
+    manifest = json.loads((path := bench.output / "sweep.json").read_text())
+    path.write_text(json.dumps(manifest | {"set of parameters": ["of fewer"]}))
+    bench.write(seeds=2, params={"drift": 4})
+    with pytest.raises(InputError, match="its set of parameters is not the same"):
+        sweep(bench)
+    bench.write(seeds=2, params={"drift": 3})
+    assert sweep(bench) == rows
 
 
 @pytest.mark.parametrize("fails", [-1, 1])

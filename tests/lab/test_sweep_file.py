@@ -11,6 +11,12 @@ from animalcule.engine.lab.plan import read_plan
 from animalcule.engine.lab.sweep_file import read_design
 from animalcule.engine.mods.discovery import mods_folder
 
+SPAN = {"from": 0, "to": 1}
+
+
+def doing(**keys):
+    return {"interventions": [{"tick": 2} | keys]}
+
 
 @pytest.mark.parametrize(
     ("keys", "message"),
@@ -18,7 +24,7 @@ from animalcule.engine.mods.discovery import mods_folder
         ({"tick": 5}, "Did you mean 'ticks'"),
         ({"target": "taly"}, "Did you mean 'tally'"),
         ({"target": []}, "empty list"),
-        ({"target": "a.world"}, "keeps its own seed"),
+        ({"target": "a.replay"}, "cannot be swept"),
         ({"ticks": -1}, "ticks must be a whole number"),
         ({"ticks": "1,000"}, "thousands or decimals"),
         ({"ticks": 10**6, "every": 1}, "Use 100 or more"),
@@ -45,6 +51,34 @@ from animalcule.engine.mods.discovery import mods_folder
         ({"plot": ["sides.belo"]}, "Did you mean 'below'"),
         ({"seeds": [0.25, 0.75]}, "each of seeds"),
         ({"plot": ["hight"]}, "in plot, unknown metric"),
+        ({"burn_in": 10}, "leaves none"),
+        ({"record": ["walkers: hight"]}, "Did you mean 'height'"),
+        ({"lives": True, "record": ["Lives"]}, "twice"),
+        ({"record_format": "xlsx"}, "csv or as parquet"),
+        ({"design": "sobel"}, "Did you mean 'sobol'"),
+        ({"sweep": {"drift": SPAN}}, "needs steps, or else a design"),
+        ({"design": "sobol", "sweep": {"drift": SPAN}}, "needs points"),
+        ({"design": "sobol", "points": 20, "sweep": {"drift": SPAN}}, "16 or 32"),
+        ({"design": "lhs", "points": 9, "sweep": {"n": SPAN}}, "is no number"),
+        ({"design": "lhs", "points": 9, "sweep": {"walkers": SPAN}}, "from 1 to 100, not 0"),
+        ({"sweep": {"drift": SPAN | {"steps": 3, "log": True}}}, "above 0"),
+        (doing(), "does nothing"),
+        (doing(tick=10, tool="lift"), "too late"),
+        (doing(drift=1), "Parameters go in set"),
+        (doing(set={"drfit": 1}), "Did you mean 'drift'"),
+        (doing(set={"drift": 101}), "from -100 to 100"),
+        (doing(set={"walkers": 5}), "only when a world starts"),
+        (doing(tool="lfit"), "Did you mean 'lift'"),
+        (doing(tool="lift", x=1), "both x and y"),
+        (doing(tool="lift", x=2, y=0), "outside the world"),
+        (doing(tool="lift", copies=2), "goes with a creature"),
+        (doing(action="cull"), "above"),
+        (doing(action="cull", arguments={"above": "two"}), "the cull at tick 2 fails"),
+        (doing(tick=0, action="cull", arguments={"above": 9}), "nobody is so high"),
+        (doing(creature="vole"), "has no creatures"),
+        (doing(name="up", tool="lift") | {"sweep": {"intervention": ["upp"]}}, "mean 'up'"),
+        (doing(name="up", tool="lift") | {"sweep": {"up.tick": [1, 10]}}, "too late"),
+        (doing(name="up", tool="lift") | {"sweep": {"up.drif": [1]}}, "mean 'drift'"),
     ],
 )
 def test_a_mistake_is_named_and_nothing_is_run(bench, keys, message):
