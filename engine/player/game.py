@@ -374,6 +374,9 @@ class Game:
         if self.allows(creatures_of(self.world).tool):
             self.say(f"Click in the world to place {creature.name or 'it'}.")
 
+    def keep(self, creature: Creature) -> None:
+        self.collection.keep(creature)
+
     def show_overlay(self, name: str) -> None:
         self.overlays, self.directed = with_overlays(self.world, self.overlays, [name]), False
 

@@ -28,6 +28,9 @@ class PanelHost(Protocol):
     def take_up(self, creature: Creature, lineage: int = -1) -> None:
         """Load the placing tool with a creature, and choose it. Copies will join `lineage`."""
 
+    def keep(self, creature: Creature) -> None:
+        """Put a creature in the bestiary."""
+
     def say(self, text: str) -> None:
         """Show a passing message."""
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from animalcule.engine.lab.intervals import mean_of
 
-VARIED = ("hatch_size", "neighbour_limit", "rim_turn")
+VARIED = ("hatch_size", "stiffness", "stickiness", "rim_turn")
 RESAMPLES = 20_000
 
 
@@ -51,6 +51,19 @@ def report(folder: Path) -> None:
                 print(f"  {name} more than Pac-Man's:", with_interval(gains.tolist()))
 
 
+def report_specks(folder: Path) -> None:
+    with (folder / "series.csv").open(encoding="utf-8-sig", newline="") as file:
+        shares = [
+            100 * float(row["metric.in_specks"])
+            for row in csv.DictReader(file)
+            if "metric.in_specks" in row
+            and (row["target"], row["tick"]) == ("arena/pac-man", "3000")
+        ]
+    if shares:
+        print(f"% in specks at tick 3,000: {with_interval(shares)}, at most {max(shares):.1f}")
+
+
 if __name__ == "__main__":
     for name in sys.argv[1:]:
         report(Path(name))
+        report_specks(Path(name))

@@ -40,4 +40,4 @@ def dish():
 def still_dish():
     """Nothing in it moves by itself."""
     still = {"swim_speed": 0, "wander": 0, "jiggle": 0, "repulsion": 0, "stickiness": 0}
-    return lambda **params: Dish(**still | params)
+    return lambda **params: Dish(**still | {"packing": 1e6} | params)

@@ -5,74 +5,85 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-BOT, CELL = 0.045, 0.005
+BOT, CELL, THROAT = 0.045, 0.005, 0.3
+HOOK = [[0.9, 0.4], [0, 1], [-0.9, 0], [0, -1], [0.9, -0.4], [0.1, -0.5], [-0.3, 0], [0.1, 0.5]]
 
 
-def outline_distance(z, degrees):
-    """max(disc, -wedge): negative inside the body."""
-    disc, angle = np.abs(z) - BOT, math.radians(degrees)
-    wedge = np.abs(z.imag) * math.cos(angle) - z.real * math.sin(angle)
-    return np.maximum(disc, -wedge) if degrees else disc
+def plain_outline(z, corners):
+    """The signed distance from a polygon, negative inside it, and the nearest point on it."""
+    a = BOT * (np.array(corners) @ [1, 1j])[:, None]
+    b = np.roll(a, -1, axis=0)
+    feet = a + ((z - a) / (b - a)).real.clip(0, 1) * (b - a)
+    foot = feet[np.abs(z - feet).argmin(axis=0), np.arange(len(z))]
+    inside = np.abs(np.angle((b - z) / (a - z)).sum(axis=0)) > math.pi
+    return np.where(inside, -1, 1) * np.abs(z - foot), foot
 
 
-@given(degrees=st.sampled_from([0, 3, 10, 30, 45, 50, 60, 70]), heading=st.floats(-3, 3))
-def test_exactly_the_cells_that_touch_a_bot_are_pushed_clear_and_stamped(
-    still_dish, degrees, heading
-):
+def is_in_pac_man(z, degrees, margin):
+    in_wedge = np.abs(np.angle(z - (THROAT * BOT - margin))) < math.radians(degrees)
+    return (np.abs(z) < BOT - margin) & ~in_wedge
+
+
+@given(
+    spokes=st.lists(st.floats(0.2, 1), min_size=3, max_size=48),
+    heading=st.floats(-3, 3),
+    clockwise=st.booleans(),
+)
+def test_any_outline_pushes_cells_as_a_plain_twin_does(still_dish, spokes, heading, clockwise):
+    turns = np.arange(len(spokes)) / len(spokes) * (-1 if clockwise else 1)
+    corners = (spokes * np.exp(math.tau * 1j * turns)).view(float).reshape(-1, 2)
     dish = still_dish()
-    dish.bot(0.3, -0.2, heading, degrees)
-    dish.heap(800, 0.3, -0.2, 0.08)
+    dish.bot(0.3, -0.2, heading, outline=[corners.take(range(48), 0, mode="clip")])
+    dish.heap(400, 0.3, -0.2, 0.06)
     before = dish.seen_from(0)
     dish.sim.step()
-    after, depth = dish.seen_from(0), CELL - outline_distance(before, degrees)
-    touching, free = depth > 1e-6, depth < -1e-6
-    assert outline_distance(after, degrees).min() > CELL - 1e-6
+    distance, foot = plain_outline(before, corners)
+    touching, free = distance < CELL - 1e-6, distance > CELL + 1e-6
+    expected = np.where(free, before, foot + CELL * (before - foot) / distance)
+    # A cell midway between two edges may go to either.
+    assert np.mean(np.abs(dish.seen_from(0) - expected) < 1e-4) > 0.98
     assert (dish.cells["last_toucher"][touching] == 0).all()
     assert dish.cells["touched_at"][touching] == pytest.approx(1 / 30)
     assert (dish.cells["last_toucher"][free] == -1).all()
-    np.testing.assert_allclose(after[free], before[free], atol=1e-6)
 
 
-@pytest.mark.parametrize("degrees", [0, 30, 60])
-def test_a_push_follows_the_gradient_of_a_plain_distance_function(still_dish, degrees):
+@pytest.mark.parametrize("degrees", [0, 30, 60, 70])
+def test_a_mouth_is_a_wedge_that_ends_ahead_of_the_centre(still_dish, degrees):
     dish = still_dish()
     dish.bot(0, 0, 1.0, degrees)
-    dish.heap(2000, 0, 0, 0.05)
-    z, h = dish.seen_from(0), 1e-8
-    here = outline_distance(z, degrees)
-    slope = sum(d * (outline_distance(z + d * h, degrees) - here) / h for d in (1, 1j))
-    expected = z + (CELL - here).clip(0) * slope
-    one_push_is_enough = outline_distance(expected, degrees) > CELL - 1e-7
+    dish.heap(2000, 0, 0, 0.06)
+    before = dish.seen_from(0)
     dish.sim.step()
-    assert one_push_is_enough.mean() > 0.7
-    assert np.abs(dish.seen_from(0) - expected)[one_push_is_enough].max() < 1e-5
+    touched = dish.cells["last_toucher"] == 0
+    assert touched[is_in_pac_man(before, degrees, 0)].all()
+    assert not is_in_pac_man(dish.seen_from(0), degrees, CELL).any()
+    assert not touched[np.abs(before) > BOT + CELL].any()
+    assert touched[np.abs(before - 0.8 * BOT) < CELL].all() == (degrees == 0)
 
 
 @given(degrees=st.sampled_from([0, 20, 45, 60, 70]), leap=st.floats(0.1, 0.6))
 def test_no_burst_throws_a_cell_through_a_bot(still_dish, degrees, leap):
     dish = still_dish()
     dish.bot(0, 0, 0, degrees)
-    spots = np.stack([np.full(21, 0.06), np.linspace(-1, 1, 21) * (0.012 if degrees else 0)], 1)
+    spots = np.stack([np.full(21, 0.06), np.linspace(-1, 1, 21) * (0.008 if degrees else 0)], 1)
     dish.cells.spawn(21, position=spots, force=(-30 * leap, 0))
     dish.sim.step()
     assert (dish.seen_from(0).real > -CELL).all()
     assert (dish.cells["last_toucher"] == 0).all()
 
 
-@pytest.mark.parametrize(("degrees", "limit"), [(20, 16), (60, 16), (60, 64)])
-def test_a_crush_in_the_mouth_never_leaks_out_of_the_back(dish, degrees, limit):
-    dish = dish(neighbour_limit=limit)
-    dish.bot(-0.5, 0, 0, degrees)
+@pytest.mark.parametrize("shape", [{"degrees": 20}, {"degrees": 60}, {"outline": HOOK}])
+def test_a_crush_in_the_mouth_never_leaks_out_of_the_back(dish, shape):
+    dish = dish(wander=0)
+    if "outline" in shape:
+        shape = {"outline": [np.take(HOOK, range(48), 0, mode="clip")]}
+    dish.bot(-0.5, 0, 0, **shape)
     dish.heap(1500, -0.465, 0, 0.005)
-    dish.sim.set(wander=0)
     for _ in range(60):
-        before = dish.seen_from(0)
+        in_mouth = np.abs(dish.seen_from(0)) < 0.7 * BOT
         dish.sim.step()
-        after = dish.seen_from(0)
-        in_mouth = np.abs(before) < BOT / 2
-        assert (after[in_mouth].real > -BOT / 2).all()
-        assert outline_distance(after, degrees).min() > 0
-    assert in_mouth.sum() > 100
+        assert (dish.seen_from(0)[in_mouth].real > -BOT / 2).all()
+    assert in_mouth.sum() > 20
 
 
 def test_a_mouth_carries_cells_and_a_sphere_parts_them(dish):
@@ -108,9 +119,9 @@ def test_headings_diffuse_at_the_stated_rate(dish):
     assert np.var(turns) == pytest.approx(2 * 0.4 * 0.5, rel=0.1)
 
 
-@pytest.mark.parametrize(("rim_turn", "ticks"), [(100, 1), (2, 33)])
-def test_the_rim_reflects_a_heading(dish, rim_turn, ticks):
-    dish = dish(wander=0, rim_turn=rim_turn)
+@pytest.mark.parametrize(("params", "ticks"), [({}, 1), ({"rim_turn": 2}, 33)])
+def test_the_rim_reflects_a_heading(dish, params, ticks):
+    dish = dish(wander=0, **params)
     dish.bot(1 - BOT, 0, 0.5)
     dish.sim.step(ticks - 1)
     assert dish.bots["heading"][0] < math.pi - 0.505

@@ -145,7 +145,7 @@ def test_the_chronicle_notices_a_lull(still_dish):
 
 
 def test_a_load_spilt_at_the_rim_hatches(dish):
-    """The whole cycle in small: scoop, stall, spill, mature."""
+    """The whole cycle in small: scoop, rebound, spill, mature."""
 
     def hatched(degrees):
         scene = dish(wander=0, hatch_size=250)

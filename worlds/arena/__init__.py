@@ -11,14 +11,15 @@ Kinematic self-replication was found in xenobots by Kriegman, Blackiston, Levin 
 
 from typing import Any
 
-from animalcule import Heading, Population, Position, World
+from animalcule import Heading, Panel, Population, Position, World
 from animalcule.assets import asset_text
 from animalcule.presets import PRESETS
 from animalcule.systems.chronicle import Lineage, with_chronicle
 from animalcule.systems.life import Generation
 from animalcule.systems.physics import Force
 
-from . import look, metrics, overlays, tools
+from . import disasters, look, metrics, overlays, tools
+from .creatures import Bots, try_bot
 from .dish import (
     BOT_RADIUS,
     CELL_RADIUS,
@@ -32,7 +33,8 @@ from .dish import (
 from .experiments import EXPERIMENTS
 from .narration import tell_of_hatches
 from .rules.brownian import LastPosition, drift_and_jiggle, part_still_cells
-from .rules.components import Bot, LastToucher, Loose, Mouth, TouchedAt
+from .rules.components import Bot, LastToucher, Loose, Mouth, Outline, TouchedAt
+from .rules.crowding import CrowdSquare, make_room, topple_heaps
 from .rules.hatch import hatch_piles
 from .rules.heredity import (
     Sculpted,
@@ -56,7 +58,14 @@ from .rules.swimming import (
     turn_bots,
 )
 
-_FIXED = {"cell_radius": CELL_RADIUS, "bot_radius": BOT_RADIUS, "part_coincident": False}
+_CONTACT_TICKS = 2
+_FIXED = {
+    "cell_radius": CELL_RADIUS,
+    "bot_radius": BOT_RADIUS,
+    "part_coincident": False,
+    "top_push": 0.03,
+    "contact_ticks": _CONTACT_TICKS,
+}
 
 
 def _fitted(part: Any) -> Any:
@@ -69,9 +78,11 @@ _SYSTEMS = (
     # Cells cling and jiggle, and bots swim.
     take_in_latecomers,
     carve_mouths,
-    stick_and_repel,
-    feel_contacts,
-    part_still_cells,
+    stick_and_repel.using(every=_CONTACT_TICKS),
+    feel_contacts.using(every=_CONTACT_TICKS),
+    part_still_cells.using(every=_CONTACT_TICKS),
+    topple_heaps,
+    make_room,
     turn_bots,
     drift_and_jiggle,
     swim,
@@ -97,20 +108,22 @@ _ARENA = World(
     time_step=1 / TICKS_A_SECOND,
     tables={
         "cells": Population(
-            [Loose, Position, LastPosition, PushBySlot, Force, LastToucher, TouchedAt],
+            [Loose, Position, LastPosition, PushBySlot, CrowdSquare, Force, LastToucher, TouchedAt],
             limit=MOST_CELLS,
             bin_size=2 * CELL_RADIUS,
         ),
         "bots": Population(
             [
-                *(Bot, Position, Heading, Mouth, Generation, Lineage),
+                *(Bot, Position, Heading, Mouth, Outline, Generation, Lineage),
                 *(Arc, Rebound, Sculpted, Steered, Waypoint),
             ],
             limit=MOST_BOTS,
+            causes=("the player",),
         ),
     },
     setup=[fill_dish],
     check=check,
+    creatures=Bots(),
     systems=[_fitted(system) for system in _SYSTEMS],
     metrics=metrics.METRICS,
     charts=["generations", "largest_pile"],
@@ -119,8 +132,18 @@ _ARENA = World(
     layers=[look.dish, look.cells, look.ripening, look.bots],
     overlays=[_fitted(overlays.piles), overlays.density, overlays.last_toucher],
     background="#06090f",
-    tools=[tools.drop_cells, tools.drop_bot, tools.steer],
+    tools=[tools.drop_cells, tools.drop_bot, tools.steer, disasters.meteor],
     pick=tools.pick,
+    actions=[try_bot, disasters.quake, disasters.downpour, disasters.plague],
+    panels=[
+        Panel(
+            "Shape editor",
+            f"{__name__}.editor_panel:EditorPanel",
+            "M",
+            size=(340, 540),
+            anchor=(0, 1),
+        )
+    ],
     main_params=["cells", "parents", "mouth", "stickiness", "hatch_size", "offspring_are_spheres"],
     pace=TICKS_A_SECOND,
     step_ticks=TICKS_A_SECOND // 2,

@@ -1,7 +1,7 @@
 """The dish, and what is in it at the start."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -22,19 +22,28 @@ MOST_BOTS = 300
 _STARTING_CIRCLE = 0.7
 
 
-def add_bots(
-    sim: Simulation, rng: np.random.Generator, position: Array, mouth: float, sculpted: bool
-) -> None:
-    """Bots of generation 0, each with a heading and an arc of its own."""
+def clear_of_rim(x: float, y: float) -> Array:
+    """The nearest point that a bot's centre can reach."""
+    return np.array([x, y]) / max(1, math.hypot(x, y) / (1 - BOT_RADIUS))
+
+
+def add_bots(sim: Simulation, rng: np.random.Generator, position: Array, **shape: Any) -> int:
+    """Bots of generation 0, each with a heading and an arc of its own. Returns the first row."""
     count = len(position)
-    sim["bots"].spawn(
+    rows = sim["bots"].spawn(
         count,
         position=position,
         heading=rng.uniform(-math.pi, math.pi, count),
         arc=rng.uniform(SLOWEST_ARC, FASTEST_ARC, count) * rng.choice([-1, 1], count),
-        mouth=math.radians(mouth),
-        sculpted=sculpted,
+        **shape,
     )
+    return int(rows.start)
+
+
+def add_cells(sim: Simulation, spots: Array) -> None:
+    """Those that land in the dish, as far as it has room."""
+    spots = spots[np.hypot(*spots.T) < 1][: sim["cells"].limit - len(sim["cells"])]
+    sim["cells"].spawn(len(spots), position=spots)
 
 
 def fill_dish(
@@ -47,7 +56,8 @@ def fill_dish(
     parents: Annotated[int, Param(0, 100, "the bots at the start", slider=(1, 20))] = 6,
 ) -> None:
     # The bots are drawn first, so that one seed gives them one start whatever the cell count.
-    add_bots(sim, rng, in_disc(rng, parents, _STARTING_CIRCLE), mouth, sculpted=True)
+    places = in_disc(rng, parents, _STARTING_CIRCLE)
+    add_bots(sim, rng, places, mouth=math.radians(mouth), sculpted=True)
     sim["cells"].spawn(cells, position=in_disc(rng, cells, 1.0))
     sim[CarvedMouth][0] = mouth
 

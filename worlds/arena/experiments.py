@@ -12,16 +12,16 @@ EXPERIMENTS = (
     ),
     Experiment(
         "Give them a mouth",
-        "Only the parents' shape has changed. Watch a mouth fill, and spill when its owner stalls "
-        "at the rim or against another bot. A gold ring means that a pile is maturing. How many "
+        "Only the parents' shape has changed. Watch a mouth fill, and empty when its owner bounces "
+        "off the rim. A gold ring means that a pile is maturing. How many "
         "generations are there after 160 seconds now?",
         preset="pac-man",
         overlays=["piles"],
     ),
     Experiment(
         "Starve the dish",
-        "The same Pac-Men, with 15,000 cells. They soon hold much of the dish in their mouths, and "
-        "what they spill is too little. Click to drop cells in their way: how many handfuls does "
+        "The same Pac-Men, with 15,000 cells. A mouth is seldom full when it reaches the rim, so "
+        "what it leaves is too little. Click to drop cells in their way: how many handfuls does "
         "it take to get a hatch?",
         preset="starved-dish",
         tool="cells",

@@ -39,7 +39,7 @@ _VERDICTS = {
     "maturing": GOLD,
 }
 """In the order of `Verdict`."""
-_LEAST_SHARE_SHOWN = 0.4
+_LEAST_SHARE_SHOWN = 0.3
 _MOST_LABELS = 40
 _LABEL_PIXELS = np.array([80, 20])
 _UNTOUCHED = "#55606e"

@@ -5,18 +5,12 @@ from typing import Annotated
 
 import numpy as np
 
-from animalcule import Array, Brush, Id, InputError, Param, Simulation, tool
+from animalcule import Brush, Id, InputError, Param, Simulation, tool
 from animalcule.systems.places import in_disc, nearest, rows_under
 
-from .dish import BOT_RADIUS, MOST_BOTS, MOST_CELLS, add_bots
+from .dish import BOT_RADIUS, MOST_BOTS, MOST_CELLS, add_bots, add_cells, clear_of_rim
 from .rules.heredity import WIDEST_MOUTH
 from .rules.swimming import Steered, Waypoint
-
-
-def _clear_of_rim(brush: Brush) -> Array:
-    """The nearest point to the pointer that a bot's centre can reach."""
-    excess = max(1, math.hypot(brush.x, brush.y) / (1 - BOT_RADIUS))
-    return np.array([brush.x / excess, brush.y / excess])
 
 
 def pick(sim: Simulation, brush: Brush) -> int:
@@ -41,9 +35,7 @@ def drop_cells(
     elif len(cells) >= MOST_CELLS:
         raise InputError(f"the dish is full at {MOST_CELLS:,} cells. Right-click to remove some.")
     else:
-        spots = in_disc(rng, handful, brush.radius) + np.array([brush.x, brush.y])
-        spots = spots[np.hypot(*spots.T) < 1]
-        cells.spawn(len(spots), position=spots)
+        add_cells(sim, in_disc(rng, handful, brush.radius) + np.array([brush.x, brush.y]))
 
 
 @tool(name="bot", drag=False)
@@ -59,11 +51,11 @@ def drop_bot(
     bots = sim["bots"]
     if brush.erase:
         if (row := nearest(sim, bots, brush.x, brush.y, BOT_RADIUS)) >= 0:
-            bots.kill(row)
+            bots.kill(row, "the player")
     elif len(bots) >= MOST_BOTS:
         raise InputError(f"the dish is full at {MOST_BOTS} bots. Right-click to remove one.")
     else:
-        add_bots(sim, rng, _clear_of_rim(brush)[None], dropped_mouth, sculpted=False)
+        add_bots(sim, rng, clear_of_rim(brush.x, brush.y)[None], mouth=math.radians(dropped_mouth))
 
 
 @tool()
@@ -82,4 +74,4 @@ def steer(sim: Simulation, brush: Brush) -> None:
     if row < 0:
         row = nearest(sim, bots, brush.x, brush.y, math.inf)
     sim.selected = int(bots[Id][row])
-    bots[Waypoint][row], bots[Steered][row] = _clear_of_rim(brush), True
+    bots[Waypoint][row], bots[Steered][row] = clear_of_rim(brush.x, brush.y), True

@@ -1,7 +1,6 @@
 """Overdamped motion: a particle goes where it is pushed, and jiggles."""
 
 import math
-from statistics import NormalDist
 from typing import Annotated
 
 import numpy as np
@@ -32,18 +31,26 @@ Jiggle = Annotated[
     float, Param(0, 1e3, "how far Brownian motion strays in a second", 0.002, slider=(0, 0.01))
 ]
 
+_BYTE_PAIR_DEVIATION = math.sqrt((256**2 - 1) / 6)
+
 
 class LastPosition(Component, shape=2, scratch=True):
     """Where a particle was before it moved in this tick."""
 
 
-def _normal_quantiles(count: int) -> Array:
-    quantiles = np.array([NormalDist().inv_cdf((k + 0.5) / count) for k in range(count)])
-    return (quantiles / quantiles.std()).astype(np.float32)  # type: ignore[no-any-return]
-
-
-_NORMAL = _normal_quantiles(1024)
-"""One hash picks both axes' noise from here, at a tenth of the cost of logarithms and cosines."""
+@kernel
+def _drift(
+    ids: Array, xy: Array, last: Array, force: Array, random: Random, dt: float, spread: float
+) -> None:
+    """Over flat columns. A kick is the difference of two bytes: a few such add up to a normal."""
+    for i in range(len(ids)):
+        bits = random.bits(ids[i], 0)
+        for axis in range(2):
+            kick = np.int32(bits >> 16 * axis & 255) - np.int32(bits >> 16 * axis + 8 & 255)
+            k = 2 * i + axis
+            last[k] = xy[k]
+            xy[k] += force[k] * dt + spread * np.float32(np.int32(kick))
+            force[k] = 0
 
 
 @kernel
@@ -93,13 +100,9 @@ def drift_and_jiggle(
     jiggle: Jiggle,
 ) -> None:
     """Move each cell by the forces on it and by Brownian noise, and reflect it at the rim."""
-    spread = jiggle * math.sqrt(clock.dt)
-    for i in rows:
-        bits = random.bits(ids[i], 0)
-        last[i, 0], last[i, 1] = position[i, 0], position[i, 1]
-        x = position[i, 0] + force[i, 0] * clock.dt + spread * _NORMAL[bits & 1023]
-        y = position[i, 1] + force[i, 1] * clock.dt + spread * _NORMAL[(bits >> 16) & 1023]
-        if may_be_outside(space, x, y):
-            x, y = _reflect_inside(space, x, y)
-        position[i, 0], position[i, 1] = x, y
-        force[i, 0] = force[i, 1] = 0
+    own = slice(rows.start, rows.stop)
+    xy, spread = position[own].ravel(), np.float32(jiggle * clock.dt**0.5 / _BYTE_PAIR_DEVIATION)
+    _drift(ids[own], xy, last[own].ravel(), force[own].ravel(), random, clock.dt, spread)
+    for i in range(len(rows)):
+        if may_be_outside(space, xy[2 * i], xy[2 * i + 1]):
+            xy[2 * i], xy[2 * i + 1] = _reflect_inside(space, xy[2 * i], xy[2 * i + 1])

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from animalcule import Component, Event, Field, Param, Tag
+from animalcule import Component, Event, Field, Param, Tag, World
 
 BotRadius = Annotated[float, Param(1e-4, 1e4, "the radius of a bot", default=0.045)]
 HatchSize = Annotated[
@@ -16,6 +16,8 @@ MaturingTime = Annotated[
     float, Param(0, 600, "the seconds that a pile must lie undisturbed", 3.0, slider=(0, 10))
 ]
 
+CORNERS = 48
+"""An outline has room for this many. One with fewer repeats its last."""
 SQUARES = 128
 """The pile scan's grid has this many squares a side."""
 PILE = np.dtype(
@@ -38,8 +40,16 @@ class Bot(Tag):
     """Marks the table that piles hatch into."""
 
 
+class Outline(Component, shape=(CORNERS, 2), within=(-1, 1), inherit=True):
+    """A drawn shape's corners, in radii ahead and to the right. All 0 is a disc with a `Mouth`."""
+
+
 class Mouth(Component, within=(0, math.pi / 2), inherit=True):
     """Half the angle of the wedge cut out around the heading, in radians. A sphere has 0."""
+
+    @classmethod
+    def equip(cls, world: World, table: str) -> World:
+        return world.giving(table, Outline)
 
 
 class LastToucher(Component, link=Bot):

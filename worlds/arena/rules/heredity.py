@@ -1,4 +1,4 @@
-"""What a hatchling takes from its parent: a generation, a place in the family, perhaps a mouth."""
+"""What a hatchling takes from its parent: a place in the family, and perhaps a shape."""
 
 import math
 from typing import Annotated
@@ -25,9 +25,9 @@ from animalcule import (
     system,
 )
 from animalcule.systems.chronicle import Founded, Lineage
-from animalcule.systems.life import Generation, TopGeneration
+from animalcule.systems.life import Generation
 
-from .components import Hatched, Mouth
+from .components import Hatched, Mouth, Outline
 from .swimming import Arc, random_course
 
 WIDEST_MOUTH = 70.0
@@ -64,15 +64,16 @@ def carve_mouths(
 def round_up(
     rows: Newborn,
     mouths: Write[Mouth],
+    outlines: Write[Outline],
     sculpted: Write[Sculpted],
     offspring_are_spheres: Annotated[
-        bool, Param(help="as in the lab; switched off, a hatchling has its parent's mouth")
+        bool, Param(help="as in the lab; switched off, a hatchling has its parent's shape")
     ] = True,
 ) -> None:
     """A pile rounds up into a sphere, whatever the shape of its builder."""
     if offspring_are_spheres:
         for i in rows:
-            mouths[i], sculpted[i] = 0, False
+            mouths[i], outlines[i], sculpted[i] = 0, 0, False
 
 
 @system(Phase.BIRTH, when=Newborn)
@@ -81,14 +82,11 @@ def count_generations(
     ids: Read[Id],
     parent: Read[Parent],
     position: Read[Position],
-    generation: Read[Generation],
-    top: Write[TopGeneration],
     from_piles: Happened[Hatched],
     hatched: Emit[Hatched],
 ) -> None:
-    """Keep the highest generation, and count a child that a mod asked for as a hatch."""
+    """Count a child that a mod asked for as a hatch."""
     for i in rows:
-        top[0] = max(top[0], generation[i])
         counted = parent[i] < 0
         for k in range(len(from_piles)):
             counted |= from_piles[k]["subject"] == ids[i]
@@ -104,7 +102,6 @@ def take_in_latecomers(
     arc: Write[Arc],
     generation: Read[Generation],
     lineage: Write[Lineage],
-    top: Write[TopGeneration],
     hatched: Emit[Hatched],
     founded: Emit[Founded],
     random: Random,
@@ -113,7 +110,6 @@ def take_in_latecomers(
     for i in range(len(ids)):
         if arc[i] == 0 and generation[i] > 0 and 0 <= lineage[i] != ids[i]:
             heading[i], arc[i] = random_course(random, ids[i])
-            top[0] = max(top[0], generation[i])
             hatched.emit(ids[i], position[i, 0], position[i, 1], lineage[i], 0.0)
             founded.emit(ids[i], position[i, 0], position[i, 1], lineage[i], Epithet.PLAIN)
             lineage[i] = ids[i]
@@ -125,11 +121,12 @@ def join_family(
     ids: Read[Id],
     position: Read[Position],
     mouths: Read[Mouth],
+    outlines: Read[Outline],
     lineage: Write[Lineage],
     founded: Emit[Founded],
 ) -> None:
     """Bots are few, so each has a name and a branch of the family tree to itself."""
     for i in rows:
-        epithet = Epithet.BUILDING if mouths[i] > 0 else Epithet.ROUND
+        epithet = Epithet.BUILDING if mouths[i] > 0 or outlines[i].any() else Epithet.ROUND
         founded.emit(ids[i], position[i, 0], position[i, 1], lineage[i], epithet)
         lineage[i] = ids[i]

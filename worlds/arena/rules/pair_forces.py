@@ -28,13 +28,12 @@ from animalcule import (
     system,
 )
 from animalcule.systems.physics import COINCIDENT, Force, parting
+from animalcule.vectors import LANES, load_lanes, store_lanes
 
 CellRadius = Annotated[
     float, Param(1e-4, 1e4, "cells repel within one radius, and cling within two", default=0.005)
 ]
 
-_LANES = 8
-"""Candidates are taken in whole vectors, so the hot loop has no remainder."""
 _TWIN_SLOTS = 16
 _NOWHERE = np.float32(1e15)
 _TINY = np.float32(1e-20)
@@ -56,6 +55,10 @@ class Contact(NamedTuple):
     adhesion: Annotated[
         float, Param(0, 1e3, "the strongest pull at full stickiness", slider=(0, 0.02))
     ] = 0.006
+    top_push: Annotated[
+        float, Param(0, 1e6, "the most that contacts add up to", slider=(0, 0.1))
+    ] = 1e6
+    contact_ticks: Annotated[int, Param(1, 10, "the ticks that one push stands for")] = 1
 
 
 class _Strip(NamedTuple):
@@ -72,11 +75,14 @@ class _Strip(NamedTuple):
 
 @kernel(inline=True)
 def _append_bin(near: Neighbours, index: int, limit: int, strip: _Strip, top: int) -> int:
-    first = np.uint32(near.starts[np.uint32(index)])
-    count = min(near.starts[np.uint32(index + 1)] - first, limit)
-    for k in range(count):
-        strip.xs[np.uint32(top + k)] = near.xs[np.uint32(first + k)]
-        strip.ys[np.uint32(top + k)] = near.ys[np.uint32(first + k)]
+    """Whole vectors are copied, which spares a branch. The next bin overwrites the surplus."""
+    first = np.int64(near.starts[np.uint32(index)])
+    count, done = min(near.starts[np.uint32(index + 1)] - first, limit), 0
+    while done == 0 or done < count:
+        left = len(near.xs) - first - done
+        store_lanes(strip.xs, top + done, LANES, load_lanes(near.xs, first + done, left))
+        store_lanes(strip.ys, top + done, LANES, load_lanes(near.ys, first + done, left))
+        done += LANES
     return top + count
 
 
@@ -114,8 +120,8 @@ def _fill_strip(near: Neighbours, line: int, limit: int, strip: _Strip) -> None:
     strip.starts[columns + 1] = top
     top = _append_edge_column(near, columns, line, limit, strip, top)
     strip.starts[columns + 2] = top
-    strip.xs[top : top + _LANES] = _NOWHERE
-    strip.ys[top : top + _LANES] = _NOWHERE
+    strip.xs[top : top + LANES] = _NOWHERE
+    strip.ys[top : top + LANES] = _NOWHERE
 
 
 @kernel(fastmath=True)
@@ -130,9 +136,9 @@ def _push_line(near: Neighbours, line: int, strip: _Strip, contact: Contact, pus
         across = (x - near.space.left) * scale
         column = np.uint32(min(across if across > zero else zero, last))
         first = np.uint32(strip.starts[column])
-        vectors = np.uint32(strip.starts[column + np.uint32(3)] - first + _LANES - 1) >> 3
+        vectors = np.uint32(strip.starts[column + np.uint32(3)] - first + LANES - 1) >> 3
         sum_x = sum_y = zero
-        for k in range(np.int64(first), np.int64(first) + np.int64(vectors) * _LANES):
+        for k in range(np.int64(first), np.int64(first) + np.int64(vectors) * LANES):
             dx, dy = x - strip.xs[k], y - strip.ys[k]
             # Both ramps are written over the distance, which leaves one root and one division.
             nearness = np.float32(1) / math.sqrt(dx * dx + dy * dy + _TINY)
@@ -143,6 +149,11 @@ def _push_line(near: Neighbours, line: int, strip: _Strip, contact: Contact, pus
             sum_x += strength * dx
             sum_y += strength * dy
         push[slot, 0], push[slot, 1] = sum_x, sum_y
+    for slot in range(np.uint32(slots[0]), np.uint32(slots[1])):
+        x, y = push[slot, 0], push[slot, 1]
+        kept = min(contact.top_push / math.sqrt(x * x + y * y + _TINY), np.float32(1))
+        kept *= np.float32(contact.contact_ticks)
+        push[slot, 0], push[slot, 1] = kept * x, kept * y
 
 
 @system(Phase.STEER, parallel=True, block=10)
@@ -154,7 +165,7 @@ def stick_and_repel(
     if side < 1.999 * contact.cell_radius:
         raise ValueError("the table's bin_size must be at least twice cell_radius")
     most = min(3 * (near.bins_x + 2) * contact.neighbour_limit, 9 * len(near.xs))
-    xs, ys = np.empty(most + _LANES, np.float32), np.empty(most + _LANES, np.float32)
+    xs, ys = np.empty(most + LANES, np.float32), np.empty(most + LANES, np.float32)
     strip = _Strip(np.zeros(near.bins_x + 3, np.int32), xs, ys)
     for line in lines:
         _fill_strip(near, line, contact.neighbour_limit, strip)

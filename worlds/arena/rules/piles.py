@@ -43,7 +43,8 @@ def square_of(space: Space, x: float, y: float) -> tuple[int, int]:
     across = (x - space.left) * (np.float32(SQUARES) / space.width)
     down = (y - space.top) * (np.float32(SQUARES) / space.height)
     across, down = (across if across > zero else zero), (down if down > zero else zero)
-    return np.uint32(min(down, last)), np.uint32(min(across, last))  # type: ignore[return-value]
+    across, down = (across if across < last else last), (down if down < last else last)
+    return np.int32(down), np.int32(across)  # type: ignore[return-value]
 
 
 @kernel(allocates=True)

@@ -52,8 +52,8 @@ class Swimming(NamedTuple):
     swim_speed: Annotated[float, Param(0, 0.3, "dish radii a second")] = 0.12
     wander: Annotated[float, Param(0, 5, "rotational diffusion, in rad² a second")] = 0.4
     rim_turn: Annotated[
-        float, Param(0.5, 100, "radians a second in a rebound; 100 turns at once", slider=(1, 20))
-    ] = 2.0
+        float, Param(0.5, 1e3, "radians a second in a rebound; 100 is at once", slider=(1, 100))
+    ] = 100.0
 
 
 @system(Phase.BIRTH, when=Newborn)
@@ -152,7 +152,7 @@ def rebound_from_rim(
     swimming: Swimming,
     bot_radius: BotRadius,
 ) -> None:
-    """Stop at the rim and swing round to the reflected heading. A stalled mouth spills its load."""
+    """Reflect the heading at the rim. The turn leaves a mouth's load behind."""
     middle_x, middle_y = space.left + space.width / 2, space.top + space.height / 2
     rim, most = space.width / 2 - bot_radius, swimming.rim_turn * clock.dt
     for i in rows:

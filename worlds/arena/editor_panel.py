@@ -1,0 +1,161 @@
+"""The outline editor: draw a bot, and try it at once."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from imgui_bundle import ImVec2, imgui
+
+from animalcule import Array, Creature, InputError, PanelHost, Simulation, World, WorldPanel
+from animalcule.species import capture, read_creature, write_creature
+from animalcule.ui import ask_to_save, flow, hint, ink, paragraph, theme
+
+from .creatures import Bots, genome_of, shape_in
+from .shapes import crossings, simplified
+
+_BODY, _EDGE, _GUIDE = "#3f93c6", "#d8eefc", "#ffffff30"
+_STARTS = {"Sphere": {"mouth": 0.0}, "Pac-Man": {"mouth": 60.0}}
+_LEAST_STEP, _THUMB = 0.03, 0.3
+_BOTS = Bots()
+
+
+class Seen(NamedTuple):
+    world: World
+    selected: Creature | None
+
+
+class EditorPanel(WorldPanel):
+    def __init__(self) -> None:
+        self.bot = Creature("arena", _STARTS["Pac-Man"], "My bot")
+        self._earlier: list[Creature] = []
+        self._sketch: Array | None = None
+        """The corners while the button is down."""
+        self._pulling, self._mirrored = False, True
+
+    def look(self, sim: Simulation) -> Seen:
+        row = sim["bots"].row_of(sim.selected)
+        return Seen(sim.world, capture(sim, row) if row >= 0 else None)
+
+    def draw(self, seen: Seen, game: PanelHost) -> None:
+        self._sources(seen, game)
+        for title, pulling in (("Draw", False), ("Pull", True)):
+            if imgui.radio_button(title, self._pulling == pulling):
+                self._pulling = pulling
+            hint("Drag the outline like clay" if pulling else "Draw a new outline in one stroke")
+            imgui.same_line()
+        self._mirrored = imgui.checkbox("Mirror", self._mirrored)[1]
+        hint("What you do on one side is done on the other")
+        room = imgui.get_content_region_avail()
+        self._canvas(max(min(room.x, room.y - 4.5 * imgui.get_frame_height(), 360), 140), game)
+        imgui.set_next_item_width(-50)
+        self.bot = bot = replace(self.bot, name=imgui.input_text("name", self.bot.name)[1])
+        if imgui.button("Try it"):
+            game.apply("try_bot", genome=bot.genome, label=bot.label)
+        hint("Begin the dish again, with this shape for every parent")
+        flow("Place")
+        if imgui.button("Place###place_design"):
+            game.take_up(bot)
+        hint("Then click in the dish")
+        flow("Keep")
+        if imgui.button("Keep###keep_design"):
+            game.keep(bot)
+        hint("In the bestiary, from where it can enter a contest")
+        flow("Save")
+        if imgui.button("Save###save_design"):
+            ask_to_save(
+                game, "bot", bot.name, _BOTS.suffix, lambda to: write_creature(bot, to, seen.world)
+            )
+        paragraph(_BOTS.describe(bot.genome), theme.MUTED)
+
+    def _change(self, bot: Creature) -> None:
+        self._earlier.append(self.bot)
+        self.bot = bot
+
+    def _sources(self, seen: Seen, game: PanelHost) -> None:
+        def take(path: Path) -> None:
+            self._change(read_creature(path, [seen.world]))
+
+        for title, genome in _STARTS.items():
+            if imgui.button(title):
+                self._change(Creature("arena", genome, self.bot.name))
+            imgui.same_line()
+        imgui.begin_disabled(seen.selected is None)
+        if imgui.button("Selected") and seen.selected:
+            self._change(seen.selected)
+        imgui.end_disabled()
+        flow("Open")
+        if imgui.button("Open###open_design"):
+            game.ask_for_file("Open a bot", _BOTS.suffix, take)
+        flow("Undo")
+        imgui.begin_disabled(not self._earlier)
+        if imgui.button("Undo###undo_design"):
+            self.bot = self._earlier.pop()
+        imgui.end_disabled()
+
+    def _canvas(self, size: float, game: PanelHost) -> None:
+        canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+        box, radius = ImVec2(size, size), 0.42 * size
+        centre = corner + box * 0.5
+
+        def spot(point: complex) -> ImVec2:
+            return centre + ImVec2(point.real, point.imag) * radius
+
+        imgui.invisible_button("outline", box)
+        if imgui.is_item_active():
+            at, moved = imgui.get_mouse_pos() - centre, imgui.get_io().mouse_delta
+            self._drag(complex(at.x, at.y) / radius, complex(moved.x, moved.y) / radius)
+        corners = self._corners()
+        if self._sketch is not None and not imgui.is_item_active():
+            self._finish(corners, game)
+
+        canvas.add_rect_filled(corner, corner + box, ink(theme.GROUND), 6)
+        heights = np.arange(-1, 1, 2 / radius)
+        for y, xs in zip(heights, crossings(corners, heights + 1 / radius), strict=True):
+            for left, right in xs[np.isfinite(xs)].reshape(-1, 2) + 1j * y:
+                canvas.add_rect_filled(spot(left), spot(right + 2j / radius), ink(_BODY))
+        canvas.add_circle(centre, radius, ink(_GUIDE))
+        canvas.add_line(spot(-1), spot(1), ink(_GUIDE))
+        canvas.add_triangle_filled(*map(spot, (1.15, 1.05 + 0.07j, 1.05 - 0.07j)), ink(theme.MUTED))
+        for start, end in zip(corners, np.roll(corners, 1), strict=True):
+            canvas.add_line(spot(start), spot(end), ink(_EDGE), 2.5)
+
+    def _drag(self, at: complex, moved: complex) -> None:
+        if self._pulling and self._sketch is not None:
+            sides = np.array([self._sketch, self._sketch.conj()])
+            grips = np.exp(-(np.abs((sides - (at - moved)) / _THUMB) ** 2)) * [
+                [1],
+                [self._mirrored],
+            ]
+            self._sketch += [moved, moved.conjugate()] @ grips / grips.sum(axis=0).clip(1)
+        elif self._sketch is None:
+            self._sketch = _pliable(self._corners()) if self._pulling else np.array([at])
+        elif abs(at - self._sketch[-1]) > _LEAST_STEP:
+            self._sketch = np.append(self._sketch, at)
+        self._sketch /= np.abs(self._sketch).clip(1)
+
+    def _corners(self) -> Array:
+        if (sketch := self._sketch) is None:
+            return shape_in(self.bot.genome).corners
+        if self._pulling or not self._mirrored:
+            return sketch
+        # A stroke that keeps to one side is half an outline. Of a whole one, a half is taken.
+        aside = sketch.imag * np.sign(sketch.imag.sum())
+        half = np.roll(sketch, -aside.argmin()) if aside.min() < -_THUMB else sketch
+        half = half[half.imag * sketch.imag.sum() >= 0]
+        return np.r_[half, half[::-1].conj()]
+
+    def _finish(self, corners: Array, game: PanelHost) -> None:
+        self._sketch = None
+        try:
+            genome = _BOTS.check(genome_of(simplified(corners)))
+        except InputError:
+            game.say("Hold the button down, and draw round a body. It swims to the right.")
+        else:
+            self._change(Creature("arena", genome, self.bot.name))
+
+
+def _pliable(corners: Array) -> Array:
+    """With corners along its straight edges too, for them to bend at."""
+    edges = zip(corners.astype(complex), np.roll(corners, -1), strict=True)
+    return np.concatenate([np.linspace(a, b, int(abs(b - a) * 10) + 1, False) for a, b in edges])
