@@ -1,6 +1,7 @@
 """`animalcule run`: step a world without graphics."""
 
 import contextlib
+import functools
 import itertools
 import json
 import math
@@ -59,6 +60,10 @@ def run(
             metavar="F.csv", help="Write the family tree as a table, or to F.nwk as Newick."
         ),
     ] = None,
+    export: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="F", help="Write one of the world's own files, such as F.svg."),
+    ] = None,
     as_json: options.Json = False,
     seed: options.Seed = None,
     settings: options.Settings = None,
@@ -76,7 +81,8 @@ def run(
     save, metrics, chronicle, phylogeny = (
         user_path(path) if path else None for path in (save, metrics, chronicle, phylogeny)
     )
-    paths = [path for path in (save, metrics, chronicle, phylogeny) if path]
+    exports = list(map(user_path, export or ()))
+    paths = [path for path in (save, metrics, chronicle, phylogeny, *exports) if path]
     recorded = [("lives", user_path(lives))] if lives else []
     recorded += map(_parse_record, records or ())
     _check_names(everything := [*paths, *(path for _, path in recorded)])
@@ -94,6 +100,7 @@ def run(
     sim = options.open_with(target, seed, settings, mods, threads, no_mods).sim
     inputs.refuse(others)
     subjects = {outputs[path]: read_subject(sim, what) for what, path in recorded}
+    exporters = {path: sim.world.exporter_for(path) for path in exports}
     if ticks is None:
         if not (sim.script or sim.mission):
             raise InputError("say how long to run, as in --ticks 1000.")
@@ -110,6 +117,8 @@ def run(
         chronicle: lambda path: write_chronicle(sim, path, chronicle),
         phylogeny: lambda path: write_phylogeny(sim, path, phylogeny, watch),
     }
+    for path, exporter in exporters.items():
+        writers[path] = functools.partial(_export, sim, exporter)
 
     def keep_metrics() -> None:
         """A half-done tick is not worth a save, but the rows before it are sound."""
@@ -158,6 +167,12 @@ def _recording(
         for output, subject in subjects.items():
             stack.callback(close, start_recorder(sim, subject, output, every), output.path)
         yield
+
+
+def _export(sim: "Simulation", exporter: Callable[..., str], path: Path) -> None:
+    from ..files.disk import write_text
+
+    write_text(path, sim.call(exporter))
 
 
 def _check_names(outputs: list[Path]) -> None:

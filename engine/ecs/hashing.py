@@ -24,16 +24,19 @@ CONTEXT = "(context)"
 def state_hash(sim: "BaseSimulation", covers: Container[str] | None = None) -> str:
     """`covers` names what an earlier version hashed, to leave out what is newer."""
     params = {name: v for name, v in sim.params.items() if covers is None or name in covers}
+    dormant, declared = sim.world.dormant, sim.world.parameters
     simulated = {
         name: value
         for name, value in params.items()
-        if sim.world.parameters[name].effect in (Effect.LIVE, Effect.RESTART)
+        if declared[name].effect in (Effect.LIVE, Effect.RESTART)
+        and (name not in dormant or value != declared[name].default)
     }
     facts = [sim.world.name, sim.seed, sim.tick, sim.started, int(sim.next_id[0]), simulated]
     digest = hashlib.sha256(json.dumps(facts, sort_keys=True).encode())
     store = sim.layout.store
     read = {need.kind for need in _needs_of_mods(sim)}
     places = (p for p in store.places() if not p.kind.recorded or p.kind in read)
+    places = (p for p in places if p.kind.name not in dormant or store.at(p).any())
     arrays = {name_of(place): store.at(place) for place in places if not place.kind.scratch}
     for name, array in sorted(arrays.items()):
         if covers is None or name in covers:

@@ -2,7 +2,7 @@
 
 import functools
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
@@ -63,6 +63,8 @@ class Imported:
     scene: Any
     params: Mapping[str, Any] = field(default_factory=dict)
     warnings: Sequence[str] = ()
+    overlays: Sequence[str] = ()
+    """Those that it opens with."""
 
 
 Importer = Callable[[Path, Mapping[str, Any]], Imported | None]
@@ -95,6 +97,11 @@ class World:
     time_step: float = 1.0
     defaults: Mapping[str, Value] = field(default_factory=dict)
     """Other defaults for the parameters of borrowed systems."""
+    dormant: Collection[str] = ()
+    """Parameters and fields that the hash leaves out while at their defaults, or all zero.
+
+    So a rule that is off until it is asked for changes no hash.
+    """
     check: Function | None = None
     """Raises ValueError for loaded or edited state that `within` and `link` cannot rule out."""
     importers: Mapping[str, Importer] = field(default_factory=dict)
@@ -102,6 +109,8 @@ class World:
 
     An importer's InputError is shown only if no other world accepts the file.
     """
+    exporters: Mapping[str, Function] = field(default_factory=dict)
+    """By suffix, for `sim.export`. Each is given its arguments as a metric is, and returns text."""
     creatures: Creatures | None = None
     """How to capture, place and draw one. A table with a `Lineage` gets a plain `Creatures`."""
 
@@ -162,6 +171,12 @@ class World:
             return declared()[name]
 
         return find, lambda: [*{*vars(sys.modules[module]), *declared()}]
+
+    def exporter_for(self, path: Path) -> Function:
+        if (exporter := self.exporters.get(path.suffix.lower())) is None:
+            kinds = " and ".join(self.exporters) or "no files of its own"
+            raise InputError(f"cannot write {path}: {self.name} exports {kinds}.")
+        return exporter
 
     @property
     def heading(self) -> str:

@@ -31,14 +31,15 @@ def user_path(path: str | os.PathLike[str]) -> Path:
     return Path(os.path.expanduser(path)) if given.parts[1:] or given.name == "~" else given
 
 
-def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES) -> str:
+def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES, encoding: str = "utf-8") -> str:
+    """A byte order mark overrules the `encoding`. Raises InputError, naming the file."""
     try:
         with path.open("rb") as file:
             size = os.fstat(file.fileno()).st_size  # 0 for a pipe or a device, however endless
             raw = file.read(size or most_bytes + 1) if size <= most_bytes else b""
         if max(size, len(raw)) > most_bytes:
             raise InputError(f"{path} is over the limit of {most_bytes >> 20} MB.")
-        text: str = webencodings.decode(raw, "utf-8", errors="strict")[0]
+        text: str = webencodings.decode(raw, encoding, errors="strict")[0]
         return text.replace("\r\n", "\n").replace("\r", "\n")
     except OSError as error:
         raise InputError(f"cannot read {path}: {reason(error)}.") from None

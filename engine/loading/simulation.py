@@ -9,7 +9,7 @@ from ..ecs import copying
 from ..ecs.params import Param, Parameter
 from ..ecs.simulation import BaseSimulation
 from ..errors import SystemFailure
-from ..files.disk import user_path
+from ..files.disk import user_path, write_text
 from ..files.outputs import Output
 from ..files.recorders import Recorder, read_subject, start_recorder
 from ..files.saving import save
@@ -72,6 +72,11 @@ class Simulation(BaseSimulation):
     def write_phylogeny(self, path: str | os.PathLike[str]) -> None:
         """Write the family tree: to a name that ends in .csv as a table, or else as Newick."""
         write_phylogeny(self, user_path(path))
+
+    def export(self, path: str | os.PathLike[str]) -> None:
+        """Write one of the world's own kinds of file, by its suffix, such as Physarum's .svg."""
+        file = user_path(path)
+        write_text(file, self.call(self.world.exporter_for(file)))
 
     def image(
         self, size: tuple[int, int] = (960, 540), overlays: Sequence[str] = (), zoom: float = 1

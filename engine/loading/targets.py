@@ -317,7 +317,10 @@ class _Opener:
             _log.warning("%s: %s", path, warning)
         world = with_mods(base, self.mods)
         values = preset_values(imported.params, world.mods, base, world, self.mods)
-        return Opened(self._start(world, values, None, imported.scene), path.stem)
+        shown = tuple(
+            overlay.name for overlay in world.overlays if overlay.name in imported.overlays
+        )
+        return Opened(self._start(world, values, None, imported.scene), path.stem, Opening(shown))
 
     def _save(self, path: Path, preset: Preset | None = None) -> Opened:
         sim = self.revive(read_save(path), path)

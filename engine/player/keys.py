@@ -148,7 +148,7 @@ def keys_file() -> Path:
 def _declared(world: World) -> Iterator[Binding]:
     for group, rows in _ENGINE.items():
         yield from (Binding(name, key, text, group) for name, key, text in rows)
-    for number, tool in enumerate(world.tools, 1):
+    for number, tool in enumerate(sorted(world.tools, key=lambda t: bool(t.disaster)), 1):
         key = str(number % 10) if number <= 10 else None
         yield Binding(
             f"tool.{tool.name}", key, tool.help, "Disasters" if tool.disaster else "Tools"

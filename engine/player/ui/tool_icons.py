@@ -34,7 +34,7 @@ _SUGGESTED = {
     "virus": "plague disease blight",
     "water": "flood tide current",
     "tornado": "storm whirlpool vortex whirlwind",
-    "house-crack": "quake earthquake",
+    "house-crack": "quake earthquake rift",
     "wheat-awn-circle-exclamation": "famine",
     "radiation": "mutagen rays",
     "skull-crossbones": "poison toxin",

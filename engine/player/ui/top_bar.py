@@ -139,6 +139,10 @@ class TopBar:
         button.menu_item("save_replay", "Save a replay")
         button.menu_item("load", "Load the latest save")
         button.menu_item("open", "Open…")
+        world = self._game.world
+        for suffix in world.exporters:
+            if imgui.menu_item(f"Export as {suffix}…", "", False)[0]:
+                self._game.ask_for_file("Export", suffix, exports.export, world.name)
 
         imgui.separator_text("Keep these settings as a preset")
         imgui.set_next_item_width(200)
