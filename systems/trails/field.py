@@ -13,6 +13,9 @@ Colonies = Annotated[int, Param(1, MOST_COLONIES, "Populations, each with its ow
 Resolution = Annotated[
     float, Param(0.05, 1000, "Field squares in one unit of length.", 1.0, slider=(0.25, 3))
 ]
+DepositCap = Annotated[
+    float, Param(0, 1e9, "The most that agents can pile up in a square.", 60.0, slider=(1, 300))
+]
 
 
 def trail_shape(space: Space, colonies: Colonies, resolution: Resolution) -> tuple[int, int, int]:

@@ -23,10 +23,11 @@ from animalcule import (
     kernel,
     system,
 )
-from animalcule.vectors import move_items
+from animalcule.vectors import LANES, add_lanes, load_lanes, move_items, store_lanes
 
 from ..physics.angles import cosine, signed_angle, sine
 from .field import Colony, Trail
+from .response import Response, gained, level_at
 from .strips import (
     BATCH,
     STRIP,
@@ -43,6 +44,18 @@ from .strips import (
 
 class Appeal(Field, shape=strips_shape, scratch=True):
     """What each colony senses: its own trail, less a share of its rivals'."""
+
+
+@kernel
+def add_appeal(appeal: Array, y: int, line: Array) -> None:
+    """Make a row of squares more attractive to every colony, after `weigh_trails`."""
+    for strips in appeal:
+        for strip in range(len(strips)):
+            squares = strips[strip, y]
+            for x in range(0, min(STRIP, len(line) - strip * STRIP), LANES):
+                place, old = strip * STRIP + x, load_lanes(squares, x, LANES)
+                count = min(LANES, len(line) - place)
+                store_lanes(squares, x, LANES, add_lanes(line, place, count, np.float32(1), old))
 
 
 class Sampling(enum.IntEnum):
@@ -111,7 +124,7 @@ class _Agents(NamedTuple):
 
 
 # A batch's working values lie end to end in one array, so that the compiler sees no overlap.
-_X, _Y, _COSINE, _SINE, _ACROSS, _DOWN, _SMELT = range(0, 7 * BATCH, BATCH)
+_X, _Y, _COSINE, _SINE, _ACROSS, _DOWN, _REACH, _SPREAD, _TURN, _SMELT = range(0, 10 * BATCH, BATCH)
 _LEFT, _RIGHT, _ABOVE, _BELOW = range(0, 4 * BATCH, BATCH)
 
 
@@ -125,18 +138,28 @@ def follow_trails(
     random: Random,
     sensors: Sensors,
     steering: Steering,
+    response: Response,
 ) -> None:
     """Sample the trail to the left, ahead and to the right, and turn towards the strongest."""
     lattice, sensed = lattice_of(trail, appeal, space), appeal.reshape(-1)
     xy, ids = agents.position.reshape(-1), agents.ids.view(np.uint32)
     work, squares = np.empty(_SMELT + 3 * BATCH, np.float32), np.empty(4 * BATCH, np.uint32)
+    work[_TURN:_SMELT] = steering.turn_angle
+    responds = (
+        response.sensor_distance_gain or response.sensor_angle_gain or response.turn_angle_gain
+    )
     for start in range(rows.start, rows.stop, BATCH):
         stop = min(start + BATCH, rows.stop)
         heading, colony = agents.heading[start:stop], agents.colony[start:stop]
         _face(xy[2 * start : 2 * stop], heading, lattice, work)
+        if responds:
+            _respond(trail, colony, sensors, steering, response, work)
         for sensor in range(3):
             angle, reach = np.float32(sensor - 1) * sensors.sensor_angle, sensors.sensor_distance
             offset = reach * math.cos(angle), reach * math.sin(angle)
+            if responds:
+                _aim(heading, np.float32(sensor - 1), work)
+                offset = np.float32(1), np.float32(0)
             smelt = work[_SMELT + sensor * BATCH :][: stop - start]
             if sensors.sampling == Sampling.NEAREST:
                 _find_nearest(work, colony, offset, lattice, squares)
@@ -152,6 +175,29 @@ def _face(xy: Array, heading: Array, lattice: Lattice, work: Array) -> None:
     for k in range(len(heading)):
         work[_X + k], work[_Y + k] = in_squares(xy, k, lattice)
         work[_COSINE + k], work[_SINE + k] = cosine(heading[k]), sine(heading[k])
+
+
+@kernel
+def _respond(
+    trail: Array, colony: Array, sensors: Sensors, steering: Steering, by: Response, work: Array
+) -> None:
+    """Give each agent its own sensor distance, sensor angle and turn."""
+    for k in range(len(colony)):
+        level = level_at(trail, colony[k], work[_X + k], work[_Y + k], by.deposit_cap)
+        reach = gained(level, by.sensor_distance_gain, by.sensor_distance_power)
+        spread = gained(level, by.sensor_angle_gain, by.sensor_angle_power)
+        turn = gained(level, by.turn_angle_gain, by.turn_angle_power)
+        work[_REACH + k] = sensors.sensor_distance + reach
+        work[_SPREAD + k] = sensors.sensor_angle + spread
+        work[_TURN + k] = steering.turn_angle + turn
+
+
+@kernel(fastmath=True)
+def _aim(heading: Array, side: float, work: Array) -> None:
+    """Face each agent's own sensor, by a vector that is as long as it reaches."""
+    for k in range(len(heading)):
+        way, reach = heading[k] + side * work[_SPREAD + k], work[_REACH + k]
+        work[_COSINE + k], work[_SINE + k] = reach * cosine(way), reach * sine(way)
 
 
 @kernel(inline=True, fastmath=True)
@@ -212,8 +258,9 @@ def _read_bilinear(field: Array, squares: Array, work: Array, smelt: Array) -> N
 @kernel
 def _turn(heading: Array, ids: Array, work: Array, random: Random, steering: Steering) -> None:
     """Each id comes in two halves, since 64-bit numbers would halve the width of the loop."""
-    turn, straight = np.float32(steering.turn_angle), np.float32(0)
+    straight = np.float32(0)
     for k in range(len(heading)):
+        turn = work[_TURN + k]
         left, ahead, right = (
             work[_SMELT + k],
             work[_SMELT + BATCH + k],

@@ -18,7 +18,7 @@ from animalcule import (
     system,
 )
 
-from .field import Colony, Trail, trail_shape
+from .field import Colony, DepositCap, Trail, trail_shape
 from .strips import (
     BATCH,
     STRIP,
@@ -33,9 +33,6 @@ from .strips import (
     write_row,
 )
 
-DepositCap = Annotated[
-    float, Param(0, 1e9, "The most that agents can pile up in a square.", 60.0, slider=(1, 300))
-]
 # Below this, float32 arithmetic turns denormal and many times slower.
 _FAINTEST = np.float32(1e-30)
 _ELSEWHERE = np.uint32(0xFFFFFFFF)

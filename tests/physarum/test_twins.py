@@ -41,10 +41,17 @@ def sample(layer, x, y, sampling):
     )
 
 
+def level_under(trail, colony, x, y):
+    return min(trail[colony, int(y), int(x)] / 15, 1)
+
+
+@pytest.mark.parametrize("gain", [0, 1])
 @pytest.mark.parametrize("sampling", ["bilinear", "nearest"])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_steering(shape, sampling):
+def test_steering(shape, sampling, gain):
     rule = {"sensor_distance": 9, "sensor_angle": 0.7, "turn_angle": 0.4, "random_turn": 0.1}
+    rule |= {"sensor_distance_gain": 6 * gain, "sensor_distance_power": 2, "deposit_cap": 15}
+    rule |= {"sensor_angle_gain": -0.3 * gain, "turn_angle_gain": gain, "turn_angle_power": 0.5}
     sim, trail = staged(
         ("weigh_trails", "follow_trails"), sampling=sampling, rival_weight=0.6, **rule, **shape
     )
@@ -55,9 +62,10 @@ def test_steering(shape, sampling):
         *(agents[n].tolist() for n in ("id", "position", "heading", "colony")), strict=True
     ):
         sensed = trail[colony] - 0.6 * (trail.sum(axis=0) - trail[colony])
+        level = gain * level_under(trail, colony, *position * scale)
         probes = (
-            position + 9 * np.array([np.cos(a), np.sin(a)])
-            for a in heading + np.array([-0.7, 0, 0.7])
+            position + (9 + 6 * level**2) * np.array([np.cos(a), np.sin(a)])
+            for a in heading + np.array([-1, 0, 1]) * (0.7 - 0.3 * level)
         )
         left, ahead, right = (sample(sensed, *probe * scale, sampling) for probe in probes)
         if ahead > max(left, right):
@@ -66,7 +74,8 @@ def test_steering(shape, sampling):
             turn = 1 if random.bits(entity, 0) & 1 else -1
         else:
             turn = np.sign(right - left)
-        expected.append(heading + 0.4 * turn + 0.1 * (2 * random.uniform(entity, 0) - 1))
+        turn *= 0.4 + level**0.5
+        expected.append(heading + turn + 0.1 * (2 * random.uniform(entity, 0) - 1))
     sim.step()
     error = np.abs(np.exp(1j * agents["heading"]) - np.exp(1j * np.array(expected)))
     assert (error > 1e-4).sum() <= 2  # a probe within rounding of a square's edge
@@ -74,10 +83,14 @@ def test_steering(shape, sampling):
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_walking(shape):
-    sim, _ = staged(("walk",), speed=3.5, **shape)
+    rule = {"speed": 3.5, "speed_gain": 2, "speed_power": 3, "deposit_cap": 15}
+    sim, trail = staged(("vary_step", "walk"), **rule, **shape)
     agents, size = sim["agents"], np.array([shape["width"], shape["height"]])
     heading = agents["heading"]
-    expected = agents["position"] + 3.5 * np.stack([np.cos(heading), np.sin(heading)], axis=1)
+    places = agents["position"] * np.array(trail.shape[:0:-1]) / size
+    levels = [[level_under(trail, k, *at)] for k, at in zip(agents["colony"], places, strict=True)]
+    step = 3.5 + 2 * np.array(levels) ** 3
+    expected = agents["position"] + step * np.stack([np.cos(heading), np.sin(heading)], axis=1)
     sim.step()
     assert ((agents["position"] >= 0) & (agents["position"] < size)).all()
     assert np.abs((agents["position"] - expected + size / 2) % size - size / 2).max() < 1e-4
@@ -107,7 +120,7 @@ def test_metrics():
     sim, trail = staged((), **SHAPES[0])
     trail[:, :20] = sim.field("trail")[:, :20] = 0
     first, second, total = trail[0].ravel(), trail[1].ravel(), trail.sum(axis=0)
-    assert sim.metrics() == pytest.approx(
+    assert {k: v for k, v in sim.metrics().items() if "pattern" not in k} == pytest.approx(
         {
             "agents": 1300,
             "coverage": (total >= 1).mean(),
@@ -116,3 +129,15 @@ def test_metrics():
         },
         rel=1e-4,
     )
+
+
+def test_grain_is_a_wavelength_and_stringiness_tells_stripes_from_spots():
+    sim, _ = staged((), width=192, height=192, colonies=1)
+    y, x = np.indices((192, 192)) * math.tau
+    for level, grain, stringiness in (
+        (np.sin(x / 48), 48, 1),
+        (np.sin(x / 16) + np.sin(y / 16), 16, 0),
+    ):
+        sim.field("trail")[0] = 2 + level
+        assert sim.metrics()["pattern.grain"] == pytest.approx(grain, rel=0.05)
+        assert sim.metrics()["pattern.stringiness"] == pytest.approx(stringiness, abs=0.05)
