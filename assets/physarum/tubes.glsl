@@ -1,5 +1,4 @@
 // The trail is read as a height, and lit from the upper left.
-uniform vec3 colours[4];
 
 float height(vec4 tones) {
     return max(max(tones.r, tones.g), max(tones.b, tones.a));
@@ -14,7 +13,7 @@ vec4 shade(vec2 uv) {
 
     vec4 share = tones * tones;
     share *= share;
-    vec3 hue = mat4x3(colours[0], colours[1], colours[2], colours[3]) * share;
+    vec3 hue = mixture(tones, share);
     hue /= dot(share, vec4(1.0)) + 1e-9;
 
     float edge = 0.02 + 0.08 / max(zoom, 1.0);

@@ -45,7 +45,7 @@ def narrate(chronicle: ac.Chronicle, clock: ac.Clock):
 
 
 def test_kinds_are_found_however_a_mod_spells_them():
-    silent = Catalogue()["physarum"]
+    silent = replace(Catalogue()["physarum"], systems=[], setup=[], tools=[], actions=[])
     assert kinds_told(silent) == []
     found = kinds_told(replace(silent, systems=[narrate]))
     assert found == ["autumn", "ebb", "flow", "omen", "spring"]

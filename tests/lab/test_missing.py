@@ -16,7 +16,7 @@ SMALL = {"width": 32, "height": 32}
 MEANS = {
     "agents": {"mean_generation", "appetite", "connections"},
     "hive": {"anatomy", "mean_mutability", "divergence"},
-    "physarum": {"overlap", "concentration"},
+    "physarum": {"overlap", "concentration", "pattern"},
     "arena": set(),
     "machines": set(),
 }

@@ -32,4 +32,18 @@ EXPERIMENTS = (
         preset="slime-wars",
         tool="trail",
     ),
+    Experiment(
+        "Can smell alone solve a maze?",
+        "Streaming starts at 0, so no agent follows the sap, and the dead ends stay full. Raise "
+        "it to 0.02 and watch them drain.",
+        preset="maze",
+        params={"streaming": 0},
+    ),
+    Experiment(
+        "Cheap, or hard to cut?",
+        "A red link is one whose loss cuts off a part. Once the towns are joined, raise ample flow "
+        "to 1: only busy veins are kept, so the network gets shorter, and redder.",
+        preset="tokyo",
+        overlays=["graph"],
+    ),
 )

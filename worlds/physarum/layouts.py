@@ -9,6 +9,9 @@ import numpy as np
 from animalcule import Array, Param, Simulation
 from animalcule.systems.trails import Colonies
 
+from .maps import TownTable
+from .towns import read_towns
+
 MOST_AGENTS = 50_000_000
 _AT_A_TIME = 1 << 20  # bounds the temporary arrays
 
@@ -20,16 +23,18 @@ class Layout(enum.IntEnum):
     SPARSE_SCOUT = 3
     DUAL_STREAM = 4
     UNIFORM = 5
+    FIRST_TOWN = 6
+    HOMELANDS = 7
 
 
 class _Start:
     """Each layout returns offsets from the centre, as complex numbers, and headings."""
 
     def __init__(
-        self, width: float, height: float, colonies: int, rng: np.random.Generator
+        self, width: float, height: float, colonies: int, towns: str, rng: np.random.Generator
     ) -> None:
         self.width, self.height, self.side = width, height, min(width, height)
-        self.colonies, self.rng = colonies, rng
+        self.colonies, self.towns, self.rng = colonies, towns, rng
         self.camps = self._anywhere(12 * colonies)
 
     def _angles(self, count: int) -> Array:
@@ -80,18 +85,32 @@ class _Start:
     def uniform(self, index: Array) -> tuple[Array, Array]:
         return self._anywhere(len(index)), self._angles(len(index))
 
+    def homelands(self, index: Array) -> tuple[Array, Array]:
+        """A disc for each colony, evenly spaced round the torus, so that none has an advantage."""
+        share = (index % self.colonies + 0.5) / self.colonies - 0.5
+        spokes = self._disc(len(index), min(0.4, 0.38 * self.width / self.side / self.colonies))
+        return share * self.width + spokes, self._angles(len(index))
+
+    def first_town(self, index: Array) -> tuple[Array, Array]:
+        """A blob on the first of the towns, or in the middle if there are none."""
+        x, y = read_towns(self.towns).fitted()[0][0] - 0.5 if self.towns.strip() else (0, 0)
+        spokes = self._disc(len(index), 0.1)
+        return x * self.width + 1j * y * self.height + spokes, np.angle(spokes)
+
 
 def place_agents(
     sim: Simulation,
     rng: np.random.Generator,
     colonies: Colonies,
+    towns: TownTable,
     agents: Annotated[
         int, Param(0, MOST_AGENTS, "Agents at the start, in all colonies.", slider=(100, 1_000_000))
     ] = 6000,
     layout: Annotated[Layout, Param(help="Where the agents start.")] = Layout.MULTI_SCOUT,
 ) -> None:
     size = np.array([sim.space.width, sim.space.height])
-    arrange = getattr(_Start(float(size[0]), float(size[1]), colonies, rng), layout.name.lower())
+    start = _Start(float(size[0]), float(size[1]), colonies, towns, rng)
+    arrange = getattr(start, layout.name.lower())
     for first in range(0, agents, _AT_A_TIME):
         index = np.arange(first, min(first + _AT_A_TIME, agents))
         offset, heading = arrange(index)

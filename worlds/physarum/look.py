@@ -1,5 +1,6 @@
 """Four ways to see the same trails. None of them touches the simulation."""
 
+import colorsys
 import math
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
@@ -32,7 +33,10 @@ from animalcule.systems.trails import Colony, Sensors, Trail
 RIVALS = ("#a86bff", "#ff8f2b", "#2fd6c0", "#ff2d78")
 ALONE = ("#ffc233",) * 4
 """The yellow of the real organism."""
-_SHADERS = {name: asset_text(f"physarum/{name}.glsl") for name in ("tubes", "network", "ink")}
+_SHADERS = {
+    name: asset_text("physarum/palette.glsl") + asset_text(f"physarum/{name}.glsl")
+    for name in ("tubes", "network", "ink")
+}
 _MOST_SENSORS_SHOWN = 1500
 
 
@@ -41,6 +45,8 @@ class Look(NamedTuple):
     afterimage: Annotated[
         float, Param(0, 0.99, "How much of each frame lingers on screen. Agents cannot sense it.")
     ] = 0.0
+    trail_hue: Annotated[float, Param(0, 360, "Degrees by which the colours are turned.")] = 0.0
+    faint_hue: Annotated[float, Param(-180, 180, "Degrees more, for faint trails.")] = 0.0
 
 
 @kernel
@@ -62,34 +68,39 @@ def _tone_map(level: Array, knee: float, shift: int, pixels: Array) -> None:
         pixels[k] |= np.uint32(np.int32(tone + np.float32(0.5)) << shift)
 
 
-def _palette(trail: Array) -> tuple[str, ...]:
-    return RIVALS if len(trail) > 1 else ALONE
+def _turned(colour: str, degrees: float) -> str:
+    hue, *rest = colorsys.rgb_to_hsv(*rgba(colour)[:3].tolist())
+    return "#" + bytes(map(round, colorsys.hsv_to_rgb((hue + degrees / 360) % 1, *rest))).hex()
 
 
-def _colours(trail: Array) -> Array:
-    return rgba(_palette(trail))
+def _palette(trail: Array, look: Look) -> tuple[str, ...]:
+    return tuple(
+        _turned(colour, look.trail_hue) for colour in (RIVALS if len(trail) > 1 else ALONE)
+    )
 
 
-def _colonies(trail: Read[Trail]) -> dict[str, str]:
-    return {f"colony {k + 1}": _palette(trail)[k] for k in range(len(trail))}
+def _colonies(trail: Read[Trail], look: Look) -> dict[str, str]:
+    return {f"colony {k + 1}": _palette(trail, look)[k] for k in range(len(trail))}
 
 
-def _picture(trail: Array, exposure: float, style: str) -> Picture:
-    knee = 0.85 * _typical_level(trail.reshape(-1)) / exposure
+def _picture(trail: Array, look: Look, style: str, brightness: float = 1) -> Picture:
+    knee = 0.85 * _typical_level(trail.reshape(-1)) / (look.exposure * brightness)
+    palette = _palette(trail, look)
+    faint = [_turned(colour, look.faint_hue) for colour in palette]
     pixels = np.zeros(trail[0].size, "<u4")
     for colony, level in enumerate(trail):
         _tone_map(level.reshape(-1), knee, 8 * colony, pixels)
     return Picture(
         pixels.view(np.uint8).reshape(*trail.shape[1:], 4),
         shader=_SHADERS[style],
-        uniforms={"colours": _colours(trail)[:, :3] / 255},
-        channels=_palette(trail),
+        uniforms={"colours": rgba(palette)[:, :3] / 255, "faint": rgba(faint)[:, :3] / 255},
+        channels=palette,
     )
 
 
 def _tubes(trail: Read[Trail], look: Look) -> Iterator[Drawable]:
     """Trails as lit tubes, thicker where they are stronger."""
-    yield _picture(trail, look.exposure, "tubes")
+    yield _picture(trail, look, "tubes")
     yield Afterimage(look.afterimage)
 
 
@@ -100,14 +111,14 @@ tubes = overlay("U", name="tubes", replaces="trails", legend=_colonies)(_tubes)
 @overlay("V", replaces="trails", legend=_colonies)
 def network(trail: Read[Trail], look: Look) -> Iterator[Drawable]:
     """Trails as glowing filaments."""
-    yield _picture(trail, look.exposure, "network")
+    yield _picture(trail, look, "network")
     yield Afterimage(look.afterimage)
 
 
 @overlay("I", replaces="trails", legend=_colonies)
 def ink(trail: Read[Trail], look: Look) -> Iterator[Drawable]:
     """Trails as ink on paper."""
-    yield _picture(trail, look.exposure, "ink")
+    yield _picture(trail, look, "ink")
     yield Afterimage(look.afterimage, dark=True)
 
 
@@ -116,8 +127,8 @@ def tips(
     position: Read[Position], colony: Read[Colony], trail: Read[Trail], look: Look, view: View
 ) -> Iterator[Drawable]:
     """The agents themselves, over a faint trail."""
-    yield _picture(trail, look.exposure * 0.06, "network")
-    colours = _colours(trail)
+    yield _picture(trail, look, "network", 0.06)
+    colours = rgba(_palette(trail, look))
     crowding = len(position) / trail[0].size
     colours[:, 3] = 255 / (1 + 6 * crowding)
     yield Dots(position, max(0.4, view.pixel * 0.6), colours.take(colony, axis=0), glow=True)

@@ -4,10 +4,16 @@ import math
 
 import numpy as np
 
-from animalcule import Array, Read, Simulation, kernel, metric
+from animalcule import Array, Read, Simulation, Space, kernel, metric
 from animalcule.systems.trails import Colony, Trail
 
+from .maps import TownTable
+from .network import measure, read_network
+from .rules.sap import Streaming
+from .rules.war import NAMES, FoodSupply, SupplySpent, War, armies, holders
+
 _COVERED = 1.0
+_PATCH = 8
 
 
 @kernel(fastmath=True)
@@ -55,6 +61,65 @@ def concentration(trail: Read[Trail]) -> float:
     return math.sqrt(max(_dot(level, level) / len(level) / mean**2 - 1, 0))
 
 
-def status(sim: Simulation) -> str:
-    colonies = len(sim[Trail])
-    return f"{len(sim['agents']):,} agents" + (f" in {colonies} colonies" if colonies > 1 else "")
+@kernel(fastmath=True)
+def _slopes(level: Array) -> tuple[float, float]:
+    """The mean squared slope, and the share of it that runs one way in each patch of squares."""
+    total = aligned = 0.0
+    rows, columns = level.shape
+    for top in range(0, rows - _PATCH, _PATCH):
+        for left in range(0, columns - _PATCH, _PATCH):
+            xx = yy = xy = 0.0
+            for y in range(top, top + _PATCH, 2):
+                for x in range(left, left + _PATCH, 2):
+                    falling = np.float64(level[y + 1, x + 1] - level[y, x])
+                    rising = np.float64(level[y, x + 1] - level[y + 1, x])
+                    xx, yy, xy = xx + falling**2, yy + rising**2, xy + falling * rising
+            total, aligned = total + xx + yy, aligned + math.hypot(xx - yy, 2 * xy)
+    sampled = (rows - 1) // _PATCH * ((columns - 1) // _PATCH) * _PATCH**2
+    return (2 * total / sampled, aligned / total) if total else (0.0, 0.0)
+
+
+@metric
+def pattern(trail: Read[Trail], space: Space) -> dict[str, float]:
+    """`grain` is the size of the trail's features; `stringiness` is 0 for spots and 1 for lines."""
+    level = _all_colonies(trail)
+    steepness, stringiness = _slopes(level.reshape(trail.shape[1:]))
+    if not steepness:
+        return {"grain": math.nan, "stringiness": math.nan}
+    variance = max(_dot(level, level) / len(level) - float(level.mean()) ** 2, 0)
+    grain = math.tau * math.sqrt(variance / steepness) * float(space.width) / trail.shape[2]
+    return {"grain": grain, "stringiness": stringiness}
+
+
+@metric
+def network(sim: Simulation, streaming: Streaming, towns: TownTable) -> dict[str, float]:
+    """Where there are towns or sap: the share of foods `joined`, and Tero's three measures."""
+    return measure(read_network(sim)) if streaming or towns else {}
+
+
+@metric
+def score(sim: Simulation, war: War) -> dict[str, float]:
+    """In a war, each colony's agents."""
+    return (
+        dict(zip(map(str.lower, NAMES), armies(sim).tolist(), strict=False))
+        if war.rages_in(sim)
+        else {}
+    )
+
+
+@metric
+def territory(sim: Simulation, trail: Read[Trail], war: War) -> dict[str, float]:
+    """In a war, the share of the ground that each colony holds."""
+    if not war.rages_in(sim):
+        return {}
+    held = holders(sim)
+    return {NAMES[k].lower(): float(np.mean(held == k)) for k in range(len(trail))}
+
+
+def status(sim: Simulation, food_supply: FoodSupply) -> str:
+    colonies, left = len(sim[Trail]), food_supply - sim[SupplySpent][0]
+    text = f"{len(sim['agents']):,} agents" + f" in {colonies} colonies" * (colonies > 1)
+    return text + f"  ·  {left:,} portions left to give" * bool(food_supply)
+
+
+METRICS = (agents, coverage, overlap, concentration, pattern, network, score, territory)

@@ -1,0 +1,105 @@
+"""The map, the graph that is read off the trail, and the score of a war."""
+
+import weakref
+from collections.abc import Iterator
+
+import numpy as np
+
+from animalcule import (
+    Array,
+    Discs,
+    Drawable,
+    Labels,
+    Lines,
+    Picture,
+    Simulation,
+    View,
+    layer,
+    overlay,
+    rgba,
+)
+from animalcule.assets import asset_text
+from animalcule.draw import in_view
+from animalcule.systems.fields import diffuse
+
+from .look import RIVALS
+from .network import Graph, read_network
+from .rules.terrain import HELPING, Terrain
+from .rules.war import NAMES, War, armies, backed_colony, holders
+
+_SHADER, _WASH = (asset_text(f"physarum/{name}.glsl") for name in ("terrain", "territory"))
+_GRAPH = {"link": "#7fe7ff", "link whose loss cuts off a part": "#ff6b81", "town": "#ffffff"}
+_STALE_TICKS, _MOST_LABELS = 30, 150
+_graphs: weakref.WeakKeyDictionary[Simulation, tuple[object, Graph]] = weakref.WeakKeyDictionary()
+"""Reading a graph takes longer than a frame, so the last one is shown for a little while."""
+
+
+@layer
+def terrain_map(terrain: Terrain) -> Iterator[Drawable]:
+    if any(field.any() for field in terrain):
+        food = (terrain.food > 0) * (255 - 12 * (HELPING - terrain.food))
+        channels = (terrain.walls * np.uint8(255), food, terrain.light)
+        yield Picture(np.stack(channels, axis=-1), shader=_SHADER)
+
+
+@layer
+def territories(sim: Simulation, war: War) -> Iterator[Drawable]:
+    """In a war, a wash of each colony's colour over the ground that it holds."""
+    if war.rages_in(sim):
+        held = holders(sim)
+        shares = np.stack([held == k for k in range(len(RIVALS))]).astype(np.float32)
+        diffuse(shares, sim.space, 1.0)
+        pixels = np.moveaxis(255 * shares, 0, -1).astype(np.uint8, order="C")
+        yield Picture(pixels, shader=_WASH, uniforms={"colours": rgba(RIVALS)[:, :3] / 255})
+
+
+@overlay("Shift+G", legend=_GRAPH)
+def graph(sim: Simulation, view: View) -> Iterator[Drawable]:
+    """The network between the patches of food, as it is read off the trail."""
+    import networkx as nx  # noqa: PLC0415 - slow to import
+
+    moment = sim.tick // _STALE_TICKS, len(sim.log)
+    if sim not in _graphs or _graphs[sim][0] != moment:
+        _graphs[sim] = moment, read_network(sim)
+    network, (sound, fragile, white) = _graphs[sim][1], _GRAPH.values()
+    bridges = set(map(frozenset, nx.bridges(network)))
+    for colour in (sound, fragile):
+        links = network.edges(data="path")
+        if paths := [p for a, b, p in links if ({a, b} in bridges) == (colour == fragile)]:
+            starts, ends = (np.concatenate([p[part] for p in paths]) for part in np.s_[:-1, 1:])
+            yield Lines(starts, ends, "#07080dc0", least_pixels=5)
+            yield Lines(starts, ends, colour, least_pixels=2.2)
+    if towns := [node for node in network.nodes.values() if node["town"]]:
+        places = np.array([(town["x"], town["y"]) for town in towns])
+        yield Discs(places, 0, "#07080d", least_pixels=5.5)
+        yield Discs(places, 0, white, least_pixels=3.5)
+        yield _names(places, [town.get("name", "") for town in towns], view)
+
+
+def _names(places: Array, names: list[str], view: View) -> Labels:
+    """Those that are in view and have room. Zooming in shows more."""
+    halves = np.array([(4 * len(name), 7) for name in names]) * view.pixel
+    shown: list[int] = []
+    for k in in_view(places, view).tolist():
+        clear = (abs(places[shown] - places[k]) > halves[shown] + halves[k]).any(axis=1)
+        if names[k] and clear.all() and len(shown) < _MOST_LABELS:
+            shown.append(k)
+    return Labels(places[shown] - (0, 16 * view.pixel), [names[k] for k in shown], size=11)
+
+
+@layer
+def scoreboard(sim: Simulation, war: War, view: View) -> Iterator[Drawable]:
+    """Each colony's share of all agents, as a bar along the top of the world."""
+    if not war.rages_in(sim) or not (sizes := armies(sim)).any():
+        return
+    left, right = max(view.left, 0), min(view.left + view.width, float(sim.space.width))
+    width, y = 0.5 * (right - left), max(view.top, 0) + 18 * view.pixel
+    stops = (left + right - width) / 2 + width * np.r_[0, sizes.cumsum()] / sizes.sum()
+    points, living = np.stack([stops, np.full(len(stops), y)], axis=1), np.flatnonzero(sizes)
+    yield Lines(points[:1], points[-1:], "#07080de0", least_pixels=16)
+    yield Lines(points[living], points[living + 1], [RIVALS[k] for k in living], least_pixels=9)
+    for place, k in enumerate(living):
+        text = f"{NAMES[k]} wins" if len(living) == 1 else f"{NAMES[k]} {sizes[k]:,}"
+        x = stops[0] + width * (place + 0.5) / len(living)
+        yours = " (yours)" * bool(k == backed_colony(sim))
+        yield Labels([(x, y + 22 * view.pixel)], [text + yours], size=15)

@@ -1,0 +1,1 @@
+"""The components and systems that only this world can use."""
