@@ -39,7 +39,7 @@ def test_importing_systems_and_parameters_changes_nothing(name, write, caplog):
     arguments = ", ".join(f"a{i}: params.{parameter}" for i, parameter in enumerate(live))
     body = f"from animalcule.worlds.{name} import params, {', '.join(names(world)[::-1])}\n"
     joined = with_mods(world, [read_mod(write(f"{body}@metric\ndef mine({arguments}): return 0"))])
-    assert joined.schedule == world.schedule
+    assert joined.schedule == with_mods(world, []).schedule
     assert joined.parameters == world.parameters
     assert not caplog.text
 
