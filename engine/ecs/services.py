@@ -47,6 +47,8 @@ class View(NamedTuple):
     height: float
     pixel: float
     """World units in one pixel."""
+    wrap: tuple[float, float] = (0.0, 0.0)
+    """On a torus, its width and height. What a layer draws is repeated at those distances."""
 
 
 class Host:

@@ -50,7 +50,7 @@ def fold_keys(table: Mapping[str, Any], spell: Callable[[str], str] = canonical)
 
 
 def _spelling(key: str) -> str:
-    return canonical(key).replace("color", "colour")
+    return canonical(key).replace("color", "colour").replace("center", "centre")
 
 
 @functools.cache

@@ -158,11 +158,8 @@ class Game:
         share = min((time.monotonic() - flight.began) / _FLIGHT_SECONDS, 1)
         start, eased = flight.start, share * share * (3 - 2 * share)
         if place := flight.place or self.now.selected_at:
-            goal = start.centred(self.now.space, *place)
-            zoom = start.zoom * (flight.zoom / start.zoom) ** eased
-            way = 1 - (1 - eased) * min(start.zoom / zoom, 1)  # so that the goal stays in view
-            x, y = start.x + way * (goal.x - start.x), start.y + way * (goal.y - start.y)
-            self.camera = Camera(x, y, zoom)
+            goal = Camera(zoom=flight.zoom).centred(self.now.space, *place)
+            self.camera = start.towards(self.now.space, goal, eased)
         if share == 1:
             self.flight, self.following = None, flight.place is None
 

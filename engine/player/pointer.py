@@ -5,7 +5,7 @@ import time
 from dataclasses import replace
 
 from ..ecs.commands import entity_at
-from ..render.camera import to_world
+from ..render.camera import nearest_copy, to_world
 from .game import Game
 from .layout import CLEARING, Area
 from .stage import Stage
@@ -47,6 +47,7 @@ class Pointer:
 
     def to_screen(self, x: float, y: float) -> tuple[float, float]:
         view, area = self._game.camera.view(self._game.now.space, self.area[2:]), self.area
+        x, y = nearest_copy(view, (x, y), to_world(view, area.width / 2, area.height / 2))
         return area.left + (x - view.left) / view.pixel, area.top + (y - view.top) / view.pixel
 
     @property
@@ -55,8 +56,12 @@ class Pointer:
         return self._game.camera.view(self._game.now.space, self.area[2:]).pixel
 
     def _in_world(self) -> tuple[float, float]:
-        view = self._game.camera.view(self._game.now.space, self.area[2:])
-        return to_world(view, self.x - self.area.left, self.y - self.area.top)
+        view = self._game.camera.view(space := self._game.now.space, self.area[2:])
+        x, y = to_world(view, self.x - self.area.left, self.y - self.area.top)
+        if any(view.wrap):
+            left, top = float(space.left), float(space.top)
+            return left + (x - left) % view.wrap[0], top + (y - top) % view.wrap[1]
+        return x, y
 
     @property
     def _is_painting(self) -> bool:
@@ -102,6 +107,8 @@ class Pointer:
         erase = self._button == RIGHT
         if self._last is None:
             game.begin_stroke()
+        else:  # across a seam, the stroke comes in from just outside
+            self._last = nearest_copy(game.now.frame.view, self._last, (x, y))
         game.apply(
             "tool", name=game.tool, x=x, y=y, last=self._last, radius=game.radius, erase=erase
         )

@@ -6,7 +6,10 @@ from ..ecs.services import View
 from ..space.extent import Boundary, Space
 
 Size = tuple[int, int]
+Point = tuple[float, float]
 _LEAST_ZOOM, _MOST_ZOOM = 0.25, 2000.0
+_LEAST_TORUS_ZOOM, _MOST_COPIES = 0.5, 100
+"""Each copy of a torus in view is drawn, so from too far there is only the one."""
 _DISH_FILLS = 0.94
 """Of the view, which leaves room for its wall."""
 
@@ -25,11 +28,38 @@ class Camera:
         pixel /= _DISH_FILLS if space.boundary == Boundary.DISH else 1
         left = float(space.left) + self.x * width - size[0] * pixel / 2
         top = float(space.top) + self.y * height - size[1] * pixel / 2
-        return View(left, top, size[0] * pixel, size[1] * pixel, pixel)
+        across, down = size[0] * pixel, size[1] * pixel
+        wraps = space.boundary == Boundary.TORUS and across * down <= _MOST_COPIES * width * height
+        return View(left, top, across, down, pixel, (width, height) if wraps else (0.0, 0.0))
 
     def centred(self, space: Space, x: float, y: float) -> "Camera":
         across, down = (x - space.left) / space.width, (y - space.top) / space.height
+        if space.boundary == Boundary.TORUS:
+            return replace(self, x=float(across) % 1, y=float(down) % 1)
         return replace(self, x=min(max(float(across), 0), 1), y=min(max(float(down), 0), 1))
+
+    def towards(self, space: Space, goal: "Camera", share: float) -> "Camera":
+        """So far along the shortest way. What it closes in on, or leaves, stays in view."""
+        dx, dy, ratio = goal.x - self.x, goal.y - self.y, goal.zoom / self.zoom
+        way = share if abs(ratio - 1) < 1e-6 else (1 - ratio**-share) / (1 - 1 / ratio)
+        if space.boundary == Boundary.TORUS:
+            x, y = (self.x + way * (dx - round(dx))) % 1, (self.y + way * (dy - round(dy))) % 1
+        else:
+            x, y = self.x + way * dx, self.y + way * dy
+        return Camera(x, y, self.zoom * ratio**share)
+
+    def filling(self, space: Space, size: Size) -> "Camera":
+        """In a square or upright frame, closer by as much as makes a zoom of 1 fill it."""
+        shape = float(space.width / space.height) * size[1] / size[0]
+        return self if size[0] > size[1] else replace(self, zoom=self.zoom * max(shape, 1 / shape))
+
+    def within_walls(self, space: Space, size: Size) -> "Camera":
+        """Moved as little as will show nothing beyond the world, or as little of that as can be."""
+        if space.boundary == Boundary.TORUS:
+            return self
+        view = self.view(space, size)
+        x, y = (min(float(view[2 + axis] / space[axis]), 1) / 2 for axis in (0, 1))
+        return replace(self, x=min(max(self.x, x), 1 - x), y=min(max(self.y, y), 1 - y))
 
     def panned(self, space: Space, size: Size, dx: float, dy: float) -> "Camera":
         """Drag the world by some pixels."""
@@ -38,10 +68,20 @@ class Camera:
 
     def zoomed(self, space: Space, size: Size, x: float, y: float, factor: float) -> "Camera":
         """Zoom, keeping what is under the pixel (x, y) there."""
-        zoom = min(max(self.zoom * factor, _LEAST_ZOOM), _MOST_ZOOM)
+        least = _LEAST_TORUS_ZOOM if space.boundary == Boundary.TORUS else _LEAST_ZOOM
+        zoom = min(max(self.zoom * factor, least), _MOST_ZOOM)
         drift = 1 - zoom / self.zoom
         dx, dy = (x - size[0] / 2) * drift, (y - size[1] / 2) * drift
         return replace(self, zoom=zoom).panned(space, size, dx, dy)
+
+
+def nearest_copy(view: View, point: Point, to: Point) -> Point:
+    """Of a point that a torus repeats."""
+    x, y = (
+        own - span * round((own - other) / span) if span else own
+        for own, other, span in zip(point, to, view.wrap, strict=True)
+    )
+    return x, y
 
 
 def to_world(view: View, x: float, y: float) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """Draws frames with OpenGL, into a framebuffer of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from .camera import Size
 from .colours import rgba
 from .drawables import Afterimage, Picture
 from .frame import Frame
-from .packing import Packed, Quads
+from .packing import Dissolve, Packed, Quads, Tiles
 from .splat import PREMULTIPLIED
 
 _PLAIN = "vec4 shade(vec2 uv) { return texture(pixels, uv); }"
@@ -23,12 +23,17 @@ vec4 shade(vec2 uv) {
     vec3 away = abs(texture(pixels, vec2(uv.x, 1.0 - uv.y)).rgb - fade.x);
     return vec4(abs(max(away * fade.y - 0.002, 0.0) - fade.x), 1.0);
 }"""
+_MIX = """uniform float share;
+vec4 shade(vec2 uv) { return vec4(texture(pixels, vec2(uv.x, 1.0 - uv.y)).rgb, share); }"""
+_WHOLE = (-1, 1, 1, -1)
 _QUAD_INDICES = np.array([0, 1, 2, 2, 1, 3], np.uint32)
 
 
 class Canvas:
     def __init__(self, context: Any, size: Size, is_software: bool = False) -> None:
-        """On software OpenGL, a slow background is redrawn over several frames."""
+        """On software OpenGL, a slow background is redrawn over several frames, and no picture
+        is drawn twice to dissolve it.
+        """
         from arcade.gl import BufferDescription
 
         self._gl, self._is_software = context, is_software
@@ -54,6 +59,7 @@ class Canvas:
             self.target, self._lingering = self._framebuffer(), self._framebuffer()
             self._backdrop = Backdrop(self._framebuffer()) if self._is_software else None
             self._lingers_in: object = None
+            self._spare: Any = None
 
     def _framebuffer(self) -> Any:
         return self._gl.framebuffer(color_attachments=[self._gl.texture(self.size)])
@@ -65,7 +71,9 @@ class Canvas:
             for item in self._begin(frame):
                 gl.blend_func = (gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
                 if isinstance(item, Picture):
-                    self._rectangle.render(self._picture_program(item, frame.view))
+                    self._picture_drawer(item, frame.view)()
+                elif isinstance(item, Dissolve):
+                    self._draw_dissolve(item, frame.view)
                 elif isinstance(item, Quads):
                     self._draw_quads(item, frame.view)
                 else:
@@ -79,8 +87,7 @@ class Canvas:
         gl, first = self._gl, next(iter(frame.items), None)
         if self._backdrop and isinstance(first, Picture) and first.lag:
             gl.blend_func = (gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
-            program = self._picture_program(first, frame.view)
-            self._backdrop.refresh(first, frame, lambda: self._rectangle.render(program))
+            self._backdrop.refresh(first, frame, self._picture_drawer(first, frame.view))
             gl.copy_framebuffer(self._backdrop.target, self.target, depth=False)
             self.target.use(force=True)
             return frame.items[1:]
@@ -104,14 +111,16 @@ class Canvas:
             )
         return self._programs[name + insert]
 
-    def _upload(self, pixels: Array, smooth: bool) -> Any:
+    def _upload(self, pixels: Array, smooth: bool, seamless: bool) -> Any:
         """The nth picture of each frame reuses the nth texture."""
         gl, slot = self._gl, self._textures_used
         self._textures_used += 1
         if self._sent.get(slot) is not pixels:
             self._send(slot, pixels)
-        self._textures[slot].filter = (gl.LINEAR, gl.LINEAR if smooth else gl.NEAREST)
-        return self._textures[slot]
+        texture = self._textures[slot]
+        texture.filter = (gl.LINEAR, gl.LINEAR if smooth else gl.NEAREST)
+        texture.wrap_x = texture.wrap_y = gl.REPEAT if seamless else gl.CLAMP_TO_EDGE
+        return texture
 
     def _send(self, slot: int, whole: Array) -> None:
         gl = self._gl
@@ -122,34 +131,52 @@ class Canvas:
         texture = self._textures.get(slot)
         form = texture and (texture.size, texture.components, texture.dtype)
         if texture is None or form != (size, channels, dtype):
-            edge = gl.CLAMP_TO_EDGE
-            texture = gl.texture(size, components=channels, dtype=dtype, wrap_x=edge, wrap_y=edge)
-            self._textures[slot] = texture
+            self._textures[slot] = texture = gl.texture(size, components=channels, dtype=dtype)
         texture.write(pixels.data if pixels.flags.writeable else pixels.tobytes())
         self._sent[slot] = whole
 
-    def _picture_program(self, picture: Picture, view: View) -> Any:
-        """With its textures bound, and its uniforms and blending set."""
+    def _picture_drawer(self, picture: Picture, view: View) -> Callable[[], None]:
+        """Bind its textures, and set its uniforms and blending."""
         assert picture.rect is not None
         left, top, width, height = map(float, picture.rect)
         program = self._program("picture", picture.shader or _PLAIN)
         images = {"pixels": picture.pixels, **picture.textures}
-        textures = [self._upload(pixels, picture.smooth) for pixels in images.values()]
+        shifts = picture.shifts if isinstance(picture, Tiles) else [(0, 0)]
+        seamless = isinstance(picture, Tiles) and picture.seamless
+        textures = [self._upload(pixels, picture.smooth, seamless) for pixels in images.values()]
         for unit, (name, texture) in enumerate(zip(images, textures, strict=True)):
             texture.use(unit)
             program.set_uniform_safe(name, unit)
         rows, columns = picture.pixels.shape[:2]
-        x, y = 2 * (left - view.left) / view.width - 1, 1 - 2 * (top - view.top) / view.height
-        uniforms = {
-            "area": (x, y, 2 * width / view.width, -2 * height / view.height),
-            "texel": (1 / columns, 1 / rows),
-            "zoom": width / view.pixel / columns,
-        }
+        uniforms = {"texel": (1 / columns, 1 / rows), "zoom": width / view.pixel / columns}
         _set_uniforms(program, {**uniforms, **picture.uniforms})
         if picture.shader is PREMULTIPLIED:
             gl = self._gl
             gl.blend_func = (gl.ONE, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
-        return program
+
+        def draw() -> None:
+            for shift in shifts:
+                corners = np.add([(left, top), (left + width, top + height)], shift)
+                area = ((corners - view[:2]) / view[2:4] * 2 - 1) * (1, -1)
+                _set_uniforms(program, {"area": area})
+                self._rectangle.render(program)
+
+        return draw
+
+    def _draw_dissolve(self, dissolve: Dissolve, view: View) -> None:
+        """Each picture goes over its own copy of what is there, and the results are mixed."""
+        if self._is_software:
+            self._picture_drawer(dissolve.new, view)()
+            return
+        self._spare = self._spare or self._framebuffer()
+        self._gl.copy_framebuffer(self.target, self._spare, depth=False)
+        for target, picture in ((self._spare, dissolve.new), (self.target, dissolve.old)):
+            target.use(force=True)
+            self._picture_drawer(picture, view)()
+        program = self._program("picture", _MIX)
+        self._spare.color_attachments[0].use(0)
+        _set_uniforms(program, {"area": _WHOLE, "share": dissolve.share})
+        self._rectangle.render(program)
 
     def _draw_quads(self, quads: Quads, view: View) -> None:
         count = len(quads.vertices) // 4
@@ -171,7 +198,7 @@ class Canvas:
             program = self._program("picture", _FADE)
             self._lingering.color_attachments[0].use(0)
             fade = (float(afterimage.dark), afterimage.persistence)
-            _set_uniforms(program, {"area": (-1, 1, 2, -2), "fade": fade})
+            _set_uniforms(program, {"area": _WHOLE, "fade": fade})
             raw.glBlendEquation(raw.GL_MIN if afterimage.dark else raw.GL_MAX)
             self._rectangle.render(program)
             raw.glBlendEquation(raw.GL_FUNC_ADD)

@@ -17,6 +17,7 @@ from ..naming import canonical
 from .camera import Camera, Size
 from .colours import faded
 from .drawables import Discs, Drawable
+from .motion import Motion
 from .packing import Packed, pack
 from .spotlight import Spotlight, legend_of, spotlit
 from .text import caption
@@ -69,9 +70,13 @@ def compose(
     headline: str = "",
     spotlight: Spotlight | None = None,
     guides: Sequence[Layer] = (),
+    motion: Motion | None = None,
     on_failure: Callable[[SystemFailure], None] | None = None,
 ) -> Frame:
-    """With `on_failure`, a layer that raises is reported and left out."""
+    """Call it inside `motion.at` for a moment between ticks.
+
+    With `on_failure`, a layer that raises is reported and left out.
+    """
     view = camera.view(sim.space, size)
     items: list[Packed | None] = []
     lit: list[Packed | None] = []
@@ -85,14 +90,17 @@ def compose(
                 if spotlight.meaning in legend:
                     chosen = spotlit(drawables, legend, spotlight.meaning, layer.ramp, view)
                     lit += [pack(drawable, sim.space, view, scale) for drawable in chosen]
-            packed += [pack(drawable, sim.space, view, scale) for drawable in drawables]
+            for place, drawable in enumerate(drawables):
+                item = pack(drawable, sim.space, view, scale)
+                packed.append(motion.dissolved((layer.name, place), item) if motion else item)
             if not number:  # a highlighted ground must not cover what stands on it
                 items, lit = items + lit, []
         except Exception as error:
             if on_failure is None:
                 raise SystemFailure(layer.name, sim.tick, error) from error
             on_failure(SystemFailure(layer.name, sim.tick, error))
-    items += [pack(drawable, sim.space, view, scale) for drawable in _splashes(sim, view)]
+    splashes = _splashes(sim, view, sim.tick - 1 + (motion.share if motion else 1))
+    items += [pack(drawable, sim.space, view, scale) for drawable in splashes]
     items += lit + [pack(drawable, sim.space, view, scale) for drawable in _selection(sim)]
     items += [caption(footer, view)] if footer else []
     items += [caption(headline, view, at_top=True)] if headline else []
@@ -117,18 +125,19 @@ def _selection(sim: BaseSimulation) -> Iterator[Drawable]:
         yield Discs(place, 0, "#ffffff", outline=1.6, least_pixels=14)
 
 
-def _splashes(sim: BaseSimulation, view: View) -> Iterator[Drawable]:
+def _splashes(sim: BaseSimulation, view: View, now: float) -> Iterator[Drawable]:
     """Each kind of event has its own allowance, so that a common one does not hide the rest."""
     life = _SPLASH_SECONDS * sim.world.pace
     recent: dict[type[Event], list[tuple[float, float, int]]] = defaultdict(list)
     for tick, kind, events in reversed(sim.events.splashes):
-        if sim.tick - tick >= life:
+        if now - tick >= life:
             break
         if room := _MOST_SPLASHES - len(recent[kind]):
             recent[kind] += [(x, y, tick) for x, y in events[["x", "y"]][:room].tolist()]
     for kind, found in recent.items():
         rings = np.array(found).reshape(-1, 3)
-        age, widest = (sim.tick - rings[:, 2]) / life, kind.splash_radius or 0.03 * sim.space.width
+        age = (now - rings[:, 2]).clip(0) / life
+        widest = kind.splash_radius or 0.03 * sim.space.width
         colour = faded(kind.splash or "", (1 - age) * min(widest / view.pixel / _CLEAR_PIXELS, 1))
         yield Discs(rings[:, :2], widest * np.sqrt(age + 0.05), colour, outline=2)
 

@@ -1,6 +1,7 @@
 """Turns drawables, which may point into live state, into buffers that the frame owns."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +10,7 @@ from ..ecs.components import Array
 from ..ecs.services import View
 from ..space.extent import Space
 from .colours import rgba
-from .culling import boxes_in_view, in_view
+from .culling import copies_in_view
 from .drawables import Afterimage, Colour, Discs, Dots, Drawable, Labels, Lines, Picture
 from .splat import draw_dots
 from .text import label_sheet
@@ -28,7 +29,23 @@ class Quads:
     uniforms: dict[str, float]
 
 
-Packed = Picture | Quads | Afterimage
+@dataclass(frozen=True)
+class Tiles(Picture):
+    """A layer's picture, to be drawn at each of `shifts`."""
+
+    shifts: Sequence[Sequence[float]] = ((0, 0),)
+    seamless: bool = False
+    """It spans a torus, so its last pixels blend into its first."""
+
+
+@dataclass(frozen=True)
+class Dissolve:
+    old: Picture
+    new: Picture
+    share: float
+
+
+Packed = Picture | Quads | Dissolve | Afterimage
 
 
 def pack(drawable: Drawable, space: Space, view: View, scale: float) -> Packed | None:
@@ -37,11 +54,7 @@ def pack(drawable: Drawable, space: Space, view: View, scale: float) -> Packed |
         case Picture() if not drawable.pixels.size:
             return None
         case Picture():
-            whole = (space.left, space.top, space.width, space.height)
-            textures = {name: _owned(pixels) for name, pixels in drawable.textures.items()}
-            uniforms = {name: np.array(value) for name, value in drawable.uniforms.items()}
-            pixels, rect = _owned(drawable.pixels), drawable.rect or whole
-            return replace(drawable, pixels=pixels, rect=rect, textures=textures, uniforms=uniforms)
+            return _tiles(drawable, space, view)
         case Dots():
             drawn = draw_dots(drawable, view)
             return _discs(drawn, view, scale) if isinstance(drawn, Discs) else drawn
@@ -56,6 +69,24 @@ def pack(drawable: Drawable, space: Space, view: View, scale: float) -> Packed |
     raise TypeError(f"a layer gave {type(drawable).__name__}, which is not a drawable")
 
 
+def _tiles(picture: Picture, space: Space, view: View) -> Tiles:
+    whole = (space.left, space.top, space.width, space.height)
+    rect = tuple(map(float, picture.rect or whole))
+    owned = {
+        "pixels": _owned(picture.pixels),
+        "rect": rect,
+        "textures": {name: _owned(pixels) for name, pixels in picture.textures.items()},
+        "uniforms": {name: np.array(value) for name, value in picture.uniforms.items()},
+    }
+    low, high = np.cumsum(np.reshape(rect, (2, 1, 2)), axis=0)
+    near, far = np.cumsum(np.reshape(view[:4], (2, 2)), axis=0)
+    seamless = any(view.wrap) and rect == whole
+    # One that a layer has fitted to the view, such as a veil, would only overlap itself.
+    fills = (low < near + view.pixel / 2).all() and (high > far - view.pixel / 2).all()
+    shifts = [[0, 0]] if fills else copies_in_view(low, high, view)[1].tolist()
+    return Tiles(**(vars(picture) | owned), shifts=shifts, seamless=seamless)
+
+
 def _owned(pixels: Array) -> Array:
     constant = pixels.flags.owndata and not pixels.flags.writeable
     dtype = np.uint8 if pixels.dtype == np.uint8 else np.float32
@@ -66,11 +97,13 @@ def _points(points: ArrayLike) -> Array:
     return np.asarray(points, np.float32).reshape(-1, 2)
 
 
-def _vertices(shown: Array, numbers: list[ArrayLike], colour: Colour) -> Array:
+def _vertices(shown: Array, shifts: Array, numbers: list[ArrayLike], colour: Colour) -> Array:
+    """`shifts` are added to the first of the `numbers`."""
     records = np.zeros(len(shown), VERTEX)
     slots = [*records["place"].T, *records["form"].T]
     for slot, values in zip(slots, map(np.asarray, numbers), strict=False):
         slot[...] = values[shown] if values.ndim else values
+    records["place"][:, : shifts.shape[1]] += shifts
     colours = rgba(colour)
     records["colour"] = colours[shown] if colours.ndim > 1 else colours
     return records.view(np.uint8).reshape(-1, VERTEX.itemsize).repeat(4, axis=0)
@@ -79,21 +112,22 @@ def _vertices(shown: Array, numbers: list[ArrayLike], colour: Colour) -> Array:
 def _discs(discs: Discs, view: View, scale: float) -> Quads | None:
     at = _points(discs.position)
     margin = np.asarray(discs.radius) + (discs.least_pixels * scale + 2) * view.pixel
-    if not len(shown := in_view(at, view, margin)):
+    shown, shifts = copies_in_view(at, at, view, margin)
+    if not len(shown):
         return None
     numbers = [*at.T, discs.radius, discs.heading, discs.opening, discs.hollow]
     sizes = {"least": discs.least_pixels * scale, "outline": discs.outline * scale}
     used = {"WEDGE": np.any(discs.opening), "RELIEF": discs.relief}
     features = "".join(f"#define {name}\n" for name, on in used.items() if on)
-    vertices = _vertices(shown, numbers, discs.colour)
+    vertices = _vertices(shown, shifts, numbers, discs.colour)
     return Quads("discs", features, vertices, sizes | {"relief": discs.relief})
 
 
 def _lines(lines: Lines, view: View, scale: float) -> Quads | None:
     start, end = np.broadcast_arrays(_points(lines.start), _points(lines.end))
     margin = np.asarray(lines.width) + (lines.least_pixels * scale + 2) * view.pixel
-    shown = boxes_in_view(np.minimum(start, end), np.maximum(start, end), view, margin)
+    shown, shifts = copies_in_view(np.minimum(start, end), np.maximum(start, end), view, margin)
     if not len(shown):
         return None
-    vertices = _vertices(shown, [*start.T, *end.T, lines.width], lines.colour)
+    vertices = _vertices(shown, np.tile(shifts, 2), [*start.T, *end.T, lines.width], lines.colour)
     return Quads("lines", "", vertices, {"least": lines.least_pixels * scale})

@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ..ecs.components import Array
 from ..ecs.services import View
-from .culling import in_view
+from .culling import copies_in_view
 from .drawables import Labels, Picture
 from .fonts import font_for, font_path
 
@@ -65,13 +65,14 @@ def caption(text: str, view: View, *, at_top: bool = False) -> Picture:
 def label_sheet(labels: Labels, view: View, scale: float) -> Picture | None:
     """All the labels on one image, which costs one draw."""
     points: Array = np.asarray(labels.position, float).reshape(-1, 2)
-    shown = in_view(points, view)
+    shown, shifts = copies_in_view(points, points, view)
     if not len(shown):
         return None
     size = max(6, round(labels.size * scale))
     images = [_lettering(labels.texts[k], size, labels.colour, plate=False) for k in shown.tolist()]
     sizes = np.array([image.size for image in images])
-    corners = np.rint((points[shown] - (view.left, view.top)) / view.pixel - sizes / 2).astype(int)
+    centres = (points[shown] + shifts - (view.left, view.top)) / view.pixel
+    corners = np.rint(centres - sizes / 2).astype(int)
     origin = corners.min(axis=0)
     sheet = Image.new("RGBA", tuple((corners + sizes).max(axis=0) - origin))
     for image, corner in zip(images, corners - origin, strict=True):

@@ -22,7 +22,7 @@ def draw_marks(game: Game, pointer: Pointer, is_over_world: bool) -> None:
     for stroke in (command.arguments for command in now.strokes if command.tick >= since):
         at = ImVec2(*pointer.to_screen(float(stroke["x"]), float(stroke["y"])))
         if last := stroke.get("last"):
-            start = ImVec2(*pointer.to_screen(*map(float, last)))
+            start = at + ImVec2(last[0] - stroke["x"], last[1] - stroke["y"]) / pointer.pixel
             canvas.add_line(start, at, theme.ink(theme.WARNING), 2)
         elif tool := tools.get(stroke["name"]):
             canvas.add_circle_filled(at, 14, theme.ink(f"{theme.GROUND}c0"))
