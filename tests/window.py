@@ -169,9 +169,9 @@ class Window:
 
     def to_screen(self, x, y):
         """The pixel at which a point of the world is shown."""
-        left, top, _, _ = self.ask("window.pointer.area")
+        left, top, width, _ = self.ask("window.pointer.area")
         view = self.ask("game.now.frame.view")
-        pixel = view[4] * self.pixel()
+        pixel = view[2] / width
         return left + (x - view[0]) / pixel, top + (y - view[1]) / pixel
 
     def screenshot(self, path=None):

@@ -22,6 +22,7 @@ from ..ecs.components import Id
 from ..ecs.params import Effect, check_values
 from ..ecs.referee import MISSION, Referee
 from ..ecs.simulation import BaseSimulation
+from ..ecs.world import World
 from ..errors import InputError, log
 from ..naming import canonical, label
 from .terms import Allowance, Goal, Terms, terms_of
@@ -92,6 +93,13 @@ class Mission(Referee):
         """Whether the player may have it, used up or not."""
         return self.verdict != "open" or self.allowance(name).uses > 0
 
+    def allows_setting(self, world: World, name: str) -> bool:
+        """Where a tool or an action has a parameter's name, the terms mean that."""
+        if self.verdict != "open" or world.parameters[name].effect is Effect.VIEW:
+            return True
+        taken = (canonical(part.name) for part in (*world.tools, *world.actions))
+        return self.allows(name) and canonical(name) not in taken
+
     def __copy__(self) -> "Mission":
         twin = Mission()
         twin.state = copy.deepcopy(self.state)
@@ -129,6 +137,8 @@ class Mission(Referee):
         if command == "set":
             changed = check_values(sim.world.parameters, arguments["values"])
             names = [n for n in changed if sim.world.parameters[n].effect is not Effect.VIEW]
+            if refused := [n for n in names if not self.allows_setting(sim.world, n)]:
+                raise InputError(f"this mission has no setting of {label(refused[0])}.")
         elif command == "tool":
             names = [arguments["name"]]
             arguments, uses, length = self._stroke(sim, arguments)

@@ -116,8 +116,11 @@ class Game:
         return bool(self.now.mission and self.now.mission.verdict == "open")
 
     def allows(self, name: str) -> bool:
-        """Of a tool, an action or a parameter."""
+        """Of a tool or an action."""
         return name == SELECT or not self.now.mission or self.now.mission.allows(name)
+
+    def allows_setting(self, name: str) -> bool:
+        return not self.now.mission or self.now.mission.allows_setting(self.world, name)
 
     def prefer(self, **changes: Any) -> None:
         self.preferences |= changes
@@ -134,8 +137,8 @@ class Game:
             self._begin(now, before)
         elif before and now.selected not in (-1, before.selected):
             own = [panel.title for panel in now.world.panels if panel.opens_on_select]
-            own += ["life"] * now.creature_selected
-            self.open_panels |= dict.fromkeys(own or ["inspector"])
+            own += ["life"] * (now.creature_selected and not self.in_mission)
+            self.open_panels |= dict.fromkeys(own or ["inspector"] * self.allows("edit"))
         if (refused := self.session.mods.refused) is not self._refused:
             self._refused = refused
             self.open_panels |= {"mods": None} if refused else {}
@@ -293,7 +296,11 @@ class Game:
         def go(stage: Stage) -> None:
             target, self._scrub_to = self._scrub_to, None
             if target is not None and target != stage.sim.tick:
+                with stage.as_seen():
+                    followed = stage.sim.selected
                 stage.go_to(target)
+                if self.following:
+                    stage.apply("select", {"entity": followed})
 
         self.session.submit(go)
 

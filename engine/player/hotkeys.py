@@ -130,7 +130,10 @@ class Hotkeys:
 
     def _toggle_following(self) -> None:
         game = self._game
-        game.following = not game.following and game.now.selected >= 0
+        follows = not game.following and game.now.selected >= 0
+        if follows and game.camera.zoom <= 1:  # from so far, it would only push the world aside
+            game.fly_to(None)
+        game.following, game.flight = follows, game.flight if follows else None
         if game.now.selected < 0:
             game.say("Select an entity first, to follow it.")
 

@@ -251,5 +251,9 @@ class Keymap:
     def command_for(self, key: str) -> str | None:
         return self._owners.get(key)
 
+    def keys_for(self, name: str) -> str:
+        """For a player to read."""
+        return as_labelled(" or ".join(k for k, owner in self._owners.items() if owner == name))
+
     def key_for(self, name: str) -> str | None:
         return next((key for key, owner in self._owners.items() if owner == name), None)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ..ecs.commands import entity_at
 from ..render.camera import nearest_copy, to_world
 from .game import Game
-from .layout import CLEARING, Area
+from .layout import Area
 from .stage import Stage
 
 LEFT, MIDDLE, RIGHT = 1, 2, 4
@@ -31,19 +31,19 @@ class Pointer:
     def is_inside(self) -> bool:
         return self.area.holds(self.x, self.y)
 
-    def give_area(self, area: Area, hold_still: bool) -> None:
-        """When a dock comes or goes, a close view can `hold_still`. A whole one is fitted again."""
+    def give_area(self, area: Area, is_same_view: bool) -> None:
+        """When a dock comes or goes, a close view keeps its scale, and its selection in sight."""
         game, before, self.area = self._game, self.area, area
-        if not hold_still or area == before or game.camera.zoom < _CLOSE or game.directed:
+        if not is_same_view or area == before or game.camera.zoom < _CLOSE or game.directed:
             return
         old, new = (game.camera.view(game.now.space, a[2:]) for a in (before, area))
-        middle = to_world(old, area.middle[0] - before.left, area.middle[1] - before.top)
-        zoom = game.camera.zoom * new.pixel / old.pixel
-        game.camera = replace(game.camera, zoom=zoom).centred(game.now.space, *middle)
+        game.camera = replace(game.camera, zoom=game.camera.zoom * new.pixel / old.pixel)
         if (place := game.now.selected_at) and not (game.following or game.flight):
+            middle = to_world(old, area.middle[0] - before.left, area.middle[1] - before.top)
+            game.camera = game.camera.centred(game.now.space, *middle)
             x, y = self.to_screen(*place)
-            if before.holds(x, y) and not area.holds(x, y, -CLEARING):
-                game.fly_to(place, zoom)
+            if before.holds(x, y) and not area.holds(x, y, -min(area[2:]) / 5):
+                game.fly_to(place, game.camera.zoom)
 
     def to_screen(self, x: float, y: float) -> tuple[float, float]:
         view, area = self._game.camera.view(self._game.now.space, self.area[2:]), self.area

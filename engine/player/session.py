@@ -15,6 +15,7 @@ from ..chronicle.contest import match_of
 from ..errors import DamagedFileError, InputError, SystemFailure
 from ..files.disk import user_path
 from ..film.offscreen import Shot
+from ..loading.simulation import Simulation
 from ..loading.targets import Opened
 from ..missions.referee import Mission
 from ..mods.discovery import Source
@@ -257,6 +258,13 @@ class Session:
                     view = replace(stage.view_state, speed=left.view_state.speed)
                     stage = Stage(opened, request, view)
                     stage.autosave = left.autosave
+                if (
+                    left
+                    and _is_retry(left.sim, stage.sim)
+                    and not (stage.autosave or request.is_replay)
+                ):
+                    self.autosaver.wait()
+                    stage.autosave = left.autosave  # so are a row of attempts at a mission
                 self._show(stage)
         except Exception as error:
             if self.stage:
@@ -334,6 +342,18 @@ class Session:
         if (key := (stage and stage.initial_view, occasion, type(error))) not in self._rescues:
             self._rescues[key] = rescue(stage.sim if stage else None, error)
         return self._rescues[key]
+
+
+def _is_retry(left: Simulation, sim: Simulation) -> bool:
+    """Not if the player has played on after the verdict, which is a game of its own."""
+    old, new = left.mission, sim.mission
+    return bool(
+        old
+        and new
+        and old.terms == new.terms
+        and old.state.ended in (-1, left.tick)
+        and sim.tick == new.state.began
+    )
 
 
 def _staged(opened: Opened, request: Request) -> Stage:

@@ -1,6 +1,7 @@
 """The arcade window: it passes events on, and draws the world with the interface around it."""
 
 import contextlib
+import math
 import sys
 import time
 from collections.abc import Iterator
@@ -33,6 +34,8 @@ _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "Software", "Basic Render")
 _USUAL_FPS = 60
 _SOFTWARE_FPS = 34
 """Where the processor does the drawing, more frames would only starve the simulation."""
+_MOST_SOFTWARE_PIXELS = 2_200_000
+"""Beyond these it draws the world at half the resolution, or a third, unless that is paused."""
 _WAITING_SECONDS = 0.2
 """Between frames that show only progress, since each takes the interpreter from the compiler."""
 
@@ -70,6 +73,7 @@ class GameWindow(arcade.Window, DropTarget):
         self.failure: Exception | None = None
         """What ended the game. It is kept, since macOS and Windows drop what a handler raises."""
         self._canvas = Canvas(self.ctx, (16, 16), is_software=software)
+        self._most_pixels = _MOST_SOFTWARE_PIXELS if software else math.inf
         self._drawn: Frame | None = None
         self._last_draw = time.perf_counter() - _WAITING_SECONDS
         self._unclaimed: int | None = None
@@ -130,7 +134,10 @@ class GameWindow(arcade.Window, DropTarget):
         self._imgui.end_frame()
 
         left, top, width, height = (round(side * density) for side in self.pointer.area)
-        game.ask_for_frame((max(width, 1), max(height, 1)), density)
+        most = math.inf if game.session.paused else self._most_pixels
+        coarseness = max(math.ceil(math.sqrt(width * height / most)), 1)
+        size = max(width // coarseness, 1), max(height // coarseness, 1)
+        game.ask_for_frame(size, density / coarseness)
         self.ctx.screen.use(force=True)
         gl.glClearColor(*rgba(theme.GROUND) / 255)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)  # arcade's own would clear the unused depth too

@@ -79,13 +79,14 @@ def mod(tmp_path):
 
 def test_the_guide_is_done_by_doing_and_news_leads_to_its_place(play, mod):
     with play("play", "wood", "--mod", mod, "--size", "1000x600") as window:
+        steps = iter([1, 2, 3, 4, None])
 
         def go_on():
-            window.click_widget("Next")  # which is offered only once a step is done
+            assert window.ask("window.interface.guide.step") == next(steps)
 
         assert ["Did you mean 'tree'" in problem for problem in window.problems()] == [True]
         window.run("guide")
-        assert "Next" not in window.ask("widgets")
+        assert window.ask("window.interface.guide.step") == 0
         window.click(*window.to_screen(15, 8))
         go_on()
         window.choose("overlay.shade")
@@ -113,9 +114,9 @@ def test_the_guide_is_done_by_doing_and_news_leads_to_its_place(play, mod):
         window.choose("tool.meteor")
         window.click(550, 200)
         news = "[item.entry.text for item in window.interface.news.items]"
-        assert window.ask(f"len(sim['trees']), {news}[-1]") == [2, "A meteor strikes."]
+        window.wait_for(f"len(sim['trees']) == 2 and 'A meteor strikes.' in {news}")
         window.click_widget("undo")
-        assert window.ask(f"len(sim['trees']), 'A meteor strikes.' in {news}") == [3, False]
+        window.wait_for(f"len(sim['trees']) == 3 and 'A meteor strikes.' not in {news}")
         assert len(window.problems()) == 1
 
 

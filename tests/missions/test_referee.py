@@ -31,6 +31,7 @@ def sprout(
     births: ac.Write[ac.Births],
     poured: ac.Happened[Poured],
     sun: Annotated[float, ac.Param(0, 1, "unused")] = 0.5,
+    can: Annotated[float, ac.Param(0, 1, "has a tool's name")] = 0.5,
 ):
     births[:] = vigour
 
@@ -118,6 +119,7 @@ def test_only_what_is_allowed_can_be_done_and_only_so_often(begin):
         ("drain", {}),
         ("restart", {}),
         ("set", {"values": {"sun": 1}}),
+        ("set", {"values": {"can": 1}}),
         ("begin_mission", {"terms": {}}),
     ]:
         with pytest.raises(ac.InputError, match="this mission has no"):

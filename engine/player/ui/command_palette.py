@@ -9,7 +9,6 @@ from imgui_bundle import icons_fontawesome_6 as icons
 
 from ...naming import label
 from ..game import Game
-from ..keys import as_labelled
 from ..request import Request
 from . import theme
 from .tool_rail import choices_of
@@ -77,7 +76,7 @@ class CommandPalette:
                 )
                 about, key = (
                     binding.help * (binding.help != binding.title),
-                    as_labelled(binding.key or ""),
+                    game.keymap.keys_for(binding.name),
                 )
                 yield Command(binding.title, binding.group, icon, run, about, key, binding.name)
         for name, parameter in game.world.parameters.items():

@@ -69,6 +69,7 @@ class Games:
 
     def draw(self) -> None:
         paragraph("Each game is saved by itself, and comes back as you left it.", theme.MUTED)
+        paragraph("There is none yet." * (not self.worlds))
         titles = {shelf.world.name: shelf.world.heading for shelf in self._game.shelves.worlds}
         for name, games in self._lists.items():
             if games.rows:

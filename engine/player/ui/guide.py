@@ -8,6 +8,7 @@ from typing import NamedTuple
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
+from ...ecs.world import World
 from ...naming import label
 from .. import save_paths
 from ..exports import Exports
@@ -18,14 +19,14 @@ from ..request import Request
 from . import theme
 from .widgets import Buttons, call_to_action, card, heading, paragraph
 
-_WIDTH, _PRAISE_SECONDS = 500, 3.5
+_WIDTH = 500
 
 
 class _Ask(NamedTuple):
     text: str
     widget: str = ""
     """The button to point at."""
-    travel: Request | None = None
+    travel: World | None = None
 
 
 class _Step(NamedTuple):
@@ -39,14 +40,14 @@ class Guide:
     def __init__(self, game: Game, exports: Exports, buttons: Buttons) -> None:
         self._game, self._exports, self._buttons = game, exports, buttons
         self._steps = [
-            _Step("Touch the world", self._touch, "It answers. Every tool works while it runs."),
+            _Step("Touch the world", self._touch, "It answers. There are more tools on the left."),
             _Step("See what is hidden", self._overlay, "Each overlay shows another side of it."),
-            _Step("Meet a creature", self._meet, "Each has a body, a family and a story."),
+            _Step("Meet a creature", self._meet, "The camera follows it. Drag to look elsewhere."),
             _Step("Turn back time", self._rewind, "Nothing is ever lost, so try anything."),
-            _Step("Make a film", self._record, "Your film is saved."),
+            _Step("Make a film", self._record, "Your film is saved. That is all you need."),
         ]
         self.step: int | None = None
-        self._done_at: float | None = None
+        self._praise = ""
         self._before: tuple[int, list[str], int] = 0, [], 0
         self._has_rewound = False
         self._can_continue = bool(save_paths.autosaves())
@@ -56,8 +57,8 @@ class Guide:
         self._game.shelves.restock()
         self._go_to(0)
 
-    def _go_to(self, step: int) -> None:
-        game, self.step, self._done_at, self._has_rewound = self._game, step, None, False
+    def _go_to(self, step: int, praise: str = "") -> None:
+        game, self.step, self._praise, self._has_rewound = self._game, step, praise, False
         self._before = game.strokes, list(game.overlays), self._exports.films
         if step == len(self._steps):
             self._end()
@@ -88,11 +89,12 @@ class Guide:
     def _meet(self) -> _Ask | None:
         game = self._game
         if game.now.creature_selected:
+            game.fly_to(None)
             return None
         if not game.world.creatures:
             homes = [shelf.world for shelf in game.shelves.worlds if shelf.world.creatures]
             text = "Nothing here has a name or a family. In other worlds, creatures evolve."
-            return _Ask(text, travel=Request(homes[0].name) if homes else None)
+            return _Ask(text, travel=homes[0] if homes else None)
         if game.tool != SELECT:
             return _Ask(f"Take the Select tool{self._key('tool.select')}.", "tool.select")
         return _Ask(f"Click any {game.world.creatures.noun}. Zoom in if they are small.")
@@ -119,41 +121,43 @@ class Guide:
         game, corner = self._game, ImVec2(room.middle[0], room.bottom)
         if "welcome" in game.open_panels and game.preferences.get("guided") is not True:
             self.begin()
-        if game.now.mission or (self.step is None and "welcome" not in game.open_panels):
-            return
-        with card("guide", corner, ImVec2(0.5, 1), min(_WIDTH, room.width), ImVec2(16, 13)):
-            if self.step is None:
-                self._welcome()
-            else:
-                self._draw_step(self.step)
+        ask = None
+        while (
+            self.step is not None
+            and not game.now.mission
+            and not (ask := self._steps[self.step].ask())
+        ):
+            self._go_to(self.step + 1, self._steps[self.step].praise)
+        if ask or "welcome" in game.open_panels:
+            with card("guide", corner, ImVec2(0.5, 1), min(_WIDTH, room.width), ImVec2(16, 13)):
+                if self._praise:
+                    paragraph(f"{icons.ICON_FA_CIRCLE_CHECK}  {self._praise}", theme.GOOD)
+                elif self.step == 0:
+                    paragraph("Welcome to Animalcule", theme.ACCENT)
+                if ask and self.step is not None:
+                    self._draw_step(self.step, ask)
+                else:
+                    self._welcome()
 
-    def _draw_step(self, number: int) -> None:
-        step = self._steps[number]
-        ask = None if self._done_at else step.ask()
-        if ask is None:
-            self._done_at = self._done_at or time.monotonic()
+    def _draw_step(self, number: int, ask: _Ask) -> None:
         canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
         right = corner.x + imgui.get_content_region_avail().x
         for pip in range(len(self._steps)):
-            is_done = pip < number + (ask is None)
-            colour = theme.GOOD if is_done else theme.ACCENT if pip == number else theme.RAISED
+            colour = theme.GOOD if pip < number else theme.ACCENT if pip == number else theme.RAISED
             start = ImVec2(right - 20 * (len(self._steps) - pip) + 4, corner.y + 9)
             canvas.add_rect_filled(start, start + ImVec2(16, 4), theme.ink(colour), 2)
-        title = step.title if ask else f"{icons.ICON_FA_CIRCLE_CHECK}  {step.title}"
-        heading(title, 19, theme.TEXT if ask else theme.GOOD)
-        paragraph(ask.text if ask else step.praise)
-        if ask and ask.travel:
-            if call_to_action("Take me there###travel"):
-                self._game.open(ask.travel)
-            imgui.same_line()
-        elif ask and ask.widget:
-            self._point_at(ask.widget)
+        heading(self._steps[number].title, 21)
+        paragraph(ask.text)
+        imgui.spacing()
+        if ask.travel:
+            if call_to_action(f"Visit {ask.travel.heading}###travel"):
+                self._game.open(Request(ask.travel.name))
+            imgui.same_line(spacing=16)
+        self._point_at(ask.widget)
         if number == 0 and self._can_continue and _quiet_link("Continue your last game"):
             self._end()
             self._game.resume(None)
-        if _quiet_link("Skip this" if ask else "Next") or (
-            self._done_at and time.monotonic() > self._done_at + _PRAISE_SECONDS
-        ):
+        if _quiet_link("Skip this step"):
             self._go_to(number + 1)
         if _quiet_link("Skip the guide"):
             self._end()

@@ -28,7 +28,7 @@ from .life_panel import LifePanel
 from .marks import draw_marks
 from .mission_panel import MissionPanel
 from .mods import ModsPanel
-from .news_cards import NewsCards
+from .news_cards import NEWS_WIDTH, NewsCards
 from .notes import draw_notes
 from .notices import Notices, draw_experiment
 from .parameters import ParametersPanel
@@ -42,6 +42,9 @@ from .verdict import Verdict
 from .widgets import CARD, NO_SCROLLING, Buttons, docked
 
 _SPECIES_WIDTHS, _LEAST_HEIGHT_FOR_SPECIES, _LEGEND_WIDTH = (480, 860), 560, 270
+_SPECIES_HEIGHT = BAR_HEIGHT + 4
+_LEAST_FILLING = 1.4
+"""A world that is less wide for its height cannot fill the window, so is shown above the bar."""
 
 
 class Interface:
@@ -68,7 +71,7 @@ class Interface:
             "evolution": Dockable(
                 "Evolution", icons.ICON_FA_DNA, EvolutionPanel(game).draw, (536, 620), (0, 0)
             ),
-            "life": Dockable("Life", icons.ICON_FA_HEART_PULSE, life.draw, (320, 220), (1, 0)),
+            "life": Dockable("Life", icons.ICON_FA_HEART_PULSE, life.draw, (320, 210), (1, 0)),
             "inspector": Dockable(
                 "Inspector", icons.ICON_FA_MAGNIFYING_GLASS, inspector.draw, (310, 300), (1, 0.1)
             ),
@@ -114,7 +117,13 @@ class Interface:
         else:
             self._guarded(partial(self._draw_game, whole))
         over = whole if self.covers_world else self._pointer.area
-        self._guarded(partial(self._notices.draw, over))
+        self._guarded(
+            partial(
+                self._notices.draw,
+                over,
+                NEWS_WIDTH * bool(self.news.items and not self.covers_world),
+            )
+        )
         self._guarded(self.commands.draw)
         self._guarded(self._files.draw)
         if self.popup_open and imgui.is_key_pressed(imgui.Key.escape):
@@ -130,7 +139,7 @@ class Interface:
     def _give_area(self, area: Area, whole: Area) -> None:
         looked_at = self._game.shown and self._game.now.initial_view, whole
         self._pointer.give_area(
-            area, hold_still=bool(looked_at[0]) and looked_at == self._looked_at
+            area, is_same_view=bool(looked_at[0]) and looked_at == self._looked_at
         )
         self._looked_at = looked_at
 
@@ -157,9 +166,11 @@ class Interface:
         floor = whole.height - TIMELINE_HEIGHT - SCOREBOARD_HEIGHT * bool(game.now.match)
         left, top = RAIL_WIDTH + 2 * GAP, TOP_HEIGHT + GAP
         room = Area(left, top, whole.width - left - GAP, floor - top - GAP)
-        stage = Area(0, 0, whole.width, floor)
-        if game.now.mission or game.now.match:  # where all of the world counts, nothing is on it
+        stage, space = Area(0, 0, whole.width, floor), game.now.space
+        if game.now.match or MISSION in panels:  # where all of the world counts, nothing is on it
             stage = Area(left, top, whole.width - left, floor - top)
+        elif self._has_species_bar(room) and space.width < _LEAST_FILLING * space.height:
+            stage = stage._replace(height=room.bottom - _SPECIES_HEIGHT - GAP)
         self._give_area(world := self.docks.lay_out(panels, stage, room), whole)
         with docked(
             "timeline",
@@ -184,17 +195,22 @@ class Interface:
         draw_marks(game, self._pointer, self.is_world_at(self._pointer.x, self._pointer.y))
         self._verdict.draw(world)
 
+    def _has_species_bar(self, room: Area) -> bool:
+        game = self._game
+        fits = room.width >= _SPECIES_WIDTHS[0] and room.bottom >= _LEAST_HEIGHT_FOR_SPECIES
+        is_busy = game.now.match or self.guide.step is not None
+        return bool(fits and game.world.creatures and game.species_bar_shown and not is_busy)
+
     def _draw_cards(self, room: Area) -> None:
         """From the bottom up. The species bar calls a mod's code, so may break as a panel does."""
         game, floor, right = self._game, room.bottom, room.left
-        is_wanted = game.world.creatures and game.species_bar_shown
-        fits = room.width >= _SPECIES_WIDTHS[0] and room.bottom >= _LEAST_HEIGHT_FOR_SPECIES
-        if is_wanted and fits and not (game.now.match or MISSION in self.docks.arrangement.panels):
-            width, floor = min(room.width, _SPECIES_WIDTHS[1]), floor - BAR_HEIGHT - 4 - GAP
-            centre = room.left + (room.width - width) // 2
-            right = (left := room.left if game.overlays else centre) + width + GAP
+        if self._has_species_bar(room) and MISSION not in self.docks.arrangement.panels:
+            width, floor = min(room.width, _SPECIES_WIDTHS[1]), floor - _SPECIES_HEIGHT - GAP
+            spare = room.width - width
+            left = room.left + max(min(spare // 2, spare - _LEGEND_WIDTH - GAP), 0)
+            right = left + width + GAP
             imgui.set_next_window_pos(ImVec2(left, floor + GAP))
-            imgui.set_next_window_size(ImVec2(width, BAR_HEIGHT + 4))
+            imgui.set_next_window_size(ImVec2(width, _SPECIES_HEIGHT))
             imgui.begin("species bar", None, CARD | NO_SCROLLING)
             game.species_bar_shown &= self._guarded(self._species_bar.draw, "species bar")
             imgui.end()

@@ -1,6 +1,7 @@
 """A mission's brief, goals, clock, budget and hints."""
 
 import math
+import re
 
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
@@ -58,7 +59,7 @@ class MissionPanel:
             hint(_signed(standing.reading))
         if mission.verdict == "open":
             self._budget(mission)
-        elif terms.lesson:
+        elif mission.verdict == "won" and terms.lesson:
             section("The lesson")
             paragraph(terms.lesson.strip())
         self._draw_hints(mission)
@@ -81,7 +82,7 @@ class MissionPanel:
         icon = icons.ICON_FA_CIRCLE_CHECK if standing.met else icons.ICON_FA_BULLSEYE
         _bullet(icon, colour, goal.text)
         imgui.indent(_INDENT)
-        meter(share, colour, _signed(standing.reading), note)
+        meter(share, colour, _worded(standing.reading), note)
         imgui.unindent(_INDENT)
 
     def _budget(self, mission: Mission) -> None:
@@ -92,6 +93,8 @@ class MissionPanel:
             hint(choice.help)
             _amount(mission, choice.name)
         for parameter in (p for p in world.parameters.values() if mission.allows(p.name)):
+            if not game.allows_setting(parameter.name):
+                continue
             self._parameters.draw([parameter])
             if left := budget_of(mission, parameter.name)[0]:
                 imgui.text_disabled(f"Changes left: {left}")
@@ -157,6 +160,11 @@ class MissionPanel:
         imgui.same_line()
         if call_to_action(f"{icons.ICON_FA_ROTATE_LEFT}  Retry###retry", 78, is_main=False):
             game.retry()
+
+
+def _worded(reading: str) -> str:
+    counted = re.sub(r"\(>= ([\d,]+)\)", r"of \1", reading)
+    return _signed(re.sub(r"\((\S+ \S+)\)", r"(needs \1)", counted))
 
 
 def _signed(reading: str) -> str:

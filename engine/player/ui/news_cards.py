@@ -21,7 +21,7 @@ from .portraits import paint_portrait
 from .story_panel import kind_colour
 from .widgets import card, font, strong
 
-_WIDTH, _PORTRAIT, _MOST_SHOWN = 330, 48, 3
+NEWS_WIDTH, _PORTRAIT, _MOST_SHOWN = 330, 48, 3
 _SECONDS, _FADE_SECONDS, _RING_SECONDS = 7, 0.4, 2.5
 
 
@@ -61,7 +61,7 @@ class NewsCards:
 
     def draw(self, room: Area) -> None:
         game, top = self._game, float(room.top)
-        seconds, width = min(imgui.get_io().delta_time, 0.2), min(_WIDTH, room.width)
+        seconds, width = min(imgui.get_io().delta_time, 0.2), min(NEWS_WIDTH, room.width)
         x, y = self._pointer.area.middle
         is_near = game.following and room.right - width < x + CLEARING
         for number, item in enumerate(reversed(self.items)):

@@ -29,10 +29,11 @@ class Notices:
         self._game = game
         self._messages: dict[tuple[str, bool], float] = {}
 
-    def draw(self, area: Area) -> None:
+    def draw(self, area: Area, taken: int) -> None:
+        """Messages keep clear of so much as is `taken` on the right."""
         if progress := self._game.session.progress:
             self._progress(area, *progress)
-        self._draw_messages(area)
+        self._draw_messages(area._replace(width=max(area.width - taken, 320)))
 
     def _progress(self, area: Area, doing: str, share: float) -> None:
         with card(

@@ -62,9 +62,7 @@ class Parameters:
 
     def draw(self, parameters: Iterable[Parameter]) -> None:
         for parameter in parameters:
-            imgui.begin_disabled(
-                parameter.effect is not Effect.VIEW and not self._game.allows(parameter.name)
-            )
+            imgui.begin_disabled(not self._game.allows_setting(parameter.name))
             self._row(parameter)
             imgui.end_disabled()
 
@@ -134,6 +132,6 @@ class ParametersPanel:
             if words:
                 section(group)
             flags = imgui.TreeNodeFlags_.default_open if len(everything) <= 30 else 0
-            if words or imgui.collapsing_header(group, flags):
+            if words or imgui.collapsing_header(label(group.strip()), flags):
                 self._parameters.draw(parameter for parameter in found if parameter.group == group)
         imgui.end_child()

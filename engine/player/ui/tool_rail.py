@@ -180,4 +180,6 @@ class ToolRail:
                 if moved:
                     game.resize_brush(radius)
             own = (game.world.parameters[parameter.name] for parameter in tool.parameters)
-            self._parameters.draw(p for p in own if p.effect is Effect.TOOL and game.allows(p.name))
+            self._parameters.draw(
+                p for p in own if p.effect is Effect.TOOL and game.allows_setting(p.name)
+            )

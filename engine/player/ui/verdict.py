@@ -54,8 +54,10 @@ class Verdict:
         colour, badge = theme.WARNING if is_won else theme.MUTED, top + ImVec2(0, 38)
         for radius, opacity in ((32 + 12 * age, "14"), (32, "30")):
             canvas.add_circle_filled(badge, radius, theme.ink(colour + opacity))
+        has_failed = any(standing.met for standing in mission.state.failures)
+        lost = icons.ICON_FA_SKULL if has_failed else icons.ICON_FA_HOURGLASS_END
         with font(38):
-            centred(icons.ICON_FA_TROPHY if is_won else icons.ICON_FA_HOURGLASS_END, badge, colour)
+            centred(icons.ICON_FA_TROPHY if is_won else lost, badge, colour)
         is_watched = game.now.initial_view.request.is_replay
         with strong(26):
             centred(
@@ -69,8 +71,8 @@ class Verdict:
         with strong(34):
             centred(f"{round(score * (1 - (1 - age) ** 3))}", top + ImVec2(0, 22), colour)
         best = game.session.results.get(mission.terms.name)
-        note = f"Your best is {best.score}" if best else ""
-        note = "Your best so far" if best and best.score == score and not is_watched else note
+        note = f"Your best is {best.score}" if best and best.won else ""
+        note = "Your best so far" if best == (True, score) and not is_watched else note
         with font(13):
             centred(
                 f"points of 1,000{'  ·  ' * bool(note)}{note}", top + ImVec2(0, 50), theme.MUTED

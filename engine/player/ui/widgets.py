@@ -221,7 +221,8 @@ class Buttons:
         self.note(command)
         if imgui.is_item_hovered():
             binding = next(b for b in self._game.keymap.bindings if b.name == command)
-            hint(binding.help + (f"  ({as_labelled(binding.key)})" if binding.key else ""))
+            keys = self._game.keymap.keys_for(command)
+            hint(binding.help + f"  ({keys})" * bool(keys))
 
     def note(self, name: str) -> None:
         self.places[name] = imgui.get_item_rect_min(), imgui.get_item_rect_max()
