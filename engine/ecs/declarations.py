@@ -145,7 +145,7 @@ def tool(
 
     `radius` is the brush's first size in world units, or None for a point. With `drag` it acts
     for as long as the button is down; without, once a click. Parameters that only tools read
-    appear beside the palette. `guide` is a layer that is drawn while the tool is in hand.
+    appear on the tool's card. `guide` is a layer that is drawn while the tool is in hand.
     `icon` names one of Font Awesome 6's free solid icons, as in "seedling". Without it, the
     tool's own name suggests one.
     """

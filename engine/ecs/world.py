@@ -53,7 +53,7 @@ class Panel:
     size: tuple[int, int] = (460, 520)
     """In pixels, when it first opens."""
     anchor: tuple[float, float] = (0.5, 0.5)
-    """Where it first opens, from (0, 0) at the top left to (1, 1)."""
+    """From (0, 0) at the top left to (1, 1). It first docks on the side that this is nearer to."""
 
 
 @dataclass(frozen=True)

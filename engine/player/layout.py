@@ -129,7 +129,9 @@ def _heights(places: Mapping[str, Place], room: int) -> dict[str, int]:
         if more <= spare or not unfolded:
             unfolded.append(name)
             heights[name], spare = HEADER + min(more, spare), max(spare - more, 0)
-    lacks = {name: max(places[name].height - heights[name], 1) for name in unfolded}
+    lacks = {name: max(places[name].height - heights[name], 0) for name in unfolded}
+    lacked = sum(lacks.values())
     for name, lack in lacks.items():
-        heights[name] += spare * lack // sum(lacks.values())
+        heights[name] += min(spare, lacked) * lack // (lacked or 1)
+        heights[name] += max(spare - lacked, 0) // len(lacks)
     return heights

@@ -9,6 +9,8 @@ import pytest
 import animalcule
 from animalcule.engine.files.catalogue import Catalogue
 
+NEAR_THE_MIDDLE = "min(sim['agents']['position'], key=lambda p: abs(p - (200, 140)).sum())"
+
 
 def paused_hash(window):
     window.wait_for("game.session.paused")
@@ -124,7 +126,7 @@ def test_the_camera_tools_inspector_and_presets(play):
         assert paused_hash(window) == before
 
         window.key("q")
-        window.click(*window.to_screen(*window.ask("sim['agents']['position'][5]")))
+        window.click(*window.to_screen(*window.ask(NEAR_THE_MIDDLE)))
         window.click_widget("##1")  # y, the second slot of the position
         window.type("77\n")
         assert window.ask("sim['agents']['position'][sim.find(sim.selected)[1], 1]") == 77

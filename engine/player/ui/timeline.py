@@ -77,8 +77,7 @@ class Timeline:
 
     def _status(self, corner: ImVec2, width: float) -> None:
         game, canvas = self._game, imgui.get_window_draw_list()
-        pace = "paused" if game.session.paused else f"{self._ticks_a_second():,.0f} ticks/s"
-        speed = f"{pace}  ·  {imgui.get_io().framerate:.0f} frames/s"
+        speed = self.speed_text()
         with font(13.5):
             status = fitted(game.now.status, width)
             canvas.add_text(corner, theme.ink("#c3cbdb"), status)
@@ -86,6 +85,10 @@ class Timeline:
                 status
             ).x + 12:
                 canvas.add_text(corner + ImVec2(start, 0), theme.ink(theme.MUTED), speed)
+
+    def speed_text(self) -> str:
+        pace = "paused" if self._game.session.paused else f"{self._ticks_a_second():,.0f} ticks/s"
+        return f"{pace}  ·  {imgui.get_io().framerate:.0f} frames/s"
 
     def _ticks_a_second(self) -> float:
         (then, tick), now = self._sampled, (time.monotonic(), self._game.now.frame.tick)

@@ -1,0 +1,134 @@
+"""Make the README's moving picture, by playing the real game under Xvfb with a real mouse.
+
+    python experiments/trailer.py
+
+The world is stepped from one frame to the next, so a slow computer makes the same film.
+"""
+
+import io
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+ROOT = Path(__file__).parents[1]
+sys.path.insert(0, str(ROOT / "tests"))
+from window import Window  # noqa: E402
+
+SIZE, FRAME_MILLISECONDS, MOST_BYTES = (800, 450), 100, 2_400_000
+ARROW = np.array([(0, 0), (0, 22), (5, 17), (9, 26), (13, 24), (9, 16), (16, 16)])
+"""A screenshot has no pointer."""
+
+
+class Player:
+    def __init__(self, window):
+        self.window, self.frames = window, []
+        window.ask(
+            "setattr(window.interface._timeline, 'speed_text', str)"
+        )  # it is not in real time
+
+    def open(self, target, ticks=0):
+        self.window.ask(f"game.open(type(game.now.initial_view.request)({target!r}, 1))")
+        self.window.wait_for(f"game.now.initial_view.request.target == {target!r}")
+        self.step(ticks)
+
+    def step(self, ticks):
+        session = "vars(game.session).update(pace=1e-6, paused=False, _owed_ticks={})"
+        self.window.ask(f"game.session.submit(lambda _: {session.format(ticks)})")
+        self.window.wait_for("idle() and not game.session._owed_ticks")
+
+    def watch(self, frames, ticks, way=()):
+        """With the pointer going along a `way`, if there is one."""
+        for number in range(frames):
+            if len(way):
+                self.window.move(*way[number])
+            self.step(ticks)
+            self.shoot()
+
+    def shoot(self, times=1):
+        self.window.ask("[setattr(item, 'left', 5) for item in window.interface.news.items[-1:]]")
+        picture, at = (
+            self.window.screenshot(),
+            self.window.ask("window.pointer.x, window.pointer.y"),
+        )
+        ImageDraw.Draw(picture).polygon([*map(tuple, ARROW + at)], "white", "black")
+        self.frames += [picture.resize(SIZE, Image.Resampling.LANCZOS)] * times
+
+
+def cut_and_stir_the_slime(player):
+    window = player.window
+    player.step(400)
+    window.key("3")
+    along = np.linspace(0, 1, 13)
+    way = np.stack([230 + 600 * along, 270 - 90 * np.sin(6 * along)], axis=1)
+    window.move(*way[0])
+    window.xdotool("mousedown", 1)
+    player.watch(len(way), 2, way)
+    window.xdotool("mouseup", 1)
+    window.click_widget("disasters")
+    player.shoot(6)
+    window.click_widget("tool.whirlpool")
+    window.move(520, 260)
+    window.settle(20)
+    window.click(520, 260)
+    player.watch(16, 6)
+
+
+def meet_an_agent(player):
+    window = player.window
+    player.open("agents/predators", 300)
+    nearest = "min(sim['agents']['position'][:60], key=lambda p, s=sim.space: abs(p - (s.width / 2, s.height / 2)).sum())"
+    window.click(*window.to_screen(*window.ask(nearest)))
+    window.ask("setattr(game, 'following', True)")
+    window.move(330, 300)
+    for _ in range(11):
+        window.xdotool("click", 4)
+        player.watch(1, 3)
+    player.watch(14, 3)
+
+
+def win_a_mission(player):
+    window = player.window
+
+    def lead(x, y):
+        window.click(*window.to_screen(x, y))
+        while window.ask("sim['bots']['steered'].any() and game.in_mission"):
+            player.watch(1, 10)
+
+    player.open("arena/missions/first-hatch")
+    player.shoot(6)
+    lead(-0.5, 0)
+    lead(0.6, 0)
+    window.xdotool("keydown", "s")
+    player.watch(5, 9)
+    window.xdotool("keyup", "s")
+    lead(0, -0.2)
+    while window.ask("game.in_mission"):
+        player.watch(1, 10)
+    assert window.ask("sim.mission.verdict") == "won"
+    window.settle(40)
+    player.shoot(18)
+
+
+def encoded(frames):
+    for quality in range(60, 0, -10):
+        file = io.BytesIO()
+        options = {"append_images": frames[1:], "duration": FRAME_MILLISECONDS, "quality": quality}
+        frames[0].save(file, "webp", save_all=True, **options)
+        if file.tell() <= MOST_BYTES:
+            return file.getvalue()
+    sys.exit("The film is too long for its size.")
+
+
+if __name__ == "__main__":
+    arguments = "play", "physarum", "--seed", 1, "--size", "1024x576"
+    with (
+        tempfile.TemporaryDirectory() as home,
+        Window(home, *arguments, screen="1024x576") as window,
+    ):
+        player = Player(window)
+        for scene in (cut_and_stir_the_slime, meet_an_agent, win_a_mission):
+            scene(player)
+    (ROOT / "docs/pictures/playing.webp").write_bytes(encoded(player.frames))
