@@ -1,17 +1,19 @@
-"""Render the pictures of presets and examples, the README's gallery and, under Xvfb, the window.
+"""Render the pictures of presets, examples and missions, the README's and, under Xvfb, the window.
 
-python experiments/gallery.py [WORLD | WORLD/PRESET | examples | examples/NAME ...]
+python experiments/gallery.py [WORLD | WORLD/PRESET | examples | examples/NAME | missions | window ...]
 
 An example opens in the preset examples/NAME.toml if there is one, whose [view] can give the
 overlays, the zoom and the portrait_tick.
 """
 
+import math
 import sys
 import tempfile
 from pathlib import Path
 
 from PIL import Image
 
+import animalcule
 from animalcule.engine.film.offscreen import THUMBNAIL
 from animalcule.engine.loading.targets import open_with_needed_mods
 from animalcule.engine.mods.discovery import example_mods
@@ -58,6 +60,18 @@ def take_picture(target, beside):
     print(target, flush=True)
 
 
+def take_mission_picture(target, path):
+    """Of the end of its solution; or of its start, if that is a close view."""
+    opened = open_with_needed_mods(target, None, {}, [], None, require_mods=True)
+    sim, view = opened.sim, opened.view
+    if view.zoom < 1.5:
+        sim = animalcule.load(path.with_suffix(".replay"))
+        sim.step(sim.script.end - sim.tick)
+    picture = sim.image((1280, 720), view.overlays, view.zoom)
+    picture.resize(THUMBNAIL, Image.Resampling.LANCZOS).save(path.with_suffix(".jpg"), quality=82)
+    print(target, flush=True)
+
+
 files = {f"{path.parent.name}/{path.stem}": path for path in sorted(PRESETS.glob("*/*.toml"))}
 files |= {name: source.path for name, source in example_mods().items()}
 wanted = set(sys.argv[1:]) or {target.partition("/")[0] for target in files}
@@ -66,13 +80,23 @@ for target, path in files.items():
     if wanted & {target, target.partition("/")[0]}:
         take_picture(target, path)
 
-if "hive" in wanted:
+for path in sorted(PRESETS.glob("*/missions/*.toml")):
+    if wanted & {"missions", target := f"{path.parts[-3]}/missions/{path.stem}", path.parts[-3]}:
+        take_mission_picture(target, path)
+
+if wanted & {"hive", "window"}:
     with (
         tempfile.TemporaryDirectory() as home,
         Window(home, "play", "hive/cultures", "--seed", 1) as window,
     ):
         window.wait_for("sim.tick > 900")
-        window.key("c")
-        window.xdotool("click", "--repeat", 5, 4)
-        window.move(700, 715)
+        window.key("p", "shift+n")
+        window.wait_for("game.session.paused")
+        places, (width, height) = window.ask("sim['organisms']['position'][:80], sim.space[:2]")
+        nearest = min(places, key=lambda place: math.dist(place, (width / 2, height / 2)))
+        window.key("q")
+        window.click(*window.to_screen(*nearest))
+        window.key("l")
+        window.move(700, 719)
+        window.wait_for("not game.flight")
         window.screenshot().save(PICTURES / "window.jpg", quality=85)

@@ -6,6 +6,7 @@ The world is stepped from one frame to the next, so a slow computer makes the sa
 """
 
 import io
+import math
 import sys
 import tempfile
 from pathlib import Path
@@ -79,14 +80,15 @@ def cut_and_stir_the_slime(player):
 def meet_an_agent(player):
     window = player.window
     player.open("agents/predators", 300)
-    nearest = "min(sim['agents']['position'][:60], key=lambda p, s=sim.space: abs(p - (s.width / 2, s.height / 2)).sum())"
-    window.click(*window.to_screen(*window.ask(nearest)))
+    places, (width, height) = window.ask("sim['agents']['position'][:60], sim.space[:2]")
+    nearest = min(places, key=lambda place: math.dist(place, (width / 2, height / 2)))
+    window.click(*window.to_screen(*nearest))
     window.ask("setattr(game, 'following', True)")
-    window.move(330, 300)
-    for _ in range(11):
+    window.move(200, 420)
+    for _ in range(9):
         window.xdotool("click", 4)
         player.watch(1, 3)
-    player.watch(14, 3)
+    player.watch(16, 3)
 
 
 def win_a_mission(player):
@@ -108,6 +110,7 @@ def win_a_mission(player):
     while window.ask("game.in_mission"):
         player.watch(1, 10)
     assert window.ask("sim.mission.verdict") == "won"
+    window.move(800, 440)
     window.settle(40)
     player.shoot(18)
 

@@ -11,7 +11,7 @@ LEFT, RIGHT, FLOATING = "left", "right", "floating"
 GAP, HEADER, LEAST_WIDTH = 8, 32, 240
 CLEARING = 70
 """Kept clear on each side of a followed creature, which is in the middle of the world's area."""
-_LEAST_HEIGHT = 250
+_LEAST_HEIGHT = 220
 """Where a dock has less for a panel, that is folded to its header."""
 _WORLD_SHARE = 0.33
 

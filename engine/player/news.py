@@ -7,7 +7,7 @@ from ..chronicle.species import LINEAGE
 from ..ecs.components import Id, Position
 from ..loading.simulation import Simulation
 
-_ROUTINE = ("fall", "losses", "restart")
+_ROUTINE = ("fall", "losses", "restart", "genesis")
 _SHOWN_ELSEWHERE = ("mission", "contest")
 
 

@@ -218,7 +218,8 @@ class Interface:
         top = draw_legends(
             game, ImVec2(room.right, room.bottom if is_beside else floor), _LEGEND_WIDTH
         )
-        self.news.draw(room._replace(height=int(top) - room.top))
+        if game.in_mission or not (game.now.mission and game.verdict_shown):
+            self.news.draw(room._replace(height=int(top) - room.top))
         is_crowded = room.width < 2 * _LEGEND_WIDTH + 520
         above = room._replace(height=int(min(top, floor) if is_crowded else floor) - room.top)
         if game.experiment:

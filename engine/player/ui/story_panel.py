@@ -16,7 +16,7 @@ from .widgets import hint
 
 _GOOD, _BAD, _GRAND, _MUTED = "#2fc79b", "#f0703c", "#f0e442", "#9aa4b5"
 _COLOURS = {"genesis": _GOOD, "boom": _GOOD, "dynasty": _GRAND, "fall": _MUTED, "restart": _MUTED}
-_COLOURS |= dict.fromkeys(("crash", "decline", "bottleneck", "extinction"), _BAD)
+_COLOURS |= dict.fromkeys(("crash", "decline", "bottleneck", "extinction", "disaster"), _BAD)
 _COLOURS |= {"niche": _GOOD, "sweep": _GRAND, "losses": _MUTED, "arms race": PALETTE[3]}
 _COLOURS |= dict.fromkeys(("trend", "convergence"), PALETTE[0])
 
