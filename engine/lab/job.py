@@ -6,6 +6,7 @@ import gc
 import itertools
 import json
 import os
+import pickle
 import shutil
 import weakref
 from collections import deque
@@ -17,6 +18,7 @@ from typing import Any
 
 from ..chronicle.goals import Condition, gauges_of, measure
 from ..ecs.commands import Command
+from ..ecs.metrics import absent, metric_of
 from ..ecs.params import Value
 from ..ecs.world import World
 from ..errors import InputError, SystemFailure, within
@@ -44,32 +46,34 @@ END, REPLAY = "end.world", "run.replay"
 _Sources = tuple[tuple[str, str, str, str], ...]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Job:
     version: str
     code: str
     """A digest of the installed code that the world runs on."""
     world: str
-    preset: str | None
-    params: dict[str, Value]
-    scene: Any
-    mods: list[tuple[str, str, str]]
+    preset: str | None = None
+    params: dict[str, Value] = field(default_factory=dict)
+    scene: Any = None
+    mods: list[tuple[str, str, str]] = field(default_factory=list)
     """The name, the source and the package, if any, of each."""
-    mod_paths: list[str]
-    imports: list[str]
+    mod_paths: list[str] = field(default_factory=list)
+    imports: list[str] = field(default_factory=list)
     """The sender's own folders on its import path."""
-    cwd: str
+    cwd: str = ""
     ticks: int
     every: int
-    stop: str
-    stop_every: int
-    save: bool
+    stop: str = ""
+    stop_every: int = 1
+    save: bool = False
     seed: int = 0
     threads: int = 1
     parts: str = ""
     """What was passed in `mods` as objects, packed."""
     start: list[str] = field(default_factory=list)
     """The path and the digest of the save that it branches from, if any."""
+    frozen: str = ""
+    """Or the path of a game to branch from, which its own process on this computer has pickled."""
     commands: list[Command] = field(default_factory=list)
     """Their ticks count from the start of the run, as all of a job's and an outcome's do."""
     record: list[str] = field(default_factory=list)
@@ -95,6 +99,14 @@ class Outcome:
     """The names of those that it left in its outbox."""
     inputs: dict[str, str] = field(default_factory=dict)
     """The digest of each of the user's files that it read."""
+
+    def course(self, name: str) -> list[float]:
+        """A part that its metric left out is 0 if the others are counts, and otherwise missing."""
+        family = (row for other, row in self.series.items() if metric_of(other) == metric_of(name))
+        rows = [self.series[name]] if name in self.series else family
+        blank = absent(value for row in rows for value in row if value is not None)
+        values = self.series.get(name) or [None] * len(self.ticks)
+        return [blank if value is None else value for value in values]
 
 
 def to_json(message: Job | Outcome) -> str:
@@ -155,6 +167,12 @@ def _run_in(workplace: Workplace, job: Job, outbox: Path) -> Outcome:
 
 
 def _open(job: Job, sources: _Sources, save: str) -> Simulation:
+    if job.frozen:
+        with open(job.frozen, "rb") as file:
+            sim: Simulation = pickle.load(file)
+        sim.threads = job.threads
+        sim.apply("reseed", seed=job.seed)
+        return sim
     if not save:
         origin: dict[str, Any] = {"seed": job.seed, "preset": job.preset, "scene": job.scene}
         world = _world(job.world, sources, job.parts)
@@ -203,7 +221,7 @@ def _keep(job: Job, sim: Simulation, outbox: Path) -> Iterator[str]:
         with contextlib.suppress(*() if job.save else (InputError,)):
             sim.save(outbox / END)
             yield END
-    if job.commands or job.start:
+    if job.outbox and (job.commands or job.start):
         write_replay(replace(replay_of(sim), save=start_name(job)), outbox / REPLAY)
         yield REPLAY
 

@@ -17,7 +17,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..ecs.metrics import absent
 from ..errors import InputError, log
 from ..files.disk import check_writable, read_json, write_text
 from ..files.inputs import digest_of
@@ -154,7 +153,7 @@ class Search:
             self._count(1)
         names = (*self.problem.weights, *self.problem.axes)
         return [
-            {} if outcomes[k].error else {name: _last(outcomes[k], name) for name in names}
+            {} if outcomes[k].error else {name: outcomes[k].course(name)[-1] for name in names}
             for k in range(len(jobs))
         ]
 
@@ -184,16 +183,6 @@ class Search:
             if outcome.hash and all(digest_of(p) == d for p, d in outcome.inputs.items()):
                 return outcome
         return None
-
-
-def _last(outcome: Outcome, name: str) -> float:
-    """A part that its metric left out is 0 if the others are counts, and otherwise missing."""
-    if (value := outcome.series.get(name, [None])[-1]) is not None:
-        return value
-    family = (
-        v for other, v in outcome.series.items() if other.startswith(f"{name.partition('.')[0]}.")
-    )
-    return absent(value for values in family for value in values if value is not None)
 
 
 def _scheduler_for(problem: Problem) -> Any:

@@ -14,6 +14,7 @@ _PANELS: tuple[str, ...] = (
     "parameters",
     "notes",
     "charts",
+    "both_ways",
     "profiler",
     "mods",
     "inspector",

@@ -89,6 +89,7 @@ _ENGINE: dict[str, list[tuple[str, str | None, str]]] = {
         ("parameters", "Shift+P", "Parameters"),
         ("notes", "F1", "Field notes and experiments"),
         ("charts", "F2", "Charts"),
+        ("both_ways", "Shift+T", "Try a change both ways: what if?"),
         ("profiler", "F3", "Time per system"),
         ("mods", "F4", "Mods"),
         ("inspector", "F7", "The selected entity's components"),

@@ -63,6 +63,7 @@ class Session:
         self._next_tick = 0.0
         self._jobs: queue.SimpleQueue[Callable[[], object] | None] = queue.SimpleQueue()
         self._closing = False
+        self.at_close: list[Callable[[], object]] = []
         self._rescues: dict[object, str] = {}
         self.autosaver = Autosaver(lambda text: self.say(text, problem=True))
         self._thread = threading.Thread(target=self._run, name="stepper", daemon=True)
@@ -138,6 +139,8 @@ class Session:
         while self._thread.is_alive() and not self.progress:  # a compile is not waited for
             self._thread.join(0.1)
         self.autosaver.wait()
+        for end in self.at_close:
+            end()
 
     # On the stepping thread
 

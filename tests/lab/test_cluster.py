@@ -34,9 +34,9 @@ def start_cluster(bench, folder, workers, flags=("--no-nanny",)):
 def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(bench, tmp_path):
     address, processes = start_cluster(bench, tmp_path / "cluster", workers=2)
     (tmp_path / "mine.toml").write_text('world = "tally"\n[params]\nwalkers = 7')
-    bench.write(
-        target="mine.toml", seeds=4, sweep={"drift": [0, 1]}, params={"hangs": 1, "fails": 4}
-    )
+    keys = {"lives": True, "record": "walkers", "interventions": [{"tick": 5, "tool": "lift"}]}
+    params = {"hangs": 1, "fails": 4}
+    bench.write(target="mine.toml", seeds=4, sweep={"drift": [0, 1]}, params=params, **keys)
     process = bench.start("--scheduler", address)
     victim = bench.worker_on(1)
     # The workers must manage without the sender's files.
@@ -56,8 +56,11 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(bench, tmp_p
     for path, text in sources.items():
         path.write_text(text)
     animalcule.sweep(bench.file, tmp_path / "local", mods=[bench.mod], workers=1)
-    for name in ("results.csv", "series.csv", "summary.csv"):
-        assert (bench.output / name).read_bytes() == (tmp_path / "local" / name).read_bytes()
+    tables = sorted(path.relative_to(bench.output) for path in bench.output.rglob("*.csv"))
+    assert len(tables) == 3 + 2 * 6
+    for name in tables:
+        local = (tmp_path / "local" / name).read_text()
+        assert (bench.output / name).read_text() == local.replace("/local/", "/out/")
     assert pd.read_csv(bench.output / "results.csv")["hash"].nunique() == 6
 
 

@@ -10,6 +10,8 @@ import pytest
 
 import animalcule
 from animalcule import InputError
+from animalcule.engine.ecs.commands import Command
+from animalcule.engine.lab.both_ways import BothWays
 from animalcule.engine.lab.plan import read_plan
 from animalcule.species import capture, write_creature
 
@@ -125,6 +127,24 @@ def test_a_design_has_a_point_in_each_slice_of_each_range(bench, design):
     assert sorted(np.floor(np.log10(places["noise"][::2]))) == list(range(-16, 0))
     assert places["walkers"].value_counts().to_dict() == dict.fromkeys(range(1, 5), 8)
     assert places.to_dict("records") == [p.place for p in read_plan(file, [bench.mod]).points]
+
+
+def test_both_ways_finds_a_known_difference_and_leaves_the_game_alone(bench):
+    sim = animalcule.load("tally", seed=77, mods=[bench.mod])
+    sim.step(5)
+    before, push = sim.hash(), Command(0, "set", {"values": {"drift": 0.5}})
+    with pytest.raises(InputError, match="nobody is so high"):
+        BothWays(sim, [Command(0, "cull", {"above": 99})], 10, 3)
+    (trial := BothWays(sim, [push], ticks=10, seeds=3)).wait()
+    found, futures = trial.comparison("height"), [sim.branch(seed) for seed in (1, 2, 3)]
+    for future in futures:
+        future.step(10)
+    assert found.ends[0].mean == pytest.approx(np.mean([f.metric("height") for f in futures]))
+    assert found.ends[0].sd > 0.1
+    assert found.change[-2:] == pytest.approx([5, 5], abs=1e-4)
+    assert found.verdict == "It ends 5 higher with the change."
+    assert trial.comparison("crowd").verdict == "It makes no difference."
+    assert (found.ticks[0], found.ticks[-1], sim.hash()) == (5, 15, before)
 
 
 class Page(html.parser.HTMLParser):

@@ -14,6 +14,7 @@ from ..game import Game, panel_key
 from ..hotkeys import Hotkeys
 from ..layout import GAP, Area
 from ..pointer import Pointer
+from .both_ways_panel import BothWaysPanel
 from .card_panel import CardPanel
 from .charts import ChartsPanel
 from .command_palette import CommandPalette
@@ -59,6 +60,7 @@ class Interface:
         self.docks, self.guide = Docks(game), Guide(game, exports, buttons)
         self.commands = CommandPalette(game, buttons, parameters.find)
         mission, life = MissionPanel(game, buttons, self._verdict), LifePanel(game, buttons)
+        self.both_ways = BothWaysPanel(game)
         inspector, notes = Inspector(game, buttons), partial(draw_notes, game)
         self._panels = {
             MISSION: Dockable("Mission", icons.ICON_FA_FLAG, mission.draw, (310, 600), (0, 0)),
@@ -78,6 +80,9 @@ class Interface:
             "notes": Dockable("Field notes", icons.ICON_FA_BOOK_OPEN, notes, (420, 640), (1, 0.2)),
             "charts": Dockable(
                 "Charts", icons.ICON_FA_CHART_LINE, ChartsPanel(game).draw, (440, 440), (1, 1)
+            ),
+            "both_ways": Dockable(
+                "Both ways", icons.ICON_FA_CODE_BRANCH, self.both_ways.draw, (360, 520), (1, 0.3)
             ),
             "profiler": Dockable(
                 "Time per system",

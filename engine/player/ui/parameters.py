@@ -28,8 +28,7 @@ def slider_range(parameter: Parameter) -> tuple[float, float]:
     )
 
 
-def _control(parameter: Parameter, value: Value) -> Value:
-    name = f"##{parameter.name}"
+def control(parameter: Parameter, value: Value, name: str) -> Value:
     if choices := list(parameter.choices):
         return choices[imgui.combo(name, choices.index(str(value)), choices)[1]]
     if parameter.kind is bool:
@@ -83,7 +82,7 @@ class Parameters:
         imgui.set_next_item_width(-1)
         settled = now.pending.get(name, now.params[name])
         before = self._editing.pop(name, settled)
-        value = _control(parameter, before)
+        value = control(parameter, before, f"##{name}")
         # In a mission each change may be counted, so a drag is one, when it ends.
         is_unfinished = imgui.is_item_active() and (
             imgui.get_io().want_text_input or self._game.in_mission

@@ -126,7 +126,7 @@ class TopBar:
             button.menu_item(name, label(name), name in game.open_panels)
         if game.world.creatures:
             button.menu_item("species_bar", "Species bar", game.species_bar_shown)
-        for name in ("bestiary", "inspector", "charts", "profiler", "mods"):
+        for name in ("bestiary", "inspector", "charts", "both_ways", "profiler", "mods"):
             button.menu_item(name, label(name), name in game.open_panels)
         imgui.separator()
         button.menu_item("interface", "Hide the interface")
