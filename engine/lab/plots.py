@@ -1,6 +1,7 @@
 """A figure for each metric: its course in time, and its final value across the grid."""
 
 import re
+import warnings
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
@@ -61,7 +62,9 @@ def write_plots(results: Results) -> None:
         while stem.lower() in stems:
             stem += "_"
         stems.add(stem.lower())
-        with mpl.rc_context(_STYLE):
+        with mpl.rc_context(_STYLE), warnings.catch_warnings():
+            # A letter that the font lacks shows as a box, which says so itself.
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")
             figure = draw_figure(results, metric)
             for suffix in ("png", "pdf"):
                 with replacing(Path(results.folder.path, "plots", f"{stem}.{suffix}")) as partial:

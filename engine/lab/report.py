@@ -10,6 +10,7 @@ import numpy as np
 
 from ..errors import printable
 from ..files.disk import write_text
+from ..files.schemas import fold_keys
 from ..naming import label
 from ..render.colours import PALETTE
 from ..render.page import data_address, fill_template
@@ -54,7 +55,7 @@ def write_report(results: Results) -> None:
         "report.html",
         design=design,
         question=design.title or _question(plan),
-        headline=_headline(answers[0]) if answers else "",
+        headline=_headline(plan, answers[0]) if answers else "",
         totals=[(count, what + "s" * (count != 1)) for what, count in totals.items()],
         facts=list(_facts(plan)),
         axes=", ".join(map(_axis_name, plan.axes)),
@@ -80,18 +81,17 @@ def _question(plan: Plan) -> str:
     return f"What difference do {', '.join(names[:-1])} and {names[-1]} make?"
 
 
-def _headline(answer: Answer) -> str:
-    compared = [row for row in answer.rows if row.change.n > 1]
-    if not compared:
-        return ""
-    first, what = answer.rows[0], answer.title.lower()
-    if not (clear := [row for row in compared if row.change.excludes_zero]):
-        return f"These seeds show no clear change in {what}."
-    row = max(clear, key=lambda row: abs(row.change.mean))
-    low, high = sorted(abs(end) for end in (row.change.low, row.change.high))
+def _headline(plan: Plan, answer: Answer) -> str:
+    """The largest clear change."""
+    changes = {k: row.change for k, row in enumerate(answer.rows) if row.change.n > 1}
+    if not (clear := [k for k, change in changes.items() if change.excludes_zero]):
+        return f"These seeds show no clear change in {answer.title.lower()}." * bool(changes)
+    change = changes[point := max(clear, key=lambda k: abs(changes[k].mean))]
+    low, high = sorted([abs(change.low), abs(change.high)])
     return (
-        f"From {first.name} to {row.name}, {what} {'rose' if row.change.mean > 0 else 'fell'} by "
-        f"{number(abs(row.change.mean))} (95% interval {number(low)} to {number(high)})."
+        f"{answer.title}: {number(abs(change.mean))} {'higher' if change.mean > 0 else 'lower'} "
+        f"with {describe(plan.points[point].place)} than with {_name(plan, 0)} "
+        f"(95% interval {number(low)} to {number(high)})."
     )
 
 
@@ -102,7 +102,7 @@ def _listed(values: Sequence[str], separator: str = ", ") -> str:
 
 def _facts(plan: Plan) -> Iterator[tuple[str, str]]:
     design, first = plan.design, plan.points[0]
-    yield "Start", "A save, with fresh dice for each seed" if first.job.start else ""
+    yield "Start", f"A save of {first.job.world}, with fresh dice" if first.job.start else ""
     for axis in plan.axes:
         values = list(dict.fromkeys(spell(point.place[axis]) for point in plan.points))
         if span := plan.sampled.get(axis):
@@ -110,7 +110,7 @@ def _facts(plan: Plan) -> Iterator[tuple[str, str]]:
         yield _axis_name(axis), _listed(values)
     yield "Design", f"{label(design.design)}, {design.points:,} points" if plan.sampled else ""
     yield "Fixed", describe({k: v for k, v in first.settings.items() if k not in first.place})
-    yield "Interventions", _listed(list(map(_intervention, design.interventions)), "\n")
+    yield "Done", _listed(list(map(_intervention, design.interventions)), "\n")
     yield "Stops when", design.stop
     yield "Burn-in", f"{design.burn_in:,} ticks, shaded in the charts" * (design.burn_in > 0)
     yield "Seeds", _listed(list(map(str, design.seeds)))
@@ -120,10 +120,11 @@ def _facts(plan: Plan) -> Iterator[tuple[str, str]]:
 
 
 def _intervention(table: Mapping[str, Any]) -> str:
-    parts = []
-    for key, value in table.items():
-        parts += [f"{key} {describe(value) if isinstance(value, Mapping) else spell(value):.200}"]
-    return "; ".join(parts)
+    keys = fold_keys(table)
+    name, tick = keys.pop("name", ""), keys.pop("tick", None)
+    heading = ", ".join(filter(None, [name, "" if tick is None else f"at tick {tick}"]))
+    values, arguments = keys.pop("set", {}), keys.pop("arguments", {})
+    return f"{heading}: {describe({**values, **keys, **arguments}):.400}"
 
 
 def _answers(results: Results, colours: Mapping[int, str]) -> Iterator[Answer]:

@@ -149,7 +149,7 @@ def _terms(text: str, metrics: Sequence[str]) -> dict[str, float]:
     if len(text) > MOST_CHARACTERS:
         raise InputError(f"it is longer than {MOST_CHARACTERS:,} characters.")
     weights: dict[str, float] = {}
-    rest = text.strip().replace("\N{MINUS SIGN}", "-").replace("\N{MULTIPLICATION SIGN}", "*")
+    rest = text.strip().translate(str.maketrans("−–—×", "---*"))
     while rest:
         if not (term := _TERM.match(rest)) or (weights and not term[1]):
             raise InputError(f'cannot read {rest!r:.40}. Write a sum such as "a - 0.5 * b".')

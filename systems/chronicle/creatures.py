@@ -32,6 +32,7 @@ from animalcule.species import (
     ObituaryCounts,
     creatures_of,
     found_from_scene,
+    introduce,
     note_deaths,
 )
 
@@ -79,18 +80,19 @@ def release_creature(
     """Put down copies of a creature as a new species: as near to `at` as they fit, or anywhere."""
     if type(copies) is not int or not 1 <= copies <= _MOST_COPIES:
         raise InputError(f"copies must be a whole number from 1 to {_MOST_COPIES:,}.")
-    space, crate = sim.space, Clipboard()
-    crate.hold(Creature.labelled(sim.world, genome, label))
+    space, creature, lineage = sim.space, Creature.labelled(sim.world, genome, label), -1
     size = np.array([space.width, space.height], float)
     centre = np.add([space.left, space.top], size / 2) if at is None else np.array(at, float)
     if centre.shape != (2,) or not np.isfinite(centre).all():
         raise InputError("at must be a place, such as [10, 20].")
-    reaches = np.linspace(1 if at is None else 0, 1, _TRIES) ** 2
+    reach = 1.0 if at is None else 0.0
     for done in range(copies):
-        for reach in reaches:
+        for _ in range(_TRIES):
             x, y = centre + reach * size * rng.uniform(-0.5, 0.5, 2)
-            if crate.put(sim, rng, x, y) >= 0:
+            if (row := introduce(sim, rng, creature, x, y, lineage)) >= 0:
+                lineage = int(sim[creatures_of(sim.world).table][Lineage][row])
                 break
+            reach = min(reach + 1 / _TRIES, 1)
         else:
             raise InputError(f"there is room for only {done:,} of the {copies:,} copies.")
 

@@ -175,7 +175,7 @@ def test_the_report_has_the_question_the_answer_a_still_of_each_point_and_each_c
     rows = animalcule.sweep(file, bench.output, mods=[bench.mod, look], workers=1)
     page = Page(bench.output / "report.html")
     assert {title, *(row["play"] for row in rows)} <= set(page.texts)
-    assert any("height rose by 30 (95% interval 30 to 30)" in text for text in page.texts)
+    assert any(text.startswith("Height: 30 higher with drift = 3.0") for text in page.texts)
     assert "script" not in dict(page.tags)
     stills = [attributes["src"] for tag, attributes in page.tags if tag == "img"]
     assert [still[:16] for still in set(stills)] == ["data:image/jpeg;"] * 2
