@@ -1,6 +1,7 @@
 """Burn-in, interventions, branches, designs and the report, where the right answer is known."""
 
 import html.parser
+import json
 import shlex
 from pathlib import Path
 
@@ -11,15 +12,29 @@ import pytest
 import animalcule
 from animalcule import InputError
 from animalcule.engine.ecs.commands import Command
+from animalcule.engine.lab import local
 from animalcule.engine.lab.both_ways import BothWays
+from animalcule.engine.lab.file_mirror import Workplace
+from animalcule.engine.lab.job import Outcome, run_job, to_json
 from animalcule.engine.lab.plan import read_plan
 from animalcule.species import capture, write_creature
 
 HEATH = Path(__file__).parents[1] / "heath.py"
 
 
-def sweep(bench, mod=None, **keys):
-    mods = [mod or bench.mod]
+@pytest.fixture(autouse=True)
+def in_this_process(request, monkeypatch):
+    """Other tests cover the workers, which take a second each to start."""
+
+    def run(_, job):
+        return Outcome(**json.loads(run_job(to_json(job), Workplace())))
+
+    if "both_ways" not in request.node.name:
+        monkeypatch.setattr(local._Worker, "run", run)
+
+
+def sweep(bench, **keys):
+    mods = [bench.mod]
     return pd.DataFrame(animalcule.sweep(bench.write(**keys), bench.output, mods=mods, workers=1))
 
 
