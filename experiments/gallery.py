@@ -1,6 +1,6 @@
 """Render the pictures of presets, examples and missions, the README's and, under Xvfb, the window.
 
-python experiments/gallery.py [WORLD | WORLD/PRESET | examples | examples/NAME | missions | window ...]
+python experiments/gallery.py [WORLD[/PRESET] | examples[/NAME] | missions | window ...]
 
 An example opens in the preset examples/NAME.toml if there is one, whose [view] can give the
 overlays, the zoom and the portrait_tick.

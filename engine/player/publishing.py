@@ -35,7 +35,8 @@ class FrameRequest:
     view_state: ViewState = field(default_factory=ViewState)
     size: Size = (640, 360)
     scale: float = 1.0
-    watchers: Mapping[str, Callable[[Simulation], Any]] = field(default_factory=dict)
+    watchers: Mapping[str, Callable[[Simulation], Any]] = field(default_factory=dict, compare=False)
+    """They are called for every frame, so other ones need no new picture."""
     spotlight: Spotlight | None = None
 
     def view_of(self, stage: Stage) -> ViewState:

@@ -114,8 +114,9 @@ class Session:
     def request_frame(self, request: FrameRequest) -> None:
         if (stage := self.stage) and stage.initial_view is request.initial_view:
             stage.view_state = request.view_state
-        if request != self._request:
-            self._request, self._changed = request, True
+        before, self._request = self._request, request
+        if request != before:
+            self._changed = True
         self._wanted = True
         if self._jobs.empty():
             self._jobs.put(None)  # only to wake the thread

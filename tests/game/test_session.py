@@ -50,6 +50,17 @@ def test_a_command_does_not_wait_a_tick_for_each_frame_asked_for(opened):
     assert ticks[1] - ticks[0] <= 1
 
 
+def test_a_paused_world_is_not_drawn_again_for_a_panel_that_watches_it(opened):
+    session, frames = opened(), []
+    for number in range(3):
+        watchers = {"panel": lambda _, number=number: number}
+        while session.published.seen.get("panel") != number:
+            session.request_frame(FrameRequest(session.stage.initial_view, watchers=watchers))
+            time.sleep(0.01)
+        frames.append(session.published.frame)
+    assert frames[1] is frames[2]
+
+
 def test_quitting_finishes_a_save_and_keeps_work_done_while_paused(opened, tmp_path):
     session = opened()
     session.submit(lambda _: time.sleep(0.2))

@@ -75,7 +75,7 @@ class Docks:
         if side == FLOATING and name == self._game.raised:
             imgui.set_next_window_focus()
         imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(0, 0))
-        imgui.begin(panel.title, None, CARD | NO_SCROLLING)
+        imgui.begin(name, None, CARD | NO_SCROLLING)
         imgui.pop_style_var()
         self._header(name, panel, area, side, close)
         if is_unfolded := area.height > HEADER:
