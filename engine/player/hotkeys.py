@@ -50,7 +50,7 @@ class Hotkeys:
             "restart": self._restart,
             "fit": lambda: game.move_camera(Camera()),
             "follow": self._toggle_following,
-            "interface": lambda: setattr(game, "interface_shown", not game.interface_shown),
+            "interface": self._toggle_interface,
             "species_bar": self._toggle_species_bar,
             "keep": lambda: session.submit(game.collection.keep_selected),
             "close": self._close_front,
@@ -124,6 +124,12 @@ class Hotkeys:
             self._game.apply("restart")
         else:
             self._game.retry()
+
+    def _toggle_interface(self) -> None:
+        game = self._game
+        game.interface_shown ^= True
+        if not game.interface_shown:
+            game.say(f"{game.keymap.keys_for('interface') or 'Search'} brings the interface back.")
 
     def _toggle_species_bar(self) -> None:
         self._game.species_bar_shown ^= True

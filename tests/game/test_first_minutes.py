@@ -79,7 +79,7 @@ def mod(tmp_path):
 
 def test_the_guide_is_done_by_doing_and_news_leads_to_its_place(play, mod):
     with play("play", "wood", "--mod", mod, "--size", "1000x600") as window:
-        steps = iter([1, 2, 3, 4, None])
+        steps = iter([1, 2, 3, 4, 5, None])
 
         def go_on():
             assert window.ask("window.interface.guide.step") == next(steps)
@@ -89,6 +89,13 @@ def test_the_guide_is_done_by_doing_and_news_leads_to_its_place(play, mod):
         assert window.ask("window.interface.guide.step") == 0
         window.click(*window.to_screen(15, 8))
         go_on()
+        window.choose("tool.meteor")
+        window.click(550, 200)
+        news = "[item.entry.text for item in window.interface.news.items]"
+        window.wait_for(f"len(sim['trees']) == 2 and 'A meteor strikes.' in {news}")
+        go_on()
+        window.key("ctrl+z")
+        window.wait_for(f"len(sim['trees']) == 3 and 'A meteor strikes.' not in {news}")
         window.choose("overlay.shade")
         go_on()
         window.key("q")
@@ -111,12 +118,6 @@ def test_the_guide_is_done_by_doing_and_news_leads_to_its_place(play, mod):
         left, top, width, height = window.ask("window.pointer.area")
         assert window.to_screen(8, 5) == pytest.approx((left + width / 2, top + height / 2), abs=2)
 
-        window.choose("tool.meteor")
-        window.click(550, 200)
-        news = "[item.entry.text for item in window.interface.news.items]"
-        window.wait_for(f"len(sim['trees']) == 2 and 'A meteor strikes.' in {news}")
-        window.click_widget("undo")
-        window.wait_for(f"len(sim['trees']) == 3 and 'A meteor strikes.' not in {news}")
         assert len(window.problems()) == 1
 
 

@@ -1,4 +1,4 @@
-"""A newcomer's first minutes: five things to do, each of which is learnt by doing it."""
+"""A newcomer's first minutes: a few things to do, each of which is learnt by doing it."""
 
 import math
 import time
@@ -41,6 +41,9 @@ class Guide:
         self._game, self._exports, self._buttons = game, exports, buttons
         self._steps = [
             _Step("Touch the world", self._touch, "It answers. There are more tools on the left."),
+            _Step(
+                "Do your worst", self._disaster, "Undo, at the bottom right, takes anything back."
+            ),
             _Step("See what is hidden", self._overlay, "Each overlay shows another side of it."),
             _Step("Meet a creature", self._meet, "The camera follows it. Drag to look elsewhere."),
             _Step("Turn back time", self._rewind, "Nothing is ever lost, so try anything."),
@@ -80,6 +83,14 @@ class Guide:
             return _Ask("Choose a tool on the left.", f"tool.{game.world.tools[0].name}")
         how = "Drag across it" if tool.drag else "Click in it"
         return _Ask(f"This world is alive. {how} to use {label(tool.name)}. The wheel zooms.")
+
+    def _disaster(self) -> _Ask | None:
+        game, tool = self._game, self._game.current_tool
+        if not game.world.disasters or any(entry.kind == "disaster" for entry in game.now.story):
+            return None
+        if tool and tool.disaster:
+            return _Ask(f"Click where the {label(tool.name).lower()} is to strike.")
+        return _Ask("Open Disasters, on the left, and choose one.", "disasters")
 
     def _overlay(self) -> _Ask | None:
         if self._game.overlays != self._before[1] or not self._game.world.overlays:

@@ -141,6 +141,7 @@ class ToolRail:
         if self._tile(drawer.command, next(in_hand, drawer)):
             self._options_at = None
             imgui.open_popup(drawer.command)
+        self._buttons.note(drawer.command)
         hint(drawer.help)
         top, most = imgui.get_item_rect_min().y, imgui.get_io().display_size.y - 2 * GAP
         share = top / most

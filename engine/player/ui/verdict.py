@@ -22,12 +22,12 @@ class Verdict:
     def __init__(self, game: Game, exports: Exports) -> None:
         self._game, self._exports = game, exports
         self._since = 0.0
-        self._name = ""
+        self._name, self._tries = "", 0
 
     def draw(self, area: Area) -> None:
         game, mission = self._game, self._game.now.mission
         if mission and mission.terms.name != self._name:
-            self._name = mission.terms.name
+            self._name, self._tries = mission.terms.name, 0
             game.shelves.restock()
         if not mission or game.in_mission or not game.verdict_shown or self._exports.filming:
             self._since = time.monotonic()
@@ -38,11 +38,12 @@ class Verdict:
         middle, padding = ImVec2(*area.middle), ImVec2(22, 18)
         with card("verdict", middle, ImVec2(0.5, 0.5), _WIDTH, padding, in_front=True):
             self._banner(mission, age)
-            if mission.verdict == "won" and mission.terms.lesson:
-                section("The lesson")
+            hints, is_won = mission.terms.hints or [""], mission.verdict == "won"
+            if text := mission.terms.lesson if is_won else hints[self._tries % len(hints)]:
+                section("The lesson" if is_won else "A hint")
                 imgui.set_next_window_size_constraints(ImVec2(0, 0), ImVec2(1e4, area.height / 4))
                 imgui.begin_child("lesson", child_flags=imgui.ChildFlags_.auto_resize_y)
-                paragraph(mission.terms.lesson.strip())
+                paragraph(text.strip())
                 imgui.end_child()
             imgui.dummy(ImVec2(0, 6))
             self._buttons(mission)
@@ -91,6 +92,7 @@ class Verdict:
         if call_to_action(
             f"{icons.ICON_FA_ROTATE_LEFT}  {again}###again", width / 2 - 3, not goes_on
         ):
+            self._tries += 1
             game.retry()
         imgui.same_line()
         listed = game.shelves.missions
