@@ -1,6 +1,7 @@
 """The arguments that several commands share."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -51,7 +52,7 @@ def choose_compiler(no_jit: bool, threads: int | None) -> int | None:
 def open_with(
     target: str,
     seed: int | None,
-    settings: list[str] | None,
+    settings: list[str] | Mapping[str, object] | None,
     mods: list[Path] | None,
     threads: int | None,
     no_mods: bool = False,
@@ -61,7 +62,7 @@ def open_with(
     from ..terminal.progress import status
     from ..terminal.streams import say
 
-    values = parse_settings(settings)
+    values = settings if isinstance(settings, Mapping) else parse_settings(settings)
     with status(f"Opening {target}"):
         loaded = [source.read() for source in wanted_mods(mods or (), no_mods).values()]
         opened = open_with_needed_mods(target, seed, values, loaded, threads, not no_mods)

@@ -1,7 +1,5 @@
 """`animalcule record`: film a world without a window."""
 
-import math
-from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,33 +7,42 @@ import typer
 
 from ..errors import InputError
 from ..terminal.signals import INTERRUPTED, interruption, on_sudden_stop
-from ..terminal.streams import say
 from . import options
 
 if TYPE_CHECKING:
-    from threading import Event
+    from collections.abc import Mapping
 
-    from ..film.offscreen import Shot
-    from ..film.video import Video
-    from ..loading.simulation import Simulation
     from ..loading.targets import Opened
-    from ..render.frame import Frame
 
-_USUAL_SECONDS, _MOST_SECONDS = 10, 86_400
+_Text = Annotated[str, typer.Argument(metavar="TARGET", help="As for `run`, or a FILM.toml.")]
 
 
 def record(
-    target: options.Target,
+    target: _Text,
     output: Annotated[Path, typer.Option("--output", "-o", help=".mp4, .webm, .gif or .png")],
     seconds: Annotated[
-        float | None, typer.Option(help="The film's length: 10, or the whole of a replay.")
+        float | None,
+        typer.Option(help="The film's length: 10, the whole of a replay, or 60 with --director."),
     ] = None,
-    fps: Annotated[int, typer.Option(min=1, max=240, help="Frames in a second of film.")] = 30,
-    size: Annotated[str, typer.Option(metavar="WxH", help="In pixels.")] = "1280x720",
+    fps: Annotated[
+        int | None, typer.Option(min=1, max=240, help="Frames in a second of film: 30.")
+    ] = None,
+    size: Annotated[
+        str | None, typer.Option(metavar="WxH", help="1280x720. Or 16:9, 9:16 or square.")
+    ] = None,
+    director: Annotated[
+        bool, typer.Option("--director", help="Run the world, and film its best moments.")
+    ] = False,
+    ticks: Annotated[
+        int | None, typer.Option(min=1, max=10**12, help="How far --director runs the world.")
+    ] = None,
+    audio: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Lay your own music or voice under it.")
+    ] = None,
     skip: Annotated[int, typer.Option(min=0, help="Ticks to step before the first frame.")] = 0,
     ticks_per_frame: Annotated[
-        int | None,
-        typer.Option(min=1, help="Raise it for a time-lapse. The default is life speed."),
+        float | None,
+        typer.Option(help="More for a time-lapse, under 1 for slow motion. Else it is life speed."),
     ] = None,
     overlay: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Switch an overlay on.")
@@ -56,117 +63,60 @@ def record(
     """Write a video, or one picture. On Linux it needs no screen."""
     threads = options.choose_compiler(no_jit, threads)
     from ..files.disk import discard_scratch_files, user_path
-    from ..files.outputs import Inputs, Output
-    from ..film.offscreen import Shot, render_frame
-    from ..film.video import Video, check_film, parse_size, write_png
-    from ..render.context import offscreen_window
-    from ..render.frame import with_overlays
-    from ..terminal.progress import progress
-    from .compiling import compile_with_progress
+    from ..film.shots import MOST_SECONDS, PlainShot
+    from ..film.video import parse_size
+    from ..loading.films import film_file_at
+    from .filming import Filming, Format
     from .slow_ticks import explaining_slow_ticks
 
-    if seconds is not None and not 0 < seconds <= _MOST_SECONDS:
-        raise InputError(f"--seconds must be above 0 and at most {_MOST_SECONDS}, not {seconds}.")
+    limits = {"seconds": MOST_SECONDS, "ticks-per-frame": 10**18}
+    for (name, most), value in zip(limits.items(), (seconds, ticks_per_frame), strict=True):
+        if value is not None and not 0 < value <= most:
+            raise InputError(f"--{name} must be above 0 and at most {most}, not {value}.")
     if zoom is not None and not 0.01 <= zoom <= 10_000:
         raise InputError(f"--zoom must be from 0.01 to 10000, not {zoom}.")
-    output = user_path(output)
-    check_film(output, parse_size(size), fps)
-    film = Output(output, inputs := Inputs())
-    opened = options.open_with(target, seed, settings, mods, threads, no_mods)
-    inputs.refuse([output])
-    sim = opened.sim
-    overlays = with_overlays(sim.world, overlay or ())
-    rate = ticks_per_frame or (opened.view.pace or sim.world.pace) / fps
-    shot = Shot(parse_size(size), fps, rate, status, captions, follow)
-    offscreen_window()
-    compile_with_progress(sim)
+    if ticks and not director:
+        raise InputError("--ticks is for --director. Give a film's length in --seconds.")
+    form = Format((size and parse_size(size)) or None, fps, audio and user_path(audio))
+    filming, values = Filming(user_path(output), form), options.parse_settings(settings)
+    film = film_file_at(target)
+    of_camera = {"ticks-per-frame": ticks_per_frame, "zoom": zoom, "follow": follow >= 0}
+    of_shots = {"director": director, "seconds": seconds, "skip": skip, "overlay": overlay}
+    if film:
+        _refuse(of_camera | of_shots | {"captions": captions}, f"{target}, whose shots settle that")
+    elif director:
+        _refuse(of_camera, "--director. Edit the film file that it writes")
 
-    def compose() -> "Frame":
-        return _frame(opened, shot, overlays, zoom)
+    def open_run(name: str, seed: int | None, values: "Mapping[str, object]") -> "Opened":
+        return options.open_with(name, seed, values, mods, threads, no_mods)
 
+    if film:
+        filming.load_film(film, user_path(target), open_run, seed, values, status)
+    else:
+        filming.load(open_run(target, seed, values), overlay)
     with (
         interruption() as interrupted,
         on_sudden_stop(discard_scratch_files),
         explaining_slow_ticks(),
     ):
-        with progress("Skipping", skip) as show:
-            for done in range(skip):
-                if interrupted.is_set():
-                    say(f"Interrupted at tick {sim.tick:,}, before the first frame.")
-                    raise typer.Exit(INTERRUPTED)
-                sim.step()
-                show(done)
-        if follow >= 0 and sim.find(follow) is None:
-            raise InputError(f"--follow: no entity has the id {follow} at tick {sim.tick}.")
-        if output.suffix.lower() == ".png":
-            written = film.write(lambda path: write_png(path, render_frame(compose(), shot.size)))
+        filming.heed(interrupted)
+        if film:
+            filming.rehearse()
         else:
-            frames = max(1, round((seconds or _USUAL_SECONDS) * fps))
-            end = sim.tick + shot.tick_of(frames - 1)
-            if sim.script and seconds is None:
-                end = max(sim.script.end, sim.tick)
-                frames = 1 + math.ceil((end - sim.tick) / rate)
-            video = Video(film, shot.size, fps)
-            _film(video, _composed(sim, shot, frames, end, compose, interrupted), frames, shot)
-            video.close(finished=video.frames == frames and sim.tick >= end)
-            written = video.path
-    if written not in (output, film.target):
-        say(f"{output} was left as it is.")
-    say(f"Wrote {written} (seed {sim.seed}, up to tick {sim.tick:,}).")
+            filming.skip(skip)
+            if director:
+                filming.direct(target, values, seconds, ticks, overlay)
+            else:
+                who = follow if follow >= 0 else None
+                shot = PlainShot(
+                    zoom=zoom, follow=who, overlays=overlay, news=captions, status=status
+                )
+                filming.plan(shot, seconds, ticks_per_frame)
+        filming.render()
     if interrupted.is_set():
         raise typer.Exit(INTERRUPTED)
 
 
-def _composed(
-    sim: "Simulation",
-    shot: "Shot",
-    frames: int,
-    end: int,
-    compose: Callable[[], "Frame"],
-    interrupted: "Event",
-) -> Iterator["Frame"]:
-    """A tick that lasts several frames gives the same one again."""
-    start, frame = sim.tick, None
-    for number in range(frames):
-        for _ in range(min(start + shot.tick_of(number), end) - sim.tick):
-            if interrupted.is_set():  # a time-lapse's frame can take minutes
-                break
-            sim.step()
-            frame = None
-        yield (frame := frame or compose())
-        if interrupted.is_set():
-            return
-
-
-def _film(video: "Video", composed: Iterator["Frame"], frames: int, shot: "Shot") -> None:
-    from ..film.offscreen import render_frames
-    from ..terminal.progress import progress
-
-    def keep_partial_film() -> None:
-        video.abandon()
-        if video.path.is_file():
-            say(f"The film so far is in {video.path}.")
-
-    with on_sudden_stop(keep_partial_film), progress("Recording", frames) as show:
-        try:
-            for pixels in render_frames(composed, shot.size):
-                if video.has_failed:
-                    break
-                video.add(pixels)
-                show(video.frames)
-        except BaseException:
-            keep_partial_film()
-            raise
-
-
-def _frame(opened: "Opened", shot: "Shot", overlays: list[str], zoom: float | None) -> "Frame":
-    """A replay is filmed as its player saw it, except where an option says otherwise."""
-    from dataclasses import replace
-
-    from ..render.camera import Camera
-    from ..render.frame import replayed_view, with_overlays
-
-    sim = opened.sim
-    camera, shown = replayed_view(sim) or (Camera(zoom=opened.view.zoom), opened.view.overlays)
-    camera = replace(camera, zoom=zoom or camera.zoom)
-    return shot.frame(sim, camera, with_overlays(sim.world, shown, overlays), opened.title)
+def _refuse(given: "Mapping[str, object]", other: str) -> None:
+    for name in (name for name, value in given.items() if value):
+        raise InputError(f"--{name} does not go with {other}.")

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..ecs.components import Array
 from ..render.camera import Size
+from .sound import RATE
 
 _FORMATS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
     ".mp4": (
@@ -27,14 +28,17 @@ _FORMATS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
     ),
     ".gif": ("gif", {}, {}),
 }
+_SOUND_CODECS = {".mp4": "aac", ".webm": "libopus"}
 _BT709, _SRGB, _LIMITED_RANGE = 1, 13, 1
 """FFmpeg's numbers. sRGB has the primaries of BT.709, and a transfer curve of its own."""
 
 
 @contextlib.contextmanager
-def encoder(file: BinaryIO, suffix: str, size: Size, fps: int) -> Iterator[Callable[[Array], None]]:
+def encoder(
+    file: BinaryIO, suffix: str, size: Size, fps: int, sound: Iterator[av.AudioFrame] | None = None
+) -> Iterator[Callable[[Array], None]]:
     """Yield a function that adds one frame of RGBA rows."""
-    count = 0
+    count = samples = 0
     codec, codec_options, options = _FORMATS[suffix]
     convert = _GifPalette(size, fps) if codec == "gif" else _to_yuv
     with av.open(file, "w", suffix[1:], options | {"flush_packets": "1"}) as container:
@@ -45,17 +49,22 @@ def encoder(file: BinaryIO, suffix: str, size: Size, fps: int) -> Iterator[Calla
         settings.gop_size = fps
         settings.colorspace = settings.color_primaries = _BT709
         settings.color_trc, settings.color_range = _SRGB, _LIMITED_RANGE
+        track: Any = sound and container.add_stream(_SOUND_CODECS[suffix], RATE, bit_rate=192_000)
 
         def encode(pixels: Array) -> None:
-            nonlocal count
+            nonlocal count, samples
             frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgba")
             frame.pts, frame.time_base = count, Fraction(1, fps)
             container.mux(stream.encode(convert(frame)))
-            file.flush()
             count += 1
+            while sound and samples * fps < count * RATE:
+                container.mux(track.encode(block := next(sound)))
+                samples += block.samples
+            file.flush()
 
         yield encode
-        container.mux(stream.encode() if count else [])
+        for unfinished in filter(None, (stream, track)) if count else ():
+            container.mux(unfinished.encode())
 
 
 def index_mp4(pieces: Path, whole: Path) -> None:
@@ -64,10 +73,10 @@ def index_mp4(pieces: Path, whole: Path) -> None:
         av.open(_url(pieces)) as source,
         av.open(_url(whole), "w", "mp4", {"movflags": "faststart"}) as copy,
     ):
-        stream = copy.add_stream_from_template(source.streams.video[0])
+        streams = [copy.add_stream_from_template(stream) for stream in source.streams]
         for packet in source.demux():
             if packet.size:
-                packet.stream = stream
+                packet.stream = streams[packet.stream.index]
                 copy.mux(packet)
 
 

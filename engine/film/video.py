@@ -17,6 +17,8 @@ from ..files.disk import claim_path, is_stream, put_in_place, reason, replacing
 from ..files.outputs import Output
 from ..render.camera import Size
 
+USUAL_SIZE, USUAL_FPS = (1280, 720), 30
+SHAPES = {"16:9": (1920, 1080), "9:16": (1080, 1920), "square": (1080, 1080), "1:1": (1080, 1080)}
 _LARGEST_SIDE = 8192
 _MOST_MACROBLOCKS = 139_264
 """The squares of 16 pixels in a frame, at H.264's highest level."""
@@ -25,12 +27,16 @@ _FASTEST_GIF = 50
 
 
 def parse_size(text: str) -> Size:
+    if shape := SHAPES.get("".join(text.lower().split())):
+        return shape
     if not (match := re.fullmatch(r"\s*(\d{1,9})\s*[xX×]\s*(\d{1,9})\s*", text)):
-        raise InputError(f"a size is written WIDTHxHEIGHT, as in 1280x720, not '{text}'.")
+        raise InputError(
+            f"a size is WIDTHxHEIGHT, as in 1280x720, or 16:9, 9:16 or square, not '{text:.40}'."
+        )
     return int(match[1]), int(match[2])
 
 
-def check_film(path: Path, size: Size, fps: int) -> None:
+def check_film(path: Path, size: Size, fps: int, audio: Path | None = None) -> None:
     suffix, (width, height) = path.suffix.lower(), size
     if suffix not in (".mp4", ".webm", ".gif", ".png"):
         raise InputError(f"cannot write {path}: its name must end in .mp4, .webm, .gif or .png.")
@@ -50,6 +56,12 @@ def check_film(path: Path, size: Size, fps: int) -> None:
             f"the limit for .gif is {_FASTEST_GIF} frames a second, not {fps}. Lower --fps, or "
             "write an .mp4 or .webm."
         )
+    if audio and suffix in (".gif", ".png"):
+        raise InputError(f"a {suffix} has no sound. Write an .mp4 or .webm, or leave out {audio}.")
+    if audio:
+        from .sound import check_sound  # noqa: PLC0415 - FFmpeg is slow to load
+
+        check_sound(audio)
 
 
 def write_png(path: Path, pixels: Array) -> None:
@@ -60,8 +72,17 @@ def write_png(path: Path, pixels: Array) -> None:
 class Video:
     """It is written under the first free name, and replaces an older film only once finished."""
 
-    def __init__(self, output: Output, size: Size, fps: int) -> None:
-        check_film(output.path, size, fps)
+    def __init__(
+        self,
+        output: Output,
+        size: Size,
+        fps: int,
+        audio: Path | None = None,
+        seconds: float = math.inf,
+    ) -> None:
+        """If its length in `seconds` is known, the audio fades out at the end."""
+        check_film(output.path, size, fps, audio)
+        self._audio, self._seconds = audio, seconds
         self.frames = 0
         self._output, self._size, self._fps = output, size, fps
         self._streamed = is_stream(output.path)
@@ -115,9 +136,11 @@ class Video:
         ended = False
         try:
             from .encoding import encoder  # noqa: PLC0415 - FFmpeg is slow to load
+            from .sound import soundtrack  # noqa: PLC0415
 
             suffix = self._output.path.suffix.lower()
-            with encoder(self._file, suffix, self._size, self._fps) as encode:
+            sound = soundtrack(self._audio, self._seconds) if self._audio else None
+            with encoder(self._file, suffix, self._size, self._fps, sound) as encode:
                 while (pixels := self._waiting.get()) is not None:
                     encode(pixels)
                 ended = True

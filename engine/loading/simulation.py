@@ -18,9 +18,12 @@ from ..missions.referee import Mission
 from ..mods.blame import explain
 from ..mods.manifest import ModFile
 from .chronicle_files import write_chronicle, write_phylogeny
+from .titles import preset_of, title_of
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+    from ..film.film import Film
 
 
 class Simulation(BaseSimulation):
@@ -85,6 +88,19 @@ class Simulation(BaseSimulation):
         from ..film.offscreen import portrait  # noqa: PLC0415 - stepping never needs OpenGL
 
         return portrait(self, size, overlays, zoom)
+
+    def film(
+        self,
+        path: str | os.PathLike[str],
+        size: tuple[int, int] | str = (1280, 720),
+        fps: int = 30,
+        audio: str | os.PathLike[str] | None = None,
+    ) -> "Film":
+        """Begin an .mp4, .webm or .gif, for a `with` block that calls its `frame` or `shot`."""
+        from ..film.film import Film  # noqa: PLC0415 - stepping never needs OpenGL
+
+        pace, sound = preset_of(self).view.pace, user_path(audio) if audio else None
+        return Film(self, title_of(self), pace, user_path(path), size, fps, sound)
 
     def _repr_png_(self) -> bytes | None:
         return self.image()._repr_png_()

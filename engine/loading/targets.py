@@ -49,6 +49,7 @@ from ..mods.merging import preset_values, set_up_new_mods, with_files_of, with_m
 from ..naming import canonical, label
 from .shortfalls import start_fitting
 from .simulation import Simulation
+from .titles import title_of
 
 Target = str | os.PathLike[str] | World
 _log = logging.getLogger("animalcule")
@@ -354,7 +355,7 @@ class _Opener:
         with blaming(path):
             sim.script = replay.script(sim.world.mods)
             sim.script.catch_up(sim)
-        return Opened(sim, path.stem, from_seed=False)
+        return Opened(sim, title_of(sim), from_seed=False)
 
     def revive(self, snapshot: Snapshot, path: Path, from_seed: bool = False) -> Simulation:
         with blaming(path):

@@ -13,14 +13,14 @@ from ..errors import InputError
 from ..files.disk import replacing, unused_path
 from ..files.presets import user_presets, write_preset
 from ..files.replays import write_replay
-from ..film.offscreen import THUMBNAIL, Shot
+from ..film.offscreen import THUMBNAIL
 from ..film.video import write_png
 from ..naming import file_stem
 from ..render.canvas import Canvas
 from ..render.frame import Frame
 from . import save_paths
 from .game import Game
-from .recording import Recording
+from .recording import Footage, Recording
 from .request import Request
 from .stage import Stage
 
@@ -29,13 +29,13 @@ _MOST_FILM_SECONDS = 20
 
 class Exports:
     def __init__(self, game: Game, canvas: Canvas) -> None:
-        self.shot, self.suffix = Shot(), ".mp4"
+        self.shot, self.suffix = Footage(), ".mp4"
         self.time_lapse, self.films = 1, 0
         self.filming: Stage | None = None
         """The replay of an attempt at a mission, while it is being filmed."""
         self._saved: dict[str, Path] = {}
         self._game, self._session, self._canvas = game, game.session, canvas
-        self._stills: deque[tuple[Frame, Shot, Callable[[Array], None]]] = deque()
+        self._stills: deque[tuple[Frame, Footage, Callable[[Array], None]]] = deque()
 
     def _new(self, suffix: str) -> Path:
         return save_paths.new_output(self._game.world.name, suffix)
@@ -75,7 +75,7 @@ class Exports:
         shipped = any((folder / f"{stem}.toml").exists() for folder in folders)
         path = unused_path(user_presets(now.world.name) / f"{'my-' * shipped}{stem}.toml")
         write_preset(path, now.world, title, {**now.params, **now.pending}, overlays)
-        self._take_still(Shot(THUMBNAIL, status=False), partial(_write_thumbnail, path))
+        self._take_still(Footage(THUMBNAIL, status=False), partial(_write_thumbnail, path))
         self._game.say(f"Saved the preset {path}")
 
     def load_latest(self) -> None:
@@ -98,7 +98,7 @@ class Exports:
 
         self._take_still(self.shot, write)
 
-    def _take_still(self, shot: Shot, then: Callable[[Array], None]) -> None:
+    def _take_still(self, shot: Footage, then: Callable[[Array], None]) -> None:
         def compose(stage: Stage) -> None:
             self._stills.append((self._session.shoot(stage, shot), shot, then))
 

@@ -1,10 +1,9 @@
 """Which of the chronicle's entries are worth breaking in for, and where to look for one."""
 
-import numpy as np
-
+from ..chronicle.creature import creatures_of
+from ..chronicle.highlights import member_of
 from ..chronicle.record import Entry
-from ..chronicle.species import LINEAGE
-from ..ecs.components import Id, Position
+from ..ecs.components import Id
 from ..loading.simulation import Simulation
 
 _ROUTINE = ("fall", "losses", "restart", "genesis")
@@ -17,11 +16,5 @@ def is_important(entry: Entry) -> bool:
 
 def witness_of(sim: Simulation, lineage: int) -> int:
     """The id of a living member of a species, from the midst of its kind, or -1."""
-    if not sim.world.creatures or lineage < 0:
-        return -1
-    table = sim[sim.world.creatures.table]
-    rows = np.flatnonzero(table[LINEAGE] == lineage)
-    if len(rows) and Position in table:
-        places = table[Position][rows]
-        rows = rows[np.square(places - np.median(places, axis=0)).sum(axis=1).argsort()]
-    return int(table[Id][rows[0]]) if len(rows) else -1
+    row = member_of(sim, lineage)
+    return int(sim[creatures_of(sim.world).table][Id][row]) if row >= 0 else -1

@@ -116,6 +116,7 @@ def publish(stage: Stage, request: FrameRequest, complain: Complain) -> Publishe
         scale=request.scale,
         spotlight=request.spotlight,
         guides=[t.guide for t in sim.world.tools if t.guide and t.name == view.tool],
+        motion=stage.motion,
         on_failure=complain,
     )
     shown = (overlay for overlay in sim.world.overlays if overlay.name in overlays)

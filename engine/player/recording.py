@@ -1,24 +1,66 @@
 """Recording while playing: the stepping thread composes, the window draws, a third encodes."""
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from ..chronicle.record import story_of
 from ..ecs.components import Array
+from ..ecs.simulation import BaseSimulation
 from ..files.outputs import Output
-from ..film.offscreen import Shot
-from ..film.video import Video
+from ..film.captions import news_at
+from ..film.video import USUAL_FPS, USUAL_SIZE, Video
+from ..render.camera import Camera, Size
 from ..render.canvas import Canvas
-from ..render.frame import Frame
+from ..render.frame import Frame, compose, scale_for, status_line
+from ..render.motion import Motion
+from ..render.spotlight import Spotlight
 
 _MOST_WAITING = 6
+
+
+@dataclass(frozen=True)
+class Footage:
+    """How what the player sees is composed for a video or a still."""
+
+    size: Size = USUAL_SIZE
+    fps: int = USUAL_FPS
+    ticks_per_frame: float = 1
+    """It need not be whole."""
+    status: bool = True
+    captions: bool = False
+    spotlight: Spotlight | None = None
+    share: float = 1
+    """How far through the last tick the frame lies."""
+
+    def frame(
+        self,
+        sim: BaseSimulation,
+        camera: Camera,
+        overlays: Sequence[str],
+        title: str,
+        motion: Motion,
+    ) -> Frame:
+        pace = self.fps * self.ticks_per_frame
+        return compose(
+            sim,
+            camera.filling(sim.space, self.size),
+            self.size,
+            overlays,
+            scale=scale_for(self.size),
+            footer=f"{title}  ·  {status_line(sim)}" if self.status else "",
+            headline=news_at(story_of(sim), sim.tick, pace) if self.captions else "",
+            spotlight=self.spotlight,
+            motion=motion,
+        )
 
 
 class Recording:
     """When the encoder falls behind, the world waits for it, so that no frame is dropped."""
 
-    def __init__(self, path: Path, shot: Shot) -> None:
-        self.shot = shot
+    def __init__(self, path: Path, shot: Footage) -> None:
+        self.shot, self.motion = shot, Motion()
         self.video = Video(Output(path), shot.size, shot.fps)
         self.frames: deque[Frame] = deque()
         self._ticks = self._composed = 0
@@ -28,10 +70,17 @@ class Recording:
     def is_behind(self) -> bool:
         return len(self.frames) >= _MOST_WAITING
 
-    def after_tick(self, compose: Callable[[Shot], Frame]) -> None:
-        frame = None
-        while self.shot.tick_of(self._composed) <= self._ticks:
-            self.frames.append(frame := frame or compose(self.shot))
+    def before_tick(self, sim: BaseSimulation) -> None:
+        if self.shot.ticks_per_frame % 1 and self._next_time < self._ticks:
+            self.motion.note(sim)
+
+    @property
+    def _next_time(self) -> float:
+        return round(self._composed * self.shot.ticks_per_frame, 6)
+
+    def after_tick(self, compose: Callable[[Footage], Frame]) -> None:
+        while self._next_time <= self._ticks:
+            self.frames.append(compose(replace(self.shot, share=1 + self._next_time - self._ticks)))
             self._composed += 1
         self._ticks += 1
 

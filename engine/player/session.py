@@ -14,12 +14,12 @@ from pathlib import Path
 from ..chronicle.contest import match_of
 from ..errors import DamagedFileError, InputError, SystemFailure
 from ..files.disk import user_path
-from ..film.offscreen import Shot
 from ..loading.simulation import Simulation
 from ..loading.targets import Opened
 from ..missions.referee import Mission
 from ..mods.discovery import Source
 from ..render.frame import Frame, with_overlays
+from ..render.motion import Motion
 from . import autosave_index, save_paths
 from .autosaver import Autosaver
 from .gc_tuning import collecting_rarely
@@ -27,12 +27,14 @@ from .live_mods import LiveMods
 from .news import is_important
 from .preferences import Result, best_results, keep_result
 from .publishing import FrameRequest, Published, publish, viewpoint, watch
-from .recording import Recording
+from .recording import Footage, Recording
 from .request import Request
 from .rescue import rescue
 from .stage import Stage
 
 _MOST_LAG_SECONDS = 0.1
+_GLIDING_PACE = 45
+"""At fewer ticks a second than this, the eye would see each one."""
 
 
 class Session:
@@ -201,6 +203,10 @@ class Session:
         self._next_tick = max(self._next_tick, now - _MOST_LAG_SECONDS) + 1 / pace
         self._owed_ticks, self._changed = max(self._owed_ticks - 1, 0), True
         was_open = sim.mission and sim.mission.verdict == "open"
+        if pace < _GLIDING_PACE and not self.paused:
+            stage.motion.note(sim)
+        if recording := self.recording:
+            recording.before_tick(sim)
         try:
             stage.step(pace)
         except InputError:
@@ -227,13 +233,19 @@ class Session:
             result = Result(mission.verdict == "won", mission.state.score)
             self.results = self.results | keep_result(mission.terms.name, result)
 
-    def shoot(self, stage: Stage, shot: Shot) -> Frame:
+    def shoot(self, stage: Stage, shot: Footage) -> Frame:
         """What the player sees, composed for a film or a still."""
         shot, view = replace(shot, spotlight=self._request.spotlight), self._request.view_of(stage)
-        return shot.frame(stage.sim, *viewpoint(stage.sim, view), stage.initial_view.title)
+        sim, motion = stage.sim, self.recording.motion if self.recording else Motion()
+        with motion.at(sim, shot.share):
+            return shot.frame(sim, *viewpoint(sim, view), stage.initial_view.title, motion)
 
     def _publish(self, stage: Stage) -> None:
-        with stage.as_seen():
+        """In slow motion, the last tick is spread over the time until the next."""
+        is_slow = self.pace < _GLIDING_PACE and not self.paused
+        share = max(1 - (self._next_tick - time.perf_counter()) * self.pace, 0) if is_slow else 1
+        self._changed |= share < 1
+        with stage.as_seen(), stage.motion.at(stage.sim, share):
             self.published = publish(stage, self._request, self._complain)
 
     def _complain(self, failure: SystemFailure) -> None:

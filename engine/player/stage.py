@@ -16,6 +16,7 @@ from ..files.presets import Opening
 from ..loading.simulation import Simulation
 from ..loading.targets import Opened
 from ..render.camera import Camera
+from ..render.motion import Motion
 from .history import History
 from .request import Request
 from .undo import End, UndoStack
@@ -56,6 +57,7 @@ class Stage:
         self.view_state = self.initial_view.view_state
         """The window's thread keeps it up to date."""
         self.history = History(self.sim, from_seed=opened.from_seed)
+        self.motion = Motion()
         self.undo_stack = UndoStack(self.history)
         """Its `ends` wait to be written to disk."""
         self.news: Sequence[Entry] = ()

@@ -49,9 +49,12 @@ class Camera:
         return Camera(x, y, self.zoom * ratio**share)
 
     def filling(self, space: Space, size: Size) -> "Camera":
-        """In a square or upright frame, closer by as much as makes a zoom of 1 fill it."""
+        """For a square or upright frame: a zoom of 1 fills it, and close-ups keep their scale."""
+        if size[0] > size[1]:
+            return self
         shape = float(space.width / space.height) * size[1] / size[0]
-        return self if size[0] > size[1] else replace(self, zoom=self.zoom * max(shape, 1 / shape))
+        fill = max(shape, 1 / shape)
+        return replace(self, zoom=min(self.zoom * fill, fill + (self.zoom - 1) * fill**0.5))
 
     def within_walls(self, space: Space, size: Size) -> "Camera":
         """Moved as little as will show nothing beyond the world, or as little of that as can be."""

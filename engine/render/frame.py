@@ -20,7 +20,7 @@ from .drawables import Discs, Drawable
 from .motion import Motion
 from .packing import Packed, pack
 from .spotlight import Spotlight, legend_of, spotlit
-from .text import caption
+from .text import caption, footnote
 
 _SPLASH_SECONDS = 0.8
 _MOST_SPLASHES = 40
@@ -102,9 +102,14 @@ def compose(
     splashes = _splashes(sim, view, sim.tick - 1 + (motion.share if motion else 1))
     items += [pack(drawable, sim.space, view, scale) for drawable in splashes]
     items += lit + [pack(drawable, sim.space, view, scale) for drawable in _selection(sim)]
-    items += [caption(footer, view)] if footer else []
-    items += [caption(headline, view, at_top=True)] if headline else []
+    items += [footnote(footer, view)] if footer else []
+    items += [caption(headline, view)] if headline else []
     return Frame(sim.tick, view, sim.world.background, [item for item in items if item], overlays)
+
+
+def scale_for(size: Size) -> float:
+    """The pixels of a film or a still in one nominal pixel."""
+    return max(1.0, min(size) / 720)
 
 
 def status_line(sim: BaseSimulation) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from animalcule import Discs, Picture, Space, View
-from animalcule.engine.film.offscreen import render_frame, render_frames
+from animalcule.engine.film.offscreen import one_ahead, render_frame
 from animalcule.engine.render.canvas import Canvas
 from animalcule.engine.render.context import offscreen_window
 from animalcule.engine.render.frame import Frame
@@ -65,7 +65,7 @@ def test_a_film_keeps_its_order_and_reports_a_failed_step(opengl):
         yield from (frame(grey(level)) for level in range(5))
         raise KeyError("oops")
 
-    film = render_frames(frames(), SIZE)
+    film = (render_frame(one, SIZE) for one in one_ahead(frames()))
     assert [next(film)[0, 0, 0] for _ in range(5)] == [0, 1, 2, 3, 4]
     with pytest.raises(KeyError):
         next(film)

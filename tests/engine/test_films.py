@@ -7,14 +7,11 @@ from types import SimpleNamespace
 import av
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from animalcule import InputError
 from animalcule.engine.files.outputs import Output
-from animalcule.engine.film.offscreen import Shot
 from animalcule.engine.film.video import Video
-from animalcule.engine.player.recording import Recording
+from animalcule.engine.player.recording import Footage, Recording
 
 SIZE = (64, 48)
 SUFFIXES = pytest.mark.parametrize("suffix", [".mp4", ".webm", ".gif"])
@@ -45,12 +42,6 @@ def boxes(path):
     return names
 
 
-@given(st.floats(0.1, 1000), st.integers(1, 240), st.integers(0, 10**6))
-def test_a_frame_is_never_more_than_half_a_tick_from_life(pace, fps, frame):
-    shot = Shot(fps=fps, ticks_per_frame=pace / fps)
-    assert shot.tick_of(frame) == pytest.approx(frame / fps * pace, abs=0.50001)
-
-
 @pytest.mark.parametrize(("pace", "fps", "last"), [(60, 24, 298), (15, 60, 75)])
 def test_record_keeps_life_speed(command, tmp_path, opengl, pace, fps, last):
     (tmp_path / "p.toml").write_text(f"world='physarum'\nparams.agents=9\nview.pace={pace}")
@@ -59,16 +50,13 @@ def test_record_keeps_life_speed(command, tmp_path, opengl, pace, fps, last):
     assert len(levels(tmp_path / "a.mp4")) == 5 * fps
 
 
-@pytest.mark.parametrize(
-    ("rate", "shown"), [(2.5, [0, 30, 50]), (0.4, [0, 0, 10, 10, 20, 20, 20, 30, 30, 40, 40, 40])]
-)
+@pytest.mark.parametrize(("rate", "shown"), [(2.5, [0, 100, 200]), (0.75, [0, 30, 60, 90, 120])])
 def test_the_window_films_by_the_same_clock(tmp_path, rate, shown):
-    filming, drawn = Recording(tmp_path / "a.mp4", Shot(SIZE, ticks_per_frame=rate)), []
-    for level in range(0, shown[-1] + 1, 10):
-        filming.after_tick(lambda _, level=level: [level])
-    filming.finish(SimpleNamespace(pixels_of=lambda frame, _: drawn.extend(frame) or grey(*frame)))
+    filming = Recording(tmp_path / "a.mp4", Footage(SIZE, ticks_per_frame=rate))
+    for tick in range(shown[-1] // 40 + 1):
+        filming.after_tick(lambda footage, tick=tick: [40 * (tick - 1 + footage.share)])
+    filming.finish(SimpleNamespace(pixels_of=lambda frame, _: grey(*frame)))
     assert levels(tmp_path / "a.mp4") == shown
-    assert drawn == sorted(set(shown))
 
 
 def test_an_mp4_has_its_index_first(tmp_path):

@@ -1,0 +1,261 @@
+"""Runs a world, picks its best moments from the chronicle, and writes the shots that show them."""
+
+import itertools
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..chronicle.creature import creatures_of
+from ..chronicle.highlights import member_of, weight_of
+from ..chronicle.record import Chronicle, Entry, story_of, told_by
+from ..chronicle.survey import traits_of
+from ..ecs.components import Position
+from ..ecs.simulation import BaseSimulation
+from ..errors import InputError
+from ..naming import canonical, label
+from .captions import reading_seconds
+from .insets import check_chart
+from .runs import Run
+from .shots import LEADER
+
+LIFE_FILMED = 4
+"""Unless it is told how far, it runs the world for this many times the film's length."""
+_Table = dict[str, Any]
+"""A shot, as a film file has it."""
+_LEAST_SECONDS, _ROOMY_SECONDS, _FADE_SECONDS = 5.0, 7.0, 0.5
+_COPIES, _NEIGHBOURS, _LEAST_MERIT, _FASTEST = 16, 10, 1.9, 20
+_ZOOMS = 2.5, 6.0
+_ENDINGS = ("extinction", "fall", "turnover")
+
+
+class Sighting(NamedTuple):
+    """A member of a species in the news, as it was then."""
+
+    name: str
+    place: list[float]
+    zoom: float
+    """At which it is seen with its neighbours."""
+    is_newborn: bool
+
+
+class Director:
+    def __init__(self, run: Run, description: str) -> None:
+        self._run, self._description, self._first = run, description, run.sim.tick
+        self._sightings: dict[Entry, Sighting] = {}
+        self._shown: set[str] = set()
+        """The species whose cards, and the kinds of news whose births, the film has."""
+
+    def scout(self, ticks: int) -> None:
+        run, first = self._run, self._first
+        run.keep()
+        run.returns |= set(range(first, first + ticks, ticks // _COPIES + 1))
+        for tick in range(first + 1, first + ticks + 1):
+            told = told_by(run.sim)
+            run.go_to(tick)
+            if run.sim.tick < tick:
+                return
+            if (fresh := told_by(run.sim) - told) > 0:
+                story = story_of(run.sim)
+                known = self._sightings | dict(_sightings(run.sim, story[-fresh:]))
+                self._sightings = {entry: known[entry] for entry in story if entry in known}
+        run.returns.clear()
+
+    def shots(self, seconds: float) -> list[_Table]:
+        """They last just so long in all."""
+        opening, closing = self._opening(), self._closing()
+        if _need(opening) > seconds / 4:
+            del opening["caption"]
+        shots = [opening, closing] if _need(opening) + _need(closing) <= seconds / 2 else [opening]
+        room, news = seconds - sum(map(_need, shots)), []
+        for entry in self._ranked():
+            if (need := _need({"caption": entry.text})) <= room:
+                news.append(entry)
+                room -= need
+        moments, views = [self._moment(entry) for entry in sorted(news)], list[_Table]()
+        for view in self._views():
+            if _need(view) <= room and seconds / len(shots + moments + views) > _ROOMY_SECONDS:
+                views.append(view)
+                room -= _need(view)
+        for view in sorted(views, key=lambda view: "chart" in view):
+            low, high = self._widest_gap(moments)
+            is_lapse = "chart" in view
+            moments += [
+                view | ({"start": low, "end": high} if is_lapse else {"start": (low + high) // 2})
+            ]
+        shots[1:1] = sorted(moments, key=_order_of)
+        self._time(shots, seconds)
+        return shots
+
+    def _widest_gap(self, shots: list[_Table]) -> tuple[int, int]:
+        spans = [(self._first,) * 2, (self._run.sim.tick,) * 2]
+        spans += [(shot["start"], shot.get("end", shot["start"])) for shot in shots]
+        gaps = ((before[1], after[0]) for before, after in itertools.pairwise(sorted(spans)))
+        return max(gaps, key=lambda gap: gap[1] - gap[0])
+
+    def _time(self, shots: list[_Table], seconds: float) -> None:
+        """Share the seconds out, and keep each shot from going over another's ticks if it can."""
+        last, ends = self._run.sim.tick, np.cumsum([0, *map(_need, shots)])
+        lengths = np.diff((ends * seconds / ends[-1] * 2).round() / 2)
+        lengths[-1] += seconds - lengths.sum()
+        nexts, reached = [*(shot["start"] for shot in shots[1:]), last], self._first
+        for shot, length, following in zip(shots, lengths.tolist(), nexts, strict=True):
+            shot |= {"seconds": round(length, 3), "fade": min(_FADE_SECONDS, round(length / 4, 3))}
+            life = self._run.pace * length
+            if "end" in shot:
+                start = min(max(shot["start"], reached), shot["end"] - round(life))
+                shot["start"] = max(start, shot["end"] - round(_FASTEST * life), self._first)
+            else:
+                reach = min(max(following - shot["start"], life), shot.pop("speed", 1) * life)
+                shot["end"] = min(shot["start"] + math.ceil(reach), last)
+            reached = shot["end"]
+
+    def _ranked(self) -> Iterator[Entry]:
+        """The weightiest first, but each pick counts against its like and what is near it."""
+        sim, picked, told = self._run.sim, list[Entry](), Counter[object]()
+        story = (e for e in story_of(sim) if self._first <= e.tick < sim.tick)
+        left = {e.text: e for e in reversed([e for e in story if e.tick or e.kind != "genesis"])}
+        apart, tree = (sim.tick - self._first) / 8, sim.record(Chronicle).lineages if left else {}
+
+        def merit(entry: Entry) -> float:
+            nearest = min((abs(entry.tick - other.tick) for other in picked), default=apart)
+            repeats = 0.6 ** told[entry.kind] * 0.85 ** (told[entry.lineage] * (entry.lineage >= 0))
+            branch = tree.get(entry.lineage)
+            is_fleeting = branch and branch.peak == 1 and not branch.alive
+            worth = weight_of(entry) * (0.6 if is_fleeting else 1)
+            return worth * repeats * min(0.45 + 0.55 * nearest / apart, 1)
+
+        while left and merit(best := max(left.values(), key=merit)) >= _LEAST_MERIT:
+            yield left.pop(best.text)
+            told.update((best.kind, best.lineage))
+            picked.append(best)
+
+    def _opening(self) -> _Table:
+        run, zoom, world = self._run, self._run.view.zoom, self._run.sim.world.heading[:200]
+        story = [e.text for e in story_of(run.sim) if e.kind == "genesis" and e.tick == self._first]
+        return {
+            "start": self._first,
+            "speed": 2,
+            "camera": [{"zoom": round(1.5 * zoom, 2)}, {"zoom": zoom}],
+            "title": run.title[:200],
+            "caption": story[0] if story else _sentence(self._description),
+        } | ({"label": world} if world != run.title else {})
+
+    def _closing(self) -> _Table:
+        run, sim = self._run, self._run.sim
+        shot: _Table = {"start": sim.tick, "end": sim.tick, "camera": [{"zoom": 2}, {"zoom": 1}]}
+        caption = f"After {sim.age:,} ticks."
+        if sim.world.creatures and (tree := sim.record(Chronicle).lineages).total > 1:
+            counts = {0: "none is", 1: "one is", tree.total: "all are"}
+            alive = counts.get(len(tree.living), f"{len(tree.living):,} are")
+            caption = f"Of the {tree.total:,} species that have lived, {alive} alive."
+            shot["tree"] = True
+        return shot | {"label": f"{run.title[:60]} · seed {sim.seed}", "caption": caption}
+
+    def _moment(self, entry: Entry) -> _Table:
+        """A close-up of where or who, or else a time-lapse of how it came about."""
+        run, seen, chart = self._run, self._sightings.get(entry), self._chart(entry)
+        shot: _Table = {
+            "label": f"{label(entry.kind)} · tick {entry.tick:,}",
+            "caption": entry.text,
+        }
+        known, before = entry.tick + 1, max(entry.tick - round(1.25 * run.pace), self._first)
+        if seen and seen.is_newborn and entry.kind not in self._shown:
+            self._shown.add(entry.kind)
+            camera = [
+                {"centre": seen.place, "zoom": round(0.7 * seen.zoom, 2)},
+                {"zoom": seen.zoom},
+            ]
+            return shot | {"start": before, "speed": 0.5, "camera": camera}
+        if entry.at:
+            camera = [{"centre": _rounded(run.sim.space.confine(*entry.at)), "zoom": 2.5}]
+            return shot | {"start": before, "camera": [*camera, {"zoom": 1.5}]}
+        if seen and seen.name not in self._shown and chart in ("", "species"):
+            self._shown.add(seen.name)
+            camera = [{"zoom": round(0.7 * seen.zoom, 2)}, {"zoom": seen.zoom}]
+            branch = run.sim.record(Chronicle).lineages.get(entry.lineage)
+            left = math.inf if branch is None or branch.alive else branch.ended - known
+            speed = min(max(left / run.pace / _ROOMY_SECONDS, 0.05), 0.5)
+            shot |= {"start": known, "speed": speed, "camera": camera}
+            return shot | {"follow": seen.name, "card": seen.name}
+        shot["camera"] = [{"zoom": 1}, {"zoom": 1.25}]
+        for overlay in run.sim.world.overlays:  # one that is called as the news is shows it
+            if canonical(overlay.name) == canonical(entry.kind):
+                shot["overlays"] = [*run.view.overlays, overlay.name]
+        if chart or entry.kind in _ENDINGS:
+            start = entry.since if 0 <= entry.since < entry.tick else entry.tick - 10 * run.pace
+            return shot | {"start": int(start), "end": known} | ({"chart": chart} if chart else {})
+        if seen:
+            return shot | {
+                "start": known,
+                "follow": seen.name,
+                "camera": [{"zoom": 2.5}, {"zoom": 1.6}],
+            }
+        return shot | {"start": known, "speed": 2}
+
+    def _chart(self, entry: Entry) -> str:
+        sim = self._run.sim
+        try:
+            traits = list(traits_of(sim)) if sim.world.creatures else []
+            return entry.chart and check_chart(sim, entry.chart, traits)
+        except InputError:  # a mod's entry can link to anything
+            return ""
+
+    def _views(self) -> Iterator[_Table]:
+        """For a run with little news: time-lapses, a close-up, and what each overlay shows."""
+        world, view = self._run.sim.world, self._run.view
+        lapse = {"camera": [{"zoom": 1.2}, {"zoom": 1}], "label": "Time-lapse"}
+        close = {"speed": 0.5, "camera": [{"zoom": 2}, {"zoom": 4}], "label": "Slow motion"}
+        if world.creatures:
+            yield lapse | {"chart": "species"}
+            if self._shown.isdisjoint(seen.name for seen in self._sightings.values()):
+                yield close | {"follow": LEADER, "card": LEADER, "label": "The leading species"}
+        else:
+            yield close
+        for metric in [m for m in world.metrics if m.name in (world.charts or [m.name])][:1]:
+            yield lapse | {"chart": f"metric.{metric.name}", "caption": _sentence(metric.help)}
+        for number, overlay in enumerate(o for o in world.overlays if o.name not in view.overlays):
+            yield {
+                "camera": [{"zoom": zoom} for zoom in ((1.2, 2) if number % 2 else (2.5, 1.2))],
+                "overlays": [*view.overlays, overlay.name],
+                "label": label(overlay.name),
+                "caption": _sentence(overlay.help),
+            }
+
+
+def _need(shot: _Table) -> float:
+    """Seconds."""
+    least = 3.0 if "title" in shot else _LEAST_SECONDS
+    return max(reading_seconds(shot.get("caption", "")) + _FADE_SECONDS, least)
+
+
+def _order_of(shot: _Table) -> tuple[int, int]:
+    """A time-lapse goes by where it leads."""
+    return shot.get("end", shot["start"]), shot["start"]
+
+
+def _sentence(text: str) -> str:
+    first = text.partition(". ")[0].rstrip(".")[:300]
+    return first and f"{first}."
+
+
+def _rounded(place: Any) -> list[float]:
+    return [math.floor(at * 1000) / 1000 for at in place]
+
+
+def _sightings(sim: BaseSimulation, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Sighting]]:
+    tree = sim.record(Chronicle).lineages
+    for entry in (e for e in entries if sim.world.creatures and e.lineage in tree):
+        table, branch = sim[creatures_of(sim.world).table], tree[entry.lineage]
+        if Position in table and (row := member_of(sim, entry.lineage)) >= 0:
+            place = table[Position][row]
+            distances = np.sort(np.hypot(*(table[Position] - place).T))
+            reach = distances[min(_NEIGHBOURS, len(distances) - 1)]
+            zoom = round(float(np.clip(sim.space.height / (2 * reach + 1e-9), *_ZOOMS)), 2)
+            is_newborn = branch.parent >= 0 and sim.tick - branch.founded <= 1
+            yield (
+                entry,
+                Sighting(branch.name, _rounded(sim.space.confine(*place)), zoom, is_newborn),
+            )
