@@ -114,7 +114,7 @@ class Ledger:
         self._parents.clear()
 
     def _note_trait(self, name: str, new: slice, values: Array) -> None:
-        size = len(self._ids)
+        size, values = len(self._ids), values.view(np.int8) if values.dtype == bool else values
         held, known = self._traits.get(name) or (np.zeros(size, values.dtype), np.zeros(size, bool))
         held = held.astype(np.result_type(held, values), copy=False)
         held[new], known[new] = values, True

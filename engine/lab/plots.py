@@ -10,6 +10,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator
 
 from ..ecs.params import Value
 from ..files.disk import replacing
@@ -159,6 +160,15 @@ def _numeric(values: list[Value]) -> bool:
     return len(values) > 1 and all(type(value) in (int, float) for value in values)
 
 
+def _use_log_scale(axes: Axes) -> None:
+    axes.set_xscale("log")
+    low, high = axes.get_xlim()
+    if high < 100 * low:
+        axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_major_formatter("{x:g}")
+    axes.minorticks_off()
+
+
 def _draw_finals(axes: Axes, results: Results, metric: str) -> None:
     across, values, lines = _grid(results)
     numeric = _numeric(values)
@@ -184,9 +194,7 @@ def _draw_finals(axes: Axes, results: Results, metric: str) -> None:
         )
     axes.margins(x=0.1)
     if logarithmic:
-        axes.set_xscale("log")
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.minorticks_off()
+        _use_log_scale(axes)
     if not numeric:
         slanted: Any = {"rotation": 25, "ha": "right"} if len(str(values)) > 44 else {}
         axes.set_xticks(places, list(map(spell, values)), **slanted)
@@ -215,7 +223,9 @@ def _draw_scatters(figure: Figure, results: Results, metric: str) -> None:
             axes.vlines(xs[own], low[own], high[own], color=ink, alpha=0.3, linewidth=0.8)
             handles += axes.plot(xs[own], mean[own], ".", color=ink, markeredgewidth=0)
         title = results.when if axes is panels[0] else ""
-        axes.set(xlabel=label(axis), xscale="log" if span.log else "linear", title=title)
+        axes.set(xlabel=axis_label(axis), title=title)
+        if span.log:
+            _use_log_scale(axes)
         if axes is panels[columns - 1]:
             _legend(axes, [a for a in plan.axes if a not in plan.sampled], list(groups), handles)
     for axes in panels[::columns]:

@@ -112,7 +112,7 @@ def _facts(plan: Plan) -> Iterator[tuple[str, str]]:
     yield "Fixed", describe({k: v for k, v in first.settings.items() if k not in first.place})
     yield "Done", _listed(list(map(_intervention, design.interventions)), "\n")
     yield "Stops when", design.stop
-    yield "Burn-in", f"{design.burn_in:,} ticks, shaded in the charts" * (design.burn_in > 0)
+    yield "Burn-in", f"{design.burn_in:,} ticks" * (design.burn_in > 0)
     yield "Seeds", _listed(list(map(str, design.seeds)))
     yield "Mods", ", ".join(mod.name for mod in plan.mod_files)
     yield "Records", "; ".join(design.record)
@@ -194,13 +194,14 @@ def _scatters(plan: Plan, means: np.ndarray[Any, Any], when: str) -> list[Chart]
         order = {place: k for k, place in enumerate(dict.fromkeys(places))}
         xs = np.array(places if is_numeric else [order[place] for place in places], float)
         ends = [places[int(xs.argmin())], places[int(xs.argmax())]]
-        xs, known = np.log(xs) if span and span.log else xs, np.isfinite(means)
+        xs = np.log(xs) if span and span.log else xs
         chart = chart_of(_axis_name(axis), [xs.min(), xs.max()], means, f"{when}.")
         chart.ends = [number(end) if is_numeric else spell(end) for end in ends]  # type: ignore[arg-type]
-        if is_numeric and min(len(set(side[known])) for side in (xs, means)) > 1:
-            chart.caption += f" Rank correlation {spearmanr(xs[known], means[known])[0]:.2f}."
         chart.caption += " Log scale." * bool(span and span.log)
         for (name, own), colour in zip((groups or {"": range(len(xs))}).items(), cycle(PALETTE)):
+            known = [k for k in own if math.isfinite(means[k])]
+            if is_numeric and min(len(set(side[known])) for side in (xs, means)) > 1:
+                name = f"{name} ρ = {spearmanr(xs[known], means[known])[0]:.2f}".strip()
             shown = [own[k] for k in spread(len(own), _MOST_DOTS)]
             chart.add_dots(xs[shown], means[shown], colour, name)
         charts.append(chart)

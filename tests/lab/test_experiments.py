@@ -198,8 +198,8 @@ def test_the_report_has_the_question_the_answer_a_still_of_each_point_and_each_c
 
 
 def test_a_sampled_sweep_reports_which_range_matters(bench):
-    ranges = {"drift": {"from": -9, "to": 9}, "noise": {"from": 0, "to": 0.01}}
+    ranges = {"drift": {"from": -9, "to": 9}, "noise": {"from": 1e-3, "to": 0.01, "log": True}}
     sweep(bench, seeds=2, design="sobol", points=8, sweep=ranges, plot=["height"])
-    ranks = [text for text in Page(bench.output / "report.html").texts if "Rank" in text]
-    assert [text.endswith("correlation 1.00.") for text in ranks] == [True, False]
+    ranks = [text for text in Page(bench.output / "report.html").texts if text.startswith("ρ =")]
+    assert [text == "ρ = 1.00" for text in ranks[::2]] == [True, False]
     assert (bench.output / "plots/height.png").exists()
