@@ -3,7 +3,7 @@
 import copy
 import math
 from collections import deque
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from PIL import Image
 from ..ecs.components import Array
 from ..errors import InputError, within
 from ..render.camera import Size
+from ..render.frame import Frame
 from .offscreen import render_frame
 from .runs import Run
 from .shots import MAIN, MOST_SECONDS, Shot, Span
@@ -135,11 +136,13 @@ class Projector:
         self._held = Image.new("RGBA", size, "#000000")
         self._drawn: dict[int, tuple[object, Image.Image]] = {}
 
-    def draw(self, scene: Scene) -> Array:
+    def draw(
+        self, scene: Scene, render: Callable[[Frame, Size, int], Array] = render_frame
+    ) -> Array:
         image = Image.new("RGBA", self._size, "#000000")
         for slot, pane in enumerate(scene.panes):
             if self._drawn.get(slot, (None,))[0] is not pane.frame:
-                pixels = render_frame(pane.frame, pane.size, slot)
+                pixels = render(pane.frame, pane.size, slot)
                 self._drawn[slot] = pane.frame, Image.fromarray(pixels)
             x, y = (slot * (whole - own) for whole, own in zip(self._size, pane.size, strict=True))
             image.paste(self._drawn[slot][1], (x, y))

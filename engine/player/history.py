@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..ecs import snapshot
 from ..ecs.commands import Command
 from ..ecs.playback import CAMERA, CHECK, Script
+from ..errors import InputError
 from ..files.replays import Replay
 from ..loading.simulation import Simulation
 from .checkpoints import Checkpoints, Moment
@@ -182,6 +183,20 @@ class History:
         if self._future and self._seen:  # while rewound, the log takes no camera moves
             commands.append(Command(sim.tick, CAMERA, self._seen))
         return Replay(state, [*commands, Command(sim.tick, CHECK, {"hash": sim.hash()})], sim.tick)
+
+    def excerpt(self, first: int, last: int) -> Replay:
+        """A replay that holds these ticks and starts shortly before them, in the future too."""
+        sim, log = self._sim, self.line().log
+        if not self.span[0] <= first < last <= self.span[1]:
+            raise InputError(f"Ticks {first:,} to {last:,} are no longer on the timeline.")
+        start = self.checkpoints.before(Moment(first, len(log)))
+        done, coming = start.moment.commands, sim.script.waiting if sim.script else ()
+        commands = [command for command in (*log[done:], *coming) if command.tick <= last]
+        if start.world is not sim.world or any(command.name == _RECIPE for command in commands):
+            raise InputError("The mods have changed since then. Film what came after that.")
+        if opening := _last_camera(log[:done]):
+            commands.insert(0, opening._replace(tick=start.moment.tick))
+        return Replay(start.state, commands, last)
 
     def _state_at(self, moment: Moment) -> snapshot.Snapshot:
         if (nearest := self.checkpoints.before(moment)).moment == moment:

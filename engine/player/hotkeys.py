@@ -15,6 +15,7 @@ _PANELS: tuple[str, ...] = (
     "notes",
     "charts",
     "both_ways",
+    "film",
     "profiler",
     "mods",
     "inspector",

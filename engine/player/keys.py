@@ -114,6 +114,15 @@ _ENGINE: dict[str, list[tuple[str, str | None, str]]] = {
         ("screenshot", "F12", "Screenshot"),
         ("quit", "Ctrl+Q", "Quit"),
     ],
+    "Films": [
+        ("film", "Shift+F", "Direct a film"),
+        ("mark_in", "Shift+I", "Begin a shot here, with this view"),
+        ("camera_key", "Shift+K", "Have the camera reach this view at this tick"),
+        ("mark_out", "Shift+O", "End the shot here"),
+        ("preview_film", None, "Preview the film"),
+        ("render_film", None, "Render the film"),
+        ("keep_film", "Shift+F10", "Keep the last 30 seconds as a film"),
+    ],
     "Steering": [
         ("forward", "W", "Drive the selected entity, where a world allows"),
         ("backward", "S", "Reverse it"),
@@ -128,7 +137,7 @@ _ENGINE: dict[str, list[tuple[str, str | None, str]]] = {
     ],
 }
 _YIELDING = {"skip", "enlarge", "shrink", "commands", "missions", "parameters"}
-_YIELDING |= {name for name, _, _ in _ENGINE["Species"]}
+_YIELDING |= {name for name, _, _ in (*_ENGINE["Species"], *_ENGINE["Films"])}
 """A keys.toml or a mod may have counted on their keys being free, and keeps them."""
 _SECOND_KEYS = {"Ctrl+Shift+Z": "redo", "Ctrl+K": "commands", "Ctrl+S": "save", "Ctrl+R": "record"}
 _OTHER_NAMES = {

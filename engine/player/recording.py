@@ -18,6 +18,9 @@ from ..render.motion import Motion
 from ..render.spotlight import Spotlight
 
 _MOST_WAITING = 6
+_WIDE = ((854, 480), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160))
+SIZES = {size: f"{size[0]}×{size[1]}" for size in _WIDE}
+SIZES |= {(1080, 1920): "1080×1920, upright", (1080, 1080): "1080×1080, square"}
 
 
 @dataclass(frozen=True)

@@ -58,6 +58,8 @@ class Stage:
         """The window's thread keeps it up to date."""
         self.history = History(self.sim, from_seed=opened.from_seed)
         self.motion = Motion()
+        self.marked_shots: list[Any] = []
+        """The film editor's."""
         self.undo_stack = UndoStack(self.history)
         """Its `ends` wait to be written to disk."""
         self.news: Sequence[Entry] = ()

@@ -19,6 +19,7 @@ from ..render.colours import rgba
 from ..render.frame import Frame
 from .exports import Exports
 from .file_drop import DropTarget
+from .film_editor import FilmEditor
 from .game import Game
 from .hotkeys import Hotkeys
 from .keyboard import pressed_name, typed_name
@@ -58,8 +59,10 @@ class GameWindow(arcade.Window, DropTarget):
         self.set_draw_rate(1 / (_SOFTWARE_FPS if software else _USUAL_FPS))
         self._imgui = Backend(self)
         self.game, self.pointer = game, Pointer(game)
-        self.exports = Exports(game, Canvas(self.ctx, (16, 16)))
+        self.exports = Exports(game, offscreen := Canvas(self.ctx, (16, 16)))
+        self.editor = FilmEditor(game, self.exports, offscreen)
         own = {
+            **self.editor.commands,
             "quit": self.on_close,
             "full_screen": lambda: self.set_fullscreen(not self.fullscreen),
             "enlarge": lambda: self._magnify(1),
@@ -69,7 +72,7 @@ class GameWindow(arcade.Window, DropTarget):
             "reset_panels": lambda: self.interface.docks.reset(),
         }
         self.hotkeys = Hotkeys(game, self.exports, self.pointer, own)
-        self.interface = Interface(game, self.exports, self.hotkeys, self.pointer)
+        self.interface = Interface(game, self.exports, self.editor, self.hotkeys, self.pointer)
         self.failure: Exception | None = None
         """What ended the game. It is kept, since macOS and Windows drop what a handler raises."""
         self._canvas = Canvas(self.ctx, (16, 16), is_software=software)
@@ -128,6 +131,7 @@ class GameWindow(arcade.Window, DropTarget):
                 self.pointer.update()
             with self._forgiving("Recording"):
                 self.exports.draw_pending()
+                self.editor.update(self.pointer.area[2:])
         density = self.get_framebuffer_size()[0] / max(self.width, 1) * self.interface_scale
         self._imgui.begin_frame(seconds, density, self.interface_scale)
         self.interface.draw()
@@ -143,7 +147,8 @@ class GameWindow(arcade.Window, DropTarget):
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)  # arcade's own would clear the unused depth too
         if game.shown and not self.interface.covers_world:
             bottom = self.get_framebuffer_size()[1] - top - height
-            self._draw_world(game.shown.frame, left, bottom, width, height)
+            previewed = self.editor.preview and self.editor.preview.frame
+            self._draw_world(previewed or game.shown.frame, left, bottom, width, height)
         self._imgui.draw()
 
     def _keep_size(self) -> None:

@@ -15,14 +15,15 @@ class Backdrop:
     def __init__(self, target: Any) -> None:
         self.target = target
         self._scene: object = None
-        self._tick = self._next_row = 0
+        self._time, self._next_row = 0.0, 0
 
     def forget(self) -> None:
         self._scene = None
 
     def refresh(self, picture: Picture, frame: Frame, draw: Callable[[], None]) -> None:
-        scene, ticks = (frame.view, picture.rect, picture.shader), frame.tick - self._tick
-        # A new frame of the same tick shows an edit, and an earlier one a rewind.
+        scene, time = (frame.view, picture.rect, picture.shader), frame.tick + frame.share
+        ticks = time - self._time
+        # A new frame of the same moment shows an edit, and an earlier one a rewind.
         share = ticks / picture.lag if scene == self._scene and 0 < ticks < picture.lag else 1
         (width, height), first = self.target.size, self._next_row
         end = first + math.ceil(share * height)
@@ -34,4 +35,4 @@ class Backdrop:
                     self.target.scissor = strip
                     draw()
             self.target.scissor = None
-        self._scene, self._tick, self._next_row = scene, frame.tick, end % height
+        self._scene, self._time, self._next_row = scene, time, end % height

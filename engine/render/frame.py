@@ -35,6 +35,8 @@ class Frame:
     background: str
     items: Sequence[Packed]
     overlays: Sequence[str] = ()
+    share: float = 1.0
+    """Below 1, it lies only so far through its tick."""
 
 
 def find_overlay(world: World, name: str) -> Overlay:
@@ -99,12 +101,13 @@ def compose(
             if on_failure is None:
                 raise SystemFailure(layer.name, sim.tick, error) from error
             on_failure(SystemFailure(layer.name, sim.tick, error))
-    splashes = _splashes(sim, view, sim.tick - 1 + (motion.share if motion else 1))
+    share = motion.share if motion else 1.0
+    splashes = _splashes(sim, view, sim.tick - 1 + share)
     items += [pack(drawable, sim.space, view, scale) for drawable in splashes]
     items += lit + [pack(drawable, sim.space, view, scale) for drawable in _selection(sim)]
     items += [footnote(footer, view)] if footer else []
     items += [caption(headline, view)] if headline else []
-    return Frame(sim.tick, view, sim.world.background, [item for item in items if item], overlays)
+    return Frame(sim.tick, view, sim.world.background, list(filter(None, items)), overlays, share)
 
 
 def scale_for(size: Size) -> float:

@@ -10,6 +10,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from ...ecs.world import Panel
 from ...errors import InputError
 from ..exports import Exports
+from ..film_editor import FilmEditor
 from ..game import Game, panel_key
 from ..hotkeys import Hotkeys
 from ..layout import GAP, Area
@@ -21,6 +22,7 @@ from .command_palette import CommandPalette
 from .docks import MISSION, Dockable, Docks
 from .evolution_panel import EvolutionPanel
 from .file_picker import FilePicker
+from .film_panel import FilmPanel
 from .gallery import Gallery
 from .guide import Guide
 from .inspector import Inspector
@@ -49,7 +51,9 @@ _LEAST_FILLING = 1.4
 
 
 class Interface:
-    def __init__(self, game: Game, exports: Exports, hotkeys: Hotkeys, pointer: Pointer) -> None:
+    def __init__(
+        self, game: Game, exports: Exports, editor: FilmEditor, hotkeys: Hotkeys, pointer: Pointer
+    ) -> None:
         self._game, self._pointer = game, pointer
         buttons, parameters = Buttons(game, hotkeys), ParametersPanel(game)
         self._top_bar, self._timeline = TopBar(game, exports, buttons), Timeline(game, buttons)
@@ -80,6 +84,13 @@ class Interface:
             "notes": Dockable("Field notes", icons.ICON_FA_BOOK_OPEN, notes, (420, 640), (1, 0.2)),
             "charts": Dockable(
                 "Charts", icons.ICON_FA_CHART_LINE, ChartsPanel(game).draw, (440, 440), (1, 1)
+            ),
+            "film": Dockable(
+                "Film",
+                icons.ICON_FA_CLAPPERBOARD,
+                FilmPanel(game, editor, buttons).draw,
+                (320, 520),
+                (1, 0.3),
             ),
             "both_ways": Dockable(
                 "Both ways", icons.ICON_FA_CODE_BRANCH, self.both_ways.draw, (360, 520), (1, 0.3)

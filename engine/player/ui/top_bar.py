@@ -9,6 +9,7 @@ from ...naming import canonical, label
 from ..exports import Exports
 from ..game import Game
 from ..layout import GAP
+from ..recording import SIZES
 from ..request import Request
 from ..shelves import playable_presets
 from . import theme
@@ -16,7 +17,6 @@ from .sliders import slider_int
 from .widgets import Buttons, card, dropping, fitted, hint, menu, strong, toolbar, verbatim
 
 TOP_HEIGHT = GAP + 39
-_FILM_SIZES = ((854, 480), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160))
 _ROOMY_WIDTH, _PADDING = 1200, ImVec2(4, 4)
 
 
@@ -126,7 +126,7 @@ class TopBar:
             button.menu_item(name, label(name), name in game.open_panels)
         if game.world.creatures:
             button.menu_item("species_bar", "Species bar", game.species_bar_shown)
-        for name in ("bestiary", "inspector", "charts", "both_ways", "profiler", "mods"):
+        for name in ("bestiary", "inspector", "charts", "both_ways", "film", "profiler", "mods"):
             button.menu_item(name, label(name), name in game.open_panels)
         imgui.separator()
         button.menu_item("interface", "Hide the interface")
@@ -156,6 +156,8 @@ class TopBar:
             exports.save_preset(self._preset_title.strip())
 
         imgui.separator_text("Videos and screenshots")
+        button.menu_item("film", "Direct a film…")
+        button.menu_item("keep_film", "Keep the last 30 seconds")
         self._film_options()
 
     def _film_options(self) -> None:
@@ -166,8 +168,9 @@ class TopBar:
             imgui.same_line()
         imgui.new_line()
         imgui.set_next_item_width(160)
-        sizes = [f"{width}×{height}" for width, height in _FILM_SIZES]
-        size = _FILM_SIZES[imgui.combo("Size", _FILM_SIZES.index(shot.size), sizes)[1]]
+        size = list(SIZES)[
+            imgui.combo("Size", list(SIZES).index(shot.size), list(SIZES.values()))[1]
+        ]
         imgui.set_next_item_width(160)
         flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
         _, lapse = slider_int("Time-lapse", exports.time_lapse, 1, 200, "%d×", flags)

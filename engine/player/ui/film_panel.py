@@ -1,0 +1,132 @@
+"""The panel in which shots are marked, dressed, previewed and rendered."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from imgui_bundle import ImVec2, imgui
+from imgui_bundle import icons_fontawesome_6 as icons
+
+from ...film.shots import LEADER
+from ...naming import label
+from ..film_editor import FilmEditor, MarkedShot
+from ..game import Game
+from ..recording import SIZES
+from . import theme
+from .sliders import slider_float
+from .widgets import Buttons, call_to_action, fitted, hint, meter, paragraph, section, verbatim
+
+_HOW = (
+    "Frame the view, and mark in. Play or scrub on, and mark out. In between, move the view and "
+    "set a camera key: the camera glides from key to key."
+)
+_LONGEST_TEXT = 300
+
+
+class FilmPanel:
+    def __init__(self, game: Game, editor: FilmEditor, buttons: Buttons) -> None:
+        self._game, self._editor, self._button = game, editor, buttons
+
+    def draw(self) -> None:
+        editor, button = self._editor, self._button
+        third = (imgui.get_content_region_avail().x - 2 * imgui.get_style().item_spacing.x) / 3
+        for command in ("mark_in", "camera_key", "mark_out"):
+            button(command, label(command), width=third)
+            imgui.same_line()
+        imgui.new_line()
+        if not editor.shots:
+            paragraph(_HOW, theme.MUTED)
+        for number, shot in enumerate(list(editor.shots)):
+            imgui.push_id(number)
+            self._shot(number, shot)
+            imgui.pop_id()
+        section("The film")
+        self._format()
+        for command, text in (
+            ("preview_film", "Stop" if editor.preview else "Preview"),
+            ("render_film", "Render"),
+        ):
+            if call_to_action(f"{text}###{command}", 1.5 * third, is_main=text == "Render"):
+                button.run(command)
+            button.explain(command)
+            imgui.same_line()
+        imgui.new_line()
+        button("keep_film", "Keep the last 30 seconds", width=-1)
+        for render in editor.renders:
+            meter(render.share, theme.ACCENT, render.note)
+            if imgui.button(f"Stop rendering##{render.film}"):
+                render.stop()
+        self._mark_timeline()
+
+    def _shot(self, number: int, shot: MarkedShot) -> None:
+        editor, last = self._editor, self._editor.shots[-1]
+        length = f"{shot.seconds(editor.pace):.1f} s" if shot.end else "not marked out"
+        imgui.set_next_item_open(shot is last, imgui.Cond_.once)
+        title = f"{number + 1}.  From tick {shot.start:,}, {length}###shot"
+        is_open, is_kept = imgui.collapsing_header(title, True)
+        if not is_kept:
+            del editor.shots[number]
+        if not is_open:
+            return
+        imgui.push_item_width(-64)
+        flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
+        shot.speed = slider_float("Speed", shot.speed, 0.05, 100, "%.2f×", flags)[1]
+        for name, text in shot.words.items():
+            shot.words[name] = imgui.input_text(label(name), text)[1][:_LONGEST_TEXT]
+        insets = self._insets()
+        chosen = next((k for k, inset in enumerate(insets.values()) if inset == shot.inset), 0)
+        shot.inset = list(insets.values())[imgui.combo("Show", chosen, list(insets))[1]]
+        imgui.pop_item_width()
+        shot.fades = imgui.checkbox("Fade in", shot.fades)[1]
+        for count, (tick, camera) in enumerate(sorted(shot.keys.items())):
+            imgui.same_line()
+            if imgui.get_content_region_avail().x < 44:
+                imgui.new_line()
+            if imgui.button(f"{icons.ICON_FA_VIDEO} {count + 1}"):
+                self._game.scrub(tick)
+                self._game.move_camera(camera)
+            hint(
+                f"Go to the camera key at tick {tick:,}." + " Right-click removes it." * bool(count)
+            )
+            if count and imgui.is_item_clicked(imgui.MouseButton_.right):
+                del shot.keys[tick]
+
+    def _insets(self) -> dict[str, dict[str, Any]]:
+        game = self._game
+        insets: dict[str, dict[str, Any]] = {"Only the world": {}}
+        if game.world.creatures:
+            insets["The leader's card"] = {"card": LEADER}
+            insets |= {"Species over time": {"chart": "species"}, "The family tree": {"tree": True}}
+        names = (metric.name for metric in game.world.metrics)
+        return insets | {f"Chart: {label(name)}": {"chart": f"metric.{name}"} for name in names}
+
+    def _format(self) -> None:
+        editor, exports = self._editor, self._editor.exports
+        imgui.set_next_item_width(-64)
+        chosen = imgui.combo("Size", list(SIZES).index(exports.shot.size), list(SIZES.values()))[1]
+        exports.shot = replace(exports.shot, size=list(SIZES)[chosen])
+        text = f"Remove {editor.audio.name}" if editor.audio else "Add music or a voice…"
+        text = verbatim(fitted(text, imgui.get_content_region_avail().x - 24))
+        if imgui.button(f"{text}###audio", ImVec2(-1, 0)):
+            if not editor.audio:
+                self._game.ask_for_file("Choose a sound", "", partial(setattr, editor, "audio"))
+            editor.audio = None
+
+    def _mark_timeline(self) -> None:
+        """Each shot as a band over the track, with a diamond for each camera key."""
+        (low, high), (first, last) = self._button.places["timeline"], self._game.now.span
+        canvas, ink = imgui.get_foreground_draw_list(), theme.ink(theme.WARNING)
+
+        def place(tick: int, y: float) -> ImVec2:
+            share = min(max((tick - first) / max(last - first, 1), 0), 1)
+            return ImVec2(low.x + 6 + (high.x - low.x - 12) * share, low.y + y)
+
+        for shot in self._editor.shots:
+            corners = (
+                place(shot.start, 2),
+                place(shot.end or max(self._game.now.frame.tick, shot.start), 20),
+            )
+            canvas.add_rect_filled(*corners, theme.ink(f"{theme.WARNING}38"))
+            canvas.add_rect(*corners, ink)
+            for tick in shot.keys:
+                canvas.add_ngon_filled(place(tick, 2), 5, ink, 4)
