@@ -124,6 +124,8 @@ class World:
     layers: Sequence[Layer] = ()
     overlays: Sequence[Overlay] = ()
     background: str = "#0b0e14"
+    repeats: Function | None = None
+    """Returns False while a torus is to be drawn only once, as a map that is walled in is."""
     tools: Sequence[Tool] = ()
     starts_on_select: bool = False
     """Open with the Select tool in hand, in place of the first of `tools`."""
@@ -203,7 +205,7 @@ class World:
     @functools.cached_property
     def routines(self) -> list[Routine]:
         """Everything that is given state, leaving out the functions that size it."""
-        hooks = [plain(hook) for hook in (self.status, self.pick, self.check) if hook]
+        hooks = [plain(hook) for hook in (self.status, self.pick, self.check, self.repeats) if hook]
         hooks += [plain(overlay.legend) for overlay in self.overlays if callable(overlay.legend)]
         hooks += [tool.guide for tool in self.tools if tool.guide]
         looks = (*self.metrics, *self.layers, *self.overlays, *hooks)

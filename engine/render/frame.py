@@ -80,6 +80,8 @@ def compose(
     With `on_failure`, a layer that raises is reported and left out.
     """
     view = camera.view(sim.space, size)
+    if sim.world.repeats and not sim.call(sim.world.repeats):
+        view = view._replace(wrap=(0.0, 0.0))
     items: list[Packed | None] = []
     lit: list[Packed | None] = []
     for number, layer in enumerate((*_layers(sim.world, overlays), *guides)):

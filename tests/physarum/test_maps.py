@@ -11,6 +11,8 @@ from PIL import Image, ImageDraw
 
 import animalcule
 from animalcule import InputError
+from animalcule.engine.render.camera import Camera
+from animalcule.engine.render.frame import compose
 from animalcule.worlds.physarum.network import measure, read_network
 from animalcule.worlds.physarum.towns import read_towns
 
@@ -95,6 +97,12 @@ def test_a_pictures_colours_become_walls_food_and_light(form, mode, tmp_path):
     assert light[130:, :74].all()
     assert not light[:120].any()
     assert not food[50:].any()
+
+
+def test_a_walled_map_is_drawn_once_and_an_open_torus_again_and_again():
+    for preset, wrap in ("maze", (0, 0)), ("sparse-scouts", (512, 288)):
+        sim = animalcule.load(f"physarum/{preset}")
+        assert compose(sim, Camera(), (900, 300), []).view.wrap == wrap
 
 
 def test_a_photograph_is_turned_upright_and_clear_pixels_are_open(tmp_path):

@@ -105,6 +105,7 @@ WORLD = World(
     layers=[look.trails, map_view.territories, map_view.terrain_map, map_view.scoreboard],
     overlays=[look.tubes, look.network, look.ink, look.tips, look.sensors, map_view.graph],
     background="#07080d",
+    repeats=map_view.repeats,
     tools=[
         tools.seed,
         tools.trail,

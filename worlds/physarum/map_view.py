@@ -29,9 +29,16 @@ from .rules.war import NAMES, War, armies, backed_colony, holders
 
 _SHADER, _WASH = (asset_text(f"physarum/{name}.glsl") for name in ("terrain", "territory"))
 _GRAPH = {"link": "#7fe7ff", "link whose loss cuts off a part": "#ff6b81", "town": "#ffffff"}
+_WALLED_IN = 0.8
 _STALE_TICKS, _MOST_LABELS = 30, 150
 _graphs: weakref.WeakKeyDictionary[Simulation, tuple[object, Graph]] = weakref.WeakKeyDictionary()
 """Reading a graph takes longer than a frame, so the last one is shown for a little while."""
+
+
+def repeats(sim: Simulation, terrain: Terrain, war: War) -> bool:
+    """A map that is walled in is drawn once, and so is a war, with its one score."""
+    rim = np.r_[terrain.walls[0], terrain.walls[:, 0]]
+    return bool(rim.mean() < _WALLED_IN) and not war.rages_in(sim)
 
 
 @layer

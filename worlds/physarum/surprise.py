@@ -4,8 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from animalcule import Simulation, action, load
+from animalcule import Position, Simulation, action, load
+from animalcule.systems.places import wrapped
 from animalcule.systems.trails import Trail
+
+from .maps import clear_walls
 
 _RANGES = {
     "sensor_distance": (1, 25),
@@ -27,8 +30,8 @@ _RANGES = {
 _STEP = 0.2
 """The deviation of a mutation, as a share of the range."""
 _LITTER, _TRIAL_SIDE, _TRIAL_TICKS = 8, 96, 100
-_SHAPELY = 0.9
-"""The `concentration` at which a trial is clearly more than a haze."""
+_HAZY, _COARSE, _GOOD = 0.9, 16, 0.65
+"""The `concentration` of a haze, the grain of blobs, and the merit that ends the trials."""
 
 
 def _mutant(sim: Simulation, rng: np.random.Generator) -> dict[str, float]:
@@ -41,24 +44,34 @@ def _mutant(sim: Simulation, rng: np.random.Generator) -> dict[str, float]:
     return bred
 
 
-def _concentration(sim: Simulation, bred: dict[str, Any]) -> float:
-    """Of a small patch that is grown by these settings, and is as crowded as the world."""
+def _merit(sim: Simulation, bred: dict[str, Any]) -> float:
+    """How sharp, fine and stringy a small patch grows. Most settings give haze or blobs."""
     crowding = len(sim["agents"]) / len(sim[Trail]) / (sim.space.width * sim.space.height)
     patch = {"width": _TRIAL_SIDE, "height": _TRIAL_SIDE, "colonies": 1, "layout": "uniform"}
     patch |= {"agents": round(np.clip(crowding, 0.05, 1) * _TRIAL_SIDE**2)}
     patch |= {name: sim.params[name] for name in ("deposit", "deposit_cap") if name in sim.params}
     trial = load("physarum", 1, patch | bred, threads=1)
     trial.step(_TRIAL_TICKS)
-    return float(np.nan_to_num(trial.metrics()["concentration"]))
+    found = trial.metrics()
+    sharp, fine = (
+        min(found["concentration"] / _HAZY, 1),
+        _COARSE / max(found["pattern.grain"], _COARSE),
+    )
+    return float(np.nan_to_num(sharp * fine * found["pattern.stringiness"]))
 
 
 @action("Shift+S", icon="dice")
 def surprise_me(sim: Simulation, rng: np.random.Generator) -> None:
     """Breed a new look from this one. Undo brings the old one back."""
     litter: list[tuple[float, dict[str, float]]] = []
-    while len(litter) < _LITTER and not any(shape >= _SHAPELY for shape, _ in litter):
-        litter.append((_concentration(sim, bred := _mutant(sim, rng)), bred))
+    while len(litter) < _LITTER and not any(merit >= _GOOD for merit, _ in litter):
+        litter.append((_merit(sim, bred := _mutant(sim, rng)), bred))
     sim.set(**max(litter, key=lambda child: child[0])[1])
+    # A coarse pattern never grows fine again, so the new look starts from a scatter.
+    position = sim["agents"][Position]
+    position[:] = wrapped(sim, rng.random(position.shape) * sim.space[:2])
+    sim[Trail][:] = 0
+    clear_walls(sim, rng)
     if len(sim[Trail]) == 1 and "trail_hue" in sim.params:  # rivals are known by their colours
         hue = round(float(sim.params["trail_hue"]) + rng.normal(0, 50)) % 360
         sim.set(trail_hue=hue, faint_hue=round(rng.uniform(-80, 80)))
