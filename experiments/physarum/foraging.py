@@ -142,7 +142,7 @@ SEEDS = {
     maze: 20,
     maze_without_sap: 8,
     random_maze: 20,
-    tokyo: 10,
+    tokyo: 8,
     war: 15,
     backing: 15,
     famine: 5,
