@@ -32,10 +32,11 @@ def opened(tmp_path, content, name="towns.csv"):
         CLEAN.replace(",", "\t").encode("utf-16"),
         "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),
         "My towns,,\n,,\n" + CLEAN + ",,\n",
+        CLEAN.replace("7.45", "７．４５") + "Total,141.17,25.52\n",
         'Longitude (X),Town,People,Latitude (Y)\n"8,54",Zürich,1,"47,37"\n'
         '"7,45",Bern,2,46.95\n9.53° E,Chur,3,N 46.85\n',
     ],
-    ids=["bom", "windows", "utf-16", "semicolons", "title", "typed"],
+    ids=["bom", "windows", "utf-16", "semicolons", "title", "total", "typed"],
 )
 def test_a_table_as_spreadsheets_save_it_gives_the_same_towns(content, tmp_path):
     assert opened(tmp_path, content).params["towns"] == read_towns(CLEAN).text
@@ -100,7 +101,7 @@ def test_a_pictures_colours_become_walls_food_and_light(form, mode, tmp_path):
 
 
 def test_a_walled_map_is_drawn_once_and_an_open_torus_again_and_again():
-    for preset, wrap in ("maze", (0, 0)), ("sparse-scouts", (512, 288)):
+    for preset, wrap in ("maze", (0, 0)), ("sparse-scouts", (400, 225)):
         sim = animalcule.load(f"physarum/{preset}")
         assert compose(sim, Camera(), (900, 300), []).view.wrap == wrap
 

@@ -5,6 +5,7 @@ import functools
 import io
 import itertools
 import re
+import unicodedata
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +25,7 @@ _HEADINGS = {
     "longitude": r"lon|lng|long|longitud\w*|länge\w*",
     "name": r"name|town|city|place|label|station|site|village|location",
 }
+_SUMMARY = r"(?i)((grand )?totals?|sum|average|mean):?"
 _DEGREES = {"longitude": (360, "E", "W"), "latitude": (90, "N", "S")}
 _IN_THOUSANDS = r"[-+]?[1-9]\d{0,2}(%s\d{3})+"
 
@@ -62,6 +64,7 @@ class Towns(NamedTuple):
 def read_towns(text: str) -> Towns:
     """Raises InputError, naming the line at fault."""
     columns, rows = _table(text)
+    rows = [row for row in rows if not re.fullmatch(_SUMMARY, _cell(row[1], columns.get("name")))]
     if len(rows) > MOST_TOWNS:
         raise InputError(f"it has over {MOST_TOWNS:,} points, which is the limit.")
     if not rows:
@@ -87,7 +90,7 @@ def _table(text: str) -> tuple[dict[str, int], list[tuple[int, list[str]]]]:
             for _, headings in itertools.islice(rows, _MOST_TITLE_ROWS):
                 if columns := _columns(headings):
                     body = (found for found in rows if found[1] != headings)
-                    return columns, _checked(list(itertools.islice(body, MOST_TOWNS + 1)), headings)
+                    return columns, _checked(list(itertools.islice(body, MOST_TOWNS + 2)), headings)
         except csv.Error as error:
             raise InputError(f"line {reader.line_num}: {error}. Is a quote left open?") from None
     raise InputError(
@@ -147,6 +150,7 @@ def _decimal_mark(cells: list[tuple[int, str, str]]) -> str:
 
 def _number(line: int, axis: str, text: str, mark: str) -> float:
     limit, forward, backward = _DEGREES.get(axis, (1e15, "", ""))
+    text = unicodedata.normalize("NFKC", text)
     digits, sign = re.sub(r"[\s°]", "", text).replace("−", "-").upper(), 1
     if side := axis in _DEGREES and re.fullmatch(
         rf"([{forward}{backward}]?)([\d.,]+)([{forward}{backward}]?)", digits
