@@ -86,6 +86,16 @@ def test_a_crush_in_the_mouth_never_leaks_out_of_the_back(dish, shape):
     assert in_mouth.sum() > 20
 
 
+def test_a_thin_scoop_with_a_narrow_notch_holds_its_load(dish):
+    half = [(0.3, 0), (0.5, 0.1), (0.5, 0.5), (0.7, 0.7), (0.4, 0.7), (0.2, 0.5), (0, 0.1)]
+    corners = [*half, *((x, -y) for x, y in half[:0:-1])]
+    dish = dish(wander=0)
+    dish.bot(-0.5, 0, outline=[np.take(corners, range(48), 0, mode="clip")])
+    dish.heap(400, -0.44, 0, 0.015)
+    dish.sim.step(120)
+    assert np.sum(np.abs(dish.seen_from(0)) < BOT + CELL) > 350
+
+
 def test_a_mouth_carries_cells_and_a_sphere_parts_them(dish):
     def carried(degrees):
         scene = dish(wander=0)

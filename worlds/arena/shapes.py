@@ -15,7 +15,7 @@ MAP_REACH = 1.125
 """A depth map runs this many radii each way from the centre."""
 SPOKES = 9
 _MAP_SIDE = 90
-_SHORTEST_SPOKE = 0.1
+_SHORTEST_SPOKE = 0.15
 _SLIVER = 1e-3
 
 

@@ -92,8 +92,8 @@ def _from_edge(edges: Array, bot: int, k: int, x: float, y: float) -> tuple[floa
 
 
 @kernel(fastmath=True)
-def push_out(edges: Array, bot: int, x: float, y: float, gap: float) -> tuple[float, float, bool]:
-    """Move a point by the shortest way until it is `gap` clear of the nearest edge."""
+def push_out(edges: Array, bot: int, x: float, y: float, gap: float) -> tuple[float, float, float]:
+    """Move a point until it is `gap` clear of the nearest edge. Also says how far that was."""
     nearest, crossings = np.int32(0x7FFFFFFF), np.int32(0)
     for k in range(CORNERS):
         dx, dy = _from_edge(edges, bot, k, x, y)
@@ -104,6 +104,6 @@ def push_out(edges: Array, bot: int, x: float, y: float, gap: float) -> tuple[fl
     dx, dy = _from_edge(edges, bot, nearest & 63, x, y)
     distance, inside = math.sqrt(dx * dx + dy * dy + _TINY), crossings & 1
     if distance >= gap and not inside:
-        return x, y, False
-    stretch = (-gap if inside else gap) / distance - np.float32(1)
-    return x + stretch * dx, y + stretch * dy, True
+        return x, y, np.float32(0)
+    move = -gap - distance if inside else gap - distance
+    return x + move / distance * dx, y + move / distance * dy, abs(move)

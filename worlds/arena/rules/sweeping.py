@@ -20,7 +20,7 @@ from animalcule import (
 
 from .brownian import LastPosition, may_be_outside
 from .components import SQUARES, LastToucher, TouchedAt
-from .outline import Hulls, edges_of, push_out
+from .outline import Hulls, covers, edges_of, push_out
 from .piles import square_of
 
 _MOST_STRIDES = 1000.0
@@ -34,6 +34,19 @@ class _Cells(NamedTuple):
     last: Read[LastPosition]
     toucher: Write[LastToucher]
     touched_at: Write[TouchedAt]
+
+
+@kernel(fastmath=True)
+def _creep(
+    edges: Array, bot: int, x: float, y: float, dx: float, dy: float, gap: float
+) -> tuple[float, float]:
+    """Take a stride in halves, from outside the bot. In a narrow notch, keep nearer to the wall."""
+    for share in (np.float32(0), np.float32(0.5), np.float32(0.5)):
+        from_x, from_y = x + share * dx, y + share * dy
+        x, y, moved = push_out(edges, bot, from_x, from_y, gap)
+        if moved > 0 and covers(edges, bot, x, y):
+            x, y, _ = push_out(edges, bot, from_x, from_y, np.float32(0.1) * gap)
+    return x, y
 
 
 @kernel(inline=True)
@@ -52,8 +65,10 @@ def _slide(cells: _Cells, i: int, edges: Array, bot: int, hulls: Hulls) -> bool:
     for _ in range(strides):
         x, y = x + dx, y + dy
         if x * x + y * y < reach * reach:
-            x, y, pushed = push_out(edges, bot, x, y, gap)
-            touched |= pushed
+            to_x, to_y, moved = push_out(edges, bot, x, y, gap)
+            if moved > gap:  # it was inside, where the nearest edge may be the far one
+                to_x, to_y = _creep(edges, bot, x - dx, y - dy, dx, dy, gap)
+            x, y, touched = to_x, to_y, touched or moved > 0
     if touched:
         cells.position[i, 0] = hulls.position[bot, 0] + x
         cells.position[i, 1] = hulls.position[bot, 1] + y
