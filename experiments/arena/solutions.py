@@ -2,17 +2,6 @@
 
 import numpy as np
 
-HALF_MOON = [
-    [0.2, 0.97],
-    [-0.5, 0.85],
-    [-1, 0],
-    [-0.5, -0.85],
-    [0.2, -0.97],
-    [-0.1, -0.5],
-    [-0.2, 0],
-    [-0.1, 0.5],
-]
-
 
 def lead(sim, *places):
     for x, y in places:
@@ -51,7 +40,17 @@ def third_generation(sim):
             )
 
 
-def a_better_scoop(sim):
-    sim.apply("take_up", genome={"outline": HALF_MOON}, label={"name": "Half Moon"})
-    for angle in np.arange(8) * np.pi / 4:
-        sim.apply("tool", name="place", x=0.3 * np.cos(angle), y=0.3 * np.sin(angle))
+def do_not_disturb(sim, glance=30, near=0.4):
+    while sim.mission.verdict == "open":
+        for (x, y), heading in zip(
+            sim["bots"]["position"].tolist(), sim["bots"]["heading"].tolist(), strict=True
+        ):
+            away = np.hypot(x, y)
+            if (
+                away < near
+                and x * np.cos(heading) + y * np.sin(heading) < 0
+                and not sim.metric("hatches")
+            ):
+                sim.apply("tool", name="steer", x=x, y=y)
+                sim.apply("tool", name="steer", x=0.8 * x / away, y=0.8 * y / away, last=(x, y))
+        sim.step(glance)
