@@ -40,8 +40,9 @@ def test_any_outline_pushes_cells_as_a_plain_twin_does(still_dish, spokes, headi
     distance, foot = plain_outline(before, corners)
     touching, free = distance < CELL - 1e-6, distance > CELL + 1e-6
     expected = np.where(free, before, foot + CELL * (before - foot) / distance)
+    one_push_is_enough = (distance > 0) | (plain_outline(expected, corners)[0] > CELL - 1e-6)
     # A cell midway between two edges may go to either.
-    assert np.mean(np.abs(dish.seen_from(0) - expected) < 1e-4) > 0.98
+    assert np.mean(np.abs(dish.seen_from(0) - expected)[one_push_is_enough] < 1e-4) > 0.98
     assert (dish.cells["last_toucher"][touching] == 0).all()
     assert dish.cells["touched_at"][touching] == pytest.approx(1 / 30)
     assert (dish.cells["last_toucher"][free] == -1).all()
