@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..ecs.world import World
 from ..errors import InputError, log
 from ..files.disk import read_text
-from ..files.presets import preset_paths, read_preset
+from ..files.presets import preset_paths, read_preset, user_presets
 from ..loading.targets import catalogue_with
 from ..missions.files import Listed, mission_paths, missions_of
 from ..mods.discovery import Source, example_mods
@@ -33,7 +33,12 @@ class Shelf(NamedTuple):
 
 
 def playable_presets(world: World) -> dict[str, Path]:
-    return {name: path for name, path in preset_paths(world).items() if name != "bench"}
+    """The usual one, the player's own, and then the rest."""
+    paths, own = preset_paths(world), user_presets(world.name)
+    names = sorted(
+        paths, key=lambda name: (name != world.default_preset, paths[name].parent != own)
+    )
+    return {name: paths[name] for name in names if name != "bench"}
 
 
 def _picture_beside(path: Path | None) -> Path | None:

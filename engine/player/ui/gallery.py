@@ -36,6 +36,7 @@ from .widgets import (
 
 _T = TypeVar("_T")
 _TITLES = {"gallery": "Worlds", "games": "Your games"}
+_MOST_ROOMY_ROWS = 8
 _HEAD, _MOST_WIDTH, _LEAST_COLUMN, _GAP = 58, 1560, 135, 14
 
 
@@ -137,8 +138,9 @@ class Gallery:
             text = f"{icons.ICON_FA_PLAY}  Continue###continue.{world.name}"
             if call_to_action(text, width, is_main=False):
                 self._game.resume(world.name)
+        row = 36 if len(others) <= _MOST_ROOMY_ROWS else 22
         for item in others:
-            corner, size = imgui.get_cursor_screen_pos(), ImVec2(width, 36)
+            corner, size = imgui.get_cursor_screen_pos(), ImVec2(width, row)
             is_pressed, canvas = (
                 imgui.invisible_button(item.target, size),
                 imgui.get_window_draw_list(),
@@ -146,8 +148,8 @@ class Gallery:
             if imgui.is_item_hovered():
                 canvas.add_rect_filled(corner, corner + size, theme.ink(theme.RAISED), 6)
             if imgui.is_item_visible():
-                _paint(item.picture, corner, ImVec2(54, size.y), 6)
-                _write(fitted(item.title, width - 66), corner + ImVec2(64, 10))
+                _paint(item.picture, corner, ImVec2(54, row), 6)
+                _write(fitted(item.title, width - 66), corner + ImVec2(64, row / 2 - 8))
             self._open_on(is_pressed, item)
 
     def _open_on(self, is_pressed: bool, item: Item) -> None:
