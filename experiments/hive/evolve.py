@@ -8,9 +8,7 @@ The presets were tuned on seeds below 100. Seeds may be given as arguments.
 
 import json
 import sys
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 
 import numpy as np
 
@@ -20,10 +18,11 @@ from animalcule.worlds.hive.rules.bodies import Habit
 from animalcule.worlds.hive.rules.recurrent_brain import random_weights
 
 TICKS, SAMPLED_FROM, SAMPLE_EVERY, ASSAY_TICKS = 20_000, 10_000, 100, 200
+SEEDS = range(101, 121)
 CONDITIONS = {
-    "hive": ({}, range(101, 113)),
-    "no-hive": ({"shared_fraction": 0}, range(101, 113)),
-    "world-wide": ({"world_wide_field": True}, range(101, 111)),
+    "hive": {},
+    "no-hive": {"shared_fraction": 0},
+    "world-wide": {"world_wide_field": True},
 }
 
 
@@ -58,12 +57,13 @@ def silence_field(sim: Simulation) -> None:
 
 
 def assay(
-    save: Path,
+    world: Simulation,
     at_first: Callable[[Simulation], None] | None = None,
     each_tick: Callable[[Simulation], None] | None = None,
 ) -> float:
-    """Food eaten in 1,000 ticks of life, by the thinkers that were alive in the save."""
-    sim = animalcule.load(save, threads=1, set={"restart_when_extinct": False})
+    """Food eaten in 1,000 ticks of life, in a copy, by the thinkers that are now alive."""
+    sim = world.copy()
+    sim.set(restart_when_extinct=False)
     table = sim["organisms"]
     cohort, before = table["id"][thinking(sim)], table["eaten"][thinking(sim)]
     after, lived = before.copy(), 0
@@ -80,7 +80,7 @@ def assay(
 
 
 def evolve(condition: str, seed: int) -> dict[str, object]:
-    sim = animalcule.load("hive/ancestor", seed=seed, set=CONDITIONS[condition][0], threads=1)
+    sim = animalcule.load("hive/ancestor", seed=seed, set=CONDITIONS[condition], threads=1)
     sim.step(SAMPLED_FROM)
     samples = []
     while sim.tick < TICKS:
@@ -91,15 +91,13 @@ def evolve(condition: str, seed: int) -> dict[str, object]:
     for name in dict.fromkeys(name for one in samples for name in one):
         result[name] = float(np.mean([one[name] for one in samples if name in one]))
     if len(thinking(sim)) >= 10 and condition != "world-wide":
-        with tempfile.TemporaryDirectory() as folder:
-            sim.save(save := Path(folder, "evolved.world"))
-            result |= {"evolved": assay(save), "random": assay(save, at_first=randomise_brains)}
-            if condition == "hive":
-                result["silenced"] = assay(save, each_tick=silence_field)
+        result |= {"evolved": assay(sim), "random": assay(sim, at_first=randomise_brains)}
+        if condition == "hive":
+            result["silenced"] = assay(sim, each_tick=silence_field)
     return result
 
 
 if __name__ == "__main__":
-    for condition, (_, seeds) in CONDITIONS.items():
-        for seed in map(int, sys.argv[1:] or seeds):
+    for condition in CONDITIONS:
+        for seed in map(int, sys.argv[1:] or SEEDS):
             print(json.dumps(evolve(condition, seed)), flush=True)

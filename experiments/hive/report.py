@@ -6,7 +6,9 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from animalcule.engine.lab.intervals import Estimate, critical_t, mean_of, share_of
+from scipy.stats import t
+
+from animalcule.engine.lab.intervals import Estimate, mean_of, share_of
 
 
 def show(title: str, found: Estimate) -> None:
@@ -23,7 +25,7 @@ def difference(one: Estimate, other: Estimate) -> Estimate:
     """Welch's interval."""
     first, second = one.sd**2 / one.n, other.sd**2 / other.n
     freedom = (first + second) ** 2 / (first**2 / (one.n - 1) + second**2 / (other.n - 1))
-    mean, margin = one.mean - other.mean, critical_t(int(freedom)) * math.sqrt(first + second)
+    mean, margin = one.mean - other.mean, t.ppf(0.975, freedom) * math.sqrt(first + second)
     return Estimate(one.n + other.n, mean, math.nan, mean - margin, mean + margin)
 
 

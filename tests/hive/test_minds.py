@@ -247,3 +247,19 @@ def test_a_blind_walker_changes_course_after_its_range_and_eyes_alone_do_not_mov
     assert set(courses) == {0, 1, 2, 3}
     assert {length % 4 for length in runs} == {0}
     assert value(sim, plant, "origin") == [5, 5]
+
+
+def test_the_evolved_minds_steer_to_food_and_starve_with_their_weights_shuffled():
+    def eaten_by(sim):
+        table = sim["organisms"]
+        table["age"][:] = table["eaten"][:] = 0
+        sim.set(max_organisms=1)
+        sim.step(200)
+        return table["eaten"].sum()
+
+    evolved = animalcule.load("hive/minds-evolved", threads=1)
+    assert traits_of(evolved)["steering to food"].mean() > 0.5
+    shuffled, rng = evolved.copy(), np.random.default_rng(1)
+    for row in range(len(shuffled["organisms"])):
+        rng.shuffle(shuffled["organisms"].run("weights", row))
+    assert eaten_by(evolved) > 2 * eaten_by(shuffled)

@@ -11,6 +11,13 @@ EXPERIMENTS = (
         overlays=["eye-rays"],
     ),
     Experiment(
+        "Do they use their eyes?",
+        "These brains were random 60,000 ticks ago. Zoom in on a shower: when a ray at one's side "
+        "turns blue, it turns that way. Now drag look range down to 1, and see the food pile up.",
+        preset="minds-evolved",
+        overlays=["eye-rays"],
+    ),
+    Experiment(
         "How far does a thought carry?",
         "Each mind reaches only its own tile, so the map is confetti. Drag field radius up, and "
         "watch the patches merge into nations. Then raise field leak, and their borders slow down.",
