@@ -1,5 +1,6 @@
 """The hive's organisms as creatures: their words, portraits, fossils, files and lives."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -115,3 +116,20 @@ def test_a_kept_organism_opens_at_home_and_keeps_its_name_abroad(tmp_path, caplo
     assert chronicle.name_of(table["lineage"][1]) == "Ada"
     assert "head first is off, not on" in chronicle.entries[-1].text
     np.testing.assert_array_equal(table.run("weights", 1), home["organisms"].run("weights", 0))
+
+
+@pytest.mark.parametrize(
+    ("given", "shown"),
+    [("5e9lkt4kni", "flycatcher"), (None, "flycatcher"), ("hunter2000", "hunter2000")],
+)
+def test_a_life_engine_file_enters_a_contest_under_a_name_that_a_person_gave(
+    given, shown, tmp_path
+):
+    cells = [("mouth", 0, 0), ("producer", 1, 1), ("producer", -1, -1)]
+    anatomy = [{"loc_col": str(x), "loc_row": y, "state": {"name": kind}} for kind, x, y in cells]
+    path = tmp_path / "flycatcher.json"
+    path.write_text(json.dumps({"anatomy": {"cells": anatomy}, "species_name": given}))
+    barren = animalcule.Creature("hive", write_organism(creature("AA")), "Pebble")
+    ground = {"width": 48, "height": 32}
+    outcome = animalcule.contest([barren, path], 1, ticks=250, copies=3, set=ground)
+    assert [(one.name, one.share) for one in outcome.standings] == [(shown, 1), ("Pebble", 0)]

@@ -1,6 +1,8 @@
 """The hive's organisms, as the engine knows creatures. A genome is the JSON of an organism file."""
 
+import re
 from collections.abc import Iterable, Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -20,6 +22,9 @@ from .rules.grid import Square, Squares
 from .rules.organs import Damage, Eaten, Stored
 from .rules.steering import Steering, steering_of
 
+_SERIAL = re.compile(r"(?=.*\d[a-z])[a-z\d]{10}")
+"""What The Life Engine calls a species that nobody has named. Its file's name says more."""
+
 
 def _read(genome: Any) -> Organism:
     return read_organism(genome, "organism")
@@ -31,6 +36,11 @@ class Organisms(Creatures):
     tool = "drop"
     was_carried = "clipboard", "organism"
     weapons, defences, complexity = ("killer cells",), ("armor cells",), "cells"
+    contest_params = MappingProxyType(
+        {"founders": "ancestor", "restart_when_extinct": False}
+        | {"use_global_mutability": True, "global_mutability": 0}
+    )
+    score_name = "cells"
 
     def capture(self, sim: Simulation, row: int) -> Genome:
         return write_organism(Organism.of(sim[self.table], row, mod_names=mod_names(sim)))
@@ -38,11 +48,13 @@ class Organisms(Creatures):
     def place(
         self, sim: Simulation, rng: np.random.Generator, genome: Genome, x: float, y: float
     ) -> int:
-        organism, origin = _read(genome), np.floor([x, y]).astype(np.int64)
-        places, squares = organism.offsets(0) + origin, sim[Squares]
+        # A contest tries hundreds of spots, and a giant is slow to read in full.
+        offsets = [(cell["loc_col"], cell["loc_row"]) for cell in genome["anatomy"]["cells"]]
+        origin, squares = np.floor([x, y]).astype(np.int64), sim[Squares]
+        places = np.array(offsets, np.int64) + origin
         inside = (places >= 0).all() and (places < squares.shape[::-1]).all()
         if inside and (squares[places[:, 1], places[:, 0]] <= Square.FOOD).all():
-            return int(embody(sim, rng, [organism], origin=origin).start)
+            return int(embody(sim, rng, [_read(genome)], origin=origin).start)
         return -1
 
     def ready_tool(self, sim: Simulation) -> None:
@@ -70,10 +82,13 @@ class Organisms(Creatures):
         size, moves = int(table[Body][row, 1]), table[Lifestyle][row] != Habit.ROOTED
         price = size + moves * float(rules["sighted_food_cost"])
         return {
-            "Age": f"{table[Age][row]:,} of {size * float(rules['lifespan_per_cell']):,.6g} ticks",
+            "Age": f"{table[Age][row]:,} of {size * float(rules['lifespan_per_cell']):,.6g}",
             "Health": f"{size - table[Damage][row]:,} of {size:,}",
-            "Towards a child": f"{table[Stored][row]:g} of {price:g} food",
+            "Food": f"{table[Stored][row]:g} of {price:g}",
         }
+
+    def score(self, sim: Simulation) -> Array:
+        return sim[self.table][Body][:, 1]
 
     def fossilise(self, sim: Simulation, row: int) -> bytes:
         return fossils.pack(sim, row)
@@ -97,4 +112,5 @@ class Organisms(Creatures):
         return genome | {"species_name": name}
 
     def unpack(self, data: dict[str, Any]) -> tuple[Any, str] | None:
-        return (data, data.get("species_name") or "") if "anatomy" in data else None
+        name = data.get("species_name") or ""
+        return (data, "" if _SERIAL.fullmatch(str(name)) else name) if "anatomy" in data else None
