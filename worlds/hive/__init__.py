@@ -20,7 +20,7 @@ from animalcule.presets import PRESETS
 from animalcule.systems.chronicle import Lineage, with_chronicle
 from animalcule.systems.life import Age, Generation
 
-from . import look, tools
+from . import disasters, look, tools
 from .arrivals import settle_births, settle_deaths
 from .creatures import Organisms
 from .culture_view import culture
@@ -129,8 +129,11 @@ WORLD: World = with_chronicle(
         layers=[look.ground, look.life],
         overlays=[culture, look.species, look.eye_rays, look.age, look.mutability, look.cells],
         background="#06080d",
-        tools=[tools.food, tools.wall, tools.kill, tools.drop],
-        actions=[tools.clear_walls, tools.grow_reefs, tools.carry, tools.found_world],
+        tools=[tools.food, tools.wall, tools.kill, tools.drop, *disasters.AIMED],
+        actions=[
+            *(tools.clear_walls, tools.grow_reefs, tools.carry, tools.found_world),
+            *disasters.EVERYWHERE,
+        ],
         panels=[_ORGANISM_PANEL, _EDITOR_PANEL],
         pick=tools.pick,
         main_params=[

@@ -45,3 +45,11 @@ def islands(rng: np.random.Generator, shape: tuple[int, ...], across: int) -> Ar
 def reefs(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
     ridges = np.abs(_noise(rng, shape, 36) + 0.25 * _noise(rng, shape, 9)) < 0.13
     return np.asarray(ridges & (_noise(rng, shape, 20) > -0.3))
+
+
+def winding_line(rng: np.random.Generator, shape: tuple[int, ...], x: float, y: float) -> Array:
+    """From the top edge to the bottom, through a point."""
+    height, width = shape
+    bends = 4 * _noise(rng, (height, 1), 30) + _noise(rng, (height, 1), 8)
+    middle = x + bends - bends[min(max(int(y), 0), height - 1)]
+    return np.asarray(np.abs(np.arange(width) + 0.5 - middle) < 2)

@@ -31,7 +31,7 @@ from .setup import found_with
 from .terrain import reefs
 
 
-def _under(sim: Simulation, brush: Brush) -> tuple[Array, Array]:
+def under(sim: Simulation, brush: Brush) -> tuple[Array, Array]:
     """The stroke snaps to the middles of squares, so that a dab always has the same shape."""
     x, y, last_x, last_y = (np.floor(brush[:4]) + 0.5).tolist()
     snapped = brush._replace(x=x, y=y, last_x=last_x, last_y=last_y)
@@ -43,9 +43,9 @@ def _paint(squares: Array, places: tuple[Array, Array], over: list[Square], kind
     squares[places] = np.where(np.isin(there, over), kind.value, there)
 
 
-def _kill(sim: Simulation, doomed: Array) -> None:
+def kill_ids(sim: Simulation, doomed: Array, cause: str = "the player") -> None:
     if len(doomed := doomed[doomed >= 0]):
-        sim["organisms"].kill(np.isin(sim["organisms"][Id], doomed), "the player")
+        sim["organisms"].kill(np.isin(sim["organisms"][Id], doomed), cause)
         sim.call(settle_bodies)
 
 
@@ -53,24 +53,24 @@ def _kill(sim: Simulation, doomed: Array) -> None:
 def food(sim: Simulation, squares: Write[Squares], brush: Brush) -> None:
     """Spread food on empty squares. The right button clears it."""
     over, kind = (Square.FOOD, Square.EMPTY) if brush.erase else (Square.EMPTY, Square.FOOD)
-    _paint(squares, _under(sim, brush), [over], kind)
+    _paint(squares, under(sim, brush), [over], kind)
 
 
 @tool(radius=1.5)
 def wall(sim: Simulation, squares: Write[Squares], owners: Read[Owners], brush: Brush) -> None:
     """Build walls, which kill what they cover. The right button pulls them down."""
-    places = _under(sim, brush)
+    places = under(sim, brush)
     if brush.erase:
         _paint(squares, places, [Square.WALL], Square.EMPTY)
     else:
-        _kill(sim, owners[places])
+        kill_ids(sim, owners[places])
         _paint(squares, places, [Square.EMPTY, Square.FOOD], Square.WALL)
 
 
 @tool(radius=6.0)
 def kill(sim: Simulation, owners: Read[Owners], brush: Brush) -> None:
     """Kill whatever the brush touches. Bodies become food."""
-    _kill(sim, owners[_under(sim, brush)])
+    kill_ids(sim, owners[under(sim, brush)])
 
 
 @tool()
@@ -95,7 +95,7 @@ def drop(sim: Simulation, rng: np.random.Generator, clipboard: Clipboard, brush:
 
 def pick(sim: Simulation, owners: Read[Owners], brush: Brush) -> int:
     """The organism with a cell nearest to the pointer."""
-    y, x = _under(sim, brush)
+    y, x = under(sim, brush)
     distance = np.where(owners[y, x] < 0, np.inf, np.hypot(x + 0.5 - brush.x, y + 0.5 - brush.y))
     return int(owners[y, x][distance.argmin()]) if len(distance) else -1
 
@@ -119,7 +119,7 @@ def found_world(
     creature = read_organism(organism, "organism")
     if 2 * creature.radius + 1 >= min(squares.shape):
         raise InputError(f"this body needs a width and height of {2 * creature.radius + 2}.")
-    _kill(sim, sim["organisms"][Id])
+    kill_ids(sim, sim["organisms"][Id])
     squares[squares == Square.FOOD] = Square.EMPTY
     found_with(sim, rng, creature)
     sim["organisms"].land_deaths()
@@ -136,5 +136,5 @@ def clear_walls(squares: Write[Squares]) -> None:
 def grow_reefs(sim: Simulation, rng: np.random.Generator, squares: Write[Squares]) -> None:
     """Raise winding walls across the world."""
     walls = reefs(rng, squares.shape)
-    _kill(sim, sim[Owners][walls])
+    kill_ids(sim, sim[Owners][walls])
     squares[walls] = Square.WALL
