@@ -116,10 +116,8 @@ class Exports:
     def film_attempt(self) -> None:
         """Keep the game as a replay, and film that as the player saw it. Then come back."""
         session, view = self._session, replace(self._game.now.initial_view.view, paused=True)
-        path, pace = (
-            self._new(".replay"),
-            self._game.now.initial_view.natural_pace(self._game.world),
-        )
+        path = self._new(".replay")
+        pace = self._game.now.initial_view.natural_pace(self._game.world)
         request = Request(str(path), keeps_example=True, view=view)
 
         def rewind(stage: Stage) -> None:

@@ -1,6 +1,9 @@
+import itertools
+
 import pytest
 
 from animalcule.engine.player.keys import Keymap, keys_file, spelling
+from animalcule.engine.player.ui.notes import _COLUMNS
 from animalcule.worlds.physarum import WORLD
 
 
@@ -59,6 +62,10 @@ def test_a_mistake_is_reported_and_the_usual_key_stays(keymap, text, problem):
     keys = keymap(text)
     assert problem in keys.problems[0]
     assert keys.command_for("P") == "pause"
+
+
+def test_help_has_a_place_for_every_group_of_commands(keymap):
+    assert {binding.group for binding in keymap("").bindings} <= {*itertools.chain(*_COLUMNS)}
 
 
 def test_a_key_that_was_free_in_the_first_release_is_given_up_without_complaint(keymap):

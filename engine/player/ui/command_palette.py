@@ -21,6 +21,7 @@ _ICONS = {
     "Panels": icons.ICON_FA_WINDOW_RESTORE,
     "Species": icons.ICON_FA_PAW,
     "Keeping": icons.ICON_FA_FLOPPY_DISK,
+    "Films": icons.ICON_FA_FILM,
     "Steering": icons.ICON_FA_GAMEPAD,
     "Tools": icons.ICON_FA_PAINTBRUSH,
     "Overlays": icons.ICON_FA_LAYER_GROUP,
@@ -70,14 +71,10 @@ class CommandPalette:
         game, own = self._game, {one.command: one for one in choices_of(self._game.world)}
         for binding in game.keymap.bindings:
             if (choice := own.get(binding.name)) is None or game.allows(choice.name):
-                icon, run = (
-                    choice.icon if choice else _ICONS[binding.group],
-                    partial(self._buttons.run, binding.name),
-                )
-                about, key = (
-                    binding.help * (binding.help != binding.title),
-                    game.keymap.keys_for(binding.name),
-                )
+                icon = choice.icon if choice else _ICONS.get(binding.group, icons.ICON_FA_BOLT)
+                run = partial(self._buttons.run, binding.name)
+                about = binding.help * (binding.help != binding.title)
+                key = game.keymap.keys_for(binding.name)
                 yield Command(binding.title, binding.group, icon, run, about, key, binding.name)
         for name, parameter in game.world.parameters.items():
             run = partial(self._find_parameter, name)

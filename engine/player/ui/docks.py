@@ -155,10 +155,8 @@ class Docks:
         imgui.begin_child("grip", size)  # which lies over the body
         imgui.invisible_button(f"###grip.{name}", size)
         is_lit = imgui.is_item_hovered() or imgui.is_item_active()
-        canvas, ink = (
-            imgui.get_window_draw_list(),
-            theme.ink(theme.ACCENT if is_lit else theme.MUTED),
-        )
+        canvas = imgui.get_window_draw_list()
+        ink = theme.ink(theme.ACCENT if is_lit else theme.MUTED)
         if side == FLOATING:
             for reach in (4, 9):
                 canvas.add_line(corner + ImVec2(reach, 12), corner + ImVec2(12, reach), ink)

@@ -141,10 +141,8 @@ class Gallery:
         row = 36 if len(others) <= _MOST_ROOMY_ROWS else 22
         for item in others:
             corner, size = imgui.get_cursor_screen_pos(), ImVec2(width, row)
-            is_pressed, canvas = (
-                imgui.invisible_button(item.target, size),
-                imgui.get_window_draw_list(),
-            )
+            is_pressed = imgui.invisible_button(item.target, size)
+            canvas = imgui.get_window_draw_list()
             if imgui.is_item_hovered():
                 canvas.add_rect_filled(corner, corner + size, theme.ink(theme.RAISED), 6)
             if imgui.is_item_visible():
@@ -213,11 +211,9 @@ def _write(text: str, at: ImVec2, colour: str = theme.TEXT) -> None:
 
 
 def _door(title: str, icon: str, colour: str, about: str, width: float) -> bool:
-    canvas, corner, size = (
-        imgui.get_window_draw_list(),
-        imgui.get_cursor_screen_pos(),
-        ImVec2(width, 64),
-    )
+    canvas = imgui.get_window_draw_list()
+    corner = imgui.get_cursor_screen_pos()
+    size = ImVec2(width, 64)
     is_pressed, is_lit = imgui.invisible_button(f"###door.{title}", size), imgui.is_item_hovered()
     canvas.add_rect_filled(
         corner, corner + size, theme.ink(theme.RAISED if is_lit else theme.FIELD), 10
@@ -253,10 +249,8 @@ def _paint(path: Path | None, corner: ImVec2, size: ImVec2, rounding: int, zoom:
         canvas.add_rect_filled(corner, corner + size, theme.ink(theme.FIELD), rounding)
         return
     scale = max(size.x / texture.width, size.y / texture.height) * zoom
-    half, middle = (
-        ImVec2(size.x / texture.width, size.y / texture.height) / (2 * scale),
-        ImVec2(0.5, 0.5),
-    )
+    half = ImVec2(size.x / texture.width, size.y / texture.height) / (2 * scale)
+    middle = ImVec2(0.5, 0.5)
     picture, white = imgui.ImTextureRef(texture.glo.value), theme.ink("#ffffff")
     canvas.add_image_rounded(
         picture, corner, corner + size, middle - half, middle + half, white, rounding

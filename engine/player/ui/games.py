@@ -46,10 +46,8 @@ class Games:
     @property
     def latest(self) -> str:
         """A few words on the game that Continue opens, which is another than the present one."""
-        stage, rows = (
-            self._game.session.stage,
-            [r for one in self._lists.values() for r in one.rows],
-        )
+        stage = self._game.session.stage
+        rows = [r for one in self._lists.values() for r in one.rows]
         rows = [row for row in rows if row.path != (stage and stage.autosave)]
         rows.sort(key=lambda row: (autosave_index.is_end(row.path), -row.written))
         return f"{rows[0].notes.title}  ·  {rows[0].details}" if rows else ""

@@ -140,7 +140,8 @@ class Interface:
                 NEWS_WIDTH * bool(self.news.items and not self.covers_world),
             )
         )
-        self._guarded(self.commands.draw)
+        if not self._guarded(self.commands.draw, "commands"):
+            imgui.internal.close_popups_except_modals()
         self._guarded(self._files.draw)
         if self.popup_open and imgui.is_key_pressed(imgui.Key.escape):
             imgui.internal.close_popups_except_modals()

@@ -70,11 +70,9 @@ class MissionPanel:
         return self._game.now.frame.tick if mission.verdict == "open" else mission.state.ended
 
     def _goal(self, mission: Mission, goal: Goal, standing: Standing) -> None:
-        holds, note, share = (
-            standing.since >= 0,
-            "judged at the end" * goal.at_end,
-            standing.progress,
-        )
+        holds = standing.since >= 0
+        note = "judged at the end" * goal.at_end
+        share = standing.progress
         if goal.hold and not standing.met:
             held = min(self._now(mission) - standing.since, goal.hold) * holds
             note, share = f"held {held:,} of {goal.hold:,}", held / goal.hold if holds else share

@@ -143,10 +143,8 @@ class NewsCards:
 
     def _draw_ring(self) -> None:
         if self._ring and (age := (time.monotonic() - self._ring[2]) / _RING_SECONDS) < 1:
-            centre, canvas = (
-                self._pointer.to_screen(*self._ring[:2]),
-                imgui.get_background_draw_list(),
-            )
+            centre = self._pointer.to_screen(*self._ring[:2])
+            canvas = imgui.get_background_draw_list()
             ink = int(255 * (1 - age)) << 24 | 0xFFFFFF
             canvas.add_circle(ImVec2(*centre), 70 - 50 * (age * 3 % 1), ink, thickness=2)
 

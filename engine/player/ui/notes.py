@@ -14,7 +14,7 @@ from .widgets import Buttons, heading, hint, paragraph
 
 _COLUMNS = (
     ("Mouse", "Time", "View"),
-    ("Panels", "Species", "Keeping"),
+    ("Panels", "Species", "Keeping", "Films"),
     ("Tools", "Disasters", "Overlays", "Actions", "Steering"),
 )
 _MOUSE = (

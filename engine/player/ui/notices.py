@@ -56,10 +56,8 @@ class Notices:
         if self._messages:
             width = max(imgui.calc_text_size(text).x for text, _ in self._messages) + 26
             is_low = bool(self._game.screen)
-            at, width = (
-                ImVec2(area.middle[0], area.bottom - 16 if is_low else 56),
-                min(width, 680, max(area.width - 24, 300)),
-            )
+            at = ImVec2(area.middle[0], area.bottom - 16 if is_low else 56)
+            width = min(width, 680, max(area.width - 24, 300))
             flags = imgui.WindowFlags_.no_inputs
             with card("messages", at, ImVec2(0.5, is_low), width, in_front=True, flags=flags):
                 for text, problem in self._messages:
