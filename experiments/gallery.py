@@ -62,11 +62,9 @@ def take_picture(target, beside):
 
 def take_mission_picture(target, path):
     """Of the end of its solution; or of its start, if that is a close view."""
-    opened = open_with_needed_mods(target, None, {}, [], None, require_mods=True)
-    sim, view = opened.sim, opened.view
-    if view.zoom < 1.5:
-        sim = animalcule.load(path.with_suffix(".replay"))
-        sim.step(sim.script.end - sim.tick)
+    view = open_with_needed_mods(target, None, {}, [], None, require_mods=True).view
+    sim = animalcule.load(path.with_suffix(".replay"))
+    sim.step(sim.script.end - sim.tick if view.zoom < 1.5 else 1)
     picture = sim.image((1280, 720), view.overlays, view.zoom)
     picture.resize(THUMBNAIL, Image.Resampling.LANCZOS).save(path.with_suffix(".jpg"), quality=82)
     print(target, flush=True)

@@ -167,7 +167,7 @@ class Gallery:
 
     def _mission(self, listed: Listed, picture: Path | None, size: ImVec2) -> None:
         corner, terms = imgui.get_cursor_screen_pos(), listed.terms
-        is_pressed = _picture_card(listed.target, picture, size, shade="30")
+        is_pressed = _picture_card(listed.target, picture, size)
         self._open_on(is_pressed, Item(listed.target, terms.mission, terms.brief))
         with strong(17):
             _write(fitted(terms.mission, size.x - 24), corner + ImVec2(12, size.y - 48))
@@ -228,14 +228,14 @@ def _door(title: str, icon: str, colour: str, about: str, width: float) -> bool:
     return is_pressed
 
 
-def _picture_card(name: str, picture: Path | None, size: ImVec2, shade: str = "00") -> bool:
+def _picture_card(name: str, picture: Path | None, size: ImVec2) -> bool:
     """It darkens toward its foot, to be written on."""
     canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
     is_pressed, is_lit = imgui.invisible_button(name, size), imgui.is_item_hovered()
     if imgui.is_item_visible():
         _paint(picture, corner, size, 10, 1.08 if is_lit else 1)
-        top, foot = theme.ink(theme.GROUND + shade), theme.ink(f"{theme.GROUND}f0")
-        start = corner + ImVec2(0, 0 if shade != "00" else size.y - 70)
+        top, foot = theme.ink(f"{theme.GROUND}00"), theme.ink(f"{theme.GROUND}f0")
+        start = corner + ImVec2(0, max(size.y - 80, 0))
         canvas.add_rect_filled_multi_color(start, corner + size, top, top, foot, foot)
         rim = theme.ink(theme.ACCENT if is_lit else theme.RAISED)
         canvas.add_rect(corner, corner + size, rim, rounding=10, thickness=1 + is_lit)

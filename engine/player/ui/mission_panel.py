@@ -162,7 +162,7 @@ class MissionPanel:
 
 def _worded(reading: str) -> str:
     counted = re.sub(r"\(>= ([\d,]+)\)", r"of \1", reading)
-    return _signed(re.sub(r"\((\S+ \S+)\)", r"(needs \1)", counted))
+    return _signed(re.sub(r"\((\S+ \S+)\)", r"(needs \1)", counted).replace("needs == ", "needs "))
 
 
 def _signed(reading: str) -> str:
