@@ -59,7 +59,7 @@ def candidate_pairs(sim):
     counts = np.diff(near.starts).reshape(near.bins_y, near.bins_x)
     felt = np.pad(np.minimum(counts, sim.params["neighbour_limit"]), 1)
     around = np.lib.stride_tricks.sliding_window_view(felt, (3, 3)).sum(axis=(2, 3))
-    return int((counts * around).sum())
+    return int((counts * around).sum()) // 2  # the forces are found in every second tick
 
 
 BYTES = "bytes streamed", lambda: stream_bytes(STREAM)
