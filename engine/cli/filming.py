@@ -180,8 +180,7 @@ class Filming:
         output, edit = self._output, self._edit
         if output.path.suffix.lower() == ".png":
             with progress("Drawing", len(edit.clips), logs=True) as show:
-                scenes = (show(n) or scene for n, scene in enumerate(edit.storyboard()))
-                sheet = contact_sheet(scenes, len(edit.clips), self._size)
+                sheet = contact_sheet(edit.storyboard(), len(edit.clips), self._size, show)
             written = output.write(lambda path: write_png(path, sheet), not self._stopped.is_set())
             beside = (
                 [write_beside(written.with_suffix(".toml"), self._film_file)]

@@ -14,11 +14,11 @@ if TYPE_CHECKING:
 
     from ..loading.targets import Opened
 
-_Text = Annotated[str, typer.Argument(metavar="TARGET", help="As for `run`, or a FILM.toml.")]
+_Target = Annotated[str, typer.Argument(metavar="TARGET", help="As for `run`, or a FILM.toml.")]
 
 
 def record(
-    target: _Text,
+    target: _Target,
     output: Annotated[Path, typer.Option("--output", "-o", help=".mp4, .webm, .gif or .png")],
     seconds: Annotated[
         float | None,
@@ -77,7 +77,7 @@ def record(
         raise InputError(f"--zoom must be from 0.01 to 10000, not {zoom}.")
     if ticks and not director:
         raise InputError("--ticks is for --director. Give a film's length in --seconds.")
-    form = Format((size and parse_size(size)) or None, fps, audio and user_path(audio))
+    form = Format(parse_size(size) if size else None, fps, audio and user_path(audio))
     filming, values = Filming(user_path(output), form), options.parse_settings(settings)
     film = film_file_at(target)
     of_camera = {"ticks-per-frame": ticks_per_frame, "zoom": zoom, "follow": follow >= 0}

@@ -28,7 +28,7 @@ _Table = dict[str, Any]
 _LEAST_SECONDS, _ROOMY_SECONDS, _FADE_SECONDS = 5.0, 7.0, 0.5
 _COPIES, _NEIGHBOURS, _LEAST_MERIT, _FASTEST = 16, 10, 1.9, 20
 _ZOOMS = 2.5, 6.0
-_ENDINGS = ("extinction", "fall", "turnover")
+_ENDINGS = ("extinction", "fall", "turnover", "mission", "contest")
 
 
 class Sighting(NamedTuple):
@@ -115,7 +115,7 @@ class Director:
     def _ranked(self) -> Iterator[Entry]:
         """The weightiest first, but each pick counts against its like and what is near it."""
         sim, picked, told = self._run.sim, list[Entry](), Counter[object]()
-        story = (e for e in story_of(sim) if self._first <= e.tick < sim.tick)
+        story = (e for e in story_of(sim) if e.tick >= self._first)
         left = {e.text: e for e in reversed([e for e in story if e.tick or e.kind != "genesis"])}
         apart, tree = (sim.tick - self._first) / 8, sim.record(Chronicle).lineages if left else {}
 
@@ -161,7 +161,8 @@ class Director:
             "label": f"{label(entry.kind)} · tick {entry.tick:,}",
             "caption": entry.text,
         }
-        known, before = entry.tick + 1, max(entry.tick - round(1.25 * run.pace), self._first)
+        known = min(entry.tick + 1, run.sim.tick)
+        before = max(entry.tick - round(1.25 * run.pace), self._first)
         if seen and seen.is_newborn and entry.kind not in self._shown:
             self._shown.add(entry.kind)
             camera = [
@@ -186,7 +187,9 @@ class Director:
                 shot["overlays"] = [*run.view.overlays, overlay.name]
         if chart or entry.kind in _ENDINGS:
             start = entry.since if 0 <= entry.since < entry.tick else entry.tick - 10 * run.pace
-            return shot | {"start": int(start), "end": known} | ({"chart": chart} if chart else {})
+            start = max(int(start), self._first)
+            end = min(known + (known - start) // 4, run.sim.tick)  # so that the outcome is seen
+            return shot | {"start": start, "end": end} | ({"chart": chart} if chart else {})
         if seen:
             return shot | {
                 "start": known,
@@ -222,7 +225,7 @@ class Director:
                 "overlays": [*view.overlays, overlay.name],
                 "label": label(overlay.name),
                 "caption": _sentence(overlay.help),
-            }
+            } | ({"follow": LEADER} if world.creatures else {})
 
 
 def _need(shot: _Table) -> float:

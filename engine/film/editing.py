@@ -157,7 +157,9 @@ class Projector:
         return np.asarray(image)
 
 
-def contact_sheet(scenes: Iterator[Scene], count: int, size: Size) -> Array:
+def contact_sheet(
+    scenes: Iterator[Scene], count: int, size: Size, report: Callable[[int], None]
+) -> Array:
     columns, projector = math.ceil(math.sqrt(count)), Projector(size)
     shrink = math.ceil(columns * max(size) / max(_SHEET_PIXELS, *size))
     width, height = (math.ceil(side / shrink) for side in size)
@@ -165,6 +167,7 @@ def contact_sheet(scenes: Iterator[Scene], count: int, size: Size) -> Array:
     for number, scene in enumerate(scenes):
         still = Image.fromarray(projector.draw(scene)).reduce(shrink)
         sheet.paste(still, (number % columns * width, number // columns * height))
+        report(number + 1)
     return np.asarray(sheet)
 
 

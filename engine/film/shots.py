@@ -2,7 +2,6 @@
 
 import bisect
 import itertools
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from typing import Annotated, Any, ClassVar, NamedTuple
@@ -152,7 +151,7 @@ class CameraPath:
     def __init__(self, shot: Shot, seconds: float, space: Space, zoom: float) -> None:
         """`zoom` is for a first key that has none. Keys without a time are spread evenly."""
         keys, camera = shot.keys, Camera(zoom=zoom)
-        self._space, self._eases, self._cameras = space, shot.ease, []
+        self._space, self._eases, self._cameras = space, shot.ease, list[Camera]()
         for key in keys:
             if key.centre and shot.is_composed:
                 _check_inside(key.centre, space)
@@ -276,13 +275,10 @@ def _subject(key: str, given: object) -> int | str | None:
 
 
 def _check_inside(centre: Point, space: Space) -> None:
-    ranges = [(float(space[3 + k]), float(space[3 + k] + space[k])) for k in (0, 1)]
-    if not all(
-        math.floor(low) <= at <= math.ceil(high)
-        for at, (low, high) in zip(centre, ranges, strict=True)
-    ):
-        (left, right), (top, bottom) = ranges
+    (x, y), left, top = centre, float(space.left), float(space.top)
+    right, bottom, slack = left + float(space.width), top + float(space.height), 0.001
+    if not (left - slack <= x <= right + slack and top - slack <= y <= bottom + slack):
         raise InputError(
-            f"the centre [{centre[0]:g}, {centre[1]:g}] is outside the world, where x is "
+            f"the centre [{x:g}, {y:g}] is outside the world, where x is "
             f"{left:g} to {right:g} and y is {top:g} to {bottom:g}."
         )

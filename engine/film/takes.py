@@ -22,6 +22,7 @@ from ..render.frame import (
 from ..render.packing import pack
 from ..render.spotlight import legend_of
 from ..render.text import caption_block, label_block, title_block
+from ..space.extent import Boundary
 from . import insets
 from .captions import news_at
 from .following import Follower, species_of
@@ -32,6 +33,21 @@ _CLOSE_ZOOM = 4.0
 _LEASH = 0.12
 """Of the view's shorter side."""
 _TEXT_FADE_SECONDS, _RING_SECONDS, _REDRAW_SECONDS = 0.3, 1.0, 0.2
+
+
+class _Layout(NamedTuple):
+    """In shares of the frame."""
+
+    inset_width: float
+    inset_across: float
+    top: float
+    subject_shift: tuple[float, float]
+    """How far what is followed makes way for an inset."""
+
+
+_WIDE, _SQUARE = _Layout(0.34, 1, 0, (-0.15, -0.03)), _Layout(0.52, 1, 0, (-0.2, 0.08))
+_UPRIGHT = _Layout(0.8, 0.5, 0.06, (0, 0.08))
+"""A phone lays its own controls over the top."""
 
 
 class Graphic(NamedTuple):
@@ -68,7 +84,8 @@ class Take:
             traits = list(traits_of(run.sim)) if shot.chart and world.creatures else []
         self._chart = shot.chart and insets.check_chart(run.sim, shot.chart, traits)
         self._follower: Follower | None = None
-        self._scale = min(_PLACES[_shape(size)][0] * size[0] / insets.WIDTH, size[1] / 600)
+        self._layout = _layout_for(size)
+        self._scale = min(self._layout.inset_width * size[0] / insets.WIDTH, size[1] / 600)
         self._card: Image.Image | None = None
         self._laid: list[Graphic] = []
         self._laid_at: tuple[float, int] | None = None
@@ -150,12 +167,13 @@ class Take:
                 camera = camera.centred(sim.space, *aim)
         if not shot.is_composed:
             return camera
-        if not (self._follower and (self._card or self._chart or shot.tree)):
-            return camera.within_walls(sim.space, self.size)
-        dx, dy = _PLACES[_shape(self.size)][3:]
-        camera = camera.panned(sim.space, self.size, dx * width, dy * height)
-        # In a corner, to keep wholly within the walls would put it under the inset.
-        return camera.towards(sim.space, camera.within_walls(sim.space, self.size), 0.4)
+        if self._follower and (self._card or self._chart or shot.tree):
+            dx, dy = self._layout.subject_shift
+            camera = camera.panned(sim.space, self.size, dx * width, dy * height)
+        # To keep wholly within the walls would put a subject near one under the words or the inset.
+        has_subject = self._follower or (self._has_centre and sim.space.boundary == Boundary.DISH)
+        inside = camera.within_walls(sim.space, self.size)
+        return camera.towards(sim.space, inside, 0.4) if has_subject else inside
 
     def _is_stale(self, seconds: float) -> bool:
         if self._laid_at is None:
@@ -166,7 +184,7 @@ class Take:
 
     def _lay_out(self) -> list[Graphic]:
         sim, shot, (width, height) = self.run.sim, self.shot, self.size
-        (across, down), edge = _PLACES[_shape(self.size)][1:3], min(self.size) // 26
+        across, down, edge = self._layout.inset_across, self._layout.top, min(self.size) // 26
         graphics, top = [], round(down * height) + edge
         if text := " · ".join(filter(None, (self.run.label, shot.label))):
             graphics.append(Graphic(label := label_block(text, self.size), edge, top))
@@ -191,21 +209,9 @@ class Take:
         return insets.tree(self.run.sim, self._scale) if self.shot.tree else self._card
 
 
-_PLACES = {
-    "wide": (0.34, 1.0, 0.0, -0.15, -0.03),
-    "square": (0.52, 1.0, 0.0, -0.2, 0.08),
-    "upright": (0.8, 0.5, 0.06, 0.0, 0.08),
-}
-"""An inset's width, its place across and down, and how far the subject makes way for it.
-
-A phone lays its own controls over the top and the foot of an upright film.
-"""
-
-
-def _shape(size: Size) -> str:
-    return (
-        "wide" if size[0] > 1.25 * size[1] else "upright" if size[1] > 1.25 * size[0] else "square"
-    )
+def _layout_for(size: Size) -> _Layout:
+    width, height = size
+    return _WIDE if width > 1.25 * height else _UPRIGHT if height > 1.25 * width else _SQUARE
 
 
 def lettering(title: str, caption: str, size: Size, opacity: float) -> list[Graphic]:
@@ -216,6 +222,5 @@ def lettering(title: str, caption: str, size: Size, opacity: float) -> list[Grap
         place = (width - image.width) // 2, round(0.44 * height - image.height / 2)
         graphics.append(Graphic(image, *place, opacity))
     if caption:
-        image, *place_of_caption = caption_block(caption, size)
-        graphics.append(Graphic(image, *place_of_caption, opacity))
+        graphics.append(Graphic(*caption_block(caption, size), opacity))
     return graphics

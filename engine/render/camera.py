@@ -61,7 +61,8 @@ class Camera:
         if space.boundary == Boundary.TORUS:
             return self
         view = self.view(space, size)
-        x, y = (min(float(view[2 + axis] / space[axis]), 1) / 2 for axis in (0, 1))
+        shares = view.width / space.width, view.height / space.height
+        x, y = (min(float(share), 1) / 2 for share in shares)
         return replace(self, x=min(max(self.x, x), 1 - x), y=min(max(self.y, y), 1 - y))
 
     def panned(self, space: Space, size: Size, dx: float, dy: float) -> "Camera":

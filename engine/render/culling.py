@@ -28,9 +28,9 @@ def _laps(
     low: Array, high: Array, view: View, margin: Array | float, axis: int
 ) -> tuple[Array, Array]:
     """Along one axis: the first lap of the world in which each box is in view, and how many."""
-    start, span = float(view[axis]), float(view.wrap[axis])
-    behind, ahead = start - margin - high[:, axis], start + view[2 + axis] + margin - low[:, axis]
-    if not span:
+    start, length = (view.top, view.height) if axis else (view.left, view.width)
+    behind, ahead = start - margin - high[:, axis], start + length + margin - low[:, axis]
+    if not (span := view.wrap[axis]):
         return np.zeros(len(low)), ((behind < 0) & (ahead > 0)).astype(np.int32)
     with np.errstate(invalid="ignore"):
         first = np.floor(behind / span) + 1

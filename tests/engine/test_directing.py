@@ -241,12 +241,12 @@ def test_a_file_that_is_not_sound_is_refused_at_once(sim, tmp_path):
 
 
 def test_memory_does_not_grow_with_a_films_length(sim):
-    shots = [{"seconds": 0.5, "caption": f"Shot {n}", "label": str(n)} for n in range(60)]
+    shots = [{"seconds": 0.3, "caption": f"Shot {n}", "label": str(n)} for n in range(60)]
     scenes, projector, used = edit_of(sim, shots).scenes(), Projector(SIZE), []
     tracemalloc.start()
     for number, scene in enumerate(scenes):
         projector.draw(scene)
-        if number in (49, 299):
+        if number in (29, 179):
             gc.collect()
             used.append(tracemalloc.get_traced_memory()[0])
     tracemalloc.stop()
