@@ -1,10 +1,7 @@
-"""The measurements behind the machines' page of the manual.
+"""The measurements of `machines/loop` on the machines' page of the manual.
 
-python experiments/machines/claims.py loop
-python experiments/machines/claims.py evolution
+python experiments/machines/claims.py
 """
-
-import sys
 
 import numpy as np
 
@@ -51,26 +48,10 @@ def loop(seed):
     }
 
 
-def evolution(seed):
-    sim = animalcule.load("machines/evolution", seed=seed, threads=1)
-    sim.step(40_000)
-    before = sim.metrics()["births"]
-    sim.step(10_000)
-    metrics = sim.metrics()
-    return {
-        "births in the last 10,000 of 50,000 ticks": metrics["births"] - before,
-        **{name: metrics[name] for name in ("machines", "max_generation", "lineages")},
-        "lineages ever": sim.record(animalcule.Chronicle).lineages.total,
-    }
-
-
-TRIALS = {"loop": (loop, range(101, 109)), "evolution": (evolution, range(101, 104))}
-
 if __name__ == "__main__":
-    trial, seeds = TRIALS[sys.argv[1]]
     runs = []
-    for seed in seeds:
-        runs.append(trial(seed))
+    for seed in range(101, 109):
+        runs.append(loop(seed))
         print(f"seed {seed}: {runs[-1]}", flush=True)
     for name in runs[0]:
         values = [run[name] for run in runs]

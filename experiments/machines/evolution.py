@@ -3,8 +3,8 @@
     python experiments/machines/evolution.py FOLDER TICKS SEED ...
     python experiments/machines/evolution.py screen
 
-The first runs each seed, and lists its largest species and those with a quick clock. It leaves their
-files and the save in FOLDER, where `animalcule contest` can take them.
+The first runs each seed, and lists its largest species and those with a quick clock. It leaves
+their files and the save in FOLDER, where `animalcule contest` can take them.
 
 A quick clock is a rare mutation. `screen` lists the first seeds in which one strikes a founder. It
 reads the dice, which is the same as running each seed for 600 ticks, and changes nothing.

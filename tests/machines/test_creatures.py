@@ -6,6 +6,7 @@ from machines.rig import holding, members, ring, run_fed, shipped
 
 import animalcule
 from animalcule import Chronicle, InputError
+from animalcule.engine.chronicle.cards import card_of
 from animalcule.species import (
     capture,
     introduce,
@@ -77,6 +78,10 @@ def test_a_species_shows_the_line_that_changed_though_its_parent_changed_too():
             loop_with("clock", code=LOOP["cells"][6]["code"] + "mov [0], [0]\nadd m, 1"),
             "line 14 of the clock's code, “add m, 1”, is new",
         ),
+        (
+            LOOP | {"bonds": [*LOOP["bonds"][:7], ["right muscle", "scanner", 0.5]]},
+            "the right muscle's length changed from 0.98 to 0.50",
+        ),
         (LOOP | {"bonds": LOOP["bonds"][1:]}, "has 7 bonds in place of 8"),
         (LOOP | {"cells": LOOP["cells"][1:], "bonds": LOOP["bonds"][1:-1]}, "lost a scanner"),
     ],
@@ -127,3 +132,26 @@ def test_each_death_has_its_cause_and_a_bite_its_biter():
     assert [life.cause for life in lives] == ["bites", "a lost token", "the player", "injury"]
     assert (lives[0].killer, life_of(sim, biter).kills) == (biter, 1)
     assert MACHINES.meals(sim)["machines and wrecks"][0] > 50
+
+
+@pytest.mark.parametrize("name", ["Quickstep", "Old Habit", "Twinjaw"])
+def test_a_machine_of_the_bestiary_has_whole_children_of_its_own_kind(name):
+    sim = animalcule.load("machines/loop", seed=1, set={"machines": 0}, threads=1)
+    creature, rng = animalcule.bestiary().read(name), np.random.default_rng(1)
+    for k in range(12):
+        introduce(sim, rng, creature, 10 * k, 30 * k % 72)
+    while sim.metric("closed_births") < 2 and sim.tick < 4000:
+        sim.step(50)
+    assert sim.metric("closed_births") >= 2
+    assert len(set(sim["machines"]["design"][sim["machines"]["birth_size"] == 8])) == 1
+
+
+def test_the_late_save_shows_the_change_that_replaced_the_loop():
+    sim = animalcule.load("machines/evolution-evolved")
+    tree = sim.record(Chronicle).lineages
+    leader = max(tree.branches(), key=lambda branch: branch.members)
+    card = card_of(sim, leader.id)
+    assert not tree[card.forebears[0][0].id].alive
+    told = "line 2 of the clock's code changed from “sub k, 1” to “sub k, 8”"
+    assert told in card.long_changes
+    assert sim["machines"]["generation"].max() >= 30

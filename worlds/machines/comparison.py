@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from .blueprint import Blueprint
-from .rules.softbody.matter import BondCount, Colour, Hue
+from .rules.softbody.matter import BondCount, Colour, Hue, RestLengths
 from .rules.tokens.language import disassemble
 from .rules.tokens.state import Branch, Function, Job, Memory
 from .rules.tokens.symbols import At
@@ -24,6 +24,7 @@ _GUIDANCE = {
     At.ENERGY_GUIDANCE_IN: "way of drawing energy",
     At.ENERGY_GUIDANCE_IN_VALUE_CELL: "reserve for its cells",
 }
+_MORE_THAN_A_STROKE = 1.6
 _PADDING = disassemble(bytes(3))
 """It does nothing. A mutation that resets a cell's function fills its program with these."""
 _LIKENESSES = ((1, 2, 3, 4), (0, 1, 2), (1, 2, 3), (1, 3, 4), (2, 3), (1,))
@@ -89,15 +90,32 @@ def differences(parent: Blueprint, child: Blueprint) -> Iterator[str]:
     had, has = (int(machine.cells[BondCount].sum()) // 2 for machine in (parent, child))
     if has - had != len(child) - len(parent):
         yield f"has {_counted(has, 'bond')} in place of {had}"
+    yield from _stretches(parent, child, pairs)
     for old, new in zip(parent.tokens[Memory][:1], child.tokens[Memory], strict=False):
         for address, meaning in _GUIDANCE.items():
             if old[address] != new[address]:
                 yield f"its token's {meaning} changed from {old[address]} to {new[address]}"
 
 
+def _stretches(parent: Blueprint, child: Blueprint, pairs: dict[int, int]) -> Iterator[str]:
+    """A child's muscle begins at whatever length was scanned, so over generations it drifts."""
+    for row, old in sorted(pairs.items()):
+        if child.cells[Function][row] == parent.cells[Function][old] == Job.MUSCLE:
+            was, now = (
+                float(min(filter(None, body.cells[RestLengths][cell]), default=0))
+                for body, cell in ((parent, old), (child, row))
+            )
+            if max(was, now) > _MORE_THAN_A_STROKE * min(was, now) > 0:
+                muscle = _called(parent.names[old], Job.MUSCLE)
+                yield f"{muscle}'s length changed from {was:.2f} to {now:.2f}"
+
+
+def _called(name: str, job: Job) -> str:
+    return f"the {name}" if name[-1:].isalpha() else _counted(1, NOUNS[job])
+
+
 def _changes_in(old: Part, new: Part) -> Iterator[str]:
-    cell = f"the {old.name}" if old.name[-1:].isalpha() else f"a {NOUNS[old.job]}"
-    cell = cell.replace("a inert", "an inert")
+    cell = _called(old.name, old.job)
     if old.job != new.job:
         yield f"{cell} became {_counted(1, NOUNS[new.job])}"
     elif old.lines != new.lines:

@@ -54,13 +54,19 @@ class Machines(Creatures):
         return genome
 
     def fossilise(self, sim: Simulation, row: int) -> bytes:
-        """Of a member that is still as it was born, and if possible between two children."""
+        """Of a member that is as it was born and, if possible, has no stray token or child."""
         cells, machines = sim["cells"], sim["machines"]
 
-        def flaws(row: int) -> tuple[bool, bool, bool]:
+        def flaws(row: int) -> tuple[bool, bool, int, bool]:
             members = _members(sim, row)
             changed = design_of(cells, members) != machines[Design][row]
-            return changed, not is_closed(cells, members), len(_child(sim, members)) > 0
+            tokens = int(np.isin(sim["tokens"][Host], members).sum())
+            return (
+                changed,
+                not is_closed(cells, members),
+                abs(tokens - 1),
+                len(_child(sim, members)) > 0,
+            )
 
         kin = np.flatnonzero(machines[Lineage] == machines[Lineage][row])
         return super().fossilise(sim, min(kin[-_MOST_CANDIDATES:].tolist(), key=flaws))

@@ -34,6 +34,14 @@ EXPERIMENTS = (
         tool="stamp",
     ),
     Experiment(
+        "Meet the loop's heirs",
+        "This is the evolution preset after 130,000 ticks, in a run where a mutation paid. Open "
+        "the family tree (T) and click the branch that replaced the Loop. Its card names the line "
+        "of the clock that changed. Then stamp a few of the old loops, and see how they fare.",
+        preset="evolution-evolved",
+        tool="stamp",
+    ),
+    Experiment(
         "How much error can a lineage bear?",
         "Every colour is a lineage. Raise cell mutation a little at a time. New colours appear "
         "faster, until copies go wrong more often than right and the machines dwindle.",

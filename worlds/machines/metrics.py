@@ -25,6 +25,12 @@ def food(body: Read[Body, Cell]) -> int:
 
 
 @metric
+def built_cells(body: Read[Body, Cell]) -> int:
+    """Cells of machines, of their unborn children and of wrecks."""
+    return int(np.count_nonzero(body >= 0))
+
+
+@metric
 def tokens(energy: Read[Energy, Token]) -> int:
     """Tokens on the move."""
     return len(energy)
@@ -87,5 +93,5 @@ def status(sim: Simulation) -> str:
 
 METRICS = (
     *(machines, intact, births, closed_births, max_generation, lineages),
-    *(cells, food, tokens, particles, energy),
+    *(cells, food, built_cells, tokens, particles, energy),
 )

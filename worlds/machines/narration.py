@@ -16,13 +16,13 @@ _NEXT = "machines.next variant"
 
 @system(Phase.RECORD)
 def tell_of_births(sim: Simulation, chronicle: Chronicle, born: Happened[Born]) -> None:
-    """Tell of the first birth, and of new variants."""
-    for child, elder, *_ in born.tolist():
+    """Tell of the first birth, and of new variants that are whole."""
+    for child, elder, _, _, closed in born.tolist():
         machines, tick = sim["machines"], sim.tick
         row, parent = machines.row_of(child), machines.row_of(elder)
         lineage = machines[Lineage][row]
         name = chronicle.name_of(lineage)
-        if lineage == child and parent >= 0 and tick >= chronicle.notes.get(_NEXT, 0):
+        if lineage == child and closed and parent >= 0 and tick >= chronicle.notes.get(_NEXT, 0):
             stock = int(machines[Lineage][parent])
             news = f"A new variant, {name}, is born of {chronicle.name_of(stock)}"
             text = ": ".join([news, *_changes(sim, stock, row)[:1]])
