@@ -17,7 +17,7 @@ PINNED = {
     "physarum": (100, "597f14099c24540db2080969cb3374db"),
     "hive/diverse-crowd": (300, "9d0da29f636b2edee3ae801b70022346"),
     "arena": (300, "f6bc58bbd0ea884a18fa0aa5f4f2b181"),
-    "agents": (300, "898e4d3acf00e80ac1d0fcbb182413bd"),
+    "agents": (300, "3329e9074fb4973c358a9c379088238e"),
     "machines": (300, "583771dda487bda312ae14470fd0c828"),
 }
 AS_PLAYED = {

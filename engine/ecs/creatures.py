@@ -47,6 +47,8 @@ class Creatures:
     """The trait that counts a genome's working parts, for the chart of open-ended change."""
     contest_preset = ""
     """Where contests are held. By default it is the world's default preset."""
+    contest_at_home = False
+    """Whether that preset gives way to the parameters on which all the entrants' homes agree."""
     contest_params: Mapping[str, Any] = MappingProxyType({})
     """What a contest changes there: best no newcomers, no mutation and no restarts."""
     contest_ticks = 2000

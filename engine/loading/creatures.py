@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from ..chronicle.contest import Match, check_one_world, check_terms
 from ..chronicle.creature import Creature, creatures_of
 from ..ecs.params import check_values
+from ..ecs.snapshot import fitting_params
 from ..ecs.world import World
 from ..errors import InputError
 from ..files.bestiary import Bestiary
@@ -62,6 +63,10 @@ def open_round(
     """The first round that `match` has no result of. `target` is other ground than the usual."""
     creatures = creatures_of(world := world_named(world_name, mods))
     usual = {k: v for k, v in creatures.contest_params.items() if k in world.parameters}
+    if creatures.contest_at_home and not target:
+        first, *others = (entrant.home.items() for entrant in match.creatures(world))
+        shared = dict(set(first).intersection(*others))
+        usual = fitting_params(world, shared, lenient=True) | usual
     values = usual | check_values(world.parameters, settings or {})
     target = target or f"{world.name}/{creatures.contest_preset}".rstrip("/")
     opened = open_target(target, seed, values, mods, threads)

@@ -6,26 +6,22 @@
 for 24,000 ticks more some agents are carried to whichever of land and sea is empty, and given lungs
 for it. Its brains are never touched.
 
-`predators` starts from the evolved stock, which is peaceful and shuns company. Hunting is not left
-to chance: for two thirds of the run, whenever carnivores are scarce, some agents are rebuilt as
-hunters with five connections, which turn them towards blue and snap their jaws. From there on they
-evolve like the rest.
+`predators` is `arms-race` left to run, and nothing else.
 """
 
 import argparse
-import math
 from pathlib import Path
 
 import numpy as np
 
 import animalcule
 from animalcule.worlds.agents.agent_files import write_agents
-from animalcule.worlds.agents.rules.brain_state import CONNECTION, HIDDEN, Input, Output
 from animalcule.worlds.agents.rules.founders import best_site
-from animalcule.worlds.agents.rules.genes import STOMACHS, Diet, Gene, Habitat, diet_of, habitat_of
+from animalcule.worlds.agents.rules.genes import Diet, Gene, Habitat, diet_of, habitat_of
 from animalcule.worlds.agents.rules.genome import Genome
 
 STRIDE, COLONISING_TICKS, KEPT, SCARCE = 2000, 24_000, 30, 20
+KEPT_FOSSILS = 150
 SHOWN = ("diet", "habitat", "max_generation", "appetite", "kills")
 
 
@@ -46,23 +42,6 @@ def colonise(sim, rng):
             agents["position"][row] = best_site(sim, Genome.of(sim, row), rng)
 
 
-def make_hunters(sim, rng):
-    agents = sim["agents"]
-    left, right, jaw = HIDDEN + np.array([Output.LEFT_FORWARD, Output.RIGHT_FORWARD, Output.JAW])
-    wires = [(0.6, Input.EYE_1_BLUE, left), (-0.6, Input.EYE_2_BLUE, left), (4, Input.CLOCK_1, jaw)]
-    wires += [(-0.6, Input.EYE_1_BLUE, right), (0.6, Input.EYE_2_BLUE, right)]
-    build = {Gene.RED: 0.95, Gene.GREEN: 0.15, Gene.BLUE: 0, Gene.RADIUS: 20, Gene.CLOCK_1: 5}
-    build |= {Gene.EYE_GAIN: 0.8, Gene.CELL_SIGHT_GAIN: 0.1, Gene.STRENGTH: 0.5, Gene.LUNGS: 0.31}
-    for row in volunteers(sim, rng, diet_of(agents["genes"]) == Diet.CARNIVORE):
-        hunter = Genome.of(sim, row)
-        hunter.genes[STOMACHS], hunter.genes[list(build)] = (0, 0, 1), list(build.values())
-        hunter.eyes[:2] = (0.5, 0.5), (math.tau - 0.5, 0.5)
-        hunter.boxes[:, HIDDEN:] = [[-5], [2], [1]]
-        hunter.boxes[:, [left, right, jaw]] = (-0.6, -0.6, -3), (1, 1, 2), (1, 1, 1)
-        hunter.wiring = np.array([(*wire, 0) for wire in wires], CONNECTION)
-        hunter.give_to(agents, row)
-
-
 def run(sim, ticks, rng, meddle=None):
     for _ in range(ticks // STRIDE):
         if meddle:
@@ -73,13 +52,22 @@ def run(sim, ticks, rng, meddle=None):
 
 
 def sample(sim, rng):
-    """Adults from each way of life that has a following, rarer ways over-represented."""
+    """Adults from each way of life that has a following, rarer ways over-represented. Few hunt."""
     agents = sim["agents"]
     way = 3 * diet_of(agents["genes"]) + habitat_of(agents["genes"])
     members = np.bincount(way)[way]
-    weight = (agents["age"] > 600) * (members >= 10) / np.sqrt(members)
+    weight = (agents["age"] > 600) * (agents["generation"] >= 10) * (members >= 10) / members**0.5
+    weight[diet_of(agents["genes"]) == Diet.CARNIVORE] /= 4
     rows = rng.choice(len(agents), KEPT, replace=False, p=weight / weight.sum())
     return [Genome.of(sim, row) for row in rows]
+
+
+def save_small(sim, path):
+    """Fossils are most of a late save, so only the greatest species keep theirs."""
+    species = sim.record(animalcule.Chronicle).species
+    ranked = sorted(species.fossils.items(), key=lambda pair: -pair[1].members)
+    species.fossils = dict(ranked[:KEPT_FOSSILS])
+    sim.save(path)
 
 
 def main():
@@ -97,16 +85,15 @@ def main():
         run(sim, args.ticks, rng)
         run(sim, COLONISING_TICKS, rng, colonise)
     else:
-        sim = animalcule.load("agents/predators", args.seed, {"stock": "evolved"}, threads=1)
-        run(sim, 2 * args.ticks // 3, rng, make_hunters)
-        run(sim, args.ticks // 3, rng)
+        sim = animalcule.load("agents/arms-race", args.seed, threads=1)
+        run(sim, args.ticks, rng)
 
     command = f"breed.py {args.stock} --seed {args.seed} --ticks {args.ticks}"
     generation = sim.metrics()["mean_generation"]
     origin = f"python experiments/agents/{command} (mean generation {generation:.0f})"
     write_agents(args.output, sample(sim, rng), origin)
     if args.save:
-        sim.save(args.save)
+        save_small(sim, args.save)
 
 
 if __name__ == "__main__":

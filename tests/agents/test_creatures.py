@@ -9,6 +9,7 @@ from agents.scenes import MIDDLE, Puppet, stage
 import animalcule
 from animalcule import Chronicle, InputError
 from animalcule.engine.chronicle.species import Fossil
+from animalcule.engine.loading.creatures import new_match, open_round
 from animalcule.species import capture, life_of, portrait, read_creature, write_creature
 from animalcule.worlds.agents import WORLD
 from animalcule.worlds.agents.rules.body import State
@@ -104,3 +105,13 @@ def test_a_life_names_both_parents():
     child = life_of(sim, int(sim["agents"]["id"][2]))
     assert {child.parent, child.mate} == {parent.id for parent in pair}
     assert [life_of(sim, parent.id).children for parent in pair] == [2, 2]
+
+
+@pytest.mark.parametrize(("rival", "agility"), [("arms-race", 0.25), ("genesis", 1)])
+def test_a_contest_keeps_what_the_entrants_homes_share(rival, agility):
+    entrants = []
+    for home in "arms-race", rival:
+        (sim := animalcule.load(f"agents/{home}", 1, {"agents": 2})).step()
+        entrants.append(capture(sim, 0))
+    sim = open_round(new_match(entrants, WORLD), "agents", 1, []).sim
+    assert (sim.params["agility"], sim.params["closed"], len(sim["agents"])) == (agility, True, 40)

@@ -16,7 +16,7 @@ from animalcule.systems.chronicle import (
 )
 from animalcule.systems.life import Age, Generation
 
-from . import look, map_view, metrics, narration, setup, terrain, tools
+from . import disasters, look, map_view, metrics, narration, setup, terrain, tools
 from .agent_files import SUFFIX, refuse_evagents_save
 from .creatures import Agents
 from .experiments import EXPERIMENTS
@@ -48,6 +48,8 @@ _HEREDITY = [
 _MIND = [brain_state.Inputs, brain_state.BoxValues, brain_state.BoxChanges, brain_state.Outputs]
 _LIFE = [body.Health, body.Fertility, Age, body.Body, body.Catch, body.Intake, body.Harm]
 _DESCENT = [Generation, body.Hybrid, Lineage, LineageType]
+_FOR_HUNTING = {"blood_value", "teeth", "mercy", "gnawing", "meat_eaters"}
+_FOR_STEERING = {"agility", "reflexes", "eye_spread", "glare", "corpse_ticks"}
 _BRAIN = Panel(
     "Brain",
     f"{__name__}.brain_panel:BrainPanel",
@@ -111,6 +113,7 @@ WORLD = with_chronicle(
             narration.tell_of_weather,
         ],
         creatures=Agents(),
+        dormant=_FOR_HUNTING | _FOR_STEERING,
         check=setup.check,
         importers={SUFFIX: setup.import_agents, ".sav": refuse_evagents_save},
         metrics=metrics.METRICS,
@@ -119,9 +122,9 @@ WORLD = with_chronicle(
         status=metrics.status,
         layers=[map_view.terrain, look.corpses, look.agents],
         overlays=[*look.OVERLAYS, *map_view.OVERLAYS],
-        tools=tools.TOOLS,
+        tools=[*tools.TOOLS, disasters.meteor, disasters.flood],
         starts_on_select=True,
-        actions=tools.ACTIONS,
+        actions=[*tools.ACTIONS, disasters.drought, disasters.plague],
         panels=[_BRAIN],
         notes=asset_text("agents/notes.md"),
         experiments=EXPERIMENTS,

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,11 @@ class Agents(Creatures):
     noun, suffix = "agent", SUFFIX
     was_carried = ("carried", "agent")
     weapons, defences, complexity = ("meat stomach",), ("radius",), "connections"
+    # A brain is tuned to the light and the wheels that it evolved with.
+    contest_at_home, contest_ticks, contest_copies = True, 4000, 20
+    contest_params = MappingProxyType(
+        {"width": 48, "height": 27, "agents": 0, "closed": True, "temperature_loss": 0}
+    )
 
     def capture(self, sim: Simulation, row: int) -> Data:
         return to_data(Genome.of(sim, row))

@@ -36,6 +36,13 @@ EXPERIMENTS = (
         tool="terrain",
     ),
     Experiment(
+        "Start an arms race",
+        "Every brain is random, and half the newcomers can eat only meat. Skip ahead until the red "
+        "ones multiply, then follow one, and compare its species' card with its prey's.",
+        preset="arms-race",
+        overlays=("diet",),
+    ),
+    Experiment(
         "Disarm the hunters",
         "Red agents live on meat. Set spike damage and bite damage to 0, so that they can only "
         "scavenge, and watch the chart of diets.",

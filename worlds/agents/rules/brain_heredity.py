@@ -21,7 +21,7 @@ from .brain_state import (
     BoxParam,
     Output,
 )
-from .genes import Gene
+from .genes import EYES, Gene
 from .genome import Genome
 from .spare_slots import Spares
 
@@ -29,7 +29,7 @@ Rng = np.random.Generator
 _CHANGE_SENSITIVE = 0.15
 _IS_OUTPUT = np.arange(BOXES + SPARE_SLOTS) >= HIDDEN
 
-Reflexes = Annotated[float, Param(0, 1, "share of random connections from a sense to a wheel")]
+Reflexes = Annotated[float, Param(0, 1, "share of random connections from an eye to a wheel")]
 
 
 def source_of(signal: Array) -> Array:
@@ -58,7 +58,7 @@ def random_wiring(rng: Rng, count: int, spares: Spares, reflexes: float = 0) -> 
     _fill_wiring(wiring, rng.random((6, count)), rng.normal(0, 5, count))
     if reflexes:
         direct = _chosen(rng, count, reflexes)
-        wiring["signal"][direct] = rng.integers(INPUTS, size=len(direct))
+        wiring["signal"][direct] = rng.integers(3 * EYES, size=len(direct))
         wiring["target"][direct] = HIDDEN + rng.integers(Output.BOOST, size=len(direct))
     if spares.signals:
         _divert(wiring["signal"], wiring["signal"] < INPUTS, INPUTS, spares.signals, rng)

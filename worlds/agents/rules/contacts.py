@@ -62,6 +62,15 @@ class Violence(NamedTuple):
     generosity: Annotated[float, Param(0, 0.5, "most health given in one contact")] = 0.1
 
 
+class Predation(NamedTuple):
+    blood_value: Annotated[
+        float,
+        Param(0, 100, "intake from each unit of health bitten or stabbed away", slider=(0, 8)),
+    ] = 0.0
+    teeth: Annotated[float, Param(0, 1, "share of a wound that needs an appetite for meat")] = 0.0
+    mercy: Annotated[float, Param(0, 1, "share of a wound that kin are spared")] = 0.0
+
+
 class _Agents(NamedTuple):
     ids: Read[Id]
     position: Write[Position]
@@ -77,13 +86,7 @@ class _Agents(NamedTuple):
     story: Write[LifeStory]
     random: Random
     feeding: Feeding
-    blood_value: Annotated[
-        float,
-        Param(0, 100, "intake from each unit of health bitten or stabbed away", slider=(0, 5)),
-    ] = 0.0
-    teeth: Annotated[float, Param(0, 1, "share of a wound that needs the larger meat stomach")] = (
-        0.0
-    )
+    predation: Predation
 
 
 class _Events(NamedTuple):
@@ -126,17 +129,23 @@ def _hurt(agents: _Agents, row: int, damage: float, cause: int) -> float:
     return lost
 
 
+@kernel(inline=True)
+def _is_kin(genes: Array, i: int, j: int) -> bool:
+    """As `i` sees it."""
+    return bool(abs(genes[i, Gene.SPECIES] - genes[j, Gene.SPECIES]) <= genes[i, Gene.KIN_RANGE])
+
+
 @kernel
 def _strike(
     agents: _Agents, i: int, j: int, damage: float, cause: int, killed: Emit[Killed]
 ) -> float:
-    genes = agents.genes[i]
-    # Only the more carnivorous of the two gains, or cannibals would feed one another for ever.
-    edge = max(genes[Gene.MEAT_STOMACH] - agents.genes[j, Gene.MEAT_STOMACH], 0.0)
-    lost = _hurt(agents, j, damage * (1 - agents.teeth * (1 - edge)), cause)
-    meal = agents.blood_value * lost * edge
+    genes, rules = agents.genes[i], agents.predation
+    appetite = appetite_for(genes, Food.MEAT.value, agents.feeding.specialisation)
+    damage *= (1 - rules.teeth * (1 - appetite)) * (1 - rules.mercy * _is_kin(agents.genes, i, j))
+    lost = _hurt(agents, j, damage, cause)
+    # Meat eaters make poor meals, or cannibals would feed one another for ever.
+    meal = rules.blood_value * lost * appetite * (1 - agents.genes[j, Gene.MEAT_STOMACH])
     if meal > 0:
-        meal *= appetite_for(genes, Food.MEAT.value, agents.feeding.specialisation)
         agents.intake[i, Food.MEAT] += meal
         digest(meal, i, genes, agents.fertility, agents.health, agents.feeding)
     agents.body[j, State.TICKS_OF_BLEEDING] = _BLEEDING_TICKS
@@ -181,9 +190,8 @@ def _stab_depth(agents: _Agents, contact: _Contact) -> float:
 
 @kernel(inline=True)
 def _give(agents: _Agents, contact: _Contact, generosity: float) -> None:
-    giving, genes = agents.body[contact.i, State.GIVING], agents.genes
-    gap = abs(genes[contact.i, Gene.SPECIES] - genes[contact.j, Gene.SPECIES])
-    if giving <= 0.01 or agents.health[contact.j] >= 1.9 or gap > genes[contact.i, Gene.KIN_RANGE]:
+    giving, kin = agents.body[contact.i, State.GIVING], _is_kin(agents.genes, contact.i, contact.j)
+    if giving <= 0.01 or agents.health[contact.j] >= 1.9 or not kin:
         return
     if contact.overlap > 0:
         gift = generosity * min(2 * giving, 1.0)

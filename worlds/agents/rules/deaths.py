@@ -28,7 +28,9 @@ from .genes import Gene, Genes
 from .ground import Meat, cell_at
 from .wear import maturity
 
-CORPSE_TICKS = 400
+CorpseTicks = Annotated[
+    int, Param(1, 10_000, "the least that a corpse lies", 400, slider=(1, 1000))
+]
 _CLEAR_EVERY = 16
 
 
@@ -120,10 +122,14 @@ def _copy_remains(
 
 @system(Phase.LIVE, every=_CLEAR_EVERY)
 def rot(
-    ticks_dead: Write[TicksDead], position: Read[Position], gone: Write[Dead], meat: Read[Meat]
+    ticks_dead: Write[TicksDead],
+    position: Read[Position],
+    gone: Write[Dead],
+    meat: Read[Meat],
+    corpse_ticks: CorpseTicks,
 ) -> None:
-    """A corpse stays for 400 ticks, and then for as long as its cell is rich in meat."""
+    """A corpse stays for a while, and then for as long as its cell is rich in meat."""
     for i in range(len(gone)):
         ticks_dead[i] += _CLEAR_EVERY
         picked_clean = meat[cell_at(meat, position[i, 0], position[i, 1])] <= 0.25
-        gone[i] |= ticks_dead[i] >= CORPSE_TICKS and picked_clean
+        gone[i] |= ticks_dead[i] >= corpse_ticks and picked_clean

@@ -47,6 +47,9 @@ class Founders(NamedTuple):
         int, Param(0, MOST_CONNECTIONS, "drawn for a random brain", slider=(0, 500))
     ] = 360
     reflexes: Reflexes = 0.0
+    eye_spread: Annotated[float, Param(0, 360, "most degrees from ahead to a founder's eye")] = (
+        360.0
+    )
     brain_mutation_chance: Annotated[float, Param(0, 1, "a founder's gene", slider=(0, 0.3))] = 0.03
     brain_mutation_size: Annotated[float, Param(0, 1, "a founder's gene")] = 0.01
     gene_mutation_chance: Annotated[float, Param(0, 1, "a founder's gene", slider=(0, 0.3))] = 0.05
@@ -62,9 +65,7 @@ class Spawning(NamedTuple):
         int, Param(0, 100_000, "with fewer, founders trickle in", slider=(0, 2000))
     ] = 600
     trickle: Annotated[float, Param(0, 1, "founders per tick", slider=(0, 0.1))] = 0.5 / 75
-    meatless_days: Annotated[
-        float, Param(0, 1000, "before a founder may be a carnivore", slider=(0, 100))
-    ] = DAYS_IN_AN_EPOCH
+    meat_eaters: Annotated[float, Param(0, 1, "share of those founders made for meat alone")] = 0.0
 
 
 def stomachs(diet: Diet, rng: Rng) -> Array:
@@ -102,7 +103,7 @@ def random_genome(
     ground = sim[Elevation][cell_at(sim[Elevation], float(place[0]), float(place[1]))]
     genes[Gene.LUNGS] = rng.normal(ground, 0.05)
     eyes, ears = rng.random((EYES // 2, 2)), rng.random((EARS // 2, 3))
-    eyes[:, 0] *= math.tau
+    eyes[:, 0] *= math.tau * (rules.eye_spread / 360)
     eyes[:, 1] = np.minimum(abs(rng.normal(0, 0.3, EYES // 2)), math.pi / 2)
     ears[:, 0] *= math.tau
     ears[:, 1:].sort()
@@ -178,6 +179,9 @@ def spawn_founders(
         due += math.floor((clock.age + 2) * rules.trickle) - math.floor(clock.age * rules.trickle)
     if due and not closed:
         rng = generator(random)
-        carnivores = clock.age >= rules.meatless_days * day_length
+        carnivores = clock.age >= DAYS_IN_AN_EPOCH * day_length
         for _ in range(min(due, agents.limit - len(agents))):
-            spawn_founder(sim, _shared_stomachs(rng, carnivores), rng, founders)
+            if rules.meat_eaters and rng.random() < rules.meat_eaters:
+                spawn_founder(sim, stomachs(Diet.CARNIVORE, rng), rng, founders)
+            else:
+                spawn_founder(sim, _shared_stomachs(rng, carnivores), rng, founders)

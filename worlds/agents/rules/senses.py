@@ -58,6 +58,7 @@ class Senses(NamedTuple):
         400.0
     )
     moonlight: Annotated[float, Param(0, 1, "the least light that eyes get")] = 0.25
+    glare: Annotated[float, Param(0, 1, "what an eye reads by day with nothing in view")] = 0.25
     cell_sight: Annotated[bool, Param(help="let eyes see food, hazard and water")] = True
 
 
@@ -129,7 +130,7 @@ def _see(
     genes, inputs, heading = agents.genes[i], agents.inputs[i], agents.heading[i]
     eyes = agents.eyes[i, : EYES // 2 if genes[Gene.RADIUS] <= TINY_RADIUS else EYES]
     for channel in range(3 * EYES):
-        inputs[channel] = 0.25 * light if channel < 3 * len(eyes) else 0.0
+        inputs[channel] = senses.glare * light if channel < 3 * len(eyes) else 0.0
     x, y = agents.position[i, 0], agents.position[i, 1]
     listed = list_cells(seen, ground, x, y, light * genes[Gene.CELL_SIGHT_GAIN] * senses.cell_sight)
     ahead_x, ahead_y, blood = cosine(heading), sine(heading), 0.0

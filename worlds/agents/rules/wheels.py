@@ -37,7 +37,9 @@ class Effort(NamedTuple):
     stamina: Annotated[float, Param(0, 100, "load borne without tiring", slider=(5, 25))] = 12.0
     connection_load: Annotated[float, Param(0, 0.2, "load of each connection")] = 0.02
     biting_age: Annotated[float, Param(0, 10, "days before a jaw works", slider=(0, 2))] = 1.0
+    gnawing: Annotated[float, Param(0, 1, "strength of the bites of a jaw that is held high")] = 0.0
     wheel_speed: Annotated[float, Param(0, 10, "greatest step of each wheel")] = 1.5
+    agility: Annotated[float, Param(0, 1, "multiplies the rate of turning")] = 1.0
 
 
 class _Agents(NamedTuple):
@@ -125,7 +127,7 @@ def _fly(body: Array, spring: float) -> None:
 
 
 @kernel(inline=True, fastmath=True)
-def _roll(agents: _Agents, i: int, space: Space, energy: float, wheel_speed: float) -> None:
+def _roll(agents: _Agents, i: int, space: Space, energy: float, effort: Effort) -> None:
     body, genes = agents.body[i], agents.genes[i]
     x, y, airborne = agents.position[i, 0], agents.position[i, 1], body[State.ALTITUDE] > 0
     ground = agents.elevation[cell_at(agents.elevation, x, y)]
@@ -136,21 +138,22 @@ def _roll(agents: _Agents, i: int, space: Space, energy: float, wheel_speed: flo
     left, right = body[State.LEFT_WHEEL] * gear, body[State.RIGHT_WHEEL] * gear
     hurrying = (airborne | (body[State.BOOSTING] > 0)) & (burden == 0)
     pace = np.float32(2) if hurrying else np.float32(1)
-    forward = pace * wheel_speed * (sine(PI * left) + sine(PI * right))
-    sideways = pace * wheel_speed * (cosine(PI * right) - cosine(PI * left))
+    forward = pace * effort.wheel_speed * (sine(PI * left) + sine(PI * right))
+    sideways = pace * effort.wheel_speed * (cosine(PI * right) - cosine(PI * left))
     ahead_x, ahead_y = cosine(agents.heading[i]), sine(agents.heading[i])
     dx, dy = forward * ahead_x - sideways * ahead_y, forward * ahead_y + sideways * ahead_x
     body[State.VELOCITY_X], body[State.VELOCITY_Y] = dx, dy
     agents.position[i, 0], agents.position[i, 1] = space.confine(x + dx, y + dy)
     if not airborne:
-        agents.heading[i] = signed_angle(agents.heading[i] + pace * (left - right))
+        turn = pace * np.float32(effort.agility) * (left - right)
+        agents.heading[i] = signed_angle(agents.heading[i] + turn)
 
 
 @kernel(fastmath=True)
 def _act_rows(
     rows: Rows, agents: _Agents, spans: Array, space: Space, effort: Effort, day_length: int
 ) -> None:
-    biting_age = effort.biting_age * day_length
+    biting_age, gnawing = effort.biting_age * day_length, np.float32(effort.gnawing)
     for i in rows:
         prefetch(agents.changes, (i + 6) * BOXES + HIDDEN + Output.JUMP.value)
         prefetch(agents.changes, (i + 6) * BOXES + HIDDEN + Output.JAW.value)
@@ -159,15 +162,15 @@ def _act_rows(
         _update_exhaustion(body, outputs, spans[i, 1], effort)
         energy = np.float32(1) / (np.float32(1) + body[State.EXHAUSTION])
         _signal(body, genes, outputs, energy)
-        snap = agents.changes[i, HIDDEN + Output.JAW] * (agents.age[i] > biting_age)
-        _move_weapons(body, genes, outputs, snap, energy)
+        snap = agents.changes[i, HIDDEN + Output.JAW] + gnawing * outputs[Output.JAW]
+        _move_weapons(body, genes, outputs, snap * (agents.age[i] > biting_age), energy)
         if body[State.ALTITUDE] <= 0:
             _spin_wheels(body, genes, outputs)
         _fly(body, agents.changes[i, HIDDEN + Output.JUMP] * (10 * agents.age[i] >= day_length))
     # A loop of its own is short enough for the processor to overlap one agent with the next.
     for i in rows:
         energy = np.float32(1) / (np.float32(1) + agents.body[i, State.EXHAUSTION])
-        _roll(agents, i, space, energy, effort.wheel_speed)
+        _roll(agents, i, space, energy, effort)
 
 
 @system(Phase.MOVE, parallel=True, block=64)
