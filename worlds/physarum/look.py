@@ -108,6 +108,16 @@ trails = layer(_tubes).using(name="trails")
 tubes = overlay("U", name="tubes", replaces="trails", legend=_colonies)(_tubes)
 
 
+@layer
+def starting_places(
+    sim: Simulation, trail: Read[Trail], look: Look, view: View
+) -> Iterator[Drawable]:
+    """Before the first tick there is no trail to show where the agents are."""
+    if not sim.age:
+        colours = rgba(_palette(trail, look)).take(sim["agents"][Colony], axis=0)
+        yield Dots(sim["agents"][Position], max(0.3, view.pixel * 0.6), colours)
+
+
 @overlay("V", replaces="trails", legend=_colonies)
 def network(trail: Read[Trail], look: Look) -> Iterator[Drawable]:
     """Trails as glowing filaments."""

@@ -30,6 +30,8 @@ from .rules.war import NAMES, War, armies, backed_colony, holders
 _SHADER, _WASH = (asset_text(f"physarum/{name}.glsl") for name in ("terrain", "territory"))
 _GRAPH = {"link": "#7fe7ff", "link whose loss cuts off a part": "#ff6b81", "town": "#ffffff"}
 _WALLED_IN = 0.8
+_HEADROOM = 72
+"""Pixels, for the window's own bars."""
 _STALE_TICKS, _MOST_LABELS = 30, 150
 _graphs: weakref.WeakKeyDictionary[Simulation, tuple[object, Graph]] = weakref.WeakKeyDictionary()
 """Reading a graph takes longer than a frame, so the last one is shown for a little while."""
@@ -100,7 +102,7 @@ def scoreboard(sim: Simulation, war: War, view: View) -> Iterator[Drawable]:
     if not war.rages_in(sim) or not (sizes := armies(sim)).any():
         return
     left, right = max(view.left, 0), min(view.left + view.width, float(sim.space.width))
-    width, y = 0.5 * (right - left), max(view.top, 0) + 18 * view.pixel
+    width, y = 0.5 * (right - left), max(view.top + _HEADROOM * view.pixel, 18 * view.pixel)
     stops = (left + right - width) / 2 + width * np.r_[0, sizes.cumsum()] / sizes.sum()
     points, living = np.stack([stops, np.full(len(stops), y)], axis=1), np.flatnonzero(sizes)
     yield Lines(points[:1], points[-1:], "#07080de0", least_pixels=16)
