@@ -40,10 +40,11 @@ EXPERIMENTS = (
         params={"streaming": 0},
     ),
     Experiment(
-        "Cheap, or hard to cut?",
-        "A red link is one whose loss cuts off a part. Once the towns are joined, raise ample flow "
-        "to 1: only busy veins are kept, so the network gets shorter, and redder.",
+        "Cut the railway",
+        "A red link is one whose loss cuts off a part. Once the towns are joined, dissolve a blue "
+        "one, and see which others turn red. Does the slime mend the old link, or find another?",
         preset="tokyo",
         overlays=["graph"],
+        tool="dissolve",
     ),
 )
