@@ -101,7 +101,7 @@ class MissionPanel:
         )
         edits = {a.name: a.title for a in world.actions if a not in world.buttons}
         for name, text in {"hold": f"Steering, with {keys}", **_FREEDOMS, **edits}.items():
-            if mission.allows(name):
+            if mission.allows(name) and (name not in edits or mission.allowance(name).is_limited):
                 _bullet(icons.ICON_FA_KEYBOARD, theme.ACCENT, text)
                 _amount(mission, name)
         if any(map(mission.allows, [*edits, *([world.creatures.tool] if world.creatures else [])])):
