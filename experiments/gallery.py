@@ -92,6 +92,7 @@ if wanted & {"hive", "window"}:
         window.wait_for("game.session.paused")
         places, (width, height) = window.ask("sim['organisms']['position'][:80], sim.space[:2]")
         nearest = min(places, key=lambda place: math.dist(place, (width / 2, height / 2)))
+        window.ask("setattr(window.interface._timeline, 'speed_text', str)")
         window.key("q")
         window.click(*window.to_screen(*nearest))
         window.key("l")

@@ -2,7 +2,7 @@
 
     python experiments/trailer.py
 
-The world is stepped from one frame to the next, so a slow computer makes the same film.
+The world is stepped from one frame to the next, so a slow computer will do.
 """
 
 import io

@@ -77,7 +77,7 @@ class Interface:
             "evolution": Dockable(
                 "Evolution", icons.ICON_FA_DNA, EvolutionPanel(game).draw, (536, 620), (0, 0)
             ),
-            "life": Dockable("Life", icons.ICON_FA_HEART_PULSE, life.draw, (320, 210), (1, 0)),
+            "life": Dockable("Life", icons.ICON_FA_HEART_PULSE, life.draw, (320, 220), (1, 0)),
             "inspector": Dockable(
                 "Inspector", icons.ICON_FA_MAGNIFYING_GLASS, inspector.draw, (310, 300), (1, 0.1)
             ),
@@ -200,8 +200,8 @@ class Interface:
                 self._guarded(self._scoreboard.draw, "scoreboard")
         self._top_bar.draw(whole.width)
         self._rail.draw(room)
-        left = max(world.left, left)
-        self._draw_cards(Area(left, top, max(min(world.right, room.right) - left, 1), room.height))
+        left = max(world.left + GAP, left)
+        self._draw_cards(Area(left, top, max(world.right - GAP - left, 1), room.height))
         for name in self.docks.arrangement.panels:
             close = partial(game.open_panels.pop, name, None)
             hide = None if game.in_mission else partial(setattr, game, "mission_shown", False)
@@ -232,9 +232,8 @@ class Interface:
             game.species_bar_shown &= self._guarded(self._species_bar.draw, "species bar")
             imgui.end()
         is_beside = room.right - right >= _LEGEND_WIDTH
-        top = draw_legends(
-            game, ImVec2(room.right, room.bottom if is_beside else floor), _LEGEND_WIDTH
-        )
+        corner = ImVec2(room.right, room.bottom if is_beside else floor)
+        top = draw_legends(game, corner, _LEGEND_WIDTH, self._pointer.area.middle)
         if game.in_mission or not (game.now.mission and game.verdict_shown):
             self.news.draw(room._replace(height=int(top) - room.top))
         is_crowded = room.width < 2 * _LEGEND_WIDTH + 520

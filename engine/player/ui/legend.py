@@ -9,17 +9,21 @@ from ...ecs.declarations import Overlay
 from ...naming import label
 from ...render.spotlight import Spotlight
 from ..game import Game
-from ..layout import GAP
+from ..layout import CLEARING, GAP
 from . import theme
 from .widgets import card, flow, font, heading, hint
 
 _BAR = 8
 
 
-def draw_legends(game: Game, corner: ImVec2, width: float) -> float:
+def draw_legends(game: Game, corner: ImVec2, width: float, middle: tuple[float, float]) -> float:
     """Of the overlays that are on, in a card with this lower right corner. Returns its top."""
     if not (shown := [overlay for overlay in game.world.overlays if overlay.name in game.overlays]):
         return corner.y
+    if game.following and (last := imgui.internal.find_window_by_name("legends")):
+        reach = corner - last.size - ImVec2(*middle)
+        if max(reach.x, reach.y) < CLEARING:  # it would cover the creature
+            return corner.y
     with card("legends", corner, ImVec2(1, 1), width), font(13.5):
         for overlay in shown:
             heading(label(overlay.name), 14)
