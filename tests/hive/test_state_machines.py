@@ -169,7 +169,8 @@ def test_an_added_cell_is_mirrored(chance, added):
 def test_killers_can_spare_their_own_species(spare):
     sim = empty(spare_kin=spare)
     killer = put(sim, "K", 5, 5)
-    kin, stranger = put(sim, "MMM", 6, 5, lineage=killer), put(sim, "MMM", 5, 6)
+    kin, stranger = put(sim, "MMM", 6, 5), put(sim, "MMM", 5, 6)
+    sim["organisms"]["lineage"][1] = killer
     sim.step()
     assert (value(sim, kin, "damage"), value(sim, stranger, "damage")) == (not spare, 1)
 

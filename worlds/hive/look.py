@@ -226,7 +226,7 @@ def _trace_rays(scene: Scenery, rows: Array, habit: Array, sight: Sight, rays: A
 
 
 def _ray_legend(sim: Simulation) -> dict[str, str]:
-    return {"nothing": "#2d5a96"} | _LEGEND | ({"a mod's cell": UNLISTED} if mod_names(sim) else {})
+    return {"nothing": "#55524c"} | _LEGEND | ({"a mod's cell": UNLISTED} if mod_names(sim) else {})
 
 
 @overlay("E", legend=_ray_legend)
@@ -241,6 +241,6 @@ def eye_rays(
     rays = rays[: _trace_rays(scene, np.flatnonzero(near), habit, sight, rays)]
     eye, end, seen = rays[:, :2] + 0.5, rays[:, 2:4] + 0.5, rays[:, 4]
     hit, way = seen != Square.EMPTY.value, np.sign(end - eye)
-    colours = np.where(hit[:, None], _BY_SQUARE[seen] * (1, 1, 1, 0.7), rgba("#2d5a9690"))
+    colours = np.where(hit[:, None], _BY_SQUARE[seen] * (1, 1, 1, 0.7), rgba("#55524c90"))
     yield Lines(eye + 0.5 * way, end - 0.5 * way, colours.astype(np.uint8), width=0.08)
     yield Discs((end - 0.5 * way)[hit], 0.14, _BY_SQUARE[seen[hit]])
