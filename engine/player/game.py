@@ -85,6 +85,8 @@ class Game:
         """Each that has been opened, by `panel_key`."""
         self.interface_shown = True
         self.species_bar_shown = self.preferences.get("species_bar") is not False
+        self.clicked = -1
+        """The entity last selected by a click. In a mission, no other opens its panels."""
         self.species = -1
         """The lineage whose card is shown."""
         self.charted: Entry | None = None
@@ -133,9 +135,10 @@ class Game:
             return
         if before is None or now.world is not before.world:
             self._adopt_recipe(now.world)
+        is_curious = now.selected == self.clicked or not self.in_mission
         if now.initial_view is not self._initial_view:
             self._begin(now, before)
-        elif before and now.selected not in (-1, before.selected):
+        elif before and now.selected not in (-1, before.selected) and is_curious:
             own = [panel.title for panel in now.world.panels if panel.opens_on_select]
             own += ["life"] * (now.creature_selected and not self.in_mission)
             self.open_panels |= dict.fromkeys(own or ["inspector"] * self.allows("edit"))

@@ -90,7 +90,8 @@ class Pointer:
             (x, y), reach = self._in_world(), _PICK_PIXELS * self.pixel
 
             def select(stage: Stage) -> None:
-                stage.apply("select", {"entity": entity_at(stage.sim, x, y, reach)})
+                self._game.clicked = entity_at(stage.sim, x, y, reach)
+                stage.apply("select", {"entity": self._game.clicked})
 
             self._game.session.submit(select)
         self._button = 0

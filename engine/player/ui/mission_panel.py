@@ -146,7 +146,7 @@ class MissionPanel:
             icon = icons.ICON_FA_PLAY if paused else icons.ICON_FA_PAUSE
             if call_to_action(f"{icon}  {text}###start mission", width, is_main=paused):
                 game.session.paused = not paused
-            hint("Tools work while the clock is stopped, too.")
+            hint("Tools work while the clock is stopped, too." * paused)
         imgui.same_line()
         asked = self._hints.get(terms.name, 0)
         if asked < len(terms.hints):
