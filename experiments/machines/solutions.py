@@ -33,11 +33,12 @@ def short_circuit(sim):
 
 
 def repair(sim):
-    start, end = (place_of(sim, cell).tolist() for cell in (COUNTER, LEFT_MUSCLE))
+    start, end = (place_of(sim, cell).tolist() for cell in (SCANNER, PLANNER))
     sim.apply("tool", name="bond", x=start[0], y=start[1])
     sim.apply("tool", name="bond", x=end[0], y=end[1], last=start)
     sim.apply("set_cell", cell=RIGHT_MUSCLE, setting="branch", value=5)
     sim.apply("set_cell", cell=CONSTRUCTOR, setting="function", value="constructor")
+    sim.apply("add_token", cell=MOUTH)
 
 
 def stillborn(sim, option="FINISH_WITH_DUP_TOKEN_SEP"):
