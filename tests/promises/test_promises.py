@@ -18,6 +18,7 @@ from pond import POND
 from promises.manual import PROSE, ROOT, command_words, shown
 
 import animalcule
+from animalcule.engine.chronicle.cards import card_of
 from animalcule.engine.ecs import snapshot
 from animalcule.engine.ecs.creatures import with_clipboard
 from animalcule.engine.ecs.hashing import state_hash
@@ -27,6 +28,7 @@ from animalcule.engine.lab.plan import read_plan
 from animalcule.engine.mods.discovery import remember_switch, wanted_mods
 from animalcule.engine.player.keys import Keymap
 from animalcule.presets import GALLERY_ORDER
+from animalcule.species import portrait
 from animalcule.worlds.hive.organism import Organism
 from animalcule.worlds.hive.organism_files import write_organism
 
@@ -206,3 +208,11 @@ def test_an_old_hive_design_opens_whole(name, caplog):
     creature = Organism.of(sim["organisms"], 0, sim.record(animalcule.Chronicle).name_of(lineage))
     assert write_organism(creature) == json.loads(path.read_text(encoding="utf-8"))
     assert not caplog.records
+
+
+@pytest.mark.parametrize("world", ["hive", "agents", "arena"])
+def test_the_living_species_of_an_old_save_have_portraits(world):
+    sim = animalcule.load(HERE / "v1" / f"{world}.world")
+    lineages = sim[sim.world.creatures.table]["lineage"]
+    card = card_of(sim, int(lineages[lineages >= 0][0]))
+    assert len(portrait(sim.world, card.specimen.genome, 48).getcolors(48**2)) > 4

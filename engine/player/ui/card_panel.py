@@ -8,7 +8,7 @@ from imgui_bundle import ImVec2, imgui, implot
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from ...chronicle.abundance import leaders_of
-from ...chronicle.cards import Card, card_of, listed, sound_specimen
+from ...chronicle.cards import Card, card_of, sound_specimen
 from ...chronicle.creature import creatures_of
 from ...chronicle.fortunes import Reason
 from ...chronicle.phylogeny import Branch
@@ -204,7 +204,7 @@ def _fortunes(card: Card) -> None:
         imgui.text_disabled("After its peak it")
     _reasons(card.weaknesses, card.why_it_fell, "#f59a72")
     if card.distinctions:
-        paragraph(f"It stood out from the crowd in {listed(card.distinctions)}.", theme.MUTED)
+        paragraph(f"It stood out in {'; '.join(card.distinctions)}.", theme.MUTED)
 
 
 def _reasons(reasons: list[Reason], otherwise: str, colour: str) -> None:
