@@ -7,6 +7,9 @@ MOST_SPECIES_IN_A_GENUS = 6
 
 _LONGEST_NAME = 80
 
+OVERRIDES = dict.fromkeys([*range(0x202A, 0x202F), *range(0x2066, 0x206A)])
+"""For `translate`: left open in a name, these would reverse the rest of a sentence."""
+
 
 class Epithet(enum.IntEnum):
     """What is striking about a new lineage. It picks the second word of the name."""
@@ -90,5 +93,7 @@ def one_line(text: object, most: int = _LONGEST_NAME) -> str:
     line = str(text)[:most]
     if not line.isprintable():
         unfit = ("Cc", "Cs", "Zl", "Zp")
-        line = "".join(" " if unicodedata.category(c) in unfit else c for c in line)
+        line = "".join(
+            " " if unicodedata.category(c) in unfit else c for c in line.translate(OVERRIDES)
+        )
     return line.strip()

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar, cast, get_origin
 
 from ..ecs.snapshot import checked_count
 from ..errors import InputError
-from .names import MOST_SPECIES_IN_A_GENUS, Epithet, epithet, genus, one_line
+from .names import MOST_SPECIES_IN_A_GENUS, OVERRIDES, Epithet, epithet, genus, one_line
 
 FOSSILS_KEPT = 1000
 
@@ -252,7 +252,9 @@ def checked_row(kind: type[Row], row: Any) -> Row:
     row = kind(*(place_of(value) if isinstance(value, list) else value for value in row))
     types: list[object] = [get_origin(hint) or hint for hint in kind.__annotations__.values()]
     if list(map(type, row)) != types or not all(
-        one_line(value, 1000) == value if isinstance(value, str) else -1 <= value < 1 << 63
+        one_line(value, 1000) == value.translate(OVERRIDES).strip()
+        if isinstance(value, str)
+        else -1 <= value < 1 << 63
         for value in row
         if not isinstance(value, tuple)
     ):

@@ -18,7 +18,7 @@ from animalcule.engine.loading.chronicle_files import write_phylogeny
 HOSTILE = [
     '</title></style></svg><script>alert(1)</script><img src=x onerror="alert(2)">',
     "\" onmouseover='alert(3)' {{ 7 * 7 }} &amp;",
-    '=HYPERLINK("x","y"), \u202e' + "W" * 50,
+    '=HYPERLINK("x","y"), ' + "W" * 50,
 ]
 
 
@@ -51,7 +51,7 @@ def heath():
     chronicle = sim.record(Chronicle)
     largest = sorted(chronicle.lineages.values(), key=lambda branch: -branch.members)
     for branch, name in zip(largest, HOSTILE, strict=False):
-        sim.apply("rename_species", lineage=branch.id, name=name)
+        sim.apply("rename_species", lineage=branch.id, name=f"\u202e{name}")
         chronicle.tell(sim.tick, name, f"{name} is here.", branch.id, chart="trait.claws", since=9)
     return sim
 
@@ -72,6 +72,7 @@ def test_the_page_holds_the_story_the_cards_and_the_charts_and_its_links_lead_so
 
 def test_names_stay_text_in_the_page(heath, tmp_path):
     page = Page(heath, tmp_path)
+    assert "\u202e" not in page.text
     assert all(page.text.count(name) >= 4 and name in page.values("alt") for name in HOSTILE)
     assert "script" not in {tag for tag, _ in page.tags}
     assert not [name for _, attributes in page.tags for name in attributes if name[:2] == "on"]
