@@ -52,6 +52,8 @@ _SHOCK_SECONDS, _AFTERMATH_SECONDS = 1.5, 12
 _RECOVERED, _HURT = 0.9, 0.8
 """Shares of what there was before."""
 _MOST_FOLLOWED = 16
+_MOST_SPECIES = 5
+"""Smaller ones come and go without any disaster."""
 _EDGE = np.hypot(*np.meshgrid(*2 * [np.linspace(-1, 1, 17)])) ** 2 / 2
 
 
@@ -134,7 +136,8 @@ class _Calamity(Disaster):
         if len(strikes.open) == _MOST_FOLLOWED:
             strikes.open.remove(next(s for s in strikes.open if not s.sliders))
         place = [brush.x, brush.y, brush.radius] if brush else []
-        leaders = [*chronicle.species.recent[-1].leaders] if chronicle.species.recent else []
+        sizes = chronicle.species.recent[-1].leaders if chronicle.species.recent else {}
+        leaders = sorted(sizes, key=lambda species: -sizes[species])[:_MOST_SPECIES]
         sliders = {name: [old[name], sim.params[name]] for name in values}
         low, high = sorted([before, self.measure(sim)])
         strikes.open.append(Strike(self.name, sim.tick, place, before, low, high, leaders, sliders))
@@ -285,7 +288,7 @@ def _tell_aftermath(sim: Simulation, calamity: _Calamity, strike: Strike, now: f
     tree = chronicle.lineages
     lost = [tree[key] for key in strike.species if key in tree and not tree[key].alive]
     greatest = max(lost, key=lambda branch: branch.abundance, default=None)
-    if greatest and len(strike.species) > 1:
+    if greatest and len(strike.species) > 1 and strike.lowest < _HURT * strike.before:
         among = f"{len(lost)} of the {len(strike.species)} largest species"
         text += f". Since it began, {among} died out, {greatest.name} among them"
     chart = f"metric.{metric}" if metric else "species" * bool(strike.species)

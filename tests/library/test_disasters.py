@@ -87,6 +87,14 @@ def test_one_that_repeats_strikes_every_ten_ticks(sim):
     assert sim.deaths("voles")["pox"] == 4
 
 
+def test_species_that_come_and_go_are_not_laid_at_a_harmless_disasters_door(sim):
+    sim.set(novelty=0.5)
+    sim.step(100)
+    sim.apply("omen")
+    sim.step(80)
+    assert "died out" not in told(sim, "aftermath")[0].text
+
+
 def test_a_rise_is_told_as_one(sim):
     sim.apply("omen")
     sim.step(80)
