@@ -8,10 +8,13 @@ this file. It gives a player's commands, by `sim.apply`, and steps as far as it 
 
 import runpy
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import animalcule
 from animalcule.engine.files.catalogue import Catalogue
+from animalcule.engine.files.replays import write_replay
+from animalcule.engine.files.saving import replay_of
 from animalcule.engine.missions.files import mission_paths
 
 
@@ -34,7 +37,7 @@ def main(wanted):
                 readings = "; ".join(goal.reading for goal in state.goals)
                 print(f"{target}, {name}: {state.verdict} at tick {state.ended:,}. {readings}")
             if (played.verdict, idle.verdict) == ("won", "lost"):
-                sim.save(path.with_suffix(".replay"))
+                write_replay(replace(replay_of(sim), last=None), path.with_suffix(".replay"))
             else:
                 faults += 1
     return faults

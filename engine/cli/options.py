@@ -29,6 +29,9 @@ NoMods = Annotated[
 ]
 NoJit = Annotated[bool, typer.Option("--no-jit", help="Run systems uncompiled, for a debugger.")]
 Threads = Annotated[int | None, typer.Option(help="The default is one for each core.")]
+AsLeft = Annotated[
+    bool, typer.Option("--as-left", help="Open a replay in its last state, as a save.")
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
 
 
@@ -56,8 +59,9 @@ def open_with(
     mods: list[Path] | None,
     threads: int | None,
     no_mods: bool = False,
+    as_left: bool = False,
 ) -> "Opened":
-    from ..loading.targets import open_with_needed_mods
+    from ..loading import targets
     from ..mods.discovery import wanted_mods
     from ..terminal.progress import status
     from ..terminal.streams import say
@@ -65,7 +69,8 @@ def open_with(
     values = settings if isinstance(settings, Mapping) else parse_settings(settings)
     with status(f"Opening {target}"):
         loaded = [source.read() for source in wanted_mods(mods or (), no_mods).values()]
-        opened = open_with_needed_mods(target, seed, values, loaded, threads, not no_mods)
+        wanted = targets.AsLeft(target) if as_left else target
+        opened = targets.open_with_needed_mods(wanted, seed, values, loaded, threads, not no_mods)
     if unasked := [m.name for m in loaded if m.installed and m.name in opened.sim.world.mods]:
         say(f"With the installed mods {', '.join(unasked)}. --no-mods leaves them out.")
     return opened

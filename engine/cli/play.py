@@ -13,6 +13,7 @@ from . import options
 def play(
     target: options.Target,
     size: Annotated[str, typer.Option(metavar="WxH", help="The window's size.")] = "1280x720",
+    as_left: options.AsLeft = False,
     seed: options.Seed = None,
     settings: options.Settings = None,
     mods: options.Mods = None,
@@ -35,7 +36,8 @@ def play(
             f"animalcule record {target} -o film.mp4"
         )
     raise_on_ctrl_c()
-    launch(Request(target, seed, values), wanted, threads, parse_size(size), no_mods=no_mods)
+    request = Request(target, seed, values, as_left=as_left)
+    launch(request, wanted, threads, parse_size(size), no_mods=no_mods)
 
 
 def play_or_record(no_mods: bool) -> None:

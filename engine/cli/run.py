@@ -65,6 +65,7 @@ def run(
         typer.Option(metavar="F", help="Write one of the world's own files, such as F.svg."),
     ] = None,
     as_json: options.Json = False,
+    as_left: options.AsLeft = False,
     seed: options.Seed = None,
     settings: options.Settings = None,
     mods: options.Mods = None,
@@ -97,11 +98,13 @@ def run(
     from .compiling import compile_with_progress
     from .slow_ticks import explaining_slow_ticks
 
-    sim = options.open_with(target, seed, settings, mods, threads, no_mods).sim
+    sim = options.open_with(target, seed, settings, mods, threads, no_mods, as_left).sim
     inputs.refuse(others)
     subjects = {outputs[path]: read_subject(sim, what) for what, path in recorded}
     exporters = {path: sim.world.exporter_for(path) for path in exports}
-    if ticks is None:
+    if ticks is None and as_left:
+        ticks = 0
+    elif ticks is None:
         if not (sim.script or sim.mission):
             raise InputError("say how long to run, as in --ticks 1000.")
         last = sim.script.end if sim.script else sim.mission.deadline if sim.mission else 0
@@ -250,6 +253,8 @@ def _report(sim: "Simulation", seconds: float, as_json: bool) -> None:
     show(f"{name}, seed {sim.seed}, tick {sim.tick:,}, hash {sim.hash()}")
     if (script := sim.script) and script.diverged_at is not None:
         show(f"This is NOT the game that was played: it diverged by tick {script.diverged_at:,}.")
+        if script.has_last:
+            show("--as-left opens the game as it was left.")
     elif script and sim.tick == script.end:
         show("The replay ended in the state that was recorded.")
     if mission := sim.mission:

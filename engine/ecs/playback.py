@@ -20,8 +20,8 @@ A check from a file also says what its hash `covers`, and the likely `cause` of 
 
 
 class Script:
-    def __init__(self, commands: Iterable[Command], end: int) -> None:
-        self.end = end
+    def __init__(self, commands: Iterable[Command], end: int, has_last: bool = False) -> None:
+        self.end, self.has_last = end, has_last
         self.camera: Command | None = None
         self.diverged_at: int | None = None
         self.waiting = deque(commands)

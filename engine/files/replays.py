@@ -1,4 +1,4 @@
-"""`.replay` files: a start, and the commands, camera moves and hashes that followed."""
+"""`.replay` files: a start, the commands, camera moves and hashes that followed, and the end."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -9,9 +9,11 @@ from typing import Any
 from ..ecs.commands import Command
 from ..ecs.playback import CAMERA, CHECK, Script
 from ..ecs.snapshot import Snapshot, checked_count
+from ..errors import InputError
 from .saves import open_archive, this_installation, write_archive
 
 REPLAY_FORMAT, REPLAY_VERSION = "animalcule replay", 2
+_LAST = "last/"
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,8 @@ class Replay:
     made_with: Mapping[str, str] = field(default_factory=this_installation)
     save: str = ""
     """The name of a save beside it that holds the start, which many replays can then share."""
+    last: Snapshot | None = None
+    """The game as it was left, which outlives the model. `read_replay` leaves its arrays packed."""
 
     def script(self, mods: Mapping[str, str]) -> Script:
         """Its commands, for a world that has these mods. Each check learns where it came from."""
@@ -37,7 +41,7 @@ class Replay:
             else command
             for command in self.commands
         )
-        return Script(commands, self.end)
+        return Script(commands, self.end, has_last=self.last is not None)
 
     def _likely_cause(self, mods: Mapping[str, str]) -> str:
         now, then = this_installation(), self.made_with
@@ -59,10 +63,13 @@ def write_replay(replay: Replay, path: Path) -> None:
         "commands": replay.commands,
         "end": replay.end,
     }
+    version, arrays = 1, replay.start.arrays
     if replay.save:
-        write_archive(path, REPLAY_FORMAT, REPLAY_VERSION, facts | {"save": replay.save}, {})
-    else:
-        write_archive(path, REPLAY_FORMAT, 1, facts, replay.start.arrays)
+        version, arrays, facts["save"] = REPLAY_VERSION, {}, replay.save
+    if replay.last:
+        facts["last"] = replay.last.facts
+        arrays = arrays | {_LAST + name: array for name, array in replay.last.arrays.items()}
+    write_archive(path, REPLAY_FORMAT, version, facts, arrays)
 
 
 def read_replay(path: Path) -> Replay:
@@ -76,7 +83,17 @@ def read_replay(path: Path) -> Replay:
         if (save := manifest.get("save", "")) != Path(save).name:
             raise ValueError("its save is not beside it")
         arrays = archive.arrays(() if manifest["from_seed"] or save else facts["arrays"])
-        return Replay(Snapshot(facts, arrays), commands, end, dict(manifest["made_with"]), save)
+        start, made_with = Snapshot(facts, arrays), dict(manifest["made_with"])
+        last = Snapshot(manifest["last"], {}) if "last" in manifest else None
+        return Replay(start, commands, end, made_with, save, last)
+
+
+def read_last(path: Path) -> Snapshot:
+    with open_archive(path, REPLAY_FORMAT, REPLAY_VERSION) as archive:
+        if (facts := archive.manifest.get("last")) is None:
+            raise InputError("it does not hold its last state, so it can only be played.")
+        arrays = archive.arrays(_LAST + name for name in facts["arrays"])
+        return Snapshot(facts, {name.removeprefix(_LAST): a for name, a in arrays.items()})
 
 
 def _command(tick: int, name: str, arguments: dict[str, Any]) -> Command:

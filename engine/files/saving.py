@@ -31,4 +31,9 @@ def replay_of(sim: BaseSimulation) -> Replay:
             "a replay holds only commands, and this state was also changed directly. "
             "Save it as a .world file."
         )
-    return Replay(sim.start, [*sim.log, Command(sim.tick, CHECK, {"hash": sim.hash()})], sim.tick)
+    return replay_to_now(sim, sim.start, sim.log)
+
+
+def replay_to_now(sim: BaseSimulation, start: snapshot.Snapshot, log: list[Command]) -> Replay:
+    commands = [*log, Command(sim.tick, CHECK, {"hash": sim.hash()})]
+    return Replay(start, commands, sim.tick, last=snapshot.take(sim))

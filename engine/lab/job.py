@@ -222,7 +222,7 @@ def _keep(job: Job, sim: Simulation, outbox: Path) -> Iterator[str]:
             sim.save(outbox / END)
             yield END
     if job.outbox and (job.commands or job.start):
-        write_replay(replace(replay_of(sim), save=start_name(job)), outbox / REPLAY)
+        write_replay(replace(replay_of(sim), save=start_name(job), last=None), outbox / REPLAY)
         yield REPLAY
 
 

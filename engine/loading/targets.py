@@ -29,7 +29,7 @@ from ..files.presets import (
     read_preset,
     read_view,
 )
-from ..files.replays import read_replay
+from ..files.replays import read_last, read_replay
 from ..files.saves import blaming, read_save
 from ..jit.checked import forget_stale_kernels
 from ..missions.files import FOLDER as MISSIONS
@@ -66,6 +66,18 @@ class Opened:
     """The file that it goes on from, if that and the parameters make this state."""
 
 
+@dataclass(frozen=True)
+class AsLeft:
+    """A TARGET: the last state of a replay."""
+
+    replay: str | os.PathLike[str]
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.replay)
+
+    __str__ = __fspath__
+
+
 def load(
     target: Target,
     seed: int | None = None,
@@ -73,6 +85,7 @@ def load(
     mods: Mods = (),
     threads: int | None = None,
     require_mods: bool = True,
+    as_left: bool = False,
 ) -> Simulation:
     """Open a world, a preset such as "arena/pac-man", or a preset, save or importable file.
 
@@ -80,8 +93,11 @@ def load(
     `mods` are paths, names of installed mods, or objects: systems and other parts, components,
     a `Mod` and `World`s. No others load unless the file needs them.
     With `require_mods=False` it opens without the mods that it needs and was not given.
+    With `as_left` a replay opens in its last state, as a save would.
     """
     given = read_mods(mods)
+    if as_left and not isinstance(target, World):
+        target = AsLeft(target)
     return open_with_needed_mods(target, seed, set or {}, given, threads, require_mods).sim
 
 
@@ -165,6 +181,8 @@ class _Opener:
             self.worlds = catalogue_with(self.mods, target)
             return self._named(self.worlds[target.name], "")
         text = os.fspath(target)
+        if isinstance(target, AsLeft) and text.lower().endswith(".replay"):
+            return self._as_left(user_path(text))
         if text in example_mods():
             return self._example(text)
         name, _, preset = text.partition("/")
@@ -325,6 +343,16 @@ class _Opener:
 
     def _save(self, path: Path, preset: Preset | None = None) -> Opened:
         sim = self.revive(read_save(path), path)
+        self._adjust(sim, path, preset)
+        return Opened(sim, path.stem, from_seed=False, save=path)
+
+    def _as_left(self, path: Path) -> Opened:
+        sim = self.revive(read_last(path), path)
+        self._adjust(sim, path)
+        return Opened(sim, title_of(sim), Opening(paused=True), from_seed=False)
+
+    def _adjust(self, sim: Simulation, path: Path, preset: Preset | None = None) -> None:
+        """Give a state from a file the settings that were asked for."""
         if preset and preset.world != sim.world.name:
             raise InputError(f"{preset.path} is for {preset.world}, and its save is not.")
         if self.seed not in (None, sim.seed) and not self.branching:
@@ -340,7 +368,6 @@ class _Opener:
                 )
         if settings:
             sim.set(**settings)
-        return Opened(sim, path.stem, from_seed=False, save=path)
 
     def _replay(self, path: Path) -> Opened:
         if self.settings:

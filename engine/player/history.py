@@ -10,6 +10,7 @@ from ..ecs.commands import Command
 from ..ecs.playback import CAMERA, CHECK, Script
 from ..errors import InputError
 from ..files.replays import Replay
+from ..files.saving import replay_to_now
 from ..loading.simulation import Simulation
 from .checkpoints import Checkpoints, Moment
 
@@ -137,7 +138,8 @@ class History:
             self._future = None if moment == line.end else line
             self._logged_camera = _last_camera(sim.log)
             if script:  # a replay plays on from the new place
-                sim.script = Script([*line.log[moment.commands :], *script.waiting], script.end)
+                commands = [*line.log[moment.commands :], *script.waiting]
+                sim.script = Script(commands, script.end, script.has_last)
                 sim.script.camera = self._logged_camera
                 self.forget_future()
 
@@ -182,7 +184,7 @@ class History:
             commands.insert(0, opening._replace(tick=first.tick))
         if self._future and self._seen:  # while rewound, the log takes no camera moves
             commands.append(Command(sim.tick, CAMERA, self._seen))
-        return Replay(state, [*commands, Command(sim.tick, CHECK, {"hash": sim.hash()})], sim.tick)
+        return replay_to_now(sim, state, commands)
 
     def excerpt(self, first: int, last: int) -> Replay:
         """A replay that holds these ticks and starts shortly before them, in the future too."""

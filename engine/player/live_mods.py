@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from ..errors import InputError
 from ..loading.creatures import open_round
 from ..loading.simulation import Simulation
-from ..loading.targets import Opened, open_target
+from ..loading.targets import AsLeft, Opened, open_target
 from ..mods.blame import ModError, blaming_any, explain
 from ..mods.discovery import MissingModsError, Source, remember_switch
 from ..mods.manifest import ModFile
@@ -80,7 +80,8 @@ class LiveMods:
                     if request.match:
                         opened = open_round(request.match, target, seed, mods, threads)
                     else:
-                        opened = open_target(target, seed, settings, mods, threads, require)
+                        wanted = AsLeft(target) if request.as_left else target
+                        opened = open_target(wanted, seed, settings, mods, threads, require)
                     # Which world it is, and so which mods have failed in it, is known only now.
                     if self.slots.enter(opened.sim.world.name):
                         continue

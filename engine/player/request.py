@@ -21,7 +21,9 @@ class Request:
     """To open the next round of this contest. `target` is then its world."""
     view: Opening | None = None
     """How to show it, in place of its own way."""
+    as_left: bool = False
+    """To open a replay in its last state."""
 
     @property
     def is_replay(self) -> bool:
-        return self.target.lower().endswith(".replay")
+        return self.target.lower().endswith(".replay") and not self.as_left

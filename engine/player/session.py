@@ -218,7 +218,11 @@ class Session:
             self._end_mission(stage, sim.mission)
         elif sim.script and not stage.is_replaying:
             self.paused = True
-            self.say("The replay has ended. Play on from here if you like.")
+            if sim.script.diverged_at is not None and sim.script.has_last and not self.recording:
+                self.open(replace(stage.initial_view.request, as_left=True, view=None))
+                self.say("The replay had diverged, so this is the game as it was left.")
+            else:
+                self.say("The replay has ended. Play on from here if you like.")
         for entry in stage.news:
             if entry.kind in self.pause_on or (self.skipping and is_important(entry)):
                 self.halt()

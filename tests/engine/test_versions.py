@@ -36,9 +36,9 @@ CORRECTED = dataclasses.replace(LATER, defaults={"pull": 0.01})
 
 @pytest.fixture
 def open_under(monkeypatch):
-    def load(world, path):
+    def load(world, path, **options):
         monkeypatch.setattr(targets, "catalogue_with", lambda *_: Catalogue({"pond": world}))
-        return animalcule.load(path)
+        return animalcule.load(path, **options)
 
     return load
 
@@ -110,3 +110,22 @@ def test_equal_states_make_equal_files(tmp_path):
     for name in "ab":
         played(POND).sim.save(tmp_path / name)
     assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+
+@pytest.mark.parametrize("from_seed", [True, False])
+def test_a_replay_opens_as_it_was_left_under_a_corrected_model(tmp_path, open_under, from_seed):
+    stage = played(POND, from_seed)
+    write_replay(stage.history.replay(), path := tmp_path / "old.replay")
+    again, left = open_under(CORRECTED, path), open_under(CORRECTED, path, as_left=True)
+    again.step(12)
+    assert not np.array_equal(again["cells"][Position], stage.sim["cells"][Position])
+    assert np.array_equal(left["cells"][Position], stage.sim["cells"][Position])
+    assert (left.tick, left.script) == (12, None)
+    assert open_under(POND, path, as_left=True).hash() == stage.sim.hash()
+
+
+def test_a_replay_without_its_last_state_says_so(tmp_path, open_under):
+    replay = dataclasses.replace(played(POND).history.replay(), last=None)
+    write_replay(replay, path := tmp_path / "bare.replay")
+    with pytest.raises(animalcule.InputError, match="does not hold its last state"):
+        open_under(POND, path, as_left=True)

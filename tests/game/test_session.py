@@ -3,11 +3,15 @@
 import math
 import threading
 import time
+from dataclasses import replace
 
 import pytest
 
 import animalcule
+from animalcule.engine.ecs.commands import Command
 from animalcule.engine.errors import InputError
+from animalcule.engine.files.replays import write_replay
+from animalcule.engine.files.saving import replay_of
 from animalcule.engine.player import autosave_index, save_paths
 from animalcule.engine.player.publishing import FrameRequest
 from animalcule.engine.player.request import Request
@@ -145,3 +149,16 @@ def test_an_autosave_that_fails_is_tried_again_even_for_a_world_that_was_left(op
     assert ("Autosave failed: no space left", True) in session.messages
     session.close()
     assert within_reach() == [end]
+
+
+def test_a_replay_that_diverged_ends_in_the_game_as_it_was_left(opened, tmp_path):
+    session, sim = opened(), animalcule.load("physarum/sparse-scouts", seed=2, threads=1)
+    sim.step(5)
+    replay, reseed = replay_of(sim), Command(0, "reseed", {"seed": 3})
+    write_replay(replace(replay, commands=[reseed, *replay.commands]), tmp_path / "a.replay")
+    session.open(Request(str(tmp_path / "a.replay")))
+    session.submit(lambda _: setattr(session, "paused", False))
+    deadline = time.monotonic() + 120
+    while not done(session).initial_view.request.as_left and time.monotonic() < deadline:
+        time.sleep(0.02)
+    assert (done(session).sim.hash(), session.paused) == (sim.hash(), True)

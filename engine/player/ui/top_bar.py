@@ -139,7 +139,9 @@ class TopBar:
         button.menu_item("save_replay", "Save a replay")
         button.menu_item("load", "Load the latest save")
         button.menu_item("open", "Open…")
-        world = self._game.world
+        request, world = self._game.now.initial_view.request, self._game.world
+        if request.is_replay and imgui.menu_item("Open this replay as it was left", "", False)[0]:
+            self._game.open(replace(request, as_left=True, view=None))
         for suffix in world.exporters:
             if imgui.menu_item(f"Export as {suffix}…", "", False)[0]:
                 self._game.ask_for_file("Export", suffix, exports.export, world.name)
