@@ -63,13 +63,13 @@ def write_replay(replay: Replay, path: Path) -> None:
         "commands": replay.commands,
         "end": replay.end,
     }
-    version, arrays = 1, replay.start.arrays
+    arrays = replay.start.arrays
     if replay.save:
-        version, arrays, facts["save"] = REPLAY_VERSION, {}, replay.save
+        arrays, facts["save"] = {}, replay.save
     if replay.last:
         facts["last"] = replay.last.facts
         arrays = arrays | {_LAST + name: array for name, array in replay.last.arrays.items()}
-    write_archive(path, REPLAY_FORMAT, version, facts, arrays)
+    write_archive(path, REPLAY_FORMAT, REPLAY_VERSION, facts, arrays)
 
 
 def read_replay(path: Path) -> Replay:

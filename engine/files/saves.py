@@ -24,7 +24,7 @@ from ..errors import MALFORMED, DamagedFileError, InputError
 from .disk import MOST_TEXT_BYTES, reason, replacing
 from .parsing import MOST_NESTING, parse_json
 
-SAVE_FORMAT, SAVE_VERSION = "animalcule save", 1
+SAVE_FORMAT, SAVE_VERSION = "animalcule save", 2
 _MANIFEST = "manifest.json"
 _MOST_HEADER_BYTES = 8192
 _CHUNK_BYTES = 4 << 20
