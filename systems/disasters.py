@@ -15,7 +15,7 @@ import contextlib
 import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypedDict, Unpack, overload
 
 import numpy as np
 
@@ -168,6 +168,23 @@ def _noun(name: str) -> str:
     return name.replace("_", " ")
 
 
+class _Terms(TypedDict, total=False):
+    colour: str
+    ticks: int
+    scale: Mapping[str, float] | None
+    hold: Mapping[str, Any] | None
+    repeat: bool
+    cause: str
+    watch: tuple[str, str] | None
+    icon: str
+
+
+@overload
+def disaster(
+    news: str, *, radius: float, **terms: Unpack[_Terms]
+) -> Callable[[Callable[..., Any]], Tool]: ...
+@overload
+def disaster(news: str, **terms: Unpack[_Terms]) -> Callable[[Callable[..., Any]], Action]: ...
 def disaster(
     news: str,
     *,

@@ -266,5 +266,5 @@ def _unmasked(column: Any) -> Array:
     """A missing number is NaN, and missing text is None."""
     if not np.ma.is_masked(column):
         return np.asarray(column)
-    missing = None if column.dtype.kind == "O" else np.nan
-    return np.where(column.mask, missing, column.data)  # type: ignore[arg-type]
+    missing: Any = None if column.dtype.kind == "O" else np.nan
+    return np.where(column.mask, missing, column.data)

@@ -48,7 +48,7 @@ def joined(batches: Sequence[Batch], names: Sequence[str] = ()) -> Batch:
     whole = {}
     for name in dict.fromkeys(itertools.chain(names, *batches)):
         kind = next((batch[name].dtype for batch in batches if name in batch), float)
-        parts = [b[name] if name in b else np.ma.masked_all(length_of(b), kind) for b in batches]
+        parts = [b[name] if name in b else _missing(length_of(b), kind) for b in batches]
         masked = any(np.ma.isMaskedArray(part) for part in parts)
         whole[name] = (np.ma.concatenate if masked else np.concatenate)(parts)
     return whole
@@ -228,3 +228,7 @@ class _Parquet:
             parts = self._path.rename(whole.with_suffix(".parts"))
             put_in_place(whole, self._path)
         shutil.rmtree(parts, ignore_errors=True)
+
+
+def _missing(length: int, kind: Any) -> Array:
+    return np.ma.masked_array(np.zeros(length, kind), mask=True)

@@ -91,7 +91,7 @@ class Director:
 
     def _widest_gap(self, shots: list[_Table]) -> tuple[int, int]:
         spans = [(self._first,) * 2, (self._run.sim.tick,) * 2]
-        spans += [(shot["start"], shot.get("end", shot["start"])) for shot in shots]
+        spans += [_order_of(shot)[::-1] for shot in shots]
         gaps = ((before[1], after[0]) for before, after in itertools.pairwise(sorted(spans)))
         return max(gaps, key=lambda gap: gap[1] - gap[0])
 
@@ -236,7 +236,7 @@ def _need(shot: _Table) -> float:
 
 def _order_of(shot: _Table) -> tuple[int, int]:
     """A time-lapse goes by where it leads."""
-    return shot.get("end", shot["start"]), shot["start"]
+    return shot.get("end") or shot["start"], shot["start"]
 
 
 def _sentence(text: str) -> str:

@@ -32,7 +32,7 @@ _SWEEPABLE: dict[str, tuple[type, Param]] = {
     "copies": (int, _COPIES),
     "erase": (bool, Param()),
 }
-_OWNERS = dict.fromkeys(("to_x", "to_y", "radius", "erase"), ("tool",))
+_OWNERS: dict[str, tuple[str, ...]] = dict.fromkeys(("to_x", "to_y", "radius", "erase"), ("tool",))
 _OWNERS |= {"copies": ("creature",), "arguments": ("action",)}
 _OWNERS |= dict.fromkeys("xy", ("tool", "creature"))
 

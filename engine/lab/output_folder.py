@@ -19,7 +19,7 @@ from .job import END, REPLAY, Outcome, start_name
 from .migration import has_same_settings
 from .plan import Plan
 
-_OURS = ("results.csv", "series.csv", "summary.csv", "runs", "saves", "plots")
+_OURS: tuple[str, ...] = ("results.csv", "series.csv", "summary.csv", "runs", "saves", "plots")
 _OURS += ("records", "replays", "stills", "report.html")
 _FORMAT, _FIRST_FORMAT = "animalcule sweep 2", "animalcule sweep 1"
 _NOT_IN_FIRST_FORMAT = ("format", "Animalcule version", "code of the engine and worlds")

@@ -198,7 +198,7 @@ def _scatters(plan: Plan, means: np.ndarray[Any, Any], when: str) -> list[Chart]
         chart = chart_of(_axis_name(axis), [xs.min(), xs.max()], means, f"{when}.")
         chart.ends = [number(end) if is_numeric else spell(end) for end in ends]  # type: ignore[arg-type]
         chart.caption += " Log scale." * bool(span and span.log)
-        for (name, own), colour in zip((groups or {"": range(len(xs))}).items(), cycle(PALETTE)):
+        for (name, own), colour in zip((groups or {"": [*range(len(xs))]}).items(), cycle(PALETTE)):
             known = [k for k in own if math.isfinite(means[k])]
             if is_numeric and min(len(set(side[known])) for side in (xs, means)) > 1:
                 name = f"{name} ρ = {spearmanr(xs[known], means[known])[0]:.2f}".strip()

@@ -121,7 +121,7 @@ def _docked(
 
 def _heights(places: Mapping[str, Place], room: int) -> dict[str, int]:
     """Each gets its header; then its least height, the latest first; then a share of the rest."""
-    names = list(reversed(places))[: max((room + GAP) // (HEADER + GAP), 1)]
+    names = [*places][::-1][: max((room + GAP) // (HEADER + GAP), 1)]
     heights = dict.fromkeys(names, HEADER)
     spare, unfolded = room + GAP - len(names) * (HEADER + GAP), list[str]()
     for name in (name for name in names if not places[name].folded):

@@ -72,7 +72,9 @@ class GameWindow(arcade.Window, DropTarget):
             "reset_panels": lambda: self.interface.docks.reset(),
         }
         self.hotkeys = Hotkeys(game, self.exports, self.pointer, own)
-        self.interface = Interface(game, self.exports, self.editor, self.hotkeys, self.pointer)
+        self.interface: Interface = Interface(
+            game, self.exports, self.editor, self.hotkeys, self.pointer
+        )
         self.failure: Exception | None = None
         """What ended the game. It is kept, since macOS and Windows drop what a handler raises."""
         self._canvas = Canvas(self.ctx, (16, 16), is_software=software)

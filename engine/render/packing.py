@@ -84,7 +84,8 @@ def _tiles(picture: Picture, space: Space, view: View) -> Tiles:
     # One that a layer has fitted to the view, such as a veil, would only overlap itself.
     fills = (low < near + view.pixel / 2).all() and (high > far - view.pixel / 2).all()
     shifts = [[0, 0]] if fills else copies_in_view(low, high, view)[1].tolist()
-    return Tiles(**(vars(picture) | owned), shifts=shifts, seamless=seamless)
+    parts: dict[str, Any] = vars(picture) | owned
+    return Tiles(**parts, shifts=shifts, seamless=seamless)
 
 
 def _owned(pixels: Array) -> Array:

@@ -116,7 +116,8 @@ class EditorPanel(WorldPanel):
                 canvas.add_rect_filled(spot(left), spot(right + 2j / radius), ink(_BODY))
         canvas.add_circle(centre, radius, ink(_GUIDE))
         canvas.add_line(spot(-1), spot(1), ink(_GUIDE))
-        canvas.add_triangle_filled(*map(spot, (1.15, 1.05 + 0.07j, 1.05 - 0.07j)), ink(theme.MUTED))
+        nose, port, starboard = map(spot, (1.15, 1.05 + 0.07j, 1.05 - 0.07j))
+        canvas.add_triangle_filled(nose, port, starboard, ink(theme.MUTED))
         for start, end in zip(corners, np.roll(corners, 1), strict=True):
             canvas.add_line(spot(start), spot(end), ink(_EDGE), 2.5)
 
@@ -143,7 +144,7 @@ class EditorPanel(WorldPanel):
         aside = sketch.imag * np.sign(sketch.imag.sum())
         half = np.roll(sketch, -aside.argmin()) if aside.min() < -_THUMB else sketch
         half = half[half.imag * sketch.imag.sum() >= 0]
-        return np.r_[half, half[::-1].conj()]
+        return np.concatenate([half, half[::-1].conj()])
 
     def _finish(self, corners: Array, game: PanelHost) -> None:
         self._sketch = None

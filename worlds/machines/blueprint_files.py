@@ -214,7 +214,7 @@ def _byte(symbol: str, value: Any) -> int:
 def blueprint_text(table: Mapping[str, Any]) -> str:
     """TOML laid out as a person would: a line for each bond, and a section for each cell."""
     rest = {key: part for key, part in table.items() if key not in ("bonds", "cells", "tokens")}
-    head = {key: rest.pop(key) for key in ("machine", "description") if key in rest}
+    head: dict[str, Any] = {key: rest.pop(key) for key in ("machine", "description") if key in rest}
     bonds = "".join(f"    {_inline(bond)},\n" for bond in table.get("bonds", ()))
     parts = [tomli_w.dumps(head, multiline_strings=True), f"bonds = [\n{bonds}]\n"]
     for cell in table["cells"]:

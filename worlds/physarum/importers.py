@@ -104,7 +104,7 @@ def _pixels(path: Path) -> Array:
     picture = picture.convert("RGBA")
     picture.thumbnail((_SORTED_SIDE, _SORTED_SIDE), Image.Resampling.BOX)
     white = Image.new("RGBA", picture.size, "white")
-    return np.asarray(Image.alpha_composite(white, picture).convert("RGB").convert("HSV")) / 255
+    return np.asarray(Image.alpha_composite(white, picture).convert("RGB").convert("HSV")) / 255  # type: ignore[no-any-return]
 
 
 def _sort_colours(pixels: Array) -> tuple[Array, Array, Array]:

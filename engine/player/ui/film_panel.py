@@ -63,7 +63,7 @@ class FilmPanel:
         length = f"{shot.seconds(editor.pace):.1f} s" if shot.end else "not marked out"
         imgui.set_next_item_open(shot is last, imgui.Cond_.once)
         title = f"{number + 1}.  From tick {shot.start:,}, {length}###shot"
-        is_open, is_kept = imgui.collapsing_header(title, True)
+        is_open, is_kept = imgui.collapsing_header(title, p_visible=True)
         if not is_kept:
             del editor.shots[number]
         if not is_open:

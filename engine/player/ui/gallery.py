@@ -245,7 +245,7 @@ def _picture_card(name: str, picture: Path | None, size: ImVec2) -> bool:
 def _paint(path: Path | None, corner: ImVec2, size: ImVec2, rounding: int, zoom: float = 1) -> None:
     """The middle of a picture, as much as fills the size."""
     canvas = imgui.get_window_draw_list()
-    if (texture := path and _texture(path)) is None:
+    if (texture := _texture(path) if path else None) is None:
         canvas.add_rect_filled(corner, corner + size, theme.ink(theme.FIELD), rounding)
         return
     scale = max(size.x / texture.width, size.y / texture.height) * zoom

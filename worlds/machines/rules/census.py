@@ -78,7 +78,7 @@ def machine_of(sim: Simulation, cell: int) -> int:
 def register_machine(sim: Simulation, members: Array, parent: int = -1) -> int:
     """Add a row for these cells, which share a `Body`, and return it. `parent` is a row or -1."""
     cells, machines, first = sim["cells"], sim["machines"], members[0]
-    return machines.spawn(
+    rows = machines.spawn(
         1,
         [parent],
         body=cells[Body][first],
@@ -86,7 +86,8 @@ def register_machine(sim: Simulation, members: Array, parent: int = -1) -> int:
         position=cells[Position][first],
         design=design_of(cells, members),
         birth_size=len(members),
-    ).start
+    )
+    return int(rows.start)
 
 
 def classify(sim: Simulation, row: int, members: Array, parent: int = -1, name: str = "") -> None:
