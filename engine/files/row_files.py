@@ -17,6 +17,7 @@ from typing import Any
 
 import numpy as np
 
+from ..ecs.components import Array
 from ..errors import InputError, log
 from .disk import claim_path, is_stream, put_in_place, reason, replacing, scratch_beside
 from .metrics_csv import safe_cell
