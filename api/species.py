@@ -1,5 +1,6 @@
 """Creatures, lives and species, for a program, a tool or a narrator."""
 
+from animalcule.engine.chronicle.abundance import colour_of
 from animalcule.engine.chronicle.clipboard import capture, found_from_scene, introduce, specimen
 from animalcule.engine.chronicle.contest import Contest
 from animalcule.engine.chronicle.creature import creatures_of
@@ -22,6 +23,7 @@ __all__ = [
     "WayOfLife",
     "capture",
     "cause_of_crash",
+    "colour_of",
     "creatures_of",
     "found_from_scene",
     "introduce",

@@ -88,8 +88,9 @@ def harvest(meals: Read[Meals], age: Read[life.Age]):
 
 @ac.layer
 def meadow(sim: ac.Simulation, body: Body, kin: Read[chronicle.Lineage]):
+    colours = chronicle.lineage_colours(sim.record(ac.Chronicle), kin)
     yield ac.Discs(sim["seeds"][Position], 1.6, "#e9dc9a")
-    yield ac.Discs(body.at, 5, ac.hues(kin), body.heading, opening=0.6, relief=0.5)
+    yield ac.Discs(body.at, 5, colours, body.heading, opening=0.6, relief=0.5)
 
 
 FORAGER = [Position, Heading, Mind, Vision, Meals, life.Age, Starved]

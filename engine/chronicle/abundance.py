@@ -1,6 +1,7 @@
 """The big picture as plain data: species stacked over time, in colours that follow descent."""
 
 import colorsys
+import functools
 import heapq
 from collections import Counter
 from typing import NamedTuple
@@ -14,8 +15,12 @@ from .record import Chronicle
 
 def colour_of(branch: Branch) -> str:
     """As "#rrggbb". It never changes. Kin are near in hue, and differ in shade."""
-    shade = 0.5 + 0.2 * (branch.id * 0.4142135624 % 1)
-    channels = colorsys.hls_to_rgb(branch.hue / 360, shade, 0.58)
+    return _colour(branch.id, branch.hue)
+
+
+@functools.lru_cache(maxsize=8192)  # a layer asks for every living species' in each frame
+def _colour(lineage: int, hue: int) -> str:
+    channels = colorsys.hls_to_rgb(hue / 360, 0.5 + 0.2 * (lineage * 0.4142135624 % 1), 0.58)
     return "#" + bytes(round(255 * channel) for channel in channels).hex()
 
 

@@ -33,14 +33,14 @@ have their names:
 
 `tell(..., quiet=1000)` keeps one kind from repeating too soon, and `chronicle.notes` holds a
 narrator's numbers until the next restart. `chronicle.lineages[id]` has a lineage's name, parent
-and members at the last census. `hues(lineage)` is its colour in the tree. The chronicle is not
+and members at the last census. `lineage_colours` gives its colour in the tree. The chronicle is not
 hashed, so nothing simulated may depend on it.
 """
 
 from animalcule import Chronicle, Epithet
 
 from .generations import max_generation, tell_of_generations
-from .legend import largest_lineages, lineage_legend
+from .legend import largest_lineages, lineage_colours, lineage_legend
 from .lineages import Founded, Lineage, commonest, found_stray_lineages
 from .recipe import refound, with_chronicle
 
@@ -52,6 +52,7 @@ __all__ = [
     "commonest",
     "found_stray_lineages",
     "largest_lineages",
+    "lineage_colours",
     "lineage_legend",
     "max_generation",
     "refound",

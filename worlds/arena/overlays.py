@@ -19,13 +19,12 @@ from animalcule import (
     Space,
     View,
     categories,
-    hues,
     overlay,
     ramp,
     rgba,
 )
 from animalcule.draw import faded
-from animalcule.systems.chronicle import Lineage, lineage_legend
+from animalcule.systems.chronicle import Lineage, lineage_colours, lineage_legend
 
 from .dish import BOT_RADIUS, CELL_RADIUS
 from .look import GOLD, arcs, centres, ripeness
@@ -118,8 +117,9 @@ def last_toucher(
     toucher: Read[LastToucher],
     bots: Read[Position, Bot],
     lineage: Read[Lineage, Bot],
+    chronicle: Chronicle,
 ) -> Iterator[Drawable]:
     """Each cell in the colour of the ring round the bot that it would vote for as its parent."""
-    colours = np.vstack([hues(lineage), rgba(_UNTOUCHED)])  # the last is for -1
+    colours = np.vstack([lineage_colours(chronicle, lineage), rgba(_UNTOUCHED)])  # -1 is the last
     yield Dots(position, 0.6 * CELL_RADIUS, colours.take(toucher, axis=0))
     yield Discs(bots, 1.35 * BOT_RADIUS, colours[:-1], hollow=0.86)

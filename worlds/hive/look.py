@@ -9,6 +9,7 @@ import numpy as np
 from animalcule import (
     HEAT,
     Array,
+    Chronicle,
     Discs,
     Drawable,
     Id,
@@ -18,7 +19,6 @@ from animalcule import (
     ReadPool,
     Simulation,
     View,
-    hues,
     kernel,
     layer,
     overlay,
@@ -26,7 +26,7 @@ from animalcule import (
     rgba,
 )
 from animalcule.assets import asset_text
-from animalcule.systems.chronicle import Lineage, lineage_legend
+from animalcule.systems.chronicle import Lineage, lineage_colours, lineage_legend
 from animalcule.systems.life import Age
 
 from .mod_cells import mod_cells, mod_names
@@ -182,9 +182,11 @@ def cells(sim: Simulation, scene: Scenery, view: View) -> Iterator[Drawable]:
 
 
 @overlay("J", replaces="life", legend=lineage_legend)
-def species(scene: Scenery, view: View, lineage: Read[Lineage]) -> Iterator[Drawable]:
+def species(
+    scene: Scenery, view: View, chronicle: Chronicle, lineage: Read[Lineage]
+) -> Iterator[Drawable]:
     """Each species in its own colour, as in the family tree."""
-    return _picture(scene, view, hues(lineage))
+    return _picture(scene, view, lineage_colours(chronicle, lineage))
 
 
 @overlay("Y", replaces="life", legend={"newborn": HEAT[1], "dying": HEAT[-1]}, ramp=True)

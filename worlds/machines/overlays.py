@@ -15,12 +15,11 @@ from animalcule import (
     Lines,
     Read,
     categories,
-    hues,
     overlay,
     ramp,
     rgba,
 )
-from animalcule.systems.chronicle import Lineage, lineage_legend
+from animalcule.systems.chronicle import Lineage, lineage_colours, lineage_legend
 from animalcule.systems.places import offsets
 
 from .anatomy import cluster_of, upstream_of
@@ -96,13 +95,14 @@ def _lineage_legend(chronicle: Chronicle) -> dict[str, Array]:
 
 @overlay("Y", name="lineage", replaces="cells", legend=_lineage_legend)
 def lineages(
-    scene: Scene, bodies: Read[Body, Machine], lineage: Read[Lineage, Machine]
+    scene: Scene, chronicle: Chronicle, bodies: Read[Body, Machine], lineage: Read[Lineage, Machine]
 ) -> Iterator[Drawable]:
     """Each machine in its lineage's colour from the family tree."""
     shown = scene.shown()
     tints = np.tile(rgba(_LIFELESS), (len(shown), 1))
     alive, order = np.isin(scene.body[shown], bodies), np.argsort(bodies)
-    tints[alive] = hues(lineage)[order[bodies.searchsorted(scene.body[shown[alive]], sorter=order)]]
+    machine = order[bodies.searchsorted(scene.body[shown[alive]], sorter=order)]
+    tints[alive] = lineage_colours(chronicle, lineage)[machine]
     yield from draw_cells(scene, shown, tints)
 
 
