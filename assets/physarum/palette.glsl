@@ -1,10 +1,36 @@
-// A colony's colour runs from `faint` to `colours` as its trail grows.
-uniform vec3 colours[4];
-uniform vec3 faint[4];
+// A colony's colour runs from `faint` to `colours` as its trail grows. Software OpenGL pays for
+// every line, so COLONIES, FAINT_HUE and FAR let the compiler drop what this view does not use.
+uniform mat4 colours, faint;
+#if FAR
+const float closeness = 0.0;
+#else
+uniform float closeness;  // 1 where the agents are drawn, and the trail makes way for them
+#endif
+const vec3 GROUND = vec3(0.027, 0.031, 0.051);
+
+vec4 tones_at(vec2 uv) {
+    return texture(pixels, uv) * COLONIES;
+}
+
+float highest(vec4 tones) {
+    return max(max(tones.r, tones.g), max(tones.b, tones.a));
+}
+
+float unit(float value) {
+    return clamp(value, 0.0, 1.0);
+}
+
+// Pixels in one unit of a level, so that a contour is equally sharp at any zoom.
+float sharpness(float level) {
+    return inversesqrt(dFdx(level) * dFdx(level) + dFdy(level) * dFdy(level) + 1e-12);
+}
 
 vec3 mixture(vec4 tones, vec4 amounts) {
-    vec4 strong = amounts * smoothstep(0.35, 0.85, tones);
-    return mat4x3(colours[0], colours[1], colours[2], colours[3]) * strong
-         + mat4x3(faint[0], faint[1], faint[2], faint[3]) * (amounts - strong);
+#if FAINT_HUE
+    vec4 weak = amounts * (1.0 - smoothstep(0.35, 0.85, tones));
+    return (colours * (amounts - weak) + faint * weak).rgb;
+#else
+    return (colours * amounts).rgb;
+#endif
 }
 

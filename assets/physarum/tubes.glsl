@@ -1,29 +1,32 @@
-// The trail is read as a height, and lit from the upper left.
-
-float height(vec4 tones) {
-    return max(max(tones.r, tones.g), max(tones.b, tones.a));
-}
+// The trail is read as a height: a thin film where it is low, and a wet tube where it is high, lit
+// from the upper left. Close up the tube turns to glass.
 
 vec4 shade(vec2 uv) {
-    vec4 nearer = texture(pixels, uv - 0.45 * texel);
-    vec4 further = texture(pixels, uv + 0.45 * texel);
+    vec4 nearer = tones_at(uv - 0.45 * texel), further = tones_at(uv + 0.45 * texel);
     vec4 tones = 0.5 * (nearer + further);
-    float level = height(tones);
-    float slope = height(further) - height(nearer);
+    float level = highest(tones), slope = highest(further) - highest(nearer);
+    float sharp = sharpness(level);
 
     vec4 share = tones * tones;
     share *= share;
-    vec3 hue = mixture(tones, share);
-    hue /= dot(share, vec4(1.0)) + 1e-9;
+    share *= share;
+    vec3 hue = mixture(tones, share) / (dot(share, vec4(1.0)) + 1e-20);
 
-    float edge = 0.02 + 0.08 / max(zoom, 1.0);
-    float sheath = smoothstep(0.2 - edge, 0.2 + edge, level);
-    float tube = smoothstep(0.42 - edge, 0.42 + edge, level);
-    float light = clamp(0.72 + 2.4 * slope, 0.25, 1.25);
-    float core = smoothstep(0.6, 0.95, level);
+    float into_film = (level - 0.19) * sharp, into_tube = (level - 0.41) * sharp;
+    float film = unit(into_film + 0.5), tube = unit(into_tube + 0.5);
+    float depth = unit((level - 0.41) * 2.5), rim = (1.0 - depth) * (1.0 - depth);
+    float haze = (1.05 - 0.5 * closeness) * unit(level - 0.065);
+    float outside = haze + film * (0.05 + 0.3 * closeness * unit(2.0 - into_film));
 
-    vec3 colour = vec3(0.027, 0.031, 0.051) + hue * (0.42 * level + 0.07 * sheath);
-    colour = mix(colour, hue * light * (0.6 + 0.65 * level), tube);
-    colour += tube * (0.42 * core + 0.3 * smoothstep(0.08, 0.3, slope) * level);
-    return vec4(colour, 1.0);
+    float solid = 0.7 + 0.35 * depth + 2.0 * slope;
+    float glass = 0.34 + 0.6 * rim + 1.3 * slope + 0.5 * unit(2.5 - into_tube);
+    float light = mix(outside, mix(solid, glass, closeness), tube);
+
+    // The highlight is a soft sheen from afar, and close up a thin wet streak.
+    float sheen = unit(slope * depth * 20.0 - 0.5), facing = unit(slope * 11.0 - 0.6);
+    float streak = unit((0.06 * facing - 0.25 * abs(depth - 0.45)) * sharp * 1.6);
+    float gleam = 0.35 * sheen * sheen * (1.0 - 0.8 * closeness) + 0.45 * closeness * facing * streak;
+    // Shade deepens the hue, as it does in anything translucent.
+    vec3 colour = light * hue * mix(hue, vec3(1.0), unit(0.3 + 0.7 * light));
+    return vec4(GROUND + colour + gleam, 1.0);
 }

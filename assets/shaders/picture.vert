@@ -5,5 +5,5 @@ out vec2 picture_uv;
 
 void main() {
     picture_uv = corner;
-    gl_Position = vec4(corner.x < 0.5 ? area.x : area.z, corner.y < 0.5 ? area.y : area.w, 0.0, 1.0);
+    gl_Position = vec4(area.xy * (1.0 - corner) + area.zw * corner, 0.0, 1.0);
 }

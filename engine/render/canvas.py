@@ -14,6 +14,7 @@ from .camera import Size
 from .colours import rgba
 from .drawables import Afterimage, Picture
 from .frame import Frame
+from .magnify import patches
 from .packing import Dissolve, Packed, Quads, Tiles
 from .splat import PREMULTIPLIED
 
@@ -44,6 +45,10 @@ class Canvas:
         corners = context.buffer(data=np.array([0, 0, 1, 0, 0, 1, 1, 1], np.float32).tobytes())
         self._rectangle = context.geometry(
             [BufferDescription(corners, "2f", ["corner"])], mode=context.TRIANGLE_STRIP
+        )
+        self._corners = context.buffer(reserve=48)
+        self._patches = context.geometry(
+            [BufferDescription(self._corners, "2f", ["corner"])], mode=context.TRIANGLES
         )
         self._vertices, self._indices = context.buffer(reserve=112), context.buffer(reserve=4)
         layout = BufferDescription(self._vertices, "4f 2f 4f1", ["place", "form", "colour"])
@@ -153,13 +158,19 @@ class Canvas:
         if picture.shader is PREMULTIPLIED:
             gl = self._gl
             gl.blend_func = (gl.ONE, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
+        shape, count = self._rectangle, 4
+        if picture.where is not None:
+            triangles = patches(picture.where, width / view.pixel)
+            self._corners.orphan(size=max(triangles.nbytes, 48))
+            self._corners.write(triangles.tobytes())
+            shape, count = self._patches, len(triangles)
 
         def draw() -> None:
-            for shift in shifts:
+            for shift in shifts if count else ():
                 corners = np.add([(left, top), (left + width, top + height)], shift)
                 area = ((corners - view[:2]) / view[2:4] * 2 - 1) * (1, -1)
                 _set_uniforms(program, {"area": area})
-                self._rectangle.render(program)
+                shape.render(program, vertices=count)
 
         return draw
 

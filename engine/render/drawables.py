@@ -30,6 +30,12 @@ class Picture:
     that is read-only and no view of another is taken never to change, and is sent only once.
 
     If each channel is the amount of one thing in a legend, `channels` lists their colours.
+
+    Close up, a `cubic` picture is interpolated along curves, so that a shader's thresholds give
+    round contours. Its `uv` then spans only the part in view. `where`, a (y, x) array of bools,
+    lets the drawing skip the other squares, so the picture must be clear in those.
+
+    Between two ticks the values of a `smooth` picture are blended. One of codes is not `smooth`.
     """
 
     pixels: Array
@@ -40,6 +46,8 @@ class Picture:
     textures: Mapping[str, Array] = field(default_factory=dict)
     lag: int = 0
     channels: Sequence[str] = ()
+    cubic: bool = False
+    where: Array | None = None
 
 
 @dataclass(frozen=True)

@@ -13,10 +13,12 @@ from ..ecs.services import View
 from ..ecs.simulation import BaseSimulation
 from ..ecs.world import World
 from ..errors import SystemFailure, unknown
+from ..jit.compile import is_mod_code
 from ..naming import canonical
 from .camera import Camera, Size
 from .colours import faded
 from .drawables import Discs, Drawable
+from .magnify import magnified
 from .motion import Motion
 from .packing import Packed, pack
 from .spotlight import Spotlight, legend_of, spotlit
@@ -88,6 +90,9 @@ def compose(
         try:
             drawn = sim.call(layer, view) or ()
             drawables = [drawn] if isinstance(drawn, Drawable) else drawn
+            if not is_mod_code(layer.function):
+                with sim.in_control():  # or a generator's every read of the state would be a copy
+                    drawables = list(drawables)
             packed = lit if layer in guides else items
             if spotlight and isinstance(layer, Overlay) and layer.name == spotlight.overlay:
                 drawables, legend = list(drawables), legend_of(sim, layer)
@@ -109,7 +114,8 @@ def compose(
     items += lit + [pack(drawable, sim.space, view, scale) for drawable in _selection(sim)]
     items += [footnote(footer, view)] if footer else []
     items += [caption(headline, view)] if headline else []
-    return Frame(sim.tick, view, sim.world.background, list(filter(None, items)), overlays, share)
+    fitted = [magnified(item, view, scale) for item in items if item]
+    return Frame(sim.tick, view, sim.world.background, fitted, overlays, share)
 
 
 def scale_for(size: Size) -> float:

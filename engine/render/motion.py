@@ -3,6 +3,7 @@
 import contextlib
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -75,7 +76,7 @@ class Motion:
             return item
         self._pictures[place], old = item, self._last_pictures.get(place)
         if self.share < 1 and old and not _look_alike(old, item):
-            return Dissolve(old, item, self.share)
+            return (_blended if _can_blend(old, item) else Dissolve)(old, item, self.share)
         return item
 
 
@@ -99,6 +100,34 @@ def _glided(old: Array, new: Array, share: float, space: Space) -> Array:
 
 def _turned(old: Array, new: Array, share: float, _: Space) -> Array:
     return np.asarray(new - (1 - share) * ((new - old + math.pi) % math.tau - math.pi))
+
+
+def _can_blend(old: Picture, new: Picture) -> bool:
+    """Its values must be amounts: colours, or what a shader reads with smoothing."""
+    forms = [
+        (one.rect, one.shader, [(a.shape, a.dtype) for a in (one.pixels, *one.textures.values())])
+        for one in (old, new)
+    ]
+    is_amounts = not new.shader or (new.smooth and "texelFetch" not in new.shader)
+    return is_amounts and forms[0] == forms[1]
+
+
+def _blended(old: Picture, new: Picture, share: float) -> Picture:
+    """It is drawn once, where a `Dissolve` is drawn twice, and a shader's contours travel."""
+
+    def mix(before: Array, after: Array) -> Array:
+        if after.dtype != np.uint8:
+            return np.asarray(before + share * (after - before), after.dtype)
+        part = np.uint16(256 * share)
+        return np.asarray((before * (256 - part) + after * part + 128) >> 8, np.uint8)
+
+    pairs = zip(new.textures.items(), old.textures.values(), strict=True)
+    return replace(
+        new,
+        pixels=mix(old.pixels, new.pixels),
+        textures={name: mix(before, after) for (name, after), before in pairs},
+        where=None if old.where is None or new.where is None else old.where | new.where,
+    )
 
 
 def _look_alike(old: Picture, new: Picture) -> bool:

@@ -75,6 +75,7 @@ def _tiles(picture: Picture, space: Space, view: View) -> Tiles:
     owned = {
         "pixels": _owned(picture.pixels),
         "rect": rect,
+        "where": None if picture.where is None else _mask(picture),
         "textures": {name: _owned(pixels) for name, pixels in picture.textures.items()},
         "uniforms": {name: np.array(value) for name, value in picture.uniforms.items()},
     }
@@ -86,6 +87,12 @@ def _tiles(picture: Picture, space: Space, view: View) -> Tiles:
     shifts = [[0, 0]] if fills else copies_in_view(low, high, view)[1].tolist()
     parts: dict[str, Any] = vars(picture) | owned
     return Tiles(**parts, shifts=shifts, seamless=seamless)
+
+
+def _mask(picture: Picture) -> Array:
+    if (mask := np.array(picture.where, bool)).shape != picture.pixels.shape[:2]:
+        raise ValueError(f"`where` is {mask.shape}, but the pixels are {picture.pixels.shape[:2]}")
+    return mask
 
 
 def _owned(pixels: Array) -> Array:

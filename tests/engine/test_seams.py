@@ -11,10 +11,13 @@ import animalcule as ac
 from animalcule.draw import in_view
 from animalcule.engine.film.offscreen import render_frame
 from animalcule.engine.render.camera import Camera
+from animalcule.engine.render.canvas import Canvas
+from animalcule.engine.render.context import offscreen_window
 from animalcule.engine.render.culling import copies_in_view
 from animalcule.engine.render.frame import compose
 from animalcule.engine.render.motion import Motion
 
+FETCHED = "texelFetch(pixels, ivec2(0), 0)"
 SHAPES = {
     "discs": lambda at: ac.Discs(at, 1, "#ffffff"),
     "dots": lambda at: ac.Dots(at, 1, "#ffffff"),
@@ -93,24 +96,59 @@ def test_a_disc_glides_across_a_seam_and_the_state_is_untouched(opengl):
     assert sim.hash() == true
 
 
-def test_a_picture_of_a_field_dissolves(opengl):
-    @ac.layer
-    def level(clock: ac.Clock):
-        return ac.Picture(np.full((1, 1, 4), (200 * clock.tick, 0, 0, 128), np.uint8))
-
-    world = ac.World(
-        name="dawn",
-        space=ac.Space(1, 1),
-        setup=[],
-        systems=[],
-        layers=[level],
-        background="#640000",
+def pictured(layer, boundary=ac.Boundary.TORUS, background="#000000"):
+    space, layers = ac.Space(10, 10, boundary), [ac.layer(layer)]
+    return ac.load(
+        ac.World(
+            name="map", space=space, setup=[], systems=[], layers=layers, background=background
+        )
     )
-    sim, motion, levels = ac.load(world), Motion(), []
+
+
+@pytest.mark.parametrize(
+    ("shader", "is_software"),
+    [(None, False), (None, True), ("texture(pixels, uv)", True), (FETCHED, False)],
+)
+def test_a_picture_of_a_field_dissolves(opengl, shader, is_software):
+    def level(clock: ac.Clock):
+        pixels = np.full((1, 1, 4), (200 * clock.tick, 0, 0, 128), np.uint8)
+        return ac.Picture(pixels, shader=shader and f"vec4 shade(vec2 uv) {{ return {shader}; }}")
+
+    sim, motion, levels = pictured(level, background="#640000"), Motion(), []
+    canvas = Canvas(offscreen_window().ctx, (16, 16), is_software)
     for share in (1, 0.25, 0.5, 1):
         if share == 0.25:
             motion.note(sim)
             sim.step()
         with motion.at(sim, share):
-            levels.append(drawn(sim, motion=motion).mean())
+            frame = compose(sim, Camera(), (16, 16), motion=motion)
+        levels.append(canvas.pixels_of(frame, (16, 16))[..., 0].mean())
     assert levels == pytest.approx([50, 75, 100, 150], abs=1.5)
+
+
+@pytest.mark.parametrize(("boundary", "x"), [(ac.Boundary.TORUS, 0.3), (ac.Boundary.WALLS, 5)])
+def test_a_cubic_pictures_contour_is_round_even_across_a_seam(opengl, boundary, x):
+    def bowl():
+        across, down = (np.arange(10) + 5.5 - x) % 10 - 5, np.arange(10) - 4.5
+        shader = "vec4 shade(vec2 uv) { return vec4(texture(pixels, uv).r < 2.0); }"
+        return ac.Picture(across**2 + down[:, None] ** 2, shader=shader, cubic=True)
+
+    inside = drawn(pictured(bowl, boundary), (200, 200), Camera(x / 10, 0.5, 2.5)) > 0
+    reach = np.hypot(*np.indices((200, 200)) - 99.5) - 50 * 2**0.5
+    assert abs(reach[inside != (reach < 0)]).max(initial=0) < 0.3  # linearly, it is 6 pixels out
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_skipping_the_clear_squares_changes_no_pixel(opengl, seed):
+    rng = np.random.default_rng(seed)
+    level = np.zeros((50, 50), np.float32)
+    level[*rng.integers(50, size=(2, 8 * seed))] = 1
+    shader = "vec4 shade(vec2 uv) { return vec4(texture(pixels, uv).r > 0.55); }"
+    camera = Camera(*rng.random(2), 0.7 + seed / 2)
+
+    def frame(where):
+        sim = pictured(lambda: ac.Picture(level, shader=shader, cubic=True, where=where))
+        return drawn(sim, (180, 130), camera)
+
+    assert (frame(level > 0) != frame(None)).sum() <= 2  # on the threshold, by rounding
+    assert frame(level > 0).any() == (seed > 0)

@@ -14,12 +14,14 @@ from animalcule import (
     Dots,
     Drawable,
     Heading,
+    Id,
     Lines,
     Param,
     Picture,
     Position,
     Read,
     Simulation,
+    Space,
     View,
     kernel,
     layer,
@@ -27,7 +29,8 @@ from animalcule import (
     rgba,
 )
 from animalcule.assets import asset_text
-from animalcule.draw import in_view
+from animalcule.draw import faded, in_view
+from animalcule.systems.fields import diffuse
 from animalcule.systems.trails import Colony, Sensors, Trail
 
 RIVALS = ("#a86bff", "#ff8f2b", "#2fd6c0", "#ff2d78")
@@ -37,6 +40,13 @@ _SHADERS = {
     name: asset_text("physarum/palette.glsl") + asset_text(f"physarum/{name}.glsl")
     for name in ("tubes", "network", "ink")
 }
+_BLURS = {"tubes": 220, "network": 130, "ink": 130}
+"""With this many squares across the view, the trail is blurred about once."""
+_NEAR, _NEAREST = 170, 70
+"""World units across the view, between which the agents come into sight."""
+_VISIBLE = 0xF0F0F0F0
+"""The shaders leave a tone under 16 dark."""
+_GRAIN_LENGTH, _GRAIN_WIDTH, _MOST_GRAINS = 1.1, 0.2, 1500
 _MOST_SENSORS_SHOWN = 1500
 
 
@@ -83,25 +93,83 @@ def _colonies(trail: Read[Trail], look: Look) -> dict[str, str]:
     return {f"colony {k + 1}": _palette(trail, look)[k] for k in range(len(trail))}
 
 
-def _picture(trail: Array, look: Look, style: str, brightness: float = 1) -> Picture:
+def _closeness(view: View) -> float:
+    """0 from afar, and 1 where the agents are in full sight."""
+    return min(max(math.log(_NEAR / min(view[2:4])) / math.log(_NEAR / _NEAREST), 0), 1)
+
+
+class Slime(NamedTuple):
+    """All that a look is drawn from."""
+
+    trail: Read[Trail]
+    position: Read[Position]
+    heading: Read[Heading]
+    colony: Read[Colony]
+    ids: Read[Id]
+
+
+def _picture(
+    trail: Array, space: Space, view: View, look: Look, style: str, brightness: float = 1
+) -> Picture:
     knee = 0.85 * _typical_level(trail.reshape(-1)) / (look.exposure * brightness)
     palette = _palette(trail, look)
     faint = [_turned(colour, look.faint_hue) for colour in palette]
-    pixels = np.zeros(trail[0].size, "<u4")
+    # Each deposit is one square, and would show as one.
+    squares_shown = min(view[2:4]) * trail.shape[2] / float(space.width)
+    blur = min(_BLURS[style] / squares_shown, 2) - 0.4
+    for done in range(math.ceil(blur)):
+        diffuse(trail := trail if done else trail.copy(), space, min(blur - done, 0.9))
+    pixels = np.zeros(trail.shape[1:], "<u4")
     for colony, level in enumerate(trail):
-        _tone_map(level.reshape(-1), knee, 8 * colony, pixels)
+        _tone_map(level.reshape(-1), knee, 8 * colony, pixels.reshape(-1))
+    closeness = _closeness(view)
+    known = {
+        "COLONIES": f"vec4{tuple(int(k < len(trail)) for k in range(4))}",
+        "FAINT_HUE": int(bool(look.faint_hue)),
+        "FAR": int(not closeness),
+    }
     return Picture(
-        pixels.view(np.uint8).reshape(*trail.shape[1:], 4),
-        shader=_SHADERS[style],
-        uniforms={"colours": rgba(palette)[:, :3] / 255, "faint": rgba(faint)[:, :3] / 255},
+        pixels.view(np.uint8).reshape(*pixels.shape, 4),
+        shader="".join(f"#define {name} {known[name]}\n" for name in known) + _SHADERS[style],
+        uniforms={
+            "colours": rgba(palette) / 255,
+            "faint": rgba(faint) / 255,
+            "closeness": closeness,
+        },
         channels=palette,
+        cubic=True,
+        where=None if style == "ink" else (pixels & _VISIBLE) > 0,
     )
 
 
-def _tubes(trail: Read[Trail], look: Look) -> Iterator[Drawable]:
+def _grains(slime: Slime, view: View, colours: Array) -> Iterator[Drawable]:
+    """Close up, the agents themselves. Of a crowd, those whose ids draw the lowest lots."""
+    if not (closeness := _closeness(view)):
+        return
+    rows = in_view(slime.position, view, _GRAIN_LENGTH)
+    lots = slime.ids[rows] * 0.6180339887 % 1 * len(rows) / _MOST_GRAINS
+    rows, lots = rows[lots < 1], lots[lots < 1]
+    size = min(1, math.sqrt(min(view[2:4]) / _NEAREST))
+    head, heading = slime.position[rows], slime.heading[rows]
+    tail = head - size * _GRAIN_LENGTH * np.stack([np.cos(heading), np.sin(heading)], axis=1)
+    opacity = min(1.5 * closeness, 1) * np.minimum(4 * (1 - lots), 1)
+    colours = colours.take(slime.colony[rows], axis=0)
+    yield Lines(tail, head, faded(colours, 0.5 * opacity), size * _GRAIN_WIDTH)
+    yield Discs(head, size * _GRAIN_WIDTH * 0.85, faded(colours, opacity))
+
+
+def _styled(slime: Slime, space: Space, view: View, look: Look, style: str) -> Iterator[Drawable]:
+    yield _picture(slime.trail, space, view, look, style)
+    colours = rgba(_palette(slime.trail, look))[:, :3] / 255
+    yield from _grains(
+        slime, view, rgba(0.25 * colours if style == "ink" else 0.5 + 0.55 * colours)
+    )
+    yield Afterimage(look.afterimage, dark=style == "ink")
+
+
+def _tubes(slime: Slime, space: Space, view: View, look: Look) -> Iterator[Drawable]:
     """Trails as lit tubes, thicker where they are stronger."""
-    yield _picture(trail, look, "tubes")
-    yield Afterimage(look.afterimage)
+    return _styled(slime, space, view, look, "tubes")
 
 
 trails = layer(_tubes).using(name="trails")
@@ -119,29 +187,26 @@ def starting_places(
 
 
 @overlay("V", replaces="trails", legend=_colonies)
-def network(trail: Read[Trail], look: Look) -> Iterator[Drawable]:
+def network(slime: Slime, space: Space, view: View, look: Look) -> Iterator[Drawable]:
     """Trails as glowing filaments."""
-    yield _picture(trail, look, "network")
-    yield Afterimage(look.afterimage)
+    return _styled(slime, space, view, look, "network")
 
 
 @overlay("I", replaces="trails", legend=_colonies)
-def ink(trail: Read[Trail], look: Look) -> Iterator[Drawable]:
+def ink(slime: Slime, space: Space, view: View, look: Look) -> Iterator[Drawable]:
     """Trails as ink on paper."""
-    yield _picture(trail, look, "ink")
-    yield Afterimage(look.afterimage, dark=True)
+    return _styled(slime, space, view, look, "ink")
 
 
 @overlay("O", replaces="trails", legend=_colonies)
-def tips(
-    position: Read[Position], colony: Read[Colony], trail: Read[Trail], look: Look, view: View
-) -> Iterator[Drawable]:
+def tips(slime: Slime, space: Space, view: View, look: Look) -> Iterator[Drawable]:
     """The agents themselves, over a faint trail."""
-    yield _picture(trail, look, "network", 0.06)
-    colours = rgba(_palette(trail, look))
-    crowding = len(position) / trail[0].size
+    yield _picture(slime.trail, space, view, look, "network", 0.06)
+    colours = rgba(_palette(slime.trail, look))
+    crowding = len(slime.position) / slime.trail[0].size
     colours[:, 3] = 255 / (1 + 6 * crowding)
-    yield Dots(position, max(0.4, view.pixel * 0.6), colours.take(colony, axis=0), glow=True)
+    radius = max(0.4, view.pixel * 0.6)
+    yield Dots(slime.position, radius, colours.take(slime.colony, axis=0), glow=True)
     yield Afterimage(look.afterimage)
 
 

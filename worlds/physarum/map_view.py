@@ -1,5 +1,6 @@
 """The map, the graph that is read off the trail, and the score of a war."""
 
+import functools
 import weakref
 from collections.abc import Iterator
 
@@ -13,6 +14,7 @@ from animalcule import (
     Lines,
     Picture,
     Simulation,
+    Space,
     View,
     layer,
     overlay,
@@ -27,8 +29,10 @@ from .network import Graph, read_network
 from .rules.terrain import HELPING, Terrain
 from .rules.war import NAMES, War, armies, backed_colony, holders
 
-_SHADER, _WASH = (asset_text(f"physarum/{name}.glsl") for name in ("terrain", "territory"))
+_SHADER, _BORDERS = (asset_text(f"physarum/{name}.glsl") for name in ("terrain", "territory"))
 _GRAPH = {"link": "#7fe7ff", "link whose loss cuts off a part": "#ff6b81", "town": "#ffffff"}
+_FLAKE = np.r_[0, np.linspace(0.7, 1, HELPING)].astype(np.float32)
+"""The height of so many portions of food."""
 _WALLED_IN = 0.8
 _HEADROOM = 72
 """Pixels, for the window's own bars."""
@@ -44,22 +48,47 @@ def repeats(sim: Simulation, terrain: Terrain, war: War) -> bool:
 
 
 @layer
-def terrain_map(terrain: Terrain) -> Iterator[Drawable]:
+def terrain_map(terrain: Terrain, space: Space) -> Iterator[Drawable]:
     if any(field.any() for field in terrain):
-        food = (terrain.food > 0) * (255 - 12 * (HELPING - terrain.food))
-        channels = (terrain.walls * np.uint8(255), food, terrain.light)
-        yield Picture(np.stack(channels, axis=-1), shader=_SHADER)
+        yield _relief_map(np.stack(terrain).tobytes(), terrain.walls.shape, space)
+
+
+@functools.lru_cache(maxsize=2)
+def _relief_map(terrain: bytes, shape: tuple[int, ...], space: Space) -> Picture:
+    portions, *others = np.frombuffer(terrain, np.uint8).reshape(3, *shape)
+    food, (walls, light) = _FLAKE.take(portions), np.array(others, np.float32)
+    _blur(walls, space, 0.6)
+    _blur(food, space, 0.7)
+    _blur(light, space, 1, 1, 1)
+    crumbs = np.random.default_rng(0).random(shape, np.float32)
+    _blur(height := walls + food * (0.2 + 1.6 * crumbs), space, 0.9)
+    slope = np.roll(height, (-1, -1), (0, 1)) - np.roll(height, (1, 1), (0, 1))
+    pixels = np.empty((*shape, 4), np.uint8)
+    for channel, values in enumerate((255 * walls, 255 * food, light, 128 + 100 * slope)):
+        pixels[..., channel] = values.clip(0, 255) + 0.5
+    pixels.flags.writeable = False
+    return Picture(pixels, shader=_SHADER, cubic=True, where=pixels.view("<u4")[..., 0] != 1 << 31)
+
+
+def _blur(field: Array, space: Space, *rates: float) -> None:
+    for rate in rates if field.any() else ():
+        diffuse(field, space, float(rate))
 
 
 @layer
 def territories(sim: Simulation, war: War) -> Iterator[Drawable]:
-    """In a war, a wash of each colony's colour over the ground that it holds."""
+    """In a war, the borders of the ground that each colony holds."""
     if war.rages_in(sim):
         held = holders(sim)
         shares = np.stack([held == k for k in range(len(RIVALS))]).astype(np.float32)
-        diffuse(shares, sim.space, 1.0)
-        pixels = np.moveaxis(255 * shares, 0, -1).astype(np.uint8, order="C")
-        yield Picture(pixels, shader=_WASH, uniforms={"colours": rgba(RIVALS)[:, :3] / 255})
+        _blur(shares, sim.space, 1)
+        yield Picture(
+            np.moveaxis(shares, 0, -1),
+            shader=_BORDERS,
+            uniforms={"colours": rgba(RIVALS) / 255},
+            cubic=True,
+            where=shares.max(axis=0) < 0.99,
+        )
 
 
 @overlay("Shift+G", legend=_GRAPH)
@@ -102,13 +131,16 @@ def scoreboard(sim: Simulation, war: War, view: View) -> Iterator[Drawable]:
     if not war.rages_in(sim) or not (sizes := armies(sim)).any():
         return
     left, right = max(view.left, 0), min(view.left + view.width, float(sim.space.width))
-    width, y = 0.5 * (right - left), max(view.top + _HEADROOM * view.pixel, 18 * view.pixel)
+    pixel, living = max(view.pixel, min(view[2:4]) / 720), np.flatnonzero(sizes)
+    width = min(135 * pixel * max(len(living), 2), 0.85 * (right - left))
+    y = max(view.top + _HEADROOM * pixel, 30 * pixel)
     stops = (left + right - width) / 2 + width * np.r_[0, sizes.cumsum()] / sizes.sum()
-    points, living = np.stack([stops, np.full(len(stops), y)], axis=1), np.flatnonzero(sizes)
-    yield Lines(points[:1], points[-1:], "#07080de0", least_pixels=16)
-    yield Lines(points[living], points[living + 1], [RIVALS[k] for k in living], least_pixels=9)
+    points = np.stack([stops, np.full(len(stops), y)], axis=1)
+    plate = points[[0, -1]] + (0, 10 * pixel)
+    yield Lines(plate[:1], plate[1:], "#0b0e14e0", 48 * pixel)
+    yield Lines(points[living], points[living + 1], [RIVALS[k] for k in living], 8 * pixel)
     for place, k in enumerate(living):
         text = f"{NAMES[k]} wins" if len(living) == 1 else f"{NAMES[k]} {sizes[k]:,}"
         x = stops[0] + width * (place + 0.5) / len(living)
         yours = " (yours)" * bool(k == backed_colony(sim))
-        yield Labels([(x, y + 22 * view.pixel)], [text + yours], size=15)
+        yield Labels([(x, y + 18 * pixel)], [text + yours], size=14)
