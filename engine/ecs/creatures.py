@@ -72,6 +72,10 @@ class Creatures:
         """The id to select, for the player to see this creature."""
         return int(sim[self.table]["id"][row])
 
+    def centre(self, sim: "Simulation", row: int) -> tuple[float, float] | None:
+        """The point that a film centres on, if that is not its `Position`."""
+        return None
+
     def capture(self, sim: "Simulation", row: int) -> Genome:
         """The genome of a living creature. Raise InputError if it cannot be had."""
         return genomes.capture(sim[self.table], row)

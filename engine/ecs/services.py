@@ -49,6 +49,8 @@ class View(NamedTuple):
     """World units in one pixel."""
     wrap: tuple[float, float] = (0.0, 0.0)
     """On a torus, its width and height. What a layer draws is repeated at those distances."""
+    share: float = 1.0
+    """In slow motion, how far the moment lies through the last tick."""
 
 
 class Host:

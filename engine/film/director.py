@@ -253,7 +253,7 @@ def _sightings(sim: BaseSimulation, entries: Sequence[Entry]) -> Iterator[tuple[
     for entry in (e for e in entries if sim.world.creatures and e.lineage in tree):
         table, branch = sim[creatures_of(sim.world).table], tree[entry.lineage]
         if Position in table and (row := member_of(sim, entry.lineage)) >= 0:
-            place = table[Position][row]
+            place = creatures_of(sim.world).centre(sim, row) or table[Position][row]
             distances = np.sort(np.hypot(*(table[Position] - place).T))
             reach = distances[min(_NEIGHBOURS, len(distances) - 1)]
             zoom = round(float(np.clip(sim.space.height / (2 * reach + 1e-9), *_ZOOMS)), 2)

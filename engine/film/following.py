@@ -36,6 +36,14 @@ def species_of(sim: BaseSimulation, subject: int | str) -> int:
     raise InputError(f"at tick {sim.tick:,}, {unknown('species', subject, names)}")
 
 
+def centre_of(sim: BaseSimulation, entity: int) -> Point | None:
+    """The middle of the creature that the entity is, or is a part of."""
+    place, creatures = place_of(sim, entity), sim.world.creatures
+    if place and creatures and (row := creatures.row_of(sim, entity)) >= 0:
+        return creatures.centre(sim, row) or place
+    return place
+
+
 class Follower:
     def __init__(self, sim: BaseSimulation, subject: int | str) -> None:
         self.lineage = -1 if isinstance(subject, int) else species_of(sim, subject)
@@ -49,10 +57,10 @@ class Follower:
 
     def aim(self, sim: BaseSimulation, seconds: float, leash: float) -> Point | None:
         """Where to look, so many `seconds` on. It trails by `leash` at most, to hide jolts."""
-        self.place = place_of(sim, self._entity)
+        self.place = centre_of(sim, self._entity)
         if self.place is None and (row := member_of(sim, self.lineage, self._aim)) >= 0:
             self._entity = creatures_of(sim.world).entity_of(sim, row)
-            self.place, self._slack = place_of(sim, self._entity), math.inf
+            self.place, self._slack = centre_of(sim, self._entity), math.inf
         if self.place and self._aim and leash:
             kept = math.exp(-seconds / _LAG_SECONDS)
             lag = kept * np.array(sim.space.shortest(*np.subtract(self._aim, self.place)))

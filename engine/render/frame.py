@@ -84,11 +84,12 @@ def compose(
     view = camera.view(sim.space, size)
     if sim.world.repeats and not sim.call(sim.world.repeats):
         view = view._replace(wrap=(0.0, 0.0))
+    share = motion.share if motion else 1.0
     items: list[Packed | None] = []
     lit: list[Packed | None] = []
     for number, layer in enumerate((*_layers(sim.world, overlays), *guides)):
         try:
-            drawn = sim.call(layer, view) or ()
+            drawn = sim.call(layer, view._replace(share=share)) or ()
             drawables = [drawn] if isinstance(drawn, Drawable) else drawn
             if not is_mod_code(layer.function):
                 with sim.in_control():  # or a generator's every read of the state would be a copy
@@ -108,7 +109,6 @@ def compose(
             if on_failure is None:
                 raise SystemFailure(layer.name, sim.tick, error) from error
             on_failure(SystemFailure(layer.name, sim.tick, error))
-    share = motion.share if motion else 1.0
     splashes = _splashes(sim, view, sim.tick - 1 + share)
     items += [pack(drawable, sim.space, view, scale) for drawable in splashes]
     items += lit + [pack(drawable, sim.space, view, scale) for drawable in _selection(sim)]

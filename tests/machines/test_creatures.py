@@ -7,6 +7,7 @@ from machines.rig import holding, members, ring, run_fed, shipped
 import animalcule
 from animalcule import Chronicle, InputError
 from animalcule.engine.chronicle.cards import card_of
+from animalcule.engine.film.following import Follower
 from animalcule.species import (
     capture,
     introduce,
@@ -49,6 +50,13 @@ def test_any_of_its_cells_stands_for_a_machine():
     assert MACHINES.row_of(sim, MACHINES.entity_of(sim, 1)) == 1
     traits = {name: values.tolist() for name, values in MACHINES.traits(sim).items()}
     assert (traits["muscles"], traits["lines of code"]) == ([2, 2], [37, 37])
+
+
+def test_a_film_centres_on_the_middle_of_a_machine_even_across_a_seam():
+    sim = holding(shipped("loop"), at=(0, 0))
+    for subject in ("leader", int(sim["cells"]["id"][3]), int(sim["machines"]["id"][0])):
+        aim = Follower(sim, subject).aim(sim, 0, 0)
+        assert sim.space.shortest(*aim) == pytest.approx((0, 0), abs=0.01)
 
 
 def test_a_species_shows_the_line_that_changed_though_its_parent_changed_too():

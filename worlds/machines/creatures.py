@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from animalcule import Array, Creatures, Drawable, Genome, Id, InputError, Simulation
+from animalcule import Array, Creatures, Drawable, Genome, Id, InputError, Position, Simulation
 from animalcule.systems.chronicle import Lineage
 from animalcule.systems.life import Generation
+from animalcule.systems.places import offsets, wrapped
 
 from .anatomy import cluster_of
 from .blueprint_files import blueprint_text, build_blueprint, checked_table, is_blueprint
@@ -41,6 +42,15 @@ class Machines(Creatures):
     def entity_of(self, sim: Simulation, row: int) -> int:
         anchor = sim["machines"][Anchor][row]
         return int(sim["cells"][Id][anchor]) if anchor >= 0 else super().entity_of(sim, row)
+
+    def centre(self, sim: Simulation, row: int) -> tuple[float, float] | None:
+        """Of the cells that still hang together with its anchor."""
+        cells, anchor = sim["cells"], int(sim["machines"][Anchor][row])
+        if anchor < 0:
+            return None
+        places = cells[Position][list(cluster_of(cells, anchor, set(_members(sim, row).tolist())))]
+        x, y = wrapped(sim, places[0] + offsets(sim, places, places[0]).mean(axis=0)).tolist()
+        return x, y
 
     def capture(self, sim: Simulation, row: int) -> Genome:
         """With a newborn's energy, and without its unborn child or whatever has stuck to it."""
