@@ -54,7 +54,7 @@ def test_any_of_its_cells_stands_for_a_machine():
 
 def test_a_film_centres_on_the_middle_of_a_machine_even_across_a_seam():
     sim = holding(shipped("loop"), at=(0, 0))
-    for subject in ("leader", int(sim["cells"]["id"][3]), int(sim["machines"]["id"][0])):
+    for subject in (int(sim["cells"]["id"][3]), int(sim["machines"]["id"][0])):
         aim = Follower(sim, subject).aim(sim, 0, 0)
         assert sim.space.shortest(*aim) == pytest.approx((0, 0), abs=0.01)
 

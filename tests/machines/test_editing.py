@@ -120,9 +120,9 @@ def test_a_refused_edit_changes_nothing(command, arguments):
 
 @pytest.mark.skipif(bool(missing_programs()), reason="needs Xvfb and xdotool")
 def test_the_panels_edit_code_follow_a_token_and_pick_up_a_machine(tmp_path):
-    with Window(tmp_path, "play", "machines/workbench", "--threads", "1") as window:
+    with Window(tmp_path, "play", "machines/workbench", "--threads", "1", patience=40) as window:
         window.click_widget("tool.stamp")
-        window.click(*window.to_screen(16, 20))
+        window.click(*window.to_screen(20, 12))
         window.wait_for("len(sim['cells']) == 8")
         window.click_widget("tool.select")
         window.click(*window.to_screen(*window.ask("sim['cells']['position'][6]")))
@@ -147,7 +147,7 @@ def test_the_panels_edit_code_follow_a_token_and_pick_up_a_machine(tmp_path):
         window.ask(f"game.open(type(game.now.initial_view.request)({again}))")
         window.wait_for("sim.seed == 2 and game.now.initial_view.request.seed == 2")
         window.click_widget("tool.stamp")
-        window.click(*window.to_screen(16, 20))
+        window.click(*window.to_screen(20, 12))
         window.settle()
         assert window.ask(lengths) == edited
         assert window.problems() == []

@@ -15,7 +15,7 @@ from animalcule.presets import PRESETS
 from animalcule.systems.chronicle import Lineage, tell_of_generations, with_chronicle
 from animalcule.systems.life import Generation
 
-from . import disasters, editing, look, metrics, overlays, setup, tools, validation
+from . import activity, disasters, editing, look, metrics, overlays, setup, tools, validation, water
 from .creatures import Machines
 from .experiments import EXPERIMENTS
 from .narration import tell_of_births
@@ -114,12 +114,12 @@ WORLD = with_chronicle(
         metrics=metrics.METRICS,
         charts=["machines", "food"],
         status=metrics.status,
-        layers=[look.particles, look.halos, look.cells, look.sites, look.tokens],
+        layers=[water.halos, activity.particles, look.cells, activity.sites, activity.tokens],
         overlays=[
             *[overlays.scan_order, overlays.functions, overlays.energy],
             *[overlays.branches, overlays.colours, overlays.lineages],
         ],
-        background="#070b12",
+        background=look.GROUND,
         tools=[
             *[tools.scatter_food, tools.stamp, tools.push, tools.erase],
             *[editing.add_cell, editing.drag_cell, editing.bond_cells, disasters.meteor],

@@ -1,5 +1,6 @@
-"""How machines are drawn: beads on bonds, with a spark for each token."""
+"""How cells are drawn: dots from afar, then beads on bonds, and close up as organs."""
 
+import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from animalcule import (
     Array,
+    Chronicle,
     Discs,
     Dots,
     Drawable,
@@ -17,11 +19,15 @@ from animalcule import (
     View,
     categories,
     layer,
+    rgba,
 )
-from animalcule.draw import in_view
+from animalcule.draw import faded, in_view
+from animalcule.systems.chronicle import Lineage, lineage_colours
 from animalcule.systems.places import offsets
 
-from .rules.softbody.matter import CELL_ENERGY, LEAST_ENERGY, Barrier, Bonds, Cell, Energy, Particle
+from .organs import draw_organs, shaded
+from .rules.fates import Machine
+from .rules.softbody.matter import CELL_ENERGY, LEAST_ENERGY, Barrier, Bonds, Cell, Energy
 from .rules.tokens.state import Blocked, Body, Function, Host, Job, Source, Token
 
 FUNCTION_COLOURS = {
@@ -33,12 +39,14 @@ FUNCTION_COLOURS = {
     Job.SENSOR: "#69fff0",
     Job.MUSCLE: "#f59a4a",
 }
-FOOD_COLOUR, SITE_COLOUR, TOKEN_COLOUR = "#2c6e5c", "#ffd23f", "#ffffff"
+FOOD_COLOUR, SITE_COLOUR, TOKEN_COLOUR = "#2f8a6c", "#ffd23f", "#ffffff"
+GROUND, BOND_COLOUR, MOTE_COLOUR = "#050a1c", "#dbe6ffb0", "#ffd696"
 RADIUS = 0.39
 _MARGIN = 2.0
-_MOST_BEADS = 3000
+MOST_BEADS = 3000
 _LEAST_PIXELS = 3.5
 """Where a world unit is fewer pixels across than this, cells are plain dots without bonds."""
+_RELIEF_PIXELS, _ORGAN_PIXELS = 9, 17
 
 
 class Scene(NamedTuple):
@@ -52,46 +60,110 @@ class Scene(NamedTuple):
     barrier: Read[Barrier, Cell]
     blocked: Read[Blocked, Cell]
     host: Read[Host, Token]
+    source: Read[Source, Token]
 
     def shown(self) -> Array:
         """The rows of the cells in view."""
         return in_view(self.position, self.view, _MARGIN)
 
 
+class Species(NamedTuple):
+    chronicle: Chronicle
+    bodies: Read[Body, Machine]
+    lineage: Read[Lineage, Machine]
+
+
+def species_colours(
+    scene: Scene, rows: Array, species: Species, otherwise: str
+) -> tuple[Array, Array]:
+    """Whether each cell is part of a machine, and if so its colour in the family tree."""
+    bodies, tints = species.bodies, np.tile(rgba(otherwise), (len(rows), 1))
+    born, order = np.isin(scene.body[rows], bodies), np.argsort(bodies)
+    machines = order[bodies.searchsorted(scene.body[rows[born]], sorter=order)]
+    tints[born] = lineage_colours(species.chronicle, species.lineage[machines])
+    return born, tints
+
+
 def is_close(view: View) -> bool:
     return view.pixel * _LEAST_PIXELS < 1
 
 
+def is_detailed(view: View) -> bool:
+    return view.pixel * _ORGAN_PIXELS < 1
+
+
 def draw_cells(scene: Scene, shown: Array, colours: Array) -> Iterator[Drawable]:
     """Bonds, and then the cells of the rows `shown`. A cell shrinks as it is drained."""
-    position, loose = scene.position.take(shown, axis=0), scene.body[shown] < 0
+    position, food = scene.position.take(shown, axis=0), is_food(scene, shown)
     if not is_close(scene.view):
         yield Dots(position, max(RADIUS * 1.4, 0.7 * scene.view.pixel), colours)
         return
-    # When there is too much to draw, food loses its detail first.
-    plain = loose if len(shown) > _MOST_BEADS else np.zeros_like(loose)
-    if np.count_nonzero(~plain) > 2 * _MOST_BEADS:
-        plain = np.ones_like(loose)
-    yield Dots(position[plain], RADIUS, colours[plain])
-    shown, position, colours, loose = (part[~plain] for part in (shown, position, colours, loose))
-    yield _bonds(scene, shown, colours)
+    if len(shown) > 2 * MOST_BEADS:  # food loses its detail first
+        plain = food | (np.count_nonzero(~food) > 2 * MOST_BEADS)
+        yield Dots(position[plain], 0.85 * RADIUS, colours[plain])
+        shown, position, colours, food = (part[~plain] for part in (shown, position, colours, food))
+    is_near = scene.view.pixel * _RELIEF_PIXELS < 1
+    bonded = ~food | is_near
+    yield _bonds(scene, shown[bonded], colours[bonded])
     fullness = (scene.energy[shown] - LEAST_ENERGY) / (CELL_ENERGY - LEAST_ENERGY)
-    radius = RADIUS * np.where(loose, 0.9, 1) * (0.55 + 0.45 * fullness.clip(0, 4) ** 0.3)
-    yield Discs(position, np.minimum(radius, 0.48), colours, relief=0.75)
+    radius = RADIUS * np.where(food, 0.85, 1.05) * (0.55 + 0.45 * fullness.clip(0, 4) ** 0.3)
+    radius = np.minimum(radius, 0.48)
+    if is_detailed(scene.view):
+        yield from _vesicles(position[food], radius[food], colours[food])
+        rows, parts = shown[~food], (position[~food], radius[~food], colours[~food])
+        chewing = np.isin(rows, biting(scene)) * math.sin(0.2 * now(scene)) ** 2
+        yield from draw_organs(*parts, scene.function[rows], _facing(scene, rows), chewing)
+    else:
+        yield Discs(position, radius, colours, relief=0.6 * is_near)
     yield Discs(position[scene.barrier[shown]], RADIUS * 1.2, "#e8e8e8", outline=1.5)
+
+
+def _vesicles(position: Array, radius: Array, colours: Array) -> Iterator[Drawable]:
+    yield Discs(position, radius, shaded(colours, -0.35))
+    yield Discs(position, radius, shaded(colours, 0.12), hollow=0.88)
+    yield Discs(position, 0.5 * radius, colours, relief=1)
+
+
+def _facing(scene: Scene, rows: Array) -> Array:
+    bonds = scene.bonds[rows]
+    spokes = offsets(scene.sim, scene.position[rows, None], scene.position[bonds])
+    x, y = (spokes * (bonds >= 0)[..., None]).sum(axis=1).T
+    return np.asarray(np.arctan2(y, x))
 
 
 def _bonds(scene: Scene, shown: Array, colours: Array) -> Lines:
     bonds = scene.bonds[shown]
-    near, slots = np.nonzero(bonds > shown[:, None])
-    start = scene.position[shown[near]]
-    end = start + offsets(scene.sim, scene.position[bonds[near, slots]], start)
-    built = scene.body[shown[near]] >= 0
-    tint = np.where(built[:, None], (205, 218, 240, 190), colours[near] * (1, 1, 1, 0.6))
-    return Lines(start, end, tint.astype(np.uint8), width=np.where(built, 0.2, 0.16))
+    near, slots = np.nonzero((bonds > shown[:, None]) | ((bonds >= 0) & ~np.isin(bonds, shown)))
+    first, second = shown[near], bonds[near, slots]
+    start = scene.position[first]
+    end = start + offsets(scene.sim, scene.position[second], start)
+    food = is_food(scene, first)
+    tint = np.where(food[:, None], faded(colours[near], 0.5), rgba(BOND_COLOUR))
+    tint[scene.blocked[first] | scene.blocked[second]] = rgba(f"{SITE_COLOUR}b0")
+    tint[~food & ~is_alive(scene, first), 3] //= 2
+    return Lines(start, end, tint, width=0.15)
 
 
-def _working_sites(scene: Scene) -> tuple[Array, Array]:
+def now(scene: Scene) -> float:
+    return scene.sim.tick - 1 + scene.view.share
+
+
+def token_places(scene: Scene) -> tuple[Array, Array]:
+    """Where each token's last hop began, and how far it has got."""
+    host, source = scene.host[scene.host >= 0], scene.source[scene.host >= 0]
+    end = scene.position[host]
+    back = offsets(scene.sim, scene.position[np.where(source >= 0, source, host)], end)
+    return end + back, end + (1 - scene.view.share) * back
+
+
+def biting(scene: Scene) -> Array:
+    """The rows of the mouths that a token is on, or has just left."""
+    rows = np.r_[scene.host, scene.source]
+    rows = rows[rows >= 0]
+    return np.asarray(rows[scene.function[rows] == Job.DIGESTION])
+
+
+def working_sites(scene: Scene) -> tuple[Array, Array]:
     """The rows of construction sites and of their constructors, where those are alive."""
     sites = np.flatnonzero(scene.blocked)
     bonds, living = scene.bonds[sites], scene.body[scene.host[scene.host >= 0]]
@@ -102,7 +174,7 @@ def _working_sites(scene: Scene) -> tuple[Array, Array]:
 
 def is_alive(scene: Scene, rows: Array) -> Array:
     """Whether each cell is part of a body that carries a token or is being built."""
-    active = np.concatenate([scene.host[scene.host >= 0], _working_sites(scene)[0]])
+    active = np.concatenate([scene.host[scene.host >= 0], working_sites(scene)[0]])
     alive = (bodies := scene.body[rows]) >= 0
     alive[alive] = np.isin(bodies[alive], scene.body[active])
     return np.asarray(alive)
@@ -118,56 +190,11 @@ def function_colours(scene: Scene, shown: Array) -> Array:
 
 
 @layer
-def particles(position: Read[Position, Particle], energy: Read[Energy, Particle]) -> Drawable:
-    """Motes of loose energy, brighter the more they hold."""
-    colours = np.tile(np.array([255, 214, 150, 0], np.uint8), (len(energy), 1))
-    colours[:, 3] = 50 + 150 * np.sqrt((energy / LEAST_ENERGY).clip(0, 1))
-    return Dots(position, 0.17, colours, glow=True)
-
-
-@layer
-def halos(scene: Scene) -> Iterator[Drawable]:
-    """A soft light in every body that carries a token, so that the living stand out."""
-    built = np.flatnonzero(scene.body >= 0)
-    lit = scene.position[built[is_alive(scene, built)]]
-    lit = lit[in_view(lit, scene.view, _MARGIN)]
-    if len(lit) <= _MOST_BEADS:
-        for radius, colour in ((1.55, "#4f8dff08"), (1.15, "#4f8dff0a"), (0.75, "#6fb0ff10")):
-            yield Discs(lit, radius, colour, least_pixels=1.6 * radius)
-
-
-@layer
 def cells(scene: Scene) -> Iterator[Drawable]:
     """Cells in the colours of their functions."""
     shown = scene.shown()
     colours = function_colours(scene, shown)
     # Wrecks, and cells that condensed by chance, should not pass for machines.
     lifeless = ~is_food(scene, shown) & ~is_alive(scene, shown)
-    colours[lifeless, :3] = colours[lifeless, :3] * 0.38 + (14, 20, 26)
+    colours[lifeless, :3] = colours[lifeless, :3] * 0.42 + (16, 26, 40)
     yield from draw_cells(scene, shown, colours)
-
-
-@layer
-def sites(scene: Scene) -> Iterator[Drawable]:
-    """A golden ring marks each construction site, and a golden cord ties it to its constructor."""
-    site, builder = _working_sites(scene)
-    start = scene.position[site]
-    cord = offsets(scene.sim, scene.position[builder], start)
-    if is_close(scene.view):
-        yield Lines(start + 0.4 * cord, start + 0.75 * cord, SITE_COLOUR, width=0.24)
-        yield Discs(start, RADIUS * 1.5, f"{SITE_COLOUR}e0", hollow=0.84)
-
-
-@layer
-def tokens(scene: Scene, source: Read[Source, Token]) -> Iterator[Drawable]:
-    """A spark on each token's cell, with a tail along the bond that it came by."""
-    host = scene.host
-    here, before = host[host >= 0], np.where(source >= 0, source, host)[host >= 0]
-    position = scene.position[here]
-    if not is_close(scene.view) or len(position) > _MOST_BEADS:
-        yield Dots(position, 0.4, TOKEN_COLOUR, glow=True)
-        return
-    tail = offsets(scene.sim, scene.position[before], position)
-    yield Lines(position, position + 0.8 * tail, f"{TOKEN_COLOUR}50", width=0.2)
-    yield Discs(position, RADIUS * 1.35, f"{TOKEN_COLOUR}38")
-    yield Discs(position, RADIUS * 0.5, TOKEN_COLOUR)

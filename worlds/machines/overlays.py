@@ -19,15 +19,23 @@ from animalcule import (
     ramp,
     rgba,
 )
-from animalcule.systems.chronicle import Lineage, lineage_colours, lineage_legend
+from animalcule.systems.chronicle import lineage_legend
 from animalcule.systems.places import offsets
 
 from .anatomy import cluster_of, upstream_of
-from .look import FOOD_COLOUR, FUNCTION_COLOURS, Scene, draw_cells, function_colours, is_food
-from .rules.fates import Machine
+from .look import (
+    FOOD_COLOUR,
+    FUNCTION_COLOURS,
+    Scene,
+    Species,
+    draw_cells,
+    function_colours,
+    is_food,
+    species_colours,
+)
 from .rules.softbody.matter import LEAST_ENERGY, Cell, Colour, Frame, Hue
 from .rules.tokens.scanner import LONGEST_WALK, spiral
-from .rules.tokens.state import BRANCHES, Body, Branch, Job
+from .rules.tokens.state import BRANCHES, Branch, Job
 
 HUE_COLOURS = ("#4b78f0", "#ff5f56", "#3cb487", "#f0e442", "#c792ff", "#5ff2e0", "#9aa4b5")
 _ORDER = dict(zip(("first", "early", "late", "last"), HEAT[1:], strict=True))
@@ -40,6 +48,7 @@ _INK, _LIFELESS = "#0b0e14", "#39424f"
 def _labels(scene: Scene, rows: Array, numbers: Array) -> Iterator[Drawable]:
     if scene.view.pixel * _LABEL_PIXELS < 1 and 0 < len(rows) <= _MOST_LABELS:
         size = min(0.55 / scene.view.pixel, 22)
+        yield Discs(scene.position[rows], 0.28, _INK)
         yield Labels(scene.position[rows], [str(n) for n in numbers], "#ffffff", max(size, 11))
 
 
@@ -94,16 +103,10 @@ def _lineage_legend(chronicle: Chronicle) -> dict[str, Array]:
 
 
 @overlay("Y", name="lineage", replaces="cells", legend=_lineage_legend)
-def lineages(
-    scene: Scene, chronicle: Chronicle, bodies: Read[Body, Machine], lineage: Read[Lineage, Machine]
-) -> Iterator[Drawable]:
+def lineages(scene: Scene, species: Species) -> Iterator[Drawable]:
     """Each machine in its lineage's colour from the family tree."""
     shown = scene.shown()
-    tints = np.tile(rgba(_LIFELESS), (len(shown), 1))
-    alive, order = np.isin(scene.body[shown], bodies), np.argsort(bodies)
-    machine = order[bodies.searchsorted(scene.body[shown[alive]], sorter=order)]
-    tints[alive] = lineage_colours(chronicle, lineage)[machine]
-    yield from draw_cells(scene, shown, tints)
+    yield from draw_cells(scene, shown, species_colours(scene, shown, species, _LIFELESS)[1])
 
 
 @overlay("V", legend=_ORDER, ramp=True)
@@ -124,6 +127,4 @@ def scan_order(scene: Scene, frame: Frame) -> Iterator[Drawable]:
     back = offsets(scene.sim, position[steps - 1], position[steps])
     yield Lines(position[steps], position[steps] + back, tints[steps], width=0.3, least_pixels=2)
     yield Discs(position, 0.5, tints)
-    if labels := list(_labels(scene, visited, numbers)):
-        yield Discs(position, 0.4, _INK)
-        yield from labels
+    yield from _labels(scene, visited, numbers)
