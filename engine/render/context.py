@@ -3,9 +3,11 @@
 import contextlib
 import ctypes.util
 import functools
+import importlib.util
 import os
 import sys
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import Any
 
 from ..errors import InputError
@@ -43,9 +45,18 @@ def import_arcade(*, headless: bool) -> Any:
         # The search for the system's FFmpeg is slow, and what it finds may clash with PyAV's own.
         for codec in ("ffmpeg_lib", "gstreamer"):
             sys.modules[f"pyglet.media.codecs.{codec}"] = None  # type: ignore[assignment]
+        if not importlib.util.find_spec("pymunk"):
+            _leave_out_physics()
     import arcade
 
     return arcade
+
+
+def _leave_out_physics() -> None:
+    """arcade always imports its two modules that need pymunk, which some platforms lack."""
+    names = "PhysicsEngine", "PhysicsObject", "Exception", "HitBoxAlgorithm"
+    empty: Any = SimpleNamespace(__spec__=None, **{f"Pymunk{name}": object for name in names})
+    sys.modules["arcade.pymunk_physics_engine"] = sys.modules["arcade.hitbox.pymunk"] = empty
 
 
 @functools.cache
