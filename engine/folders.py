@@ -1,6 +1,7 @@
 """The per-user folders. ANIMALCULE_HOME moves them all under one folder."""
 
 import os
+import sys
 from pathlib import Path
 
 import platformdirs
@@ -8,7 +9,19 @@ import platformdirs
 
 def _folder(kind: str, usual: Path) -> Path:
     home = os.environ.get("ANIMALCULE_HOME")
-    return Path(home) / kind if home else usual
+    if home:
+        return Path(home) / kind
+    return _outside_the_store(kind, usual) if sys.platform == "win32" else usual
+
+
+def _outside_the_store(kind: str, usual: Path) -> Path:
+    """The Microsoft Store's Python hides what it adds to AppData, and takes it when it goes."""
+    own, app_data = Path.home() / ".animalcule", platformdirs.user_state_path("animalcule", False)
+    if not usual.is_relative_to(app_data):
+        return usual
+    if app_data.exists():
+        return app_data.resolve() / usual.relative_to(app_data)  # where it really is
+    return own / kind if "WindowsApps" in sys.base_prefix or own.is_dir() else usual
 
 
 def cache_folder() -> Path:

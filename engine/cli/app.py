@@ -1,5 +1,6 @@
 """The `animalcule` command. It imports nothing until it is ready for Ctrl-C."""
 
+import os
 import sys
 
 _MISTAKE = 2
@@ -32,7 +33,9 @@ def _run() -> int | str | None:
     from .commands import app
 
     try:
-        app(prog_name="animalcule")
+        # On Windows, Typer would take `-o take[1].mp4` for a pattern, and write over take1.mp4.
+        arguments = [os.path.expanduser(w) if w[:2] in ("~/", "~\\") else w for w in sys.argv[1:]]
+        app(arguments, prog_name="animalcule", windows_expand_args=False)
     except SystemExit as end:
         return end.code
     except MemoryError:

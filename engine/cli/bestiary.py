@@ -1,7 +1,6 @@
 """`animalcule bestiary`: list the creatures that are kept, or add some."""
 
 import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -12,7 +11,7 @@ from . import options
 
 def bestiary(
     files: Annotated[
-        list[Path] | None, typer.Argument(metavar="[FILE...]", help="Creatures' files to add.")
+        list[str] | None, typer.Argument(metavar="[FILE...]", help="Creatures' files to add.")
     ] = None,
     as_json: options.Json = False,
     mods: options.Mods = None,
@@ -23,6 +22,7 @@ def bestiary(
     from ..mods.discovery import wanted_mods
 
     kept = bestiary_with([source.read() for source in wanted_mods(mods or (), no_mods).values()])
+    files = options.expand_wildcards(files or ())
     pages = [kept.keep(file)[0] for file in files] if files else list(kept.pages())
     for problem in kept.skipped:
         say(f"warning: skipped {problem}")

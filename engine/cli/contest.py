@@ -39,7 +39,7 @@ def contest(
     from .compiling import compile_with_progress
 
     raise_on_ctrl_c()
-    values = options.parse_settings(settings)
+    files, values = options.expand_wildcards(files), options.parse_settings(settings)
     with status("Reading the creatures"):
         loaded = [source.read() for source in wanted_mods(mods or (), no_mods).values()]
         tournament = Tournament(

@@ -1,7 +1,8 @@
 """The arguments that several commands share."""
 
+import glob
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -43,6 +44,15 @@ def parse_settings(settings: list[str] | None) -> dict[str, str]:
             raise InputError(f"--set takes NAME=VALUE, as in --set speed=2, not '{setting}'.")
         values[name.strip()] = value.strip()
     return values
+
+
+def expand_wildcards(names: Iterable[str]) -> list[str]:
+    """Windows' shells leave `*` and `?` to the program. Brackets are only ever part of a name."""
+    files = []
+    for name in names:
+        found = [] if os.path.exists(name) else sorted(glob.glob(name.replace("[", "[[]")))
+        files += found or [name]
+    return files
 
 
 def choose_compiler(no_jit: bool, threads: int | None) -> int | None:

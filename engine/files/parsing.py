@@ -14,6 +14,7 @@ MOST_CONTAINERS = 10_000_000
 _MOST_BITS = 1024
 _TOO_DEEP = f"it is nested more than {MOST_NESTING} levels deep."
 _TOO_LONG = "it has a number of over 300 digits."
+_FORWARD_SLASHES = "In a path, write / in place of each \\."
 _CAUSES = {
     r"\d,\d": "A comma in a number could mean thousands or decimals: write 1500 or 1.5.",
     "[“”„‘’«]": 'A word processor has curled its quotes. Write straight ones: "like this".',
@@ -21,7 +22,7 @@ _CAUSES = {
     "``": "Remove the lines of ``` that were copied with it.",
     r",\s*[]}]": "Remove the comma after the last item.",
     "//": "Remove the // comment.",
-    r"\\": "In a path, write / in place of each \\.",
+    r"\\": _FORWARD_SLASHES,
 }
 """By the few characters around the place where a parser gave up."""
 
@@ -51,6 +52,11 @@ def parse_toml(text: str, source: object) -> dict[str, Any]:
         ) from None
     except (RecursionError, ValueError) as error:
         raise _beyond_limits(source, error) from None
+
+
+def advice_on_path(name: object) -> str:
+    """For a file that was not found. TOML reads the \\t of "films\\take.replay" as a tab."""
+    return f" {_FORWARD_SLASHES}" if re.search(r"[\x00-\x1f]", str(name)) else ""
 
 
 def _within_limits(data: Any, levels: int) -> Any:

@@ -15,6 +15,7 @@ from ..folders import config_folder
 from ..naming import canonical, label
 from .catalogue import Catalogue
 from .disk import is_same_file, read_toml, write_text
+from .parsing import advice_on_path
 from .schemas import fold_keys
 
 _KEYS = {
@@ -149,7 +150,8 @@ def _check_keys(table: dict[str, Any]) -> None:
 def _beside(path: Path, name: str, verb: str) -> Path:
     found = path.parent / name.replace("\\", "/")
     if not os.path.isfile(found):
-        raise InputError(f"it {verb} {name!r:.200}, and there is no such file beside it.")
+        advice = advice_on_path(name)
+        raise InputError(f"it {verb} {name!r:.200}, and there is no such file beside it.{advice}")
     return found
 
 

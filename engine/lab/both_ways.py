@@ -85,7 +85,9 @@ class BothWays:
     def _run(self) -> None:
         workers = min(max(available_cores() - 1, 1), _MOST_WORKERS)  # one core is the game's
         try:
-            with tempfile.TemporaryDirectory(prefix="animalcule-") as folder:
+            with tempfile.TemporaryDirectory(
+                prefix="animalcule-", ignore_cleanup_errors=True
+            ) as folder:
                 (frozen := Path(folder, "world.pickle")).write_bytes(self._frozen)
                 self._frozen = b""
                 with (

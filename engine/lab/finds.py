@@ -102,7 +102,7 @@ def _pictures(search: Search, finds: Mapping[str, Trial]) -> dict[str, Image.Ima
         return {name: portrait(problem.world, one, THUMBNAIL[1]) for name, one in genomes.items()}
     jobs = [problem.job(trial.numbers, trial.seeds[0]) for trial in finds.values()]
     paths = [search.path_of(job, ".jpg") for job in jobs]
-    with tempfile.TemporaryDirectory(prefix="animalcule-") as folder:
+    with tempfile.TemporaryDirectory(prefix="animalcule-", ignore_cleanup_errors=True) as folder:
         due = {
             k: replace(job, still=True, outbox=f"{folder}/{k}")
             for k, job in enumerate(jobs)

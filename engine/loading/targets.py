@@ -20,6 +20,7 @@ from ..errors import InputError, unknown, within
 from ..files.catalogue import Catalogue
 from ..files.creatures import read_creature
 from ..files.disk import read_toml, user_path
+from ..files.parsing import advice_on_path
 from ..files.presets import (
     Opening,
     Preset,
@@ -192,7 +193,7 @@ class _Opener:
         if os.path.isfile(path):
             return self._file(path)
         if path.suffix or path.is_absolute():
-            raise InputError(f"there is no file {path}.")
+            raise InputError(f"there is no file {path}.{advice_on_path(path)}")
         presets = (f"{w.name}/{p}" for w in self.worlds.working() for p in preset_paths(w))
         choices = [*self.worlds, *presets, *example_mods()]
         owners = [choice for choice in choices if choice.endswith(f"/{text.lower()}")]

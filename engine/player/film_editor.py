@@ -1,7 +1,9 @@
 """Shots marked on the timeline: their preview, and their film, which another process renders."""
 
 import math
+import os
 import re
+import signal
 import subprocess
 import sys
 import threading
@@ -62,8 +64,10 @@ class Render:
             [*command, "-o", str(film)],
             stdin=subprocess.DEVNULL,
             stderr=subprocess.PIPE,
-            text=True,
+            encoding="utf-8",
             errors="replace",
+            env=os.environ | {"PYTHONIOENCODING": "utf-8"},
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         threading.Thread(target=self._listen, args=[say], name="render", daemon=True).start()
 
@@ -82,7 +86,10 @@ class Render:
 
     def stop(self) -> None:
         self.note = "Stopping"
-        self.process.terminate()
+        try:  # Windows' terminate would not let it end the file
+            self.process.send_signal(getattr(signal, "CTRL_BREAK_EVENT", signal.SIGTERM))
+        except OSError:  # there is no console to send it through
+            self.process.terminate()
 
 
 class FilmEditor:

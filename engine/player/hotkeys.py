@@ -99,10 +99,6 @@ class Hotkeys:
     def release(self, symbol: int) -> None:
         self._steer(self._held.pop(symbol, ""))
 
-    def release_all(self) -> None:
-        for symbol in list(self._held):
-            self.release(symbol)
-
     def update(self, seconds: float) -> None:
         reach = _PAN_PIXELS_A_SECOND * min(seconds, 0.1)
         for dx, dy in (_PANS[command] for command in self._held.values() if command in _PANS):

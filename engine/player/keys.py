@@ -139,7 +139,24 @@ _ENGINE: dict[str, list[tuple[str, str | None, str]]] = {
 _YIELDING = {"skip", "enlarge", "shrink", "commands", "missions", "parameters"}
 _YIELDING |= {name for name, _, _ in (*_ENGINE["Species"], *_ENGINE["Films"])}
 """A keys.toml or a mod may have counted on their keys being free, and keeps them."""
-_SECOND_KEYS = {"Ctrl+Shift+Z": "redo", "Ctrl+K": "commands", "Ctrl+S": "save", "Ctrl+R": "record"}
+_SECOND_KEYS = {
+    "redo": "Ctrl+Shift+Z",
+    "commands": "Ctrl+K",
+    "notes": "Ctrl+N",
+    "charts": "Ctrl+G",
+    "profiler": "Ctrl+T",
+    "mods": "Ctrl+U",
+    "save": "Ctrl+S",
+    "save_replay": "Ctrl+Shift+S",
+    "inspector": "Ctrl+I",
+    "evolution": "Ctrl+E",
+    "load": "Ctrl+L",
+    "record": "Ctrl+R",
+    "keep_film": "Ctrl+Shift+R",
+    "full_screen": "Ctrl+F",
+    "screenshot": "Ctrl+P",
+}
+"""Each holds only if nothing else has the key. Laptops hide their function keys behind Fn."""
 _OTHER_NAMES = {
     **dict.fromkeys(("control", "cmd", "command"), "ctrl"),
     "option": "alt",
@@ -228,10 +245,13 @@ class Keymap:
         self._owners: dict[str, str] = {}
         for name in dict.fromkeys([*choices, *sorted(declared, key=_YIELDING.__contains__)]):
             declared[name] = self._claim(declared[name], choices.get(name))
+        for name, key in _SECOND_KEYS.items():
+            if name not in choices and self._owners.setdefault(key, name) == name:
+                first = declared[name].key or ""
+                if sys.platform == "darwin" and re.search(r"F\d", first):  # macOS has taken it
+                    self._owners[first] = self._owners.pop(first)
+                    declared[name] = replace(declared[name], key=key)
         self.bindings = list(declared.values())
-        for key, name in _SECOND_KEYS.items():
-            if name not in choices:
-                self._owners.setdefault(key, name)
 
     def _claim(self, binding: Binding, choice: object) -> Binding:
         try:

@@ -1,10 +1,7 @@
 """Opens the window, and sees that nothing is lost when it closes."""
 
-import contextlib
 import gc
-import importlib
 import logging
-import signal
 import sys
 from collections.abc import Mapping
 
@@ -12,7 +9,6 @@ from ..errors import InputError, log
 from ..mods.discovery import Source
 from ..render.camera import Size
 from ..render.context import import_arcade, needing_opengl
-from ..terminal.signals import handle
 from .game import Game
 from .gc_tuning import collecting_rarely
 from .request import Request
@@ -44,21 +40,17 @@ def launch(
     game = Game(session)
     try:
         with needing_opengl(), collecting_rarely():
-            arcade = import_arcade(headless=False)
+            import_arcade(headless=False)
+            from . import event_loop
             from .window import GameWindow
 
             window = GameWindow(game, size)
             gc.freeze()  # what is imported never dies, so no collection need visit it
-        if sys.platform == "darwin":
-            _quit_by_closing()
-        elif sys.platform == "linux":
-            _save_when_x11_ends(session)
-        handle(lambda *_: arcade.exit(), "SIGTERM", "SIGHUP")  # a log-out, or a closed terminal
         game.open(request)
         if welcome:
             game.toggle_panel("welcome")
         try:
-            arcade.run()
+            event_loop.run(window, lambda: _save_at_once(session))
         finally:
             window.exports.stop_recording()
         if window.failure:
@@ -77,29 +69,7 @@ def launch(
         raise InputError(session.autosaver.failure)
 
 
-_x11_handlers: list[object] = []
-
-
-def _save_when_x11_ends(session: Session) -> None:
-    """When the X server goes, Xlib calls this handler and then ends the process."""
-    xlib = importlib.import_module("pyglet.libs.x11.xlib")
-
-    def keep(_: object) -> int:
-        session.close()
-        if recording := session.recording:
-            recording.video.close()
-        return 0
-
-    _x11_handlers.append(handler := xlib.XIOErrorHandler(keep))  # ctypes keeps no reference
-    xlib.XSetIOErrorHandler(handler)
-
-
-def _quit_by_closing() -> None:
-    """On macOS pyglet lets Cmd+Q and Ctrl-C end the process at once, before it autosaves."""
-    signal.signal(signal.SIGINT, signal.default_int_handler)
-    with contextlib.suppress(Exception):  # the game is playable without
-        cocoapy = importlib.import_module("pyglet.libs.darwin.cocoapy")
-        application = cocoapy.ObjCClass("NSApplication").sharedApplication()
-        menu = application.mainMenu().itemAtIndex_(0).submenu()
-        last = menu.itemAtIndex_(menu.numberOfItems() - 1)
-        last.setAction_(cocoapy.get_selector("performClose:"))
+def _save_at_once(session: Session) -> None:
+    session.close()
+    if recording := session.recording:
+        recording.video.close()

@@ -2,14 +2,13 @@
 
 import contextlib
 import math
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 import arcade
 from imgui_bundle import imgui
-from pyglet import display, gl
+from pyglet import gl
 
 from ..errors import InputError
 from ..mods.discovery import mods_folder
@@ -22,14 +21,14 @@ from .file_drop import DropTarget
 from .film_editor import FilmEditor
 from .game import Game
 from .hotkeys import Hotkeys
-from .keyboard import pressed_name, typed_name
+from .keyboard import Keyboard, mend_pyglet
 from .pointer import Pointer
 from .request import Request
+from .sizing import LEAST_SIZE, Sized, fitted
 from .ui import theme
 from .ui.backend import Backend
 from .ui.interface import Interface
 
-_LEAST_SIZE = (800, 500)
 _MAGNIFICATIONS = (0.8, 0.9, 1, 1.1, 1.25, 1.5, 2)
 _SOFTWARE_RENDERERS = ("llvmpipe", "softpipe", "Software", "Basic Render")
 _USUAL_FPS = 60
@@ -41,20 +40,13 @@ _WAITING_SECONDS = 0.2
 """Between frames that show only progress, since each takes the interpreter from the compiler."""
 
 
-def _fitted(size: Size) -> list[int]:
-    """A window is sized in nominal pixels, but only macOS measures its screen in them."""
-    screen = display.get_display().get_default_screen()
-    density = 1 if sys.platform == "darwin" else screen.get_scale()
-    limits = zip(size, _LEAST_SIZE, (screen.width, screen.height), strict=True)
-    return [max(min(wanted, int(room / density)), least) for wanted, least, room in limits]
-
-
-class GameWindow(arcade.Window, DropTarget):
+class GameWindow(arcade.Window, Sized, DropTarget):
     def __init__(self, game: Game, size: Size) -> None:
-        width, height = _fitted(size)
+        mend_pyglet()
+        width, height = fitted(size)
         super().__init__(width, height, "Animalcule", resizable=True, antialiasing=False)
-        self.set_minimum_size(*_LEAST_SIZE)
         software = any(name in self.ctx.info.RENDERER for name in _SOFTWARE_RENDERERS)
+        self.set_vsync(not software)
         self.set_update_rate(1 / (_SOFTWARE_FPS if software else _USUAL_FPS))
         self.set_draw_rate(1 / (_SOFTWARE_FPS if software else _USUAL_FPS))
         self._imgui = Backend(self)
@@ -64,7 +56,7 @@ class GameWindow(arcade.Window, DropTarget):
         own = {
             **self.editor.commands,
             "quit": self.on_close,
-            "full_screen": lambda: self.set_fullscreen(not self.fullscreen),
+            "full_screen": self.toggle_full_screen,
             "enlarge": lambda: self._magnify(1),
             "shrink": lambda: self._magnify(-1),
             "commands": lambda: self.interface.commands.open(),
@@ -75,20 +67,21 @@ class GameWindow(arcade.Window, DropTarget):
         self.interface: Interface = Interface(
             game, self.exports, self.editor, self.hotkeys, self.pointer
         )
+        self._keyboard = Keyboard(self._press, self.hotkeys.release)
+        self.push_handlers(self._keyboard)
         self.failure: Exception | None = None
         """What ended the game. It is kept, since macOS and Windows drop what a handler raises."""
         self._canvas = Canvas(self.ctx, (16, 16), is_software=software)
         self._most_pixels = _MOST_SOFTWARE_PIXELS if software else math.inf
         self._drawn: Frame | None = None
         self._last_draw = time.perf_counter() - _WAITING_SECONDS
-        self._unclaimed: int | None = None
 
     @property
     def interface_scale(self) -> float:
         """Nominal pixels to one of the interface's: more on a large screen that is not scaled."""
         size = self.get_size()
         usual = max(1, round(4 * min(size[0] / 1920, size[1] / 1080)) / 4)
-        most = max(1, min(size[0] / _LEAST_SIZE[0], size[1] / _LEAST_SIZE[1]))
+        most = max(1, min(size[0] / LEAST_SIZE[0], size[1] / LEAST_SIZE[1]))
         return float(min(usual * _MAGNIFICATIONS[self._magnification], most))
 
     @property
@@ -157,7 +150,7 @@ class GameWindow(arcade.Window, DropTarget):
         wanted, self.game.wanted_size = self.game.wanted_size, None
         if not self.fullscreen:
             if wanted and wanted != self.get_size():
-                self.set_size(*_fitted(wanted))
+                self.fit_to(wanted)
             self.game.window_size = self.get_size()
 
     def _draw_world(self, frame: Frame, left: int, bottom: int, width: int, height: int) -> None:
@@ -174,29 +167,14 @@ class GameWindow(arcade.Window, DropTarget):
         )
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, 0)
 
-    def _press(self, symbol: int, name: str | None) -> bool:
+    def _press(self, symbol: int, name: str) -> bool:
         """Whether a command took the key."""
         for_imgui = imgui.get_io().want_text_input or self.interface.commands.is_open
         for_imgui |= name == "Escape" and self.interface.popup_open
-        if name and self.game.shown and not for_imgui:
+        if self.game.shown and not for_imgui:
             with self._forgiving(f"The key {name}"):
                 return self.hotkeys.press(symbol, name)
         return False
-
-    def on_key_press(self, symbol: int, modifiers: int) -> None:
-        self._unclaimed = None if self._press(symbol, pressed_name(symbol, modifiers)) else symbol
-
-    def on_text(self, text: str) -> None:
-        symbol, self._unclaimed = self._unclaimed, None
-        if symbol is not None:
-            self._press(symbol, typed_name(text))
-
-    def on_key_release(self, symbol: int, modifiers: int) -> None:
-        self._unclaimed = None
-        self.hotkeys.release(symbol)
-
-    def on_deactivate(self) -> None:
-        self.hotkeys.release_all()
 
     def on_mouse_motion(self, x: int, y: int, *_: int) -> None:
         self.pointer.move(x / self.interface_scale, (self.height - y) / self.interface_scale)

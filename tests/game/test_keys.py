@@ -1,4 +1,5 @@
 import itertools
+import re
 
 import pytest
 
@@ -72,3 +73,23 @@ def test_a_key_that_was_free_in_the_first_release_is_given_up_without_complaint(
     keys = keymap('step = "/"\nfit = "Enter"\nfollow = "Ctrl+S"')
     assert [keys.command_for(key) for key in ("/", "Enter", "Ctrl+S")] == ["step", "fit", "follow"]
     assert (keys.problems, keys.key_for("commands")) == ([], "Ctrl+K")
+
+
+@pytest.mark.parametrize("system", ["linux", "darwin"])
+def test_no_command_needs_a_function_key(keymap, monkeypatch, system):
+    monkeypatch.setattr("sys.platform", system)
+    keys = keymap("")
+    for binding in keys.bindings:
+        assert not all(re.search(r"F\d", key) for key in keys.keys_for(binding.name).split(" or "))
+    shown = {binding.name: binding.key for binding in keys.bindings}["full_screen"]
+    assert shown == keys.key_for("full_screen") == ("Ctrl+F" if system == "darwin" else "F11")
+    assert keys.command_for("F11") == keys.command_for("Ctrl+F") == "full_screen"
+
+    keys = keymap('pause = "Ctrl+P"\nnotes = "F2"\ncharts = ""')
+    assert [keys.command_for(key) for key in ("Ctrl+P", "F12", "F2", "Ctrl+G")] == [
+        "pause",
+        "screenshot",
+        "notes",
+        None,
+    ]
+    assert keys.problems == []

@@ -1,5 +1,6 @@
 """The real window on a dense screen and with other countries' keyboards."""
 
+import signal
 import subprocess
 
 import numpy as np
@@ -32,8 +33,18 @@ def test_a_screen_of_twice_the_density(play):
         window.key("F12")
         assert Image.open(window.kept("*.png")).size == (1280, 720)
 
+        assert window.ask("window._minimum_size") == [1600, 1000]
+        window.ask("setattr(game, 'wanted_size', (850, 520))")  # as a game that is continued does
+        window.settle()
+        assert window.ask("window.size") == [850, 520]
+        for fullscreen in (True, False):
+            window.key("ctrl+f")
+            window.xdotool("search", "--name", "Animalcule", "windowfocus")
+            assert window.ask("window.fullscreen") == fullscreen
+        assert window.ask("window.size, window.vsync") == [[850, 520], False]
 
-def test_keys_work_on_german_french_and_russian_keyboards(play):
+
+def test_keys_work_on_german_french_russian_and_arabic_keyboards(play):
     with play("play", "physarum/sparse-scouts") as window:
 
         def press(layout, *places):
@@ -55,6 +66,14 @@ def test_keys_work_on_german_french_and_russian_keyboards(play):
         press("ru", 37, 32)  # Ctrl+O
         press("ru", 33)
         press("fr", 11)
-        assert window.ask("window.interface._files._name") == "зé"
+        press("ara", 56)  # one key for two letters
+        press("de", 21)  # a dead accent
+        window.xdotool("key", 38)
+        assert window.ask("window.interface._files._name") == "зéلاá"
+        window.xdotool("key", 21, 44)  # no one character has it on a j
+        assert window.ask("window.interface._files._name") == "зéلاáj\u0301"
         window.key("Escape")
         assert window.ask("game.file_question") is None
+
+        window.game.send_signal(signal.SIGINT)
+        assert window.game.wait(60) == 130

@@ -4,6 +4,7 @@ The backend that ships for pyglet needs PyOpenGL, which is slow to import and to
 """
 
 import string
+import sys
 
 from imgui_bundle import ImVec2, imgui, implot
 from pyglet.window import BaseWindow, key, mouse
@@ -43,6 +44,8 @@ _CURSORS = {
 class Backend:
     """pyglet calls each `on_` method with the event of that name."""
 
+    _first_half = ""
+
     def __init__(self, window: BaseWindow) -> None:
         imgui.create_context()
         implot.create_context()
@@ -54,9 +57,10 @@ class Backend:
         self._cursor: str | None = None
         self._just_pressed: list[imgui.Key] = []
         self._io.backend_flags |= imgui.BackendFlags_.has_mouse_cursors
-        system = imgui.get_platform_io()
-        system.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
-        system.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard_text(text)
+        if sys.platform != "win32":  # there ImGui has its own, and pyglet's cuts an emoji short
+            system = imgui.get_platform_io()
+            system.platform_get_clipboard_text_fn = lambda _: window.get_clipboard_text()
+            system.platform_set_clipboard_text_fn = lambda _, text: window.set_clipboard_text(text)
         window.push_handlers(self)
 
     def begin_frame(self, seconds: float, density: float, scale: float) -> None:
@@ -81,10 +85,14 @@ class Backend:
             self._cursor, window = cursor, self._window
             window.set_mouse_cursor(window.get_system_mouse_cursor(cursor) if cursor else None)
 
-    def on_key_press(self, symbol: int, _: int) -> None:
-        if symbol in _KEYS:
-            self._io.add_key_event(_KEYS[symbol], True)
-            self._just_pressed += [] if _KEYS[symbol] in _MODIFIERS else [_KEYS[symbol]]
+    def on_key_press(self, symbol: int, modifiers: int) -> None:
+        if symbol not in _KEYS:
+            return
+        self._io.add_key_event(_KEYS[symbol], True)
+        if _KEYS[symbol] not in _MODIFIERS:
+            self._just_pressed.append(_KEYS[symbol])
+            if modifiers & key.MOD_COMMAND:  # macOS tells of no release while Cmd is down
+                self._io.add_key_event(_KEYS[symbol], False)
 
     def on_key_release(self, symbol: int, _: int) -> None:
         """ImGui would miss Ctrl+A if A went down and Ctrl came up within one frame.
@@ -94,6 +102,9 @@ class Backend:
         if symbol in _KEYS:
             for pressed in self._just_pressed if _KEYS[symbol] in _MODIFIERS else ():
                 self._io.add_key_event(pressed, False)
+            for held in _KEYS.values() if _KEYS[symbol] == imgui.Key.mod_super else ():
+                if held not in _MODIFIERS:  # it may have gone down before Cmd did
+                    self._io.add_key_event(held, False)
             self._io.add_key_event(_KEYS[symbol], False)
 
     def on_deactivate(self) -> None:
@@ -101,8 +112,12 @@ class Backend:
         self._io.clear_input_keys()
 
     def on_text(self, text: str) -> None:
-        for character in text:
-            self._io.add_input_character(ord(character))
+        """Windows sends an emoji as its two halves, and either alone would spoil a field."""
+        if len(text) == 1 and "\ud800" <= text < "\udc00":
+            self._first_half = text
+            return
+        units, self._first_half = (self._first_half + text).encode("utf-16", "surrogatepass"), ""
+        self._io.add_input_characters_utf8(units.decode("utf-16", "replace"))
 
     def on_mouse_motion(self, x: float, y: float, *_: float) -> None:
         self._io.add_mouse_pos_event(x / self._scale, (self._window.height - y) / self._scale)

@@ -72,7 +72,7 @@ def draw_help(game: Game, buttons: Buttons) -> None:
                 for key, text in groups[group]:
                     imgui.text_colored(theme.colour(theme.WARNING), key)
                     imgui.same_line()
-                    imgui.set_cursor_pos_x(start + 80)
+                    imgui.set_cursor_pos_x(max(start + 80, imgui.get_cursor_pos_x()))
                     paragraph(text)
         imgui.end_table()
     imgui.separator()
