@@ -65,6 +65,7 @@ with tempfile.TemporaryDirectory() as folder:
     report = json.loads(run(animalcule, "run", "physarum", "--ticks", "50", "--json", cwd=scratch))
     assert report["metrics"]["coverage"] > 0, report
     run(animalcule, "run", "examples/boids", "--ticks", "1", cwd=scratch)
+    run(animalcule, "run", "hive/missions/the-fence", "--ticks", "1", cwd=scratch)  # reads an asset
     run(animalcule, "record", "physarum", "-o", "film.mp4", "--seconds", "0.5", cwd=scratch)
     assert (scratch / "film.mp4").stat().st_size > 10_000
     print(f"The wheel runs, with the worlds {', '.join(worlds)}.")

@@ -1,48 +1,59 @@
-// Draws each square as a small shape. `pixels` holds its colour, and `forms` two bytes: what it
-// is (the kind, plus 16 times the way an eye looks), and a bit for each neighbour that it joins.
+// Draws each body as one shape: a membrane round its cells. `pixels` holds the colour of the body
+// on a square, or of one that only cuts a corner of it; its alpha has a bit for each of the eight
+// neighbours that this body covers. `forms` holds the colour of what is on the square, and as its
+// alpha the kind, plus 16 times the way that an eye looks.
 uniform sampler2D forms;
+uniform float food, detail;  // an opacity, and how far the cells show through the membrane
+uniform vec3 wall;
 
 const int FOOD = 1, WALL = 2, MOUTH = 3, PRODUCER = 4, KILLER = 5, ARMOR = 6, EYE = 7, MOD_CELL = 9;
 
 float cover(float distance) { return clamp(0.5 - distance * zoom, 0.0, 1.0); }
 
-// The distance to a rounded square that flows into the neighbours that it joins.
-float outline(vec2 p, int joins) {
-    int across = p.x > 0.0 ? 2 : 8, down = p.y > 0.0 ? 4 : 1;
-    int corner = p.x > 0.0 ? (p.y > 0.0 ? 32 : 16) : (p.y > 0.0 ? 64 : 128);
-    vec2 q = abs(p), open = vec2((joins & across) == 0, (joins & down) == 0);
-    float side = length(max(q * open - 0.13, 0.0)) - 0.33;
-    float neck = abs(q.x - q.y) * 0.707 - 0.42 + 0.27 * (q.x + q.y);
-    return (joins & corner) == 0 ? side : min(side, neck);
+// The distance to the body. Only the four squares that meet at the nearest corner can matter.
+float outline(vec2 p, int joins, bool own) {
+    bool across = (joins & (p.x > 0.0 ? 2 : 8)) != 0, down = (joins & (p.y > 0.0 ? 4 : 1)) != 0;
+    bool corner = (joins & (p.x > 0.0 ? (p.y > 0.0 ? 32 : 16) : (p.y > 0.0 ? 64 : 128))) != 0;
+    vec2 q = abs(p);
+    float along = 1.0 - q.x - q.y, aside = abs(q.x - q.y);
+    // A neck between two cells is narrowest at the corner that they share.
+    float passing = across && down ? 0.707 * along - 0.25 - 0.24 * aside * aside : 1.0;
+    float neck = corner ? 0.707 * aside - 0.25 - 0.24 * along * along : 1.0;
+    float cell = length(vec2(across ? 0.0 : q.x, down ? 0.0 : q.y)) - 0.47;
+    return own ? min(cell, along < 0.75 ? neck : 1.0) : passing;
 }
 
-vec3 organelle(vec3 colour, vec2 p, int kind, int facing) {
-    vec3 dark = colour * 0.22, light = mix(colour, vec3(1.0), 0.65);
-    vec2 q = abs(p);
-    if (kind == MOUTH) return mix(colour, dark, cover(length(p) - 0.19));
-    if (kind == PRODUCER) return mix(colour, light, cover(length(q - 0.11) - 0.085));
-    if (kind == KILLER) return mix(colour, light, 0.9 * cover(0.5 * (sqrt(q.x) + sqrt(q.y) - 0.6)));
-    if (kind == ARMOR) return mix(colour, light, 0.6 * cover(abs(max(q.x, q.y) - 0.2) - 0.035));
-    if (kind == MOD_CELL) return mix(colour, dark, cover(abs(length(p) - 0.17) - 0.05));
-    if (kind != EYE) return mix(colour, dark, 0.6 * cover(q.x + q.y - 0.2));
-    vec2 gaze = vec2(float(facing == 1) - float(facing == 3), float(facing == 2) - float(facing == 0));
-    vec3 eye = mix(colour, vec3(0.03, 0.04, 0.08), cover(length(p - 0.17 * gaze) - 0.21));
-    return mix(eye, vec3(1.0), cover(length(p - 0.17 * gaze + 0.07) - 0.05));
+vec3 organelle(vec3 under, vec3 colour, vec2 p, int kind, int facing) {
+    vec2 q = abs(p), gaze = vec2(facing == 1, facing == 2) - vec2(facing == 3, facing == 0);
+    float across = max(q.x, q.y), taxi = q.x + q.y;
+    float shape = length(p) - 0.33;
+    shape = kind == KILLER ? 0.9 * min(q.x, q.y) + 0.4 * across - 0.19 : shape;
+    shape = kind == ARMOR ? max(across, 0.72 * taxi) - 0.34 : shape;
+    // Each kind has one round mark: a gullet, four grains, a pupil or a boss.
+    vec2 mark = kind == PRODUCER ? q - 0.11 : kind == EYE ? p - 0.13 * gaze : p;
+    float radius = kind == PRODUCER || kind == KILLER ? 0.075 : 0.17, spot = length(mark) - radius;
+    spot = kind == ARMOR || kind == MOD_CELL ? abs(spot) - 0.035 : spot;
+    vec3 ink = kind >= PRODUCER && kind <= ARMOR ? 0.6 + 0.4 * colour : 0.1 * colour;
+    colour *= 0.98 - 0.35 * (p.x + p.y);
+    return mix(under, mix(colour, ink, cover(spot)), cover(shape));
 }
 
 vec4 shade(vec2 uv) {
-    vec2 place = uv / texel;
-    ivec2 square = min(ivec2(place), textureSize(pixels, 0) - 1);
-    ivec2 form = ivec2(texelFetch(forms, square, 0).rg * 255.0 + 0.5);
-    vec4 colour = texelFetch(pixels, square, 0);
-    vec2 p = place - vec2(square) - 0.5;
-    int kind = form.x & 15;
-    if (kind <= FOOD) return vec4(colour.rgb, colour.a * cover(length(p) - 0.26));
-    float edge = outline(p, form.y);
+    vec2 place = min(uv, 0.999999) / texel, p = fract(place) - 0.5;
+    vec4 body = texelFetch(pixels, ivec2(place), 0), form = texelFetch(forms, ivec2(place), 0);
+    int joins = int(body.a * 255.0 + 0.5), code = int(form.a * 255.0 + 0.5), kind = code & 15;
+    float edge = outline(p, joins, kind > FOOD), inside = cover(edge);
+    // Killer cells glint at any distance, so that an arms race shows.
+    vec3 colour = kind == KILLER && form.rgb != body.rgb ? 0.45 + 0.6 * form.rgb : body.rgb;
+    float within = cover(edge + 0.03 + 0.6 / zoom);
 #ifdef CLOSE  // software OpenGL pays for a branch even when it is not taken
-    vec3 fine = colour.rgb * (1.0 - 0.3 * smoothstep(-0.16, 0.0, edge));
-    if (kind != WALL) fine = organelle(fine, p, kind, form.x >> 4);
-    colour.rgb = mix(colour.rgb, fine, smoothstep(5.5, 9.0, zoom));
+    float rim = clamp(1.0 + 5.0 * edge, 0.0, 1.0);
+    vec3 fine = body.rgb * mix(1.0, 0.24 + 0.3 * rim * rim, within * (0.3 + 0.7 * detail));
+    vec2 grown = p / (0.62 + 0.38 * detail);
+    fine = kind > WALL ? organelle(fine, form.rgb, grown, kind, code >> 4) : fine;
+    colour = mix(colour, fine, min(8.0 * detail, 1.0));
 #endif
-    return vec4(colour.rgb, colour.a * cover(edge - 0.3 / zoom));
+    colour = all(lessThan(abs(body.rgb - wall), vec3(0.002))) ? wall * (1.35 - 0.8 * within) : colour;
+    float crumb = kind == FOOD ? food * cover(length(p) - 0.17 - 0.3 / zoom) : 0.0;
+    return vec4(inside > 0.0 ? colour : form.rgb, max(body.rgb == vec3(0.0) ? 0.3 * inside : inside, crumb));
 }

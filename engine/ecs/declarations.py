@@ -4,7 +4,7 @@ Each is a plain function, given its arguments by its signature just as a system 
 """
 
 import abc
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -38,6 +38,7 @@ class Overlay(Layer):
     replaces: str | None = None
     legend: Mapping[str, str] | Function = field(default_factory=dict)
     ramp: bool = False
+    hides: tuple[str, ...] = ()
 
 
 class Disaster(abc.ABC):
@@ -115,6 +116,7 @@ def overlay(
     replaces: str | None = None,
     legend: Mapping[str, str] | Function | None = None,
     ramp: bool = False,
+    hides: Sequence[str] = (),
 ) -> Callable[[Function], Overlay]:
     """Declare a layer that the player switches on, with a letter for its hotkey.
 
@@ -122,6 +124,7 @@ def overlay(
     layer, only one is on at a time. `legend` maps meanings to "#rrggbb" colours, shown as
     swatches or, with `ramp`, as the stops of a gradient. It may be a function that returns
     them, given its arguments as a metric is. A click on one highlights what has that colour.
+    The layers that it `hides` are left out, unless another overlay replaces them.
     """
     return lambda function: Overlay(
         function=function,
@@ -130,6 +133,7 @@ def overlay(
         replaces=replaces,
         legend=legend or {},
         ramp=ramp,
+        hides=(hides,) if isinstance(hides, str) else tuple(hides),
     )
 
 

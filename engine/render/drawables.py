@@ -29,7 +29,8 @@ class Picture:
     without a graphics card then redraws it in strips, none more than so many ticks old. An array
     that is read-only and no view of another is taken never to change, and is sent only once.
 
-    If each channel is the amount of one thing in a legend, `channels` lists their colours.
+    If each channel is the amount of one thing in a legend, `channels` lists their colours. A shader
+    that looks its colours up should call that texture "palette".
 
     Close up, a `cubic` picture is interpolated along curves, so that a shader's thresholds give
     round contours. Its `uv` then spans only the part in view. `where`, a (y, x) array of bools,

@@ -59,7 +59,8 @@ def with_overlays(world: World, shown: Iterable[str], added: Iterable[str] = ())
 def _layers(world: World, overlays: Sequence[str]) -> list[Layer]:
     shown = [overlay for overlay in world.overlays if overlay.name in overlays]
     stand_ins = {overlay.replaces: overlay for overlay in shown}
-    base = [stand_ins.get(layer.name, layer) for layer in world.layers]
+    hidden = {name for overlay in shown for name in overlay.hides} - stand_ins.keys()
+    base = [stand_ins.get(layer.name, layer) for layer in world.layers if layer.name not in hidden]
     return base + [overlay for overlay in shown if overlay not in base]
 
 

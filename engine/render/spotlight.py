@@ -82,6 +82,9 @@ def _picture(picture: Picture, legend: Mapping[str, str], wanted: int, is_ramp: 
         shares = np.full(pixels.shape[-1], _FAINT, np.float32)
         shares[np.flatnonzero(classes_of(picture.channels, legend) == wanted)] = 1
         return replace(picture, pixels=(pixels * shares).astype(pixels.dtype))
+    if (palette := picture.textures.get("palette")) is not None:
+        shown = faded(palette, classes_of(palette, legend, is_ramp) == wanted)
+        return replace(picture, textures={**picture.textures, "palette": shown})
     # A shader's pixels may be data that only look like colours, or be no colours at all.
     coloured = pixels.ndim == 3 and pixels.shape[2] >= 3
     coloured &= pixels.dtype == np.uint8 or not picture.shader

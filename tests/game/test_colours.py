@@ -9,7 +9,7 @@ from coloraide import Color
 import animalcule
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.render.spotlight import legend_of
-from animalcule.worlds.hive.culture_view import CREED_COLOURS
+from animalcule.worlds.hive.culture_view import CULTURE_COLOURS, UNNAMED
 from animalcule.worlds.physarum.look import RIVALS
 
 LEAST_DIFFERENCE = 10
@@ -54,6 +54,8 @@ def test_every_overlays_classes_can_be_told_apart(name):
     assert faults == {}
 
 
-@pytest.mark.parametrize("colours", [animalcule.PALETTE, animalcule.HEAT, CREED_COLOURS, RIVALS])
+@pytest.mark.parametrize(
+    "colours", [animalcule.PALETTE, animalcule.HEAT, (*CULTURE_COLOURS, UNNAMED), RIVALS]
+)
 def test_so_can_the_colours_that_legends_take_up_as_a_game_goes_on(colours):
     assert confused({code: code for code in colours}) == []

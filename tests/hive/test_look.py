@@ -5,25 +5,56 @@ import pytest
 from terrarium import creature, empty, put
 
 import animalcule
-from animalcule import Lines, View, rgba
+from animalcule import Chronicle, Lines, View, rgba
 from animalcule.engine.ecs.commands import entity_at
+from animalcule.species import colour_of
 from animalcule.worlds.hive import look
-from animalcule.worlds.hive.culture_view import CREED_COLOURS, creed_of, creeds, culture
 from animalcule.worlds.hive.rules.grid import Square
 
 WHOLE = View(0, 0, 40, 30, 0.05)
 WALKER = creature("V<", neural=False)
 
 
-def test_a_square_shows_its_cell_the_way_it_looks_and_what_it_joins():
+def colour_at(sim, row):
+    return rgba(colour_of(sim.record(Chronicle).lineages[sim["organisms"]["lineage"][row]]))[:3]
+
+
+def test_a_square_shows_its_species_its_cell_the_way_it_looks_and_what_it_joins():
     sim = empty()
     put(sim, "M>", 10, 10, rotation=1)
     put(sim, "K", 11, 10)
-    (picture,) = sim.call(look.life, View(8.5, 9, 6, 4, 0.01))
+    (picture,) = sim.call(look.life, View(9.5, 10, 4, 2, 0.01))
+    forms = picture.textures["forms"]
     assert picture.rect == (8, 9, 7, 4)
-    assert picture.pixels[1, 3].tolist() == rgba(look.COLOURS[Square.KILLER]).tolist()
-    assert picture.textures["forms"][2, 2].tolist() == [Square.EYE + 16 * 2, 1]
+    assert picture.pixels[1, 3].tolist() == [*colour_at(sim, 1), 0]
+    assert forms[1, 3].tolist() == [*rgba(look.COLOURS[Square.KILLER])[:3], Square.KILLER]
+    assert (forms[2, 2, 3], picture.pixels[2, 2, 3]) == (Square.EYE + 16 * 2, 1)
     assert not list(sim.call(look.life, View(500, 0, 10, 10, 0.01)))
+
+
+def test_cells_that_meet_at_a_corner_are_one_body_and_neighbours_are_two():
+    sim = empty(32, 18)
+    put(sim, creature("M").painted(1, 1, Square.PRODUCER), 5, 5)
+    put(sim, "M", 15, 5)
+    put(sim, "M", 16, 6)
+    (picture,) = sim.call(look.life, View(0, 0, 32, 18, 0.01))
+    assert np.argwhere(picture.pixels[..., 3]).tolist() == [[5, 5], [5, 6], [6, 5], [6, 6]]
+
+
+def test_land_has_the_colour_of_the_species_that_fills_it_and_a_stray_holds_none():
+    sim = empty(160, 40)
+    for x, y in np.ndindex(8, 8):
+        put(sim, "MP", 4 + 4 * x, 4 + 4 * y)
+        put(sim, "MA", 44 + 4 * x, 4 + 4 * y)
+    put(sim, "MK", 130, 20)
+    lineage = sim["organisms"]["lineage"]
+    lineage[:-1] = np.tile(lineage[:2], 64)
+    lineage[[54, 55]] = lineage[[55, 54]]  # one of each, in the midst of the other
+    land = sim.call(look.ground, View(0, 0, 160, 40, 0.125))
+    held = land.textures["palette"][0, land.pixels[16, :, 0].astype(int), :3]
+    assert (held[:34] == colour_at(sim, 0)).all()
+    assert (held[44:74] == colour_at(sim, 1)).all()
+    assert (held[90:] == rgba(look.SOIL)[:3]).all()
 
 
 def test_an_eye_ray_ends_on_what_it_sees():
@@ -39,44 +70,6 @@ def test_a_click_picks_the_body_under_it_and_not_the_nearest_origin():
     sim = empty()
     long, _ = put(sim, "M" * 12, 5, 5), put(sim, "M", 16, 7)
     assert [entity_at(sim, 16.5, y, 1) for y in (5.5, 20)] == [long, -1]
-
-
-@pytest.mark.parametrize("channels", [1, 2, 8, 57])
-def test_every_shared_channel_can_change_the_colour(channels):
-    assert np.linalg.matrix_rank(creeds(channels)) == min(channels, len(CREED_COLOURS) - 1)
-    alone = np.eye(channels, dtype=np.float32)
-    assert (creed_of(alone) != creed_of(-alone)).all()
-
-
-def test_a_regions_colour_depends_on_its_own_state_alone():
-    sim = empty(120, 30)
-    field, view = sim.field("hive"), View(0, 0, 120, 30, 0.1)
-    field[:, :10, 5] = 0.7
-    (before,) = sim.call(culture, view)
-    field[:, 15:] = np.random.default_rng(1).uniform(-1, 1, (5, 5, 8))
-    (after,) = sim.call(culture, view)
-    half = before.pixels.shape[1] // 2
-    np.testing.assert_array_equal(before.pixels[:, :half], after.pixels[:, :half])
-    assert (before.pixels != after.pixels).any()
-
-
-def test_the_culture_legend_lists_the_colours_that_are_on_the_map():
-    sim = empty(120, 30)
-    assert list(sim.call(culture.legend)) == ["silent"]
-    sim.field("hive")[:, :5], sim.field("hive")[:, 15:] = creeds(8)[:, 2], creeds(8)[:, 7]
-    assert list(sim.call(culture.legend).items())[:-1] == [
-        ("yellow", CREED_COLOURS[2]),
-        ("indigo", CREED_COLOURS[7]),
-    ]
-
-
-def test_colours_hold_still_from_one_frame_to_the_next():
-    sim = animalcule.load("hive", 1, threads=1)
-    sim.step(200)
-    before, audible = creed_of(sim.field("hive")), np.abs(sim.field("hive")).mean(axis=2) > 0.05
-    sim.step(2)
-    assert len(set(before[audible])) > 5
-    assert (creed_of(sim.field("hive")) == before)[audible].mean() > 0.85
 
 
 class Host:

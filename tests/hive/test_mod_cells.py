@@ -105,7 +105,7 @@ def test_it_has_its_colour_in_the_world_and_the_legend(world):
     sim = empty(world=world)
     put(sim, poisonous(), 10, 10)
     (picture,) = sim.call(look.life, View(0, 0, 40, 30, 0.05))
-    assert picture.pixels[11, 10].tolist() == rgba("#d4f73c").tolist()
+    assert picture.textures["forms"][11, 10, :3].tolist() == rgba("#d4f73c")[:3].tolist()
     assert sim.call(look.cells.legend)["poison"] == "#d4f73c"
     assert world.main_params[:2] == ["poison_reach", "poison_cost"]
 

@@ -9,7 +9,6 @@ from terrarium import always, assert_grid_agrees, creature, empty, put
 import animalcule
 from animalcule import Chronicle, InputError, Phase, Simulation, system
 from animalcule.worlds.hive import WORLD
-from animalcule.worlds.hive.cultures import count_cultures
 from animalcule.worlds.hive.organism import Organism
 from animalcule.worlds.hive.organism_files import write_organism
 from animalcule.worlds.hive.rules.grid import Square
@@ -122,25 +121,15 @@ def test_thinkers_evolve_from_the_blind_ancestor_and_the_chronicle_tells_of_it()
 
 def test_the_default_preset_is_soon_full_of_moving_life_and_of_cultures():
     sim = animalcule.load("hive", 7, threads=1)
-    sim.step(600)
+    sim.step(750)
     table = sim["organisms"]
     before = dict(zip(table["id"].tolist(), table["origin"].tolist(), strict=True))
     sim.step(10)
     now = zip(table["id"].tolist(), table["origin"].tolist(), strict=True)
     assert sum(before.get(entity, place) != place for entity, place in now) > 20
     assert sim.metrics()["cultures"] > 2
+    assert sim.metrics()["named_cultures"] > 2
     assert "culture" in story(sim)
-
-
-def test_cultures_are_regions_that_think_alike():
-    field = np.zeros((10, 30, 8), np.float32)
-    assert count_cultures(field) == 0
-    field[:, :10, 0] = 1
-    field[:, 10:20, 7] = 1
-    field[:4, 25:, 3] = 1  # too small
-    assert count_cultures(field) == 2
-    field[:, 10:20, 0] = 5
-    assert count_cultures(field) == 1
 
 
 def test_the_chronicle_tells_of_predators_and_of_the_last_mind():

@@ -23,6 +23,7 @@ from animalcule.systems.life import Age, Generation
 from . import disasters, look, tools
 from .arrivals import settle_births, settle_deaths
 from .creatures import Organisms
+from .culture_story import follow_cultures
 from .culture_view import culture
 from .experiments import EXPERIMENTS
 from .importer import import_file
@@ -118,12 +119,12 @@ WORLD: World = with_chronicle(
         setup=[begin_life],
         systems=[
             *(listen, take_turns, speak, drop_food, settle_births, settle_deaths),
-            *(note_steering, tell_of_bodies, tell_of_minds, begin_again),
+            *(note_steering, tell_of_bodies, tell_of_minds, follow_cultures, begin_again),
         ],
         check=check,
         importers={".json": life_engine_file},
         metrics=METRICS,
-        charts=["organisms", "thinkers", "cultures", "anatomy"],
+        charts=["organisms", "thinkers", "named_cultures", "anatomy"],
         chart_every=100,
         status=status,
         layers=[look.ground, look.life],

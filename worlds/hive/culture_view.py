@@ -1,81 +1,99 @@
 """The culture view: the collective field as a political map.
 
-Twelve fixed directions through the space of shared states, the creeds, each have a colour. A
-place takes the colour of the creed that its state lies nearest to. Every creed weighs every
-channel, and none depends on the data, so one state has one colour in every frame of every run.
+The names, colours and creeds are those of the last census, and the borders those of this tick.
 """
 
-import functools
+import math
 from collections.abc import Iterator
 
 import numpy as np
 
-from animalcule import Array, Drawable, Picture, Read, Space, View, overlay, rgba
-from animalcule.assets import asset_text
+from animalcule import Array, Drawable, Labels, Read, Simulation, View, overlay, rgba
 
-from .cultures import LEAST_INTENSITY
-from .rules.collective import Collective, Hive
-
-CREED_COLOURS = (
-    *("#ff4b4b", "#ff960f", "#ffff4b", "#a5e178", "#0fa569", "#3cffff"),
-    *("#78c3ff", "#694bff", "#a86bff", "#c34bb4", "#ffb4d2", "#d2c3a5"),
+from .atlas import (
+    BELONGING,
+    Creeds,
+    Cultures,
+    Fact,
+    culture_name,
+    named_slots,
+    nearest,
+    seat_of,
+    tiles_under,
+    unit,
 )
-_COLOUR_NAMES = "red orange yellow lime green cyan blue indigo violet magenta pink ivory"
-_SHADER = asset_text("hive/culture.glsl")
+from .painting import SHADOW, Scenery, painted
+from .rules.bodies import Habit, Lifestyle
+from .rules.collective import Collective, Hive, tile_side
+from .territories import SOIL, Patches, territory_map
+
+CULTURE_COLOURS = (
+    *("#ff4b4b", "#3cffff", "#ffff4b", "#694bff", "#0fa569", "#ff960f"),
+    *("#78c3ff", "#c34bb4", "#a5e178", "#ffb4d2", "#a86bff", "#d2c3a5"),
+)
+UNNAMED = "#667080"
+_INKS = {"fill": 0.2, "glow": 0.62, "line": 1.0}
+_LOUD = 0.1
+"""A state is at full voice from this mean size of a channel."""
+_MOST_PATCHES = 128
 
 
-@functools.cache
-def creeds(channels: int) -> Array:
-    """Unit vectors, by channel and creed: the corners of a simplex, in a fixed random frame."""
-    count = len(CREED_COLOURS)
-    mixing = np.random.RandomState(12).normal(size=(count, channels))  # a stream that is frozen
-    left, _, right = np.linalg.svd(mixing - mixing.mean(axis=0), full_matrices=False)
-    directions = left[:, : count - 1] @ right[: count - 1]
-    return np.asarray(directions.T / np.linalg.norm(directions, axis=1), np.float32)
+def _legend(sim: Simulation, cultures: Read[Cultures]) -> dict[str, str]:
+    numbers = cultures[:, Fact.NUMBER]
+    named = {culture_name(sim, numbers[k]): CULTURE_COLOURS[k] for k in named_slots(cultures)}
+    return named | {"no culture": UNNAMED, "silent": SOIL}
 
 
-def creed_of(states: Array) -> Array:
-    return np.asarray((states @ creeds(states.shape[-1])).argmax(axis=-1))
+def culture_of(sim: Simulation, state: Array) -> tuple[str, str]:
+    """The name, if any, and the colour that a shared state has on the map."""
+    cultures = sim[Cultures]
+    if (slot := nearest(unit(state[None]), sim[Creeds], named_slots(cultures))[0]) < 0:
+        return "", UNNAMED
+    return culture_name(sim, cultures[slot, Fact.NUMBER]), CULTURE_COLOURS[slot]
 
 
-def _doubled(values: Array) -> Array:
-    """Chaikin's corner cutting, along both axes, so that borders are curves."""
-    for _ in range(2):
-        edged = np.concatenate([values[:1], values, values[-1:]])
-        halves = [0.75 * values + 0.25 * side for side in (edged[:-2], edged[2:])]
-        values = np.stack(halves, axis=1).reshape(-1, *values.shape[1:]).swapaxes(0, 1)
-    return values
+def _tiles_near(start: float, length: float, side: int, tiles: int) -> Array:
+    """Along one axis. Of very many, only every so many."""
+    stride = 2 ** max(math.ceil(math.log2(min(length / side, tiles) / _MOST_PATCHES)), 0)
+    low, high = start // (side * stride) - 3, (start + length) // (side * stride) + 4
+    return np.arange(max(int(low) * stride, 0), min(int(high) * stride, tiles), stride)
 
 
-def _creeds_on_the_map(hive: Read[Hive]) -> dict[str, str]:
-    audible = hive[np.abs(hive).sum(axis=2) > LEAST_INTENSITY * hive.shape[2]]
-    present = np.unique(creed_of(audible)) if audible.size else np.empty(0, int)
-    names = _COLOUR_NAMES.split()
-    return {names[creed]: CREED_COLOURS[creed] for creed in present} | {"silent": "#06080d"}
+@overlay("V", replaces="ground", hides=["life"], legend=_legend)
+def culture(
+    sim: Simulation,
+    scene: Scenery,
+    habit: Read[Lifestyle],
+    hive: Read[Hive],
+    cultures: Read[Cultures],
+    creeds: Read[Creeds],
+    tiling: Collective,
+    view: View,
+) -> Iterator[Drawable]:
+    """Land that thinks alike has one name and colour, and so have the minds on it."""
+    slots, side = named_slots(cultures), tile_side(sim.space, tiling)
+    rows = _tiles_near(view.top, view.height, side, hive.shape[0])
+    columns = _tiles_near(view.left, view.width, side, hive.shape[1])
+    states = hive[np.ix_(rows, columns)]
+    voice = np.minimum(np.abs(states).sum(axis=2) / (_LOUD * max(hive.shape[2], 1)), 1)
+    likeness = np.moveaxis(unit(states) @ creeds[slots].T, 2, 0).clip(0)
+    claims = np.array([1 - voice, BELONGING * voice, *(likeness * voice)])
+    spread = 1.2 * side * np.diff(columns).max(initial=1)
+    patches = Patches((columns + 0.5) * side, (rows + 0.5) * side, spread)
+    colours = rgba([SOIL, f"{UNNAMED}70", *(CULTURE_COLOURS[slot] for slot in slots)])
+    if land := territory_map(claims, patches, colours, _INKS, view, sim.space):
+        yield land
 
+    def holders(places: Array) -> Array:
+        return nearest(unit(hive[tiles_under(places, side, hive.shape)]), creeds, slots)
 
-@overlay("V", replaces="ground", legend=_creeds_on_the_map)
-def culture(hive: Read[Hive], tiling: Collective, space: Space, view: View) -> Iterator[Drawable]:
-    """Regions that think alike share a colour, and silent land stays dark."""
-    if not hive.size:
-        return
-    side = max(space.width, space.height) if tiling.world_wide_field else tiling.tile_size
-    corner = np.array([view.top, view.left])
-    low = np.clip(corner // side - 2, 0, hive.shape[:2]).astype(int)
-    high = np.clip((corner + np.array([view.height, view.width])) // side + 3, 0, hive.shape[:2])
-    (top, left), (bottom, right) = low, high.astype(int)
-    states = hive[top:bottom, left:right]
-    if not states.size:
-        return
-    while states.shape[1] * 10 < (right - left) * side / view.pixel and states.size < 40_000:
-        states = _doubled(states)
-    scores = states @ creeds(hive.shape[2])
-    width = min(right * side, space.width) - left * side
-    height = min(bottom * side, space.height) - top * side
-    yield Picture(
-        scores[..., :4],
-        rect=(left * side, top * side, width, height),
-        shader=_SHADER,
-        textures={"middle": scores[..., 4:8], "last": scores[..., 8:]},
-        uniforms={"colours": rgba(CREED_COLOURS)[:, :3] / 255},
-    )
+    tints = rgba([*CULTURE_COLOURS, UNNAMED])[holders(scene.origin)]
+    tints[habit != Habit.THINKER.value] = rgba(SHADOW)
+    yield from painted(scene, view, tints, food=0.12)
+
+    for slot in slots:
+        facts, seat = cultures[slot], seat_of(cultures[slot], side, sim.space)[None]
+        if holders(seat.astype(int))[0] == slot:  # a border may have swept over it since
+            name, breadth = culture_name(sim, facts[Fact.NUMBER]), side * facts[Fact.TILES] ** 0.5
+            size = min(13 + 4 * int(7 * breadth / view.width), 29)
+            yield Labels(seat, [" ".join(name.upper())], size=size)

@@ -11,12 +11,10 @@ LEAST_LIKENESS = 0.8
 LEAST_TILES = 25
 
 
-@kernel(inline=True)
-def intensity(state: Array) -> float:
-    total = 0.0
-    for value in state:
-        total += abs(value)
-    return total / max(len(state), 1)
+def audible_tiles(hive: Array, stirred: Array) -> Array:
+    audible = stirred & bool(hive.size)
+    audible[audible] = np.abs(hive[audible]).sum(axis=1) >= LEAST_INTENSITY * hive.shape[2]
+    return np.asarray(audible)
 
 
 @kernel(inline=True)
@@ -30,21 +28,28 @@ def likeness(one: Array, other: Array) -> float:
     return shared / math.sqrt(first * second + 1e-30)
 
 
-@kernel(allocates=True)
-def count_cultures(hive: Array) -> int:
+def count_cultures(hive: Array, stirred: Array) -> int:
     """Regions of at least 25 audible tiles, each of which is like the mean of its region."""
-    rows, columns, _ = hive.shape
-    waiting = np.empty((rows, columns), np.bool_)
-    for y in range(rows):
-        for x in range(columns):
-            waiting[y, x] = intensity(hive[y, x]) >= LEAST_INTENSITY
-    cultures, region = 0, np.empty(rows * columns, np.int64)
+    if not (audible := audible_tiles(hive, stirred)).any():
+        return 0
+    return int(regions_of(hive, audible, min(LEAST_TILES, audible.size)).max()) + 1
+
+
+@kernel(allocates=True)
+def regions_of(hive: Array, among: Array, least: int) -> Array:
+    """Number the regions of these tiles that think alike. Those under the `least` size get -1."""
+    rows, columns = among.shape
+    waiting, numbers = among.copy(), np.full((rows, columns), -1, np.int32)
+    count, region = 0, np.empty(rows * columns, np.int64)
     for seed in range(rows * columns):
         if waiting[seed // columns, seed % columns]:
             waiting[seed // columns, seed % columns], region[0] = False, seed
-            total = hive[seed // columns, seed % columns].copy()
-            cultures += _flood(hive, waiting, region, total) >= min(LEAST_TILES, rows * columns)
-    return cultures
+            size = _flood(hive, waiting, region, hive[seed // columns, seed % columns].copy())
+            if size >= least:
+                for tile in region[:size]:
+                    numbers[tile // columns, tile % columns] = count
+                count += 1
+    return numbers
 
 
 @kernel
@@ -70,8 +75,7 @@ def _flood(hive: Array, waiting: Array, region: Array, total: Array) -> int:
 
 def divergence_of(hive: Array, stirred: Array) -> float:
     """The mean distance of the audible tiles from their own mean."""
-    states = hive[stirred]
-    states = states[np.abs(states).sum(axis=1) >= LEAST_INTENSITY * hive.shape[2]]
+    states = hive[audible_tiles(hive, stirred)]
     if not states.size:
         return 0.0
     return float(np.linalg.norm(states - states.mean(axis=0), axis=1).mean())

@@ -10,7 +10,7 @@ from animalcule.species import write_creature
 from animalcule.ui import ask_to_save, ink
 
 from . import WORLD
-from .look import UNLISTED
+from .painting import UNLISTED
 from .rules.classic_brain import Reaction
 from .rules.grid import MOD_CELL, STEP_X, STEP_Y, Square
 

@@ -8,6 +8,7 @@ from animalcule import Chronicle, Read, ReadPool, Simulation, metric
 from animalcule.systems.chronicle import Lineage
 from animalcule.systems.life import Born, Killed, TopGeneration
 
+from .atlas import Cultures, named_slots
 from .census import cells_by_kind
 from .cultures import count_cultures, divergence_of
 from .mod_cells import cell_names
@@ -49,9 +50,15 @@ def species(lineage: Read[Lineage]) -> int:
 
 
 @metric
-def cultures(hive: Read[Hive]) -> int:
+def cultures(hive: Read[Hive], stirred: Read[Stirred]) -> int:
     """Connected regions of the collective field, of 25 tiles or more, that think alike."""
-    return count_cultures(hive)
+    return count_cultures(hive, stirred)
+
+
+@metric
+def named_cultures(cultures: Read[Cultures]) -> int:
+    """The cultures on the map: those that have lasted long enough to be named."""
+    return len(named_slots(cultures))
 
 
 @metric
@@ -118,5 +125,5 @@ def status(sim: Simulation) -> str:
 
 METRICS = (
     *(organisms, body_cells, thinkers, walkers, species, cultures, divergence, food, walls),
-    *(epoch, anatomy, mean_mutability, births, kills, max_generation),
+    *(epoch, anatomy, mean_mutability, births, kills, max_generation, named_cultures),
 )

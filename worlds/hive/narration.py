@@ -1,15 +1,13 @@
-"""The hive's own news: first cells of each kind, minds, predators, cultures and giants."""
+"""The hive's own news: first cells of each kind, minds, predators and giants."""
 
 from animalcule import Array, Chronicle, Clock, Phase, Read, ReadPool, Simulation, system
 from animalcule.systems.chronicle import Lineage, commonest
 from animalcule.systems.life import Killed
 
 from .census import cells_by_kind
-from .cultures import count_cultures, divergence_of
 from .mod_cells import mod_cells
 from .rules.bodies import Body, Habit, Lifestyle
 from .rules.cells import CELLS
-from .rules.collective import Hive, Stirred
 from .rules.grid import Square
 
 CENSUS_EVERY = 120
@@ -55,14 +53,9 @@ def tell_of_bodies(
 
 @system(Phase.RECORD, every=CENSUS_EVERY)
 def tell_of_minds(
-    chronicle: Chronicle,
-    clock: Clock,
-    habit: Read[Lifestyle],
-    lineage: Read[Lineage],
-    hive: Read[Hive],
-    stirred: Read[Stirred],
+    chronicle: Chronicle, clock: Clock, habit: Read[Lifestyle], lineage: Read[Lineage]
 ) -> None:
-    """Tell when minds wake and go dark, and when their cultures split and merge."""
+    """Tell when minds wake and go dark."""
     thinkers, notes, tick = lineage[habit == Habit.THINKER.value], chronicle.notes, clock.tick
     if len(thinkers) >= _ESTABLISHED and not notes.get("hive.minds"):
         who = commonest(thinkers)
@@ -71,15 +64,4 @@ def tell_of_minds(
         notes["hive.minds"] = 1
     elif not len(thinkers) and notes.get("hive.minds"):
         told = chronicle.tell(tick, "darkness", "The last mind goes dark.", quiet=_QUIET)
-        notes["hive.minds"], notes["hive.split"] = not told, 0
-    if not len(thinkers) or not hive.size:
-        return
-
-    # Two herds that merely stand apart are one culture: they must also think differently.
-    cultures, divergence = count_cultures(hive), divergence_of(hive, stirred)
-    if cultures >= 2 and divergence > 0.15 and not notes.get("hive.split"):
-        text = f"The collective mind splits into {cultures} cultures."
-        notes["hive.split"] = chronicle.tell(tick, "culture", text, quiet=_QUIET)
-    elif cultures == 1 and divergence < 0.04 and notes.get("hive.split"):
-        text = "The cultures merge, and one thought fills the world."
-        notes["hive.split"] = not chronicle.tell(tick, "culture", text, quiet=_QUIET)
+        notes["hive.minds"] = not told

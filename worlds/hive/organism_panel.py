@@ -9,11 +9,12 @@ from animalcule import Array, Chronicle, Creature, PanelHost, Simulation, WorldP
 from animalcule.species import capture
 from animalcule.ui import gauge, ink
 
-from .culture_view import CREED_COLOURS, creed_of
+from .culture_view import culture_of
 from .drawing import GROUND, REACTION_NAMES, draw_body, draw_levels, offer_to_save
-from .look import COLOURS, UNLISTED, cell_colours
+from .look import cell_colours
 from .mod_cells import mod_names
 from .organism import Organism
+from .painting import COLOURS, UNLISTED
 from .rules.bodies import Habit
 from .rules.classic_brain import REACTION, Reaction
 from .rules.grid import Direction, Square
@@ -31,6 +32,8 @@ class Portrait(NamedTuple):
     lifespan: float
     price: float
     colours: dict[int, str]
+    cultures: list[tuple[str, str]]
+    """The name and colour of the one that it hears, and of the one that it speaks for."""
 
 
 def selected_creature(sim: Simulation) -> Organism | None:
@@ -47,6 +50,8 @@ class OrganismPanel(WorldPanel):
             return None
         table, size = sim["organisms"], len(creature.cells)
         row = table.row_of(sim.selected)
+        heard = table["heard"][row]
+        states = heard, table["thought"][row, : len(heard)]
         return Portrait(
             creature,
             capture(sim, row),
@@ -54,6 +59,7 @@ class OrganismPanel(WorldPanel):
             lifespan=size * float(sim.params["lifespan_per_cell"]),
             price=size + creature.moves * float(sim.params["sighted_food_cost"]),
             colours=cell_colours(sim),
+            cultures=[culture_of(sim, state) for state in states],
         )
 
     def draw(self, seen: Portrait | None, game: PanelHost) -> None:
@@ -74,7 +80,7 @@ class OrganismPanel(WorldPanel):
             offer_to_save(seen.labelled, game)
         if habit is Habit.THINKER and creature.network:
             _draw_senses(columns["senses"], min(creature.count(Square.EYE), REPORTING_EYES))
-            _draw_state(np.array(columns["thought"]), np.array(columns["heard"]))
+            _draw_state(np.array(columns["thought"]), np.array(columns["heard"]), seen.cultures)
             _draw_moves(creature.network.motor @ np.array(columns["thought"]), columns["choice"])
             if imgui.collapsing_header(f"Weights, at gain {creature.gain:.2f}###weights"):
                 _draw_weights(creature.network)
@@ -123,15 +129,15 @@ def _draw_senses(senses: list[float], eyes: int) -> None:
         imgui.end_table()
 
 
-def _draw_state(thought: Array, heard: Array) -> None:
+def _draw_state(thought: Array, heard: Array, cultures: list[tuple[str, str]]) -> None:
     said, private = thought[: len(heard)], thought[len(heard) :]
     imgui.separator_text("Mind")
     parts = [("hears", heard), ("says", said)] if len(heard) else []
     if imgui.begin_table("state", len(parts) + 1):
-        for title, state in parts:
+        for (title, state), (name, colour) in zip(parts, cultures, strict=False):
             imgui.table_next_column()
-            imgui.text_disabled(title)
-            draw_levels(state.tolist(), CREED_COLOURS[int(creed_of(state))], 40)
+            imgui.text_disabled(f"{title} {name}")
+            draw_levels(state.tolist(), colour, 40)
         imgui.table_next_column()
         imgui.text_disabled("private")
         draw_levels(private.tolist(), "#c9d2e6", 40)

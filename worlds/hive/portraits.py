@@ -1,18 +1,20 @@
-"""An organism's portrait: a bead for each cell. What it gained is ringed, what it lost crossed."""
+"""An organism's portrait, as it looks close up. What it gained is ringed, what it lost crossed."""
 
+import itertools
 from collections.abc import Iterator
 
 import numpy as np
 
 from animalcule import Array, Discs, Drawable, Lines, Picture, rgba
 
-from .look import UNLISTED
 from .organism import Organism, differences
+from .painting import UNLISTED
 from .rules.cell import Cell
 from .rules.grid import MOD_CELL, STEP_X, STEP_Y, Square
 
 _MOST_BEADS, _MOST_PIXELS, _LEAST_REACH = 150, 256, 1.7
 _DARK, _LIGHT, _NEW, _LOST = "#0b111bd8", "#ffffffb0", "#ffffff", "#ff7b6b"
+_SKIN, _FLESH = "#b9c6dc", "#273246"
 _STEPS = np.column_stack([STEP_X, STEP_Y])
 _SIDES, _CORNERS = _STEPS[:4], _STEPS[4:]
 
@@ -26,8 +28,8 @@ def portrait(organism: Organism, parent: Organism | None) -> Iterator[Drawable]:
     if len(places) > _MOST_BEADS:
         yield _mosaic(places, colours)
     else:
-        yield from _beads(places, kinds, colours)
-        yield from _organelles(places, kinds, facings)
+        yield from _membrane(places)
+        yield from _organelles(places, kinds, facings, colours)
     for place, old, new in (differences(parent, organism) if parent else [])[:_MOST_BEADS]:
         if new:
             yield Discs([place], 0.64, _NEW, hollow=0.88)
@@ -45,30 +47,28 @@ def _mosaic(places: Array, colours: Array) -> Picture:
     return Picture(pixels, rect=(*(corner - 0.5), *(side * np.array(pixels.shape[1::-1]))))
 
 
-def _beads(places: Array, kinds: Array, colours: Array) -> Iterator[Drawable]:
-    """Cells that touch are joined by a neck, and killers have spikes."""
-    one, other = np.nonzero(np.abs(places[:, None] - places).max(axis=2) == 1)
-    width = np.where((places[one] == places[other]).any(axis=1), 0.5, 0.2)
-    shade = (colours[one] * (0.55, 0.55, 0.55, 1)).astype(np.uint8)
-    yield Lines(places[one], 0.6 * places[one] + 0.4 * places[other], shade, width)
-    for way in (*_SIDES, *(0.62 * _CORNERS)):
-        spiked = kinds == Square.KILLER
-        yield Lines(places[spiked], places[spiked] + 0.56 * way, colours[spiked], 0.09)
-    yield Discs(places, np.where(kinds == Square.KILLER, 0.38, 0.45), colours, relief=0.45)
+def _membrane(places: Array) -> Iterator[Drawable]:
+    """A bright skin round a dark body, with a narrow neck where cells meet only at a corner."""
+    one, other = np.nonzero(np.triu(np.abs(places[:, None] - places).max(axis=2) == 1))
+    width = np.where((places[one] == places[other]).any(axis=1), 0.94, 0.56)
+    for colour, inset in ((_SKIN, 0.0), (_FLESH, 0.06)):
+        yield Lines(places[one], places[other], colour, width - 2 * inset)
+        yield Discs(places, 0.47 - inset, colour)
 
 
-def _organelles(places: Array, kinds: Array, facings: Array) -> Iterator[Drawable]:
+def _organelles(places: Array, kinds: Array, facings: Array, colours: Array) -> Iterator[Drawable]:
     def of(kind: Square) -> Array:
         return np.asarray(places[kinds == kind])
 
-    yield Discs(of(Square.MOUTH), 0.2, _DARK)
+    spiked = kinds == Square.KILLER
+    yield Discs(places, np.where(spiked, 0.2, 0.35), colours, relief=0.45)
+    for way, (reach, width) in itertools.product(_SIDES, ((0.2, 0.2), (0.33, 0.13), (0.46, 0.06))):
+        yield Lines(places[spiked], places[spiked] + reach * way, colours[spiked], width)
+    yield Discs(of(Square.MOUTH), 0.17, _DARK)
     for corner in _CORNERS:
-        yield Discs(of(Square.PRODUCER) + 0.12 * corner, 0.09, _LIGHT)
-    yield Discs(of(Square.KILLER), 0.1, _LIGHT)
-    yield Discs(of(Square.ARMOR), 0.27, _LIGHT, hollow=0.72)
-    pupils = of(Square.EYE) + 0.17 * _SIDES[facings[kinds == Square.EYE]]
-    yield Discs(pupils, 0.22, "#0b111b")
-    yield Discs(pupils - 0.07, 0.055, "#ffffff")
-    for wing in ((-0.17, 0.1), (0.17, 0.1)):
-        yield Lines(of(Square.MOVER) - (0, 0.12), of(Square.MOVER) + wing, _DARK, 0.12)
-    yield Discs(places[kinds >= MOD_CELL], 0.22, _DARK, hollow=0.55)
+        yield Discs(of(Square.PRODUCER) + 0.11 * corner, 0.075, _LIGHT)
+    yield Discs(of(Square.KILLER), 0.075, _LIGHT)
+    yield Discs(of(Square.ARMOR), 0.2, _LIGHT, hollow=0.65)
+    yield Discs(of(Square.EYE) + 0.13 * _SIDES[facings[kinds == Square.EYE]], 0.17, _DARK)
+    yield Discs(of(Square.MOVER), 0.17, _DARK)
+    yield Discs(places[kinds >= MOD_CELL], 0.2, _DARK, hollow=0.65)

@@ -33,23 +33,27 @@ def shared_channels(brain_size: BrainSize, shared_fraction: SharedFraction) -> i
     return min(max(wanted, 1), brain_size - 1) if shared_fraction else 0
 
 
-def _tiles(space: Space, tiling: Collective) -> tuple[int, int]:
+def tile_grid(space: Space, tiling: Collective) -> tuple[int, int]:
     if tiling.world_wide_field:
         return 1, 1
     return math.ceil(space.height / tiling.tile_size), math.ceil(space.width / tiling.tile_size)
 
 
+def tile_side(space: Space, tiling: Collective) -> int:
+    return int(max(space.width, space.height)) if tiling.world_wide_field else tiling.tile_size
+
+
 def _channels_by_tile(
     space: Space, tiling: Collective, brain_size: BrainSize, shared_fraction: SharedFraction
 ) -> tuple[int, int, int]:
-    return (*_tiles(space, tiling), shared_channels(brain_size, shared_fraction))
+    return (*tile_grid(space, tiling), shared_channels(brain_size, shared_fraction))
 
 
 class Hive(Field, shape=_channels_by_tile, within=(-1.1, 1.1)):  # rounding can pass 1
     """The collective state, by the row and column of a tile and then by channel."""
 
 
-class Stirred(Field, dtype=np.bool_, shape=_tiles):
+class Stirred(Field, dtype=np.bool_, shape=tile_grid):
     """The tiles that hold anything. The rest are passed over, however large the world."""
 
 
@@ -57,7 +61,7 @@ class Chorus(Field, shape=_channels_by_tile, scratch=True):
     """The weighted sum of what was said to each tile in this tick."""
 
 
-class Loudness(Field, shape=_tiles, scratch=True):
+class Loudness(Field, shape=tile_grid, scratch=True):
     """The sum of those weights."""
 
 
