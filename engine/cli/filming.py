@@ -165,7 +165,8 @@ class Filming:
         table |= {"audio": self._seen_from_output(str(self._audio))} if self._audio else {}
         table |= {"fade_out": min(1.0, seconds / 10)}
         table |= {"params": check_values(sim.world.parameters, settings)} if settings else {}
-        shots = [({"overlays": overlays} if overlays else {}) | s for s in director.shots(seconds)]
+        shots = director.shots(seconds, is_narrow=self._size[0] <= self._size[1] * 0.8)
+        shots = [({"overlays": overlays} if overlays else {}) | shot for shot in shots]
         self._film_file = film_text(table, shots)
         film = read_film(table | {"shots": shots})
         self._edit = Edit.of(film.shots, self._runs, self._size, self._fps, film.fade_out)

@@ -13,10 +13,12 @@ from ..chronicle.highlights import member_of, weight_of
 from ..chronicle.record import Chronicle, Entry, story_of, told_by
 from ..chronicle.survey import traits_of
 from ..ecs.components import Position
+from ..ecs.declarations import Overlay
 from ..ecs.simulation import BaseSimulation
 from ..errors import InputError
 from ..naming import canonical, label
 from .captions import reading_seconds
+from .commentary import Commentary
 from .insets import check_chart
 from .runs import Run
 from .shots import LEADER
@@ -28,6 +30,7 @@ _Table = dict[str, Any]
 _LEAST_SECONDS, _ROOMY_SECONDS, _FADE_SECONDS = 5.0, 7.0, 0.5
 _COPIES, _NEIGHBOURS, _LEAST_MERIT, _FASTEST = 16, 10, 1.9, 20
 _ZOOMS = 2.5, 6.0
+_DISTRICTS = 8
 _ENDINGS = ("extinction", "fall", "turnover", "mission", "contest")
 
 
@@ -45,6 +48,8 @@ class Director:
     def __init__(self, run: Run, description: str) -> None:
         self._run, self._description, self._first = run, description, run.sim.tick
         self._sightings: dict[Entry, Sighting] = {}
+        self._crowds: dict[int, _Table] = {}
+        """By tick, a close-up of wherever the crowd was thickest."""
         self._shown: set[str] = set()
         """The species whose cards, and the kinds of news whose births, the film has."""
 
@@ -57,14 +62,16 @@ class Director:
             run.go_to(tick)
             if run.sim.tick < tick:
                 return
+            if tick in run.returns and not run.sim.world.creatures:
+                self._crowds[tick] = _crowd(run.sim)
             if (fresh := told_by(run.sim) - told) > 0:
                 story = story_of(run.sim)
                 known = self._sightings | dict(_sightings(run.sim, story[-fresh:]))
                 self._sightings = {entry: known[entry] for entry in story if entry in known}
         run.returns.clear()
 
-    def shots(self, seconds: float) -> list[_Table]:
-        """They last just so long in all."""
+    def shots(self, seconds: float, *, is_narrow: bool = False) -> list[_Table]:
+        """They last just so long in all. A narrow frame cannot hold the world, so it pans."""
         opening, closing = self._opening(), self._closing()
         if _need(opening) > seconds / 4:
             del opening["caption"]
@@ -76,18 +83,68 @@ class Director:
                 room -= need
         moments, views = [self._moment(entry) for entry in sorted(news)], list[_Table]()
         for view in self._views():
+            if view.get("chart") and any(shot.get("chart") == view["chart"] for shot in moments):
+                continue
             if _need(view) <= room and seconds / len(shots + moments + views) > _ROOMY_SECONDS:
                 views.append(view)
                 room -= _need(view)
         for view in sorted(views, key=lambda view: "chart" in view):
-            low, high = self._widest_gap(moments)
-            is_lapse = "chart" in view
-            moments += [
-                view | ({"start": low, "end": high} if is_lapse else {"start": (low + high) // 2})
-            ]
+            moments.append(self._placed(view, *self._widest_gap(moments)))
         shots[1:1] = sorted(moments, key=_order_of)
         self._time(shots, seconds)
+        self._remark_on([shot for shot in shots if "remark" in shot])
+        if is_narrow:
+            self._pan([shot for shot in shots if _is_wide(shot)])
         return shots
+
+    def _pan(self, shots: list[_Table]) -> None:
+        """Across the world and back."""
+        space = self._run.sim.space
+        for number, shot in enumerate(shots):
+            way = (0.3, 0.7) if number % 2 else (0.7, 0.3)
+            places = (np.multiply((share, 0.5), space[:2]) + space[3:] for share in way)
+            shot["camera"] = [{"centre": _rounded(place), "zoom": 1} for place in places]
+
+    def _placed(self, view: _Table, low: int, high: int) -> _Table:
+        """A view, in a gap between those ticks."""
+        if "chart" in view:
+            return view | {"start": low, "end": high}
+        start = (low + high) // 2
+        if view["remark"] == "crowd" and self._crowds:
+            start = min(self._crowds, key=lambda tick: abs(tick - start))
+            view |= self._crowds[start]
+        elif view["remark"] == "leader" and (found := self._commentary.leader(start)):
+            start, name, captions = found
+            view |= {"follow": name, "card": name, "captions": captions}
+        return view | {"start": start}
+
+    def _remark_on(self, shots: list[_Table]) -> None:
+        """Give each the best caption that can be read in its time. No metric is told twice."""
+        commentary, told = self._commentary, set[str]()
+        for shot in sorted(shots, key=lambda shot: ("chart" not in shot, shot["remark"])):
+            about, start, end = shot.pop("remark"), shot["start"], shot["end"]
+            choices, changes = [(t, "") for t in shot.pop("captions", ())], commentary.changes(end)
+            if about == "species":
+                choices = [(commentary.turnover(start, end), "")]
+            elif about == "overlay" and (metric := commentary.namesake(shot["overlays"][-1])):
+                choices = [(commentary.shares(metric, (start + end) // 2), "")]
+                choices += [change[1:] for change in changes if change.metric == metric.name]
+            elif about in ("metric", "overlay"):
+                choices = [change[1:] for change in changes]
+            for text, name in choices:
+                if text and name not in told and _need({"caption": text}) <= shot["seconds"]:
+                    shot["caption"] = text
+                    shot |= {"chart": f"metric.{name}"} if shot.get("chart") == "" else {}
+                    told |= {name} - {""}
+                    break
+            if shot.get("chart") == "":
+                del shot["chart"]
+            if (speed := (end - start) / shot["seconds"] / self._run.pace) >= 1.5:
+                shot.setdefault("label", f"Time-lapse · {speed:.0f}×")
+
+    @property
+    def _commentary(self) -> Commentary:
+        return Commentary(self._run.sim, self._first)
 
     def _widest_gap(self, shots: list[_Table]) -> tuple[int, int]:
         spans = [(self._first,) * 2, (self._run.sim.tick,) * 2]
@@ -103,7 +160,7 @@ class Director:
         nexts, reached = [*(shot["start"] for shot in shots[1:]), last], self._first
         for shot, length, following in zip(shots, lengths.tolist(), nexts, strict=True):
             shot |= {"seconds": round(length, 3), "fade": min(_FADE_SECONDS, round(length / 4, 3))}
-            life = self._run.pace * length
+            life = min(self._run.pace, (last - self._first) / seconds) * length
             if "end" in shot:
                 start = min(max(shot["start"], reached), shot["end"] - round(life))
                 shot["start"] = max(start, shot["end"] - round(_FASTEST * life), self._first)
@@ -116,7 +173,7 @@ class Director:
         """The weightiest first, but each pick counts against its like and what is near it."""
         sim, picked, told = self._run.sim, list[Entry](), Counter[object]()
         story = (e for e in story_of(sim) if e.tick >= self._first)
-        left = {e.text: e for e in reversed([e for e in story if e.tick or e.kind != "genesis"])}
+        left = {e.text: e for e in reversed([e for e in story if e.tick or _has_subject(e)])}
         apart, tree = (sim.tick - self._first) / 8, sim.record(Chronicle).lineages if left else {}
 
         def merit(entry: Entry) -> float:
@@ -146,13 +203,13 @@ class Director:
     def _closing(self) -> _Table:
         run, sim = self._run, self._run.sim
         shot: _Table = {"start": sim.tick, "end": sim.tick, "camera": [{"zoom": 2}, {"zoom": 1}]}
-        caption = f"After {sim.age:,} ticks."
+        shot["label"] = f"{run.title[:60]} · seed {sim.seed} · tick {sim.tick:,}"
         if sim.world.creatures and (tree := sim.record(Chronicle).lineages).total > 1:
             counts = {0: "none is", 1: "one is", tree.total: "all are"}
             alive = counts.get(len(tree.living), f"{len(tree.living):,} are")
             caption = f"Of the {tree.total:,} species that have lived, {alive} alive."
-            shot["tree"] = True
-        return shot | {"label": f"{run.title[:60]} · seed {sim.seed}", "caption": caption}
+            return shot | {"tree": True, "caption": caption}
+        return shot | {"remark": "metric"}
 
     def _moment(self, entry: Entry) -> _Table:
         """A close-up of where or who, or else a time-lapse of how it came about."""
@@ -207,31 +264,55 @@ class Director:
             return ""
 
     def _views(self) -> Iterator[_Table]:
-        """For a run with little news: time-lapses, a close-up, and what each overlay shows."""
+        """For a run with little news: time-lapses, a close-up, and what the overlays show.
+
+        Each has a `remark`: what its caption is to be about, once its ticks are known.
+        """
         world, view = self._run.sim.world, self._run.view
-        lapse = {"camera": [{"zoom": 1.2}, {"zoom": 1}], "label": "Time-lapse"}
-        close = {"speed": 0.5, "camera": [{"zoom": 2}, {"zoom": 4}], "label": "Slow motion"}
+        lapse = {"camera": [{"zoom": 1.2}, {"zoom": 1}], "chart": "", "remark": "metric"}
+        close = {"speed": 0.25, "camera": [{"zoom": 2}, {"zoom": 4}], "label": "Slow motion"}
         if world.creatures:
-            yield lapse | {"chart": "species"}
+            yield lapse | {"chart": "species", "remark": "species"}
             if self._shown.isdisjoint(seen.name for seen in self._sightings.values()):
-                yield close | {"follow": LEADER, "card": LEADER, "label": "The leading species"}
+                leader = {"follow": LEADER, "card": LEADER, "label": "The leading species"}
+                yield close | leader | {"speed": 0.5, "remark": "leader"}
         else:
-            yield close
-        for metric in [m for m in world.metrics if m.name in (world.charts or [m.name])][:1]:
-            yield lapse | {"chart": f"metric.{metric.name}", "caption": _sentence(metric.help)}
-        for number, overlay in enumerate(o for o in world.overlays if o.name not in view.overlays):
+            yield close | {"remark": "crowd"}
+        yield dict(lapse)
+        # In a film nothing is selected.
+        unseen = [o for o in world.overlays if o.name not in view.overlays]
+        unseen = [overlay for overlay in unseen if "select" not in overlay.help.lower()]
+        unseen.sort(key=lambda overlay: not self._commentary.namesake(overlay.name))
+        for number, overlay in enumerate(o for o in unseen if not self._is_usual(o)):
             yield {
                 "camera": [{"zoom": zoom} for zoom in ((1.2, 2) if number % 2 else (2.5, 1.2))],
                 "overlays": [*view.overlays, overlay.name],
                 "label": label(overlay.name),
-                "caption": _sentence(overlay.help),
+                "remark": "overlay",
             } | ({"follow": LEADER} if world.creatures else {})
+            if number == 1:
+                yield lapse | {"camera": [{"zoom": 1}, {"zoom": 1.2}]}
+
+    def _is_usual(self, overlay: Overlay) -> bool:
+        """It only puts back a layer of the world's own."""
+        layers = self._run.sim.world.layers
+        return not self._run.view.overlays and overlay.function in [one.function for one in layers]
 
 
 def _need(shot: _Table) -> float:
     """Seconds."""
-    least = 3.0 if "title" in shot else _LEAST_SECONDS
+    least = 3.0 if "title" in shot else _ROOMY_SECONDS if "remark" in shot else _LEAST_SECONDS
     return max(reading_seconds(shot.get("caption", "")) + _FADE_SECONDS, least)
+
+
+def _has_subject(entry: Entry) -> bool:
+    """At the very start, any other news only repeats the opening."""
+    return entry.kind != "genesis" and (entry.lineage >= 0 or bool(entry.at))
+
+
+def _is_wide(shot: _Table) -> bool:
+    keys = shot["camera"]
+    return "follow" not in shot and all("centre" not in k and k["zoom"] <= 1.25 for k in keys)
 
 
 def _order_of(shot: _Table) -> tuple[int, int]:
@@ -246,6 +327,26 @@ def _sentence(text: str) -> str:
 
 def _rounded(place: Any) -> list[float]:
     return [math.floor(at * 1000) / 1000 for at in place]
+
+
+def _crowd(sim: BaseSimulation) -> _Table:
+    """Of the largest table that has places."""
+    placed = [name for name, table in sim.tables.items() if Position in table and len(table)]
+    if not placed:
+        return {}
+    places = sim[name := max(placed, key=lambda name: len(sim[name]))][Position]
+    shares = ((places - sim.space[3:]) / sim.space[:2]).clip(0, 0.999)
+    districts = (shares * _DISTRICTS).astype(int) @ (1, _DISTRICTS)
+    crowd = places[districts == np.bincount(districts).argmax()]
+    middle = crowd[np.square(crowd - crowd.mean(axis=0)).sum(axis=1).argmin()]
+    times = len(crowd) * _DISTRICTS**2 / len(places)
+    text = (
+        f"The thickest crowd: {len(crowd):,} {label(name).lower()}, {times:.2g} times the average."
+    )
+    return {
+        "camera": [{"centre": _rounded(sim.space.confine(*middle)), "zoom": 2}, {"zoom": 5}],
+        "captions": [text] * (len(crowd) > _NEIGHBOURS and times > 1.5),
+    }
 
 
 def _sightings(sim: BaseSimulation, entries: Sequence[Entry]) -> Iterator[tuple[Entry, Sighting]]:

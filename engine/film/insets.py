@@ -17,7 +17,9 @@ from ..errors import InputError, unknown
 from ..naming import canonical
 from ..render import page_charts
 from ..render.page import figure
+from ..render.page_charts import Shape
 from ..render.portraits import portrait
+from ..render.spotlight import legend_of
 from ..render.text import INK, clipped, length_of, wrapped, write
 
 WIDTH = 420
@@ -135,6 +137,7 @@ def chart(sim: BaseSimulation, name: str, scale: float) -> Image.Image | None:
         charts = source(sim.record(Chronicle))
     if (drawn := next((one for key, one in charts if key == name), None)) is None:
         return None
+    shapes = _in_the_worlds_colours(sim, drawn.shapes)
     sheet, top, bottom = _Sheet(scale), 60, 200
     sheet.text(_EDGE, 30, drawn.title, 22, bold=True)
     left = _EDGE + 8 + max(length_of(figure(value), 15) for value in (drawn.low, drawn.high))
@@ -142,7 +145,7 @@ def chart(sim: BaseSimulation, name: str, scale: float) -> Image.Image | None:
         sheet.line([(left, y), (WIDTH - _EDGE, y)], _RULE, 1)
         sheet.text(left - 8, y, figure(value), 15, _MUTED, align=1)
     stretch = (WIDTH - _EDGE - left) / 1000, (bottom - top) / 100
-    for shape in drawn.shapes:
+    for shape in shapes:
         for piece in shape.path.rstrip("z").split("M")[1:]:
             points = np.array(piece.replace(",", " ").split(), float).reshape(-1, 2)
             placed = (points * stretch + (left, top)).tolist()
@@ -151,10 +154,19 @@ def chart(sim: BaseSimulation, name: str, scale: float) -> Image.Image | None:
             else:
                 sheet.line(placed, shape.colour, 2.5)
     _time_axis(sheet, left, WIDTH - _EDGE, bottom + 16, drawn.ticks[0], drawn.ticks[-1])
-    named = {shape.name: shape.colour for shape in drawn.shapes if shape.name and not shape.filled}
+    named = {shape.name: shape.colour for shape in shapes if shape.name and not shape.filled}
     if name == "species":
         named = {branch.name: colour_of(branch) for branch in leaders_of(sim.record(Chronicle), 2)}
     return sheet.finished(sheet.swatches(bottom + 30, named, WIDTH - _EDGE) + 10)
+
+
+def _in_the_worlds_colours(sim: BaseSimulation, shapes: list[Shape]) -> list[Shape]:
+    """Lines that are all named in one overlay's legend take its colours."""
+    for overlay in sim.world.overlays if all(s.name and not s.filled for s in shapes) else ():
+        colours = {canonical(name): code for name, code in legend_of(sim, overlay).items()}
+        if all(canonical(shape.name) in colours for shape in shapes):
+            return [shape._replace(colour=colours[canonical(shape.name)][:7]) for shape in shapes]
+    return shapes
 
 
 def tree(sim: BaseSimulation, scale: float) -> Image.Image | None:

@@ -7,6 +7,7 @@ from PIL import Image
 
 from ..chronicle.record import story_of
 from ..chronicle.survey import traits_of
+from ..ecs.simulation import BaseSimulation
 from ..errors import InputError
 from ..render.camera import Camera, Size
 from ..render.drawables import Discs
@@ -22,7 +23,7 @@ from ..render.frame import (
 from ..render.packing import pack
 from ..render.spotlight import legend_of
 from ..render.text import caption_block, label_block, title_block
-from ..space.extent import Boundary
+from ..space.extent import Boundary, Space
 from . import insets
 from .captions import news_at
 from .following import Follower, species_of
@@ -73,7 +74,7 @@ class Take:
         self._overlays = with_overlays(world, shot.overlays or ())
         is_close = shot.is_composed and shot.follow is not None
         zoom = max(run.view.zoom, _CLOSE_ZOOM * is_close)
-        self._path = CameraPath(shot, span.frames / fps, run.sim.space, zoom)
+        self._path = CameraPath(shot, span.frames / fps, _as_drawn(run.sim), zoom)
         self._has_centre = any(key.centre for key in keys)
         self._has_zoom = any(key.zoom for key in keys)
         if not world.creatures and (
@@ -172,8 +173,8 @@ class Take:
             camera = camera.panned(sim.space, self.size, dx * width, dy * height)
         # To keep wholly within the walls would put a subject near one under the words or the inset.
         has_subject = self._follower or (self._has_centre and sim.space.boundary == Boundary.DISH)
-        inside = camera.within_walls(sim.space, self.size)
-        return camera.towards(sim.space, inside, 0.4) if has_subject else inside
+        inside = camera.within_walls(space := _as_drawn(sim), self.size)
+        return camera.towards(space, inside, 0.4) if has_subject else inside
 
     def _is_stale(self, seconds: float) -> bool:
         if self._laid_at is None:
@@ -207,6 +208,13 @@ class Take:
         if self._chart:
             return insets.chart(self.run.sim, self._chart, self._scale)
         return insets.tree(self.run.sim, self._scale) if self.shot.tree else self._card
+
+
+def _as_drawn(sim: BaseSimulation) -> Space:
+    """A torus that is not repeated has edges."""
+    is_single = sim.world.repeats and not sim.call(sim.world.repeats)
+    has_edges = is_single and sim.space.boundary == Boundary.TORUS
+    return sim.space._replace(boundary=Boundary.WALLS) if has_edges else sim.space
 
 
 def _layout_for(size: Size) -> _Layout:

@@ -268,6 +268,34 @@ def test_the_director_films_the_weightiest_news_as_it_happens(sim, seconds):
     assert "The ball passes post 350." not in said
 
 
+def test_where_there_is_no_news_the_director_says_what_was_measured():
+    @ac.metric
+    def tide(clock: ac.Clock):
+        """The share of the shore under water, by area."""
+        return {"north": 0.8 - 0.6 * min(clock.tick / 50, 1), "south": 0.5}
+
+    @ac.metric
+    def seconds(clock: ac.Clock):
+        return clock.tick / 10
+
+    parts = {"setup": [], "systems": [], "metrics": [seconds, tide], "pace": 10, "chart_every": 5}
+    sim = ac.load(ac.World(name="shore", space=ac.Space(160, 90), **parts))
+    director = Director(Run(sim, "Shore", Opening()), "")
+    director.scout(600)
+    shots = director.shots(30, is_narrow=True)
+    (told,) = (shot for shot in shots if shot.get("caption"))
+    assert told["caption"] == "The share of the shore under water (north): down from 80% to 20%."
+    assert told["chart"] == "metric.tide"
+    assert [key["centre"][0] for key in told["camera"]] == pytest.approx([112, 48], abs=0.01)
+    edit_of(sim, [shot | {"start": 600, "end": 600} for shot in shots])
+
+
+def test_the_camera_keeps_within_a_torus_that_is_drawn_once():
+    sim = ac.load("physarum/maze", seed=1, threads=1)
+    (scene,) = edit_of(sim, [{"seconds": 0.1, "centre": [0, 0], "zoom": 3}]).scenes()
+    assert scene.panes[0].frame.view[:2] == pytest.approx((0, 0), abs=1e-3)
+
+
 def test_the_directors_film_file_makes_the_same_film(command, tmp_path, lane):
     options = ("--mod", lane, "--size", "160x90", "--fps", 2)
     command("record", "lane", "--director", "--set", "stride=2", "-o", "a.mp4", *options)

@@ -189,3 +189,10 @@ def test_the_supply_runs_out_and_a_side_once_backed_stays_backed():
     assert [entry.text for entry in sim.record(Chronicle).entries] == ["You back Orange."]
     sim.restart()
     assert "500 portions" in sim.call(sim.world.status)
+
+
+def test_the_chronicle_tells_when_the_foods_are_joined():
+    sim = animalcule.load("physarum/missions/short-cut", threads=1)
+    sim.step(201)
+    (told,) = (e.text for e in sim.record(animalcule.Chronicle).entries if e.kind == "joining")
+    assert f"both foods, with veins {sim.metrics()['network.cost']:.1f} times" in told

@@ -33,6 +33,8 @@ from animalcule.draw import faded, in_view
 from animalcule.systems.fields import diffuse
 from animalcule.systems.trails import Colony, Sensors, Trail
 
+from .rules.war import NAMES
+
 RIVALS = ("#a86bff", "#ff8f2b", "#2fd6c0", "#ff2d78")
 ALONE = ("#ffc233",) * 4
 """The yellow of the real organism."""
@@ -90,7 +92,9 @@ def _palette(trail: Array, look: Look) -> tuple[str, ...]:
 
 
 def _colonies(trail: Read[Trail], look: Look) -> dict[str, str]:
-    return {f"colony {k + 1}": _palette(trail, look)[k] for k in range(len(trail))}
+    numbered = [f"colony {k + 1}" for k in range(len(trail))]
+    names = ["slime"] if len(trail) == 1 else numbered if look.trail_hue else NAMES[: len(trail)]
+    return dict(zip(names, _palette(trail, look), strict=False))
 
 
 def _closeness(view: View) -> float:

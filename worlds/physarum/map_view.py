@@ -133,7 +133,8 @@ def scoreboard(sim: Simulation, war: War, view: View) -> Iterator[Drawable]:
     left, right = max(view.left, 0), min(view.left + view.width, float(sim.space.width))
     pixel, living = max(view.pixel, min(view[2:4]) / 720), np.flatnonzero(sizes)
     width = min(135 * pixel * max(len(living), 2), 0.85 * (right - left))
-    y = max(view.top + _HEADROOM * pixel, 30 * pixel)
+    headroom = 24 if view.height > 1.25 * view.width else _HEADROOM  # above a film's own labels
+    y = max(view.top + headroom * pixel, 24 * pixel)
     stops = (left + right - width) / 2 + width * np.r_[0, sizes.cumsum()] / sizes.sum()
     points = np.stack([stops, np.full(len(stops), y)], axis=1)
     plate = points[[0, -1]] + (0, 10 * pixel)

@@ -37,13 +37,13 @@ def agents(colony: Read[Colony]) -> int:
 
 @metric
 def coverage(trail: Read[Trail]) -> float:
-    """The share of squares that hold a trail of at least 1."""
+    """The share of the ground under trail: squares that hold at least 1."""
     return float(np.count_nonzero(_all_colonies(trail) >= _COVERED) / trail[0].size)
 
 
 @metric
 def overlap(trail: Read[Trail]) -> float:
-    """The cosine similarity of the first two colonies' trails; 0 with one colony."""
+    """How far two colonies' trails overlap: the first two's cosine similarity, or 0 with one."""
     if len(trail) < 2:
         return 0.0
     first, second = trail[0].ravel(), trail[1].ravel()
@@ -53,7 +53,7 @@ def overlap(trail: Read[Trail]) -> float:
 
 @metric
 def concentration(trail: Read[Trail]) -> float:
-    """The trail's deviation over its mean: near 0 for an even haze, high for corridors."""
+    """How tightly the trail is gathered: its deviation over its mean, near 0 for a haze."""
     level = _all_colonies(trail)
     mean = float(level.mean())
     if not mean:
@@ -81,7 +81,7 @@ def _slopes(level: Array) -> tuple[float, float]:
 
 @metric
 def pattern(trail: Read[Trail], space: Space) -> dict[str, float]:
-    """`grain` is the size of the trail's features; `stringiness` is 0 for spots and 1 for lines."""
+    """The trail's pattern: `grain`, its features' size, and `stringiness`, from spots to lines."""
     level = _all_colonies(trail)
     steepness, stringiness = _slopes(level.reshape(trail.shape[1:]))
     if not steepness:
@@ -93,13 +93,13 @@ def pattern(trail: Read[Trail], space: Space) -> dict[str, float]:
 
 @metric
 def network(sim: Simulation, streaming: Streaming, towns: TownTable) -> dict[str, float]:
-    """Where there are towns or sap: the share of foods `joined`, and Tero's three measures."""
+    """The veins between foods, given towns or sap: the share `joined`, and Tero's measures."""
     return measure(read_network(sim)) if streaming or towns else {}
 
 
 @metric
 def score(sim: Simulation, war: War) -> dict[str, float]:
-    """In a war, each colony's agents."""
+    """Each colony's agents, in a war."""
     return (
         dict(zip(map(str.lower, NAMES), armies(sim).tolist(), strict=False))
         if war.rages_in(sim)
@@ -109,7 +109,7 @@ def score(sim: Simulation, war: War) -> dict[str, float]:
 
 @metric
 def territory(sim: Simulation, trail: Read[Trail], war: War) -> dict[str, float]:
-    """In a war, the share of the ground that each colony holds."""
+    """Each colony's share of the ground, in a war."""
     if not war.rages_in(sim):
         return {}
     held = holders(sim)

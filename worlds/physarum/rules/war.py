@@ -186,4 +186,5 @@ def tell_of_war(sim: Simulation, war: War, chronicle: Chronicle) -> None:
         chronicle.tell(sim.tick, "fall", f"{NAMES[colony]} is wiped out.{yours}")
     if len(falling) and sizes[first] and not sizes[second]:
         text = f"{NAMES[first]} wins the war after {sim.age:,} ticks."
-        chronicle.tell(sim.tick, "victory", text + " You have won." * bool(first == backed))
+        text += " You have won." * bool(first == backed)
+        chronicle.tell(sim.tick, "victory", text, chart="metric.score")
