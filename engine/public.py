@@ -58,7 +58,7 @@ from .loading.targets import load
 from .mods.manifest import Mod
 from .player.panel import PanelHost, WorldPanel
 from .render.colours import HEAT, PALETTE, categories, hues, ramp, rgba
-from .render.drawables import Afterimage, Discs, Dots, Drawable, Labels, Lines, Picture
+from .render.drawables import Afterimage, Discs, Dots, Drawable, Labels, Lines, Picture, Sprites
 from .space.extent import Boundary, Space
 from .space.neighbours import Neighbours
 
@@ -126,6 +126,7 @@ __all__ = [
     "Runs",
     "Simulation",
     "Space",
+    "Sprites",
     "System",
     "SystemFailure",
     "Table",

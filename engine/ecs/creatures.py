@@ -136,7 +136,7 @@ class Creatures:
         return genomes.check(genome)
 
     def portrait(self, genome: Genome, parent: Genome | None = None) -> Iterable[Any] | None:
-        """`Discs`, `Lines` and `Picture`s with a `rect`, at any scale, facing up or right.
+        """Discs, Lines, Sprites and Pictures with a `rect`, at any scale, facing up or right.
 
         Given a `parent`, mark what differs from it. With None, its genes are drawn as a flower.
         """

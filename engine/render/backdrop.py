@@ -4,35 +4,72 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from ..ecs.services import View
+from .camera import nearest_copy
 from .colours import rgba
 from .drawables import Picture
 from .frame import Frame
 
 
 class Backdrop:
-    """Keeps the picture as drawn, and redraws the rows that would otherwise lag too far."""
+    """Keeps the picture as drawn, and redraws the rows that would otherwise lag too far.
 
-    def __init__(self, target: Any) -> None:
-        self.target = target
+    When the camera pans, what is kept slides by whole pixels, and only the edges are new.
+    """
+
+    def __init__(self, kept: Any) -> None:
+        self._kept = kept
         self._scene: object = None
+        self._corner = (0.0, 0.0)
         self._time, self._next_row = 0.0, 0
 
     def forget(self) -> None:
         self._scene = None
 
-    def refresh(self, picture: Picture, frame: Frame, draw: Callable[[], None]) -> None:
-        scene, time = (frame.view, picture.rect, picture.shader), frame.tick + frame.share
-        ticks = time - self._time
+    def draw(
+        self,
+        picture: Picture,
+        frame: Frame,
+        target: Any,
+        drawer: Callable[[View], Callable[[], None]],
+    ) -> None:
+        view, (width, height) = frame.view, target.size
+        scene, time = (view[2:], picture.rect, picture.shader), frame.tick + frame.share
+        left, top = nearest_copy(view, self._corner, (view.left, view.top))
+        right, up = round((left - view.left) / view.pixel), round((view.top - top) / view.pixel)
+        ticks, is_near = time - self._time, abs(right) < width and abs(up) < height
         # A new frame of the same moment shows an edit, and an earlier one a rewind.
-        share = ticks / picture.lag if scene == self._scene and 0 < ticks < picture.lag else 1
-        (width, height), first = self.target.size, self._next_row
-        end = first + math.ceil(share * height)
-        with self.target.activate():
-            for low, high in ((first, min(end, height)), (0, end - height)):
-                if high > low:
-                    strip = (0, low, width, high - low)
-                    self.target.clear(color=tuple(rgba(frame.background).tolist()), viewport=strip)
-                    self.target.scissor = strip
-                    draw()
-            self.target.scissor = None
-        self._scene, self._time, self._next_row = scene, time, end % height
+        if scene == self._scene and is_near and 0 < ticks < picture.lag:
+            view = view._replace(left=left - right * view.pixel, top=top + up * view.pixel)
+            _copy(self._kept, target, right, up)
+            first = (self._next_row + up) % height
+            end = first + math.ceil(ticks / picture.lag * height)
+            areas = [
+                (0, first, width, min(end, height) - first),
+                (0, 0, width, end - height),
+                (min(right, 0) % width, 0, abs(right), height),
+                (0, min(up, 0) % height, width, abs(up)),
+            ]
+        else:
+            end, areas = 0, [(0, 0, width, height)]
+        draw = drawer(view)
+        for area in areas:
+            if min(area[2:]) > 0:
+                target.clear(color=tuple(rgba(frame.background).tolist()), viewport=area)
+                target.scissor = area
+                draw()
+        target.scissor = None
+        _copy(target, self._kept)
+        target.use(force=True)
+        self._scene, self._corner = scene, (view.left, view.top)
+        self._time, self._next_row = time, end % height
+
+
+def _copy(source: Any, target: Any, right: int = 0, up: int = 0) -> None:
+    from pyglet import gl
+
+    width, height = source.size
+    target.use(force=True)
+    gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.glo)
+    place = right, up, right + width, up + height
+    gl.glBlitFramebuffer(0, 0, width, height, *place, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)

@@ -1,9 +1,11 @@
 """Draws frames with OpenGL, into a framebuffer of its own."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
 from ...assets import asset_text
 from ..ecs.components import Array
@@ -27,6 +29,7 @@ vec4 shade(vec2 uv) {
 _MIX = """uniform float share;
 vec4 shade(vec2 uv) { return vec4(texture(pixels, vec2(uv.x, 1.0 - uv.y)).rgb, share); }"""
 _WHOLE = (-1, 1, 1, -1)
+_MOST_SHEETS = 8
 _QUAD_INDICES = np.array([0, 1, 2, 2, 1, 3], np.uint32)
 
 
@@ -42,6 +45,7 @@ class Canvas:
         self._textures: dict[int, Any] = {}
         self._sent: dict[int, Array] = {}
         self._textures_used = 0
+        self._sheets: dict[int, tuple[Array, Any]] = {}
         corners = context.buffer(data=np.array([0, 0, 1, 0, 0, 1, 1, 1], np.float32).tobytes())
         self._rectangle = context.geometry(
             [BufferDescription(corners, "2f", ["corner"])], mode=context.TRIANGLE_STRIP
@@ -92,9 +96,7 @@ class Canvas:
         gl, first = self._gl, next(iter(frame.items), None)
         if self._backdrop and isinstance(first, Picture) and first.lag:
             gl.blend_func = (gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
-            self._backdrop.refresh(first, frame, self._picture_drawer(first, frame.view))
-            gl.copy_framebuffer(self._backdrop.target, self.target, depth=False)
-            self.target.use(force=True)
+            self._backdrop.draw(first, frame, self.target, partial(self._picture_drawer, first))
             return frame.items[1:]
         if self._backdrop:
             self._backdrop.forget()
@@ -198,9 +200,30 @@ class Canvas:
         self._vertices.orphan(size=quads.vertices.nbytes)
         self._vertices.write(quads.vertices.data)
         program = self._program(quads.shader, quads.features)
+        if quads.sheet is not None:
+            self._sheet_texture(quads.sheet).use(0)
+            self._gl.blend_func = (
+                self._gl.ONE,
+                self._gl.ONE_MINUS_SRC_ALPHA,
+                self._gl.ZERO,
+                self._gl.ONE,
+            )
         placing = {"camera": (view.left, view.top, 1 / view.pixel), "screen": self.size}
         _set_uniforms(program, {**placing, **quads.uniforms})
         self._quads.render(program, vertices=count * len(_QUAD_INDICES))
+
+    def _sheet_texture(self, sheet: Array) -> Any:
+        """Those last used are kept. Premultiplied, clear pixels add no colour to a small copy."""
+        gl, (count, height, width, _) = self._gl, sheet.shape
+        _, texture = self._sheets.pop(id(sheet), (sheet, None))
+        if texture is None:
+            pixels = Image.fromarray(sheet.reshape(-1, width, 4)).convert("RGBa").tobytes()
+            texture = gl.texture_array((width, height, count), data=pixels)
+            texture.build_mipmaps()
+            texture.filter = (gl.LINEAR_MIPMAP_NEAREST, gl.LINEAR)
+            texture.wrap_x = texture.wrap_y = gl.CLAMP_TO_EDGE
+        self._sheets = dict([*self._sheets.items(), (id(sheet), (sheet, texture))][-_MOST_SHEETS:])
+        return texture
 
     def _draw_afterimage(self, afterimage: Afterimage, look: object) -> None:
         from pyglet import gl as raw

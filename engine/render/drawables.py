@@ -8,11 +8,14 @@ are packed into the frame before the next tick.
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from ..ecs.components import Array
 
 Colour = str | ArrayLike
+_MOST_IMAGES = 256
+"""OpenGL 3.3 promises no more layers in a texture."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +96,37 @@ class Lines:
 
 
 @dataclass(frozen=True)
+class Sprites:
+    """Images from a `sheet`, drawn in the order given, for up to several thousand on screen.
+
+    `sheet` is uint8 RGBA of shape (images, y, x, 4), and `image` picks one of its up to 256. Make
+    it read-only, as for a `Picture`. An image's right-hand edge lies `radius` along `heading` from
+    its middle. It is `aspect` times as wide as it is long, and mirrored if that is negative.
+
+    Mid-grey takes the `colour`, while black and white stay: the blend known as hard light.
+    """
+
+    sheet: Array
+    position: ArrayLike
+    radius: ArrayLike
+    image: ArrayLike = 0
+    colour: Colour = "#808080"
+    heading: ArrayLike = 0.0
+    aspect: ArrayLike = 1.0
+
+    def __post_init__(self) -> None:
+        sheet, image = self.sheet, np.asarray(self.image)
+        if sheet.dtype != np.uint8 or sheet.shape[3:] != (4,) or not sheet.size:
+            raise ValueError(
+                f"a sheet is uint8 of shape (images, y, x, 4), not {sheet.dtype} of {sheet.shape}"
+            )
+        if len(sheet) > _MOST_IMAGES:
+            raise ValueError(f"a sheet holds at most {_MOST_IMAGES} images, not {len(sheet)}")
+        if not 0 <= image.min(initial=0) <= image.max(initial=0) < len(sheet):
+            raise ValueError(f"the images of this sheet are numbered from 0 to {len(sheet) - 1}")
+
+
+@dataclass(frozen=True)
 class Labels:
     """Short texts of a fixed size on screen, centred on their points. Up to a few hundred."""
 
@@ -113,4 +147,4 @@ class Afterimage:
     dark: bool = False
 
 
-Drawable = Picture | Discs | Dots | Lines | Labels | Afterimage
+Drawable = Picture | Discs | Dots | Lines | Sprites | Labels | Afterimage

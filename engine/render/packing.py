@@ -12,7 +12,7 @@ from ..ecs.services import View
 from ..space.extent import Space
 from .colours import rgba
 from .culling import copies_in_view
-from .drawables import Afterimage, Colour, Discs, Dots, Drawable, Labels, Lines, Picture
+from .drawables import Afterimage, Colour, Discs, Dots, Drawable, Labels, Lines, Picture, Sprites
 from .splat import draw_dots
 from .text import label_sheet
 
@@ -21,13 +21,14 @@ VERTEX = np.dtype([("place", "f4", 4), ("form", "f4", 2), ("colour", "u1", 4)])
 
 @dataclass(frozen=True)
 class Quads:
-    """Discs or lines: four identical vertices for each, which the shader moves to the corners."""
+    """Discs, lines or sprites: four like vertices each, which the shader moves to the corners."""
 
     shader: str
     features: str
     """Lines of #define. Software OpenGL pays for every line of a shader, used or not."""
     vertices: Array
     uniforms: dict[str, float]
+    sheet: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ def pack(drawable: Drawable, space: Space, view: View, scale: float) -> Packed |
             return _discs(drawable, view, scale)
         case Lines():
             return _lines(drawable, view, scale)
+        case Sprites():
+            return _sprites(drawable, view)
         case Labels():
             return label_sheet(drawable, view, scale)
         case Afterimage():
@@ -140,3 +143,14 @@ def _lines(lines: Lines, view: View, scale: float) -> Quads | None:
         return None
     vertices = _vertices(shown, np.tile(shifts, 2), [*start.T, *end.T, lines.width], lines.colour)
     return Quads("lines", "", vertices, {"least": lines.least_pixels * scale})
+
+
+def _sprites(sprites: Sprites, view: View) -> Quads | None:
+    at = _points(sprites.position)
+    margin = np.abs(sprites.radius) * (1 + np.abs(sprites.aspect))
+    shown, shifts = copies_in_view(at, at, view, margin)
+    if not len(shown):
+        return None
+    numbers = [*at.T, sprites.radius, sprites.heading, sprites.aspect, sprites.image]
+    vertices = _vertices(shown, shifts, numbers, sprites.colour)
+    return Quads("sprites", "", vertices, {}, _owned(sprites.sheet))

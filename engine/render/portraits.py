@@ -14,7 +14,7 @@ from ..ecs.genomes import entries
 from ..ecs.world import World
 from ..errors import InputError
 from .colours import hues, rgba
-from .drawables import Discs, Drawable, Lines, Picture
+from .drawables import Discs, Drawable, Lines, Picture, Sprites
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -62,11 +62,25 @@ def _split(part: Drawable) -> Iterator[tuple[Any, ...]]:
             (left, right), (top, bottom) = np.sort([[start.real, end.real], [start.imag, end.imag]])
             box = left - width / 2, top - width / 2, right + width / 2, bottom + width / 2
             yield box, _line, colour, start, end, width, part.least_pixels
+    elif isinstance(part, Sprites):
+        each = part.image, part.radius, part.heading, part.aspect
+        for colour, at, image, radius, heading, aspect in _one_by_one(
+            part.colour, _points(part.position), *each
+        ):
+            if radius * aspect:
+                along = radius * np.exp(1j * heading)
+                across, down = np.abs([along.real, along.imag]) + np.abs(
+                    aspect * np.array([along.imag, along.real])
+                )
+                box = at.real - across, at.imag - down, at.real + across, at.imag + down
+                yield box, _sprite, part.sheet[int(image)], colour, at, along, aspect
     elif isinstance(part, Picture) and part.rect and not part.shader:
         left, top, width, height = part.rect
         yield (left, top, left + width, top + height), _picture, rgba(part.pixels) / 255, part.rect
     else:
-        raise InputError("a portrait is made of Discs, Lines, and plain Pictures with a rect.")
+        raise InputError(
+            "a portrait is made of Discs, Lines, Sprites and plain Pictures with a rect."
+        )
 
 
 def _points(position: Any) -> Array:
@@ -101,6 +115,32 @@ def _line(
     along = ((points - start) / ((end - start) or 1)).real.clip(0, 1)
     distance = np.abs(points - start - along * (end - start))
     return colour, max(widths[0] / pixel, widths[1]) / 2 - distance / pixel + 0.5
+
+
+def _sprite(
+    points: Array,
+    pixel: float,
+    image: Array,
+    colour: Array,
+    at: complex,
+    along: complex,
+    aspect: float,
+) -> tuple[Array, Array]:
+    from PIL import Image  # noqa: PLC0415
+
+    width, height = (math.ceil(2 * abs(along * side) / pixel) for side in (1, aspect))
+    small = Image.fromarray(image).resize((width, height), Image.Resampling.HAMMING)
+    # Where the patch's corner, and a step across it and down it, fall in the small image.
+    steps = np.array([pixel, 1j * pixel, points[0, 0] - pixel * (0.5 + 0.5j) - at]) / (2 * along)
+    middle = np.array([0, 0, 0.5])
+    u, v = width * (steps.real + middle), height * (steps.imag / aspect + middle)
+    turned = small.transform(
+        points.shape[::-1], Image.Transform.AFFINE, (*u, *v), Image.Resampling.BICUBIC
+    )
+    paint = np.asarray(turned) / 255
+    light = 2 * paint - 1
+    lit = colour * (1 - np.abs(light)) + light.clip(0)
+    return np.where(np.arange(4) < 3, lit, colour), paint[..., 3]
 
 
 def _picture(points: Array, _: float, pixels: Array, rect: Any) -> tuple[Array, Array]:
