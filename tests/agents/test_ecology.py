@@ -1,12 +1,11 @@
 """Whole populations, briefly. The long runs are in experiments/agents."""
 
-import numpy as np
 import pytest
 
 import animalcule
 from animalcule.engine.ecs.validation import validate
-from animalcule.engine.render.drawables import Discs
 from animalcule.worlds.agents import WORLD
+from animalcule.worlds.agents.art import Part
 from animalcule.worlds.agents.rules.genes import Gene
 
 SMALL = {"width": 40, "height": 28, "agents": 50}
@@ -78,8 +77,10 @@ def test_the_diet_overlay_colours_each_agent_as_its_legend_says():
     sim = animalcule.load("agents/predators", seed=1)
     diet = next(overlay for overlay in WORLD.overlays if overlay.name == "diet")
     drawn = sim.call(diet, animalcule.View(0, 0, sim.space.width, sim.space.height, 4))
-    bodies = next(part for part in drawn if isinstance(part, Discs) and part.relief)
-    for name, colour in diet.legend.items():
-        shown = np.all(bodies.colour == animalcule.rgba(colour), axis=1).sum()
-        assert shown == sim.metrics()[f"diet.{name}"]
+    *_, parts = drawn
+    for body, (name, colour) in enumerate(diet.legend.items(), Part.SHELL):
+        shown = animalcule.rgba(parts.colour[parts.image == body])
+        assert shown.tolist() == [animalcule.rgba(colour).tolist()] * int(
+            sim.metrics()[f"diet.{name}"]
+        )
     assert sim.metrics()["diet.carnivore"] > 0

@@ -19,23 +19,40 @@ from animalcule import (
     Position,
     Read,
     Space,
+    Sprites,
     View,
     categories,
     layer,
     overlay,
     ramp,
-    rgba,
 )
 from animalcule.draw import faded, in_view
 from animalcule.systems.chronicle import Lineage, largest_lineages
-from animalcule.systems.life import Generation
+from animalcule.systems.life import Age, Generation
 
-from .rules.body import FULL_HEALTH, SPIKE_REACH, Body, Catch, Corpse, Health, Remains, State
+from .anatomy import Pose, bodies, brightened, tag_colours
+from .art import Part, sheet
+from .rules.body import (
+    FULL_HEALTH,
+    SPIKE_REACH,
+    Body,
+    Catch,
+    Cause,
+    Corpse,
+    DayLength,
+    Fertility,
+    Harm,
+    Health,
+    Remains,
+    State,
+    TicksDead,
+)
 from .rules.brain_state import Inputs
-from .rules.contacts import BITE_ARC, GRAB_REACH
-from .rules.genes import EYES, TINY_RADIUS, Eyes, Gene, Genes, diet_of, habitat_of
+from .rules.contacts import GRAB_REACH
+from .rules.genes import EYES, TINY_RADIUS, Ears, Eyes, Gene, Genes, diet_of, habitat_of
 from .rules.senses import Senses
 from .rules.sight import CELL_SIGHT
+from .rules.wear import Hardship
 
 DIETS = {"herbivore": "#87ff96", "frugivore": "#e1b40f", "carnivore": "#f04b4b"}
 _HABITATS = {"aquatic": "#56b4e9", "amphibian": "#f0e442", "terrestrial": "#f0703c"}
@@ -45,14 +62,14 @@ _KIN = {"same species tag": "#ffffff", "could mate": "#3fe0f0", "strangers": "#5
 _GENERATIONS = dict(zip(("lowest", "low", "middle", "high", "highest"), HEAT, strict=True))
 _BRIGHTNESS = {"sees darkness": "#737373", "sees bright light": "#ffffff"}
 INK = "#0b0e14"
-_LEAST_PIXELS = 3.6
-_DETAIL_PIXELS, _MOST_DETAILED = 5.0, 700
-"""Health shows when the mean radius on screen is this large, and no more are in view."""
-_CLOSE_PIXELS = 10.0
-"""At a smaller radius than this, eyes, wheels and shadows would be a pixel wide or less."""
-_ARMS_PIXEL = 9.0
+_LEAST_PIXELS = 4.0
+_LEAST_PART_PIXELS, _BODIES_IN_A_PIXEL, _SHADOW_PIXELS = 1.0, 600, 6.0
+_MOST_BODIES = 1500
+"""With more in view, they have no limbs or eyes."""
+_MOST_DAYS = 3
+_SINKING_TICKS, _BONE_PIXELS = 140, 14.0
+_ARMS_PIXEL = 4.0
 _MARGIN = 130.0
-_TAGS_IN_A_LAP = 1300
 
 
 class Crowd(NamedTuple):
@@ -60,7 +77,11 @@ class Crowd(NamedTuple):
     heading: Read[Heading]
     genes: Read[Genes]
     eyes: Read[Eyes]
+    ears: Read[Ears]
     body: Read[Body]
+    age: Read[Age]
+    harm: Read[Harm]
+    fertility: Read[Fertility]
     health: Read[Health]
     inputs: Read[Inputs]
     catch: Read[Catch]
@@ -74,7 +95,7 @@ class _VisibleAgents:
         everyone = len(self.rows) == len(crowd.position)
         self.own = crowd if everyone else Crowd(*(column[self.rows] for column in crowd))
         self.pixel = view.pixel
-        self.radius = np.maximum(self.own.genes[:, Gene.RADIUS], _LEAST_PIXELS * view.pixel)
+        self.radius = np.hypot(self.own.genes[:, Gene.RADIUS], _LEAST_PIXELS * view.pixel)
         self.centre = self.own.position - self.own.body[:, State.ALTITUDE, None] * np.array(
             [0, 1.5]
         )
@@ -90,105 +111,97 @@ class _VisibleAgents:
         figure, eye = (full_size | (np.arange(EYES) < EYES // 2)).nonzero()
         return figure, eye
 
-    def seen(self, figure: Array, eye: Array) -> Array:
-        """The colour that each of those eyes sees."""
-        return np.asarray(self.own.inputs[figure[:, None], 3 * eye[:, None] + np.arange(3)])
+    def seen(self) -> Array:
+        """The colour that each eye sees."""
+        return self.own.inputs[:, : 3 * EYES].reshape(-1, EYES, 3)
+
+    def pose(self, lifespan: float) -> Pose:
+        own = self.own
+        body, radius = own.body.T[..., None], own.genes[:, Gene.RADIUS, None]
+        return Pose(
+            wheels=own.body[:, State.LEFT_WHEEL : State.RIGHT_WHEEL + 1],
+            # It comes of the place and not the time, so feet rest when it does, and glide with it.
+            stride=2.5 * np.sin(own.position / radius).sum(axis=1, keepdims=True),
+            jaw=body[State.JAW],
+            spike=SPIKE_REACH * body[State.SPIKE] / radius,
+            age=own.age[:, None] / lifespan,
+            health=own.health[:, None].clip(0) / FULL_HEALTH,
+            wounds=own.harm[:, Cause.SPIKE : Cause.BITE + 1].sum(axis=1, keepdims=True).clip(0, 1),
+            egg=own.fertility[:, None].clip(0, 1),
+            seen=self.seen(),
+        )
 
 
-def _wheels(visible: _VisibleAgents) -> Iterator[Drawable]:
-    radius, boosting = visible.radius, visible.own.body[:, State.BOOSTING] > 0
-    for side in (-1, 1):
-        front, back = (visible.point(side * (math.pi / 2 + lean), radius) for lean in (-0.3, 0.4))
-        yield Lines(front, back, "#161b24", width=0.5 * radius)
-    tail = visible.point(math.pi, 1.9 * radius)
-    yield Lines(visible.centre[boosting], tail[boosting], "#bfe6ff60", 0.9 * radius[boosting])
+class Scene(NamedTuple):
+    crowd: Crowd
+    view: View
+    space: Space
+    hardship: Hardship
+    day_length: DayLength
+
+    @property
+    def lifespan(self) -> float:
+        """The ticks in which ageing alone would kill, or else a few days."""
+        wearing = 2 * FULL_HEALTH * self.day_length / max(self.hardship.ageing, 1e-12)
+        return min(math.sqrt(wearing), _MOST_DAYS * self.day_length)
 
 
-def _arms(visible: _VisibleAgents, crowd: Crowd, space: Space) -> Iterator[Drawable]:
-    own = visible.own
+def _arms(visible: _VisibleAgents, scene: Scene, colour: Array) -> Iterator[Drawable]:
+    own, space = visible.own, scene.space
     hand = visible.point(own.body[:, State.GRAB_ANGLE], visible.radius + 0.4 * GRAB_REACH)
     holding = own.catch >= 0
-    gap = crowd.position[own.catch[holding]] - own.position[holding]
+    gap = scene.crowd.position[own.catch[holding]] - own.position[holding]
     size = np.array([space.width, space.height])
     hand[holding] = own.position[holding] + gap - size * np.rint(gap / size)
     out = holding | (own.body[:, State.GRIP] > 0.5)
-    colour = np.where(holding[out, None], rgba("#7ff0ff"), rgba("#7fd8e8b0"))
-    yield Lines(visible.centre[out], hand[out], colour, width=1.2)
-    facing = (own.heading + own.body[:, State.GRAB_ANGLE])[out]
-    yield Discs(hand[out], 3.2, colour, heading=facing, opening=0.9, hollow=0.55)
+    girth, facing = np.sqrt(visible.radius[out]), own.heading + own.body[:, State.GRAB_ANGLE]
+    yield Lines(visible.centre[out], hand[out], INK, 0.8 * girth)
+    yield Lines(visible.centre[out], hand[out], colour[out], 0.45 * girth)
+    yield Sprites(sheet(), hand[out], 1.4 * girth, Part.PINCER, colour[out], facing[out])
 
 
-def _spikes(visible: _VisibleAgents) -> Iterator[Drawable]:
-    reach = SPIKE_REACH * visible.own.body[:, State.SPIKE]
-    out = reach > visible.radius
-    for share, width in ((0.45, 3.0), (0.75, 1.9), (1.0, 0.8)):
-        tip = visible.point(0, visible.radius + share * (reach - visible.radius))
-        yield Lines(visible.centre[out], tip[out], "#ffb066", width, least_pixels=width / 2)
-
-
-def _eyes(visible: _VisibleAgents) -> Iterator[Drawable]:
-    """Each iris shows the colour that its eye sees."""
-    figure, eye = visible.open_eyes()
-    angle = visible.own.heading[figure] + visible.own.eyes[figure, eye, 0]
-    outward = np.stack([np.cos(angle), np.sin(angle)], axis=1) * visible.radius[figure, None]
-    size = 0.21 * visible.radius[figure]
-    centre, seen = visible.centre[figure], visible.seen(figure, eye)
-    yield Discs(centre + 0.74 * outward, size, "#f4f6fa")
-    yield Discs(centre + 0.8 * outward, 0.6 * size, 0.6 * seen, least_pixels=0.4)
-
-
-def _draw(crowd: Crowd, view: View, space: Space, colour: Array) -> Iterator[Drawable]:
-    visible = _VisibleAgents(crowd, view)
-    own, radius, centre = visible.own, visible.radius, visible.centre
-    detailed = 0 < len(radius) <= _MOST_DETAILED and radius.mean() >= _DETAIL_PIXELS * view.pixel
-    close = detailed and radius.mean() >= _CLOSE_PIXELS * view.pixel
-    if close:
-        yield Discs(own.position + 0.25 * radius[:, None], 1.1 * radius, "#00000038")
-        yield from _wheels(visible)
-    if view.pixel < _ARMS_PIXEL:
-        yield from _arms(visible, crowd, space)
-        yield from _spikes(visible)
-    yield Discs(centre, radius + np.maximum(0.8 * view.pixel, 0.07 * radius), INK)
-    closure = own.body[:, State.JAW]
-    gape = np.where(closure > 0, 0.04, 0.75 * BITE_ARC)
-    yield Discs(centre, radius, colour[visible.rows], own.heading, gape, relief=0.6)
-    biting = closure > 0.1
-    flash = faded("#ffe945", closure[biting])
-    behind = own.heading[biting] + math.pi
-    yield Discs(centre[biting], radius[biting] + 8, flash, behind, math.pi - BITE_ARC, hollow=0.7)
-    if close:
-        yield from _eyes(visible)
-    if detailed:
-        health = own.health / FULL_HEALTH
-        outer = 1.3 * radius + 2.2 * view.pixel
-        thickness = np.maximum(0.08 * radius, 1.1 * view.pixel)
-        tint = faded(ramp(health, stops=list(_HEALTH.values())), 0.85)
-        missing = math.pi * (1 - 0.4 * health)
-        yield Discs(centre, outer, tint, own.heading, missing, hollow=1 - thickness / outer)
+def _draw(scene: Scene, colour: Array, plain: bool = True) -> Iterator[Drawable]:
+    visible, pixel = _VisibleAgents(scene.crowd, scene.view), scene.view.pixel
+    own, centre, colour = visible.own, visible.centre, colour[visible.rows]
+    if len(centre) > _MOST_BODIES:
+        yield Sprites(sheet(), centre, visible.radius, diet_of(own.genes), colour, own.heading)
+        return
+    pose = visible.pose(scene.lifespan)
+    radius = visible.radius * np.minimum(0.7 + 3 * pose.age[:, 0], 1)
+    large, boosting = radius > _SHADOW_PIXELS * pixel, own.body[:, State.BOOSTING] > 0
+    under = own.position + radius[:, None] * (0.14, 0.22)
+    yield Sprites(sheet(), under[large], 1.3 * radius[large], Part.GLOW, "#02081478")
+    behind, wake = visible.point(math.pi, 1.5 * radius)[boosting], 1.5 * radius[boosting]
+    yield Sprites(sheet(), behind, wake, Part.GLOW, "#e8f6ff48", own.heading[boosting], 0.35)
+    if pixel < _ARMS_PIXEL:
+        yield from _arms(visible, scene, colour)
+    # The more there are, the larger a part must be to be worth its cost.
+    least = pixel * (_LEAST_PART_PIXELS + len(centre) / _BODIES_IN_A_PIXEL)
+    organs = own.genes, own.eyes, own.ears
+    yield bodies(centre, own.heading, radius, organs, colour, pose, least, plain)
 
 
 @layer
-def corpses(position: Read[Position, Corpse], remains: Read[Remains, Corpse]) -> Discs:
-    """The dead, as faded rings."""
-    return Discs(position, remains[:, 3], faded(0.3 + 0.4 * remains[:, :3], 0.5), hollow=0.7)
+def corpses(
+    position: Read[Position, Corpse],
+    remains: Read[Remains, Corpse],
+    ticks: Read[TicksDead, Corpse],
+    view: View,
+) -> Sprites:
+    """The dead, as bones that sink into the ground. From afar only the fresh ones show."""
+    fresh = (1 - ticks / _SINKING_TICKS).clip(0)
+    opacity = 0.8 * fresh**2 + 0.2 * np.minimum(remains[:, 3] / view.pixel / _BONE_PIXELS - 1, 1)
+    shown, radius = opacity > 0.04, remains[:, 3] * (0.6 + 0.3 * fresh)
+    colour = faded(0.35 + 0.3 * remains[shown, :3], opacity[shown])
+    return Sprites(
+        sheet(), position[shown], radius[shown], Part.BONES, colour, position[shown].sum(axis=1)
+    )
 
 
 @layer
-def agents(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
+def agents(scene: Scene) -> Iterator[Drawable]:
     """In the colours that they show each other, brightened to stand out."""
-    return _draw(crowd, view, space, brightened(crowd.body[:, State.RED : State.BLUE + 1]))
-
-
-def brightened(colours: Array) -> Array:
-    shown = colours.clip(0, 1)
-    return np.asarray(0.2 + 0.8 * (shown + 0.05) / (0.75 * shown.max(axis=1, keepdims=True) + 0.27))
-
-
-def _tag_colours(tags: Array) -> Array:
-    """Round the hues, and more slowly through light and dark, so that no two laps are alike."""
-    laps = tags[:, None] / _TAGS_IN_A_LAP
-    hue = np.cos(math.tau * (laps + np.array([0, -1 / 3, 1 / 3])))
-    return rgba(0.64 + 0.1 * np.sin(1.7 * laps) + 0.34 * hue)
+    return _draw(scene, brightened(scene.crowd.body[:, State.RED : State.BLUE + 1]), plain=False)
 
 
 def _species_legend(
@@ -197,54 +210,52 @@ def _species_legend(
     """The largest lineages, each in the colour of its middle tag."""
     members = {b.name: genes[lineage == b.id, Gene.SPECIES] for b in largest_lineages(chronicle)}
     return {
-        name: _tag_colours(np.median(tags, keepdims=True))[0]
+        name: tag_colours(np.median(tags, keepdims=True))[0]
         for name, tags in members.items()
         if len(tags)
     }
 
 
 @overlay("Z", replaces="agents", legend=_species_legend)
-def species(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
+def species(scene: Scene) -> Iterator[Drawable]:
     """Colour by species tag: the nearer two tags, the nearer their colours."""
-    return _draw(crowd, view, space, _tag_colours(crowd.genes[:, Gene.SPECIES]))
+    return _draw(scene, tag_colours(scene.crowd.genes[:, Gene.SPECIES]))
 
 
 @overlay("K", replaces="agents", legend=_KIN, ramp=True)
-def kin(crowd: Crowd, view: View, space: Space, player: Player) -> Iterator[Drawable]:
+def kin(scene: Scene, player: Player) -> Iterator[Drawable]:
     """Select an agent to light up those that it would mate with or give to."""
-    distance = np.ones(len(crowd.genes))
+    distance = np.ones(len(scene.crowd.genes))
     if player.selected >= 0:
-        tag, reach = crowd.genes[player.selected, [Gene.SPECIES, Gene.KIN_RANGE]]
-        gap = abs(crowd.genes[:, Gene.SPECIES] - tag) / max(reach, 1e-3)
+        tag, reach = scene.crowd.genes[player.selected, [Gene.SPECIES, Gene.KIN_RANGE]]
+        gap = abs(scene.crowd.genes[:, Gene.SPECIES] - tag) / max(reach, 1e-3)
         distance = np.where(gap <= 1, gap / 2, 1)
-    return _draw(crowd, view, space, ramp(distance, stops=list(_KIN.values())))
+    return _draw(scene, ramp(distance, stops=list(_KIN.values())))
 
 
 @overlay("E", replaces="agents", legend=DIETS)
-def diet(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
+def diet(scene: Scene) -> Iterator[Drawable]:
     """Colour by the largest stomach."""
-    return _draw(crowd, view, space, categories(diet_of(crowd.genes), list(DIETS.values())))
+    return _draw(scene, categories(diet_of(scene.crowd.genes), list(DIETS.values())))
 
 
 @overlay(replaces="agents", legend=_HABITATS)
-def lungs(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
+def lungs(scene: Scene) -> Iterator[Drawable]:
     """Colour by the terrain on which an agent breathes best."""
-    return _draw(crowd, view, space, categories(habitat_of(crowd.genes), list(_HABITATS.values())))
+    return _draw(scene, categories(habitat_of(scene.crowd.genes), list(_HABITATS.values())))
 
 
 @overlay("X", replaces="agents", legend=_HEALTH, ramp=True)
-def health(crowd: Crowd, view: View, space: Space) -> Iterator[Drawable]:
+def health(scene: Scene) -> Iterator[Drawable]:
     """Colour by health."""
-    return _draw(crowd, view, space, ramp(crowd.health, 0, FULL_HEALTH, list(_HEALTH.values())))
+    return _draw(scene, ramp(scene.crowd.health, 0, FULL_HEALTH, list(_HEALTH.values())))
 
 
 @overlay("Y", replaces="agents", legend=_GENERATIONS, ramp=True)
-def generation(
-    crowd: Crowd, view: View, space: Space, number: Read[Generation]
-) -> Iterator[Drawable]:
+def generation(scene: Scene, number: Read[Generation]) -> Iterator[Drawable]:
     """Colour by generation, from the lowest alive to the highest."""
     highest = number.max(initial=0)
-    return _draw(crowd, view, space, ramp(number, number.min(initial=highest), highest))
+    return _draw(scene, ramp(number, number.min(initial=highest), highest))
 
 
 @overlay("J", legend=_TONES, ramp=True)
@@ -270,7 +281,7 @@ def fields_of_view(crowd: Crowd, view: View, player: Player, senses: Senses) -> 
     reach = np.where(chosen, senses.sense_range, np.minimum(CELL_SIGHT, rim + 1.2 * room))
     reach = np.maximum(reach, 1.5 * rim)
     direction, half_angle = visible.own.eyes[figure, eye].T
-    colour = faded(0.45 + 0.8 * visible.seen(figure, eye), np.where(chosen, 0.45, 0.3))
+    colour = faded(0.45 + 0.8 * visible.seen()[figure, eye], np.where(chosen, 0.45, 0.3))
     behind = visible.own.heading[figure] + direction + math.pi
     opening = math.pi - np.maximum(half_angle, 0.03)
     yield Discs(visible.centre[figure], reach, colour, behind, opening, hollow=rim / reach)

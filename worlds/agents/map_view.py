@@ -1,23 +1,41 @@
 """The ground: a shaded map under moving daylight, and overlays of its layers."""
 
 import functools
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from PIL import Image
 
-from animalcule import Array, Clock, Overlay, Picture, Read, layer, overlay, ramp
+from animalcule import (
+    Array,
+    Clock,
+    Drawable,
+    Overlay,
+    Picture,
+    Read,
+    Sprites,
+    View,
+    layer,
+    overlay,
+    ramp,
+)
 from animalcule.assets import asset_text
 
+from .art import MEADOW_CELLS, Part, meadow, sheet
 from .rules.body import DayLength
 from .rules.climate import Climate, temperatures
-from .rules.ground import Ground
+from .rules.ground import CELL, LIGHTNING, Ground
+from .rules.senses import Senses
 
 _SHADER = asset_text("agents/map.glsl")
 _RELIEF_SAMPLES = 400_000
 _WARMTH = ("#3b5bdb", "#74c0fc", "#f1f3f5", "#ffa94d", "#e03131")
 _MARGIN = 2
-_LAG_TICKS, _LAGS_IN_A_DAY = 24, 200
+_SHIFT, _MOST_HALVINGS = 0.035, 6
+_LEAST_AMOUNT, _LEAST_PIXELS = 0.03, 1.6
+_IRRATIONALS = np.sqrt([2, 3, 5])
+_LAG_TICKS, _LAGS_IN_A_DAY = 24, 100
 """Lightning lasts longer than this, and dusk moves too little to leave a seam."""
 
 
@@ -36,27 +54,29 @@ def _softened(values: Array, reach: int) -> Array:
 
 
 @functools.lru_cache(maxsize=2)
-def _grain(lines: int, columns: int, times: int) -> tuple[Array, Array]:
-    """Fine and coarse noise, the same on every map of a size."""
-    rng = np.random.default_rng(0)
-    coarse = _enlarged(rng.normal(size=(lines, columns)), times)
-    fine = _softened(_softened(rng.normal(size=coarse.shape).astype(np.float32), 1), 1)
-    return fine / fine.std(), coarse
+def _grain(lines: int, columns: int, times: int) -> tuple[Array, Array, Array]:
+    """Noise that is the same on every map of a size: one coarse, and two that are very smooth."""
+    noise = np.random.default_rng(0).normal(size=(3, lines, columns))
+    for reach in (1, 2, 3, 2, 1):
+        noise[1:] = [_softened(one, reach) for one in noise[1:]]
+    coarse, across, down = (_enlarged(one / one.std(), times) for one in noise)
+    return coarse, across, down
 
 
 @functools.lru_cache(maxsize=2)
 def _relief(elevation: bytes, lines: int, columns: int) -> Array:
-    """Height, hill shading and grain. It is made again only when the terrain is painted."""
+    """Height, hill shading, and a shift that hides the repeats of the meadow.
+
+    It is made again only when the terrain is painted.
+    """
     times = int(np.clip(np.sqrt(_RELIEF_SAMPLES / (lines * columns)), 1, 8))
-    fine, coarse = _grain(lines, columns, times)
+    coarse, across, down = _grain(lines, columns, times)
     cells = np.frombuffer(elevation, np.float32).reshape(lines, columns)
-    height = _softened(_softened(_enlarged(cells, times), times // 3), times // 4)
-    height = height + 0.008 * coarse + 0.002 * fine
-    hills = _enlarged(_softened(np.maximum(cells, 0.45), 1), times)
-    hills = hills + (hills - 0.5).clip(0) * (0.06 * coarse + 0.006 * fine) + 0.15 * height
+    height = _softened(_softened(_enlarged(cells, times), times // 3), times // 4) + 0.008 * coarse
+    hills = _enlarged(_softened(np.maximum(cells, 0.45), 1), times) + 0.15 * height
     slope = times * (hills - np.roll(hills, (1, 1), (0, 1)))
-    channels = height, 0.5 + 0.3 * np.tanh(7 * slope), 0.5 + 0.17 * fine, 0.5 + 0.15 * coarse
-    relief: Array = (np.stack(channels, axis=-1).clip(0, 1) * 255 + 0.5).astype(np.uint8)
+    channels = height, 1 + 0.2 * np.tanh(7 * slope), _SHIFT * across, _SHIFT * down
+    relief: Array = np.stack(channels, axis=-1, dtype=np.float32)
     relief.flags.writeable = False
     return relief
 
@@ -66,15 +86,42 @@ def _relief_of(ground: Ground) -> Array:
 
 
 @layer
-def terrain(ground: Ground, clock: Clock, day_length: DayLength) -> Picture:
-    """Plants are green, fruit yellow, meat red and hazard purple. Lightning flashes white."""
-    return Picture(
-        (np.stack(ground[1:], axis=-1) * 255 + 0.5).astype(np.uint8),
+def terrain(
+    ground: Ground, view: View, clock: Clock, day_length: DayLength, senses: Senses
+) -> Iterator[Drawable]:
+    """Land and sea, overgrown as far as plants cover them, and the food that lies there."""
+    shrinking = view.pixel * len(meadow(0)) / (MEADOW_CELLS * CELL)
+    halvings = int(np.clip(np.log2(shrinking) + 0.4, 0, _MOST_HALVINGS))
+    yield Picture(
+        (np.dstack([ground.plant, ground.hazard > LIGHTNING]) * 255 + 0.5).astype(np.uint8),
         shader=_SHADER,
-        uniforms={"day": clock.age % day_length / day_length},
-        textures={"relief": _relief_of(ground)},
+        uniforms={
+            "day": clock.age % day_length / day_length,
+            "night": min(1.2 * (1 - senses.moonlight), 1),
+            "tiles": np.ceil(np.divide(ground.plant.shape[::-1], MEADOW_CELLS) - 0.3),
+            "boldness": np.clip(1.05 - 0.06 * shrinking, 0.6, 1),
+            "crispness": 60 / (1 + 2 * shrinking),
+        },
+        textures={"relief": _relief_of(ground), "meadow": meadow(halvings)},
         lag=min(_LAG_TICKS, day_length // _LAGS_IN_A_DAY),
     )
+    for part, amount, radius in (
+        (Part.TOADSTOOLS, ground.hazard, 19.0),
+        (Part.FRUIT, ground.fruit, 12.0),
+        (Part.MEAT, ground.meat, 22.0),
+    ):
+        yield _strewn(part, amount, radius, view)
+
+
+def _strewn(part: Part, amount: Array, largest: float, view: View) -> Sprites:
+    """One in each cell, whose area shows the amount. Each cell has its own spot and angle."""
+    least = max(_LEAST_AMOUNT, (_LEAST_PIXELS * view.pixel / largest) ** 2)
+    cells = np.flatnonzero(amount > least)
+    line, column = np.divmod(cells, amount.shape[1])
+    dice = (cells + 977.0 * part)[:, None] ** 2 * _IRRATIONALS % 1
+    position = CELL * (np.column_stack([column, line]) + 0.2 + 0.6 * dice[:, :2])
+    radius = largest * np.sqrt(amount.ravel()[cells])
+    return Sprites(sheet(), position, radius, part, heading=math.tau * dice[:, 2])
 
 
 _CHART = """

@@ -135,11 +135,11 @@ class Mutated(Event, splash="#b45cff", splash_radius=_SPLASH):
     """`subject` mutated while alive."""
 
 
-class Collided(Event, splash="#3fe0f0", splash_radius=_SPLASH):
+class Collided(Event, splash="#3fe0f038", splash_radius=_SPLASH):
     """`subject` lost `value` health in collisions."""
 
 
-class Bit(Event, splash="#ffe945", splash_radius=_SPLASH):
+class Bit(Event, splash="#ffe94590", splash_radius=_SPLASH):
     """`subject` bit `other`, and perhaps more, for `value` health."""
 
 
@@ -151,7 +151,7 @@ class Killed(life.Killed, splash="#ff3838", splash_radius=1.5 * _SPLASH):
     """`subject` killed `other`; `value` is the `Cause`."""
 
 
-class Born(life.Born, splash="#b8b8b8", splash_radius=0.6 * _SPLASH):
+class Born(life.Born, splash="#b8b8b880", splash_radius=0.6 * _SPLASH):
     """`subject` was born to `other`, in generation `value`."""
 
 
