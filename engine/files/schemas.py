@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, ClassVar, TypeVar, get_origin, get_type_hints
 
 from ..errors import InputError, unknown
 from ..naming import canonical
@@ -57,7 +57,8 @@ def _spelling(key: str) -> str:
 def _compiled(schema: type) -> tuple[Any, dict[str, Any]]:
     from pydantic import TypeAdapter  # noqa: PLC0415
 
-    return TypeAdapter(schema), get_type_hints(schema, include_extras=True)
+    hints = get_type_hints(schema, include_extras=True).items()
+    return TypeAdapter(schema), {k: hint for k, hint in hints if get_origin(hint) is not ClassVar}
 
 
 def _message(error: Mapping[str, Any], hints: Mapping[str, Any]) -> str:

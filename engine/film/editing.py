@@ -1,6 +1,7 @@
 """Joins shots into a film: side by side, by cuts and fades, and from scenes to pixels."""
 
 import copy
+import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -48,12 +49,16 @@ class Clip:
             ahead = run.first - first
             own = span._replace(start=span.start + ahead, end=span.end + ahead)
             self.takes.append(Take(shot, own, run, _pane_size(size, len(shot.runs)), fps))
+        for take, other in itertools.permutations(self.takes, 2):
+            take.beside = other.run
 
     def scenes(self, numbers: Sequence[int] | None = None) -> Iterator[Scene]:
         shot = self.shot
         for take in self.takes:
             take.begin()
         for number in range(self.span.frames) if numbers is None else numbers:
+            for take in self.takes:
+                take.run.go_to(take.span.time_of(number))
             panes = [take.pane(number) for take in self.takes]
             caption, opacity = panes[0].caption, self.takes[0].text_opacity(number)
             graphics = lettering(shot.title, caption, self._size, opacity)

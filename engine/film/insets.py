@@ -128,27 +128,36 @@ def check_chart(sim: BaseSimulation, name: str, traits: Sequence[str]) -> str:
     raise unknown("chart", name, names)
 
 
-def chart(sim: BaseSimulation, name: str, scale: float) -> Image.Image | None:
-    """Of the run so far, or None until there are two samples."""
+def _chart_of(sim: BaseSimulation, name: str) -> page_charts.Chart | None:
     if name.startswith("metric."):
         charts = page_charts.metric_charts(sim.record(Charts), [name.removeprefix("metric.")])
     else:
         source = page_charts.species_chart if name == "species" else page_charts.trait_charts
         charts = source(sim.record(Chronicle))
-    if (drawn := next((one for key, one in charts if key == name), None)) is None:
+    return next((one for key, one in charts if key == name), None)
+
+
+def chart(
+    sim: BaseSimulation, name: str, scale: float, beside: BaseSimulation | None = None
+) -> Image.Image | None:
+    """Of the run so far, or None until there are two samples. Two runs share one scale."""
+    if (drawn := _chart_of(sim, name)) is None:
         return None
+    other = (beside and _chart_of(beside, name)) or drawn
+    low, high = min(drawn.low, other.low), max(drawn.high, other.high)
     shapes = _in_the_worlds_colours(sim, drawn.shapes)
     sheet, top, bottom = _Sheet(scale), 60, 200
     sheet.text(_EDGE, 30, drawn.title, 22, bold=True)
-    left = _EDGE + 8 + max(length_of(figure(value), 15) for value in (drawn.low, drawn.high))
-    for y, value in ((top, drawn.high), (bottom, drawn.low)):
+    left = _EDGE + 8 + max(length_of(figure(value), 15) for value in (low, high))
+    for y, value in ((top, high), (bottom, low)):
         sheet.line([(left, y), (WIDTH - _EDGE, y)], _RULE, 1)
         sheet.text(left - 8, y, figure(value), 15, _MUTED, align=1)
-    stretch = (WIDTH - _EDGE - left) / 1000, (bottom - top) / 100
+    first, last = np.interp((drawn.high, drawn.low), (low, high), (bottom, top))
+    stretch = (WIDTH - _EDGE - left) / 1000, (last - first) / 100
     for shape in shapes:
         for piece in shape.path.rstrip("z").split("M")[1:]:
             points = np.array(piece.replace(",", " ").split(), float).reshape(-1, 2)
-            placed = (points * stretch + (left, top)).tolist()
+            placed = (points * stretch + (left, first)).tolist()
             if shape.filled:
                 sheet.polygon(placed, shape.colour)
             else:

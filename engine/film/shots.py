@@ -21,6 +21,8 @@ from ..space.extent import Space
 MOST_SECONDS = 86_400
 MAIN, LEADER = "main", "leader"
 _MOST_SHOTS, _MOST_KEYS, _MOST_RUNS, _MOST_CHARACTERS = 1000, 1000, 8, 500
+_MEANT = {"duration": "seconds", "length": "seconds", "text": "caption", "subtitle": "caption"}
+_OF_THE_FILM = "target", "seed", "size", "fps", "audio", "fade_out"
 
 _Tick = Annotated[int, Param(0, 10**12)]
 _Seconds = Annotated[float, Param(0, MOST_SECONDS)]
@@ -195,7 +197,7 @@ class FilmFile(Source):
     fade_out: _Seconds = 0
     runs: dict[str, Any] = field(default_factory=dict)
     """Each `Source` by name, the main one included, once it has been read."""
-    shots: Annotated[list[Any], _Several]
+    shots: Annotated[list[Any], _Several, "[{ seconds = 5 }]"]
 
     def __post_init__(self) -> None:
         if not 1 <= len(self.shots) <= _MOST_SHOTS or len(self.runs) > _MOST_RUNS:
@@ -217,7 +219,8 @@ class FilmFile(Source):
 
 
 def is_film(table: Mapping[str, Any]) -> bool:
-    return any(canonical(key) in ("shots", "shot") for key in table)
+    keys = set(map(canonical, table))
+    return bool(keys & {"shots", "shot"}) or ("target" in keys and "mission" not in keys)
 
 
 def read_film(table: Mapping[str, Any]) -> FilmFile:
@@ -247,6 +250,11 @@ def _inline(value: Any) -> str:
 
 
 def read_shot(table: object, kind: type[Shot] = Shot) -> Shot:
+    for key in table if isinstance(table, Mapping) else ():
+        if meant := _MEANT.get(canonical(key)):
+            raise InputError(f"unknown key {key!r}. Did you mean {meant!r}?")
+        if canonical(key) in map(canonical, _OF_THE_FILM):
+            raise InputError(f"{key} is for the whole film. Move it to the top, above any [table].")
     return check_table(kind, table)
 
 
@@ -266,9 +274,9 @@ def _point(given: Any) -> Point | None:
 
 
 def _subject(key: str, given: object) -> int | str | None:
-    """An id, or a species' name."""
-    if given is None:
-        return None
+    """An id, or a species' name. True is the leader."""
+    if given is None or isinstance(given, bool):
+        return LEADER if given else None
     if isinstance(given, str) and not given.strip().isdecimal():
         return words(given)
     return int(Parameter(f"{key}, unless it is a name,", int, Param(0, 2**53 - 1)).check(given))

@@ -84,6 +84,8 @@ class Take:
         with run.sim.in_control():
             traits = list(traits_of(run.sim)) if shot.chart and world.creatures else []
         self._chart = shot.chart and insets.check_chart(run.sim, shot.chart, traits)
+        self.beside: Run | None = None
+        """The other run on screen."""
         self._follower: Follower | None = None
         self._layout = _layout_for(size)
         self._scale = min(self._layout.inset_width * size[0] / insets.WIDTH, size[1] / 600)
@@ -110,8 +112,8 @@ class Take:
                 self._card = insets.card(sim, species, self._scale)
 
     def pane(self, number: int) -> Pane:
+        """Its run must have gone to this frame's time."""
         run, seconds = self.run, number / self._fps
-        run.go_to(self.span.time_of(number))
         with run.sim.in_control():
             with run.showing():
                 frame = self._frame(seconds)
@@ -160,7 +162,7 @@ class Take:
 
     def _aimed(self, camera: Camera) -> Camera:
         shot, sim, (width, height) = self.shot, self.run.sim, self.size
-        if shot.is_composed or not self._has_zoom:
+        if (width <= height or len(shot.runs) > 1) and (shot.is_composed or not self._has_zoom):
             camera = camera.filling(sim.space, self.size)
         if self._follower:
             leash = _LEASH * min(camera.view(sim.space, self.size)[2:4]) * shot.is_composed
@@ -206,7 +208,9 @@ class Take:
 
     def _inset(self) -> Image.Image | None:
         if self._chart:
-            return insets.chart(self.run.sim, self._chart, self._scale)
+            return insets.chart(
+                self.run.sim, self._chart, self._scale, self.beside and self.beside.sim
+            )
         return insets.tree(self.run.sim, self._scale) if self.shot.tree else self._card
 
 

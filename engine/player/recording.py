@@ -48,7 +48,7 @@ class Footage:
         pace = self.fps * self.ticks_per_frame
         return compose(
             sim,
-            camera.filling(sim.space, self.size),
+            camera if self.size[0] > self.size[1] else camera.filling(sim.space, self.size),
             self.size,
             overlays,
             scale=scale_for(self.size),

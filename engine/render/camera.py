@@ -49,9 +49,7 @@ class Camera:
         return Camera(x, y, self.zoom * ratio**share)
 
     def filling(self, space: Space, size: Size) -> "Camera":
-        """For a square or upright frame: a zoom of 1 fills it, and close-ups keep their scale."""
-        if size[0] > size[1]:
-            return self
+        """A zoom of 1 fills the frame, where it would fit in it, and close-ups keep their scale."""
         shape = float(space.width / space.height) * size[1] / size[0]
         fill = max(shape, 1 / shape)
         return replace(self, zoom=min(self.zoom * fill, fill + (self.zoom - 1) * fill**0.5))

@@ -19,6 +19,7 @@ from animalcule.engine.files.presets import Opening
 from animalcule.engine.film.captions import Subtitles, news_at, reading_seconds
 from animalcule.engine.film.director import Director
 from animalcule.engine.film.editing import Edit, Projector
+from animalcule.engine.film.insets import chart
 from animalcule.engine.film.runs import Run
 from animalcule.engine.film.shots import film_text, read_film
 from animalcule.engine.loading.targets import open_target
@@ -139,7 +140,7 @@ def test_an_upright_or_square_frame_is_filled_even_by_a_walled_world(size):
     assert height == pytest.approx(sim.space.height)
 
 
-@pytest.mark.parametrize("inset", [{"card": "leader"}, {"chart": "species"}, {"tree": True}])
+@pytest.mark.parametrize("inset", [{"card": True}, {"chart": "species"}, {"tree": True}])
 def test_an_inset_lies_in_its_corner_and_changes_no_state(inset):
     sim = ac.load("hive", seed=1)
     sim.step(480)
@@ -156,6 +157,9 @@ def test_an_inset_lies_in_its_corner_and_changes_no_state(inset):
     ("shot", "message"),
     [
         ({"secs": 3}, "unknown key 'secs'. Did you mean 'seconds'"),
+        ({"duration": 3}, "unknown key 'duration'. Did you mean 'seconds'"),
+        ({"seconds": 1, "fade_out": 1}, "fade_out is for the whole film"),
+        ({"seconds": 1, "xyz": 1}, "follow, label"),
         ({"zoom": 2}, "it has no length"),
         ({"start": 9, "end": 3}, "tick 3, is before its start"),
         ({"end": 90, "seconds": 1, "speed": 2}, "settle the third"),
@@ -201,6 +205,21 @@ def test_a_film_file_has_two_runs_subtitles_and_sound(command, tmp_path, lane):
     assert len(sound) / 48000 == pytest.approx(2, abs=0.06)
     assert abs(np.fft.rfft(sound[:48000])).argmax() == 440
     assert abs(sound[-2400:]).max() < 0.15 * abs(sound).max()
+
+
+def test_two_runs_charts_share_one_scale(sim, lane):
+    fast = ac.load("lane", seed=1, mods=[lane], set={"stride": 4})
+    for each in (sim, fast):
+        each.step(30)
+
+    def highest(image):
+        red, _, blue, _ = np.moveaxis(np.asarray(image).astype(int), -1, 0)
+        return (blue - red > 80).nonzero()[0].min()
+
+    assert highest(chart(sim, "metric.reach", 1)) == pytest.approx(60, abs=2)
+    assert highest(chart(sim, "metric.reach", 1, fast)) == pytest.approx(
+        200 - 140 * 40 / 130, abs=2
+    )
 
 
 def test_a_film_from_python(sim, tmp_path):
