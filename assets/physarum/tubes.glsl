@@ -27,6 +27,6 @@ vec4 shade(vec2 uv) {
     float streak = unit((0.06 * facing - 0.25 * abs(depth - 0.45)) * sharp * 1.6);
     float gleam = 0.35 * sheen * sheen * (1.0 - 0.8 * closeness) + 0.45 * closeness * facing * streak;
     // Shade deepens the hue, as it does in anything translucent.
-    vec3 colour = light * hue * mix(hue, vec3(1.0), unit(0.3 + 0.7 * light));
-    return vec4(GROUND + colour + gleam, 1.0);
+    vec3 colour = unit(light) * hue * mix(hue, vec3(1.0), unit(0.3 + 0.7 * light));
+    return vec4(GROUND + colour + (gleam + 0.4 * unit(light - 1.0)) * vec3(0.9, 0.9, 1.15), 1.0);
 }

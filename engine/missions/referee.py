@@ -256,8 +256,11 @@ class Mission(Referee):
             parts = [
                 test.progress(standing.starts.get(test.name, math.nan), v) for test, v in readings
             ]
-            shown = ", ".join(_reading(value, test.sign, test.limit) for test, value in readings)
-            ways.append((statistics.fmean(parts), shown))
+            shown = [_reading(value, test.sign, test.limit) for test, value in readings]
+            if len(readings) > 1:
+                names = (label(test.name.rpartition(".")[2]).lower() for test, _ in readings)
+                shown = [f"{name} {text}" for name, text in zip(names, shown, strict=True)]
+            ways.append((statistics.fmean(parts), ", ".join(shown)))
         standing.progress, standing.reading = max(ways)
         holds = standing.progress == 1
         standing.since = -1 if not holds else sim.tick if standing.since < 0 else standing.since

@@ -1,6 +1,7 @@
 """Four ways to see the same trails. None of them touches the simulation."""
 
 import colorsys
+import functools
 import math
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
@@ -22,6 +23,7 @@ from animalcule import (
     Read,
     Simulation,
     Space,
+    Sprites,
     View,
     kernel,
     layer,
@@ -42,13 +44,13 @@ _SHADERS = {
     name: asset_text("physarum/palette.glsl") + asset_text(f"physarum/{name}.glsl")
     for name in ("tubes", "network", "ink")
 }
-_BLURS = {"tubes": 220, "network": 130, "ink": 130}
+_BLURS = {"tubes": 290, "network": 170, "ink": 170}
 """With this many squares across the view, the trail is blurred about once."""
-_NEAR, _NEAREST = 170, 70
+_NEAR, _NEAREST = 230, 125
 """World units across the view, between which the agents come into sight."""
 _VISIBLE = 0xF0F0F0F0
 """The shaders leave a tone under 16 dark."""
-_GRAIN_LENGTH, _GRAIN_WIDTH, _MOST_GRAINS = 1.1, 0.2, 1500
+_GRAIN_LENGTH, _GRAIN_ASPECT, _MOST_GRAINS = 2.0, 0.3, 1500
 _MOST_SENSORS_SHOWN = 1500
 
 
@@ -99,7 +101,11 @@ def _colonies(trail: Read[Trail], look: Look) -> dict[str, str]:
 
 def _closeness(view: View) -> float:
     """0 from afar, and 1 where the agents are in full sight."""
-    return min(max(math.log(_NEAR / min(view[2:4])) / math.log(_NEAR / _NEAREST), 0), 1)
+    return min(max(math.log(_NEAR / _span(view)) / math.log(_NEAR / _NEAREST), 0), 1)
+
+
+def _span(view: View) -> float:
+    return math.sqrt(view.width * view.height)
 
 
 class Slime(NamedTuple):
@@ -119,7 +125,7 @@ def _picture(
     palette = _palette(trail, look)
     faint = [_turned(colour, look.faint_hue) for colour in palette]
     # Each deposit is one square, and would show as one.
-    squares_shown = min(view[2:4]) * trail.shape[2] / float(space.width)
+    squares_shown = _span(view) * trail.shape[2] / float(space.width)
     blur = min(_BLURS[style] / squares_shown, 2) - 0.4
     for done in range(math.ceil(blur)):
         diffuse(trail := trail if done else trail.copy(), space, min(blur - done, 0.9))
@@ -153,20 +159,33 @@ def _grains(slime: Slime, view: View, colours: Array) -> Iterator[Drawable]:
     rows = in_view(slime.position, view, _GRAIN_LENGTH)
     lots = slime.ids[rows] * 0.6180339887 % 1 * len(rows) / _MOST_GRAINS
     rows, lots = rows[lots < 1], lots[lots < 1]
-    size = min(1, math.sqrt(min(view[2:4]) / _NEAREST))
-    head, heading = slime.position[rows], slime.heading[rows]
-    tail = head - size * _GRAIN_LENGTH * np.stack([np.cos(heading), np.sin(heading)], axis=1)
+    size = _GRAIN_LENGTH * min(1, math.sqrt(_span(view) / _NEAREST))
+    heading = slime.heading[rows]
+    middle = slime.position[rows] - 0.3 * size * np.stack([np.cos(heading), np.sin(heading)], 1)
     opacity = min(1.5 * closeness, 1) * np.minimum(4 * (1 - lots), 1)
-    colours = colours.take(slime.colony[rows], axis=0)
-    yield Lines(tail, head, faded(colours, 0.5 * opacity), size * _GRAIN_WIDTH)
-    yield Discs(head, size * _GRAIN_WIDTH * 0.85, faded(colours, opacity))
+    colours = faded(colours.take(slime.colony[rows], axis=0), opacity)
+    yield Sprites(_comet(), middle, size / 2, 0, colours, heading, _GRAIN_ASPECT)
+
+
+@functools.cache
+def _comet() -> Array:
+    """A sheet of one image: a round head with a bright core, and a tail that thins away."""
+    y, x = np.mgrid[-1:1:32j, -1:1:96j]
+    y *= _GRAIN_ASPECT
+    behind, head = np.clip((0.6 - x) / 1.6, 0, 1), np.hypot(x - 0.6, y) / (0.8 * _GRAIN_ASPECT)
+    tail = (x < 0.6) * np.clip((0.7 * _GRAIN_ASPECT * (1 - behind) - abs(y)) * 40, 0, 1)
+    cover = np.maximum(np.clip((1 - head) * 9, 0, 1), 0.75 * tail * (1 - behind) ** 0.7)
+    grey = 0.5 + 0.35 * np.clip(1.4 - 1.6 * head, 0, 1)
+    sheet = rgba(np.stack([grey, grey, grey, cover], axis=-1)[None])
+    sheet.flags.writeable = False
+    return sheet
 
 
 def _styled(slime: Slime, space: Space, view: View, look: Look, style: str) -> Iterator[Drawable]:
     yield _picture(slime.trail, space, view, look, style)
     colours = rgba(_palette(slime.trail, look))[:, :3] / 255
     yield from _grains(
-        slime, view, rgba(0.25 * colours if style == "ink" else 0.5 + 0.55 * colours)
+        slime, view, rgba(0.25 * colours if style == "ink" else 0.35 + 0.65 * colours)
     )
     yield Afterimage(look.afterimage, dark=style == "ink")
 

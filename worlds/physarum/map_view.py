@@ -33,6 +33,7 @@ _SHADER, _BORDERS = (asset_text(f"physarum/{name}.glsl") for name in ("terrain",
 _GRAPH = {"link": "#7fe7ff", "link whose loss cuts off a part": "#ff6b81", "town": "#ffffff"}
 _FLAKE = np.r_[0, np.linspace(0.7, 1, HELPING)].astype(np.float32)
 """The height of so many portions of food."""
+_PLATE = "#0b0e14e0"
 _WALLED_IN = 0.8
 _HEADROOM = 72
 """Pixels, for the window's own bars."""
@@ -111,18 +112,26 @@ def graph(sim: Simulation, view: View) -> Iterator[Drawable]:
         places = np.array([(town["x"], town["y"]) for town in towns])
         yield Discs(places, 0, "#07080d", least_pixels=5.5)
         yield Discs(places, 0, white, least_pixels=3.5)
-        yield _names(places, [town.get("name", "") for town in towns], view)
+        yield from _names(places, [town.get("name", "") for town in towns], view)
 
 
-def _names(places: Array, names: list[str], view: View) -> Labels:
+def _names(places: Array, names: list[str], view: View) -> Iterator[Drawable]:
     """Those that are in view and have room. Zooming in shows more."""
-    halves = np.array([(4 * len(name), 7) for name in names]) * view.pixel
+    pixel = _nominal_pixel(view)
+    halves = np.array([(3.2 * len(name) + 5, 8) for name in names]) * pixel
     shown: list[int] = []
     for k in in_view(places, view).tolist():
         clear = (abs(places[shown] - places[k]) > halves[shown] + halves[k]).any(axis=1)
         if names[k] and clear.all() and len(shown) < _MOST_LABELS:
             shown.append(k)
-    return Labels(places[shown] - (0, 16 * view.pixel), [names[k] for k in shown], size=11)
+    middles, reach = places[shown] - (0, 16 * pixel), (halves[shown] - 8 * pixel) * (1, 0)
+    yield Lines(middles - reach, middles + reach, _PLATE, 16 * pixel)
+    yield Labels(middles, [names[k] for k in shown], size=11)
+
+
+def _nominal_pixel(view: View) -> float:
+    """In world units. Text grows with a frame that is over 720 pixels high."""
+    return max(view.pixel, min(view[2:4]) / 720)
 
 
 @layer
@@ -131,14 +140,14 @@ def scoreboard(sim: Simulation, war: War, view: View) -> Iterator[Drawable]:
     if not war.rages_in(sim) or not (sizes := armies(sim)).any():
         return
     left, right = max(view.left, 0), min(view.left + view.width, float(sim.space.width))
-    pixel, living = max(view.pixel, min(view[2:4]) / 720), np.flatnonzero(sizes)
+    pixel, living = _nominal_pixel(view), np.flatnonzero(sizes)
     width = min(135 * pixel * max(len(living), 2), 0.85 * (right - left))
     headroom = 24 if view.height > 1.25 * view.width else _HEADROOM  # above a film's own labels
     y = max(view.top + headroom * pixel, 24 * pixel)
     stops = (left + right - width) / 2 + width * np.r_[0, sizes.cumsum()] / sizes.sum()
     points = np.stack([stops, np.full(len(stops), y)], axis=1)
     plate = points[[0, -1]] + (0, 10 * pixel)
-    yield Lines(plate[:1], plate[1:], "#0b0e14e0", 48 * pixel)
+    yield Lines(plate[:1], plate[1:], _PLATE, 48 * pixel)
     yield Lines(points[living], points[living + 1], [RIVALS[k] for k in living], 8 * pixel)
     for place, k in enumerate(living):
         text = f"{NAMES[k]} wins" if len(living) == 1 else f"{NAMES[k]} {sizes[k]:,}"

@@ -176,7 +176,8 @@ def tell_of_war(sim: Simulation, war: War, chronicle: Chronicle) -> None:
     if not sim.age:
         chronicle.tell(sim.tick, "war", f"{len(sizes)} colonies go to war for the food.")
     if not leading[first] and sizes[first] > _CLEAR_LEAD * sizes[second]:
-        text = f"{NAMES[first]} takes the lead, with {sizes[first]:,} to {NAMES[second]}'s"
+        verb = "takes the lead" if sim.age else "starts ahead"
+        text = f"{NAMES[first]} {verb}, with {sizes[first]:,} to {NAMES[second]}'s"
         chronicle.tell(sim.tick, "lead", f"{text} {sizes[second]:,}.")
         sim[WarStanding][Mark.LEADING] = np.arange(MOST_COLONIES) == first
     falling = np.flatnonzero((sizes == 0) & ~fallen)
