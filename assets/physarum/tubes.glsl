@@ -16,6 +16,7 @@ vec4 shade(vec2 uv) {
     float film = unit(into_film + 0.5), tube = unit(into_tube + 0.5);
     float depth = unit((level - 0.41) * 2.5), rim = (1.0 - depth) * (1.0 - depth);
     float haze = (1.05 - 0.5 * closeness) * unit(level - 0.065);
+    haze *= 1.0 - 0.4 * (1.0 - closeness) * unit(1.0 + 0.3 * into_tube);  // the tube's shadow
     float outside = haze + film * (0.05 + 0.3 * closeness * unit(2.0 - into_film));
 
     float solid = 0.7 + 0.35 * depth + 2.0 * slope;

@@ -7,10 +7,12 @@ from typing import Any
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
+from ...film.captions import reading_seconds
 from ...film.shots import LEADER
 from ...naming import label
 from ..film_editor import FilmEditor, MarkedShot
 from ..game import Game
+from ..pointer import Pointer
 from ..recording import SIZES
 from . import theme
 from .sliders import slider_float
@@ -20,12 +22,12 @@ _HOW = (
     "Frame the view, and mark in. Play or scrub on, and mark out. In between, move the view and "
     "set a camera key: the camera glides from key to key."
 )
-_LONGEST_TEXT = 300
+_LONGEST_TEXT, _VEIL = 300, "#00000090"
 
 
 class FilmPanel:
-    def __init__(self, game: Game, editor: FilmEditor, buttons: Buttons) -> None:
-        self._game, self._editor, self._button = game, editor, buttons
+    def __init__(self, game: Game, editor: FilmEditor, buttons: Buttons, pointer: Pointer) -> None:
+        self._game, self._editor, self._button, self._pointer = game, editor, buttons, pointer
 
     def draw(self) -> None:
         editor, button = self._editor, self._button
@@ -57,6 +59,8 @@ class FilmPanel:
             if imgui.button(f"Stop rendering##{render.film}"):
                 render.stop()
         self._mark_timeline()
+        if not editor.preview:
+            self._mark_frame()
 
     def _shot(self, number: int, shot: MarkedShot) -> None:
         editor, last = self._editor, self._editor.shots[-1]
@@ -73,6 +77,9 @@ class FilmPanel:
         shot.speed = slider_float("Speed", shot.speed, 0.05, 100, "%.2f×", flags)[1]
         for name, text in shot.words.items():
             shot.words[name] = imgui.input_text(label(name), text)[1][:_LONGEST_TEXT]
+        needed = reading_seconds(caption := shot.words["caption"].strip())
+        if caption and shot.end and shot.seconds(editor.pace) < needed:
+            paragraph(f"This caption takes {needed:.0f} seconds to read.", theme.WARNING)
         insets = self._insets()
         chosen = next((k for k, inset in enumerate(insets.values()) if inset == shot.inset), 0)
         shot.inset = list(insets.values())[imgui.combo("Show", chosen, list(insets))[1]]
@@ -111,6 +118,26 @@ class FilmPanel:
             if not editor.audio:
                 self._game.ask_for_file("Choose a sound", "", partial(setattr, editor, "audio"))
             editor.audio = None
+
+    def _mark_frame(self) -> None:
+        """Dim the part of the view that the film leaves out."""
+        now, area, size = self._game.now, self._pointer.area, self._editor.exports.shot.size
+        camera = now.camera if size[0] > size[1] else now.camera.filling(now.space, size)
+        shown = camera.view(now.space, size)
+        middle = ImVec2(area.left + area.right, area.top + area.bottom) / 2
+        half = ImVec2(shown.width, shown.height) / (2 * self._pointer.pixel)
+        low, high, canvas = middle - half, middle + half, imgui.get_background_draw_list()
+        canvas.push_clip_rect(ImVec2(area.left, area.top), ImVec2(area.right, area.bottom))
+        for left, top, right, bottom in (
+            (area.left, area.top, low.x, area.bottom),
+            (high.x, area.top, area.right, area.bottom),
+            (low.x, area.top, high.x, low.y),
+            (low.x, high.y, high.x, area.bottom),
+        ):
+            if left < right and top < bottom:
+                canvas.add_rect_filled(ImVec2(left, top), ImVec2(right, bottom), theme.ink(_VEIL))
+        canvas.add_rect(low, high, theme.ink(theme.WARNING))
+        canvas.pop_clip_rect()
 
     def _mark_timeline(self) -> None:
         """Each shot as a band over the track, with a diamond for each camera key."""

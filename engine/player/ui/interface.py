@@ -88,7 +88,7 @@ class Interface:
             "film": Dockable(
                 "Film",
                 icons.ICON_FA_CLAPPERBOARD,
-                FilmPanel(game, editor, buttons).draw,
+                FilmPanel(game, editor, buttons, pointer).draw,
                 (320, 520),
                 (1, 0.3),
             ),
