@@ -10,7 +10,7 @@ from animalcule.systems import replication, sensing, trails
 from animalcule.worlds.physarum import params
 
 REACH, WOBBLE, CONTESTS = 8.0, 0.6, 0.04
-MOD = ac.Mod(worlds=["physarum"], disable=["follow_trails", "weigh_trails", "sensors"])
+MOD = ac.Mod(worlds=["physarum"], disable=["follow_trails", "weigh_trails", "sensors", "heat_wave"])
 
 
 class SensorAngle(replication.Gene, on="agents", within=(0.3, 2.3), rate=0.5, step=0.2, gap=1):

@@ -1,8 +1,8 @@
 // A colony's colour runs from `faint` to `colours` as its trail grows. Software OpenGL pays for
-// every line, so COLONIES, FAINT_HUE and FAR let the compiler drop what this view does not use.
+// every line, so look.py defines names that let the compiler drop what this view does not use.
 uniform mat4 colours, faint;
-#if FAR
-const float closeness = 0.0;
+#if SETTLED
+const float closeness = float(CLOSE);
 #else
 uniform float closeness;  // 1 where the agents are drawn, and the trail makes way for them
 #endif

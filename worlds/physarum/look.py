@@ -51,6 +51,7 @@ _NEAR, _NEAREST = 230, 125
 _VISIBLE = 0xF0F0F0F0
 """The shaders leave a tone under 16 dark."""
 _GRAIN_LENGTH, _GRAIN_ASPECT, _MOST_GRAINS = 2.0, 0.3, 1500
+_MARGIN = 8
 _MOST_SENSORS_SHOWN = 1500
 
 
@@ -118,25 +119,61 @@ class Slime(NamedTuple):
     ids: Read[Id]
 
 
+def _tones(trail: Array, knee: float) -> Array:
+    pixels = np.zeros(trail.shape[1:], "<u4")
+    for colony, level in enumerate(trail):
+        _tone_map(level.reshape(-1), knee, 8 * colony, pixels.reshape(-1))
+    return pixels
+
+
+def _smooth_tones(trail: Array, space: Space, view: View, knee: float, blurs: float) -> Array:
+    """Each deposit is one square, and close up would show as one. Only what is seen is blurred."""
+    density = trail.shape[2] / float(space.width)
+    if (blur := min(blurs / (_span(view) * density), 2) - 0.4) <= 0:
+        return _tones(trail, knee)
+    y = _squares_along(view.top * density, view.height * density, trail.shape[1])
+    x = _squares_along(view.left * density, view.width * density, trail.shape[2])
+    is_mostly_seen = 3 * len(y) * len(x) > trail[0].size
+    seen = trail.copy() if is_mostly_seen else trail.take(y, axis=1).take(x, axis=2)
+    for done in range(math.ceil(blur)):
+        diffuse(seen, space, min(blur - done, 0.9))
+    if is_mostly_seen:
+        return _tones(seen, knee)
+    pixels = _tones(trail, knee)
+    pixels[np.ix_(y, x)] = _tones(seen, knee)
+    return pixels
+
+
+def _squares_along(start: float, length: float, count: int) -> Array:
+    """Of one side of the view, and a margin beyond each end."""
+    squares = min(math.ceil(length) + 2 * _MARGIN, count)
+    return (math.floor(start) - _MARGIN + np.arange(squares)) % count
+
+
+@kernel(allocates=True)
+def _rows_in_view(position: Array, space: Space, box: tuple[float, float, float, float]) -> Array:
+    """As `in_view` does, but fast enough for a million."""
+    x, y, across, down = box
+    inside = np.empty(len(position), np.bool_)
+    for i in range(len(position)):
+        dx, dy = space.shortest(position[i, 0] - x, position[i, 1] - y)
+        inside[i] = (abs(dx) < across) & (abs(dy) < down)
+    return np.flatnonzero(inside)
+
+
 def _picture(
     trail: Array, space: Space, view: View, look: Look, style: str, brightness: float = 1
 ) -> Picture:
     knee = 0.85 * _typical_level(trail.reshape(-1)) / (look.exposure * brightness)
     palette = _palette(trail, look)
     faint = [_turned(colour, look.faint_hue) for colour in palette]
-    # Each deposit is one square, and would show as one.
-    squares_shown = _span(view) * trail.shape[2] / float(space.width)
-    blur = min(_BLURS[style] / squares_shown, 2) - 0.4
-    for done in range(math.ceil(blur)):
-        diffuse(trail := trail if done else trail.copy(), space, min(blur - done, 0.9))
-    pixels = np.zeros(trail.shape[1:], "<u4")
-    for colony, level in enumerate(trail):
-        _tone_map(level.reshape(-1), knee, 8 * colony, pixels.reshape(-1))
+    pixels = _smooth_tones(trail, space, view, knee, _BLURS[style])
     closeness = _closeness(view)
     known = {
         "COLONIES": f"vec4{tuple(int(k < len(trail)) for k in range(4))}",
         "FAINT_HUE": int(bool(look.faint_hue)),
-        "FAR": int(not closeness),
+        "SETTLED": int(closeness in (0, 1)),
+        "CLOSE": int(closeness == 1),
     }
     return Picture(
         pixels.view(np.uint8).reshape(*pixels.shape, 4),
@@ -152,11 +189,13 @@ def _picture(
     )
 
 
-def _grains(slime: Slime, view: View, colours: Array) -> Iterator[Drawable]:
+def _grains(slime: Slime, space: Space, view: View, colours: Array) -> Iterator[Drawable]:
     """Close up, the agents themselves. Of a crowd, those whose ids draw the lowest lots."""
     if not (closeness := _closeness(view)):
         return
-    rows = in_view(slime.position, view, _GRAIN_LENGTH)
+    halves = np.divide(view[2:4], 2)
+    box = np.array([*(view[:2] + halves), *(halves + _GRAIN_LENGTH)], np.float32)
+    rows = _rows_in_view(slime.position, space, tuple(box))
     lots = slime.ids[rows] * 0.6180339887 % 1 * len(rows) / _MOST_GRAINS
     rows, lots = rows[lots < 1], lots[lots < 1]
     size = _GRAIN_LENGTH * min(1, math.sqrt(_span(view) / _NEAREST))
@@ -185,7 +224,7 @@ def _styled(slime: Slime, space: Space, view: View, look: Look, style: str) -> I
     yield _picture(slime.trail, space, view, look, style)
     colours = rgba(_palette(slime.trail, look))[:, :3] / 255
     yield from _grains(
-        slime, view, rgba(0.25 * colours if style == "ink" else 0.35 + 0.65 * colours)
+        slime, space, view, rgba(0.25 * colours if style == "ink" else 0.35 + 0.65 * colours)
     )
     yield Afterimage(look.afterimage, dark=style == "ink")
 
