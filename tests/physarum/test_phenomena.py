@@ -76,3 +76,11 @@ def test_the_afterimage_lingers_on_screen_and_is_no_part_of_the_state(opengl):
         hashes.append(sim.hash())
     assert brightness[1] > 3 * brightness[0]
     assert hashes[0] == hashes[1]
+
+
+@pytest.mark.parametrize(("turn_angle", "told"), [(0.23, ["veins", "seams"]), (0, [])])
+def test_the_chronicle_tells_of_veins_and_seams_only_where_they_form(turn_angle, told):
+    small = {"agents": 700, "width": 160, "height": 96, "turn_angle": turn_angle}
+    sim = animalcule.load("physarum/slime-wars", seed=1, threads=1, set=small)
+    sim.step(2401)
+    assert [entry.kind for entry in sim.record(animalcule.Chronicle).entries] == told

@@ -43,7 +43,7 @@ from . import disasters, importers, look, map_view, maps, metrics, tools
 from .experiments import EXPERIMENTS
 from .layouts import MOST_AGENTS, place_agents
 from .network_files import network_graphml, network_svg
-from .news import tell_of_network
+from .news import tell_of_network, tell_of_veins
 from .rules import sap, terrain, war
 from .surprise import surprise_me
 
@@ -96,6 +96,7 @@ WORLD = World(
         sap.follow_sap,
         war.wage_war,
         war.tell_of_war,
+        tell_of_veins,
         tell_of_network,
     ],
     importers={".csv": importers.import_towns, ".tsv": importers.import_towns}
