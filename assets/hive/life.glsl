@@ -49,11 +49,11 @@ vec4 shade(vec2 uv) {
 #ifdef CLOSE  // software OpenGL pays for a branch even when it is not taken
     float rim = clamp(1.0 + 5.0 * edge, 0.0, 1.0);
     vec3 fine = body.rgb * mix(1.0, 0.24 + 0.3 * rim * rim, within * (0.3 + 0.7 * detail));
-    vec2 grown = p / (0.62 + 0.38 * detail);
+    vec2 grown = p / (0.72 + 0.28 * detail);
     fine = kind > WALL ? organelle(fine, form.rgb, grown, kind, code >> 4) : fine;
     colour = mix(colour, fine, min(8.0 * detail, 1.0));
 #endif
     colour = all(lessThan(abs(body.rgb - wall), vec3(0.002))) ? wall * (1.35 - 0.8 * within) : colour;
-    float crumb = kind == FOOD ? food * cover(length(p) - 0.17 - 0.3 / zoom) : 0.0;
+    float crumb = kind == FOOD ? food * cover(length(p) - 0.17 - 0.45 / zoom) : 0.0;
     return vec4(inside > 0.0 ? colour : form.rgb, max(body.rgb == vec3(0.0) ? 0.3 * inside : inside, crumb));
 }

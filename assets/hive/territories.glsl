@@ -22,7 +22,8 @@ vec4 shade(vec2 uv) {
     // Merely dimmed, colours turn to mud. So they deepen inland, and yellows turn amber.
     vec3 deep = colour.rgb * colour.rgb;
     deep -= 0.6 * min(deep.r, min(deep.g, deep.b));
-    deep.g *= 1.0 - 0.4 * deep.r * (1.0 - deep.b);
+    float warmth = min(deep.r / (deep.g + 0.01), 1.0);
+    deep.g *= 1.0 - 0.42 * warmth * warmth;
     deep += vec3(0.0, 0.03, 0.1);
     float ink = mix(fill + glow * shore * shore, line, border) * clamp(inland - 0.1, 0.0, 1.0);
     vec3 dyed = mix(deep, colour.rgb, max(border, 0.6 * shore));

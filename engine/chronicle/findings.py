@@ -90,7 +90,8 @@ class _Findings:
         self.now, self.notes = self.samples[-1], chronicle.notes
         least = max(_LEADING * self.now.population, _CROWD / 2)
         ranked = sorted(self.now.leaders.items(), key=lambda pair: -pair[1])
-        self.leaders = [self.tree[key] for key, n in ranked if n >= least and key in self.tree]
+        self.ranked = [self.tree[key] for key, _ in ranked if key in self.tree]
+        self.leaders = [branch for branch in self.ranked if self.now.leaders[branch.id] >= least]
 
     def _tell(self, kind: str, text: str, lineage: int, chart: str, since: int) -> None:
         self.chronicle.tell(self.now.tick, kind, text, lineage, chart=chart, since=since)
@@ -101,7 +102,7 @@ class _Findings:
 
     def _foremost(self, shift: Shift) -> int:
         """The largest species that has gone further than the average."""
-        for branch in self.leaders:
+        for branch in self.ranked:
             own = self._trait(branch.id, shift.trait)
             if own is not None and (own - shift.means[1]) * shift.rise > 0:
                 return branch.id

@@ -22,7 +22,11 @@ class Reason(NamedTuple):
 
 def strengths(way: WayOfLife, peak: int) -> list[Reason]:
     """What went well up to its peak: births and deaths, the weightiest first, and then means."""
-    found = _findings(way.rise, good=True)
+    deaths = {key: rate for key, rate in way.rise.items() if key.startswith("died.")}
+    # One that is killed young seldom dies of old age, and that is no strength.
+    hardy = sum(expected - seen for seen, expected in deaths.values()) > 0
+    rates = {key: rate for key, rate in way.rise.items() if hardy or key not in deaths}
+    found = _findings(rates, good=True)
     if peak >= _LEAST_DINERS:
         found += list(_feasts(way.diet))[:1]
     return found

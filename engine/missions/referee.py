@@ -153,6 +153,10 @@ class Mission(Referee):
                 )
         first_new = int(sim.next_id[0])
         yield arguments
+        creatures = sim.world.creatures
+        placing = creatures and names == [creatures.tool] and not arguments.get("erase")
+        if command == "tool" and placing and sim.next_id[0] == first_new:
+            return  # it found no room
         for key in map(canonical, names):
             self.state.uses[key] = self.state.uses.get(key, 0) + uses
             self.state.lengths[key] = self.state.lengths.get(key, 0) + length

@@ -14,6 +14,7 @@ from animalcule.engine.chronicle.abundance import colour_of, leaders_of, stack_o
 from animalcule.engine.chronicle.biography import biography_of
 from animalcule.engine.chronicle.cards import card_of, sound_specimen
 from animalcule.engine.chronicle.fortunes import strengths, weaknesses
+from animalcule.engine.chronicle.highlights import latest_finding
 from animalcule.engine.chronicle.species import Rate, WayOfLife
 from animalcule.engine.player.ui.stack_plot import rasterised
 from animalcule.engine.player.ui.tree_layout import arrange, is_junction
@@ -58,6 +59,24 @@ def test_reasons_need_counts_beyond_chance_and_the_decline_is_counted_from_the_p
     way = WayOfLife({}, {}, "", rates, rise, {}, {})
     assert [reason.text for reason in strengths(way, 50)] == ["died of cold 60% less often"]
     assert [reason.text for reason in weaknesses(way)] == ["died of cold 3.0 times as often"]
+
+
+def test_dying_young_of_one_thing_is_no_strength_against_another():
+    rise = {"births": Rate(900, 400), "died.age": Rate(30, 200), "died.wounds": Rate(800, 200)}
+    way = WayOfLife({}, {}, "", rise, rise, {}, {})
+    assert [reason.text for reason in strengths(way, 50)] == ["bred 2.2 times as often"]
+
+
+def test_a_finding_is_news_while_it_is_recent_and_its_species_lives(clawed):
+    chronicle = clawed[0].copy().record(Chronicle)
+    tree, now = chronicle.lineages, clawed[0].tick
+    living, dead = min(tree.living), min(tree.keys() - tree.living)
+    chronicle.entries.clear()
+    chronicle.tell(0, "niche", "Long ago.", living)
+    assert latest_finding(chronicle) is None
+    for kind, lineage in (("arms race", living), ("dynasty", living), ("sweep", dead)):
+        chronicle.tell(now, kind, "Just now.", lineage)
+    assert latest_finding(chronicle).kind == "arms race"
 
 
 def test_a_card_compares_with_the_nearest_ancestor_that_left_a_specimen(clawed):

@@ -133,3 +133,10 @@ def test_a_life_engine_file_enters_a_contest_under_a_name_that_a_person_gave(
     ground = {"width": 48, "height": 32}
     outcome = animalcule.contest([barren, path], 1, ticks=250, copies=3, set=ground)
     assert [(one.name, one.share) for one in outcome.standings] == [(shown, 1), ("Pebble", 0)]
+
+
+def test_in_a_mission_a_drop_that_finds_no_room_costs_nothing():
+    sim = animalcule.load("hive/missions/smothered", threads=1)
+    for x in (16, 24):  # on a plant, and then beside it
+        sim.apply("tool", name="drop", x=x, y=16)
+    assert (len(sim["organisms"]), sim.mission.left("drop").uses) == (9, 7)

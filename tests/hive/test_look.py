@@ -147,6 +147,24 @@ def test_the_editor_paints_a_mods_cell_and_drops_it(press, monkeypatch):
     assert sim.metrics()["anatomy.poison"] == 1
 
 
+def test_a_mover_makes_a_design_classic_and_painting_puts_it_in_hand(press, monkeypatch):
+    from imgui_bundle import imgui  # noqa: PLC0415
+
+    from animalcule.worlds.hive.editor_panel import EditorPanel  # noqa: PLC0415
+
+    sim, editor = empty(), EditorPanel()
+    assert editor.before_stroke(sim, "drop") is None
+    editor._brush = Square.MOVER
+    for name in ("is_item_hovered", "is_mouse_clicked", "is_any_mouse_down"):
+        monkeypatch.setattr(imgui, name, lambda *_: True)
+    monkeypatch.setattr(imgui, "get_mouse_pos", lambda: imgui.get_item_rect_min() + (9, 9))
+    press(editor, sim, Host(sim, None))
+    command, arguments = editor.before_stroke(sim, "drop")
+    sim.apply(command, **arguments)
+    sim.apply("tool", name="drop", x=20, y=15)
+    assert sim.metrics()["walkers"] == 1
+
+
 def test_drop_places_the_design_on_show_after_a_change_of_preset(play):
     with play("play", "hive/ancestor", "--seed", 1) as window:
         window.key("u")

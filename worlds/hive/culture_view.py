@@ -29,7 +29,7 @@ from .territories import SOIL, Patches, territory_map
 
 CULTURE_COLOURS = (
     *("#ff4b4b", "#3cffff", "#ffff4b", "#694bff", "#0fa569", "#ff960f"),
-    *("#78c3ff", "#c34bb4", "#a5e178", "#ffb4d2", "#a86bff", "#d2c3a5"),
+    *("#78c3ff", "#c34bb4", "#a5e178", "#ffb4d2", "#a86bff", "#c30f69"),
 )
 UNNAMED = "#667080"
 _INKS = {"fill": 0.2, "glow": 0.62, "line": 1.0}
@@ -77,10 +77,11 @@ def culture(
     states = hive[np.ix_(rows, columns)]
     voice = np.minimum(np.abs(states).sum(axis=2) / (_LOUD * max(hive.shape[2], 1)), 1)
     likeness = np.moveaxis(unit(states) @ creeds[slots].T, 2, 0).clip(0)
-    claims = np.array([1 - voice, BELONGING * voice, *(likeness * voice)])
+    stray = likeness.max(axis=0, initial=0) < BELONGING
+    claims = np.array([1 - voice, 0.9 * stray * voice, *(likeness * voice)])
     spread = 1.2 * side * np.diff(columns).max(initial=1)
     patches = Patches((columns + 0.5) * side, (rows + 0.5) * side, spread)
-    colours = rgba([SOIL, f"{UNNAMED}70", *(CULTURE_COLOURS[slot] for slot in slots)])
+    colours = rgba([SOIL, f"{UNNAMED}d0", *(CULTURE_COLOURS[slot] for slot in slots)])
     if land := territory_map(claims, patches, colours, _INKS, view, sim.space):
         yield land
 

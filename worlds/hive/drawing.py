@@ -21,25 +21,26 @@ _LEAST_SIDE_FOR_DETAIL = 9
 
 def draw_cell(centre: ImVec2, side: float, kind: int, facing: int, colour: str) -> None:
     canvas, half = imgui.get_window_draw_list(), ImVec2(side, side) * 0.47
-    detailed = side >= _LEAST_SIDE_FOR_DETAIL
-    canvas.add_rect_filled(centre - half, centre + half, ink(colour), side * 0.28 * detailed)
-    if not detailed:
+    if side < _LEAST_SIDE_FOR_DETAIL:
+        canvas.add_rect_filled(centre - half, centre + half, ink(colour))
         return
     dark, light = ink("#0b111bd0"), ink("#ffffffa0")
-    if kind == Square.EYE:
-        gaze = ImVec2(float(STEP_X[facing]), float(STEP_Y[facing])) * (0.19 * side)
-        canvas.add_circle_filled(centre + gaze, 0.21 * side, ink(GROUND))
-    elif kind == Square.MOUTH:
-        canvas.add_circle_filled(centre, 0.19 * side, dark)
+    steps = [ImVec2(x, y) * side for x, y in zip(STEP_X.tolist(), STEP_Y.tolist(), strict=True)]
+    canvas.add_circle_filled(centre, (0.24 if kind == Square.KILLER else 0.45) * side, ink(colour))
+    if kind == Square.KILLER:
+        for way in range(4):
+            tip, base = centre + steps[way] * 0.6, steps[(way + 1) % 4] * 0.2
+            canvas.add_triangle_filled(centre - base, tip, centre + base, ink(colour))
+        canvas.add_circle_filled(centre, 0.1 * side, light)
     elif kind == Square.PRODUCER:
-        for x, y in ((-1, -1), (1, -1), (-1, 1), (1, 1)):
-            canvas.add_circle_filled(centre + ImVec2(x, y) * (0.12 * side), 0.09 * side, light)
-    elif kind == Square.ARMOR:
-        canvas.add_rect(centre - half * 0.45, centre + half * 0.45, light)
-    elif kind >= MOD_CELL:
-        canvas.add_circle(centre, 0.17 * side, dark, thickness=0.1 * side)
+        for corner in steps[4:]:
+            canvas.add_circle_filled(centre + corner * 0.14, 0.1 * side, light)
+    elif kind == Square.ARMOR or kind >= MOD_CELL:
+        ring = light if kind == Square.ARMOR else dark
+        canvas.add_circle(centre, 0.22 * side, ring, thickness=0.1 * side)
     else:
-        canvas.add_ngon_filled(centre, 0.23 * side, light if kind == Square.KILLER else dark, 4)
+        gaze = steps[facing] * (0.17 if kind == Square.EYE else 0.0)
+        canvas.add_circle_filled(centre + gaze, 0.22 * side, dark)
 
 
 def draw_body(

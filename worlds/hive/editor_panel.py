@@ -61,8 +61,7 @@ class EditorPanel(WorldPanel):
         self._draw_sources(seen, game)
         names = {**self.creature.mod_names, **{cell.kind: cell.name for cell in seen.added}}
         self.creature = replace(self.creature, mod_names=names)
-        own = CELLS[:-1] if self.creature.neural else CELLS
-        self._draw_palette({cell.kind: cell for cell in (*own, *seen.added)}, 28)
+        self._draw_palette({cell.kind: cell for cell in (*CELLS, *seen.added)}, 28)
         colours = {cell.kind: cell.colour for cell in (*CELLS, *seen.added)}
         self._draw_canvas(min(imgui.get_content_region_avail().x, 270), colours)
         if imgui.button("Drop"):
@@ -120,7 +119,8 @@ class EditorPanel(WorldPanel):
             imgui.same_line()
             if imgui.get_content_region_avail().x < 2 * side:
                 imgui.new_line()
-        imgui.text_disabled(kinds[self._brush].name)
+        imgui.new_line()
+        imgui.text_wrapped(f"{kinds[self._brush].name.capitalize()}. {kinds[self._brush].help}")
 
     def _draw_canvas(self, size: float, colours: dict[int, str]) -> None:
         reach = max(_LEAST_REACH, self.creature.radius + 1)
@@ -141,9 +141,11 @@ class EditorPanel(WorldPanel):
             place = centre + ImVec2(x, y) * side
             canvas.add_rect_filled(place - half, place + half, ink("#ffffff30"), side / 4)
             if imgui.is_mouse_clicked(imgui.MouseButton_.left):
-                self.creature = self.creature.painted(x, y, self._brush)
+                neural = self.creature.neural and self._brush != Square.MOVER
+                self.creature = replace(self.creature, neural=neural).painted(x, y, self._brush)
             elif imgui.is_mouse_down(imgui.MouseButton_.right):
                 self.creature = self.creature.without(x, y)
+            self._in_hand |= imgui.is_any_mouse_down()  # the Drop tool may already be chosen
         imgui.text_disabled(f"{len(self.creature.cells):,} cells. The right button removes one.")
 
     def _draw_traits(self, game: PanelHost) -> None:

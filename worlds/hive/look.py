@@ -83,7 +83,7 @@ def life(
     sim: Simulation, scene: Scenery, chronicle: Chronicle, lineage: Read[Lineage], view: View
 ) -> Iterator[Drawable]:
     """Food, walls, and bodies in the colours of their species. Close up, their cells show."""
-    food = min(0.3 + 0.03 / view.pixel, 0.85)
+    food = float(np.interp(min(view.width, sim.space.width), (100, 256), (0.9, 0.36)))
     return painted(scene, view, lineage_colours(chronicle, lineage), cell_colours(sim), food)
 
 

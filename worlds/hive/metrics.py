@@ -57,7 +57,7 @@ def cultures(hive: Read[Hive], stirred: Read[Stirred]) -> int:
 
 @metric
 def named_cultures(cultures: Read[Cultures]) -> int:
-    """The cultures on the map: those that have lasted long enough to be named."""
+    """Named cultures: those that have lasted long enough to be on the map."""
     return len(named_slots(cultures))
 
 

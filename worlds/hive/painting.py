@@ -21,7 +21,7 @@ SHADOW = "#000000"
 """As a tint, it lets the ground show through."""
 BY_SQUARE = rgba(["#00000000", *COLOURS.values(), UNLISTED])
 _SHADER = asset_text("hive/life.glsl")
-_SHAPES, _ORGANELLES, _FULL_DETAIL = 2.5, 7.0, 20.0
+_SHAPES, _ORGANELLES, _FULL_DETAIL = 2.5, 7.0, 17.0
 """The pixels across a square from which each is drawn."""
 _RGB = 0xFFFFFF
 
@@ -125,7 +125,7 @@ def painted(
     pixels, forms = words.view(np.uint8).reshape(2, height, width, 4)
     rect, across = (left, top, width, height), 1 / view.pixel
     if across < _SHAPES:
-        opacity = np.array([0, 70 * food, *[255] * 254], np.uint8)
+        opacity = np.array([0, 70 * food, 255, *[190] * 253], np.uint8)
         pixels[..., 3] = opacity[forms[..., 3]] >> 2 * (words[0] & _RGB == 0)
         yield Picture(pixels, smooth=across < 1, rect=rect)
         return

@@ -27,7 +27,7 @@ class _Seen(NamedTuple):
     stack: Stack
     genomes: dict[int, Genome]
     traits: dict[str, Array]
-    """The mean and then each decile, at each census. What has moved furthest comes first."""
+    """The mean and each decile, by census. What is in the news, or has moved furthest, is first."""
     modes: Modes
 
 
@@ -40,7 +40,9 @@ def _look(sim: Simulation) -> _Seen:
     names = dict.fromkeys(name for sample in samples for name in sample.traits)
     missing = [np.nan] * (_MOST + 1)
     traits = {n: np.array([s.traits.get(n, missing) for s in samples]).T.copy() for n in names}
-    ranked = dict(sorted(traits.items(), key=lambda item: -_shift(item[1])))
+    told = {entry.chart: entry.tick for entry in chronicle.entries}
+    order = sorted(traits, key=lambda n: (-told.get(f"trait.{n}", -1), -_shift(traits[n])))
+    ranked = {name: traits[name] for name in order}
     genomes = {key: creature.genome for key, creature in found.items() if creature}
     return _Seen(stack, genomes, ranked, chronicle.species.modes)
 
@@ -48,6 +50,14 @@ def _look(sim: Simulation) -> _Seen:
 def _ends(trait: Array) -> tuple[float, float]:
     means = trait[_MEAN][np.isfinite(trait[_MEAN])]
     return means[0], means[-1]
+
+
+def _course(trait: Array) -> str:
+    """Its ends alone would hide a fall and a rise, or a rise and a fall."""
+    (first, last), low, high = _ends(trait), np.nanmin(trait[_MEAN]), np.nanmax(trait[_MEAN])
+    detour, turn = max((min(first, last) - low, low), (high - max(first, last), high))
+    by = f" by way of {turn:.3g}" if detour > 0.2 * (high - low) else ""
+    return f"from {first:.3g}{by} to {last:.3g}"
 
 
 def _shift(trait: Array) -> float:
@@ -103,7 +113,7 @@ class EvolutionPanel:
         self._trait = self._trait if self._trait in traits else next(iter(traits))
 
         def summary(name: str) -> str:
-            return verbatim("{}: from {:.3g} to {:.3g}".format(name, *_ends(traits[name])))
+            return verbatim(f"{name}: {_course(traits[name])}")
 
         imgui.set_next_item_width(-1)
         if imgui.begin_combo("##trait", summary(self._trait), imgui.ComboFlags_.height_large):

@@ -1,4 +1,4 @@
-"""The bar under the world: who leads, what it came from and why, and its nearest rivals."""
+"""The bar under the world: who leads or makes news, what it came from and why, and its rivals."""
 
 from typing import NamedTuple
 
@@ -6,6 +6,7 @@ from imgui_bundle import ImVec2, imgui
 
 from ...chronicle.abundance import Stack, leaders_of, stack_of
 from ...chronicle.cards import Card, card_of, sound_specimen
+from ...chronicle.highlights import latest_finding
 from ...chronicle.phylogeny import Branch
 from ...chronicle.record import Chronicle
 from ...ecs.creatures import Genome
@@ -28,6 +29,8 @@ class _Seen(NamedTuple):
     population: int
     leader: Card | None
     rivals: list[tuple[Branch, Genome | None]]
+    news: str = ""
+    """The kind of finding for which the `leader` is told of, if it is not the largest."""
 
 
 class SpeciesBar:
@@ -43,10 +46,14 @@ class SpeciesBar:
             return _Seen(stack, 0, None, [])
         leader = max(leaders, key=lambda b: b.members * _CLEAR_LEAD ** (b.id == self._leader))
         self._leader, tree = leader.id, chronicle.lineages
-        found = [(b, sound_specimen(sim, b.id)) for b in leaders if b is not leader]
+        finding, news = latest_finding(chronicle), ""
+        if finding and finding.lineage != leader.id:
+            leader, news = tree[finding.lineage], finding.kind
+        others = [branch for branch in leaders if branch.id != leader.id][:_MOST_RIVALS]
+        found = [(branch, sound_specimen(sim, branch.id)) for branch in others]
         rivals = [(branch, creature and creature.genome) for branch, creature in found]
         population = sum(tree[lineage].members for lineage in tree.living)
-        return _Seen(stack, max(population, 1), card_of(sim, leader.id), rivals)
+        return _Seen(stack, max(population, 1), card_of(sim, leader.id), rivals, news)
 
     def draw(self) -> None:
         if (seen := self._watch(self._game)) is None:
@@ -68,11 +75,11 @@ class SpeciesBar:
             species_tile(self._game, branch, genome, _SMALL_TILE)
         imgui.set_cursor_pos(ImVec2(left, top))
         if seen.leader:
-            self._tell_of(seen.leader, seen.population, right - 12)
+            self._tell_of(seen.leader, seen, right - 12)
         else:
             imgui.text_disabled("No species is alive.")
 
-    def _tell_of(self, card: Card, population: int, right: float) -> None:
+    def _tell_of(self, card: Card, seen: _Seen, right: float) -> None:
         game, branch = self._game, card.branch
         for elder, creature in card.forebears[-1:]:
             imgui.set_cursor_pos_y(imgui.get_cursor_pos_y())
@@ -90,12 +97,18 @@ class SpeciesBar:
         hint("\n\n".join([*(text for text, _ in lines), "Click for its card."]))
         with font(18):
             name = fitted(branch.name, size.x * 0.7)
-            canvas.add_text(corner - ImVec2(0, 3), theme.ink(name_colour(branch)), name)
+            canvas.add_text(corner - ImVec2(0, 4), theme.ink(name_colour(branch)), name)
             after = imgui.calc_text_size(name).x + 8
-        share = f"leads, with {branch.members / population:.0%} of all"
+        share = f"{branch.members / seen.population:.0%} of all"
+        share = f"in the news: {seen.news}, {share}" if seen.news else f"leads, with {share}"
         canvas.add_text(
-            corner + ImVec2(after, 0), theme.ink(theme.MUTED), fitted(share, size.x - after)
+            corner + ImVec2(after, -1), theme.ink(theme.MUTED), fitted(share, size.x - after)
         )
-        for number, (text, colour) in enumerate(lines):
-            at = corner + ImVec2(0, 22 + 20 * number)
-            canvas.add_text(at, theme.ink(colour), fitted(text, size.x))
+        (descent, plain), (why, ink) = lines
+        first = fitted(why, size.x)
+        cut = len(why) if first == why else why.rfind(" ", 0, len(first)) + 1
+        for row, (text, colour) in enumerate(
+            [(descent, plain), (why[:cut], ink), (why[cut:], ink)]
+        ):
+            at = corner + ImVec2(0, 19 + 18 * row)
+            canvas.add_text(at, theme.ink(colour), fitted(text.rstrip(), size.x))
