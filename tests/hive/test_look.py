@@ -157,7 +157,8 @@ def test_a_mover_makes_a_design_classic_and_painting_puts_it_in_hand(press, monk
     editor._brush = Square.MOVER
     for name in ("is_item_hovered", "is_mouse_clicked", "is_any_mouse_down"):
         monkeypatch.setattr(imgui, name, lambda *_: True)
-    monkeypatch.setattr(imgui, "get_mouse_pos", lambda: imgui.get_item_rect_min() + (9, 9))
+    inset = imgui.ImVec2(9, 9)
+    monkeypatch.setattr(imgui, "get_mouse_pos", lambda: imgui.get_item_rect_min() + inset)
     press(editor, sim, Host(sim, None))
     command, arguments = editor.before_stroke(sim, "drop")
     sim.apply(command, **arguments)

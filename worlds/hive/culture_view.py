@@ -22,6 +22,7 @@ from .atlas import (
     tiles_under,
     unit,
 )
+from .look import cell_colours
 from .painting import SHADOW, Scenery, painted
 from .rules.bodies import Habit, Lifestyle
 from .rules.collective import Collective, Hive, tile_side
@@ -36,6 +37,8 @@ _INKS = {"fill": 0.2, "glow": 0.62, "line": 1.0}
 _LOUD = 0.1
 """A state is at full voice from this mean size of a channel."""
 _MOST_PATCHES = 128
+_CLOSE, _MINDLESS = 11, "#4d5870"
+"""From so many pixels across a square, cells show, and bodies with no mind are not shadows."""
 
 
 def _legend(sim: Simulation, cultures: Read[Cultures]) -> dict[str, str]:
@@ -89,12 +92,13 @@ def culture(
         return nearest(unit(hive[tiles_under(places, side, hive.shape)]), creeds, slots)
 
     tints = rgba([*CULTURE_COLOURS, UNNAMED])[holders(scene.origin)]
-    tints[habit != Habit.THINKER.value] = rgba(SHADOW)
-    yield from painted(scene, view, tints, food=0.12)
+    is_close = view.pixel * _CLOSE < 1
+    tints[habit != Habit.THINKER.value] = rgba(_MINDLESS if is_close else SHADOW)
+    yield from painted(scene, view, tints, cell_colours(sim) if is_close else None, food=0.14)
 
     for slot in slots:
         facts, seat = cultures[slot], seat_of(cultures[slot], side, sim.space)[None]
         if holders(seat.astype(int))[0] == slot:  # a border may have swept over it since
             name, breadth = culture_name(sim, facts[Fact.NUMBER]), side * facts[Fact.TILES] ** 0.5
-            size = min(13 + 4 * int(7 * breadth / view.width), 29)
+            size = min(13 + 4 * int(7 * breadth / view.width), 29, view.width / view.pixel // 36)
             yield Labels(seat, [" ".join(name.upper())], size=size)
