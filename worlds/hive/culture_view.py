@@ -81,7 +81,7 @@ def culture(
     voice = np.minimum(np.abs(states).sum(axis=2) / (_LOUD * max(hive.shape[2], 1)), 1)
     likeness = np.moveaxis(unit(states) @ creeds[slots].T, 2, 0).clip(0)
     stray = likeness.max(axis=0, initial=0) < BELONGING
-    claims = np.array([1 - voice, 0.9 * stray * voice, *(likeness * voice)])
+    claims = 1.6 * np.array([1 - voice, 0.9 * stray * voice, *(likeness * voice)])
     spread = 1.2 * side * np.diff(columns).max(initial=1)
     patches = Patches((columns + 0.5) * side, (rows + 0.5) * side, spread)
     colours = rgba([SOIL, f"{UNNAMED}d0", *(CULTURE_COLOURS[slot] for slot in slots)])

@@ -83,7 +83,13 @@ def life(
     sim: Simulation, scene: Scenery, chronicle: Chronicle, lineage: Read[Lineage], view: View
 ) -> Iterator[Drawable]:
     """Food, walls, and bodies in the colours of their species. Close up, their cells show."""
-    food = float(np.interp(min(view.width, sim.space.width), (100, 256), (0.9, 0.36)))
+    # From afar a glut of food would drown out the bodies.
+    sample, breadth = (
+        scene.squares[:: 1 + len(scene.squares) // 256],
+        min(view.width, sim.space.width),
+    )
+    glut = np.count_nonzero(sample == Square.FOOD.value) / sample.size * breadth
+    food = float(np.interp(glut, (10, 32), (0.95, 0.36)))
     return painted(scene, view, lineage_colours(chronicle, lineage), cell_colours(sim), food)
 
 
@@ -93,7 +99,7 @@ def _cell_legend(sim: Simulation) -> dict[str, str]:
     return _LEGEND | added | {f"{name} (no mod)": UNLISTED for name in absent}
 
 
-@overlay("K", replaces="life", legend=_cell_legend)
+@overlay("K", replaces="life", hides=["ground"], legend=_cell_legend)
 def cells(sim: Simulation, scene: Scenery, view: View) -> Iterator[Drawable]:
     """Each cell in the colour of its kind, at any distance."""
     return painted(scene, view, None, cell_colours(sim))
@@ -107,7 +113,13 @@ def species(
     return painted(scene, view, lineage_colours(chronicle, lineage))
 
 
-@overlay("Y", replaces="life", legend={"newborn": HEAT[1], "dying": HEAT[-1]}, ramp=True)
+@overlay(
+    "Y",
+    replaces="life",
+    hides=["ground"],
+    legend={"newborn": HEAT[1], "dying": HEAT[-1]},
+    ramp=True,
+)
 def age(scene: Scenery, view: View, ages: Read[Age], rules: Life) -> Iterator[Drawable]:
     """How much of its life each organism has used."""
     lifespans = np.maximum(scene.body.spans[:, 1] * rules.lifespan_per_cell, 1)
@@ -117,6 +129,7 @@ def age(scene: Scenery, view: View, ages: Read[Age], rules: Life) -> Iterator[Dr
 @overlay(
     "M",
     replaces="life",
+    hides=["ground"],
     legend=dict(zip(("0%", "10%", "20%", "30%"), HEAT[1:], strict=True)),
     ramp=True,
 )

@@ -67,7 +67,7 @@ def territory_map(
         smooth=False,
         rect=(x[0], y[0], width, height),
         shader=_SHADER,
-        lag=4,
+        lag=8,
         textures={"palette": colours[None]},
         uniforms={**inks, "size": (width / step, height / step), "step_pixels": step / view.pixel},
     )
