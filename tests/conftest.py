@@ -28,6 +28,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_finish():
+    if "arcade" in sys.modules:
+        pytest.exit("A test file imports arcade, which then looks for a screen. Ask for `opengl`.")
+
+
 def pytest_unconfigure():
     _home.cleanup()
 

@@ -16,7 +16,6 @@ from animalcule.engine.chronicle.cards import card_of, sound_specimen
 from animalcule.engine.chronicle.fortunes import strengths, weaknesses
 from animalcule.engine.chronicle.highlights import latest_finding
 from animalcule.engine.chronicle.species import Rate, WayOfLife
-from animalcule.engine.player.ui.stack_plot import rasterised
 from animalcule.engine.player.ui.tree_layout import arrange, is_junction
 
 
@@ -127,8 +126,10 @@ def test_kin_are_near_in_hue_and_colours_outlast_pruning_and_old_saves(clawed):
     assert all(colour_of(branch) == colours[lineage] for lineage, branch in tree.items())
 
 
-@given(st.integers(0, 1 << 32))
-def test_the_painted_stack_is_the_mean_of_a_finer_one(seed):
+@given(seed=st.integers(0, 1 << 32))
+def test_the_painted_stack_is_the_mean_of_a_finer_one(opengl, seed):
+    from animalcule.engine.player.ui.stack_plot import rasterised  # noqa: PLC0415
+
     rng, fine = np.random.default_rng(seed), 400
     edges = np.vstack([np.zeros(2), np.sort(rng.random((6, 2)), axis=0)])
     colours = np.column_stack([rng.integers(0, 256, (6, 3)), np.full(6, 255)])

@@ -75,6 +75,7 @@ def offered_by(owner):
         thing = operator.attrgetter(owner.removeprefix("animalcule."))(animalcule)
         sim = animalcule.Simulation(POND, empty=True)
         made = (sim, sim["cells"], animalcule.Chronicle(), animalcule.SystemFailure("", 0, None))
+        made += (animalcule.Clipboard(), animalcule.Creatures())
         return next((instance for instance in made if type(instance) is thing), thing)
     if owner == "animalcule":
         return animalcule
@@ -144,7 +145,8 @@ def test_an_old_save_opens_whole_and_lives_on(path, caplog):
     manifest, held = manifest_of(path), json.loads(path.with_suffix(".json").read_text())
     sim = animalcule.load(path)
     assert not caplog.records
-    assert state_hash(sim, {*manifest["arrays"], *manifest["params"]}) == held["hash"]
+    covered = {*manifest["arrays"], *manifest["params"], *manifest.get("also_hashed", ())}
+    assert state_hash(sim, covered) == held["hash"]
     assert sim.params.items() >= manifest["params"].items()
     metrics = {name: sim.metrics()[name] for name in held["metrics"]}
     assert metrics == pytest.approx(held["metrics"], rel=1e-4, nan_ok=True)

@@ -133,5 +133,5 @@ WORLD = World(
     experiments=EXPERIMENTS,
     presets=PRESETS / "physarum",
     default_preset="slime-wars",
-)
+).ready_for_disasters()
 __getattr__, __dir__ = WORLD.exports(__name__)
