@@ -8,6 +8,7 @@ TYPE_CHECKING = False  # importing typing would put off the command's handling o
 if TYPE_CHECKING:
     from animalcule import draw as draw
     from animalcule import files as files
+    from animalcule import maths as maths
     from animalcule import species as species
     from animalcule import systems as systems
     from animalcule import ui as ui
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 else:
     # Importing numba takes most of a second, which `animalcule --help` should not wait for.
     def __getattr__(name: str) -> object:
-        if name in ("draw", "files", "species", "systems", "ui", "vectors", "worlds"):
+        if name in ("draw", "files", "maths", "species", "systems", "ui", "vectors", "worlds"):
             return importlib.import_module(f"animalcule.{name}")
         subpackage = name in ("engine", "presets", "assets")
         if not subpackage and (name == "__all__" or not name.startswith("_")):

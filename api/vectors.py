@@ -9,10 +9,13 @@ from animalcule.engine.jit.simd import (
     add_lanes,
     at_most,
     lanes_of,
+    larger,
     load_lanes,
+    multiply_add,
     smaller,
     square_root,
     store_lanes,
+    sum_lanes,
 )
 
 __all__ = [
@@ -20,10 +23,13 @@ __all__ = [
     "add_lanes",
     "at_most",
     "lanes_of",
+    "larger",
     "load_lanes",
     "move_items",
+    "multiply_add",
     "prefetch",
     "smaller",
     "square_root",
     "store_lanes",
+    "sum_lanes",
 ]

@@ -57,7 +57,7 @@ SUPPLIED = (
     "Runs",
 )
 """Only the engine makes these."""
-NAMESPACES = ("draw", "files", "species", "ui", "vectors")
+NAMESPACES = ("draw", "files", "maths", "species", "ui", "vectors")
 
 
 def table(headings, rows):

@@ -40,7 +40,7 @@ def face(heading: Read[Heading], course: Write[Course]):
         course[i, 0], course[i, 1] = np.cos(angle), np.sin(angle)
 
 
-@ac.system(ac.Phase.STEER, parallel=True, block=25, fastmath=True)
+@ac.system(ac.Phase.STEER, parallel=True, block=25)
 def flock(rows: ac.Rows, birds: Birds, near: Neighbours, space: Space, urge: Urge):
     """Steer by the birds in sight."""
     (at, course, heading), buffer = birds, near.buffer()

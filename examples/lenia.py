@@ -5,11 +5,12 @@ from typing import Annotated
 import numpy as np
 
 import animalcule as ac
+from animalcule import maths
 from animalcule.systems import fields
 
 Y, X = np.mgrid[:72, :128] + 0.5
-DISTANCE = np.hypot(*np.mgrid[-13:14, -13:14]).clip(0, 13) / 13
-RING = (DISTANCE * (1 - DISTANCE)) ** 4
+DISTANCE = maths.hypot(*np.mgrid[-13:14, -13:14]).clip(0, 13) / 13
+RING = maths.power(DISTANCE * (1 - DISTANCE), 4)
 Ideal = Annotated[float, ac.Param(0.1, 0.2, "The crowding at which life grows best.", 0.15)]
 Tolerance = Annotated[float, ac.Param(0.01, 0.03, "How far from that it still grows.", 0.017)]
 
@@ -18,8 +19,9 @@ class Life(ac.Field, shape=X.shape, within=(0, 1)):
     """How alive each square is."""
 
 
+@ac.kernel
 def bell(offset, width):
-    return np.exp(-((np.abs(offset) / width) ** 2) / 2)
+    return np.exp(-((offset / width) ** 2) / 2)
 
 
 @ac.system(ac.Phase.LIVE, python=True)
@@ -31,8 +33,10 @@ def grow(life: ac.Write[Life], space: ac.Space, ideal: Ideal, tolerance: Toleran
 
 def sow(life: ac.Write[Life], rng: np.random.Generator, *, x=64, y=36):
     """A core, a bump ahead of it and a faint halo: a seed that grows into a glider."""
-    z = ((X - x + 64) % 128 - 64 + 1j * ((Y - y + 36) % 72 - 36)) * 1j ** rng.uniform(0, 4)
-    seed = 1.08 * bell(z, 2.4) + 0.5 * bell(z - 4.3, 3.9) + 0.135 * bell(abs(z + 0.5) - 9.7, 1)
+    z = (X - x + 64) % 128 - 64 + 1j * ((Y - y + 36) % 72 - 36)
+    z = maths.rotated(z, rng.uniform(0, 2 * np.pi))
+    core, bump, halo = maths.magnitude([z, z - 4.3, z + 0.5])
+    seed = 1.08 * bell(core, 2.4) + 0.5 * bell(bump, 3.9) + 0.135 * bell(halo - 9.7, 1)
     life[:] = (life + seed).clip(0, 1)
 
 

@@ -132,7 +132,7 @@ def paint(ground, space, brush, kind):
     for along in np.linspace(0, 1, 8):
         dx = x - brush.x + along * (brush.x - brush.last_x)
         dy = y - brush.y + along * (brush.y - brush.last_y)
-        ground[np.hypot(dx, dy) < brush.radius] = OPEN if brush.erase else kind
+        ground[ac.maths.hypot(dx, dy) < brush.radius] = OPEN if brush.erase else kind
 
 
 @ac.tool(radius=6)

@@ -26,8 +26,8 @@ class Liking(ac.Field, shape=(COLOURS, COLOURS), within=(-1, 1)):
 def attraction(distance, liking):
     """All repel inside the core. Beyond it, the liking rises to a peak and fades."""
     if distance < CORE:
-        return 4 * (distance / CORE - 1)
-    return liking * (1 - abs(2 * distance - 1 - CORE) / (1 - CORE))
+        return distance * (4 / CORE) - 4
+    return liking * (1 - abs(2 * distance - (1 + CORE)) * (1 / (1 - CORE)))
 
 
 def sprinkle(sim: ac.Simulation, rng: np.random.Generator, particles: Count):
@@ -52,7 +52,7 @@ def stir(sim: ac.Simulation, velocity: Write[physics.Velocity], brush: ac.Brush)
 @ac.metric
 def speed(velocity: Read[physics.Velocity]):
     """The mean speed, which stays up for as long as something is being chased."""
-    return np.hypot(*velocity.T).mean() if len(velocity) else np.nan
+    return ac.maths.hypot(*velocity.T).mean() if len(velocity) else np.nan
 
 
 @ac.layer

@@ -16,6 +16,7 @@ from animalcule import (
     Variation,
     Write,
     kernel,
+    maths,
     overlay,
     ramp,
     tool,
@@ -60,7 +61,7 @@ def season(
         """Rise and fall with the seasons."""
         if isinstance(value, bool | str):
             raise InputError(f"{parameter} is no number, so give its season a winter= value.")
-        rise = swing * math.sin(math.tau * (clock.age / period + phase))
+        rise = swing * float(maths.sin(math.tau * (clock.age / period + phase)))
         return value + rise * (1 if absolute else value)
 
     def switch(clock: Clock, period: Annotated[int, year], *, value: Any) -> Any:

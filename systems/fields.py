@@ -21,6 +21,7 @@ from animalcule import (
     kernel,
     system,
 )
+from animalcule.vectors import multiply_add
 
 __all__ = ["convolve", "decay", "diffuse", "spreading", "square_at"]
 
@@ -63,7 +64,7 @@ def decay(field: Array, rate: float) -> None:
         values[k] = _flushed(values[k] - share * values[k])
 
 
-@kernel(allocates=True, fastmath=True)
+@kernel(allocates=True)
 def convolve(field: Array, space: Space, weights: Array) -> Array:
     """A new float32 field, in which each square has stamped `weights` times its value around it.
 
@@ -81,7 +82,7 @@ def convolve(field: Array, space: Space, weights: Array) -> Array:
                 weight = np.float32(weights[tall - 1 - down, wide - 1 - across])
                 source = old[y + down, across:]
                 for x in range(columns if weight else 0):
-                    line[x] += weight * source[x]
+                    line[x] = multiply_add(weight, source[x], line[x])
     return result
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from animalcule import Array, Boundary, Brush, Position, Simulation, Table
+from animalcule import Array, Boundary, Brush, Position, Simulation, Table, maths
 
 __all__ = ["distances", "in_disc", "nearest", "offsets", "rows_under", "squares_under", "wrapped"]
 
@@ -33,7 +33,7 @@ def offsets(sim: Simulation, points: ArrayLike, origin: ArrayLike) -> Array:
 
 def distances(sim: Simulation, table: Table, x: float, y: float) -> Array:
     """How far each entity is from a point."""
-    return np.asarray(np.hypot(*offsets(sim, table[Position], (x, y)).T))
+    return np.asarray(maths.hypot(*offsets(sim, table[Position], (x, y)).T))
 
 
 def nearest(sim: Simulation, table: Table, x: float, y: float, reach: float) -> int:
@@ -46,8 +46,10 @@ def _from_stroke(sim: Simulation, brush: Brush, x: Array, y: Array) -> Array:
     path_x, path_y = brush.x - brush.last_x, brush.y - brush.last_y
     dx = _shortest(sim, x - (brush.x - path_x / 2), sim.space.width)
     dy = _shortest(sim, y - (brush.y - path_y / 2), sim.space.height)
-    along = ((dx * path_x + dy * path_y) / max(path_x**2 + path_y**2, 1e-12)).clip(-0.5, 0.5)
-    return np.asarray(np.hypot(dx - along * path_x, dy - along * path_y))
+    along = ((dx * path_x + dy * path_y) / max(path_x * path_x + path_y * path_y, 1e-12)).clip(
+        -0.5, 0.5
+    )
+    return np.asarray(maths.hypot(dx - along * path_x, dy - along * path_y))
 
 
 def rows_under(sim: Simulation, table: Table, brush: Brush, radii: Array | float = 0) -> Array:
@@ -79,4 +81,4 @@ def squares_under(sim: Simulation, shape: tuple[int, ...], brush: Brush) -> tupl
 def in_disc(rng: np.random.Generator, count: int, radius: float) -> Array:
     """Points spread evenly over a disc around the origin."""
     angle, distance = rng.uniform(0, math.tau, count), radius * np.sqrt(rng.random(count))
-    return np.stack([distance * np.cos(angle), distance * np.sin(angle)], axis=1)
+    return np.stack([distance * maths.cos(angle), distance * maths.sin(angle)], axis=1)

@@ -18,6 +18,7 @@ from ..ecs.records import Record
 from ..ecs.simulation import BaseSimulation
 from ..ecs.world import World
 from ..errors import InputError
+from ..jit.elementary import angle, hypot, power
 from ..space.extent import Boundary, Space
 from .clipboard import introduce
 from .creature import Creature, creatures_of
@@ -28,7 +29,7 @@ MOST_ENTRANTS = 8
 _LIMITS = {"creatures": (2, MOST_ENTRANTS), "ticks": (1, 10_000_000), "copies": (1, 1000)}
 _SAMPLES = 200
 _SPOTS_A_COPY = 20
-_EVEN_STEPS = 1.3247179572447 ** np.array([-1.0, -2.0])
+_EVEN_STEPS = power(1.3247179572447, [-1, -2])
 """Powers of the plastic number: steps of this size cover a square evenly."""
 
 
@@ -190,8 +191,8 @@ def _sectors(
 ) -> list[Iterator[list[float]]]:
     """Spots in each of `count` wedges of equal area. However few are taken, they lie well apart."""
     x, y = (rng.random((2, 1)) + np.outer(_EVEN_STEPS, np.arange(count * spots))) % 1 * 2 - 1
-    points = (x + 1j * y)[(np.hypot(x, y) < 0.95) | (space.boundary != Boundary.DISH)]
-    wedges = np.array_split(np.argsort(np.angle(points / 1j)), count)
+    points = (x + 1j * y)[(hypot(x, y) < 0.95) | (space.boundary != Boundary.DISH)]
+    wedges = np.array_split(np.argsort(angle(points * -1j), kind="stable"), count)
     places = (np.c_[points.real, points.imag] + 1) / 2 * space[:2] + (space.left, space.top)
     return [iter(places[np.sort(wedge)].tolist()) for wedge in wedges]
 

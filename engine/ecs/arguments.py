@@ -14,7 +14,7 @@ from .declarations import Variation
 from .events import Outbox
 from .layout import Layout, parameter_value
 from .pool import Runs
-from .random import Random, dice, stream_key, tick_key
+from .random import Random, dice, generator, stream_key, tick_key
 from .services import Clock, Host, Player
 from .signature import Need, Newborn, Role, flatten
 from .system import Routine, System
@@ -207,7 +207,7 @@ class Arguments:
             Space: lambda sim, _: sim.space,
             Clock: lambda sim, _: tuple.__new__(Clock, (sim.tick, sim.tick - sim.started, dt)),
             Random: lambda sim, own: dice(own._key(sim)),
-            np.random.Generator: lambda sim, own: np.random.default_rng(own._key(sim)),
+            np.random.Generator: lambda sim, own: generator(own._key(sim)),
             Player: lambda sim, own: own._player(sim),
         }
         return services.get(kind) or (

@@ -1,4 +1,4 @@
-"""The state hash. Equal hashes mean equal futures, under one recipe on one platform."""
+"""The state hash. Equal hashes mean equal futures, under one recipe."""
 
 import hashlib
 import json
@@ -41,10 +41,16 @@ def state_hash(sim: "BaseSimulation", covers: Container[str] | None = None) -> s
     for name, array in sorted(arrays.items()):
         if covers is None or name in covers:
             digest.update(f"{name}{array.shape}".encode())
-            digest.update(array.reshape(-1).view(np.uint8).data)
+            digest.update(_with_one_nan(array).reshape(-1).view(np.uint8).data)
     if (covers is None or CONTEXT in covers) and (context := _context(sim, params)):
         digest.update(json.dumps(context, sort_keys=True).encode())
     return digest.hexdigest()[:32]
+
+
+def _with_one_nan(array: Any) -> Any:
+    """The NaN that arithmetic gives has one sign on x86, and the other on ARM."""
+    has_nan = array.dtype.kind == "f" and np.isnan(array.max(initial=0))
+    return np.where(np.isnan(array), np.nan, array) if has_nan else array
 
 
 def _needs_of_mods(sim: "BaseSimulation") -> list[Need]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ..jit.compile import kernel, with_compiled_methods
 from ..jit.intrinsics import low_32_bits
 
 _MASK = (1 << 64) - 1
+_TAIL, _GRAIN = 3.65, 1 << 34
 
 
 @kernel(inline=True)
@@ -54,6 +55,40 @@ class Random(NamedTuple):
     def fork(self, who: int, purpose: int) -> "Random":
         """Independent dice, for a helper that numbers its own draws."""
         return Random(self.bits(who, purpose) + 0, self.bits(~who, purpose) + 0)  # + 0 widens
+
+
+class _Generator(np.random.Generator):
+    """numpy scales and shifts a draw in C, where one compiler fuses the two and another doesn't."""
+
+    def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Any:
+        low = _doubles(low)
+        return low + super().uniform(0.0, _doubles(high) - low, size)
+
+    def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Any:
+        loc, scale = _doubles(loc), _doubles(scale)
+        if np.count_nonzero(scale < 0):
+            raise ValueError("scale < 0")
+        size = np.shape(loc + scale) or None if size is None else size
+        return loc + scale * self.standard_normal(size)
+
+    def standard_normal(self, *arguments: Any, **options: Any) -> Any:
+        """A draw from the tail ends in digits that the C library's logarithm chose. They go."""
+        draws = super().standard_normal(*arguments, **options)
+        if isinstance(draws, float):
+            return draws if abs(draws) < _TAIL else round(draws * _GRAIN) / _GRAIN
+        tail = abs(draws) >= _TAIL
+        draws[tail] = np.rint(draws[tail] * _GRAIN) / _GRAIN
+        return draws
+
+
+def _doubles(value: Any) -> Any:
+    return float(value) if isinstance(value, int | float | np.number) else np.asarray(value, float)
+
+
+def generator(seed: Any) -> np.random.Generator:
+    """`np.random.default_rng(seed)`, as the engine gives it to a tool. A `Random` is a seed too."""
+    quicker = np.array(seed, np.uint32) if isinstance(seed, Random) else seed
+    return _Generator(np.random.PCG64(quicker))
 
 
 def stream_key(seed: int, name: str) -> int:

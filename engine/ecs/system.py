@@ -114,7 +114,6 @@ class System(Routine):
     before: str | None = None
     after: str | None = None
     python: bool = False
-    fastmath: bool = False
 
     @functools.cached_property
     def is_compiled(self) -> bool:
@@ -159,7 +158,7 @@ class System(Routine):
         if not self.is_compiled:
             return self.function
         make: Any = checked_kernel if self.checked else _trusted_kernel
-        return cast(Callable[..., Any], make(self.function, self.fastmath))
+        return cast(Callable[..., Any], make(self.function))
 
 
 _trusted_kernel = functools.cache(sharing_kernel)
@@ -196,7 +195,7 @@ def system(
       `when=Newborn`, in which its table has gained a row.
     - `before` and `after` name a system of the same phase, for it to run next to.
     - `python` leaves it uncompiled, as does naming `Simulation`, a `Record` or a numpy Generator.
-    - `fastmath` lets sums be reordered, so that they vectorise.
+    - `fastmath` changes nothing: sums keep their order, so that every processor agrees.
     """
     if not isinstance(phase, Phase):
         raise InputError("a system needs a phase, as in @system(Phase.STEER).")
@@ -214,7 +213,6 @@ def system(
             before=before,
             after=after,
             python=python,
-            fastmath=fastmath,
         )
 
     return declare

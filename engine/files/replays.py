@@ -27,6 +27,7 @@ class Replay:
     """The name of a save beside it that holds the start, which many replays can then share."""
     last: Snapshot | None = None
     """The game as it was left, which outlives the model. `read_replay` leaves its arrays packed."""
+    version: int = REPLAY_VERSION
 
     def script(self, mods: Mapping[str, str]) -> Script:
         """Its commands, for a world that has these mods. Each check learns where it came from."""
@@ -47,13 +48,18 @@ class Replay:
         now, then = this_installation(), self.made_with
         if dict(mods) != self.start.facts["mods"]:
             return "Its mods are not the ones that it was made with, or have been edited."
+        if self.version == 1:
+            return (
+                "The release that made it rounded numbers differently. To go on with that game, "
+                "play it to its end there and save it: the save opens here."
+            )
         if differing := [name for name in now if then.get(name) != now[name]]:
             theirs, ours = (
                 " and ".join(f"{name} {side.get(name)!s:.40}" for name in differing)
                 for side in (then, now)
             )
             return f"It was made with {theirs}, and this is {ours}."
-        return "It may come from another kind of processor, or have been edited."
+        return "The world's rules may have changed since, or the file been edited."
 
 
 def write_replay(replay: Replay, path: Path) -> None:
@@ -85,7 +91,7 @@ def read_replay(path: Path) -> Replay:
         arrays = archive.arrays(() if manifest["from_seed"] or save else facts["arrays"])
         start, made_with = Snapshot(facts, arrays), dict(manifest["made_with"])
         last = Snapshot(manifest["last"], {}) if "last" in manifest else None
-        return Replay(start, commands, end, made_with, save, last)
+        return Replay(start, commands, end, made_with, save, last, manifest["version"])
 
 
 def read_last(path: Path) -> Snapshot:

@@ -1,6 +1,5 @@
 """Words of memory that threads share, and locks to sleep on. All are given by address."""
 
-import platform
 from collections.abc import Callable
 from typing import Any
 
@@ -8,7 +7,8 @@ from llvmlite import ir  # type: ignore[import-untyped]
 from numba.core import cgutils, types
 from numba.extending import intrinsic
 
-from .intrinsics import call_native
+from .exact import is_x86
+from .tracing import call_native
 
 _WORD = ir.IntType(64)
 _IN_ORDER = "seq_cst"
@@ -48,8 +48,11 @@ def _update(operation: str) -> Any:
 
 
 def _relax(builder: Any) -> None:
-    if platform.machine().lower() in ("x86_64", "amd64"):
+    if is_x86(builder.module):
         call_native(builder, "llvm.x86.sse2.pause", ir.VoidType())
+    elif builder.module.triple.startswith(("aarch64", "arm64")):
+        # ARM's own hint, `yield`, takes no time on most cores. This empties the pipeline.
+        call_native(builder, "llvm.aarch64.isb", ir.VoidType(), cgutils.int32_t(15))
 
 
 def _acquire(builder: Any, lock: Any) -> None:

@@ -15,7 +15,7 @@ _kernels: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 @functools.lru_cache(maxsize=1024)
-def checked_kernel(function: Any, fastmath: bool = False, inline: bool = False) -> Any:
+def checked_kernel(function: Any, inline: bool = False) -> Any:
     """The plain functions of its own file that it calls are compiled with it."""
     if JIT_IS_OFF:
         return function
@@ -26,7 +26,6 @@ def checked_kernel(function: Any, fastmath: bool = False, inline: bool = False) 
         functools.update_wrapper(twin, function),
         allocates=True,
         inline=inline,
-        fastmath=fastmath,
         checked=True,
         pipeline=_LINE_NAMING_COMPILER,
         kind=_CheckedKernel,

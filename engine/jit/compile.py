@@ -6,13 +6,16 @@ from types import FunctionType
 from typing import Any, TypeVar, cast, overload
 
 import numba
+import numpy as np
 from numba.core import compiler, errors, targetconfig, types
 from numba.core.registry import CPUDispatcher
 from numba.extending import overload as numba_overload
 from numba.extending import overload_method
 
+from . import elementary
 from .cache import KernelCache
 from .callees import callee_compiler, lend_environments
+from .exact import EXACT
 from .timing import collector_paused
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -20,22 +23,19 @@ T = TypeVar("T", bound=type)
 
 JIT_IS_OFF = bool(numba.config.DISABLE_JIT)
 
-# Everything in numba's fastmath but the promise that NaN and infinity never occur.
-_REORDERED_ARITHMETIC = {"contract", "reassoc", "nsz", "arcp", "afn"}
-
 
 def is_mod_code(thing: object) -> bool:
     """Only Animalcule's own code is trusted to keep its indices in range."""
     return not (getattr(thing, "__module__", None) or "").startswith("animalcule.")
 
 
-def _options(*, allocates: bool, inline: bool, fastmath: bool = False) -> dict[str, Any]:
+def _options(*, allocates: bool, inline: bool) -> dict[str, Any]:
     # Each option is spelt out, because one left unset is inherited from whoever compiles first.
     return {
         "nopython": True,
         "nogil": True,
         "error_model": "numpy",
-        "fastmath": _REORDERED_ARITHMETIC if fastmath else False,
+        "fastmath": EXACT,
         "forceinline": inline,
         "no_cfunc_wrapper": True,
         "_nrt": allocates,
@@ -99,14 +99,13 @@ def compiled(
     *,
     allocates: bool,
     inline: bool,
-    fastmath: bool,
     checked: bool = False,
     pipeline: type = compiler.Compiler,
     kind: type[Kernel] = Kernel,
 ) -> F:
     if JIT_IS_OFF:
         return function
-    options = _options(allocates=allocates, inline=inline, fastmath=fastmath)
+    options = _options(allocates=allocates, inline=inline)
     dispatcher = kind(
         function, targetoptions=options | {"boundscheck": checked}, pipeline_class=pipeline
     )
@@ -132,16 +131,15 @@ def kernel(
 
     A kernel counts no references, so handing it many arrays is cheap. To create or return an
     array, assign one slice to another, or call a kernel that does, it needs `allocates=True`.
-    `inline` puts it into its caller's loop, which can then vectorise. `fastmath` lets sums be
-    reordered.
+    `inline` puts it into its caller's loop, which can then vectorise. `fastmath` changes nothing.
     """
 
     def decorate(function: F) -> F:
         if is_mod_code(function):
             from .checked import checked_kernel  # noqa: PLC0415 - it is built from kernels
 
-            return cast(F, checked_kernel(function, fastmath, inline))
-        return compiled(function, allocates=allocates, inline=inline, fastmath=fastmath)
+            return cast(F, checked_kernel(function, inline))
+        return compiled(function, allocates=allocates, inline=inline)
 
     return decorate(function) if function else decorate
 
@@ -150,7 +148,7 @@ def compiled_as(twin: Callable[..., Any]) -> Callable[[F], F]:
     """Give a plain Python function another body, used when a kernel calls it."""
 
     def decorate(function: F) -> F:
-        options = _inlined(allocates=False)
+        options = _inlined(allocates=hasattr(twin, "allocates"))
         choose = functools.wraps(function)(lambda *_: twin)
         numba_overload(function, jit_options=options, strict=False)(choose)
         function.compiled_twin = twin  # type: ignore[attr-defined]
@@ -185,3 +183,13 @@ def _register_method(cls: type, method: FunctionType) -> None:
     overload_method(types.BaseNamedTuple, method.__name__, jit_options=options, strict=False)(
         choose
     )
+
+
+def _compile_as_ufunc(function: Callable[..., Any]) -> None:
+    ufunc = getattr(np, function.__name__)
+    twin: Any = (lambda x: ufunc(x)) if ufunc.nin == 1 else (lambda x, y: ufunc(x, y))
+    compiled_as(allocating(twin))(function)
+
+
+for _name in elementary.FORMULAS:
+    _compile_as_ufunc(getattr(elementary, _name))

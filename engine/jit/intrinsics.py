@@ -10,12 +10,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from .compile import compiled_as
-
-
-def call_native(builder: Any, name: str, result: Any, *arguments: Any) -> Any:
-    """Write a call to one of LLVM's operations, or to a C function."""
-    kind = ir.FunctionType(result, [argument.type for argument in arguments])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), arguments)
+from .tracing import call_native
 
 
 def address_in(context: Any, builder: Any, kind: Any, array: Any, *run: Any) -> Any:

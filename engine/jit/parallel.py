@@ -114,11 +114,9 @@ def compiler_with(lowerer: type) -> type:
 _SHARING_COMPILER = compiler_with(SharingLowerer)
 
 
-def sharing_kernel(function: F, fastmath: bool = False) -> F:
+def sharing_kernel(function: F) -> F:
     """Given `Blocks` for its rows, it runs in parallel. Given a range, it is an ordinary kernel."""
-    return compiled(
-        function, allocates=True, inline=False, fastmath=fastmath, pipeline=_SHARING_COMPILER
-    )
+    return compiled(function, allocates=True, inline=False, pipeline=_SHARING_COMPILER)
 
 
 def for_each_block(

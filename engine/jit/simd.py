@@ -1,28 +1,33 @@
 """Eight float32 values in one register, for loops too short or too odd for the compiler.
 
-They add, subtract, multiply and take `abs`. With the JIT off they are small numpy arrays. Places
-count through an array as if it were flat. Only the first `count` lanes, and at most eight, touch
-memory.
+They add, subtract, multiply, divide and take `abs`. There are eight on every processor, so a sum
+kept in lanes has one order. With the JIT off they are small numpy arrays. Places count through an
+array as if it were flat. Only the first `count` lanes, and at most eight, are loaded or stored.
 """
 
+import functools
 import operator
 from collections.abc import Callable
 from typing import Any, TypeVar
 
 import numpy as np
-from llvmlite import ir  # type: ignore[import-untyped]
+from llvmlite import binding, ir  # type: ignore[import-untyped]
 from numba.core import cgutils, types
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import lower_builtin, models, register_model
 from numpy.typing import NDArray
 
-from .intrinsics import address_in, call_native
+from .elementary import fused
+from .exact import is_x86
+from .intrinsics import address_in
+from .tracing import call_intrinsic, call_native, write_formula
 
 F = TypeVar("F", bound=Callable[..., Any])
 Lanes = NDArray[np.float32]
 
 LANES = 8
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_ZEROS = _VECTOR(None)
 _LANES = type("LanesType", (types.Type,), {})("Lanes")
 register_model(type(_LANES))(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 _RUN = (types.Array, types.int64, types.int64)
@@ -58,9 +63,20 @@ def _compiled(result: Any, *kinds: Any, to: Callable[..., Any]) -> Callable[[F],
     return decorate
 
 
+@functools.cache
+def _fuses(machine: Any) -> bool:
+    """Whether the processor has an instruction for `multiply_add`. Small and old x86 ones don't."""
+    module, single = ir.Module(), ir.FloatType()
+    function = ir.Function(module, ir.FunctionType(single, [single] * 3), "probe")
+    builder = ir.IRBuilder(function.append_basic_block())
+    builder.ret(call_intrinsic(builder, "fma", *function.args))
+    return "fmadd" in machine.emit_assembly(binding.parse_assembly(str(module)))
+
+
 class _Writer:
     def __init__(self, context: Any, builder: Any, signature: Any) -> None:
         self.context, self.builder, self.signature = context, builder, signature
+        self.fuses = _fuses(context.codegen()._tm)
 
     def spread(self, value: Any) -> Any:
         vector = ir.Constant(ir.VectorType(value.type, LANES), ir.Undefined)
@@ -79,9 +95,20 @@ class _Writer:
         return builder.bitcast(address, _VECTOR.as_pointer()), whole, mask
 
     def load(self, array: Any, place: Any, count: Any) -> Any:
-        address, _, mask = self._locate(array, place, count)
-        name, alignment = "llvm.masked.load.v8f32.p0", cgutils.int32_t(4)
-        return call_native(self.builder, name, _VECTOR, address, alignment, mask, _VECTOR(None))
+        builder, (address, whole, mask) = self.builder, self._locate(array, place, count)
+        masked = ("llvm.masked.load.v8f32.p0", _VECTOR, address, cgutils.int32_t(4), mask, _ZEROS)
+        if is_x86(builder.module) and self.fuses:  # so it has AVX
+            return call_native(builder, *masked)
+        # Elsewhere a masked load is eight branches, so it is kept for the very end of an array.
+        size = self.context.make_array(self.signature.args[0])(self.context, builder, array).nitems
+        fits = builder.icmp_signed("<=", builder.add(place, place.type(LANES)), size)
+        values = cgutils.alloca_once(builder, _VECTOR)
+        with builder.if_else(builder.or_(whole, fits), likely=True) as (plainly, at_end):
+            with plainly:
+                builder.store(builder.select(mask, builder.load(address, align=4), _ZEROS), values)
+            with at_end:
+                builder.store(call_native(builder, *masked), values)
+        return builder.load(values)
 
     def store(self, array: Any, place: Any, count: Any, values: Any) -> Any:
         address, whole, mask = self._locate(array, place, count)
@@ -97,10 +124,15 @@ class _Writer:
         return self.context.get_dummy_value()
 
     def call(self, name: str, *arguments: Any) -> Any:
-        return call_native(self.builder, f"llvm.{name}.v8f32", _VECTOR, *arguments)
+        return call_intrinsic(self.builder, name, *arguments)
+
+    def multiply_add(self, *three: Any) -> Any:
+        return (
+            self.call("fma", *three) if self.fuses else write_formula(self.builder, fused, *three)
+        )
 
     def add_scaled(self, array: Any, place: Any, count: Any, by: Any, total: Any) -> Any:
-        return self.call("fmuladd", self.load(array, place, count), self.spread(by), total)
+        return self.multiply_add(self.load(array, place, count), self.spread(by), total)
 
     def at_most(self, left: Any, right: Any) -> Any:
         return self.builder.uitofp(self.builder.fcmp_ordered("<=", left, right), _VECTOR)
@@ -108,8 +140,20 @@ class _Writer:
     def smaller(self, left: Any, right: Any) -> Any:
         return self.builder.select(self.builder.fcmp_ordered("<", left, right), left, right)
 
+    def larger(self, left: Any, right: Any) -> Any:
+        return self.builder.select(self.builder.fcmp_ordered(">", left, right), left, right)
+
+    def total(self, values: Any) -> Any:
+        for half in (4, 2, 1):
+            orders = ir.VectorType(cgutils.int32_t, half)
+            halves = (orders(list(range(first, first + half))) for first in (0, half))
+            values = self.builder.fadd(
+                *(self.builder.shuffle_vector(values, values, h) for h in halves)
+            )
+        return self.builder.extract_element(values, cgutils.int32_t(0))
+
     def bits(self, values: Any) -> Any:
-        flags = self.builder.fcmp_unordered("!=", values, _VECTOR(None))
+        flags = self.builder.fcmp_unordered("!=", values, _ZEROS)
         return self.builder.zext(self.builder.bitcast(flags, ir.IntType(LANES)), ir.IntType(64))
 
     def pack(self, values: Any, bits: Any) -> Any:
@@ -130,6 +174,7 @@ class _Writer:
 _compiled(_LANES, _LANES, _LANES, to=lambda w, *both: w.builder.fadd(*both))(operator.add)
 _compiled(_LANES, _LANES, _LANES, to=lambda w, *both: w.builder.fsub(*both))(operator.sub)
 _compiled(_LANES, _LANES, _LANES, to=lambda w, *both: w.builder.fmul(*both))(operator.mul)
+_compiled(_LANES, _LANES, _LANES, to=lambda w, *both: w.builder.fdiv(*both))(operator.truediv)
 _compiled(_LANES, _LANES, to=lambda w, values: w.call("fabs", values))(abs)
 
 
@@ -151,10 +196,18 @@ def store_lanes(array: NDArray[Any], place: int, count: int, values: Lanes) -> N
     array.reshape(-1)[place : place + min(count, LANES)] = values[:count].view(array.dtype)
 
 
+@_compiled(_LANES, *[_LANES] * 3, to=_Writer.multiply_add)
+@_compiled(types.float32, *[types.float32] * 3, to=_Writer.multiply_add)
+def multiply_add(a: Any, b: Any, c: Any) -> Any:
+    """`a * b + c` in one step, with one rounding. It takes three float32 values, or lanes."""
+    with np.errstate(all="ignore"):
+        return np.float32(fused(*(np.float64(np.float32(x)) for x in (a, b, c))))
+
+
 @_compiled(_LANES, *_RUN, types.float32, _LANES, to=_Writer.add_scaled)
 def add_lanes(array: NDArray[Any], place: int, count: int, by: Any, total: Lanes) -> Lanes:
     """Return `total + by * array[place : place + count]`."""
-    return total + np.float32(by) * load_lanes(array, place, count)
+    return multiply_add(load_lanes(array, place, count), by, total)  # type: ignore[no-any-return]
 
 
 @_compiled(_LANES, _LANES, _LANES, to=_Writer.at_most)
@@ -166,6 +219,18 @@ def at_most(left: Lanes, right: Lanes) -> Lanes:
 @_compiled(_LANES, _LANES, _LANES, to=_Writer.smaller)
 def smaller(left: Lanes, right: Lanes) -> Lanes:
     return np.where(left < right, left, right)
+
+
+@_compiled(_LANES, _LANES, _LANES, to=_Writer.larger)
+def larger(left: Lanes, right: Lanes) -> Lanes:
+    return np.where(left > right, left, right)
+
+
+@_compiled(types.float32, _LANES, to=_Writer.total)
+def sum_lanes(values: Lanes) -> Any:
+    for half in (4, 2, 1):
+        values = values[:half] + values[half:]
+    return values[0]
 
 
 @_compiled(types.int64, _LANES, to=_Writer.bits)

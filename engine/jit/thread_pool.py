@@ -155,7 +155,7 @@ if hasattr(os, "register_at_fork"):
 
 
 def share(rows: range, block: int, threads: int) -> Blocks:
-    """Rows for a parallel kernel. The cuts ignore the thread count, so every count rounds alike."""
+    """Rows for a parallel kernel. The cuts ignore the thread count."""
     size = block * (-(-len(rows) // (block * MOST_BLOCKS)) or 1)
     threads = min(threads, -(-len(rows) // size))
     if threads > _pool.seats and threads > 1:

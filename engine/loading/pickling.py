@@ -97,6 +97,6 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             if declared is thing and (isinstance(thing, Kernel) or script_of(home)):
                 return attrgetter(name), (module,)
             if isinstance(thing, Kernel) and is_mod_code(thing):
-                fastmath, inline = (thing.targetoptions[key] for key in ("fastmath", "forceinline"))
-                return checked_kernel, (thing.py_func.__wrapped__, bool(fastmath), inline)
+                inline = thing.targetoptions["forceinline"]
+                return checked_kernel, (thing.py_func.__wrapped__, inline)
         return super().reducer_override(thing)

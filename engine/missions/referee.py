@@ -20,10 +20,12 @@ from ..chronicle.species import LINEAGE
 from ..ecs import commands
 from ..ecs.components import Id
 from ..ecs.params import Effect, check_values
+from ..ecs.random import generator
 from ..ecs.referee import MISSION, Referee
 from ..ecs.simulation import BaseSimulation
 from ..ecs.world import World
 from ..errors import InputError, log
+from ..jit.elementary import hypot
 from ..naming import canonical, label
 from .terms import Allowance, Goal, Terms, terms_of
 
@@ -179,7 +181,7 @@ class Mission(Referee):
         if not left.is_limited:
             return piece, 1, 0
         # A held brush acts many times a second, so only the distance that it moves can be paid for.
-        length = math.dist(pen, (piece["x"], piece["y"])) if pen else 0
+        length = float(hypot(piece["x"] - pen[0], piece["y"] - pen[1])) if pen else 0
         if not pen or not 0 < left.length < math.inf or length <= radius / 2:
             return piece, 0, 0
         share = min(1, left.length / length)
@@ -214,7 +216,7 @@ class Mission(Referee):
             for side in sides:
                 creature, rng = (
                     Creature.labelled(sim.world, **side.creature),
-                    np.random.default_rng([sim.seed, sim.next_id[0]]),
+                    generator([sim.seed, sim.next_id[0]]),
                 )
                 lineage = int(sim.next_id[0])
                 if max([introduce(sim, rng, creature, x, y, lineage) for x, y in side.at]) < 0:

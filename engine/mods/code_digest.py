@@ -62,7 +62,7 @@ def _describe(thing: Any, seen: dict[int, object]) -> Iterator[str | bytes]:
 
 def _insides(thing: Any) -> object:
     if isinstance(thing, Kernel):
-        return inspect.unwrap(thing.py_func), bool(thing.targetoptions["fastmath"])
+        return inspect.unwrap(thing.py_func)
     if isinstance(thing, CodeType):
         return thing.co_code, thing.co_consts, thing.co_names, thing.co_varnames
     if typing.get_origin(thing):

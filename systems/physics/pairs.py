@@ -27,6 +27,7 @@ from animalcule import (
     kernel,
     system,
 )
+from animalcule.vectors import LANES, lanes_of, load_lanes, multiply_add, sum_lanes
 
 from .coincidence import COINCIDENT
 from .forces import Force
@@ -41,6 +42,8 @@ class _Run(NamedTuple):
     ys: Array
     kinds: Array
     affinities: Array
+    pulls: Array
+    """A line for x, and a line for y."""
 
 
 def pair_force(
@@ -56,7 +59,7 @@ def pair_force(
     """
     if not (issubclass(kind, Component) and kind.dtype.kind in "iu" and kind.shape == ()):
         raise InputError(f"pair_force: {kind.__name__} must be a Component with one integer.")
-    summed = _summing(kernel(inline=True, fastmath=True)(getattr(law, "py_func", law)))
+    summed = _summing(kernel(inline=True)(getattr(law, "py_func", law)))
     distance = Param(reach / 100, reach * 4, "How far the force is felt.", reach)
 
     def pull(
@@ -88,22 +91,31 @@ def pair_force(
 
 
 def _summing(law: Callable[[float, float], float]) -> Callable[..., tuple[float, float]]:
-    @kernel(fastmath=True)
+    @kernel
     def summed(x: float, y: float, reach: float, run: _Run, count: int) -> tuple[float, float]:
         zero: Any = np.float32(0)
-        sum_x, sum_y, scale = zero, zero, np.float32(1) / reach
+        pulls_x, pulls_y, scale = run.pulls[0], run.pulls[1], np.float32(1) / reach
         for k in range(count):
             dx, dy = run.xs[k] - x, run.ys[k] - y
-            squared = dx * dx + dy * dy
+            squared = multiply_add(dx, dx, dy * dy)
             apart: Any = np.float32(math.sqrt(squared))
             share = np.float32(law(apart * scale, run.affinities[k])) / apart
             share = share if (squared > COINCIDENT) & (apart < reach) else zero
-            sum_x, sum_y = sum_x + share * dx, sum_y + share * dy
+            pulls_x[k], pulls_y[k] = share * dx, share * dy
+        sum_x, sum_y = _total(pulls_x, count), _total(pulls_y, count)
         if not abs(sum_x) + abs(sum_y) < 1e9:
             raise ValueError("its law gave a force that is NaN, or over 1e9")
         return sum_x, sum_y
 
     return summed
+
+
+@kernel(inline=True)
+def _total(values: Array, count: int) -> Any:
+    even = odd = lanes_of(0)
+    for k in range(0, count, 2 * LANES):
+        even, odd = even + load_lanes(values, k, LANES), odd + load_lanes(values, k + LANES, LANES)
+    return sum_lanes(even + odd)
 
 
 @kernel
@@ -127,7 +139,7 @@ def _empty_run(kinds: Array, affinities: Array) -> _Run:
         np.empty(room, np.float32),
         np.empty(room, np.float32),
     )
-    return _Run(xs, ys, np.empty(room, np.uint32), liked)
+    return _Run(xs, ys, np.empty(room, np.uint32), liked, np.empty((2, room), np.float32))
 
 
 @kernel

@@ -18,7 +18,7 @@ from animalcule import (
     system,
 )
 
-from .angles import cosine, sine
+from .angles import cosine, sine, stepped
 
 
 @system(Phase.MOVE, parallel=True, block=16_384)
@@ -41,9 +41,9 @@ def walk(
         position[i, 0], position[i, 1] = space.confine(x, y)
 
 
-@kernel(fastmath=True)
+@kernel
 def _walk_on_torus(xy: Array, heading: Array, step: float, space: Space) -> None:
     """With no branch and a stride known to be 2, this vectorises."""
     for k in range(len(heading)):
-        x, y = xy[2 * k] + step * cosine(heading[k]), xy[2 * k + 1] + step * sine(heading[k])
+        x, y = stepped(xy[2 * k], xy[2 * k + 1], heading[k], step)
         xy[2 * k], xy[2 * k + 1] = space.wrap(x, y)

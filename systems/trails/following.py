@@ -23,7 +23,7 @@ from animalcule import (
     kernel,
     system,
 )
-from animalcule.vectors import LANES, add_lanes, load_lanes, move_items, store_lanes
+from animalcule.vectors import LANES, add_lanes, load_lanes, move_items, multiply_add, store_lanes
 
 from ..physics.angles import cosine, signed_angle, sine
 from .field import Colony, Trail
@@ -156,7 +156,7 @@ def follow_trails(
             _respond(trail, colony, sensors, steering, response, work)
         for sensor in range(3):
             angle, reach = np.float32(sensor - 1) * sensors.sensor_angle, sensors.sensor_distance
-            offset = reach * math.cos(angle), reach * math.sin(angle)
+            offset: tuple[Any, Any] = reach * math.cos(angle), reach * math.sin(angle)
             if responds:
                 _aim(heading, np.float32(sensor - 1), work)
                 offset = np.float32(1), np.float32(0)
@@ -170,7 +170,7 @@ def follow_trails(
         _turn(heading, ids[2 * start : 2 * stop], work, random, steering)
 
 
-@kernel(fastmath=True)
+@kernel
 def _face(xy: Array, heading: Array, lattice: Lattice, work: Array) -> None:
     for k in range(len(heading)):
         work[_X + k], work[_Y + k] = in_squares(xy, k, lattice)
@@ -192,7 +192,7 @@ def _respond(
         work[_TURN + k] = steering.turn_angle + turn
 
 
-@kernel(fastmath=True)
+@kernel
 def _aim(heading: Array, side: float, work: Array) -> None:
     """Face each agent's own sensor, by a vector that is as long as it reaches."""
     for k in range(len(heading)):
@@ -200,22 +200,24 @@ def _aim(heading: Array, side: float, work: Array) -> None:
         work[_COSINE + k], work[_SINE + k] = reach * cosine(way), reach * sine(way)
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _probe(
-    work: Array, k: int, offset: tuple[float, float], lattice: Lattice
+    work: Array, k: int, offset: tuple[Any, Any], lattice: Lattice, less: Any
 ) -> tuple[float, float]:
     """Where a sensor lies, in squares. `offset` is ahead of the agent, and to its side."""
     (ahead, aside), cos, sin = offset, work[_COSINE + k], work[_SINE + k]
-    x = work[_X + k] + (ahead * lattice.scale_x) * cos - (aside * lattice.scale_x) * sin
-    return x, work[_Y + k] + (ahead * lattice.scale_y) * sin + (aside * lattice.scale_y) * cos
+    west = multiply_add(-ahead, cos, aside * sin)
+    y = multiply_add(aside * lattice.scale_y, cos, work[_Y + k] - less)
+    x = multiply_add(-west, lattice.scale_x, work[_X + k] - less)
+    return x, multiply_add(ahead * lattice.scale_y, sin, y)
 
 
-@kernel(fastmath=True)
+@kernel
 def _find_nearest(
     work: Array, colony: Array, offset: tuple[float, float], lattice: Lattice, squares: Array
 ) -> None:
     for k in range(len(colony)):
-        x, y = _probe(work, k, offset, lattice)
+        x, y = _probe(work, k, offset, lattice, np.float32(0))
         column, row = lap(x, lattice.columns)[0], lap(y, lattice.rows)[0]
         squares[k] = column_offset(lattice, column) + row_offset(lattice, colony[k], row)
 
@@ -226,17 +228,16 @@ def _read_nearest(field: Array, squares: Array, smelt: Array) -> None:
         smelt[k] = field[squares[k]]
 
 
-@kernel(fastmath=True)
+@kernel
 def _find_corners(
     work: Array, colony: Array, offset: tuple[float, float], lattice: Lattice, squares: Array
 ) -> None:
     """Index the four squares whose centres surround each sensor, and note their weights."""
-    half: Any = np.float32(0.5)
     zero = np.int32(0)
     for k in range(len(colony)):
-        x, y = _probe(work, k, offset, lattice)
-        left, work[_ACROSS + k] = lap(x - half, lattice.columns)
-        above, work[_DOWN + k] = lap(y - half, lattice.rows)
+        x, y = _probe(work, k, offset, lattice, np.float32(0.5))
+        left, work[_ACROSS + k] = lap(x, lattice.columns)
+        above, work[_DOWN + k] = lap(y, lattice.rows)
         right = np.int32(left + 1) if np.int32(left + 1) < lattice.columns else zero
         below = np.int32(above + 1) if np.int32(above + 1) < lattice.rows else zero
         squares[_LEFT + k] = column_offset(lattice, left)
@@ -245,14 +246,15 @@ def _find_corners(
         squares[_BELOW + k] = row_offset(lattice, colony[k], below)  # type: ignore[arg-type]
 
 
-@kernel(fastmath=True)
+@kernel
 def _read_bilinear(field: Array, squares: Array, work: Array, smelt: Array) -> None:
     for k in range(len(smelt)):
         left, right, across = squares[_LEFT + k], squares[_RIGHT + k], work[_ACROSS + k]
         above, below = squares[_ABOVE + k], squares[_BELOW + k]
-        top = field[above + left] + across * (field[above + right] - field[above + left])
-        bottom = field[below + left] + across * (field[below + right] - field[below + left])
-        smelt[k] = top + work[_DOWN + k] * (bottom - top)
+        upper, lower = field[above + left], field[below + left]
+        top = multiply_add(across, field[above + right] - upper, upper)
+        fall = multiply_add(across, field[below + right] - lower, lower - top)
+        smelt[k] = multiply_add(work[_DOWN + k], fall, top)
 
 
 @kernel

@@ -1,7 +1,7 @@
 """Settings that vary with the trail underfoot, as a + b × level^c. The idea is Sage Jenson's."""
 
 import math
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -42,21 +42,21 @@ class Response(NamedTuple):
 
 
 @kernel(inline=True)
-def level_at(trail: Array, colony: int, x: float, y: float, cap: float) -> float:
+def level_at(trail: Array, colony: int, x: float, y: float, cap: float) -> Any:
     """A colony's trail, from 0 to 1 at the cap. `x` and `y` are in squares."""
     colonies, rows, columns = trail.shape
     here = max(trail[min(colony, colonies - 1), clamp(y, rows), clamp(x, columns)], np.float32(0))
-    return here / cap if here < cap else np.float32(1)  # type: ignore[no-any-return]
+    return here / cap if here < cap else np.float32(1)
 
 
 @kernel(inline=True)
-def gained(level: float, gain: float, power: float) -> float:
+def gained(level: float, gain: float, power: float) -> Any:
     """The usual powers are many times quicker by name."""
     if not gain or power == 1:
         return gain * level
     if power == 2:
         return gain * level * level
-    return gain * (math.sqrt(level) if power == 0.5 else level**power)  # type: ignore[no-any-return]
+    return gain * (math.sqrt(level) if power == 0.5 else level**power)
 
 
 @system(Phase.MOVE, parallel=True, block=16_384)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from animalcule import Array, Space, kernel
-from animalcule.vectors import move_items, prefetch
+from animalcule.vectors import move_items, multiply_add, prefetch
 
 from .field import Colonies, Resolution, trail_shape
 
@@ -50,7 +50,7 @@ def lattice_of(trail: Array, strips: Array, space: Space) -> Lattice:
 
 @kernel(inline=True)
 def in_squares(xy: Array, k: int, lattice: Lattice) -> tuple[float, float]:
-    """Convert a point of a flat column. No fastmath: every thread must find the same square."""
+    """Convert a point of a flat column."""
     across, down = xy[2 * k] - lattice.left, xy[2 * k + 1] - lattice.top
     return across * lattice.scale_x, down * lattice.scale_y
 
@@ -63,11 +63,11 @@ def clamp(place: float, squares: int) -> int:
     return np.int32(place if place < last else last)  # type: ignore[return-value]
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def lap(place: float, squares: int) -> tuple[int, float]:
     """The square that a coordinate falls in on a ring of squares, and how far into it."""
     length = np.float32(squares)
-    place -= length * np.floor(place * (np.float32(1) / length))
+    place = multiply_add(-length, np.floor(place * (np.float32(1) / length)), place)
     square = clamp(place, squares)
     return square, place - np.float32(square)
 

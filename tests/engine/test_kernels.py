@@ -133,7 +133,7 @@ def test_loading_afresh_sees_a_changed_global(monkeypatch):
 
 
 def test_a_kernel_that_counts_no_references_may_not_return_an_array():
-    same = compiled(lambda values: values, allocates=False, inline=False, fastmath=False)
+    same = compiled(lambda values: values, allocates=False, inline=False)
     with pytest.raises(numba.TypingError, match="allocates=True"):
         same(np.zeros(3))
 

@@ -10,12 +10,15 @@ from animalcule.engine.jit.simd import (
     at_most,
     count_bits,
     lanes_of,
+    larger,
     load_lanes,
+    multiply_add,
     nonzero_bits,
     pack_lanes,
     smaller,
     square_root,
     store_lanes,
+    sum_lanes,
 )
 
 
@@ -26,6 +29,8 @@ def exercise(values, rows, count, results, kept):
     store_lanes(
         results, LANES, LANES, add_lanes(values, 3, count, 2, smaller(first, second) + first)
     )
+    results[0] += sum_lanes(multiply_add(first, second, larger(first, second)) / second)
+    results[1] = multiply_add(values[0], values[1], results[1])
     store_lanes(kept, 0, count_bits(bits), pack_lanes(load_lanes(rows, 0, LANES), bits))
 
 
@@ -43,8 +48,16 @@ def test_compiled_lanes_agree_with_numpy(count):
         results, kept = np.full((2, 2 * LANES), 7, "f4"), np.full((2, LANES), -1, "i4")
         exercise(values, rows, count, results[0], kept[0])
         compiled(values, rows, count, results[1], kept[1])
-        np.testing.assert_allclose(results[1], results[0], atol=1e-6)
+        assert results[1].tolist() == results[0].tolist()
         assert kept[1].tolist() == kept[0].tolist()
+
+
+def test_multiply_add_rounds_once():
+    """The product lies a hair over a tie, and a sum in double precision would lose the hair."""
+    a, b = 1 + 2**-10, (1 - 2**-10 + 2**-20) * 2**-24
+    assert np.float32(a * b + 1) == 1
+    assert multiply_add(a, b, 1) == kernel(lambda a, b: multiply_add(a, b, 1))(a, b) == 1 + 2**-23
+    assert multiply_add(-a, b, -1) == -1 - 2**-23
 
 
 def test_bounds_checks_cover_every_lane():

@@ -31,7 +31,7 @@ def test_examples_import_no_private_module(path):
         if isinstance(node, ast.Import | ast.ImportFrom):
             assert not re.search(r"animalcule\.(engine|\w+\.\w+\.)", ast.unparse(node))
         if isinstance(node, ast.ImportFrom) and node.module == "animalcule":
-            assert {alias.name for alias in node.names} <= {*public.__all__, "systems"}
+            assert {alias.name for alias in node.names} <= {*public.__all__, "maths", "systems"}
 
 
 @pytest.mark.parametrize(

@@ -158,11 +158,15 @@ def test_an_old_save_opens_whole_and_lives_on(path, caplog):
 
 
 @every(".replay")
-def test_an_old_replay_plays_every_command(path):
-    """It need not end in the recorded state: another processor rounds differently."""
+def test_an_old_replay_plays_every_command(path, caplog):
+    """It need not end in the recorded state, but then it says why."""
     manifest, sim = manifest_of(path), animalcule.load(path)
+    script = sim.script
     sim.step(manifest["end"] - sim.tick)
     assert [list(command) for command in sim.log] == manifest["commands"][:-1]
+    if manifest["version"] == 1:
+        assert ("rounded numbers differently" in caplog.text) == bool(script.diverged_at)
+        assert not (path.stem == "physarum" and script.diverged_at)
 
 
 def test_old_text_files_open():

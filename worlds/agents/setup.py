@@ -3,6 +3,7 @@
 import enum
 import functools
 import itertools
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -62,7 +63,7 @@ def torus(
 
 def bin_size(space: Space) -> float:
     """Small maps are the crowded ones."""
-    return min(400.0, float(space.width * space.height) ** 0.5 / 18)
+    return min(400.0, math.sqrt(space.width * space.height) / 18)
 
 
 @system(Phase.PREPARE, every=256)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from animalcule import Array, Param, Write
+from animalcule import Array, Param, Write, maths
 
 from .rules.ground import BEACH, DEEP, MOST_WASTE, PLAINS, SHALLOWS, Elevation, FoodLayers
 
@@ -14,8 +14,10 @@ _SHALLOW_SHARE, _BEACH_SHARE = 0.3, 0.1
 
 def _hills(shape: tuple[int, ...], rng: np.random.Generator, wavelength: float) -> Array:
     """Noise that wraps round the torus, falling off for waves shorter than `wavelength` cells."""
-    frequency = np.hypot(np.fft.fftfreq(shape[0])[:, None], np.fft.rfftfreq(shape[1]))
-    strength = (1 + (frequency * wavelength) ** 2) ** -1.1 * np.exp(-((4 * frequency) ** 2))
+    frequency = maths.hypot(np.fft.fftfreq(shape[0])[:, None], np.fft.rfftfreq(shape[1]))
+    strength = maths.power(1 + (frequency * wavelength) ** 2, -1.1) * maths.exp(
+        -((4 * frequency) ** 2)
+    )
     noise = np.fft.irfft2(np.fft.rfft2(rng.normal(size=shape)) * strength, shape, axes=(0, 1))
     return np.asarray((noise - noise.mean()) / noise.std())
 
@@ -23,7 +25,7 @@ def _hills(shape: tuple[int, ...], rng: np.random.Generator, wavelength: float) 
 def _distance(shape: tuple[int, ...], line: float, column: float) -> Array:
     down, across = abs(np.arange(shape[0]) - line), abs(np.arange(shape[1]) - column)
     down, across = np.minimum(down, shape[0] - down), np.minimum(across, shape[1] - across)
-    return np.asarray(np.hypot(down[:, None], across))
+    return np.asarray(maths.hypot(down[:, None], across))
 
 
 def raise_land(
@@ -37,11 +39,12 @@ def raise_land(
     for k in range(continents):
         line, column = rng.uniform(0.3, 0.7), (k + rng.uniform(0.35, 0.65)) / continents
         reach = _distance(shape, line * shape[0], column * shape[1]) / span
-        height += 2.2 * np.exp(-12 * continents * reach**2)
+        height += 2.2 * maths.exp(-12 * continents * reach**2)
     crater = _distance(shape, *rng.random(2) * shape) / (0.05 * span)
-    height += 0.9 * np.exp(-4 * (crater - 1.3) ** 2) - 1.8 * np.exp(-(crater**2))
+    height += 0.9 * maths.exp(-4 * (crater - 1.3) ** 2) - 1.8 * maths.exp(-(crater**2))
 
-    rank = (height.ravel().argsort().argsort().reshape(shape) + 0.5) / height.size
+    # Only the order is kept, so the last digits of the transform, which vary by computer, are lost.
+    rank = (height.ravel().argsort(kind="stable").argsort().reshape(shape) + 0.5) / height.size
     shores = water * np.array([1 - _SHALLOW_SHARE - _BEACH_SHARE, 1 - _BEACH_SHARE, 1])
     heights = water + (1 - water) * np.array([0.4, 0.68, 0.86, 0.96])
     levels = np.array([DEEP, SHALLOWS, BEACH, PLAINS, 0.7, 0.8, 0.9, 1])

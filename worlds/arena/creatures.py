@@ -21,6 +21,7 @@ from animalcule import (
     Simulation,
     action,
     categories,
+    maths,
 )
 from animalcule.files import check_table
 from animalcule.systems.life import Generation
@@ -46,7 +47,7 @@ class _Genes(TypedDict, total=False):
 
 def genome_of(corners: Array) -> Genome:
     """Corners beyond the reach of a bot are drawn in to it."""
-    corners = (corners / np.abs(corners).clip(1)).astype(complex)
+    corners = (corners / maths.magnitude(corners).clip(1)).astype(complex)
     return {"outline": (np.c_[corners.real, corners.imag].round(3) + 0).tolist()}
 
 

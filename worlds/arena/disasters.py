@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from animalcule import Brush, Position, Simulation
+from animalcule import Brush, Position, Simulation, maths
 from animalcule.systems.disasters import disaster
 from animalcule.systems.places import in_disc, rows_under
 
@@ -19,9 +19,9 @@ def meteor(sim: Simulation, brush: Brush, rng: np.random.Generator) -> None:
     sim["bots"].kill(rows_under(sim, sim["bots"], brush), "a meteor")
     position, hit = sim["cells"][Position], rows_under(sim, sim["cells"], brush)
     centre = complex(brush.x, brush.y)
-    outward = np.exp(1j * np.angle(position[hit] @ [1, 1j] - centre))
+    outward = maths.rotated(1, maths.angle(position[hit] @ [1, 1j] - centre))
     landing = centre + outward * brush.radius * rng.uniform(1, 1.15, len(hit))
-    landing /= np.abs(landing).clip(1)
+    landing /= maths.magnitude(landing).clip(1)
     position[hit] = np.c_[landing.real, landing.imag]
 
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from animalcule import Array, Boundary, Param, Read, Simulation, Space
+from animalcule import Array, Boundary, Param, Read, Simulation, Space, maths
 from animalcule.systems.places import in_disc
 
 from .rules.components import Piles
@@ -24,7 +24,7 @@ _STARTING_CIRCLE = 0.7
 
 def clear_of_rim(x: float, y: float) -> Array:
     """The nearest point that a bot's centre can reach."""
-    return np.array([x, y]) / max(1, math.hypot(x, y) / (1 - BOT_RADIUS))
+    return np.array([x, y]) / max(1, maths.hypot(x, y) / (1 - BOT_RADIUS))
 
 
 def add_bots(sim: Simulation, rng: np.random.Generator, position: Array, **shape: Any) -> int:
@@ -42,7 +42,7 @@ def add_bots(sim: Simulation, rng: np.random.Generator, position: Array, **shape
 
 def add_cells(sim: Simulation, spots: Array) -> None:
     """Those that land in the dish, as far as it has room."""
-    spots = spots[np.hypot(*spots.T) < 1][: sim["cells"].limit - len(sim["cells"])]
+    spots = spots[maths.hypot(*spots.T) < 1][: sim["cells"].limit - len(sim["cells"])]
     sim["cells"].spawn(len(spots), position=spots)
 
 

@@ -124,7 +124,7 @@ def _sample(grid: Array, x: float, y: float) -> Any:
     return upper + (y - line) * (lower - upper)
 
 
-@kernel(fastmath=True)
+@kernel
 def _tint(
     cells: _Cells, space: Space, now: float, light: Array, wakes: Array, ripe: Array, colours: Array
 ) -> None:
@@ -139,7 +139,7 @@ def _tint(
             colours[i, k] = min(value * lit, 255) if k < 3 else value
 
 
-@kernel(fastmath=True)
+@kernel
 def _slump(cells: _Cells, spread: Array, spots: Array) -> None:
     """Move each cell of a crush to a place of its own in a disc, but not out of the dish."""
     for i in range(len(spots)):

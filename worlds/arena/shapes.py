@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from animalcule import Array
+from animalcule import Array, maths
 
 from .rules.components import CORNERS
 from .rules.outline import trace
@@ -55,11 +55,16 @@ def crossings(corners: Array, heights: Array) -> Array:
     return np.sort(np.where(spans, start.real + along * (end - start).real, np.inf))
 
 
+def _dot(first: Array, second: Array) -> Array:
+    return np.asarray(first.real * second.real + first.imag * second.imag)
+
+
 def depth_at(points: Array, corners: Array) -> Array:
     """The distance to the outline, negative outside it. `points` has level lines as its rows."""
     edges, offsets = np.roll(corners, -1) - corners, points[..., None] - corners
-    along = ((offsets * edges.conj()).real / np.abs(edges).clip(1e-9) ** 2).clip(0, 1)
-    distance = np.abs(offsets - along * edges).min(axis=-1)
+    along = (_dot(offsets, edges) / _dot(edges, edges).clip(1e-18)).clip(0, 1)
+    offsets -= along * edges
+    distance = np.sqrt(_dot(offsets, offsets).min(axis=-1))
     passed = (crossings(corners, points[:, :1].imag) < points.real[..., None]).sum(axis=-1)
     return np.where(passed % 2, distance, -distance)
 
@@ -84,10 +89,10 @@ def _measure(body: Array) -> dict[str, float]:
 def from_spokes(lengths: Array) -> Array:
     """A mirrored outline. Its `SPOKES`, from 0 to 1, run from straight ahead to straight behind."""
     angles = np.arange(CORNERS) * math.tau / CORNERS
-    share = np.interp(
-        np.minimum(angles, math.tau - angles), np.linspace(0, math.pi, SPOKES), lengths
-    )
-    return (_SHORTEST_SPOKE + (1 - _SHORTEST_SPOKE) * share) * np.exp(1j * angles)  # type: ignore[no-any-return]
+    spoke, part = np.divmod(np.minimum(angles, math.tau - angles) * ((SPOKES - 1) / math.pi), 1)
+    before, after = (np.take(lengths, spoke.astype(int) + k, mode="clip") for k in (0, 1))
+    share = before + part * (after - before)
+    return maths.rotated(_SHORTEST_SPOKE + (1 - _SHORTEST_SPOKE) * share, angles)  # type: ignore[no-any-return]
 
 
 def simplified(stroke: Array) -> Array:

@@ -5,7 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from animalcule import Array, Chronicle, Dead, Id, Phase, Read, Simulation, Table, WritePool, system
+from animalcule import (
+    Array,
+    Chronicle,
+    Dead,
+    Id,
+    Phase,
+    Read,
+    Simulation,
+    Table,
+    WritePool,
+    maths,
+    system,
+)
 from animalcule.systems.chronicle import Lineage
 
 from .mod_cells import list_mod_cells, mod_names
@@ -64,7 +76,7 @@ def _embody_founders(sim: Simulation) -> None:
     size, scale = int(sim.params["brain_size"]), float((sim.params | sim.varied)["weight_scale"])
     bodiless = (table[Enrolled] < 0) & (table[Body][:, 1] == 0) & ~table[Dead]
     for row in np.flatnonzero(bodiless).tolist():
-        rng = np.random.default_rng([sim.seed, int(table[Id][row])])
+        rng = maths.generator([sim.seed, int(table[Id][row])])
         table.set_run(Body, row, creature.cells)
         if not len(table.run(Weights, row)):
             table.set_run(Weights, row, creature.weights(rng, size, scale))
@@ -95,7 +107,7 @@ def embody(
         len(creatures),
         body=[creature.cells for creature in creatures],
         weights=[
-            creature.weights(np.random.default_rng(seeds[key]), size, scale)
+            creature.weights(maths.generator(seeds[key]), size, scale)
             for creature, key in zip(creatures, keys, strict=True)
         ],
         decisions=[creature.tables for creature in creatures],

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Field, Simulation, Space, Write
+from animalcule import Array, Field, Simulation, Space, Write, kernel
 
 from .cultures import LEAST_LIKENESS, audible_tiles, regions_of
 from .rules.collective import SharedFraction, shared_channels, tile_grid
@@ -107,9 +107,20 @@ def unit(vectors: Array) -> Array:
     return np.asarray(vectors / (np.linalg.norm(vectors, axis=-1, keepdims=True) + 1e-9))
 
 
+@kernel(allocates=True)
+def _dots(states: Array, creeds: Array) -> Array:
+    """`states @ creeds.T`, which BLAS would round differently on each processor."""
+    dots = np.zeros((len(states), len(creeds)), np.float32)
+    for k, state in enumerate(states):
+        for channel, value in enumerate(state):
+            for slot in range(len(creeds)):
+                dots[k, slot] += value * creeds[slot, channel]
+    return dots
+
+
 def nearest(states: Array, creeds: Array, slots: Array, least: float = BELONGING) -> Array:
     """For each unit state, the slot of the creed that it is most like, or -1."""
-    likeness = np.column_stack([states @ creeds[slots].T, np.full(len(states), least)])
+    likeness = np.column_stack([_dots(states, creeds[slots]), np.full(len(states), least)])
     return np.asarray(np.append(slots, -1)[likeness.argmax(axis=1)])
 
 
@@ -147,7 +158,7 @@ class Census:
 
     def _merge(self) -> None:
         """A named culture outlasts one on trial, and otherwise the larger outlasts the smaller."""
-        tiles, likeness = self.facts[:, Fact.TILES], self.creeds @ self.creeds.T
+        tiles, likeness = self.facts[:, Fact.TILES], _dots(self.creeds, self.creeds)
         ranked = np.lexsort((-tiles, self.facts[:, Fact.NUMBER] == 0)).tolist()
         for one, other in itertools.combinations(ranked, 2):
             if likeness[one, other] >= _MERGING and tiles[one] and tiles[other]:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from animalcule import Brush, Id, Read, Simulation, Write
+from animalcule import Brush, Id, Read, Simulation, Write, maths
 from animalcule.systems.chronicle import Lineage
 from animalcule.systems.disasters import disaster
 
@@ -28,7 +28,7 @@ def meteor(
     """Burn away all life, food and walls, and leave a crater with a broken rim."""
     y, x = under(sim, brush)
     kill_ids(sim, owners[y, x], "a meteor")
-    away, way = np.hypot(x - brush.x, y - brush.y), np.arctan2(y - brush.y, x - brush.x)
+    away, way = maths.hypot(x - brush.x, y - brush.y), maths.arctan2(y - brush.y, x - brush.x)
     standing = rng.random(17) < _RUBBLE
     rim = (away > _RIM * brush.radius) & standing[((way / np.pi + 1) * 8).astype(int)]
     squares[y, x] = np.where(rim, Square.WALL.value, Square.EMPTY.value)
@@ -59,7 +59,7 @@ def plague(
     """For 400 ticks, members of one species infect each other. The rare and the lonely live."""
     wards = np.column_stack([(origin + rng.integers(_WARD, size=2)) // _WARD, lineage])
     _, ward, kin = np.unique(wards, axis=0, return_inverse=True, return_counts=True)
-    kill_ids(sim, ids[rng.random(len(ids)) > (1 - _CATCHING) ** (kin[ward] - 1)], "plague")
+    kill_ids(sim, ids[rng.random(len(ids)) > maths.power(1 - _CATCHING, kin[ward] - 1)], "plague")
 
 
 @disaster(

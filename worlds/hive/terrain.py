@@ -4,7 +4,7 @@ import enum
 
 import numpy as np
 
-from animalcule import Array
+from animalcule import Array, maths
 
 
 class Terrain(enum.IntEnum):
@@ -36,7 +36,7 @@ def islands(rng: np.random.Generator, shape: tuple[int, ...], across: int) -> Ar
     nearest, second = np.full((2, *shape), np.inf, np.float32)
     for row, column in np.ndindex(down, across):
         centre = (np.array([column, row]) + rng.uniform(0.25, 0.75, 2)) / (across, down)
-        distance = np.hypot(x - centre[0] * width, y - centre[1] * height)
+        distance = maths.hypot(x - centre[0] * width, y - centre[1] * height)
         second = np.minimum(second, np.maximum(nearest, distance))
         nearest = np.minimum(nearest, distance)
     return np.asarray(second - nearest < 7)

@@ -16,6 +16,7 @@ from animalcule import (
     Simulation,
     Write,
     action,
+    maths,
     tool,
 )
 from animalcule.species import capture, introduce
@@ -96,7 +97,7 @@ def drop(sim: Simulation, rng: np.random.Generator, clipboard: Clipboard, brush:
 def pick(sim: Simulation, owners: Read[Owners], brush: Brush) -> int:
     """The organism with a cell nearest to the pointer."""
     y, x = under(sim, brush)
-    distance = np.where(owners[y, x] < 0, np.inf, np.hypot(x + 0.5 - brush.x, y + 0.5 - brush.y))
+    distance = np.where(owners[y, x] < 0, np.inf, maths.hypot(x + 0.5 - brush.x, y + 0.5 - brush.y))
     return int(owners[y, x][distance.argmin()]) if len(distance) else -1
 
 

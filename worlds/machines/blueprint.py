@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from animalcule import Array, Component, Param, Position
+from animalcule import Array, Component, Param, Position, maths
 from animalcule.files import Parameter
 
 from .rules.softbody.matter import (
@@ -75,7 +75,7 @@ class Blueprint:
 
     @property
     def radius(self) -> float:
-        return float(np.hypot(*self.cells[Position].T).max())
+        return float(maths.hypot(*self.cells[Position].T).max())
 
     @property
     def energy(self) -> float:
@@ -90,7 +90,7 @@ def checked_setting(setting: Parameter, value: object) -> Any:
 
 def angles_as_drawn(offsets: Array) -> tuple[Array, Array]:
     """Bonds in clockwise order from straight up, and the angle of each from the one before."""
-    bearings = np.degrees(np.arctan2(offsets[:, 0], -offsets[:, 1])) % 360
+    bearings = np.degrees(maths.arctan2(offsets[:, 0], -offsets[:, 1])) % 360
     order = np.argsort(bearings, kind="stable")
     return order, np.diff(bearings[order], prepend=bearings[order][-1:] - 360)
 

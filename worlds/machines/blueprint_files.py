@@ -7,7 +7,7 @@ import numpy as np
 import tomli_w
 from typing_extensions import TypedDict
 
-from animalcule import Array, InputError, Param, Position
+from animalcule import Array, InputError, Param, Position, maths
 from animalcule.files import check_table, unknown, within
 
 from .blueprint import (
@@ -153,7 +153,7 @@ def _read_bonds(listed: Any, rows: Mapping[str, int], position: Array) -> list[d
             if not isinstance(entry, list) or len(entry) not in (2, 3):
                 raise InputError('write ["one cell", "another"], with a length after if you wish.')
             first, second = _row(entry[0], rows), _row(entry[1], rows)
-            drawn = float(np.hypot(*position[first] - position[second]))
+            drawn = float(maths.hypot(*position[first] - position[second]))
             if first == second or second in ends[first]:
                 raise InputError("it must join two different cells that are not yet bonded.")
             if not 0 < drawn <= LONGEST_BOND:

@@ -6,7 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from animalcule import Array, Creatures, Drawable, Genome, Id, InputError, Position, Simulation
+from animalcule import (
+    Array,
+    Creatures,
+    Drawable,
+    Genome,
+    Id,
+    InputError,
+    Position,
+    Simulation,
+    maths,
+)
 from animalcule.systems.chronicle import Lineage
 from animalcule.systems.life import Generation
 from animalcule.systems.places import offsets, wrapped
@@ -106,7 +116,7 @@ class Machines(Creatures):
             **dict(zip("xy", cells[Velocity][rows].T, strict=True)),
         }
         totals = _by_machine(sim, cells[Body][rows], parts)
-        totals["speed"] = np.hypot(totals.pop("x"), totals.pop("y")) / totals["cells"].clip(1)
+        totals["speed"] = maths.hypot(totals.pop("x"), totals.pop("y")) / totals["cells"].clip(1)
         return totals
 
     def meals(self, sim: Simulation) -> Mapping[str, Array]:

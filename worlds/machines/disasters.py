@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from animalcule import Brush, Position, Simulation
+from animalcule import Brush, Position, Simulation, maths
 from animalcule.systems.disasters import disaster
 from animalcule.systems.places import offsets
 
@@ -19,7 +19,7 @@ def meteor(sim: Simulation, brush: Brush) -> None:
     """Melt all that it hits into cells of random makeup, and throw the rest outwards."""
     cells, machines = sim["cells"], sim["machines"]
     away = offsets(sim, cells[Position], (brush.x, brush.y))
-    distance = np.hypot(*away.T).clip(1e-6)
+    distance = maths.hypot(*away.T).clip(1e-6)
     speed = _BLAST_SPEED * (1 - distance / (_BLAST_REACH * brush.radius or 1)).clip(0)
     cells[Velocity][:] += away * (speed / distance)[:, None]
     melted = (distance <= brush.radius) & ~cells[Barrier]

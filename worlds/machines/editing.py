@@ -14,6 +14,7 @@ from animalcule import (
     Position,
     Simulation,
     action,
+    maths,
     tool,
 )
 from animalcule.files import Parameter, unknown
@@ -80,7 +81,7 @@ def add_cell(
         last, spot = cells.row_of(sim.selected), wrapped(sim, (brush.x, brush.y))
         there = cells.spawn(1, position=spot).start
         _set_function(sim, there, new_function)
-        near = last >= 0 and np.hypot(*offsets(sim, spot, cells[Position][last])) <= CHAIN_REACH
+        near = last >= 0 and maths.hypot(*offsets(sim, spot, cells[Position][last])) <= CHAIN_REACH
         if near and cells[BondCount][last] < MOST_BONDS:
             _join(sim, last, there)
             cells[Branch][there] = (cells[Branch][last] + 1) % BRANCHES
@@ -112,7 +113,7 @@ def drag_cell(sim: Simulation, brush: Brush, body: Skeleton, workshop: Workshop)
     if brush.first:
         return
     if not brush.erase:
-        spans = np.hypot(*offsets(sim, body.position[others], (brush.x, brush.y)).T)
+        spans = maths.hypot(*offsets(sim, body.position[others], (brush.x, brush.y)).T)
         if ((spans > LONGEST_BOND) | (spans < CLOSEST)).any():
             return
     body.position[moved] = wrapped(sim, body.position[moved] + shift)

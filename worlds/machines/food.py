@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from animalcule import Param
+from animalcule import Param, maths
 
 from .blueprint import Blueprint
 from .blueprint_files import build_blueprint
@@ -37,8 +37,10 @@ def flake(food: Food) -> Blueprint:
         points = np.arange(count) % side + 1j * (np.arange(count) // side)
     else:
         steps = np.arange(-side, side + 1)
-        lattice = (steps[:, None] + steps * np.exp(1j * math.pi / 3)).ravel()
-        points = lattice[np.lexsort((np.angle(lattice), np.abs(lattice).round(6)))[:count]]
+        lattice = (steps[:, None] + maths.rotated(steps, math.pi / 3)).ravel()
+        points = lattice[
+            np.lexsort((maths.angle(lattice), maths.magnitude(lattice).round(6)))[:count]
+        ]
     points = points * _SPACING
     pairs = np.argwhere(np.triu(np.abs(points[:, None] - points) < 1.01 * _SPACING, 1)) + 1
     cell = {"colour": "green", "energy": food.food_energy}

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from animalcule import Array, Space, kernel
+from animalcule import Array, Space, kernel, maths
 
 _TRIES = (12, 200)
 """For each disc: at first, and again if those left some without a place."""
@@ -37,7 +37,7 @@ def scatter(
         if patchiness:
             luck = rng.normal(size=len(spots))
             appeal = patchiness * _shoals(rng, spots, size) + (1 - patchiness) * luck
-            spots = spots[np.argsort(-appeal)]
+            spots = spots[np.argsort(-appeal, kind="stable")]
         if (kept := _keep_apart(spots, count, radius, space, plots.copy())) == count:
             break
     return np.asarray(spots[:kept])
@@ -47,7 +47,7 @@ def _shoals(rng: np.random.Generator, spots: Array, size: Array) -> Array:
     """Smooth noise of deviation 1 that joins up round the torus."""
     noise = np.zeros(len(spots))
     for across, down in np.rint(rng.normal(size=(_WAVES, 2)) * size / _SHOAL_SIZE) / size:
-        noise += np.cos(math.tau * (spots[:, 0] * across + spots[:, 1] * down + rng.random()))
+        noise += maths.cos(math.tau * (spots[:, 0] * across + spots[:, 1] * down + rng.random()))
     return noise / math.sqrt(_WAVES / 2)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from animalcule import Array, Clipboard, Id, InputError, Position, Record, Simulation
+from animalcule import Array, Clipboard, Id, InputError, Position, Record, Simulation, maths
 from animalcule.assets import ASSETS
 from animalcule.files import read_toml
 from animalcule.systems.places import wrapped
@@ -102,11 +102,8 @@ def place(
 
 def posed(sim: Simulation, blueprint: Blueprint, centres: ArrayLike, turns: ArrayLike) -> Array:
     """Where the cells of each copy go."""
-    spin = np.exp(1j * np.reshape(turns, (-1, 1)))
-    points = (blueprint.cells[Position] @ [1, 1j]) * spin + np.reshape(centres, (-1, 1, 2)) @ [
-        1,
-        1j,
-    ]
+    points = maths.rotated(blueprint.cells[Position] @ [1, 1j], np.reshape(turns, (-1, 1)))
+    points = points + np.reshape(centres, (-1, 1, 2)) @ [1, 1j]
     return wrapped(sim, np.stack([points.real, points.imag], -1).reshape(-1, 2))
 
 

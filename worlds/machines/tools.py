@@ -15,6 +15,7 @@ from animalcule import (
     Position,
     Simulation,
     Vital,
+    maths,
     tool,
 )
 from animalcule.systems.places import distances, in_disc, rows_under
@@ -114,7 +115,7 @@ def push(sim: Simulation, brush: Brush) -> None:
         cells[Velocity][rows] = velocity / 2
         return
     # Soft at the rim, and never so fast that a sweep alone tears a body apart.
-    kick = stroke * min(_PUSH_GAIN, _GENTLE_SPEED / (np.hypot(*stroke) or 1))
+    kick = stroke * min(_PUSH_GAIN, _GENTLE_SPEED / (maths.hypot(*stroke) or 1))
     velocity = velocity + kick * (1 - (away[rows] / (brush.radius or 1)) ** 2)[:, None]
     cells[Velocity][rows] = velocity.clip(-TOP_SPEED, TOP_SPEED)
 

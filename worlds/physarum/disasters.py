@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from animalcule import Array, Brush, Heading, Position, Simulation
+from animalcule import Array, Brush, Heading, Position, Simulation, maths
 from animalcule.systems.disasters import disaster
 from animalcule.systems.places import offsets, rows_under, squares_under, wrapped
 from animalcule.systems.trails import Colony, Trail
@@ -35,8 +35,8 @@ def whirlpool(sim: Simulation, brush: Brush, rng: np.random.Generator) -> None:
 
     def wound(points: Array, way: int) -> tuple[Array, Array]:
         spokes = offsets(sim, points, eye) @ (1, 1j)
-        turn = way * _TWIST * (1 - abs(spokes) / max(brush.radius, 1)).clip(0) ** 2
-        spokes *= np.exp(1j * turn)
+        turn = way * _TWIST * (1 - maths.magnitude(spokes) / max(brush.radius, 1)).clip(0) ** 2
+        spokes = maths.rotated(spokes, turn)
         return wrapped(sim, np.stack([spokes.real, spokes.imag], axis=1) + eye), turn
 
     y, x = squares_under(sim, trail.shape[1:], brush)
@@ -44,7 +44,7 @@ def whirlpool(sim: Simulation, brush: Brush, rng: np.random.Generator) -> None:
     trail[:, y, x] = trail[:, *squares_of(wound(middles, -1)[0], sim.space, trail.shape)]
     rows = rows_under(sim, agents, brush)
     agents[Position][rows], turn = wound(agents[Position][rows], 1)
-    agents[Heading][rows] = np.angle(np.exp(1j * (agents[Heading][rows] + turn)))
+    agents[Heading][rows] = (agents[Heading][rows] + turn + np.pi) % (2 * np.pi) - np.pi
     clear_walls(sim, rng)
 
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from animalcule import Array, Param, Simulation
+from animalcule import Array, Param, Simulation, maths
 from animalcule.systems.trails import Colonies
 
 from .maps import TownTable
@@ -46,11 +46,13 @@ class _Start:
 
     def _disc(self, count: int, radius: float) -> Array:
         distance = radius * self.side * np.sqrt(self.rng.random(count))
-        return np.asarray(distance * np.exp(1j * self._angles(count)))
+        return np.asarray(maths.rotated(distance, self._angles(count)))
 
     def _on_ellipse(self, turns: Array, reach: float) -> Array:
         angle = math.tau * turns
-        return np.asarray(reach * (self.width * np.cos(angle) + 1j * self.height * np.sin(angle)))
+        return np.asarray(
+            reach * (self.width * maths.cos(angle) + 1j * self.height * maths.sin(angle))
+        )
 
     def multi_scout(self, index: Array) -> tuple[Array, Array]:
         """Scattered camps, whose scouts leave in all directions."""
@@ -61,12 +63,12 @@ class _Start:
         """A ring of hubs, each facing outwards."""
         hubs = 6 if self.colonies < 4 else 8
         spokes = self._disc(len(index), 0.09)
-        return self._on_ellipse(index % hubs / hubs, 0.3) + spokes, np.angle(spokes)
+        return self._on_ellipse(index % hubs / hubs, 0.3) + spokes, maths.angle(spokes)
 
     def branching_front(self, index: Array) -> tuple[Array, Array]:
         """One compact seed, heading outwards with a wide spread."""
         spokes = self._disc(len(index), 0.2)
-        return spokes, np.angle(spokes) + self.rng.normal(0, 0.9, len(index))
+        return spokes, maths.angle(spokes) + self.rng.normal(0, 0.9, len(index))
 
     def sparse_scout(self, index: Array) -> tuple[Array, Array]:
         """Loners, each placed in a square of its own so that none starts in company."""
@@ -80,7 +82,7 @@ class _Start:
         source = self._on_ellipse(0.5 + index % streams / streams, 0.25)
         spread = self._anywhere(len(index))
         spread = spread.real * 0.9 / streams + 1j * spread.imag * 2 / streams
-        return source + spread, np.angle(-source) + self.rng.normal(0, 0.7, len(index))
+        return source + spread, maths.angle(-source) + self.rng.normal(0, 0.7, len(index))
 
     def uniform(self, index: Array) -> tuple[Array, Array]:
         return self._anywhere(len(index)), self._angles(len(index))
@@ -95,7 +97,7 @@ class _Start:
         """A blob on the first of the towns, or in the middle if there are none."""
         x, y = read_towns(self.towns).fitted()[0][0] - 0.5 if self.towns.strip() else (0, 0)
         spokes = self._disc(len(index), 0.1)
-        return x * self.width + 1j * y * self.height + spokes, np.angle(spokes)
+        return x * self.width + 1j * y * self.height + spokes, maths.angle(spokes)
 
 
 def place_agents(

@@ -74,7 +74,7 @@ def _typical_level(trail: Array) -> float:
     return squares / total if total > 1e-6 else 1.0
 
 
-@kernel(fastmath=True)
+@kernel
 def _tone_map(level: Array, knee: float, shift: int, pixels: Array) -> None:
     """Reinhard's curve and then a square root, into one byte of each pixel."""
     for k in range(len(level)):

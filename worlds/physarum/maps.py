@@ -60,7 +60,8 @@ def _lighting(marks: Array, shape: tuple[int, ...]) -> Array:
     levels = BRIGHTEST * (np.char.find(LIGHTS, marks) + 1) / len(LIGHTS)
     levels = np.where(marks == WALL, ndimage.grey_dilation(levels, 3), levels)
     factors = np.divide(shape, marks.shape)
-    return np.asarray(np.rint(ndimage.zoom(levels, factors, None, 1, "nearest", grid_mode=True)))
+    levels = ndimage.zoom(levels, factors, None, 1, "nearest", grid_mode=True)
+    return np.asarray(np.rint(levels.round(6)))  # so that no last digit decides a tie
 
 
 def _maze(rows: int, columns: int, rng: np.random.Generator) -> Array:

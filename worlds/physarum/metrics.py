@@ -16,17 +16,18 @@ _COVERED = 1.0
 _PATCH = 8
 
 
-@kernel(fastmath=True)
+@kernel(allocates=True)
 def _dot(first: Array, second: Array) -> float:
-    """In double precision and on one thread, unlike BLAS."""
-    total = 0.0
-    for k in range(len(first)):
-        total += np.float64(first[k]) * second[k]
-    return total
+    """In double precision. A sum for each column vectorises, and has one order, unlike BLAS."""
+    sums = np.zeros(first.shape[1])
+    for y in range(len(first)):
+        for x in range(len(sums)):
+            sums[x] += np.float64(first[y, x]) * second[y, x]
+    return float(sums.sum())
 
 
 def _all_colonies(trail: Array) -> Array:
-    return np.ravel(trail[0] if len(trail) == 1 else trail.sum(axis=0))
+    return np.asarray(trail[0] if len(trail) == 1 else trail.sum(axis=0))
 
 
 @metric
@@ -46,7 +47,7 @@ def overlap(trail: Read[Trail]) -> float:
     """How far two colonies' trails overlap: the first two's cosine similarity, or 0 with one."""
     if len(trail) < 2:
         return 0.0
-    first, second = trail[0].ravel(), trail[1].ravel()
+    first, second = trail[0], trail[1]
     norms = math.sqrt(_dot(first, first) * _dot(second, second))
     return _dot(first, second) / norms if norms else math.nan
 
@@ -58,10 +59,10 @@ def concentration(trail: Read[Trail]) -> float:
     mean = float(level.mean())
     if not mean:
         return math.nan
-    return math.sqrt(max(_dot(level, level) / len(level) / mean**2 - 1, 0))
+    return math.sqrt(max(_dot(level, level) / level.size / (mean * mean) - 1, 0))
 
 
-@kernel(fastmath=True)
+@kernel
 def _slopes(level: Array) -> tuple[float, float]:
     """The mean squared slope, and the share of it that runs one way in each patch of squares."""
     total = aligned = 0.0
@@ -83,10 +84,10 @@ def _slopes(level: Array) -> tuple[float, float]:
 def pattern(trail: Read[Trail], space: Space) -> dict[str, float]:
     """The trail's pattern: `grain`, its features' size, and `stringiness`, from spots to lines."""
     level = _all_colonies(trail)
-    steepness, stringiness = _slopes(level.reshape(trail.shape[1:]))
+    steepness, stringiness = _slopes(level)
     if not steepness:
         return {"grain": math.nan, "stringiness": math.nan}
-    variance = max(_dot(level, level) / len(level) - float(level.mean()) ** 2, 0)
+    variance = max(_dot(level, level) / level.size - float(level.mean()) ** 2, 0)
     grain = math.tau * math.sqrt(variance / steepness) * float(space.width) / trail.shape[2]
     return {"grain": grain, "stringiness": stringiness}
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from animalcule import Array, Simulation
+from animalcule import Array, Simulation, maths
 from animalcule.systems.trails import Trail
 
 from .rules.terrain import FoodMap
@@ -131,7 +131,7 @@ def _tidy(graph: Graph, square: float) -> None:
     for *_, link in graph.edges(data=True):
         del link["start"]
         link["path"] = approximate_polygon(link["path"], square)
-        link["length"] = float(np.hypot(*np.diff(link["path"], axis=0).T).sum())
+        link["length"] = float(maths.hypot(*np.diff(link["path"], axis=0).T).sum())
 
 
 def _name_towns(graph: Graph, patches: Array, table: str) -> None:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from animalcule import Brush, InputError, Param, Simulation, tool
+from animalcule import Brush, InputError, Param, Simulation, maths, tool
 from animalcule.systems.places import rows_under, squares_under
 from animalcule.systems.trails import MOST_COLONIES, DepositCap, Trail
 
@@ -41,8 +41,8 @@ def seed(
         back(sim, colony)
     angle, heading = rng.uniform(-math.pi, math.pi, (2, seed_count))
     distance = brush.radius * np.sqrt(rng.random(seed_count))
-    x = (brush.x + distance * np.cos(angle)) % sim.space.width
-    y = (brush.y + distance * np.sin(angle)) % sim.space.height
+    x = (brush.x + distance * maths.cos(angle)) % sim.space.width
+    y = (brush.y + distance * maths.sin(angle)) % sim.space.height
     sim["agents"].spawn(seed_count, position=np.stack([x, y], 1), heading=heading, colony=colony)
 
 

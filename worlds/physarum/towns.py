@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from animalcule import Array, InputError
+from animalcule import Array, InputError, maths
 from animalcule.files import one_line
 
 MOST_TOWNS = 1000
@@ -52,7 +52,7 @@ class Towns(NamedTuple):
             # The map is cut at the widest gap between towns, which need not be the date line.
             around = np.sort(x % 360)
             west = around[np.diff(around, prepend=around[-1] - 360).argmax()]
-            x = (x % 360 - west) % 360 * np.cos(np.radians(y.max() + y.min()) / 2)
+            x = (x % 360 - west) % 360 * maths.cos(np.radians(y.max() + y.min()) / 2)
             x, y = x * _KM_IN_A_DEGREE, y * _KM_IN_A_DEGREE
         points = np.stack([x - x.min(), y.max() - y], axis=1)
         span = points.max(axis=0)

@@ -26,6 +26,7 @@ from animalcule import (
     Table,
     Vital,
     kernel,
+    maths,
     system,
 )
 from animalcule.systems.chronicle import Founded, Lineage
@@ -78,11 +79,6 @@ class Conceived(Event):
     """`subject` is about to give birth. `other` is the father, or -1."""
 
 
-def generator(random: Random) -> np.random.Generator:
-    """The same as `default_rng(random)`, which is slow to read a tuple."""
-    return np.random.Generator(np.random.PCG64(np.array(random, np.uint32)))
-
-
 @kernel
 def _find_mate(
     i: int, others: Array, genes: Array, body: Array, fertility: Array, health: Array
@@ -128,7 +124,7 @@ def give_birth(
 ) -> None:
     """Make each litter, with crossover and mutation."""
     if len(conceived):
-        agents, rng = sim["agents"], generator(random)
+        agents, rng = sim["agents"], maths.generator(random)
         fathers = {agents.row_of(her): agents.row_of(him) for her, him, *_ in conceived.tolist()}
         for mother in birth_order(agents, list(fathers), rng):
             make_litter(sim, mother, fathers[mother], rng, rules)
@@ -173,7 +169,9 @@ def birth_position(sim: Simulation, mother: int, baby: int, litter: int) -> tupl
     distance = float(agents[Genes][mother, Gene.RADIUS]) * (2 + 0.3 * litter)
     facing = float(agents[Heading][mother]) + math.pi * (0.5 + (baby + 0.5) / litter)
     x, y = agents[Position][mother].tolist()
-    return sim.space.confine(x + distance * math.cos(facing), y + distance * math.sin(facing))
+    return sim.space.confine(
+        x + distance * float(maths.cos(facing)), y + distance * float(maths.sin(facing))
+    )
 
 
 def mutate_genome(

@@ -17,7 +17,7 @@ from animalcule import (
     kernel,
     system,
 )
-from animalcule.vectors import prefetch
+from animalcule.vectors import multiply_add, prefetch
 
 from .brain_state import (
     BOXES,
@@ -46,7 +46,7 @@ _LINE = 8
 """Connections in a cache line."""
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _gather_signals(signals: Array, inputs: Array, values: Array, changes: Array) -> None:
     for k in range(INPUTS):
         signals[k] = inputs[k]
@@ -55,13 +55,13 @@ def _gather_signals(signals: Array, inputs: Array, values: Array, changes: Array
         signals[SOURCES + box] = CHANGE_GAIN * changes[box]
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _add_connection(sums: Array, signals: Array, wiring: Array, k: int) -> None:
     ends = wiring[k]["ends"]
-    sums[ends >> 8] += wiring[k]["weight"] * signals[ends & 255]
+    sums[ends >> 8] = multiply_add(wiring[k]["weight"], signals[ends & 255], sums[ends >> 8])
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _sum_connections(sums: Array, signals: Array, boxes: Array, wiring: Array) -> None:
     for box in range(BOXES):
         sums[box] = boxes[BoxParam.BIAS, box]
@@ -76,7 +76,7 @@ def _sum_connections(sums: Array, signals: Array, boxes: Array, wiring: Array) -
         _add_connection(sums, signals, wiring, k)
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _update_boxes(values: Array, changes: Array, sums: Array, boxes: Array) -> None:
     for box in range(BOXES):
         drive = boxes[BoxParam.GAIN, box] * sums[box]
@@ -88,7 +88,7 @@ def _update_boxes(values: Array, changes: Array, sums: Array, boxes: Array) -> N
         values[box], changes[box] = after, after - before
 
 
-@kernel(fastmath=True)
+@kernel
 def think_rows(
     rows: Rows,
     inputs: Array,

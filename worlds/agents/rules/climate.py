@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from animalcule import Array, Clock, Field, Param, Phase, Random, Write, kernel, system
+from animalcule import Array, Clock, Field, Param, Phase, Random, Write, kernel, maths, system
 from animalcule.systems.physics import sine
 
 from .body import DayLength
@@ -63,7 +63,7 @@ def drift_climate(
     day, ticks_into_day = divmod(clock.age, day_length)
     if day == 0 or day % 5 or ticks_into_day >= _CHECK_EVERY:
         return
-    rng = np.random.default_rng(random)
+    rng = maths.generator(random)
     new_epoch = day % DAYS_IN_AN_EPOCH == 0
     heat = climate[: Weather.CONTRAST + 1]
     heat[:] = (heat + rng.normal(0, climate_drift * (6 if new_epoch else 1), 2)).clip(0, 1)

@@ -19,6 +19,7 @@ from animalcule import (
     Vital,
     Write,
     kernel,
+    maths,
     system,
 )
 from animalcule.systems.life import COUNT, Age
@@ -101,7 +102,7 @@ def lay_out_corpses(
     """Each of the dead leaves a corpse. Where there is no room for all, lots are drawn."""
     rows, corpses = dead.nonzero()[0], sim["corpses"]
     if len(rows) > (room := corpses.limit - len(corpses)):
-        rows = np.random.default_rng(random).choice(rows, room, replace=False)
+        rows = maths.generator(random).choice(rows, room, replace=False)
     if len(rows):
         added = corpses.spawn(len(rows))
         _copy_remains(

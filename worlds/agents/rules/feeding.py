@@ -40,7 +40,7 @@ class _Agents(NamedTuple):
     intake: Write[Intake]
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def appetite_for(genes: Array, food: int, specialisation: float) -> float:
     appetite = genes[Gene.PLANT_STOMACH + food]
     for other in range(3):
@@ -49,7 +49,7 @@ def appetite_for(genes: Array, food: int, specialisation: float) -> float:
     return appetite  # type: ignore[no-any-return]
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def digest(
     meal: float, i: int, genes: Array, fertility: Array, health: Array, rules: Feeding
 ) -> None:
@@ -70,7 +70,7 @@ def _take(layer: Array, cell: tuple[int, int], wanted: float, share: float) -> f
     return taken  # type: ignore[no-any-return]
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _eat(agents: _Agents, i: int, cells: FoodLayers, random: Random, rules: Feeding) -> None:
     body, genes = agents.body[i], agents.genes[i]
     out = genes[Gene.RADIUS] * math.sqrt(random.uniform(agents.ids[i], 0))
@@ -93,7 +93,7 @@ def _eat(agents: _Agents, i: int, cells: FoodLayers, random: Random, rules: Feed
     digest(plant + fruit + meat, i, genes, agents.fertility, agents.health, rules)
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _excrete(agents: _Agents, i: int, hazard: Array, waste: float) -> None:
     """The waste output sets how often, and so how much at once; the mean rate is the same."""
     held = agents.body[i, State.TICKS_OF_WASTE] + 1
@@ -105,7 +105,7 @@ def _excrete(agents: _Agents, i: int, hazard: Array, waste: float) -> None:
     agents.body[i, State.TICKS_OF_WASTE] = held
 
 
-@kernel(fastmath=True)
+@kernel
 def _feed_all(agents: _Agents, cells: FoodLayers, random: Random, rules: Feeding) -> None:
     for i in range(len(agents.ids)):
         soon = cell_ahead(cells.plant, agents.position, i + 6)

@@ -5,9 +5,9 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Clock, Param, Phase, Random, Simulation, system
+from animalcule import Array, Clock, Param, Phase, Random, Simulation, maths, system
 
-from .births import emit_at, found_lineage, generator
+from .births import emit_at, found_lineage
 from .body import DayLength, Health, Spawned
 from .brain_heredity import Reflexes, pruned, random_boxes, random_wiring
 from .brain_state import BOXES, MOST_CONNECTIONS
@@ -178,7 +178,7 @@ def spawn_founders(
     if len(agents) < rules.trickle_below:
         due += math.floor((clock.age + 2) * rules.trickle) - math.floor(clock.age * rules.trickle)
     if due and not closed:
-        rng = generator(random)
+        rng = maths.generator(random)
         carnivores = clock.age >= DAYS_IN_AN_EPOCH * day_length
         for _ in range(min(due, agents.limit - len(agents))):
             if rules.meat_eaters and rng.random() < rules.meat_eaters:

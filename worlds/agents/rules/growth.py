@@ -45,7 +45,7 @@ def _random_cell(layer: Array, dice: Random, who: int) -> tuple[int, int]:
     return dice.below(layer.shape[0], who, 1), dice.below(layer.shape[1], who, 2)
 
 
-@kernel(fastmath=True)
+@kernel
 def _age_line(cells: FoodLayers, line: int, rules: Vegetation, growth: float, heat: float) -> int:
     """Return how many of the line's cells are well covered by plants."""
     harshness = 1 + 2 * max(0.1 - min(heat, 1 - heat), 0.0)

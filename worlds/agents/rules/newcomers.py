@@ -22,6 +22,7 @@ from animalcule import (
     Read,
     Simulation,
     Table,
+    maths,
     system,
 )
 from animalcule.systems.chronicle import Lineage
@@ -69,7 +70,7 @@ def take_in_newborn(
 ) -> None:
     """Give the children that a mod has asked for in this tick the birth that others get."""
     if mothers := {row: int(parent[row]) for row in newborn if types[row, 1] < 0}:
-        _register(sim, mothers, np.random.default_rng(random), rules)
+        _register(sim, mothers, maths.generator(random), rules)
 
 
 @system(Phase.PREPARE, when=Arrived)
@@ -80,7 +81,7 @@ def take_in_latecomers(
     if rows := np.flatnonzero(types[:, 1] < 0).tolist():
         agents = sim["agents"]
         mothers = {row: _mother_beneath(agents, row) for row in rows}
-        _register(sim, mothers, np.random.default_rng(random), rules)
+        _register(sim, mothers, maths.generator(random), rules)
 
 
 def _mother_beneath(agents: Table, row: int) -> int:

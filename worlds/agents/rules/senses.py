@@ -21,6 +21,7 @@ from animalcule import (
     Space,
     Write,
     kernel,
+    maths,
     system,
 )
 from animalcule.systems.life import Age
@@ -33,6 +34,7 @@ from animalcule.vectors import (
     smaller,
     square_root,
     store_lanes,
+    sum_lanes,
 )
 
 from .body import FULL_HEALTH, Body, Corpse, DayLength, Fertility, Health, Remains, State
@@ -46,9 +48,7 @@ BLOOD_ARC = 3 * math.pi / 16
 WHEEL_TONE = np.float32(0.125)
 _SMELL_EVERY = 4
 """As often as the cells change."""
-_BLOOD_SLOPE = np.float32(math.tan(BLOOD_ARC))
-_STRIP = 16
-"""Cells of a line that are smelt at once. No map is narrower."""
+_BLOOD_SLOPE = np.float32(maths.tan(BLOOD_ARC))
 _ZERO, _ONE = np.float32(0), np.float32(1)
 
 
@@ -78,14 +78,14 @@ class _Agents(NamedTuple):
     remains: Read[Remains, Corpse]
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _blood(along: float, aside: float, health: float, reach: float) -> float:
     """Strongest from one that is dead, near and straight ahead."""
     nearness = max(1 - math.sqrt(along * along + aside * aside) / reach, 0.0)
     return (1 - bearing(along, aside) / BLOOD_ARC) * nearness * (1 - health / FULL_HEALTH)
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _hear(agents: _Agents, i: int, others: Array, space: Space, reach: float, work: Array) -> None:
     """Each ear has a lane."""
     body, radius = agents.body, agents.genes[i, Gene.RADIUS]
@@ -114,7 +114,7 @@ def _hear(agents: _Agents, i: int, others: Array, space: Space, reach: float, wo
         agents.inputs[i, Input.EAR_1 + ear] = work[ear]
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _see(
     agents: _Agents,
     i: int,
@@ -167,33 +167,29 @@ def _see(
     inputs[Input.BLOOD] = blood * genes[Gene.BLOOD_GAIN]
 
 
-@kernel(fastmath=True)
+@kernel
 def _smell(agents: _Agents, i: int, ground: Ground, reach: float) -> None:
     """Average four layers over a square of side √2 × reach."""
     lines, columns = ground.fruit.shape
     line, column = cell_at(ground.fruit, agents.position[i, 0], agents.position[i, 1])
     half = int(reach / math.sqrt(2) / CELL)
-    fruit = meat = hazard = water = _ZERO
-    x, left = wrapped(column - half, columns), 2 * half + 1
+    fruit = meat = hazard = land = lanes_of(0)
+    x, left, area = wrapped(column - half, columns), 2 * half + 1, (2 * half + 1) ** 2
     while left > 0:
-        # A strip of fixed width, with the unwanted cells masked, is two vectors.
-        start = min(x, columns - _STRIP)
-        first, stop = np.int32(x - start), np.int32(min(x - start + left, _STRIP))
+        count = min(left, columns - x, LANES)
         for y in range(line - half, line + half + 1):
-            at_y = np.uint64(wrapped(y, lines))
-            for k in range(_STRIP):
-                cell = at_y, np.uint64(start) + np.uint64(k)
-                inside = np.float32((np.int32(k) >= first) & (np.int32(k) < stop))
-                fruit += inside * ground.fruit[cell]
-                meat += inside * ground.meat[cell]
-                hazard += inside * ground.hazard[cell]
-                water += inside * np.float32(ground.elevation[cell] <= np.float32(BEACH))
-        x, left = wrapped(start + stop, columns), left - (stop - first)  # type: ignore[arg-type, assignment]
-    gain = agents.genes[i, Gene.SMELL_GAIN] / (2 * half + 1) ** 2
-    agents.inputs[i, Input.FRUIT_SMELL] = gain * fruit
-    agents.inputs[i, Input.MEAT_SMELL] = gain * meat
-    agents.inputs[i, Input.HAZARD_SMELL] = gain * hazard
-    agents.inputs[i, Input.WATER_SMELL] = gain * water
+            cell = wrapped(y, lines) * columns + x
+            fruit = fruit + load_lanes(ground.fruit, cell, count)
+            meat = meat + load_lanes(ground.meat, cell, count)
+            hazard = hazard + load_lanes(ground.hazard, cell, count)
+            wet = at_most(load_lanes(ground.elevation, cell, count), lanes_of(BEACH))
+            land = land + (lanes_of(1) - wet)  # a spare lane is wet, and adds nothing
+        x, left = wrapped(x + count, columns), left - count
+    gain = agents.genes[i, Gene.SMELL_GAIN] / area
+    agents.inputs[i, Input.FRUIT_SMELL] = gain * sum_lanes(fruit)
+    agents.inputs[i, Input.MEAT_SMELL] = gain * sum_lanes(meat)
+    agents.inputs[i, Input.HAZARD_SMELL] = gain * sum_lanes(hazard)
+    agents.inputs[i, Input.WATER_SMELL] = gain * (area - sum_lanes(land))
 
 
 @kernel(inline=True)
@@ -203,7 +199,7 @@ def _clock(ticks: int, period: float) -> float:
     return abs(sine(math.pi * (half_turns - np.floor(half_turns))))
 
 
-@kernel(fastmath=True)
+@kernel
 def _sense_self(agents: _Agents, i: int, ticks: int, height: float) -> None:
     genes, inputs = agents.genes[i], agents.inputs[i]
     inputs[Input.HEALTH] = agents.health[i] / FULL_HEALTH

@@ -9,8 +9,18 @@ import math
 import numpy as np
 
 from animalcule import Array, kernel
-from animalcule.systems.physics import PI, TURN, bearing, signed_angle
-from animalcule.vectors import LANES, at_most, lanes_of, load_lanes, prefetch, store_lanes
+from animalcule.systems.physics import TURN, bearing, signed_angle
+from animalcule.vectors import (
+    LANES,
+    at_most,
+    lanes_of,
+    load_lanes,
+    multiply_add,
+    prefetch,
+    smaller,
+    store_lanes,
+    sum_lanes,
+)
 
 from .ground import BEACH, CELL, Ground, cell_at, wrapped
 
@@ -47,7 +57,7 @@ def _list_colours(seen: Array, slot: int, ground: Ground, cell: int, count: int)
     store_lanes(seen, _BLUE + slot, LANES, hazard + water)
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def list_cells(seen: Array, ground: Ground, x: float, y: float, gain: float) -> int:
     """Start the list with the cells around a point, and return its length.
 
@@ -90,26 +100,30 @@ def list_body(
     seen[_BRIGHTNESS + k] = brightness
 
 
-@kernel(fastmath=True)
+@kernel
 def look(seen: Array, eyes: Array, heading: float, light: Array) -> None:
     """Empty the list into `light`, which holds red, green and blue for each eye."""
     for k in range(SLOTS):
         dx, dy = seen[_DX + k], seen[_DY + k]
         seen[_BEARING + k] = bearing(dx, dy)
         seen[_SPREAD + k] = seen[_RADIUS + k] / math.sqrt(dx * dx + dy * dy + np.float32(1e-6))
+    one = lanes_of(1)
     for eye in range(len(eyes)):
         axis, half_angle = signed_angle(heading + eyes[eye, 0]), eyes[eye, 1]
-        red = green = blue = _ZERO
-        for k in range(SLOTS):
-            off = abs(seen[_BEARING + k] - axis)
-            off = (TURN - off if off > PI else off) / (half_angle + seen[_SPREAD + k])
-            share = seen[_BRIGHTNESS + k] * (_ONE - np.float32(0.75) * off)
-            share = (share if share < _ONE else _ONE) if off < _ONE else _ZERO
-            red += share * seen[_RED + k]
-            green += share * seen[_GREEN + k]
-            blue += share * seen[_BLUE + k]
-        light[3 * eye] += red
-        light[3 * eye + 1] += green
-        light[3 * eye + 2] += blue
+        red = green = blue = lanes_of(0)
+        for k in range(0, SLOTS, LANES):
+            off = abs(load_lanes(seen, _BEARING + k, LANES) - lanes_of(axis))
+            width = lanes_of(half_angle) + load_lanes(seen, _SPREAD + k, LANES)
+            off = smaller(off, lanes_of(TURN) - off) / width
+            share = load_lanes(seen, _BRIGHTNESS + k, LANES) * multiply_add(
+                lanes_of(-0.75), off, one
+            )
+            share = smaller(share, one) * at_most(off, one)
+            red = multiply_add(share, load_lanes(seen, _RED + k, LANES), red)
+            green = multiply_add(share, load_lanes(seen, _GREEN + k, LANES), green)
+            blue = multiply_add(share, load_lanes(seen, _BLUE + k, LANES), blue)
+        light[3 * eye] += sum_lanes(red)
+        light[3 * eye + 1] += sum_lanes(green)
+        light[3 * eye + 2] += sum_lanes(blue)
     for k in range(SLOTS):
         seen[_BRIGHTNESS + k] = _ZERO

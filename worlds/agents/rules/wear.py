@@ -45,7 +45,7 @@ def maturity(age: int, day_length: int) -> float:
     return min(age / day_length + 0.1, 1.0)
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _discomfort(body: Array, genes: Array, temperature: float) -> float:
     """A large body takes longer to warm and cool."""
     felt = body[State.DISCOMFORT]
@@ -54,13 +54,13 @@ def _discomfort(body: Array, genes: Array, temperature: float) -> float:
     return abs(felt) if abs(felt) >= 0.005 else 0.0
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _exposure(hazard: float, age: int, day_length: int) -> float:
     sensitivity = 0.5 + 0.5 * min(age / day_length, 1.0)
     return math.sqrt(hazard) * sensitivity * (4 if hazard > LIGHTNING else 1)
 
 
-@system(Phase.LIVE, parallel=True, block=64, fastmath=True)
+@system(Phase.LIVE, parallel=True, block=64)
 def wear(
     rows: Rows,
     agents: _Agents,
@@ -77,7 +77,7 @@ def wear(
     _wear_rows(rows, agents, ground, climate, space.height, crowding, rules, day_length)
 
 
-@kernel(fastmath=True)
+@kernel
 def _wear_rows(
     rows: Rows,
     agents: _Agents,

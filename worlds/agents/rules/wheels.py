@@ -66,7 +66,7 @@ def terrain_gap(elevation: float, lungs: float, altitude: float) -> float:
     return abs((max(elevation, min(BEACH, lungs)) if altitude > 0 else elevation) - lungs)
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _update_exhaustion(body: Array, outputs: Array, connections: int, effort: Effort) -> None:
     load = effort.connection_load * np.float32(connections)
     for k in range(OUTPUTS):
@@ -76,7 +76,7 @@ def _update_exhaustion(body: Array, outputs: Array, connections: int, effort: Ef
     body[State.EXHAUSTION] = min(max(body[State.EXHAUSTION] + excess, 0.0) / 3, _MOST_EXHAUSTION)
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _signal(body: Array, genes: Array, outputs: Array, energy: float) -> None:
     """Colour, voice, generosity, courtship and the third clock."""
     for k in range(3):
@@ -93,7 +93,7 @@ def _signal(body: Array, genes: Array, outputs: Array, energy: float) -> None:
     body[State.CLOCK_PHASE] = signed_angle(body[State.CLOCK_PHASE] + 1 / period)
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _move_weapons(body: Array, genes: Array, outputs: Array, snap: float, energy: float) -> None:
     """Spike, jaw and grabbing arm."""
     longest = outputs[Output.SPIKE] * (genes[Gene.RADIUS] > TINY_RADIUS)
@@ -107,7 +107,7 @@ def _move_weapons(body: Array, genes: Array, outputs: Array, snap: float, energy
     body[State.GRAB_ANGLE] += 0.2 * energy * swing
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _spin_wheels(body: Array, genes: Array, outputs: Array) -> None:
     for side in range(2):
         wanted = outputs[2 * side] - outputs[2 * side + 1]
@@ -117,7 +117,7 @@ def _spin_wheels(body: Array, genes: Array, outputs: Array) -> None:
     body[State.BOOSTING] = outputs[Output.BOOST] > 0.5
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _fly(body: Array, spring: float) -> None:
     if body[State.ALTITUDE] > 0:
         body[State.CLIMB] = max(body[State.CLIMB] - _GRAVITY, -1.0)
@@ -126,7 +126,7 @@ def _fly(body: Array, spring: float) -> None:
     body[State.ALTITUDE] = min(max(body[State.ALTITUDE] + body[State.CLIMB], 0.0), 100.0)
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _roll(agents: _Agents, i: int, space: Space, energy: float, effort: Effort) -> None:
     body, genes = agents.body[i], agents.genes[i]
     x, y, airborne = agents.position[i, 0], agents.position[i, 1], body[State.ALTITUDE] > 0
@@ -149,7 +149,7 @@ def _roll(agents: _Agents, i: int, space: Space, energy: float, effort: Effort) 
         agents.heading[i] = signed_angle(agents.heading[i] + turn)
 
 
-@kernel(fastmath=True)
+@kernel
 def _act_rows(
     rows: Rows, agents: _Agents, spans: Array, space: Space, effort: Effort, day_length: int
 ) -> None:

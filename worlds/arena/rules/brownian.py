@@ -1,7 +1,7 @@
 """Overdamped motion: a particle goes where it is pushed, and jiggles."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -40,7 +40,7 @@ class LastPosition(Component, shape=2, scratch=True):
 
 @kernel
 def _drift(
-    ids: Array, xy: Array, last: Array, force: Array, random: Random, dt: float, spread: float
+    ids: Array, xy: Array, last: Array, force: Array, random: Random, dt: float, spread: Any
 ) -> None:
     """Over flat columns. A kick is the difference of two bytes: a few such add up to a normal."""
     for i in range(len(ids)):
@@ -101,7 +101,10 @@ def drift_and_jiggle(
 ) -> None:
     """Move each cell by the forces on it and by Brownian noise, and reflect it at the rim."""
     own = slice(rows.start, rows.stop)
-    xy, spread = position[own].ravel(), np.float32(jiggle * clock.dt**0.5 / _BYTE_PAIR_DEVIATION)
+    xy, spread = (
+        position[own].ravel(),
+        np.float32(jiggle * math.sqrt(clock.dt) / _BYTE_PAIR_DEVIATION),
+    )
     _drift(ids[own], xy, last[own].ravel(), force[own].ravel(), random, clock.dt, spread)
     for i in range(len(rows)):
         if may_be_outside(space, xy[2 * i], xy[2 * i + 1]):

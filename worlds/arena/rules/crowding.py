@@ -44,7 +44,7 @@ _INNER = _SIDE * (_SIDE - 2)
 _ROUNDS = 3
 _TOP_FLOW = np.float32(0.7)
 """Squares a tick, which is faster than a bot swims."""
-_ZERO, _HALF, _ONE = np.float32([0, 0.5, 1])
+_ZERO, _HALF, _ONE = np.array([0, 0.5, 1], np.float32)
 _COUNTS, _ROOM, _SENT, _STIRRED, _EXCESS, _SHARE = range(6)
 
 
@@ -63,7 +63,7 @@ class CrowdSquare(
 
 
 @kernel(inline=True)
-def _on_grid(at: float, centre: float) -> Any:
+def _on_grid(at: Any, centre: float) -> Any:
     """A coordinate in squares. One far outside the dish is held at the grid's edge."""
     at, last = at * _PER_UNIT + centre, np.float32(_SIDE - 2)
     return min(at if at > _ONE else _ONE, last)
@@ -107,7 +107,7 @@ def _around(grid: Array, k: int) -> Any:
     return grid[k] + grid[k + _SIDE - 1] + grid[k + _SIDE + 1] + grid[k + 2 * _SIDE]
 
 
-@kernel(fastmath=True)
+@kernel
 def _topple(grids: Array, packing: float, stiffness: float) -> None:
     """Find how many cells each square sends to each neighbour that has room."""
     counts, room, excess, share = grids[_COUNTS], grids[_ROOM], grids[_EXCESS], grids[_SHARE]
@@ -159,7 +159,7 @@ def _flow(grids: Array, k: int, step: int, at: float) -> Any:
     return before + (at - np.floor(at)) * (after - before)
 
 
-@system(Phase.STEER, parallel=True, block=8192, fastmath=True)
+@system(Phase.STEER, parallel=True, block=8192)
 def make_room(
     rows: Rows,
     ids: Read[Id],

@@ -1,7 +1,7 @@
 """A bot's shape is a polygon: one that was drawn for it, or else a disc with a mouth."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -72,7 +72,7 @@ def _crosses(edges: Array, bot: int, k: int, x: float, y: float) -> bool:
     return ((ay > 0) != (by > 0)) & ((ax * by > ay * bx) == (by > 0))  # type: ignore[no-any-return]
 
 
-@kernel(fastmath=True)
+@kernel
 def covers(edges: Array, bot: int, x: float, y: float) -> bool:
     crossings = np.int32(0)
     for k in range(CORNERS):
@@ -81,7 +81,7 @@ def covers(edges: Array, bot: int, x: float, y: float) -> bool:
 
 
 @kernel(inline=True)
-def _from_edge(edges: Array, bot: int, k: int, x: float, y: float) -> tuple[float, float]:
+def _from_edge(edges: Array, bot: int, k: Any, x: float, y: float) -> tuple[float, float]:
     zero, one = np.float32(0), np.float32(1)
     ax, ay = edges[bot, _X, k], edges[bot, _Y, k]
     ex, ey = edges[bot, _NEXT_X, k] - ax, edges[bot, _NEXT_Y, k] - ay
@@ -91,8 +91,8 @@ def _from_edge(edges: Array, bot: int, k: int, x: float, y: float) -> tuple[floa
     return x - ax - along * ex, y - ay - along * ey
 
 
-@kernel(fastmath=True)
-def push_out(edges: Array, bot: int, x: float, y: float, gap: float) -> tuple[float, float, float]:
+@kernel
+def push_out(edges: Array, bot: int, x: Any, y: Any, gap: Any) -> tuple[float, float, Any]:
     """Move a point until it is `gap` clear of the nearest edge. Also says how far that was."""
     nearest, crossings = np.int32(0x7FFFFFFF), np.int32(0)
     for k in range(CORNERS):

@@ -28,7 +28,17 @@ from animalcule import (
     system,
 )
 from animalcule.systems.physics import COINCIDENT, Force, parting
-from animalcule.vectors import LANES, load_lanes, store_lanes
+from animalcule.vectors import (
+    LANES,
+    lanes_of,
+    larger,
+    load_lanes,
+    multiply_add,
+    smaller,
+    square_root,
+    store_lanes,
+    sum_lanes,
+)
 
 CellRadius = Annotated[
     float, Param(1e-4, 1e4, "cells repel within one radius, and cling within two", default=0.005)
@@ -76,7 +86,7 @@ class _Strip(NamedTuple):
 @kernel(inline=True)
 def _append_bin(near: Neighbours, index: int, limit: int, strip: _Strip, top: int) -> int:
     """Whole vectors are copied, which spares a branch. The next bin overwrites the surplus."""
-    first = np.int64(near.starts[np.uint32(index)])
+    first: Any = np.int64(near.starts[np.uint32(index)])
     count, done = min(near.starts[np.uint32(index + 1)] - first, limit), 0
     while done == 0 or done < count:
         left = len(near.xs) - first - done
@@ -124,35 +134,35 @@ def _fill_strip(near: Neighbours, line: int, limit: int, strip: _Strip) -> None:
     strip.ys[top : top + LANES] = _NOWHERE
 
 
-@kernel(fastmath=True)
+@kernel
 def _push_line(near: Neighbours, line: int, strip: _Strip, contact: Contact, push: Array) -> None:
-    zero, two = np.float32(0), np.float32(2)
-    edge = np.float32(1) / contact.cell_radius
-    pull = two * contact.adhesion * contact.stickiness
+    zero, zeros, edge = np.float32(0), lanes_of(0), lanes_of(1 / contact.cell_radius)
+    repulsion = lanes_of(contact.repulsion)
+    pull = lanes_of(2 * contact.adhesion * contact.stickiness)
     scale, last = np.float32(near.bins_x / near.space.width), np.float32(near.bins_x - 1)
     slots = near.starts[line * near.bins_x], near.starts[(line + 1) * near.bins_x]
     for slot in range(np.uint32(slots[0]), np.uint32(slots[1])):
         x, y = near.xs[slot], near.ys[slot]
         across = (x - near.space.left) * scale
         column = np.uint32(min(across if across > zero else zero, last))
-        first = np.uint32(strip.starts[column])
-        vectors = np.uint32(strip.starts[column + np.uint32(3)] - first + LANES - 1) >> 3
-        sum_x = sum_y = zero
-        for k in range(np.int64(first), np.int64(first) + np.int64(vectors) * LANES):
-            dx, dy = x - strip.xs[k], y - strip.ys[k]
+        k, stop = strip.starts[column] + 0, strip.starts[column + np.uint32(3)]  # + 0 widens
+        sum_x = sum_y = zeros
+        while k < stop:
+            dx = lanes_of(x) - load_lanes(strip.xs, k, LANES)
+            dy = lanes_of(y) - load_lanes(strip.ys, k, LANES)
             # Both ramps are written over the distance, which leaves one root and one division.
-            nearness = np.float32(1) / math.sqrt(dx * dx + dy * dy + _TINY)
-            overlap, fading = nearness - edge, edge - two * nearness
-            fading = fading if fading < zero else zero
-            ramp = overlap if overlap > fading else fading
-            strength = ramp * (contact.repulsion if ramp > zero else pull)
-            sum_x += strength * dx
-            sum_y += strength * dy
-        push[slot, 0], push[slot, 1] = sum_x, sum_y
+            squared = multiply_add(dx, dx, multiply_add(dy, dy, lanes_of(_TINY)))
+            nearness = lanes_of(1) / square_root(squared)
+            overlap, fading = nearness - edge, multiply_add(lanes_of(-2), nearness, edge)
+            clinging = smaller(larger(overlap, fading), zeros)
+            strength = multiply_add(larger(overlap, zeros), repulsion, clinging * pull)
+            sum_x, sum_y = multiply_add(strength, dx, sum_x), multiply_add(strength, dy, sum_y)
+            k += LANES
+        push[slot, 0], push[slot, 1] = sum_lanes(sum_x), sum_lanes(sum_y)
     for slot in range(np.uint32(slots[0]), np.uint32(slots[1])):
         x, y = push[slot, 0], push[slot, 1]
-        kept = min(contact.top_push / math.sqrt(x * x + y * y + _TINY), np.float32(1))
-        kept *= np.float32(contact.contact_ticks)
+        kept: Any = contact.top_push / math.sqrt(x * x + y * y + _TINY)
+        kept = min(kept, np.float32(1)) * np.float32(contact.contact_ticks)
         push[slot, 0], push[slot, 1] = kept * x, kept * y
 
 

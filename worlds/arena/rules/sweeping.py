@@ -1,7 +1,7 @@
 """A bot's rigid outline pushes cells aside. That is all the sweeping there is."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -36,7 +36,7 @@ class _Cells(NamedTuple):
     touched_at: Write[TouchedAt]
 
 
-@kernel(fastmath=True)
+@kernel
 def _creep(
     edges: Array, bot: int, x: float, y: float, dx: float, dy: float, gap: float
 ) -> tuple[float, float]:
@@ -50,7 +50,7 @@ def _creep(
 
 
 @kernel(inline=True)
-def _slide(cells: _Cells, i: int, edges: Array, bot: int, hulls: Hulls) -> bool:
+def _slide(cells: _Cells, i: Any, edges: Array, bot: int, hulls: Hulls) -> bool:
     """Retrace a cell's move in short strides, so that no burst can throw it through a bot."""
     gap, reach = hulls.cell_radius, hulls.bot_radius + hulls.cell_radius
     x, y = cells.last[i, 0] - hulls.position[bot, 0], cells.last[i, 1] - hulls.position[bot, 1]
@@ -92,7 +92,7 @@ def _place_bots(hulls: Hulls, space: Space, first: Array, stop: Array) -> None:
 
 
 @kernel
-def _locate(xy: Array, last: Array, space: Space, short: float, squares: Array) -> None:
+def _locate(xy: Array, last: Array, space: Space, short: Any, squares: Array) -> None:
     """Over flat columns. A cell that has moved far may have passed any bot on its way."""
     for i in range(len(squares)):
         line, column = square_of(space, xy[2 * i], xy[2 * i + 1])
@@ -100,7 +100,7 @@ def _locate(xy: Array, last: Array, space: Space, short: float, squares: Array) 
         squares[i] = _ANYWHERE if dx * dx + dy * dy > short * short else line * SQUARES + column
 
 
-@system(Phase.INTERACT, parallel=True, block=16384, fastmath=True)
+@system(Phase.INTERACT, parallel=True, block=16384)
 def sweep_cells(rows: Rows, cells: _Cells, hulls: Hulls, space: Space, clock: Clock) -> None:
     """Push each cell out of any bot that it has met, and stamp it with that bot and the time."""
     first, stop = np.zeros(_ANYWHERE + 1, np.uint16), np.zeros(_ANYWHERE + 1, np.uint16)

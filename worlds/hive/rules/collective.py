@@ -97,7 +97,7 @@ def _window(square: int, tile_size: int, tiles: int, disc: Array) -> tuple[int, 
     return max(edge, 0), min(edge + len(disc), tiles), edge
 
 
-@kernel(fastmath=True)
+@kernel
 def _read(hive: Array, disc: Array, x: int, y: int, tile_size: int, heard: Array) -> None:
     top, bottom, top_edge = _window(y, tile_size, hive.shape[0], disc)
     left, right, left_edge = _window(x, tile_size, hive.shape[1], disc)
@@ -137,7 +137,7 @@ class Speech(NamedTuple):
     stirred: Write[Stirred]
 
 
-@kernel(fastmath=True)
+@kernel
 def _write(speech: Speech, disc: Array, x: int, y: int, tile_size: int, said: Array) -> None:
     chorus = speech.chorus
     top, bottom, top_edge = _window(y, tile_size, chorus.shape[0], disc)

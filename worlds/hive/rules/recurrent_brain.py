@@ -12,7 +12,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from animalcule import Array, Component, Param, Pool, Random, Write, WritePool, kernel
-from animalcule.vectors import LANES, add_lanes, lanes_of, store_lanes
+from animalcule.vectors import LANES, add_lanes, lanes_of, multiply_add, store_lanes
 
 from .bodies import Bodies, try_step, try_turn
 from .grid import Square, is_inside
@@ -135,15 +135,14 @@ def report(bodies: Bodies, senses: Array, i: int, eye: int, seen: Sighting, sigh
     senses[i, eye], senses[i, REPORTING_EYES + eye] = look, nearness
 
 
-@kernel(inline=True, fastmath=True)
+@kernel(inline=True)
 def _tanh(x: np.float32) -> np.float32:
-    """A Padé approximant, good to 1e-5. Unlike the library's, it vectorises."""
+    """A Padé approximant, good to 1e-5. It is several times quicker than `math.tanh`."""
     x = min(max(x, np.float32(-7)), np.float32(7))
     s = x * x
-    top = (((s + np.float32(990)) * s + np.float32(135135)) * s + np.float32(4729725)) * s
-    under = ((np.float32(45) * s + np.float32(13860)) * s + np.float32(945945)) * s
-    under = (under + np.float32(16216200)) * s
-    ratio = x * (top + np.float32(34459425)) / (under + np.float32(34459425))
+    top = multiply_add(multiply_add(s + np.float32(990), s, 135135), s, 4729725)
+    under = multiply_add(multiply_add(multiply_add(45, s, 13860), s, 945945), s, 16216200)
+    ratio: np.float32 = x * multiply_add(top, s, 34459425) / multiply_add(under, s, 34459425)
     return min(max(ratio, np.float32(-1)), np.float32(1))
 
 
@@ -165,7 +164,7 @@ def think_buffer(size: int) -> Array:
     return np.zeros((2, (size + SENSES) // LANES * LANES + LANES), np.float32)
 
 
-@kernel(fastmath=True)
+@kernel
 def think(brains: Brains, heard: Array, i: int, room: Array) -> int:
     """Advance one brain by a step, and return its `Move`."""
     weights, start, thought = brains.weights.data, brains.weights.start(i), brains.thought[i]

@@ -11,9 +11,10 @@ from typing import Annotated
 
 import numpy as np
 
-from animalcule import Array, Heading, Param, Phase, Position, Read, Space, Write, system
+from animalcule import Array, Heading, Param, Phase, Position, Read, Space, Write, maths, system
 from animalcule.systems.trails import Colony, Trail
 
+from .pressure import pressures
 from .terrain import BRIGHTEST, Terrain, TerrainFound, blocks_of, squares_of
 
 _EVERY, _PAIRS = 40, 16
@@ -44,8 +45,7 @@ def _pipes(walls: Array, pitch: int) -> tuple[Array, Array]:
 
 def flow_of(level: Array, terrain: Terrain, pitch: int, rng: np.random.Generator) -> Array:
     """The share of the pumped sap that passes through each block, as a root mean square."""
-    from scipy import ndimage, sparse
-    from scipy.sparse.linalg import splu
+    from scipy import ndimage
 
     start, end = _pipes(terrain.walls, pitch)
     patches = ndimage.label(blocks_of(terrain.food, pitch, np.maximum))[0]
@@ -60,17 +60,12 @@ def flow_of(level: Array, terrain: Terrain, pitch: int, rng: np.random.Generator
     width[patches > 0] = width.max()
     bore = np.sqrt(width[start] * width[end])
 
-    joints = sparse.identity(len(width), format="csr")
-    drop = joints[start] - joints[end]
-    # The slight leak gives a pressure to parts that are walled off.
-    balance = drop.T @ sparse.diags(bore) @ drop + 1e-9 * joints
-    solver = splu(
-        balance.tocsc(), "MMD_AT_PLUS_A", 0, relax=1, panel_size=1, options={"SymmetricMode": True}
-    )
     pairs = np.array([rng.choice(len(foods), 2, replace=False) for _ in foods[1 : _PAIRS + 1]])
     source, sink = ((patches[:, None] == foods[chosen]) / sizes[chosen] for chosen in pairs.T)
-    squared = bore**2 * np.square(drop @ solver.solve(source - sink)).mean(axis=1)
-    return np.asarray(np.sqrt(abs(drop).T @ squared / 2).reshape(shape))
+    pressure = pressures(shape, start, end, bore, source - sink)
+    squared = bore**2 * np.square(pressure[start] - pressure[end]).mean(axis=1)
+    through = np.bincount(np.r_[start, end], np.tile(squared, 2), len(width))
+    return np.asarray(np.sqrt(through / 2).reshape(shape))
 
 
 @system(Phase.LIVE, when=TerrainFound, every=_EVERY)
@@ -100,9 +95,9 @@ def follow_sap(
     for own, level in enumerate(trail):
         flow, rows = flow_of(level, terrain, pitch, rng), np.flatnonzero(colony == own)
         block = np.ravel_multi_index((y[rows] // pitch, x[rows] // pitch), flow.shape)
-        demand = (flow.ravel()[block] / ample_flow) ** _STEEPNESS
+        demand = maths.power(flow / ample_flow, _STEEPNESS).ravel()[block]
         share = demand / (1 + demand) / np.bincount(block)[block]
         if share.any():
-            leaving = rows[rng.random(len(rows)) > (1 - streaming) ** _EVERY]
+            leaving = rows[rng.random(len(rows)) > maths.power(1 - streaming, _EVERY)]
             joined = rng.choice(rows, len(leaving), p=share / share.sum())
             position[leaving], heading[leaving] = position[joined], heading[joined]

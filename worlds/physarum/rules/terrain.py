@@ -109,7 +109,7 @@ def spread_smell(terrain: Terrain, smell: Write[FoodSmell], space: Space) -> Non
                 line[x // PLOT] = not walls[x]
 
 
-@system(Phase.SENSE, when=TerrainFound, parallel=True, block=128, fastmath=True)
+@system(Phase.SENSE, when=TerrainFound, parallel=True, block=128)
 def sense_terrain(
     rows: RowsOf[Trail],
     terrain: Terrain,
@@ -134,7 +134,7 @@ def sense_terrain(
         add_appeal(appeal, y, line)
 
 
-@kernel(fastmath=True)
+@kernel
 def _shun(smelt: Array, light: Array, walls: Array, by: float, full: float, line: Array) -> None:
     glare, solid = by / np.float32(BRIGHTEST), walls.view(np.uint8)
     for x in range(len(line)):
@@ -202,7 +202,7 @@ def _next(square: int, way: int, ring: int) -> int:
     return (square + 1 if square + 1 < ring else 0) if way > 0 else (square or ring) - 1
 
 
-@system(Phase.INTERACT, when=TerrainFound, parallel=True, block=128, fastmath=True)
+@system(Phase.INTERACT, when=TerrainFound, parallel=True, block=128)
 def wipe_trails(
     rows: RowsOf[Trail],
     trail: Write[Trail],
@@ -219,8 +219,8 @@ def wipe_trails(
                 _wipe(layer[y], light, walls.view(np.uint8), bleaching / np.float32(BRIGHTEST))
 
 
-@kernel(fastmath=True)
-def _wipe(line: Array, light: Array, walls: Array, loss: float) -> None:
+@kernel
+def _wipe(line: Array, light: Array, walls: Array, loss: Any) -> None:
     one = np.float32(1)
     for x in range(len(line)):
         line[x] *= (one - loss * np.float32(light[x])) * (one - np.float32(walls[x]))

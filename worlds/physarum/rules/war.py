@@ -16,6 +16,7 @@ from animalcule import (
     Phase,
     Position,
     Simulation,
+    maths,
     system,
 )
 from animalcule.systems.fields import diffuse
@@ -129,7 +130,11 @@ def draw_supply(sim: Simulation, costs: Array, food_supply: int) -> int:
 
 def _strikes(chance: float, count: int, rng: np.random.Generator) -> Array:
     """The rows to which something with this chance in a tick has happened since the last time."""
-    return np.flatnonzero(rng.random(count) > (1 - chance) ** _EVERY) if chance else np.arange(0)
+    return (
+        np.flatnonzero(rng.random(count) > maths.power(1 - chance, _EVERY))
+        if chance
+        else np.arange(0)
+    )
 
 
 @system(Phase.LIVE, every=_EVERY)
