@@ -46,12 +46,26 @@ def serve():
         print(json.dumps(answer), flush=True)
 
 
+def check_out(commit, folder):
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, stdout=subprocess.PIPE)
+    if archive.returncode:
+        sys.exit(2)
+    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
+        files.extractall(folder, filter="data")
+    return folder
+
+
+def arrange(source, folder):
+    """A copy of the source as the wheel has it, for `folder` to be put on the import path."""
+    package = shutil.copytree(source / "api", folder / "animalcule")
+    for name in FOLDERS:
+        shutil.copytree(source / name, package / name)
+    return package
+
+
 class Side:
     def __init__(self, source, folder):
-        """Arranges a copy of the source as the wheel does."""
-        package = shutil.copytree(source / "api", folder / "animalcule")
-        for name in FOLDERS:
-            shutil.copytree(source / name, package / name)
+        package = arrange(source, folder)
         self.folder, paths = folder, package.glob("presets/*/*.toml")
         self.presets = {f"{path.parent.name}/{path.stem}": path for path in sorted(paths)}
         self.process = subprocess.Popen(
@@ -125,16 +139,12 @@ def main():
     parser.add_argument("--repeats", type=int, default=5, help="of each timing; 0 leaves speed out")
     parser.add_argument("--threads", type=int, help="the default is every core")
     options = parser.parse_args()
-    archive = subprocess.run(["git", "archive", options.commit], cwd=ROOT, stdout=subprocess.PIPE)
-    if archive.returncode:
-        return 2
     with contextlib.ExitStack() as stack:
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-            files.extractall(scratch / "commit", filter="data")
+        commit = check_out(options.commit, scratch / "commit")
         old, new = (
             stack.enter_context(contextlib.closing(Side(source, scratch / name)))
-            for source, name in ((scratch / "commit", "old"), (ROOT, "new"))
+            for source, name in ((commit, "old"), (ROOT, "new"))
         )
         targets = [target for target in old.presets | new.presets if options.only in target]
         if not targets:

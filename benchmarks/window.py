@@ -1,21 +1,29 @@
 """Waiting and frame rates in the real window, under Xvfb at 1280 by 720.
 
-python benchmarks/window.py [--cold] [WORLD ...]
+    python benchmarks/window.py [WORLD ...]
+    python benchmarks/window.py --cold [--against COMMIT] [--repeats N] [WORLD ...]
 
-With --cold the kernel cache starts empty, and only the start is timed.
+With --cold the kernel cache starts empty, and only the start is timed: from the command to the
+first frame that shows a tick. A commit and the working tree are timed in turn.
 """
 
+import argparse
+import compileall
+import contextlib
 import os
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
+from compare import ROOT, arrange, check_out
+
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.folders import cache_folder
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(ROOT / "tests"))
 from window import Window
 
 PLAYED_SECONDS = 8
@@ -26,9 +34,8 @@ def start(world, home):
     began = time.monotonic()
     window.wait_for("frames > 0")
     shown = time.monotonic() - began
-    window.wait_for("game.shown and sim.tick > 0")
-    print(f"{world}: window in {shown:.1f} s, running in {time.monotonic() - began:.1f} s", end="")
-    return window
+    window.wait_for("game.shown and game.shown.frame.tick > 0")
+    return window, shown, time.monotonic() - began
 
 
 def rates(window, seconds):
@@ -50,18 +57,65 @@ def slowest_rewind(window):
     return slowest
 
 
+def play(world):
+    with tempfile.TemporaryDirectory() as home:
+        window, shown, running = start(world, home)
+        with window:
+            print(f"{world}: window in {shown:.1f} s, running in {running:.1f} s", end="")
+            print(f"; {rates(window, PLAYED_SECONDS)}", end="")
+            window.key("F2")
+            print(f", with charts open {rates(window, 3)}", end="")
+            print(f"; slowest rewind {slowest_rewind(window):.2f} s", flush=True)
+
+
+def cold_start(world, source):
+    """Seconds to the window and to running, and of CPU in the game and in workers that ended."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
+        os.environ.update(ANIMALCULE_CACHE=str(Path(home, "cache")), PYTHONPATH=str(source))
+        window, shown, running = start(world, home)
+        with contextlib.ExitStack() as stack:
+            stack.push(window)  # only to close it: an older game may not answer what entering asks
+            times = window.ask("tuple(__import__('os').times())")
+    return shown, running, sum(times[:2]), sum(times[2:4])
+
+
+def cold_starts(worlds, commit, repeats):
+    with tempfile.TemporaryDirectory() as scratch:
+        trees = {commit: check_out(commit, Path(scratch, "commit"))} if commit else {}
+        sides = {}
+        for number, (name, tree) in enumerate((trees | {"now": ROOT}).items()):
+            sides[name] = Path(scratch, str(number))
+            compileall.compile_dir(arrange(tree, sides[name]), quiet=1)  # as pip does
+        print(f"{'seconds':<24}  window running  game's CPU  workers'  ratio")
+        for world in worlds:
+            trials = [[cold_start(world, side) for side in sides.values()] for _ in range(repeats)]
+            medians = [
+                [statistics.median(values) for values in zip(*side, strict=True)]
+                for side in zip(*trials, strict=True)
+            ]
+            for name, (shown, running, own, workers) in zip(sides, medians, strict=True):
+                figures = f"{shown:8.1f}{running:8.1f}{own:12.1f}{workers:10.1f}"
+                print(
+                    f"{world:<12}{name:<12.12}{figures}{running / medians[0][1]:7.2f}", flush=True
+                )
+
+
 if __name__ == "__main__":
-    began = time.monotonic()
-    subprocess.run([sys.executable, "-m", "animalcule", "--help"], check=True, capture_output=True)
-    print(f"--help: {time.monotonic() - began:.2f} s")
-    cold, warm_cache = "--cold" in sys.argv, cache_folder()
-    for world in [name for name in sys.argv[1:] if name != "--cold"] or Catalogue():
-        with tempfile.TemporaryDirectory() as home:
-            os.environ["ANIMALCULE_CACHE"] = str(Path(home, "cache") if cold else warm_cache)
-            with start(world, home) as window:
-                if not cold:
-                    print(f"; {rates(window, PLAYED_SECONDS)}", end="")
-                    window.key("F2")
-                    print(f", with charts open {rates(window, 3)}", end="")
-                    print(f"; slowest rewind {slowest_rewind(window):.2f} s", end="")
-            print(flush=True)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
+    parser.add_argument("worlds", nargs="*", default=list(Catalogue()))
+    parser.add_argument("--cold", action="store_true")
+    parser.add_argument("--against", metavar="COMMIT")
+    parser.add_argument("--repeats", type=int, default=1, help="medians are shown")
+    options = parser.parse_args()
+    os.environ["ANIMALCULE_CACHE"] = str(cache_folder())
+    if options.cold or options.against:
+        cold_starts(options.worlds, options.against, options.repeats)
+    else:
+        began = time.monotonic()
+        command = [sys.executable, "-m", "animalcule", "--help"]
+        subprocess.run(command, check=True, capture_output=True)
+        print(f"--help: {time.monotonic() - began:.2f} s")
+        for world in options.worlds:
+            play(world)

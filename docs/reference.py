@@ -26,7 +26,8 @@ such as `animalcule.engine`, may change.
 INTERNAL = {
     "Simulation": "call lay_out begin_again is_ticking originate in_control "
     "land_deaths started log start script events records next_id interventions settings_version "
-    "access selected held entity_ticks observers reseed",
+    "access selected held entity_ticks observers reseed bindings "
+    "compile_bindings compile_with_help",
     "Table": "add_component make_room open_nursery close_nursery land_births land_deaths refill "
     "column has_dead has_births permute begin_tick truncate clear_past_end pack_pools "
     "components pools columns incoming_links first_newborn version allocations moves "

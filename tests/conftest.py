@@ -13,6 +13,7 @@ import window
 # Both are read on import, and subprocesses inherit them.
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ.setdefault("ANIMALCULE_CACHE", str(platformdirs.user_cache_path("animalcule-tests")))
+os.environ.setdefault("ANIMALCULE_NO_WARMING", "1")
 _home = tempfile.TemporaryDirectory(prefix="animalcule-")
 os.environ["ANIMALCULE_HOME"] = _home.name
 

@@ -4,7 +4,7 @@ import contextlib
 import json
 import logging
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self, TypeVar, overload
 
@@ -285,16 +285,7 @@ class BaseSimulation(Host):
 
     def compile(self, progress: Callable[[str, int, int], None] | None = None) -> None:
         """Compile now what the first tick would, reporting (system, done, total) before each."""
-        bindings = self._schedule.bindings
-        with self.in_control():
-            for done, binding in enumerate(bindings):
-                if progress:
-                    progress(binding.routine.name, done, len(bindings))
-                try:
-                    binding.compile(self)
-                except Exception as error:
-                    raise SystemFailure(binding.routine.name, self.tick, error) from error
-        self._schedule.is_compiled = True
+        self.compile_bindings(self.bindings, progress)
 
     def step(self, ticks: int = 1) -> None:
         """Ctrl-C waits for the tick's end. After a tick that failed it refuses to go on."""
@@ -379,6 +370,24 @@ class BaseSimulation(Host):
     def referee(self) -> Referee | None:
         record = self.records.get(MISSION)
         return record if isinstance(record, Referee) else None
+
+    @property
+    def bindings(self) -> list[Binding]:
+        return self._schedule.bindings
+
+    def compile_bindings(
+        self, bindings: Iterable[Binding], progress: Callable[[str, int, int], None] | None = None
+    ) -> None:
+        """Any that are left out will be compiled when they first run."""
+        with self.in_control():
+            for done, binding in enumerate(bindings):
+                if progress:
+                    progress(binding.routine.name, done, len(self.bindings))
+                try:
+                    binding.compile(self)
+                except Exception as error:
+                    raise SystemFailure(binding.routine.name, self.tick, error) from error
+        self._schedule.is_compiled = True
 
     def originate(self, seed: int, preset: str | None, scene: Any) -> None:
         self._seed, self.preset, self.scene = seed, preset, scene

@@ -19,26 +19,18 @@ import numpy as np
 from numba.core import bytecode, compiler, serialize
 from numba.core.caching import NullCache
 from numba.core.dispatcher import Dispatcher
+from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 from ..folders import cache_folder
-from .callees import calls_by_address
+from .apart import callees_apart, define
 from .fingerprint import Opaque, fingerprint
+from .libraries import calls_by_address
 
 _UNUSED_DAYS = 60
 _COMPILER_FILES = (
-    "atomics",
-    "callees",
-    "checked",
-    "compile",
-    "elementary",
-    "exact",
-    "tracing",
-    "thread_pool",
-    "simd",
-    "intrinsics",
-    "parallel",
-    "rows",
+    *("apart", "atomics", "checked", "compile", "elementary", "exact", "intrinsics", "libraries"),
+    *("lowering", "parallel", "pipeline", "rows", "shortcuts", "simd", "thread_pool", "tracing"),
 )
 _SETTINGS = (
     "BOUNDSCHECK",
@@ -69,6 +61,23 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_number_symbols_apart)
 
 
+def compiler_key() -> tuple[object, ...]:
+    """All that decides machine code, besides the kernel itself."""
+    return (
+        sys.version,
+        numba.__version__,
+        np.__version__,
+        llvmlite.__version__,
+        [repr(getattr(numba.config, name)) for name in _SETTINGS],
+        cpu_target.target_context.codegen().magic_tuple(),
+        _EXTENSIONS,
+    )
+
+
+def kernels_folder() -> Path:
+    return cache_folder() / "kernels"
+
+
 class KernelCache(NullCache):  # type: ignore[misc]
     """Stands in for numba's cache. An unwritable folder or a damaged file only costs time."""
 
@@ -77,21 +86,12 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
     def _path(self, signature: Any) -> Path | None:
         """None for a kernel that uses something whose changes would go unseen."""
-        platform = (
-            sys.version,
-            numba.__version__,
-            np.__version__,
-            llvmlite.__version__,
-            [repr(getattr(numba.config, name)) for name in _SETTINGS],
-            self._dispatcher.targetctx.codegen().magic_tuple(),
-            _EXTENSIONS,
-        )
         arguments = tuple(getattr(signature, "args", signature))
         try:
-            key = fingerprint(platform, self._dispatcher, arguments, strict=True)
+            key = fingerprint(compiler_key(), self._dispatcher, arguments, strict=True)
         except Opaque:
             return None
-        return cache_folder() / "kernels" / f"{key}.kernel"
+        return kernels_folder() / f"{key}.kernel"
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)  # the rest of numba's start-up is needed only to compile
@@ -102,7 +102,10 @@ class KernelCache(NullCache):  # type: ignore[misc]
             checksum, payload = stored[:32], stored[32:]
             if hashlib.sha256(payload).digest() != checksum:
                 return None
-            result = compiler.CompileResult._rebuild(target_context, *pickle.loads(payload))
+            callees, parts = pickle.loads(payload)
+            for callee in callees:
+                define(callee)
+            result = compiler.CompileResult._rebuild(target_context, *parts)
         except (OSError, ImportError, AttributeError, pickle.UnpicklingError):
             return None
         with contextlib.suppress(OSError):
@@ -115,7 +118,7 @@ class KernelCache(NullCache):  # type: ignore[misc]
         if (path := self._path(sig)) is None:
             return
         partial = path.with_suffix(f".{uuid.uuid4().hex}")
-        payload = serialize.dumps(cres._reduce())
+        payload = serialize.dumps((callees_apart(cres.library), cres._reduce()))
         with contextlib.suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             partial.write_bytes(hashlib.sha256(payload).digest() + payload)

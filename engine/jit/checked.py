@@ -9,7 +9,8 @@ from numba.core import callconv, cpu
 
 from .compile import JIT_IS_OFF, Kernel, compiled
 from .fingerprint import fingerprint
-from .parallel import SharingLowerer, compiler_with
+from .parallel import SharingLowerer
+from .pipeline import Compiler
 
 _kernels: weakref.WeakSet[Any] = weakref.WeakSet()
 
@@ -27,7 +28,7 @@ def checked_kernel(function: Any, inline: bool = False) -> Any:
         allocates=True,
         inline=inline,
         checked=True,
-        pipeline=_LINE_NAMING_COMPILER,
+        pipeline=_LineNamingCompiler,
         kind=_CheckedKernel,
     )
     _kernels.add(kernel)
@@ -100,4 +101,5 @@ class _Lowerer(SharingLowerer):
         self.context.lowerer = self
 
 
-_LINE_NAMING_COMPILER = compiler_with(_Lowerer)
+class _LineNamingCompiler(Compiler):
+    lowerer = _Lowerer

@@ -7,15 +7,17 @@ from typing import Any, TypeVar, cast, overload
 
 import numba
 import numpy as np
-from numba.core import compiler, errors, targetconfig, types
+from numba.core import errors, targetconfig, types
 from numba.core.registry import CPUDispatcher
 from numba.extending import overload as numba_overload
 from numba.extending import overload_method
 
 from . import elementary
+from .apart import type_of_apart
 from .cache import KernelCache
-from .callees import callee_compiler, lend_environments
 from .exact import EXACT
+from .pipeline import Compiler, lend_environments
+from .shortcuts import shortcuts
 from .timing import collector_paused
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -43,10 +45,10 @@ def _options(*, allocates: bool, inline: bool) -> dict[str, Any]:
 
 
 def _inlined(*, allocates: bool) -> dict[str, Any]:
-    return _options(allocates=allocates, inline=True) | {"pipeline_class": _METHOD_COMPILER}
+    return _options(allocates=allocates, inline=True) | {"pipeline_class": _CheckedLikeCaller}
 
 
-class _CheckedLikeCaller(compiler.Compiler):  # type: ignore[misc]
+class _CheckedLikeCaller(Compiler):
     """A row that a mod hands to a method such as `runs.of` is checked like its other indices."""
 
     def __init__(self, *arguments: Any) -> None:
@@ -55,10 +57,11 @@ class _CheckedLikeCaller(compiler.Compiler):  # type: ignore[misc]
         super().__init__(*arguments)
 
 
-_METHOD_COMPILER = callee_compiler(_CheckedLikeCaller)
-
-
 class _Callee(CPUDispatcher):  # type: ignore[misc]
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        self._compiler.compile = shortcuts()(self._compiler.compile)
+
     def add_overload(self, cres: Any) -> None:
         if not self.targetoptions["_nrt"] and _holds_array(cres.signature.return_type):
             name = self.py_func.__name__
@@ -72,7 +75,7 @@ class Kernel(_Callee):
     @functools.cached_property
     def _callee(self) -> _Callee:
         options = self.targetoptions | {"no_cpython_wrapper": True}
-        pipeline = callee_compiler(self._compiler.pipeline_class)
+        pipeline = self._compiler.pipeline_class
         return _Callee(self.py_func, targetoptions=options, pipeline_class=pipeline)
 
     @property
@@ -88,6 +91,20 @@ class Kernel(_Callee):
         lend_environments(cres)
 
 
+class _KernelApart(Kernel):
+    @functools.cached_property
+    def _numba_type_(self) -> Any:
+        return type_of_apart(self)
+
+
+def is_built_in_kernel(dispatcher: object) -> bool:
+    return isinstance(dispatcher, Kernel) and not is_mod_code(dispatcher)
+
+
+def is_loaded(kernel: Any) -> bool:
+    return bool(kernel.overloads)
+
+
 def _holds_array(kind: Any) -> bool:
     if isinstance(kind, types.BaseTuple):
         return any(map(_holds_array, kind))
@@ -100,7 +117,7 @@ def compiled(
     allocates: bool,
     inline: bool,
     checked: bool = False,
-    pipeline: type = compiler.Compiler,
+    pipeline: type = Compiler,
     kind: type[Kernel] = Kernel,
 ) -> F:
     if JIT_IS_OFF:
@@ -117,7 +134,12 @@ def compiled(
 def kernel(function: F, /) -> F: ...
 @overload
 def kernel(
-    *, inline: bool = False, allocates: bool = False, fastmath: bool = False
+    *,
+    inline: bool = False,
+    allocates: bool = False,
+    rare: bool = False,
+    apart: bool = False,
+    fastmath: bool = False,
 ) -> Callable[[F], F]: ...
 def kernel(
     function: F | None = None,
@@ -125,6 +147,8 @@ def kernel(
     *,
     inline: bool = False,
     allocates: bool = False,
+    rare: bool = False,
+    apart: bool = False,
     fastmath: bool = False,
 ) -> F | Callable[[F], F]:
     """Compile a helper function, for systems or for Python to call.
@@ -132,14 +156,21 @@ def kernel(
     A kernel counts no references, so handing it many arrays is cheap. To create or return an
     array, assign one slice to another, or call a kernel that does, it needs `allocates=True`.
     `inline` puts it into its caller's loop, which can then vectorise. `fastmath` changes nothing.
+
+    Two options shorten a cold start. A `rare` kernel, with what it alone calls, is compiled for
+    size and not speed. One that is `apart` is compiled once and not in every caller; it returns
+    nothing and stands at the top level of its module. In a mod, `apart` changes nothing.
     """
 
     def decorate(function: F) -> F:
+        if rare:
+            function.is_rare = True  # type: ignore[attr-defined]
         if is_mod_code(function):
             from .checked import checked_kernel  # noqa: PLC0415 - it is built from kernels
 
             return cast(F, checked_kernel(function, inline))
-        return compiled(function, allocates=allocates, inline=inline)
+        kind = _KernelApart if apart else Kernel
+        return compiled(function, allocates=allocates, inline=inline, kind=kind)
 
     return decorate(function) if function else decorate
 

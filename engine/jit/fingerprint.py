@@ -42,6 +42,11 @@ def fingerprint(*things: object, strict: bool = False) -> str:
     return digest.hexdigest()[:32]
 
 
+def size_of(kernel: object) -> int:
+    """How much code it has, with all that it calls: a rough measure of the time to compile it."""
+    return sum(len(str(part)) for part in _describe(kernel, set()))
+
+
 def _describe(thing: Any, seen: set[int]) -> Iterator[str | int]:
     if isinstance(thing, Dispatcher):
         options = thing.targetoptions | thing.locals
@@ -101,8 +106,8 @@ def _function_parts(function: FunctionType) -> list[object]:
     used = [function.__globals__[name] for name in _globals(function)]
     used += [cell.cell_contents for cell in function.__closure__ or ()]
     defaults = [function.__defaults__, sorted((function.__kwdefaults__ or {}).items())]
-    twin = getattr(function, "compiled_twin", None)
-    return [function.__code__, defaults, twin, _with_members(used, names, set())]
+    twin, is_rare = getattr(function, "compiled_twin", None), hasattr(function, "is_rare")
+    return [function.__code__, defaults, twin, is_rare, _with_members(used, names, set())]
 
 
 def _globals(function: FunctionType) -> list[str]:

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numba
 from llvmlite import ir  # type: ignore[import-untyped]
-from numba.core import callconv, cgutils, compiler, lowering, typed_passes, types
+from numba.core import callconv, cgutils, types
 from numba.core.callwrapper import PyCallWrapper
-from numba.core.compiler_machinery import register_pass
 
+from .apart import call_apart
 from .atomics import BLOCK_FUNCTION
 from .compile import JIT_IS_OFF, compiled
+from .lowering import Lowerer
+from .pipeline import Compiler
 from .rows import BLOCKS
 from .thread_pool import lead, share
 
@@ -18,9 +19,10 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _ARGUMENTS, _CODE, _EXCEPTION = range(3)
 """The parts of a job. The last two describe the first failure."""
+_LEADING = (BLOCKS, types.int64, types.int64)
 
 
-class SharingLowerer(lowering.Lower):  # type: ignore[misc]
+class SharingLowerer(Lowerer):
     def create_cpython_wrapper(self, release_gil: bool = False) -> None:
         if BLOCKS not in self.fndesc.argtypes:
             super().create_cpython_wrapper(release_gil)
@@ -35,7 +37,13 @@ class SharingLowerer(lowering.Lower):  # type: ignore[misc]
         )
         share_out = self._define_sharing(module, job, self._define_block(module, job))
         PyCallWrapper(
-            self.context, module, share_out, self.fndesc, self.env, self.call_helper, release_gil
+            self.wrapping_context(),
+            module,
+            share_out,
+            self.fndesc,
+            self.env,
+            self.call_helper,
+            release_gil,
         ).build()
         self.library.add_ir_module(module)
 
@@ -75,13 +83,10 @@ class SharingLowerer(lowering.Lower):  # type: ignore[misc]
         builder.store(callconv.RETCODE_NONE, _part(builder, job, _CODE))
         builder.store(callconv.excinfo_ptr_t(None), _part(builder, job, _EXCEPTION))
 
-        leader = numba.typeof(lead)
-        signature = leader.get_call_type(
-            self.context.typing_context, (BLOCKS, types.int64, types.int64), {}
-        )
         addresses = [builder.ptrtoint(pointer, ir.IntType(64)) for pointer in (run_block, job)]
-        call_lead = self.context.get_function(leader, signature)
-        call_lead(builder, [arguments[kinds.index(BLOCKS)], *addresses])
+        call_apart(
+            self.context, builder, lead, _LEADING, [arguments[kinds.index(BLOCKS)], *addresses]
+        )
 
         builder.store(builder.load(_part(builder, job, _EXCEPTION)), function.args[1])
         builder.ret(builder.load(_part(builder, job, _CODE)))
@@ -92,31 +97,13 @@ def _part(builder: Any, job: Any, index: int) -> Any:
     return cgutils.gep_inbounds(builder, job, 0, index)
 
 
-def compiler_with(lowerer: type) -> type:
-    """numba's compiler, with another class to write the LLVM code."""
-    members = {"_name": lowerer.__name__, "lowering_class": lowerer}
-    step = type(lowerer.__name__, (typed_passes.NativeLowering,), members)
-    register_pass(mutates_CFG=True, analysis_only=False)(step)
-
-    class Compiler(compiler.Compiler):  # type: ignore[misc]
-        def define_pipelines(self) -> list[Any]:
-            (pipeline,) = super().define_pipelines()
-            pipeline.passes = [
-                (step if usual is typed_passes.NativeLowering else usual, title)
-                for usual, title in pipeline.passes
-            ]
-            pipeline.finalize()
-            return [pipeline]
-
-    return Compiler
-
-
-_SHARING_COMPILER = compiler_with(SharingLowerer)
+class SharingCompiler(Compiler):
+    lowerer: type = SharingLowerer
 
 
 def sharing_kernel(function: F) -> F:
     """Given `Blocks` for its rows, it runs in parallel. Given a range, it is an ordinary kernel."""
-    return compiled(function, allocates=True, inline=False, pipeline=_SHARING_COMPILER)
+    return compiled(function, allocates=True, inline=False, pipeline=SharingCompiler)
 
 
 def for_each_block(

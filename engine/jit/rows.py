@@ -28,7 +28,7 @@ class Blocks(NamedTuple):
     board: int
 
 
-class _RowsType(types.SimpleIterableType):  # type: ignore[misc]
+class RowsType(types.SimpleIterableType):  # type: ignore[misc]
     def __init__(self, name: str, fields: tuple[str, ...]) -> None:
         super().__init__(name, types.range_iter64_type)
         self.fields = fields
@@ -60,16 +60,16 @@ def _iterate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
 
 
 def _length(rows: Any) -> Any:
-    return (lambda rows: rows.stop - rows.start) if isinstance(rows, _RowsType) else None
+    return (lambda rows: rows.stop - rows.start) if isinstance(rows, RowsType) else None
 
 
-_ROWS, BLOCKS = _RowsType("Rows", ("start", "stop")), _RowsType("Blocks", Blocks._fields)
-register_model(_RowsType)(_RowsModel)
+_ROWS, BLOCKS = RowsType("Rows", ("start", "stop")), RowsType("Blocks", Blocks._fields)
+register_model(RowsType)(_RowsModel)
 for _name in Blocks._fields:
-    make_attribute_wrapper(_RowsType, _name, _name)
+    make_attribute_wrapper(RowsType, _name, _name)
 typeof_impl.register(Blocks)(lambda *_: BLOCKS)
-unbox(_RowsType)(_unbox)
-lower_builtin("getiter", _RowsType)(_iterate)
+unbox(RowsType)(_unbox)
+lower_builtin("getiter", RowsType)(_iterate)
 overload(len, strict=False)(_length)
 
 

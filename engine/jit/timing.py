@@ -4,6 +4,7 @@ import contextlib
 import functools
 import gc
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from numba.core import event
 
@@ -21,19 +22,22 @@ def compile_timer() -> Iterator[Callable[[], float]]:
 
 
 class _FirstCompile(event.Listener):  # type: ignore[misc]
-    def __init__(self, tell: Callable[[], None]) -> None:
-        self._tell = functools.cache(tell)
+    def __init__(self, tell: Callable[[], None], counts: Callable[[object], bool]) -> None:
+        self._tell, self._counts = functools.cache(tell), counts
 
-    def on_start(self, _: object) -> None:
-        self._tell()
+    def on_start(self, start: Any) -> None:
+        if self._counts(start.data["dispatcher"]):
+            self._tell()
 
     def on_end(self, _: object) -> None:
         pass
 
 
-def on_first_compile(tell: Callable[[], None]) -> contextlib.AbstractContextManager[object]:
-    """Call `tell` once if, inside the block, a kernel is not found in the cache."""
-    return event.install_listener("numba:compile", _FirstCompile(tell))  # type: ignore[no-any-return]
+def on_first_compile(
+    tell: Callable[[], None], counts: Callable[[object], bool] = lambda _: True
+) -> contextlib.AbstractContextManager[object]:
+    """Call `tell` once if, inside the block, a kernel that `counts` is not found in the cache."""
+    return event.install_listener("numba:compile", _FirstCompile(tell, counts))  # type: ignore[no-any-return]
 
 
 @contextlib.contextmanager

@@ -3,12 +3,12 @@
 import contextlib
 import json
 import subprocess
-import sys
 import threading
 from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import Empty, SimpleQueue
 
+from ..terminal.workers import start_worker
 from .job import KILLED, MOST_ATTEMPTS, Job, Outcome, to_json
 
 _PATIENCE_SECONDS = 2
@@ -27,7 +27,7 @@ class _Worker:
             with self._lock:
                 if self._closed:
                     break
-                process = self._process = self._process or _start()
+                process = self._process = self._process or start_worker(f"{__package__}.worker")
             assert process.stdin
             assert process.stdout
             with contextlib.suppress(OSError, ValueError):  # a broken pipe, or half an answer
@@ -51,16 +51,6 @@ class _Worker:
             process.kill()
             process.wait()
             process.stdout.close()
-
-
-def _start() -> "subprocess.Popen[str]":
-    # -P keeps the current folder off the import path. A session of its own, or on Windows a group,
-    # keeps Ctrl-C for us.
-    command = [sys.executable, "-P", "-m", f"{__package__}.worker"]
-    pipe, group = subprocess.PIPE, getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0)
-    return subprocess.Popen(
-        command, stdin=pipe, stdout=pipe, text=True, start_new_session=True, creationflags=group
-    )
 
 
 @contextlib.contextmanager

@@ -17,6 +17,7 @@ from ..jit.diagnostics import is_compiler_error
 from ..missions.referee import Mission
 from ..mods.blame import explain
 from ..mods.manifest import ModFile
+from . import compiling
 from .chronicle_files import write_chronicle, write_phylogeny
 from .titles import preset_of, title_of
 
@@ -39,13 +40,31 @@ class Simulation(BaseSimulation):
 
     def compile(self, progress: Callable[[str, int, int], None] | None = None) -> None:
         """Compile now what the first tick would, reporting (system, done, total) before each."""
+        self.compile_with_help(progress, hurried=False)
+        compiling.dismiss(self.world)
+
+    def compile_with_help(
+        self, progress: Callable[[str, int, int], None] | None, *, hurried: bool
+    ) -> None:
+        """If `hurried`, systems that wait for an event are left for workers to finish."""
+
+        def before(system: str, done: int, total: int) -> None:
+            if progress:
+                progress(system, done, total)
+            compiling.wait_for(self.world, system)
+
         try:
-            super().compile(progress)
+            with compiling.helped(self.world, self.threads):
+                self.compile_bindings(compiling.in_turn(self.world, self.bindings, hurried), before)
         except SystemFailure as failure:
             # A notebook has no command around it to put the compiler's words plainly.
             if is_compiler_error(failure.cause) and (mistake := explain(failure, self._mods)):
                 failure.args = (f"system {failure.system} failed to compile. {mistake}",)
             raise
+
+    def _set_up(self) -> None:
+        with compiling.helped(self.world, self.threads):
+            super()._set_up()
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a save or, to a name that ends in .replay, a replay.

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Mapping
 
 from ..errors import InputError, log
+from ..loading.compiling import begin_early
 from ..mods.discovery import Source
 from ..render.camera import Size
 from ..render.context import import_arcade, needing_opengl
@@ -35,6 +36,8 @@ def launch(
 ) -> None:
     # The stepper takes the interpreter back after every kernel; by default that can take 5 ms.
     sys.setswitchinterval(0.0005)
+    if not mods:  # which might replace the very systems that workers would begin on
+        begin_early(request.target.partition("/")[0], threads)
     session = Session(mods, threads, no_mods)
     log.addHandler(_Toasts(session))
     game = Game(session)

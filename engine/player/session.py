@@ -14,11 +14,13 @@ from pathlib import Path
 from ..chronicle.contest import match_of
 from ..errors import DamagedFileError, InputError, SystemFailure
 from ..files.disk import user_path
+from ..loading.compiling import is_helped, warm_worlds
 from ..loading.simulation import Simulation
 from ..loading.targets import Opened
 from ..missions.referee import Mission
 from ..mods.discovery import Source
-from ..render.frame import Frame, with_overlays
+from ..render.camera import Camera
+from ..render.frame import Frame, compose, with_overlays
 from ..render.motion import Motion
 from . import autosave_index, save_paths
 from .autosaver import Autosaver
@@ -261,14 +263,11 @@ class Session:
             self.survive(f"{failure.system} cannot be drawn", failure.cause)
 
     def _open(self, request: Request) -> None:
-        def show(system: str, done: int, total: int) -> None:
-            self.progress = (f"Compiling {system.replace('_', ' ')}", (done + 0.5) / (total + 1))
-
         try:
             self._autosave()
             self.progress = ("Opening", 0)
             with collecting_rarely():
-                opened = self.mods.open(request, self._threads, lambda sim: sim.compile(show))
+                opened = self.mods.open(request, self._threads, self._compile)
                 with_overlays(opened.sim.world, opened.view.overlays)
                 left, stage = self.stage, _staged(opened, request)
                 if not (left and request.match and match_of(left.sim)):
@@ -286,12 +285,26 @@ class Session:
                     self.autosaver.wait()
                     stage.autosave = left.autosave  # so are a row of attempts at a mission
                 self._show(stage)
+            if not left and self._threads != 1:
+                warm_worlds(stage.sim.world.name)
         except Exception as error:
             if self.stage:
                 raise
             self.fatal = error
         finally:
             self.progress = None
+
+    def _compile(self, sim: Simulation) -> None:
+        drawn = False
+
+        def show(system: str, done: int, total: int) -> None:
+            nonlocal drawn
+            if not drawn and is_helped(sim.world):  # so its kernels do not come after all others
+                compose(sim, Camera(), self._request.size, on_failure=lambda _: None)
+                drawn = True
+            self.progress = (f"Compiling {system.replace('_', ' ')}", (done + 0.5) / (total + 1))
+
+        sim.compile_with_help(show, hurried=True)
 
     def _resume(self, source: str | Path | None) -> None:
         self.autosaver.wait()

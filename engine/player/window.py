@@ -36,7 +36,7 @@ _SOFTWARE_FPS = 34
 """Where the processor does the drawing, more frames would only starve the simulation."""
 _MOST_SOFTWARE_PIXELS = 2_200_000
 """Beyond these it draws the world at half the resolution, or a third, unless that is paused."""
-_WAITING_SECONDS = 0.2
+_WAITING_SECONDS = 0.055
 """Between frames that show only progress, since each takes the interpreter from the compiler."""
 
 

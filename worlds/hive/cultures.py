@@ -30,8 +30,7 @@ def likeness(one: Array, other: Array) -> float:
 
 def count_cultures(hive: Array, stirred: Array) -> int:
     """Regions of at least 25 audible tiles, each of which is like the mean of its region."""
-    if not (audible := audible_tiles(hive, stirred)).any():
-        return 0
+    audible = audible_tiles(hive, stirred)
     return int(regions_of(hive, audible, min(LEAST_TILES, audible.size)).max()) + 1
 
 

@@ -8,6 +8,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from ..game import Game
 from ..layout import Area
 from . import theme
+from .swimmers import draw_swimmers
 from .widgets import card, heading, paragraph
 
 _MOST_MESSAGES = 4
@@ -40,6 +41,7 @@ class Notices:
             "progress", ImVec2(*area.middle), ImVec2(0.5, 0.5), 440, ImVec2(20, 16), in_front=True
         ):
             heading("Animalcule", 26, theme.ACCENT)
+            draw_swimmers(170)
             imgui.text(doing)
             imgui.progress_bar(share, ImVec2(-1, 6), "")
             text = "A world is compiled for this computer once. Later starts are quick."

@@ -106,7 +106,7 @@ def _mirror_last(cells: Array, size: int, chance: float, dice: Random) -> int:
     return size
 
 
-@kernel
+@kernel(rare=True)
 def mutate_body(cells: Array, size: int, neural: bool, odds: Mutation, dice: Random) -> Draft:
     """Roll to add, to change and to remove a cell. `cells` has room for `MOST_GROWTH` more."""
     changed = first_eye = False
@@ -133,7 +133,7 @@ def mutate_body(cells: Array, size: int, neural: bool, odds: Mutation, dice: Ran
     return Draft(size, radius, changed, first_eye)
 
 
-@kernel
+@kernel(rare=True)
 def epithet_of(cells: Array, size: int) -> int:
     """What to name a species for: its most striking kind of cell."""
     epithet, strongest = 0, 0.0

@@ -24,7 +24,7 @@ def mutate_reactions(walkers: Walkers, i: int, dice: Random) -> None:
     walkers.reactions[i, Square.EMPTY.value] = Reaction.IGNORE
 
 
-@kernel
+@kernel(rare=True)
 def open_first_eye(walkers: Walkers, i: int, dice: Random) -> None:
     """A line that gains sight has a random view of every cell but the killer."""
     for kind in range(Square.MOUTH.value, _KINDS):
@@ -72,7 +72,7 @@ def _next_eye(cells: Array, k: int, stop: int) -> int:
     return k
 
 
-@kernel
+@kernel(rare=True)
 def follow_eyes(
     bodies: Bodies, walkers: Walkers, i: int, before: int, cells: Array, size: int
 ) -> None:
@@ -126,7 +126,7 @@ def _remove_state(walkers: Walkers, i: int, dice: Random) -> None:
     walkers.states[i] = new
 
 
-@kernel
+@kernel(rare=True)
 def mutate_decisions(
     walkers: Walkers, i: int, eyes: int, eyes_evolve: bool, rotation: bool, dice: Random
 ) -> None:

@@ -228,7 +228,7 @@ def _any_weight(size: int, dice: Random, draw: int) -> int:
     return chosen + size * (chosen >= size * (size + SENSES))
 
 
-@kernel
+@kernel(rare=True)
 def mutate_network(brains: Brains, i: int, noise: float, scale: float, dice: Random) -> None:
     weights, start, size = brains.weights.data, brains.weights.start(i), brains.thought.shape[1]
     biases = start + size * (size + SENSES)

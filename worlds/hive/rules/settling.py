@@ -180,7 +180,7 @@ def _lift_all(bodies: Bodies, population: int) -> None:
             owners[y, x] = -1
 
 
-@kernel
+@kernel(rare=True)
 def _redraw(bodies: Bodies, register: Register, brain_spans: Array, population: int) -> None:
     """Those on the grid come before founders. Whoever has no room dies."""
     cells, enrolled, position = bodies.cells.data, register.enrolled, register.position
@@ -212,7 +212,7 @@ def _redraw(bodies: Bodies, register: Register, brain_spans: Array, population: 
             bodies.dead[i] = True
 
 
-@kernel
+@kernel(rare=True)
 def _await_birth(bodies: Bodies, register: Register, i: int, population: int) -> None:
     """Keep whichever of its origin and position it was given, and did not merely inherit."""
     position, parent = register.position, row_with_id(bodies.ids, population, register.enrolled[i])
@@ -227,7 +227,7 @@ def _await_birth(bodies: Bodies, register: Register, i: int, population: int) ->
     centre(bodies, position, i)
 
 
-@kernel
+@kernel(apart=True)
 def settle(bodies: Bodies, register: Register, brain_spans: Array, population: int) -> None:
     """The dead become food, founders are put down, and whatever was moved moves if it has room.
 

@@ -90,11 +90,10 @@ def survey_terrain(terrain: Terrain, found: Emit[TerrainFound]) -> None:
 
 @kernel
 def _any(field: Array) -> bool:
-    values, bits = field.reshape(-1).view(np.uint8), np.uint64(0)
-    whole = len(values) // 8 * 8
-    for word in values[:whole].view(np.uint64):
-        bits |= word
-    return bool(bits or values[whole:].any())
+    values, bits = field.flat, np.uint8(0)
+    for k in range(field.size):
+        bits = np.uint8(bits | values[k])
+    return bool(bits)
 
 
 @system(Phase.PREPARE, when=TerrainFound, every=4)
