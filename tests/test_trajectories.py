@@ -1,4 +1,4 @@
-"""Each world's first ticks are pinned, on machine code with no bounds checks, as players run it.
+"""Each world's first ticks are pinned, on two very different builds of its machine code.
 
 The hashes hold on every computer. After a deliberate change to a model, copy the new one from the
 failure. `experiments/bits/everywhere.py` compares many more games, and on ARM.
@@ -11,6 +11,7 @@ import sys
 import numpy as np
 import pytest
 
+import animalcule
 from animalcule.presets import GALLERY_ORDER
 
 PINNED = {
@@ -20,15 +21,12 @@ PINNED = {
     "agents": (300, "b3fcfa5d3a29706f7067c0c3a437ba85"),
     "machines": (300, "583771dda487bda312ae14470fd0c828"),
 }
-COMPUTERS = {
-    "this one": {},
-    "the plainest": {  # on x86, that is without AVX, and without a fused multiply and add
-        "NUMBA_CPU_NAME": "generic",
-        "NUMBA_CPU_FEATURES": "",
-        "NPY_DISABLE_CPU_FEATURES": " ".join(
-            np.show_config("dicts")["SIMD Extensions"].get("found", ())
-        ),
-    },
+PLAINEST = {  # on x86, that is without AVX, and without a fused multiply and add
+    "NUMBA_CPU_NAME": "generic",
+    "NUMBA_CPU_FEATURES": "",
+    "NPY_DISABLE_CPU_FEATURES": " ".join(
+        np.show_config("dicts")["SIMD Extensions"].get("found", ())
+    ),
 }
 PROGRAM = """
 import sys, animalcule
@@ -42,11 +40,18 @@ def test_every_world_is_pinned():
     assert [target.partition("/")[0] for target in PINNED] == list(GALLERY_ORDER)
 
 
-@pytest.mark.parametrize("computer", COMPUTERS)
 @pytest.mark.parametrize("target", PINNED)
-def test_a_world_keeps_its_trajectory(target, computer):
+def test_a_world_keeps_its_trajectory_on_this_processor(target):
+    ticks, pinned = PINNED[target]
+    sim = animalcule.load(target, seed=1, threads=1)
+    sim.step(ticks)
+    assert sim.hash() == pinned
+
+
+@pytest.mark.parametrize("target", PINNED)
+def test_and_on_the_plainest_with_no_bounds_checks(target):
     ticks, pinned = PINNED[target]
     env = {name: value for name, value in os.environ.items() if name != "NUMBA_BOUNDSCHECK"}
     line = [sys.executable, "-c", PROGRAM, target, str(ticks)]
-    done = subprocess.run(line, env=env | COMPUTERS[computer], capture_output=True, text=True)
+    done = subprocess.run(line, env=env | PLAINEST, capture_output=True, text=True)
     assert done.stdout.strip() == pinned, done.stderr

@@ -114,6 +114,7 @@ class System(Routine):
     before: str | None = None
     after: str | None = None
     python: bool = False
+    fastmath: bool = False
 
     @functools.cached_property
     def is_compiled(self) -> bool:
@@ -213,6 +214,7 @@ def system(
             before=before,
             after=after,
             python=python,
+            fastmath=fastmath,
         )
 
     return declare
