@@ -156,7 +156,7 @@ class Filming:
         sim = run.sim
         replayed = sim.script.end - sim.tick if sim.script else 0
         ticks = ticks or max(replayed, 0) or math.ceil(LIFE_FILMED * seconds * run.pace)
-        director = Director(run, preset_of(sim).description)
+        director = Director(run, self._opened.description or preset_of(sim).description)
         with self._stepping("Running the world", ticks):
             director.scout(ticks)
         table: dict[str, Any] = {"target": self._seen_from_output(target)}

@@ -19,6 +19,8 @@ from ..naming import canonical, label
 _LEAST_CHANGE, _LONGEST_SUBJECT, _MOST_PARTS = 0.15, 60, 3
 _FEW, _TINY = 3, 0.05
 """A smaller count, or a smaller amount, makes a silly sentence."""
+_MINOR = 0.2
+"""Of the largest part of a count. A part that stays smaller is no news."""
 _UNCHARTED, _TALLY = 0.5, 0.4
 """The interest of a metric that is not charted, and of one that only rises or starts at 0."""
 
@@ -49,7 +51,11 @@ class Commentary:
         found, world = [], self._sim.world
         for metric in world.metrics:
             weight = 1 if metric.name in (world.charts or [metric.name]) else _UNCHARTED
-            for part, ticks, values in self._parts(metric, tick):
+            parts = list(self._parts(metric, tick))
+            most = max((values.max() for *_, values in parts), default=0)
+            for part, ticks, values in parts:
+                if not (values % 1).any() and values.max() < _MINOR * most:
+                    continue
                 if len(values) > 2 and (course := _course(metric, ticks, values)):
                     which = f" ({label(part).lower()})" * bool(part)
                     text = f"{_subject(metric)}{which}: {course[1]}."

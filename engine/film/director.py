@@ -29,7 +29,7 @@ _Table = dict[str, Any]
 """A shot, as a film file has it."""
 _LEAST_SECONDS, _ROOMY_SECONDS, _FADE_SECONDS = 5.0, 7.0, 0.5
 _COPIES, _NEIGHBOURS, _LEAST_MERIT, _FASTEST = 16, 10, 1.9, 20
-_ZOOMS = 2.5, 6.0
+_ZOOMS = 4.0, 6.0
 _DISTRICTS = 8
 _ENDINGS = ("extinction", "fall", "turnover", "mission", "contest")
 
@@ -270,7 +270,7 @@ class Director:
         """
         world, view = self._run.sim.world, self._run.view
         lapse = {"camera": [{"zoom": 1.2}, {"zoom": 1}], "chart": "", "remark": "metric"}
-        close = {"speed": 0.25, "camera": [{"zoom": 2}, {"zoom": 4}], "label": "Slow motion"}
+        close = {"speed": 0.25, "camera": [{"zoom": 3}, {"zoom": 5}], "label": "Slow motion"}
         if world.creatures:
             yield lapse | {"chart": "species", "remark": "species"}
             if self._shown.isdisjoint(seen.name for seen in self._sightings.values()):

@@ -152,11 +152,11 @@ class Projector:
             x, y = (slot * (whole - own) for whole, own in zip(self._size, pane.size, strict=True))
             image.paste(self._drawn[slot][1], (x, y))
             _lay(image, pane.graphics, x, y)
+        if scene.arrival >= 1:  # without its words, or the next shot's would be printed over them
+            self._held = image.copy() if scene.graphics else image
         _lay(image, scene.graphics, 0, 0)
         if scene.arrival < 1:
             image = Image.blend(self._held, image, scene.arrival)
-        else:
-            self._held = image
         if scene.light < 1:
             image = Image.blend(Image.new("RGBA", self._size, "#000000"), image, scene.light)
         return np.asarray(image)

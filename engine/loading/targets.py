@@ -65,6 +65,8 @@ class Opened:
     """Whether the seed and parameters alone make this state."""
     save: Path | None = None
     """The file that it goes on from, if that and the parameters make this state."""
+    description: str = ""
+    """Of a preset that goes on from a save, which knows only the preset that it began as."""
 
 
 @dataclass(frozen=True)
@@ -278,7 +280,8 @@ class _Opener:
 
     def _preset(self, preset: Preset) -> Opened:
         if preset.save:
-            return replace(self._save(preset.save, preset), title=preset.title, view=preset.view)
+            opened = replace(self._save(preset.save, preset), description=preset.description)
+            return replace(opened, title=preset.title, view=preset.view)
         lacking = self._lacking(preset.mods, preset.world, preset.path)
         base = self.worlds[preset.world]
         world = with_mods(base, self.mods)

@@ -124,6 +124,12 @@ def test_the_camera_eases_between_its_keys_and_follows(sim):
     assert max(abs(ball(frame)[0] - 80) for frame in followed) < 0.13 * 90
 
 
+def test_a_fade_leaves_the_last_shots_words_behind(sim):
+    first, second = {"seconds": 0.1, "speed": 0}, {"seconds": 0.3, "speed": 0, "fade": 0.3}
+    plain, worded = (drawn(sim, first | words, second) for words in ({}, {"caption": "Words"}))
+    assert [np.array_equal(*pair) for pair in zip(plain, worded, strict=True)] == [0, 1, 1, 1]
+
+
 def test_a_fade_mixes_two_shots(sim):
     frames = drawn(sim, {"seconds": 0.1}, {"start": 80, "seconds": 0.4, "speed": 0, "fade": 0.3})
     assert [frame[45, 90, 0] for frame in frames] == pytest.approx([0, 64, 128, 191, 255], abs=2)
