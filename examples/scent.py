@@ -14,7 +14,7 @@ MOD = ac.Mod(
     defaults={
         "resolution": 64,
         "sensor_distance": 0.12,
-        "turn_angle": 0.03,
+        "turn_angle": 0.06,
         "diffusion": 0.01,
         "retention": 0.998,
     },

@@ -20,7 +20,7 @@ EXPERIMENTS = (
     ),
     Experiment(
         "Starve the dish",
-        "The same Pac-Men, with 15,000 cells. A mouth is seldom full when it reaches the rim, so "
+        "The same Pac-Men, with 10,000 cells. A mouth is seldom full when it reaches the rim, so "
         "what it leaves is too little. Click to drop cells in their way: how many handfuls does "
         "it take to get a hatch?",
         preset="starved-dish",
@@ -28,7 +28,7 @@ EXPERIMENTS = (
     ),
     Experiment(
         "Flood the dish",
-        "With 70,000 cells even the round offspring build piles. Watch new colours climb the "
+        "With 60,000 cells even the round offspring build piles. Watch new colours climb the "
         "generations chart, and the count of loose cells fall as they do.",
         preset="flood",
     ),
