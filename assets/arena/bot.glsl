@@ -1,27 +1,28 @@
-// A bead of jelly in any outline. `pixels` holds the depth inside it, in radii, facing along x.
+// A body of tissue in any outline, with a fringe of cilia. Its pictures face along x.
+// `pixels` is the depth inside it, in radii, and `skin` its tone, its pallor and where cilia grow.
+uniform sampler2D skin;
 uniform vec2 facing;
-uniform vec3 colour;
+uniform vec2 place;   // in radii
+uniform vec4 colour;
 uniform float reach;  // half the picture's side, in radii
 
-float depth(vec2 p) {
-    vec2 own = vec2(dot(p, facing), p.y * facing.x - p.x * facing.y);
-    return texture(pixels, own / reach * 0.5 + 0.5).r;
-}
-
-float height(vec2 p) {
-    float below_top = 1.0 - clamp(depth(p) / 0.6, 0.0, 1.0);
-    return 0.6 * sqrt(1.0 - below_top * below_top);
-}
-
 vec4 shade(vec2 uv) {
-    vec2 p = (uv * 2.0 - 1.0) * reach, step = vec2(0.08, 0.0);
-    float inside = depth(p) * zoom / (2.0 * reach * texel.x);  // in screen pixels
+    vec2 p = (uv * 2.0 - 1.0) * reach;
+    vec2 own = vec2(dot(p, facing), p.y * facing.x - p.x * facing.y), at = own / reach * 0.5 + 0.5;
+    float depth = texture(pixels, at).r, radius = zoom / (2.0 * reach * texel.x);  // in screen pixels
+    vec3 tissue = texture(skin, at).rgb;
+    // From afar the cells would only flicker.
+    float detail = clamp(radius / 20.0 - 0.8, 0.0, 1.0);
+    tissue.rg = mix(vec2(0.74, 0.5 * clamp(1.8 - depth * radius, 0.0, 1.0)), tissue.rg, detail);
+    float lit = 1.0 + dot(p, vec2(-0.16, -0.22));
+    vec3 body = mix(colour.rgb * 1.25 * tissue.r * lit, vec3(1.0), tissue.g * lit);
 
-    vec2 slope = vec2(height(p + step) - height(p - step), height(p + step.yx) - height(p - step.yx));
-    vec3 normal = normalize(vec3(-slope, 2.0 * step.x));
-    float lit = max(dot(normal, vec3(-0.42, -0.56, 0.71)), 0.0);
-    vec3 body = colour * (0.5 + 0.62 * lit) + 0.3 * pow(lit, 24.0);
+    // Cilia sway with the place, not the clock, so that they glide in slow motion as it does.
+    float outward = clamp(-depth / (reach - 1.0), 0.0, 1.0);
+    vec2 wave = sin(4.0 * (place + p));
+    float strand = abs(fract(atan(own.y, own.x) * 11.459 + 0.45 * outward * outward * (wave.x + wave.y)) - 0.5);
+    float hair = mix(0.3, clamp((0.17 - 0.12 * outward - strand) * radius / 11.459 + 0.5, 0.0, 1.0), detail);
+    vec4 fringe = vec4(mix(colour.rgb, vec3(1.0), 0.5), hair * tissue.b * (1.0 - outward * outward));
 
-    vec3 skin = mix(colour, vec3(1.0), 0.6);
-    return vec4(mix(skin, body, clamp(inside - 0.5, 0.0, 1.0)), clamp(inside + 0.5, 0.0, 1.0));
+    return mix(fringe, vec4(body, 1.0), clamp(depth * radius + 0.5, 0.0, 1.0)) * vec4(1.0, 1.0, 1.0, colour.a);
 }

@@ -16,7 +16,6 @@ from animalcule import (
     InputError,
     Lines,
     Param,
-    Picture,
     Position,
     Simulation,
     action,
@@ -28,7 +27,8 @@ from animalcule.systems.life import Generation
 
 from .dish import BOT_RADIUS, add_bots, clear_of_rim
 from .rules.components import CORNERS, Mouth, Outline
-from .shapes import MAP_REACH, SPOKES, Shape, from_spokes, shape_of
+from .shapes import SPOKES, Shape, from_spokes, shape_of
+from .tissue import flat_body
 
 _LEAST_AREA = 0.01
 _LEAST_SCOOP = 0.08
@@ -112,15 +112,11 @@ class Bots(Creatures):
 
     def portrait(self, genome: Genome, parent: Genome | None = None) -> Iterator[Drawable]:
         """It faces right. Its parent's outline shows in gold, where the two differ."""
-        shape = shape_in(genome)
-        down, across = np.gradient(np.sqrt(shape.depth.clip(0, 0.5) + 0.02))
-        light = 0.62 + 0.5 * np.sqrt(shape.depth.clip(0, 0.5)) + 5 * (0.6 * across + 0.8 * down)
-        pixels = np.dstack([light[..., None] * categories(0)[:3] / 255, shape.depth > 0])
-        yield Picture(pixels, rect=(-MAP_REACH, -MAP_REACH, 2 * MAP_REACH, 2 * MAP_REACH))
-        for drawn, colour in ((parent, "#ffd966"), (genome, "#d8eefc")):
+        yield flat_body(shape_in(genome), categories(0) / 255)
+        for drawn, colour in ((parent, "#ffd966"), (genome, "#b4e2fa")):
             if drawn:
                 corners = np.array(genome_of(shape_in(drawn).corners)["outline"])
-                yield Lines(corners, np.roll(corners, 1, axis=0), colour, 0.05)
+                yield Lines(corners, np.roll(corners, 1, axis=0), colour, 0.04)
 
     def describe(self, genome: Genome) -> str:
         if genome.get("mouth") == 0:

@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,7 +19,8 @@ _SHORTEST_SPOKE = 0.15
 _SLIVER = 1e-3
 
 
-class Shape(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Shape:
     corners: Array
     depth: Array
     """How far inside the outline each point of a square lies, in radii."""
