@@ -18,7 +18,7 @@ from animalcule.systems.chronicle import Lineage, with_chronicle
 from animalcule.systems.life import Generation
 from animalcule.systems.physics import Force
 
-from . import disasters, look, metrics, overlays, tools
+from . import disasters, hatch_look, look, medium, metrics, overlays, tools
 from .creatures import Bots, try_bot
 from .dish import (
     BOT_RADIUS,
@@ -129,7 +129,7 @@ _ARENA = World(
     charts=["generations", "largest_pile"],
     chart_every=15,
     status=metrics.status,
-    layers=[look.dish, look.cells, look.ripening, look.bots],
+    layers=[medium.dish, look.cells, hatch_look.ripening, look.bots],
     overlays=[_fitted(overlays.piles), overlays.density, overlays.last_toucher],
     background="#06090f",
     tools=[tools.drop_cells, tools.drop_bot, tools.steer, disasters.meteor],

@@ -113,7 +113,7 @@ class EditorPanel(WorldPanel):
         heights = np.arange(-1, 1, 2 / radius)
         for y, xs in zip(heights, crossings(corners, heights + 1 / radius), strict=True):
             for left, right in xs[np.isfinite(xs)].reshape(-1, 2) + 1j * y:
-                canvas.add_rect_filled(spot(left), spot(right + 2j / radius), ink(_BODY))
+                canvas.add_rect_filled(spot(left), spot(right + 3j / radius), ink(_BODY))
         canvas.add_circle(centre, radius, ink(_GUIDE))
         canvas.add_line(spot(-1), spot(1), ink(_GUIDE))
         nose, port, starboard = map(spot, (1.15, 1.05 + 0.07j, 1.05 - 0.07j))

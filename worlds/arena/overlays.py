@@ -8,7 +8,6 @@ from animalcule import (
     HEAT,
     Array,
     Chronicle,
-    Clock,
     Discs,
     Dots,
     Drawable,
@@ -27,9 +26,9 @@ from animalcule.draw import faded
 from animalcule.systems.chronicle import Lineage, lineage_colours, lineage_legend
 
 from .dish import BOT_RADIUS, CELL_RADIUS
-from .look import GOLD, arcs, centres, ripeness
-from .rules.components import SQUARES, Bot, LastToucher, Loose, MaturingTime, Piles
-from .rules.piles import Ripening, count_cells, dense_above, find_piles, judge
+from .hatch_look import GOLD, arcs, centres
+from .rules.components import SQUARES, Bot, LastToucher, Loose, Piles
+from .rules.piles import Ripening, Verdict, count_cells, dense_above, find_piles, judge
 
 _VERDICTS = {
     "too small": "#69b4ff",
@@ -40,7 +39,7 @@ _VERDICTS = {
 """In the order of `Verdict`."""
 _LEAST_SHARE_SHOWN = 0.3
 _MOST_LABELS = 40
-_LABEL_PIXELS = np.array([80, 20])
+_LABEL_PIXELS = np.array([76, 16])
 _UNTOUCHED = "#55606e"
 
 
@@ -59,12 +58,10 @@ def piles(
     bots: Read[Position, Bot],
     scanned: Read[Piles],
     space: Space,
-    clock: Clock,
     view: View,
     ripening: Ripening,
-    maturing_time: MaturingTime,
 ) -> Iterator[Drawable]:
-    """Each sizeable pile's mass and roundness, what holds it back, and how mature it is."""
+    """Each sizeable pile's mass and roundness, and what holds it back."""
     # Measured afresh, since a load moves a bot's length between two of the model's scans.
     found, pile_map = np.zeros_like(scanned), np.zeros((SQUARES, SQUARES), np.int16)
     find_piles(cells, space, found, pile_map)
@@ -74,18 +71,17 @@ def piles(
     colours = categories(verdicts, list(_VERDICTS.values()))
     patches = np.zeros((len(found) + 1, 4), np.uint8)  # the last is for -1
     patches[: len(piles)] = faded(colours, 0.25)
-    yield Picture(patches[pile_map], smooth=False)
+    yield Picture(patches[pile_map])
 
     centre, radius = centres(piles), piles["radius"] + 4 * view.pixel
     yield Discs(centre, radius, faded(colours, 0.35), outline=1.0)
-    yield arcs(centre, radius, piles["mass"] / hatch_size, colours, 2 * view.pixel)
-    ripe = scanned[scanned["ripe_for"] >= 0]
-    progress = ripeness(ripe, clock, maturing_time)
-    yield arcs(centres(ripe), ripe["radius"] + 12 * view.pixel, progress, GOLD, 5 * view.pixel)
+    # A maturing pile has a ring of its own.
+    filled = piles["mass"] / hatch_size * np.not_equal(verdicts, Verdict.MATURING)
+    yield arcs(centre, radius, filled, colours, 2 * view.pixel)
 
-    # Labels go towards the middle of the dish, so that those at the rim stay in view.
-    inward = -centre / np.maximum(np.hypot(*centre.T), 1e-6)[:, None]
-    spots = centre + inward * (radius[:, None] + _LABEL_PIXELS * view.pixel * 0.75)
+    # A label goes above or below, towards the middle of the dish, and so stays in view.
+    inward = np.where(piles["y"] > 0.05, -1, 1)
+    spots = centre + np.outer(inward * (radius + 0.014 + 9 * view.pixel), (0, 1))
     kept = _uncrowded(spots / view.pixel)
     texts = [f"{pile['mass']}/{hatch_size} · {pile['compactness']:.2f}" for pile in piles[kept]]
     yield Labels(spots[kept], texts, "#f2f6fa", size=11)
