@@ -45,6 +45,8 @@ class Creatures:
     """The `traits` that serve not to be killed."""
     complexity = ""
     """The trait that counts a genome's working parts, for the chart of open-ended change."""
+    film_zoom = 0.0
+    """At which a directed film shows one. By default it is seen with its ten nearest."""
     contest_preset = ""
     """Where contests are held. By default it is the world's default preset."""
     contest_at_home = False

@@ -358,6 +358,7 @@ def _sightings(sim: BaseSimulation, entries: Sequence[Entry]) -> Iterator[tuple[
             distances = np.sort(np.hypot(*(table[Position] - place).T))
             reach = distances[min(_NEIGHBOURS, len(distances) - 1)]
             zoom = round(float(np.clip(sim.space.height / (2 * reach + 1e-9), *_ZOOMS)), 2)
+            zoom = creatures_of(sim.world).film_zoom or zoom
             is_newborn = branch.parent >= 0 and sim.tick - branch.founded <= 1
             yield (
                 entry,

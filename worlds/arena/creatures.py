@@ -64,6 +64,7 @@ def shape_in(genome: Genome) -> Shape:
 class Bots(Creatures):
     noun = "bot"
     form = (1.0,) * SPOKES
+    film_zoom = 6.0
     contest_preset = "pac-man-dynasty"
     contest_ticks = 2400
     contest_copies = 4
