@@ -67,7 +67,10 @@ def pack(drawable: Drawable, space: Space, view: View, scale: float) -> Packed |
         case Sprites():
             return _sprites(drawable, view)
         case Labels():
-            return label_sheet(drawable, view, scale)
+            sheet = label_sheet(drawable, view, scale)
+            # Its copies across a seam are placed already.
+            flat = view._replace(wrap=(0.0, 0.0))
+            return _sprites(sheet, flat) if isinstance(sheet, Sprites) else sheet
         case Afterimage():
             return drawable if drawable.persistence > 0 else None
     raise TypeError(f"a layer gave {type(drawable).__name__}, which is not a drawable")

@@ -11,12 +11,13 @@ from ..ecs.components import Array
 from ..ecs.services import View
 from .camera import Size
 from .culling import copies_in_view
-from .drawables import Labels, Picture
+from .drawables import Labels, Picture, Sprites
 from .fonts import font_for, font_path
 
 INK, PLATE = "#f1f3f8", "#0b0e14c8"
 _BOLD = "Roboto/Roboto-Bold.ttf"
 _LEAST_SIZE, _LEADING = 8, 1.28
+_FEW_TEXTS = 12
 
 
 @functools.lru_cache(maxsize=64)
@@ -158,8 +159,18 @@ def _line(text: str, size: int, colour: str, outline: int) -> Image.Image:
 _label = functools.lru_cache(maxsize=1024)(_line)
 
 
-def label_sheet(labels: Labels, view: View, scale: float) -> Picture | None:
-    """All the labels on one image, which costs one draw."""
+@functools.lru_cache(maxsize=8)
+def _stacked(texts: tuple[str, ...], size: int, colour: str) -> Array:
+    images = [np.asarray(_label(text, size, colour, 1)) for text in texts]
+    sheet = np.zeros((len(images), *np.max([image.shape for image in images], axis=0)), np.uint8)
+    for page, image in zip(sheet, images, strict=True):
+        page[:, : image.shape[1]] = image
+    sheet.flags.writeable = False
+    return sheet
+
+
+def label_sheet(labels: Labels, view: View, scale: float) -> Picture | Sprites | None:
+    """All the labels in one draw. A few texts that repeat are stamped, which spares the gaps."""
     points: Array = np.asarray(labels.position, float).reshape(-1, 2)
     shown, shifts = copies_in_view(points, points, view)
     if not len(shown):
@@ -169,6 +180,12 @@ def label_sheet(labels: Labels, view: View, scale: float) -> Picture | None:
     sizes = np.array([image.size for image in images])
     centres = (points[shown] + shifts - (view.left, view.top)) / view.pixel
     corners = np.rint(centres - sizes / 2).astype(int)
+    texts, which = np.unique([labels.texts[k] for k in shown], return_inverse=True)
+    if len(texts) < len(shown) and len(texts) <= _FEW_TEXTS:
+        stack = _stacked(tuple(texts.tolist()), size, labels.colour)
+        half = np.array(stack.shape[2:0:-1]) / 2
+        middles = view[:2] + (corners + half) * view.pixel
+        return Sprites(stack, middles, half[0] * view.pixel, which, aspect=half[1] / half[0])
     origin = corners.min(axis=0)
     sheet = Image.new("RGBA", tuple((corners + sizes).max(axis=0) - origin))
     for image, corner in zip(images, corners - origin, strict=True):

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from animalcule import Discs, Picture, Space, Sprites, View
+from animalcule import Discs, Labels, Picture, Space, Sprites, View
 from animalcule.engine.film.offscreen import one_ahead, render_frame
 from animalcule.engine.render.canvas import Canvas
 from animalcule.engine.render.context import offscreen_window
@@ -118,3 +118,14 @@ def test_a_film_keeps_its_order_and_reports_a_failed_step(opengl):
     assert [next(film)[0, 0, 0] for _ in range(5)] == [0, 1, 2, 3, 4]
     with pytest.raises(KeyError):
         next(film)
+
+
+def test_labels_that_repeat_look_as_they_do_alone(opengl):
+    places, texts = [(10.3, 10), (40, 29.6), (20, 50)], ["7", "120", "7"]
+    together = render_frame(frame(Labels(places, texts, "#f0a050")), SIZE)
+    alone = [
+        render_frame(frame(Labels([place], [text], "#f0a050")), SIZE)
+        for place, text in zip(places, texts, strict=True)
+    ]
+    assert together[..., 0].max() > 200
+    np.testing.assert_allclose(together, np.max(alone, axis=0).astype(int), atol=3)
