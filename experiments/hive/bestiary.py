@@ -47,6 +47,9 @@ for name in sys.argv[1:] or FINDS:
         sim.step(tick - sim.tick)
     table, chronicle = sim["organisms"], sim.record(Chronicle)
     rows = np.flatnonzero([latin in ("", chronicle.name_of(one)) for one in table["lineage"]])
+    if not len(rows):
+        print(f"{name} is left as it is: this run now has no {latin}.")
+        continue
     found = species.capture(sim, int(rows[table["eaten"][rows].argmax()]))
     path = ASSETS / "bestiary" / f"{name.lower()}.json"
     species.write_creature(replace(found, name=name, note=note), path, sim.world)
