@@ -209,7 +209,7 @@ class Take:
     def _inset(self) -> Image.Image | None:
         if self._chart:
             return insets.chart(
-                self.run.sim, self._chart, self._scale, self.beside and self.beside.sim
+                self.run.sim, self._chart, self._scale, self.beside.sim if self.beside else None
             )
         return insets.tree(self.run.sim, self._scale) if self.shot.tree else self._card
 

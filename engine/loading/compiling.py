@@ -8,12 +8,12 @@ import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from ... import __version__
 from ...presets import GALLERY_ORDER
 from ..ecs.binding import Binding
 from ..ecs.system import System
 from ..ecs.world import World
 from ..files.catalogue import Catalogue
+from ..files.saves import this_installation
 from ..jit.cache import compiler_key, kernels_folder
 from ..jit.compile import JIT_IS_OFF, is_built_in_kernel, is_loaded
 from ..jit.cores import available_cores
@@ -168,7 +168,8 @@ def dismiss(world: World) -> None:
 
 
 def warm_mark(world: str) -> Path:
-    return kernels_folder() / f"{fingerprint(compiler_key(), __version__, world)}.warm"
+    version = this_installation()["animalcule"]
+    return kernels_folder() / f"{fingerprint(compiler_key(), version, world)}.warm"
 
 
 def _is_cold(world: str) -> bool:

@@ -49,7 +49,12 @@ def run(window: Any, save: Callable[[], None]) -> None:
 def _prepare_x11(save: Callable[[], None]) -> None:
     """When the X server goes, Xlib calls this handler and then ends the process."""
     xlib = importlib.import_module("pyglet.libs.x11.xlib")
-    _callbacks.append(handler := xlib.XIOErrorHandler(lambda _: save() or 0))
+
+    def on_loss(_: object) -> int:
+        save()
+        return 0
+
+    _callbacks.append(handler := xlib.XIOErrorHandler(on_loss))
     xlib.XSetIOErrorHandler(handler)
 
 

@@ -46,7 +46,8 @@ class Sized(Window):  # type: ignore[misc]
 
     def get_requested_size(self) -> Size:
         """The size on leaving full screen, which would otherwise be the first and not the last."""
-        return self._windowed_size or super().get_requested_size()
+        width, height = self._windowed_size or super().get_requested_size()
+        return width, height
 
     def fit_to(self: Any, size: Size) -> None:
         if sys.platform == "win32":  # which lets a window reach under the taskbar

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -79,11 +80,11 @@ def patches(where: Array, pixels_across: float) -> Array:
     size = np.array(where.shape[::-1])
     side = max(round(_PATCH_PIXELS * size[0] / pixels_across), 1)
     columns, rows = -(-size // side)
-    blocks = np.zeros((rows * side, (columns + 2) * side), bool)
+    blocks: Any = np.zeros((rows * side, (columns + 2) * side), bool)
     blocks[: size[1], side : side + size[0]] = where
     blocks = blocks.reshape(rows, side, -1).any(axis=1).reshape(rows, -1, side).any(axis=2)
     y, x = np.nonzero(blocks[:, 1:] != blocks[:, :-1])
     boxes = np.column_stack([x[::2], y[::2], x[1::2], y[::2] + 1])
     if blocks.sum() > _NEARLY_ALL * rows * columns:
         boxes = np.array([[0, 0, columns, rows]])
-    return np.minimum(boxes[:, _TRIANGLES].reshape(-1, 2) * side / size, 1, dtype=np.float32)
+    return np.asarray((boxes[:, _TRIANGLES].reshape(-1, 2) * side / size).clip(max=1), np.float32)

@@ -4,6 +4,7 @@ import contextlib
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -118,7 +119,7 @@ def _blended(old: Picture, new: Picture, share: float) -> Picture:
     def mix(before: Array, after: Array) -> Array:
         if after.dtype != np.uint8:
             return np.asarray(before + share * (after - before), after.dtype)
-        part = np.uint16(256 * share)
+        part: Any = np.uint16(256 * share)
         return np.asarray((before * (256 - part) + after * part + 128) >> 8, np.uint8)
 
     pairs = zip(new.textures.items(), old.textures.values(), strict=True)

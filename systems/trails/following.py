@@ -193,7 +193,7 @@ def _respond(
 
 
 @kernel
-def _aim(heading: Array, side: float, work: Array) -> None:
+def _aim(heading: Array, side: np.float32, work: Array) -> None:
     """Face each agent's own sensor, by a vector that is as long as it reaches."""
     for k in range(len(heading)):
         way, reach = heading[k] + side * work[_SPREAD + k], work[_REACH + k]

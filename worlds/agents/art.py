@@ -66,6 +66,6 @@ def meadow(halvings: int) -> Array:
     """The plant cover at which a pixel is overgrown, its leaf's shade, the soil and the waves."""
     if halvings:
         bands = Image.fromarray(meadow(halvings - 1)).split()  # or the fourth would be opacity
-        return _constant(np.dstack([band.reduce(2) for band in bands]))
+        return _constant(np.dstack([np.asarray(band.reduce(2)) for band in bands]))
     with Image.open(ASSETS / "agents/meadow.webp") as strip:
         return _constant(np.dstack(np.split(np.asarray(strip.getchannel(0)), 4)))

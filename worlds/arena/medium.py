@@ -54,7 +54,7 @@ class _Bots(NamedTuple):
 
 def _bells(at: Array, width: Array | float) -> Array:
     """Along one axis of the medium's grid, a column for each lamp."""
-    return np.exp(-(((_LIT[:, None] - at) / width) ** 2).clip(0, 20), dtype=np.float32)
+    return np.exp(-(((_LIT[:, None] - at) / width) ** 2).clip(0, 20), dtype=np.float32)  # type: ignore[no-any-return]
 
 
 _SCATTER = _bells((np.arange(SQUARES) + 0.5) * 2 / SQUARES - 1, 0.028) / 3.2

@@ -67,7 +67,7 @@ def depth_at(points: Array, corners: Array) -> Array:
     offsets -= along * edges
     distance = np.sqrt(_dot(offsets, offsets).min(axis=-1))
     passed = (crossings(corners, points[:, :1].imag) < points.real[..., None]).sum(axis=-1)
-    return np.where(passed % 2, distance, -distance)
+    return np.where(passed % 2, distance, -distance)  # type: ignore[no-any-return]
 
 
 def _measure(body: Array) -> dict[str, float]:

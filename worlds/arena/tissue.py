@@ -49,7 +49,7 @@ def _skin(shape: Shape) -> Array:
         3 * outward - 1.5,
         0.5 + depth * _SIDE / (2 * MAP_REACH),
     )
-    skin = (255 * np.dstack(parts).clip(0, 1)).astype(np.uint8)
+    skin: Array = (255 * np.dstack(parts).clip(0, 1)).astype(np.uint8)
     skin.flags.writeable = False
     return skin
 

@@ -95,7 +95,7 @@ def _paint(scene: Scenery, sheet: _Sheet, palette: Array, tints: Array, plain: b
 
 
 def _words(colours: Array) -> Array:
-    return np.array(colours, np.uint8).reshape(-1, 4).view("<i4").ravel() & _RGB
+    return np.array(colours, np.uint8).reshape(-1, 4).view("<i4").ravel() & _RGB  # type: ignore[no-any-return]
 
 
 def painted(

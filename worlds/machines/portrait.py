@@ -3,6 +3,7 @@
 import math
 import zlib
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -65,7 +66,7 @@ def _membrane(points: Array) -> Picture:
     half = float(np.abs(xy(points - middle)).max()) + 1.1
     steps = np.linspace(-half, half, _MEMBRANE_TEXELS)
     grid = middle + steps + 1j * steps[:, None]
-    depth = (
+    depth: Any = (
         sum((1 - np.abs((grid - at) / SKIN_RADIUS) ** 2).clip(0) ** 3 for at in points) - SKIN_EDGE
     )
     opacity = (depth * 8).clip(0, 1) * (0.2 + 0.8 * (1 - 1.8 * depth).clip(0, 1) ** 3)

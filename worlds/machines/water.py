@@ -28,7 +28,7 @@ from .rules.tokens.state import Token
 
 _SHADER = asset_text("machines/water.glsl")
 _HAZE_LEVELS = np.linspace(0, 1, 1024)[:, None]
-_HAZE = np.float32(_HAZE_LEVELS ** (1, 1.5, 0.75, 1) * (0.0, 0.3, 0.25, 0))
+_HAZE = (_HAZE_LEVELS ** (1, 1.5, 0.75, 1) * (0.0, 0.3, 0.25, 0)).astype(np.float32)
 """Thin haze is blue, and thick haze green."""
 _MOST_TEXELS, _FINEST_TEXEL, _COARSER = 300, 0.1, 4
 _MOST_CELLS = 5000

@@ -29,7 +29,7 @@ def draw_swimmers(height: float) -> None:
             for joint, place in enumerate(path)
         ]
         points = [ImVec2(place.real, place.imag) for place in tail]
-        drawing.add_polyline(points[2:], theme.ink(f"{colour}90"), thickness=1.3, flags=0)
+        drawing.add_polyline([*points[2:]], theme.ink(f"{colour}90"), thickness=1.3, flags=0)
         body, turn = ImVec2(1.7 * size, size), math.atan2(way.imag, way.real)
         drawing.add_ellipse_filled(points[0], body, theme.ink(f"{colour}50"), turn)
         drawing.add_ellipse(points[0], body, theme.ink(colour), turn, thickness=1.3)
