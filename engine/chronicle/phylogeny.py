@@ -92,7 +92,7 @@ class Phylogeny(Mapping[int, Branch]):
             name = f"{name} ({lineage})" if name else self._coin(ancestor, hint)
         parent, depth = (ancestor.id, ancestor.depth + 1) if ancestor else (-1, 0)
         self._branches[lineage] = branch = Branch(
-            lineage, parent, name, depth, tick, hue=_hue(lineage, ancestor)
+            lineage, parent, name, depth, tick, hue=_hue(lineage, ancestor, not self._branches)
         )
         self._names.add(name)
         self.living.add(lineage)
@@ -181,7 +181,8 @@ class Phylogeny(Mapping[int, Branch]):
         for row in data["branches"]:
             branch = checked_row(Branch, row)
             if len(row) < len(branch):  # version 1 had no hues
-                branch = branch._replace(hue=_hue(branch.id, branches.get(branch.parent)))
+                hue = _hue(branch.id, branches.get(branch.parent), not branches)
+                branch = branch._replace(hue=hue)
             orphaned = branch.parent != -1 and branch.parent not in branches
             negative = min(branch.id, branch.depth, branch.founded, *branch[6:]) < 0
             if orphaned or negative or branch.id in branches:
@@ -197,10 +198,10 @@ class Phylogeny(Mapping[int, Branch]):
         )
 
 
-def _hue(lineage: int, parent: Branch | None) -> int:
+def _hue(lineage: int, parent: Branch | None, is_first: bool) -> int:
     chance = lineage * 0.6180339887 % 1
     if parent is None:
-        return (200 + int(360 * chance)) % 360
+        return 200 if is_first else (200 + int(360 * chance)) % 360
     return (parent.hue + int(math.copysign(6, chance - 0.5) + 36 * (chance - 0.5))) % 360
 
 

@@ -33,6 +33,7 @@ MOST_ANCESTORS = 32
 _BENCH_KEYS = {"ticks": Parameter("ticks", int, Param(1, 1e9))}
 _VIEW_KEYS = {
     "paused": Parameter("paused", bool, Param()),
+    "follow": Parameter("follow", bool, Param()),
     "pace": Parameter("pace", float, Param(0.1, 1e6)),
     "zoom": Parameter("zoom", float, Param(0.1, 1000)),
     "portrait_tick": Parameter("portrait_tick", int, Param(0, 1_000_000)),
@@ -49,6 +50,8 @@ class Opening:
     zoom: float = 1.0
     portrait_tick: int = 300
     """When the gallery's picture of it is taken."""
+    follow: bool = False
+    """Whether the camera sets off after what is selected, once the clock runs."""
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ class Game:
         """Each that has been opened, by `panel_key`."""
         self.interface_shown = True
         self.species_bar_shown = self.preferences.get("species_bar") is not False
-        self.clicked = -1
+        self.clicked = self._followed = -1
         """The entity last selected by a click. In a mission, no other opens its panels."""
         self.species = -1
         """The lineage whose card is shown."""
@@ -153,6 +153,10 @@ class Game:
                 self.session.paused = True
             self.tool = self.tool if self.allows(self.tool) else SELECT
         self.directed &= now.replaying
+        is_new = now.selected_at and now.selected != self._followed
+        if now.initial_view.view.follow and is_new and not self.session.paused:
+            self._followed = now.selected
+            self.fly_to(None, self.camera.zoom)
         if self.directed:
             self.camera, self.overlays = now.camera, list(now.overlays)
         elif self.flight:
@@ -179,7 +183,7 @@ class Game:
     def _begin(self, now: Published, before: Published | None) -> None:
         left = now.initial_view.view_state
         self.wanted_size = left.window if self._initial_view else None  # at first, --size decides
-        self._initial_view = now.initial_view
+        self._initial_view, self._followed = now.initial_view, -1
         self.camera, self.overlays = now.camera, list(now.overlays)
         self.following, self.speed = left.following, left.speed
         self.directed = now.replaying and left.directed

@@ -18,6 +18,9 @@ class PanelHost(Protocol):
     def step(self, ticks: int) -> None:
         """Pause, and advance by some ticks."""
 
+    def allows(self, name: str) -> bool:
+        """Whether a tool or an action may be used. A mission can forbid it."""
+
     def choose_tool(self, name: str) -> None: ...
 
     def show_overlay(self, name: str) -> None: ...

@@ -76,7 +76,8 @@ class Motion:
         if not isinstance(item, Tiles) or item.lag:
             return item
         self._pictures[place], old = item, self._last_pictures.get(place)
-        if self.share < 1 and old and not _look_alike(old, item):
+        # One that is fitted to a moving view has no counterpart.
+        if self.share < 1 and old and old.rect == item.rect and not _look_alike(old, item):
             return (_blended if _can_blend(old, item) else Dissolve)(old, item, self.share)
         return item
 

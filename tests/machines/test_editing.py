@@ -120,7 +120,7 @@ def test_a_refused_edit_changes_nothing(command, arguments):
 
 @pytest.mark.skipif(bool(missing_programs()), reason="needs Xvfb and xdotool")
 def test_the_panels_edit_code_follow_a_token_and_pick_up_a_machine(tmp_path):
-    with Window(tmp_path, "play", "machines/workbench", "--threads", "1", patience=40) as window:
+    with Window(tmp_path, "play", "machines/workbench", "--threads", "1") as window:
         window.click_widget("tool.stamp")
         window.click(*window.to_screen(20, 12))
         window.wait_for("len(sim['cells']) == 8")
@@ -130,7 +130,9 @@ def test_the_panels_edit_code_follow_a_token_and_pick_up_a_machine(tmp_path):
         window.click_widget("##code", along=0.3)
         window.xdotool("keydown", "ctrl")  # and then as quickly as can be, within one frame
         window.xdotool("keydown", "--delay", 0, "a", "keyup", "--delay", 0, "ctrl", "a")
-        window.type("mov m, 9")
+        left = window.ask("widgets['##code'][0]")
+        window.type("mov m, 9 # a line that is too long for the box, so that it must scroll")
+        assert window.ask("widgets['##code'][0]") < left - 50
         window.click_widget("Apply")
         window.wait_for("sim['cells']['program_length'][6] == 3")
         window.click_widget("Save blueprint")

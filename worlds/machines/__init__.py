@@ -43,7 +43,7 @@ _MACHINES = [
     *[Lineage, Generation, census.Design, census.BirthSize],
 ]
 _EDITOR = Panel(
-    "Editor", f"{__name__}.editor_panel:EditorPanel", "M", size=(430, 590), anchor=(1, 0)
+    "Editor", f"{__name__}.editor_panel:EditorPanel", "M", size=(462, 590), anchor=(1, 0)
 )
 _TOKEN = Panel("Token", f"{__name__}.token_panel:TokenPanel", "I", size=(430, 600), anchor=(1, 1))
 

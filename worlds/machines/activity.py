@@ -122,12 +122,12 @@ def tokens(scene: Scene, purse: Read[Energy, Token]) -> Iterator[Drawable]:
     if not is_close(scene.view) or len(position) > MOST_BEADS:
         yield Dots(position, 0.4, TOKEN_COLOUR, glow=True)
         return
-    size = 0.11 + 0.06 * np.sqrt(purse[scene.host >= 0] / CELL_ENERGY).clip(0, 1.6)
+    size = 0.09 + 0.055 * np.sqrt(purse[scene.host >= 0] / CELL_ENERGY).clip(0, 1.6)
     yield _rays(position, start - position, 1.1 * size, "#fff0c0d0")
     if is_detailed(scene.view):
-        ways = 4.2 * size[:, None] * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[:, None]
+        ways = 3.4 * size[:, None] * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[:, None]
         yield _rays(
-            np.tile(position, (4, 1)), ways.reshape(-1, 2), np.tile(size / 2, 4), TOKEN_COLOUR
+            np.tile(position, (4, 1)), ways.reshape(-1, 2), np.tile(size / 3, 4), TOKEN_COLOUR
         )
     yield Discs(position, size, TOKEN_COLOUR, least_pixels=1.7)
 

@@ -49,7 +49,27 @@ def edit_code(text: str, faulty: Collection[int], height: float) -> str:
             canvas.add_text(start, theme.ink(theme.MUTED), f"{number:3}")
         imgui.set_cursor_screen_pos(corner + ImVec2(gutter, 0))
         imgui.push_style_color(imgui.Col_.frame_bg, 0)
-        _, text = imgui.input_text_multiline("##code", text, size)
+        carets: list[int] = []
+
+        def note_caret(data: imgui.InputTextCallbackData) -> int:
+            carets.append(data.cursor_pos)
+            return 0
+
+        always = imgui.InputTextFlags_.callback_always
+        _, text = imgui.input_text_multiline("##code", text, size, always, note_caret)
+        if carets:
+            _scroll_to(text.encode()[: carets[-1]].decode(errors="ignore"), gutter)
         imgui.pop_style_color()
         imgui.end_child()
     return text
+
+
+def _scroll_to(before: str, gutter: float) -> None:
+    """Bring the caret, which follows this text, into view whenever it has moved."""
+    kept, key = imgui.get_state_storage(), imgui.get_id("caret")
+    if kept.get_int(key) != len(before):
+        kept.set_int(key, len(before))
+        lines, room = before.split("\n"), imgui.get_window_size()
+        x, y = imgui.calc_text_size(lines[-1]).x, (len(lines) - 1) * imgui.get_text_line_height()
+        imgui.set_scroll_x(min(max(imgui.get_scroll_x(), x + 3 * gutter - room.x), x))
+        imgui.set_scroll_y(min(max(imgui.get_scroll_y(), y + 2 * gutter - room.y), y))

@@ -44,6 +44,7 @@ from .rules.tokens.symbols import ADDRESSES, VALUE_NAMES
 
 _TOOLS = {"cell": "Add cells", "drag": "Drag", "bond": "Bond"}
 _MOST_MISTAKES = 3
+_PRIMER = "Code runs when a token lands. “mov i, 5” writes 5 to the token's byte i: see Symbols."
 
 
 class _Seen(NamedTuple):
@@ -76,25 +77,29 @@ class EditorPanel(WorldPanel):
 
     def draw(self, seen: _Seen, game: PanelHost) -> None:
         self._deliver(seen)
-        for tool, text in _TOOLS.items():
-            if imgui.button(text):
+        for tool in filter(game.allows, _TOOLS):
+            if imgui.button(_TOOLS[tool]):
                 game.choose_tool(tool)
             imgui.same_line()
-        if imgui.button("Open blueprint"):
+        if not game.allows("stamp"):
+            imgui.dummy((0, 0))
+        elif imgui.button("Open blueprint"):
             game.ask_for_file(
                 "Open", ".toml", lambda path: game.take_up(read_creature(path, [seen.world]))
             )
         if seen.cell < 0:
-            paragraph("Select a cell to edit it, or add one.", theme.MUTED)
+            paragraph("Choose the Select tool and click a cell, to edit it.", theme.MUTED)
         else:
             self._draw_commands(seen, game)
             imgui.separator_text(f"Cell #{seen.cell}")
+            imgui.begin_disabled(not game.allows("set_cell"))
             _draw_settings(seen, game)
+            imgui.end_disabled()
             if seen.settings[Function] == Job.COMPUTATION:
                 self._draw_code(seen, game)
         if imgui.collapsing_header("Symbols"):
             _draw_symbols()
-        if imgui.collapsing_header("Who can eat whom"):
+        if game.allows("set_diet") and imgui.collapsing_header("Who can eat whom"):
             self._draw_diet(seen, game)
 
     def _deliver(self, seen: _Seen) -> None:
@@ -107,10 +112,11 @@ class EditorPanel(WorldPanel):
             then(machine)
 
     def _draw_commands(self, seen: _Seen, game: PanelHost) -> None:
-        if imgui.button("Pick up"):
-            self._waiting = game.take_up
-        hint("Copy all that is bonded to this cell to the Stamp tool.")
-        flow("Save blueprint")
+        if game.allows("stamp"):
+            if imgui.button("Pick up"):
+                self._waiting = game.take_up
+            hint("Copy all that is bonded to this cell to the Stamp tool.")
+            flow("Save blueprint")
         if imgui.button("Save blueprint"):
             self._waiting = lambda machine: _save(game, machine, seen.world)
         for text, command in (
@@ -118,14 +124,18 @@ class EditorPanel(WorldPanel):
             ("Clear tokens", "remove_tokens"),
             ("Delete cell", "delete_cell"),
         ):
-            flow(text)
-            if imgui.button(text):
-                game.apply(command, cell=seen.cell)
+            if game.allows(command):
+                flow(text)
+                if imgui.button(text):
+                    game.apply(command, cell=seen.cell)
 
     def _draw_code(self, seen: _Seen, game: PanelHost) -> None:
         text = self._drafts.get(seen.cell, seen.code)
         size, mistakes = _try_compiling(text)
-        edited = edit_code(text, {mistake.line for mistake in mistakes}, 245)
+        # Apply, and the first mistake, stay in sight when the panel shares its dock.
+        room = imgui.get_content_region_avail().y - imgui.get_scroll_y()
+        height = min(max(room - 2 * imgui.get_frame_height_with_spacing(), 80), 245)
+        edited = edit_code(text, {mistake.line for mistake in mistakes}, height)
         changed = edited.strip() != seen.code
         if edited != seen.code:
             self._drafts[seen.cell] = edited
@@ -142,6 +152,8 @@ class EditorPanel(WorldPanel):
         if not mistakes:
             imgui.same_line()
             imgui.text_disabled(f"{size} of {MOST_INSTRUCTIONS} instructions")
+        if not edited.strip():
+            paragraph(_PRIMER, theme.MUTED)
         for line, message in mistakes[:_MOST_MISTAKES]:
             paragraph(f"Line {line}: {message}", theme.DANGER)
 
