@@ -127,11 +127,13 @@ def test_the_panels_edit_code_follow_a_token_and_pick_up_a_machine(tmp_path):
         window.click_widget("tool.select")
         window.click(*window.to_screen(*window.ask("sim['cells']['position'][6]")))
         window.key("m")
-        window.click_widget("##code", along=0.3)
+        window.wait_for("'##code' in widgets")
+        window.settle()
+        left, top, *_ = window.ask("widgets['##code']")
+        window.click(left + 50, top + 20)
         window.xdotool("keydown", "ctrl")  # and then as quickly as can be, within one frame
         window.xdotool("keydown", "--delay", 0, "a", "keyup", "--delay", 0, "ctrl", "a")
-        left = window.ask("widgets['##code'][0]")
-        window.type("mov m, 9 # a line that is too long for the box, so that it must scroll")
+        window.type("mov m, 9 # a line that is so long that the box must scroll to its end")
         assert window.ask("widgets['##code'][0]") < left - 50
         window.click_widget("Apply")
         window.wait_for("sim['cells']['program_length'][6] == 3")
@@ -153,3 +155,13 @@ def test_the_panels_edit_code_follow_a_token_and_pick_up_a_machine(tmp_path):
         window.settle()
         assert window.ask(lengths) == edited
         assert window.problems() == []
+
+
+@pytest.mark.skipif(bool(missing_programs()), reason="needs Xvfb and xdotool")
+def test_a_mission_follows_its_machine_and_offers_only_the_edits_that_it_allows(tmp_path):
+    with Window(tmp_path, "play", "machines/missions/repair", "--threads", "1") as window:
+        window.key("m")
+        window.wait_for("'Add token' in widgets")
+        assert not window.ask("'Delete cell' in widgets or game.following")
+        window.click_widget("start mission")
+        window.wait_for("game.following")

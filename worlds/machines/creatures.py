@@ -41,6 +41,7 @@ class Machines(Creatures):
     noun, suffix, tool = "machine", ".toml", "stamp"
     was_carried = "workshop", "carried"
     weapons, complexity = ("mouths",), "lines of code"
+    film_zoom = 4.0
     contest_preset, contest_ticks = "evolution", 8000
     contest_copies = 20
     contest_params = {"machines": 0, "cell_mutation": 0, "token_mutation": 0}  # noqa: RUF012

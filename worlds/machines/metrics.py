@@ -20,7 +20,7 @@ def cells(energy: Read[Energy, Cell]) -> int:
 
 @metric
 def food(body: Read[Body, Cell]) -> int:
-    """Cells that have never been part of a machine."""
+    """Cells of food: those that have never been part of a machine."""
     return int(np.count_nonzero(body < 0))
 
 
@@ -44,7 +44,7 @@ def particles(energy: Read[Energy, Particle]) -> int:
 
 @metric
 def machines(body: Read[Body, Machine]) -> int:
-    """Bodies, stamped or built, that carry a token."""
+    """Living machines: bodies, stamped or built, that carry a token."""
     return len(body)
 
 
