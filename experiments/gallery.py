@@ -14,9 +14,12 @@ from pathlib import Path
 from PIL import Image
 
 import animalcule
-from animalcule.engine.film.offscreen import THUMBNAIL
+from animalcule.engine.film.following import centre_of
+from animalcule.engine.film.offscreen import THUMBNAIL, render_frame
 from animalcule.engine.loading.targets import open_with_needed_mods
 from animalcule.engine.mods.discovery import example_mods
+from animalcule.engine.render.camera import Camera
+from animalcule.engine.render.frame import compose, with_overlays
 from animalcule.presets import PRESETS
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
@@ -61,11 +64,16 @@ def take_picture(target, beside):
 
 
 def take_mission_picture(target, path):
-    """Of the end of its solution; or of its start, if that is a close view."""
+    """Of the end of its solution; or of its start, if that is a close view that stays behind."""
     view = open_with_needed_mods(target, None, {}, [], None, require_mods=True).view
     sim = animalcule.load(path.with_suffix(".replay"))
-    sim.step(sim.script.end - sim.tick if view.zoom < 1.5 else 1)
-    picture = sim.image((1280, 720), view.overlays, view.zoom)
+    sim.step(sim.script.end - sim.tick if view.zoom < 1.5 or view.follow else 1)
+    camera, size = Camera(zoom=view.zoom), (1280, 720)
+    if view.follow and (place := centre_of(sim, sim.selected)):
+        camera, sim.selected = camera.centred(sim.space, *place), -1
+    with sim.in_control():
+        frame = compose(sim, camera, size, with_overlays(sim.world, view.overlays))
+    picture = Image.fromarray(render_frame(frame, size)[..., :3])
     picture.resize(THUMBNAIL, Image.Resampling.LANCZOS).save(path.with_suffix(".jpg"), quality=82)
     print(target, flush=True)
 
