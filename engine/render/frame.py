@@ -16,7 +16,7 @@ from ..errors import SystemFailure, unknown
 from ..jit.compile import is_mod_code
 from ..naming import canonical
 from .camera import Camera, Size
-from .colours import faded
+from .colours import faded, rgba
 from .drawables import Discs, Drawable
 from .magnify import magnified
 from .motion import Motion
@@ -150,13 +150,16 @@ def _splashes(sim: BaseSimulation, view: View, now: float) -> Iterator[Drawable]
         if now - tick >= life:
             break
         if room := _MOST_SPLASHES - len(recent[kind]):
-            recent[kind] += [(x, y, tick) for x, y in events[["x", "y"]][:room].tolist()]
-    for kind, found in recent.items():
-        rings = np.array(found).reshape(-1, 3)
+            recent[kind] += [(x, y, tick) for _, _, x, y, _ in events[:room].tolist()]
+    if counts := [len(found) for found in recent.values()]:
+        rings = np.reshape([ring for found in recent.values() for ring in found], (-1, 3))
         age = (now - rings[:, 2]).clip(0) / life
-        widest = kind.splash_radius or 0.03 * sim.space.width
-        colour = faded(kind.splash or "", (1 - age) * min(widest / view.pixel / _CLEAR_PIXELS, 1))
-        yield Discs(rings[:, :2], widest * np.sqrt(age + 0.05), colour, outline=2)
+        widest = np.repeat(
+            [kind.splash_radius or 0.03 * sim.space.width for kind in recent], counts
+        )
+        colours = rgba([kind.splash or "" for kind in recent]).repeat(counts, axis=0)
+        colours = faded(colours, (1 - age) * np.minimum(widest / view.pixel / _CLEAR_PIXELS, 1))
+        yield Discs(rings[:, :2], widest * np.sqrt(age + 0.05), colours, outline=2)
 
 
 def replayed_view(sim: BaseSimulation) -> tuple[Camera, Sequence[str]] | None:

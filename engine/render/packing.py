@@ -57,6 +57,10 @@ def pack(drawable: Drawable, space: Space, view: View, scale: float) -> Packed |
             return None
         case Picture():
             return _tiles(drawable, space, view)
+        case Discs(position=points) | Sprites(position=points) | Lines(start=points) if not np.size(
+            points
+        ):
+            return None
         case Dots():
             drawn = draw_dots(drawable, view)
             return _discs(drawn, view, scale) if isinstance(drawn, Discs) else drawn

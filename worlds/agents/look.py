@@ -63,12 +63,12 @@ _GENERATIONS = dict(zip(("lowest", "low", "middle", "high", "highest"), HEAT, st
 _BRIGHTNESS = {"sees darkness": "#737373", "sees bright light": "#ffffff"}
 INK = "#0b0e14"
 _LEAST_PIXELS = 4.0
-_LEAST_PART_PIXELS, _BODIES_IN_A_PIXEL, _SHADOW_PIXELS = 1.0, 600, 6.0
+_LEAST_PART_PIXELS, _BODIES_IN_A_PIXEL, _SHADOW_PIXELS = 1.2, 130, 15.0
 _MOST_BODIES = 1500
 """With more in view, they have no limbs or eyes."""
 _MOST_DAYS = 3
 _SINKING_TICKS, _BONE_PIXELS = 140, 14.0
-_ARMS_PIXEL = 4.0
+_ARMS_PIXEL = 2.5
 _MARGIN = 130.0
 
 
@@ -168,6 +168,7 @@ def _draw(scene: Scene, colour: Array, plain: bool = True) -> Iterator[Drawable]
         return
     pose = visible.pose(scene.lifespan)
     radius = visible.radius * np.minimum(0.7 + 3 * pose.age[:, 0], 1)
+    radius = np.maximum(radius, _LEAST_PIXELS * pixel)
     large, boosting = radius > _SHADOW_PIXELS * pixel, own.body[:, State.BOOSTING] > 0
     under = own.position + radius[:, None] * (0.14, 0.22)
     yield Sprites(sheet(), under[large], 1.3 * radius[large], Part.GLOW, "#02081478")
@@ -176,7 +177,7 @@ def _draw(scene: Scene, colour: Array, plain: bool = True) -> Iterator[Drawable]
     if pixel < _ARMS_PIXEL:
         yield from _arms(visible, scene, colour)
     # The more there are, the larger a part must be to be worth its cost.
-    least = pixel * (_LEAST_PART_PIXELS + len(centre) / _BODIES_IN_A_PIXEL)
+    least = pixel * min(_LEAST_PART_PIXELS + len(centre) / _BODIES_IN_A_PIXEL, _LEAST_PIXELS)
     organs = own.genes, own.eyes, own.ears
     yield bodies(centre, own.heading, radius, organs, colour, pose, least, plain)
 

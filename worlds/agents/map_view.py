@@ -34,8 +34,9 @@ _WARMTH = ("#3b5bdb", "#74c0fc", "#f1f3f5", "#ffa94d", "#e03131")
 _MARGIN = 2
 _SHIFT, _MOST_HALVINGS = 0.035, 6
 _LEAST_AMOUNT, _LEAST_PIXELS = 0.03, 1.6
+_STREWN, _FULL_RADII = np.array([Part.TOADSTOOLS, Part.FRUIT, Part.MEAT]), np.array([19, 14, 22])
 _IRRATIONALS = np.sqrt([2, 3, 5])
-_LAG_TICKS, _LAGS_IN_A_DAY = 24, 100
+_LAG_TICKS, _LAGS_IN_A_DAY = 32, 75
 """Lightning lasts longer than this, and dusk moves too little to leave a seam."""
 
 
@@ -75,7 +76,7 @@ def _relief(elevation: bytes, lines: int, columns: int) -> Array:
     height = _softened(_softened(_enlarged(cells, times), times // 3), times // 4) + 0.008 * coarse
     hills = _enlarged(_softened(np.maximum(cells, 0.45), 1), times) + 0.15 * height
     slope = times * (hills - np.roll(hills, (1, 1), (0, 1)))
-    channels = height, 1 + 0.2 * np.tanh(7 * slope), _SHIFT * across, _SHIFT * down
+    channels = height, 1 + 0.16 * np.tanh(7 * slope), _SHIFT * across, _SHIFT * down
     relief: Array = np.stack(channels, axis=-1, dtype=np.float32)
     relief.flags.writeable = False
     return relief
@@ -105,23 +106,18 @@ def terrain(
         textures={"relief": _relief_of(ground), "meadow": meadow(halvings)},
         lag=min(_LAG_TICKS, day_length // _LAGS_IN_A_DAY),
     )
-    for part, amount, radius in (
-        (Part.TOADSTOOLS, ground.hazard, 19.0),
-        (Part.FRUIT, ground.fruit, 12.0),
-        (Part.MEAT, ground.meat, 22.0),
-    ):
-        yield _strewn(part, amount, radius, view)
+    yield _strewn(np.stack([ground.hazard, ground.fruit, ground.meat]), view)
 
 
-def _strewn(part: Part, amount: Array, largest: float, view: View) -> Sprites:
-    """One in each cell, whose area shows the amount. Each cell has its own spot and angle."""
-    least = max(_LEAST_AMOUNT, (_LEAST_PIXELS * view.pixel / largest) ** 2)
-    cells = np.flatnonzero(amount > least)
-    line, column = np.divmod(cells, amount.shape[1])
-    dice = (cells + 977.0 * part)[:, None] ** 2 * _IRRATIONALS % 1
+def _strewn(amounts: Array, view: View) -> Sprites:
+    """One of each kind in a cell, whose area shows the amount. It has its own spot and angle."""
+    least = np.maximum(_LEAST_AMOUNT, (_LEAST_PIXELS * view.pixel / _FULL_RADII) ** 2)
+    found = np.flatnonzero(amounts > least.astype(np.float32)[:, None, None])
+    kind, line, column = np.unravel_index(found, amounts.shape)
+    dice = found[:, None] ** 2 * _IRRATIONALS % 1
     position = CELL * (np.column_stack([column, line]) + 0.2 + 0.6 * dice[:, :2])
-    radius = largest * np.sqrt(amount.ravel()[cells])
-    return Sprites(sheet(), position, radius, part, heading=math.tau * dice[:, 2])
+    radius = _FULL_RADII[kind] * np.sqrt(amounts.ravel()[found])
+    return Sprites(sheet(), position, radius, _STREWN[kind], heading=math.tau * dice[:, 2])
 
 
 _CHART = """

@@ -44,9 +44,10 @@ class NetworkDiagram:
         colours = np.where(weights[:, None] > 0, rgba(theme.ACCENT), rgba(theme.WARNING))
         colours[:, 3] = 255 * alpha
         starts, ends = self._places[sources].tolist(), self._places[targets].tolist()
-        for start, end, colour, width in zip(
-            starts, ends, _packed(colours), (1 + 0.8 * strength).tolist(), strict=True
-        ):
+        widths = np.rint(
+            1 + 0.8 * strength
+        ).tolist()  # a whole width takes a third of the triangles
+        for start, end, colour, width in zip(starts, ends, _packed(colours), widths, strict=True):
             bend, lift = max(abs(end[0] - start[0]) / 2, 14), 14 * (start == end)
             out, into = (start[0] + bend, start[1] - lift), (end[0] - bend, end[1] - lift)
             self._canvas.add_bezier_cubic(start, out, into, end, colour, width, 12)
@@ -68,8 +69,8 @@ class NetworkDiagram:
         shares = np.minimum(abs(levels), 1).tolist()
         for row, (name, share, fill) in enumerate(zip(names, shares, _packed(fills), strict=True)):
             y = top + (row + 0.5) * step
-            self._canvas.add_rect_filled((x, y - half), (x + width, y + half), ink(theme.FIELD), 3)
-            self._canvas.add_rect_filled((x, y - half), (x + share * width, y + half), fill, 3)
+            self._canvas.add_rect_filled((x, y - half), (x + width, y + half), ink(theme.FIELD))
+            self._canvas.add_rect_filled((x, y - half), (x + share * width, y + half), fill)
             if font_size > 4:
                 at, bar = (x + 4, y - font_size / 2), ImVec4(x, top, x + width, top + height)
                 font, colour = imgui.get_font(), ink(theme.TEXT)
@@ -80,7 +81,6 @@ class NetworkDiagram:
             self._places.tolist(), _packed(colours), radii.tolist(), strict=True
         ):
             if not np.isnan(place[0]):
-                self._canvas.add_circle_filled(place, radius + 1, ink(theme.RAISED))
                 self._canvas.add_circle_filled(place, radius, colour)
 
     def list_wires(
