@@ -46,9 +46,9 @@ vec4 shade(vec2 uv) {
     float surf = rise((0.022 + 0.03 * tile.a - depth) * sharp) + 0.4 * rise((0.006 - abs(depth - 0.075)) * sharp);
     colour = mix(colour, vec3(0.93, 0.98, 0.96), 0.8 * surf * (1.0 - ashore));
 
-    float dark = rise(abs(fract(uv.x - day + 0.25) - 0.5) * 6.0 - 1.2);
+    float dark = rise(abs(fract(uv.x - day + 0.25) - 0.5) * 5.0 - 0.95);
     dark *= night * dark * (3.0 - 2.0 * dark);
-    vec3 moonlit = 0.2 * colour + colour.g * vec3(-0.05, 0.2, 0.56) + vec3(0.0, 0.01, 0.06);
-    colour = mix(colour, moonlit, dark) + dark * (night - dark) * vec3(0.3, 0.06, -0.1);
+    vec3 moonlit = colour * vec3(0.36, 0.47, 0.66) + vec3(0.0, 0.01, 0.07);
+    colour = mix(colour, moonlit, dark) + dark * (night - dark) * vec3(0.24, 0.02, -0.08);
     return vec4(colour + cell.g * cell.g * cell.g * vec3(1.3, 1.2, 1.6), 1.0);
 }

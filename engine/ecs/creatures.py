@@ -78,6 +78,10 @@ class Creatures:
         """The point that a film centres on, if that is not its `Position`."""
         return None
 
+    def extent(self, sim: "Simulation", row: int) -> float:
+        """How far it is drawn from its `Position`, so that the ring of a selection clears it."""
+        return 0.0
+
     def capture(self, sim: "Simulation", row: int) -> Genome:
         """The genome of a living creature. Raise InputError if it cannot be had."""
         return genomes.capture(sim[self.table], row)

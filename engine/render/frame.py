@@ -138,8 +138,11 @@ def place_of(sim: BaseSimulation, entity: int) -> tuple[float, float] | None:
 
 def _selection(sim: BaseSimulation) -> Iterator[Drawable]:
     if place := place_of(sim, sim.selected):
-        yield Discs(place, 0, "#0b0e14c0", outline=4, least_pixels=14)
-        yield Discs(place, 0, "#ffffff", outline=1.6, least_pixels=14)
+        creatures = sim.world.creatures
+        row = creatures.row_of(sim, sim.selected) if creatures else -1
+        radius = creatures.extent(sim, row) if creatures and row >= 0 else 0
+        yield Discs(place, radius, "#0b0e14c0", outline=4, least_pixels=14)
+        yield Discs(place, radius, "#ffffff", outline=1.6, least_pixels=14)
 
 
 def _splashes(sim: BaseSimulation, view: View, now: float) -> Iterator[Drawable]:

@@ -11,7 +11,9 @@ def drive(sim, ticks, **keys):
     sim.step(ticks)
 
 
-def take_the_wheel(sim, stops=((675, 425), (725, 425), (925, 225), (925, 625))):
+def take_the_wheel(
+    sim, stops=((675, 425), (725, 425), (675, 375), (925, 225), (975, 225), (925, 625))
+):
     sim.step(2)
     for stop in stops:
         while sim.mission.verdict == "open":
@@ -28,9 +30,9 @@ def thickest(sim):
     return max(places, key=lambda place: (distances(sim, sim["agents"], *place) < 200).sum())
 
 
-def lean_years(sim, first=500, pause=310):
+def lean_years(sim, first=550, pause=700):
     sim.step(first)
-    for _ in range(6):
+    for _ in range(3):
         x, y = thickest(sim)
         sim.apply("tool", name="food", x=x, y=y)
         sim.step(pause)

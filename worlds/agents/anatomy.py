@@ -99,7 +99,7 @@ def _mouth(genes: Array, pose: Pose, skin: Array, paint: Array | None) -> Iterat
         Part.FANG, 0.62 + 0.3j * _SIDES, fangs, blood, _SIDES * (0.42 - 0.5 * shut), -0.5 * _SIDES
     )
     pecks, lips = ~hunts & (fruit > plant), 0.9 + 0.08 * shut
-    yield _Piece(Part.BEAK, lips + 0.12, (0.25 + 0.2 * fruit) * pecks, amber, aspect=0.6)
+    yield _Piece(Part.BEAK, lips + 0.2, (0.3 + 0.25 * fruit) * pecks, amber, aspect=0.6)
     yield _Piece(Part.MUZZLE, lips, (0.2 + 0.16 * plant) * ~(hunts | pecks), skin)
 
 
@@ -140,7 +140,7 @@ def _pieces(
         opacity=boldness,
     )
     yield _Piece(Part.HOAR, -0.08, 0.75, skin, tag, opacity=old)
-    yield _Piece(Part.EGG, -0.82, 0.26 * pose.egg * (pose.egg > 0.6), skin)
+    yield _Piece(Part.EGG, -0.82, 0.3 * pose.egg * (pose.egg > 0.4), skin)
     yield _Piece(Part.GASH, -0.15, 0.35 + 0.3 * pose.wounds, _BLOOD, 1.0, opacity=5 * pose.wounds)
 
     direction, half_angle = eyes[..., 0], eyes[..., 1]

@@ -44,6 +44,9 @@ class Agents(Creatures):
         {"width": 48, "height": 27, "agents": 0, "closed": True, "temperature_loss": 0}
     )
 
+    def extent(self, sim: Simulation, row: int) -> float:
+        return 1.9 * float(sim["agents"][Genes][row, Gene.RADIUS])
+
     def capture(self, sim: Simulation, row: int) -> Data:
         return to_data(Genome.of(sim, row))
 

@@ -66,7 +66,7 @@ _LEAST_PIXELS = 4.0
 _LEAST_PART_PIXELS, _BODIES_IN_A_PIXEL, _SHADOW_PIXELS = 1.2, 130, 15.0
 _MOST_BODIES = 1500
 """With more in view, they have no limbs or eyes."""
-_MOST_DAYS = 3
+_MOST_DAYS = 2
 _SINKING_TICKS, _BONE_PIXELS = 140, 14.0
 _ARMS_PIXEL = 2.5
 _MARGIN = 130.0
@@ -167,7 +167,7 @@ def _draw(scene: Scene, colour: Array, plain: bool = True) -> Iterator[Drawable]
         yield Sprites(sheet(), centre, visible.radius, diet_of(own.genes), colour, own.heading)
         return
     pose = visible.pose(scene.lifespan)
-    radius = visible.radius * np.minimum(0.7 + 3 * pose.age[:, 0], 1)
+    radius = visible.radius * np.minimum(0.75 + 4 * pose.age[:, 0], 1)
     radius = np.maximum(radius, _LEAST_PIXELS * pixel)
     large, boosting = radius > _SHADOW_PIXELS * pixel, own.body[:, State.BOOSTING] > 0
     under = own.position + radius[:, None] * (0.14, 0.22)

@@ -1,6 +1,7 @@
 """The ground: a shaded map under moving daylight, and overlays of its layers."""
 
 import functools
+import itertools
 import math
 from collections.abc import Iterator, Sequence
 
@@ -32,7 +33,7 @@ _SHADER = asset_text("agents/map.glsl")
 _RELIEF_SAMPLES = 400_000
 _WARMTH = ("#3b5bdb", "#74c0fc", "#f1f3f5", "#ffa94d", "#e03131")
 _MARGIN = 2
-_SHIFT, _MOST_HALVINGS = 0.035, 6
+_SHIFT, _MOST_HALVINGS = 0.028, 6
 _LEAST_AMOUNT, _LEAST_PIXELS = 0.03, 1.6
 _STREWN, _FULL_RADII = np.array([Part.TOADSTOOLS, Part.FRUIT, Part.MEAT]), np.array([19, 14, 22])
 _IRRATIONALS = np.sqrt([2, 3, 5])
@@ -86,6 +87,14 @@ def _relief_of(ground: Ground) -> Array:
     return _relief(ground.elevation.tobytes(), *ground.elevation.shape)
 
 
+def _tiles(lines: int, columns: int) -> tuple[int, int]:
+    """Whole numbers of the meadow across and down, that stretch it least."""
+    near = (range(max(n // MEADOW_CELLS, 1), n // MEADOW_CELLS + 2) for n in (columns, lines))
+    pairs = itertools.product(*near)
+    across, down = min(pairs, key=lambda pair: abs(math.log(pair[0] * lines / (pair[1] * columns))))
+    return across, down
+
+
 @layer
 def terrain(
     ground: Ground, view: View, clock: Clock, day_length: DayLength, senses: Senses
@@ -99,7 +108,7 @@ def terrain(
         uniforms={
             "day": clock.age % day_length / day_length,
             "night": min(1.2 * (1 - senses.moonlight), 1),
-            "tiles": np.ceil(np.divide(ground.plant.shape[::-1], MEADOW_CELLS) - 0.3),
+            "tiles": _tiles(*ground.plant.shape),
             "boldness": np.clip(1.05 - 0.06 * shrinking, 0.6, 1),
             "crispness": 60 / (1 + 2 * shrinking),
         },

@@ -123,7 +123,8 @@ def status(
 ) -> str:
     growth = weather[Weather.GROWTH]
     season = " · drought" if growth < DROUGHT else " · overgrowth" if growth > OVERGROWTH else ""
-    return f"day {clock.age // day_length + 1} · {len(age):,} agents · generation {top[0]}{season}"
+    count = f"{len(age):,} agent{'s' * (len(age) != 1)}"
+    return f"day {clock.age // day_length + 1} · {count} · generation {top[0]}{season}"
 
 
 METRICS = [
