@@ -1,4 +1,4 @@
-// pixels: the plant cover of each cell, and whether lightning is striking it.
+// pixels: plant, fruit, meat and hazard in each cell.
 // relief: height, hill shading and a displacement, several samples to a cell.
 // meadow: a tile of the cover at which a leaf grows, its shade, the soil and the waves.
 uniform sampler2D relief;
@@ -8,6 +8,7 @@ uniform float day;
 uniform float night;
 uniform float crispness;  // of leaves, which blend into the ground from afar
 uniform float boldness;
+uniform float far;  // food that is too small to draw is a tint
 
 const float COAST = 0.35;
 
@@ -19,7 +20,7 @@ float rise(float value) {
 vec4 shade(vec2 uv) {
     vec4 land = texture(relief, uv);
     vec4 tile = texture(meadow, uv * tiles + land.ba);
-    vec2 cell = texture(pixels, uv).rg;
+    vec4 cell = texture(pixels, uv);
     float soil = tile.b - 0.5, height = land.r + 0.02 * soil, sharp = 2.5 * zoom;
 
     float depth = COAST - height;
@@ -45,10 +46,12 @@ vec4 shade(vec2 uv) {
     vec3 colour = mix(mix(sea, weed, 0.75 * grown), mix(ground, leaf, grown * boldness), ashore);
     float surf = rise((0.022 + 0.03 * tile.a - depth) * sharp) + 0.4 * rise((0.006 - abs(depth - 0.075)) * sharp);
     colour = mix(colour, vec3(0.93, 0.98, 0.96), 0.8 * surf * (1.0 - ashore));
+    colour += far * (cell.g * vec3(0.16, 0.07, -0.06) + cell.b * vec3(0.5, -0.3, -0.2));
+    colour = mix(colour, vec3(0.5, 0.2, 0.58), cell.a * (0.3 + 0.6 * far));
 
     float dark = rise(abs(fract(uv.x - day + 0.25) - 0.5) * 5.0 - 0.95);
     dark *= night * dark * (3.0 - 2.0 * dark);
-    vec3 moonlit = colour * vec3(0.36, 0.47, 0.66) + vec3(0.0, 0.01, 0.07);
+    vec3 moonlit = colour * vec3(0.28, 0.48, 0.66) + vec3(0.0, 0.02, 0.09);
     colour = mix(colour, moonlit, dark) + dark * (night - dark) * vec3(0.24, 0.02, -0.08);
-    return vec4(colour + cell.g * cell.g * cell.g * vec3(1.3, 1.2, 1.6), 1.0);
+    return vec4(colour, 1.0);
 }

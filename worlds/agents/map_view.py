@@ -35,7 +35,9 @@ _WARMTH = ("#3b5bdb", "#74c0fc", "#f1f3f5", "#ffa94d", "#e03131")
 _MARGIN = 2
 _SHIFT, _MOST_HALVINGS = 0.028, 6
 _LEAST_AMOUNT, _LEAST_PIXELS = 0.03, 1.6
-_STREWN, _FULL_RADII = np.array([Part.TOADSTOOLS, Part.FRUIT, Part.MEAT]), np.array([19, 14, 22])
+_STREWN, _FULL_RADII = np.array([Part.TOADSTOOLS, Part.FRUIT, Part.MEAT]), np.array([19, 13, 22])
+_FAR_PIXEL = 4.5
+"""From farther off, food fades into a tint."""
 _IRRATIONALS = np.sqrt([2, 3, 5])
 _LAG_TICKS, _LAGS_IN_A_DAY = 32, 75
 """Lightning lasts longer than this, and dusk moves too little to leave a seam."""
@@ -103,29 +105,42 @@ def terrain(
     shrinking = view.pixel * len(meadow(0)) / (MEADOW_CELLS * CELL)
     halvings = int(np.clip(np.log2(shrinking) + 0.4, 0, _MOST_HALVINGS))
     yield Picture(
-        (np.dstack([ground.plant, ground.hazard > LIGHTNING]) * 255 + 0.5).astype(np.uint8),
+        (np.dstack(ground[1:]) * 255 + 0.5).astype(np.uint8),
         shader=_SHADER,
         uniforms={
             "day": clock.age % day_length / day_length,
             "night": min(1.2 * (1 - senses.moonlight), 1),
             "tiles": _tiles(*ground.plant.shape),
             "boldness": np.clip(1.05 - 0.06 * shrinking, 0.6, 1),
+            "far": np.clip(view.pixel / _FAR_PIXEL - 1, 0, 1),
             "crispness": 60 / (1 + 2 * shrinking),
         },
         textures={"relief": _relief_of(ground), "meadow": meadow(halvings)},
         lag=min(_LAG_TICKS, day_length // _LAGS_IN_A_DAY),
     )
-    yield _strewn(np.stack([ground.hazard, ground.fruit, ground.meat]), view)
+    yield _strewn(ground, view)
+    struck = CELL * (np.argwhere(ground.hazard > LIGHTNING)[:, ::-1] + 0.5)
+    yield Sprites(sheet(), struck, 0.8 * CELL, Part.GLOW, "#f6ecffd0")
 
 
-def _strewn(amounts: Array, view: View) -> Sprites:
+def _cells_in_view(start: float, length: float, count: int) -> Array:
+    first, last = math.floor(start / CELL) - 1, math.ceil((start + length) / CELL)
+    return np.unique(np.arange(first, min(last + 1, first + count)) % count)
+
+
+def _strewn(ground: Ground, view: View) -> Sprites:
     """One of each kind in a cell, whose area shows the amount. It has its own spot and angle."""
+    lines = _cells_in_view(view.top, view.height, ground.meat.shape[0])
+    columns = _cells_in_view(view.left, view.width, ground.meat.shape[1])
+    amounts = np.stack(
+        [one[lines][:, columns] for one in (ground.hazard, ground.fruit, ground.meat)]
+    )
     least = np.maximum(_LEAST_AMOUNT, (_LEAST_PIXELS * view.pixel / _FULL_RADII) ** 2)
-    found = np.flatnonzero(amounts > least.astype(np.float32)[:, None, None])
-    kind, line, column = np.unravel_index(found, amounts.shape)
-    dice = found[:, None] ** 2 * _IRRATIONALS % 1
-    position = CELL * (np.column_stack([column, line]) + 0.2 + 0.6 * dice[:, :2])
-    radius = _FULL_RADII[kind] * np.sqrt(amounts.ravel()[found])
+    kind, line, column = found = np.nonzero(amounts > least.astype(np.float32)[:, None, None])
+    cell = np.column_stack([columns[column], lines[line]])
+    dice = (cell @ (3, 1201) + kind)[:, None] ** 2 * _IRRATIONALS % 1
+    radius = _FULL_RADII[kind] * np.sqrt(amounts[found])
+    position = CELL * (cell + 0.2 + 0.6 * dice[:, :2])
     return Sprites(sheet(), position, radius, _STREWN[kind], heading=math.tau * dice[:, 2])
 
 
