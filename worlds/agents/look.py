@@ -60,7 +60,7 @@ _HEALTH = {"dying": "#ff4d4d", "half": "#ffd43b", "full": "#69f0ae"}
 _TONES = {"low tone": "#ff6b6b", "middle": "#69f0ae", "high tone": "#74a7ff"}
 _KIN = {"same species tag": "#ffffff", "could mate": "#3fe0f0", "strangers": "#59606e"}
 _GENERATIONS = dict(zip(("lowest", "low", "middle", "high", "highest"), HEAT, strict=True))
-_BRIGHTNESS = {"sees darkness": "#737373", "sees bright light": "#ffffff"}
+_BRIGHTNESS = {"sees darkness": "#333333", "sees bright light": "#ffffff"}
 INK = "#0b0e14"
 _LEAST_PIXELS = 4.0
 _LEAST_PART_PIXELS, _BODIES_IN_A_PIXEL, _SHADOW_PIXELS = 1.2, 130, 15.0
@@ -282,7 +282,7 @@ def fields_of_view(crowd: Crowd, view: View, player: Player, senses: Senses) -> 
     reach = np.where(chosen, senses.sense_range, np.minimum(CELL_SIGHT, rim + 1.2 * room))
     reach = np.maximum(reach, 1.5 * rim)
     direction, half_angle = visible.own.eyes[figure, eye].T
-    colour = faded(0.45 + 0.8 * visible.seen()[figure, eye], np.where(chosen, 0.45, 0.3))
+    colour = faded(0.2 + 1.1 * visible.seen()[figure, eye], np.where(chosen, 0.45, 0.3))
     behind = visible.own.heading[figure] + direction + math.pi
     opening = math.pi - np.maximum(half_angle, 0.03)
     yield Discs(visible.centre[figure], reach, colour, behind, opening, hollow=rim / reach)

@@ -22,6 +22,7 @@ from animalcule import (
     ramp,
 )
 from animalcule.assets import asset_text
+from animalcule.draw import faded
 
 from .art import MEADOW_CELLS, Part, meadow, sheet
 from .rules.body import DayLength
@@ -34,7 +35,7 @@ _RELIEF_SAMPLES = 400_000
 _WARMTH = ("#3b5bdb", "#74c0fc", "#f1f3f5", "#ffa94d", "#e03131")
 _MARGIN = 2
 _SHIFT, _MOST_HALVINGS = 0.028, 6
-_LEAST_AMOUNT, _LEAST_PIXELS = 0.03, 1.6
+_LEAST_AMOUNT, _LEAST_PIXELS, _CLEAR_PIXELS = 0.03, 1.8, 4.0
 _STREWN, _FULL_RADII = np.array([Part.TOADSTOOLS, Part.FRUIT, Part.MEAT]), np.array([19, 13, 22])
 _FAR_PIXEL = 4.5
 """From farther off, food fades into a tint."""
@@ -141,7 +142,8 @@ def _strewn(ground: Ground, view: View) -> Sprites:
     dice = (cell @ (3, 1201) + kind)[:, None] ** 2 * _IRRATIONALS % 1
     radius = _FULL_RADII[kind] * np.sqrt(amounts[found])
     position = CELL * (cell + 0.2 + 0.6 * dice[:, :2])
-    return Sprites(sheet(), position, radius, _STREWN[kind], heading=math.tau * dice[:, 2])
+    colour = faded("#808080", (radius / view.pixel - 1) / _CLEAR_PIXELS)
+    return Sprites(sheet(), position, radius, _STREWN[kind], colour, math.tau * dice[:, 2])
 
 
 _CHART = """
