@@ -12,7 +12,7 @@ uniform float far;  // food that is too small to draw is a tint
 
 const float COAST = 0.35;
 
-// Software OpenGL takes twice as long over smoothstep.
+// Cheaper than smoothstep, which counts on software OpenGL.
 float rise(float value) {
     return clamp(value, 0.0, 1.0);
 }

@@ -14,6 +14,8 @@ from .art import Part, sheet
 from .rules.genes import EARS, EYES, TINY_RADIUS, Diet, Gene, Habitat, diet_of, habitat_of
 
 _EYE_RINGS = np.array([0.76, 0.52])
+_HIPS = np.array([[0, 0, 1.35], [2.25, 0, 1.05], [2.3, 1.6, 0.95]])
+"""For each habitat, the angle from ahead of each pair of limbs, or 0 for none."""
 _SIDES = np.array([-1, 1])
 _TAGS_IN_A_LAP, _TAGS_IN_A_MARKING = 1300, 900
 _BLOOD, _AMBER, _IRIS = rgba(["#e8283c", "#ffab24", "#ffd21f"])[:, :3] / 255
@@ -76,12 +78,11 @@ def _limbs(genes: Array, pose: Pose, skin: Array) -> Iterator[_Piece]:
     effort = np.minimum(5 * np.abs(pose.wheels), 1)
     tail = np.choose(habitat, [1.15, 1.5, 0.45 + 1.0 * meat])
     swish = np.pi + 0.35 * effort.mean(axis=1, keepdims=True) * np.sin(pose.stride)
-    yield _hinged(
-        Part.FLUKE + habitat, -0.7, tail, skin, swish, np.choose(habitat, [0.8, 0.4, 0.4])
-    )
+    breadth = np.choose(habitat, [0.8, 0.4, 0.4])
+    yield _hinged(Part.FLUKE + habitat, -0.7, tail, skin, swish, breadth)
     length = np.choose(habitat, [0.9, 0.75, 0.52]) + 0.15 * genes[..., Gene.STRENGTH] + 0.35 * meat
     width = np.where(habitat == Habitat.TERRESTRIAL, 0.85 - 0.45 * meat, 0.6)
-    hips = np.array([[0, 0, 1.35], [2.25, 0, 1.05], [2.3, 1.6, 0.95]])[habitat[:, 0]]
+    hips = _HIPS[habitat[:, 0]]
     for pair, hip in enumerate(hips.T[..., None]):
         swing = 0.4 * effort * np.sin(pose.stride + np.pi * (pair + _SIDES / 2))
         turn = _SIDES * (hip + 0.65 * (habitat == Habitat.AQUATIC) + swing)
@@ -95,9 +96,8 @@ def _mouth(genes: Array, pose: Pose, skin: Array, paint: Array | None) -> Iterat
     shut, hunts = np.minimum(pose.jaw / 0.3, 1), diet_of(genes) == Diet.CARNIVORE
     fangs = np.where(hunts, 0.75 + 0.5 * meat, (0.4 + 0.5 * meat) * (meat > 0.3))
     blood, amber = (_BLOOD, _AMBER) if paint is None else (paint, paint)
-    yield _hinged(
-        Part.FANG, 0.62 + 0.3j * _SIDES, fangs, blood, _SIDES * (0.42 - 0.5 * shut), -0.5 * _SIDES
-    )
+    gape = _SIDES * (0.42 - 0.5 * shut)
+    yield _hinged(Part.FANG, 0.62 + 0.3j * _SIDES, fangs, blood, gape, -0.5 * _SIDES)
     pecks, lips = ~hunts & (fruit > plant), 0.9 + 0.08 * shut
     yield _Piece(Part.BEAK, lips + 0.2, (0.3 + 0.25 * fruit) * pecks, amber, aspect=0.6)
     yield _Piece(Part.MUZZLE, lips, (0.2 + 0.16 * plant) * ~(hunts | pecks), skin)
@@ -107,14 +107,11 @@ def _pieces(
     genes: Array, eyes: Array, ears: Array, pose: Pose, skin: Array, paint: Array | None
 ) -> Iterator[_Piece]:
     """From the ground up. `genes` has an axis of length 1 after the agents'."""
-    diet, tag, whole = (
-        diet_of(genes),
-        genes[..., Gene.SPECIES],
-        genes[..., Gene.RADIUS] > TINY_RADIUS,
-    )
+    diet, tag = diet_of(genes), genes[..., Gene.SPECIES]
+    whole, hunts = genes[..., Gene.RADIUS] > TINY_RADIUS, diet == Diet.CARNIVORE
     young, old = 1 - np.minimum(pose.age / 0.12, 1), np.clip(2 * pose.age - 0.9, 0, 1)
     marking, iris = tag_colours(tag[:, 0])[:, None], 0.15 + 0.85 * pose.seen
-    iris = np.where(diet[..., None] == Diet.CARNIVORE, np.maximum(_IRIS, iris), iris)
+    iris = np.where(hunts[..., None], np.maximum(_IRIS, iris), iris)
     if paint is None:
         skin = skin + (0.62 - skin) * 0.6 * np.atleast_2d(old)[..., None]
         skin = skin + (1 - skin) * 0.3 * np.atleast_2d(young)[..., None]
@@ -122,23 +119,15 @@ def _pieces(
         marking = iris = paint
 
     yield from _limbs(genes, pose, skin)
-    feelers = np.minimum(0.4 + 0.08 * genes[..., Gene.HEARING_GAIN], 0.75) * (
-        whole | (np.arange(EARS) < 1)
-    )
+    feelers = np.minimum(0.4 + 0.08 * genes[..., Gene.HEARING_GAIN], 0.75)
+    feelers = feelers * (whole | (np.arange(EARS) < 1))
     yield _hinged(Part.FEELER, 0.75 * np.exp(1j * ears[..., 0]), feelers, skin, ears[..., 0], 0.3)
     yield from _mouth(genes, pose, skin, paint)
     girth = 0.8 + 0.2 * np.minimum(1.6 * pose.health, 1)
     yield _Piece(Part.SHELL + diet, 0, 1.05, skin, aspect=girth)
     pattern = Part.SPOTS + tag // _TAGS_IN_A_MARKING % (len(Part) - Part.SPOTS)
     boldness = (1 - 0.25 * genes[..., Gene.CAMOUFLAGE]) * (1 - 0.6 * young) * (paint is None)
-    yield _Piece(
-        pattern,
-        -0.18,
-        0.6,
-        marking,
-        aspect=girth - 0.2 * (diet == Diet.CARNIVORE),
-        opacity=boldness,
-    )
+    yield _Piece(pattern, -0.18, 0.6, marking, aspect=girth - 0.2 * hunts, opacity=boldness)
     yield _Piece(Part.HOAR, -0.08, 0.75, skin, tag, opacity=old)
     yield _Piece(Part.EGG, -0.82, 0.3 * pose.egg * (pose.egg > 0.4), skin)
     yield _Piece(Part.GASH, -0.15, 0.35 + 0.3 * pose.wounds, _BLOOD, 1.0, opacity=5 * pose.wounds)
@@ -146,7 +135,7 @@ def _pieces(
     direction, half_angle = eyes[..., 0], eyes[..., 1]
     size = (0.12 + 0.13 * np.sqrt(np.minimum(half_angle, 1))) * (1 + 0.3 * young)
     size = size * (whole | (np.arange(EYES) < EYES // 2))
-    yield _Piece(Part.EYE + (diet == Diet.CARNIVORE), eye_places(eyes), size, iris, direction)
+    yield _Piece(Part.EYE + hunts, eye_places(eyes), size, iris, direction)
     horn = np.where(pose.spike > 1, pose.spike - 0.55, 0)
     yield _hinged(Part.HORN, 0.55, horn, _AMBER if paint is None else paint, 0, 0.4 / (0.6 + horn))
 
@@ -168,14 +157,13 @@ def bodies(
     genes, eyes, ears = organs
     skin = rgba(colour)[:, None, :3] / np.float32(255)
     pieces = list(_pieces(genes[:, None], eyes, ears, pose, skin, skin if plain else None))
-    widths = [max(np.shape(value)[-1:] or (1,) for value in one[1:3])[0] for one in pieces]
+    widths = [np.broadcast(one.middle, one.radius, [0]).shape[-1] for one in pieces]
     shape, ends = (len(genes), sum(widths)), np.cumsum(widths)
     image, size, turn, aspect, opacity = np.empty((5, *shape), np.float32)
     place, tint = np.empty(shape, np.complex64), np.empty((*shape, 3), np.float32)
+    columns = _Piece(image, place, size, tint, turn, aspect, opacity)
     for piece, end, width in zip(pieces, ends, widths, strict=True):
-        for column, value in zip(
-            (image, place, size, tint, turn, aspect, opacity), piece, strict=True
-        ):
+        for column, value in zip(columns, piece, strict=True):
             column[:, end - width : end] = value
     size *= radius[:, None]
     place = (middle @ [1, 1j])[:, None] + place * (radius * np.exp(1j * heading))[:, None]

@@ -54,14 +54,14 @@ from .rules.senses import Senses
 from .rules.sight import CELL_SIGHT
 from .rules.wear import Hardship
 
-DIETS = {"herbivore": "#87ff96", "frugivore": "#e1b40f", "carnivore": "#f04b4b"}
+_DIETS = {"herbivore": "#87ff96", "frugivore": "#e1b40f", "carnivore": "#f04b4b"}
 _HABITATS = {"aquatic": "#56b4e9", "amphibian": "#f0e442", "terrestrial": "#f0703c"}
 _HEALTH = {"dying": "#ff4d4d", "half": "#ffd43b", "full": "#69f0ae"}
 _TONES = {"low tone": "#ff6b6b", "middle": "#69f0ae", "high tone": "#74a7ff"}
 _KIN = {"same species tag": "#ffffff", "could mate": "#3fe0f0", "strangers": "#59606e"}
 _GENERATIONS = dict(zip(("lowest", "low", "middle", "high", "highest"), HEAT, strict=True))
 _BRIGHTNESS = {"sees darkness": "#333333", "sees bright light": "#ffffff"}
-INK = "#0b0e14"
+_INK = "#0b0e14"
 _LEAST_PIXELS = 4.0
 _LEAST_PART_PIXELS, _BODIES_IN_A_PIXEL, _SHADOW_PIXELS = 1.2, 130, 15.0
 _MOST_BODIES = 1500
@@ -155,7 +155,7 @@ def _arms(visible: _VisibleAgents, scene: Scene, colour: Array) -> Iterator[Draw
     hand[holding] = own.position[holding] + gap - size * np.rint(gap / size)
     out = holding | (own.body[:, State.GRIP] > 0.5)
     girth, facing = np.sqrt(visible.radius[out]), own.heading + own.body[:, State.GRAB_ANGLE]
-    yield Lines(visible.centre[out], hand[out], INK, 0.8 * girth)
+    yield Lines(visible.centre[out], hand[out], _INK, 0.8 * girth)
     yield Lines(visible.centre[out], hand[out], colour[out], 0.45 * girth)
     yield Sprites(sheet(), hand[out], 1.4 * girth, Part.PINCER, colour[out], facing[out])
 
@@ -234,10 +234,10 @@ def kin(scene: Scene, player: Player) -> Iterator[Drawable]:
     return _draw(scene, ramp(distance, stops=list(_KIN.values())))
 
 
-@overlay("E", replaces="agents", legend=DIETS)
+@overlay("E", replaces="agents", legend=_DIETS)
 def diet(scene: Scene) -> Iterator[Drawable]:
     """Colour by the largest stomach."""
-    return _draw(scene, categories(diet_of(scene.crowd.genes), list(DIETS.values())))
+    return _draw(scene, categories(diet_of(scene.crowd.genes), list(_DIETS.values())))
 
 
 @overlay(replaces="agents", legend=_HABITATS)

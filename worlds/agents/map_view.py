@@ -34,14 +34,16 @@ _SHADER = asset_text("agents/map.glsl")
 _RELIEF_SAMPLES = 400_000
 _WARMTH = ("#3b5bdb", "#74c0fc", "#f1f3f5", "#ffa94d", "#e03131")
 _MARGIN = 2
-_SHIFT, _MOST_HALVINGS = 0.028, 6
+_SHIFT = 0.028
+"""In tiles. Any more would visibly stretch the plants."""
+_MOST_HALVINGS = 6
 _LEAST_AMOUNT, _LEAST_PIXELS, _CLEAR_PIXELS = 0.03, 1.8, 4.0
 _STREWN, _FULL_RADII = np.array([Part.TOADSTOOLS, Part.FRUIT, Part.MEAT]), np.array([19, 13, 22])
 _FAR_PIXEL = 4.5
 """From farther off, food fades into a tint."""
 _IRRATIONALS = np.sqrt([2, 3, 5])
 _LAG_TICKS, _LAGS_IN_A_DAY = 32, 75
-"""Lightning lasts longer than this, and dusk moves too little to leave a seam."""
+"""In this time dusk moves too little to leave a plain seam."""
 
 
 def _enlarged(values: Array, times: int) -> Array:

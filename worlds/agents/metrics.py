@@ -67,13 +67,13 @@ def species(genes: Read[Genes]) -> int:
 
 @metric
 def diet(genes: Read[Genes]) -> dict[str, float]:
-    """Agents by their largest stomach."""
+    """Agents, by their largest stomach."""
     return _by_name(Diet, np.bincount(diet_of(genes), minlength=len(Diet)))
 
 
 @metric
 def habitat(genes: Read[Genes]) -> dict[str, float]:
-    """Agents by their lungs."""
+    """Agents, by their lungs."""
     return _by_name(Habitat, np.bincount(habitat_of(genes), minlength=len(Habitat)))
 
 
