@@ -89,9 +89,13 @@ class Comparison(NamedTuple):
         return not math.isnan(value) and _COMPARISONS[self.sign](value, self.limit)
 
     def progress(self, start: float, value: float) -> float:
-        """How much of the way it has come from where it started, from 0 to 1."""
+        """How much of the way it has come from where it started, from 0 to 1.
+
+        What held at the start and has since been lost is measured from 0.
+        """
         if self.passes(value):
             return 1.0
+        start = 0 if self.passes(start) else start
         left = abs(value - self.limit) / (abs(start - self.limit) or math.nan)
         return min(1 - left, 0.99) if left < 1 else 0.0
 

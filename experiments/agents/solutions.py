@@ -1,5 +1,7 @@
 """Winning games for the agents' missions. experiments/missions.py plays them."""
 
+import itertools
+
 import numpy as np
 
 import animalcule
@@ -47,8 +49,8 @@ def bring_back_the_hunters(sim, pause=100, name="Green Harrier"):
         sim.apply("tool", name="place", x=x, y=y)
 
 
-def safe_water(sim, ground="deep water", apart=170, wait=150):
+def safe_water(sim, ground="deep water", apart=200, wait=150):
     sim.step(wait)
     sim.apply("set", values={"brush_terrain": ground})
-    for x, y in (0, 0), (-1, -1), (-1, 1), (1, -1), (1, 1):
+    for x, y in itertools.product((-1, 0, 1), repeat=2):
         sim.apply("tool", name="terrain", x=800 + apart * x, y=550 + apart * y)

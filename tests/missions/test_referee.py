@@ -8,6 +8,7 @@ import pytest
 import tomli_w
 
 import animalcule as ac
+from animalcule.engine.chronicle.goals import Comparison
 from animalcule.engine.ecs import snapshot
 from animalcule.species import capture, write_creature
 from animalcule.systems.chronicle import Lineage, with_chronicle
@@ -103,6 +104,10 @@ def test_it_is_won_with_a_score_for_the_time_and_budget_left_and_its_replay_wins
     sim.apply("drain")  # the world is a sandbox again, and the verdict stands
     sim.step(100)
     assert sim.mission.verdict == "won"
+
+
+def test_a_goal_that_held_at_the_start_and_is_narrowly_lost_still_counts_as_near():
+    assert Comparison("agents", ">=", 20).progress(24, 14) == pytest.approx(0.7)
 
 
 def test_doing_nothing_loses_when_time_is_up(begin):

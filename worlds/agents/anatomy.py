@@ -52,7 +52,9 @@ class _Piece(NamedTuple):
 
 def brightened(colours: Array) -> Array:
     shown = colours.clip(0, 1)
-    return np.asarray(0.2 + 0.8 * (shown + 0.05) / (0.75 * shown.max(axis=1, keepdims=True) + 0.27))
+    return np.asarray(
+        0.13 + 0.8 * (shown + 0.05) / (0.75 * shown.max(axis=1, keepdims=True) + 0.27)
+    )
 
 
 def tag_colours(tags: Array) -> Array:
@@ -114,7 +116,7 @@ def _pieces(
     iris = np.where(hunts[..., None], np.maximum(_IRIS, iris), iris)
     if paint is None:
         skin = skin + (0.62 - skin) * 0.6 * np.atleast_2d(old)[..., None]
-        skin = skin + (1 - skin) * 0.3 * np.atleast_2d(young)[..., None]
+        skin = skin + (1 - skin) * 0.18 * np.atleast_2d(young)[..., None]
     else:
         marking = iris = paint
 

@@ -63,7 +63,7 @@ _GENERATIONS = dict(zip(("lowest", "low", "middle", "high", "highest"), HEAT, st
 _BRIGHTNESS = {"sees darkness": "#333333", "sees bright light": "#ffffff"}
 _INK = "#0b0e14"
 _LEAST_PIXELS = 4.0
-_LEAST_PART_PIXELS, _BODIES_IN_A_PIXEL, _SHADOW_PIXELS = 1.2, 130, 15.0
+_LEAST_PART_PIXELS, _BODIES_IN_A_PIXEL, _SHADOWS_IN_A_PIXEL = 1.2, 130, 14
 _MOST_BODIES = 1500
 """With more in view, they have no limbs or eyes."""
 _MOST_DAYS = 2
@@ -169,9 +169,12 @@ def _draw(scene: Scene, colour: Array, plain: bool = True) -> Iterator[Drawable]
     pose = visible.pose(scene.lifespan)
     radius = visible.radius * np.minimum(0.75 + 4 * pose.age[:, 0], 1)
     radius = np.maximum(radius, _LEAST_PIXELS * pixel)
-    large, boosting = radius > _SHADOW_PIXELS * pixel, own.body[:, State.BOOSTING] > 0
+    large, boosting = (
+        radius > pixel * len(centre) / _SHADOWS_IN_A_PIXEL,
+        own.body[:, State.BOOSTING] > 0,
+    )
     under = own.position + radius[:, None] * (0.14, 0.22)
-    yield Sprites(sheet(), under[large], 1.3 * radius[large], Part.GLOW, "#02081478")
+    yield Sprites(sheet(), under[large], 1.45 * radius[large], Part.GLOW, "#020814a0")
     behind, wake = visible.point(math.pi, 1.5 * radius)[boosting], 1.5 * radius[boosting]
     yield Sprites(sheet(), behind, wake, Part.GLOW, "#e8f6ff48", own.heading[boosting], 0.35)
     if pixel < _ARMS_PIXEL:
