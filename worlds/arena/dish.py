@@ -24,7 +24,8 @@ _STARTING_CIRCLE = 0.7
 
 def clear_of_rim(x: float, y: float) -> Array:
     """The nearest point that a bot's centre can reach."""
-    return np.array([x, y]) / max(1, float(maths.hypot(x, y)) / (1 - BOT_RADIUS))
+    shrink: float = max(1, maths.hypot(x, y) / (1 - BOT_RADIUS))
+    return np.array([x / shrink, y / shrink])
 
 
 def add_bots(sim: Simulation, rng: np.random.Generator, position: Array, **shape: Any) -> int:

@@ -77,7 +77,7 @@ class SpeciesBar:
         if seen.leader:
             self._tell_of(seen.leader, seen, right - 12)
         else:
-            imgui.text_disabled("No species is alive.")
+            imgui.text_disabled("The last census found no species.")
 
     def _tell_of(self, card: Card, seen: _Seen, right: float) -> None:
         game, branch = self._game, card.branch
