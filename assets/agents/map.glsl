@@ -32,7 +32,7 @@ vec4 shade(vec2 uv) {
     float level = height * 10.0 - 5.5 + 0.2 * soil, past = fract(level);
     float lip = rise(past * 0.5 * zoom), terrace = floor(level) + lip;
     vec3 ground = mix(vec3(0.76, 0.69, 0.42), vec3(0.76, 0.57, 0.38), rise(terrace * 0.5 - 0.5));
-    ground = mix(ground, vec3(0.73, 0.69, 0.66), rise(terrace * 0.5 - 1.5));
+    ground = mix(ground, vec3(0.76, 0.69, 0.58), rise(terrace * 0.5 - 1.5));
     ground = mix(ground, vec3(0.36, 0.62, 0.29), cell.r * (1.4 - 0.55 * cell.r));
     vec3 sand = mix(vec3(0.70, 0.62, 0.45), vec3(0.86, 0.79, 0.60), rise(-depth * 16.0 - 0.3));
     ground = mix(sand, ground, rise(terrace));

@@ -38,6 +38,7 @@ class Agents(Creatures):
     noun, suffix = "agent", SUFFIX
     was_carried = ("carried", "agent")
     weapons, defences, complexity = ("meat stomach",), ("radius",), "connections"
+    film_zoom = 5.0
     # A brain is tuned to the light and the wheels that it evolved with.
     contest_at_home, contest_ticks, contest_copies = True, 4000, 20
     contest_params = MappingProxyType(
