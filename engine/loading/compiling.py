@@ -97,7 +97,7 @@ def helped(world: World, threads: int) -> Iterator[None]:
 
 def _begin(world: World, threads: int) -> None:
     """Mods' code stays in this process, since to import it again would be to run it again."""
-    if threads < 2 or world.name in _at_work or world.name not in Catalogue() or not _can_cache():
+    if threads < 2 or world.name in _at_work or world.name not in GALLERY_ORDER or not _can_cache():
         return
     own = {system.function for system in Catalogue()[world.name].schedule}
     systems = [s for s in world.schedule if s.function in own and s.is_compiled and not s.checked]

@@ -148,7 +148,7 @@ def conceive(
     return Embryo(model, draft, mutates, new_habits)
 
 
-@kernel
+@kernel(rare=True)
 def add_child(
     bodies: Bodies,
     brains: Brains,
