@@ -1,4 +1,7 @@
-"""Fills the kernel cache for another process. A job is `compile WORLD [SYSTEM]` or `warm WORLD`."""
+"""Fills the kernel cache for another process.
+
+A job is `compile WORLD [SYSTEM]`, `sort WORLD` for the kernels that sort rows, or `warm WORLD`.
+"""
 
 import contextlib
 import functools
@@ -20,6 +23,8 @@ def _answer(job: str) -> str:
     if verb == "warm":
         lower_priority()
         _warm(world)
+    elif verb == "sort":
+        _sort(_empty(world))
     else:
         gc.disable()  # the process ends before its garbage matters
         sim = _empty(world)
@@ -33,6 +38,14 @@ def _empty(world: str) -> "BaseSimulation":
     from ..files.catalogue import Catalogue
 
     return BaseSimulation(Catalogue()[world], threads=1, empty=True)
+
+
+def _sort(sim: "BaseSimulation") -> None:
+    from ..ecs.components import Position
+
+    for name, table in sim.tables.items():
+        if Position in table:
+            sim.sort_by_place(name)
 
 
 def _warm(world: str) -> None:

@@ -108,6 +108,7 @@ def _begin(world: World, threads: int) -> None:
     )
     if count:
         jobs = [_job(world, system.name) for system in systems]
+        jobs.insert(1, f"sort {world.name}")  # or the first tick would, on one core
         _at_work[world.name] = Workers(f"compile {world.name}", jobs, count)
 
 
