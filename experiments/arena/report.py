@@ -27,12 +27,13 @@ def ratio(over: list[float], under: list[float]) -> str:
         return f"{np.sum(over) / np.sum(under):.1f} ({low:.1f} to {high:.1f})"
 
 
-def report(folder: Path) -> None:
+def report(folders: list[Path]) -> None:
     runs = defaultdict(list)
-    with (folder / "results.csv").open(encoding="utf-8-sig", newline="") as file:
-        for row in sorted(csv.DictReader(file), key=lambda row: int(row["seed"])):
-            setting = " ".join(f"{name}={row[name]}" for name in VARIED if name in row)
-            runs[setting, row.get("target", "")].append(row)
+    for folder in folders:
+        with (folder / "results.csv").open(encoding="utf-8-sig", newline="") as file:
+            for row in sorted(csv.DictReader(file), key=lambda row: int(row["seed"])):
+                setting = " ".join(f"{name}={row[name]}" for name in VARIED if name in row)
+                runs[setting, row.get("target", folder.name)].append(row)
 
     def column(key: tuple[str, str], name: str) -> list[float]:
         return [float(row[f"metric.{name}"]) for row in runs[key]]
@@ -64,6 +65,6 @@ def report_specks(folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    report(list(map(Path, sys.argv[1:])))
     for name in sys.argv[1:]:
-        report(Path(name))
         report_specks(Path(name))
