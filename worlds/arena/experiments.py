@@ -42,7 +42,7 @@ EXPERIMENTS = (
     Experiment(
         "Is it the shape, or the threshold?",
         "These are spheres, but a pile needs only 300 cells. Scraps of ridge are now enough, and "
-        "spheres, which hoard nothing, outbreed Pac-Men. Drag hatch size up to find where they "
+        "spheres, which hoard nothing, keep up with Pac-Men. Drag hatch size up to find where they "
         "stall.",
         preset="spheres",
         params={"hatch_size": 300},
