@@ -18,6 +18,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
 from compare import ROOT, arrange, check_out
 
 from animalcule.engine.files.catalogue import Catalogue
@@ -69,14 +70,18 @@ def play(world):
 
 
 def cold_start(world, source):
-    """Seconds to the window and to running, and of CPU in the game and in workers that ended."""
+    """Seconds to the window and to running, and of CPU in the game and in its workers."""
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:
         os.environ.update(ANIMALCULE_CACHE=str(Path(home, "cache")), PYTHONPATH=str(source))
         window, shown, running = start(world, home)
         with contextlib.ExitStack() as stack:
             stack.push(window)  # only to close it: an older game may not answer what entering asks
-            times = window.ask("tuple(__import__('os').times())")
-    return shown, running, sum(times[:2]), sum(times[2:4])
+            game, workers = psutil.Process(window.game.pid), 0
+            for worker in game.children():
+                with contextlib.suppress(psutil.NoSuchProcess):
+                    workers += sum(worker.cpu_times()[:2])
+            times = game.cpu_times()
+    return shown, running, sum(times[:2]), workers + sum(times[2:4])
 
 
 def cold_starts(worlds, commit, repeats):
