@@ -63,7 +63,9 @@ def is_courting(projection: float) -> bool:
 @kernel(inline=True)
 def terrain_gap(elevation: float, lungs: float, altitude: float) -> float:
     """How ill the ground suits an agent. A leap carries it clear of the water."""
-    return abs((max(elevation, min(BEACH, lungs)) if altitude > 0 else elevation) - lungs)
+    # Both choices are float64, or the subtraction's precision would depend on Python's version.
+    ground = max(elevation, min(BEACH, lungs)) if altitude > 0 else np.float64(elevation)
+    return abs(ground - lungs)
 
 
 @kernel(inline=True)
