@@ -145,7 +145,8 @@ def has_pip(python):
 
 
 def pip_install(python, *arguments):
-    command = [python, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    quiet = "-Wignore::UserWarning"  # pip passes on setuptools' advice to authors
+    command = [python, quiet, "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
     if subprocess.run([*command, *arguments], cwd=ROOT, stdout=sys.stderr).returncode:
         sys.exit("The installation failed; pip's message is above. Run this again to retry.")
 

@@ -78,6 +78,7 @@ def _insides(thing: Any) -> object:
     if isinstance(thing, type):
         members = vars(thing).items()
         public = {n: m for n, m in members if n[0] != "_" or isinstance(m, FunctionType)}
+        public.pop("__annotate_func__", None)  # Python 3.14's, which refers to the class's caches
         return thing.__bases__, public, _hints(thing), getattr(thing, "_field_defaults", None)
     if isinstance(thing, MethodType | classmethod | staticmethod):
         return thing.__func__, getattr(thing, "__self__", None)
