@@ -60,7 +60,7 @@ def sweep():
     """From a save, in a file as Notepad writes it. A second run has nothing left to do."""
     animalcule("run", TARGET, "--seed", 1, "--ticks", 5, "--save", "départ.world")
     lines = f"target = '{Path('départ.world').absolute()}'", "ticks = 20", "seeds = 2"
-    lines += "lives = true", "[sweep]", "sensor_angle = [20, 40]"
+    lines += "lives = true", "[sweep]", "sensor_angle = [0.4, 0.8]"
     Path("sweep.toml").write_text("\n".join(lines), encoding="utf-8-sig", newline="\r\n")
     for _ in range(2):
         animalcule("sweep", "sweep.toml", "-o", "résultats")
