@@ -22,6 +22,8 @@ class Library(codegen.JITCodeLibrary):  # type: ignore[misc]
     is_rare = False
     symbol = ""
     """Its function's."""
+    _shared_module: Any
+    _linking_libraries: list[Any]
 
     def _optimize_functions(self, ll_module: Any) -> None:
         ll_module.data_layout = self._codegen._data_layout

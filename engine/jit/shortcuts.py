@@ -123,7 +123,7 @@ def _look_over_registries(context: Any) -> None:
         context.install_registry(registry)
 
 
-_SHORTCUTS = (
+_SHORTCUTS: tuple[tuple[Any, str, Any], ...] = (
     (types.functions.BaseFunction, "get_call_type", _type_operation_once),
     (postproc.PostProcessor, "run", _post_process_lazily),
     (ir.Inst, "_rec_list_vars", _variables_in),

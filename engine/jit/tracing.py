@@ -60,7 +60,7 @@ class _Traced(np.lib.mixins.NDArrayOperatorsMixin):
         kind = _shaped_like(self.value.type, _DOUBLE if dtype is np.float64 else _WORD)
         return self._next(self.builder.bitcast(self.value, kind))
 
-    def __array_ufunc__(self, ufunc: Any, _: Any, *operands: Any) -> "_Traced":  # type: ignore[override]
+    def __array_ufunc__(self, ufunc: Any, _: Any, *operands: Any) -> "_Traced":
         name, builder, values = ufunc.__name__, self.builder, self._values(operands)
         are_floats = values[0].type == _shaped_like(values[0].type, _DOUBLE)
         if name in _INTRINSICS:
