@@ -220,9 +220,9 @@ def game(tmp_path):
     return stage, seen, tmp_path / "game.replay"
 
 
-def test_a_replay_is_small_and_can_be_scrubbed_both_ways(game):
+def test_a_replay_begins_from_its_seed_and_can_be_scrubbed_both_ways(game):
     played, seen, path = game
-    assert path.stat().st_size < 2000
+    assert not read_replay(path).start.arrays
     stage = Stage(open_target(path, mods=[read_mod(pond.__file__)]), Request("replay"))
     for tick in (30, 10, 25):
         stage.history.go_to(tick)

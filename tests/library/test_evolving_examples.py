@@ -49,8 +49,8 @@ def test_selecting_a_forager_shows_its_brain(play):
     with play("play", "examples/foragers", "--seed", "1", "--threads", "1") as window:
         window.wait_for("sim.tick > 5")
         window.key("p", "q")
-        window.click(
-            *window.to_screen(*window.ask("min(sim['foragers']['position'], key=sum) + 1"))
-        )
+        away = "lambda p: abs(p[0] - sim.space.width / 2) + abs(p[1] - sim.space.height / 2)"
+        middlemost = window.ask(f"min(sim['foragers']['position'], key={away})")
+        window.click(*window.to_screen(*middlemost))
         window.wait_for("'Mind' in widgets")
         assert window.problems() == []

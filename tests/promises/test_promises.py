@@ -140,6 +140,11 @@ def part_like(old, new, is_row=False):
     return new
 
 
+def comparable(data):
+    """NaN equals nothing, so it becomes a word."""
+    return json.loads(json.dumps(data), parse_constant=str)
+
+
 @every(".world")
 def test_an_old_save_opens_whole_and_lives_on(path, caplog):
     manifest, held = manifest_of(path), json.loads(path.with_suffix(".json").read_text())
@@ -152,7 +157,7 @@ def test_an_old_save_opens_whole_and_lives_on(path, caplog):
     assert metrics == pytest.approx(held["metrics"], rel=1e-4, nan_ok=True)
     records = json.loads(json.dumps(snapshot.take(sim).facts["records"]))
     old = with_clipboard(manifest["records"], sim.world.creatures or animalcule.Creatures())
-    assert json.dumps(part_like(old, records)) == json.dumps(old)
+    assert comparable(part_like(old, records)) == comparable(old)
     sim.step(20)
     assert sim.entity_ticks > 0
 
