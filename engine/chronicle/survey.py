@@ -248,4 +248,4 @@ def _merged(known: dict[int, int], new: Counter[int] | None) -> dict[int, int]:
     if not new:
         return known
     new.update(known)
-    return dict(new.most_common(_FOES_KEPT))
+    return dict(new.most_common()[:_FOES_KEPT])  # for so few, a sort is quicker than a heap
