@@ -65,14 +65,16 @@ def test_clicks_highlight_lineages_and_the_buttons_export(tmp_path):
 
 def test_a_newcomer_can_click_from_the_bar_to_a_card_a_life_a_chart_and_a_moment(tmp_path):
     sim = animalcule.load(HEATH, 1, {"claws_pay": 0.6, "novelty": 0.004}, threads=1)
-    sim.step(200)
+    sim.step(201)
     sim.save(tmp_path / "a.world")
     mod, tree = Path(__file__).parents[1] / "heath.py", "sim.records['chronicle'].lineages"
     founder = next(iter(sim.record(Chronicle).lineages.values()))
     assert not founder.alive
-    with Window(tmp_path, "play", tmp_path / "a.world", "--mod", mod, "--threads", 1) as window:
-        window.key("p")
+    # It opens paused, since a tick later the vole that is watched may have no child.
+    (preset := tmp_path / "a.toml").write_text('world="heath"\nsave="a.world"\nview.paused=true')
+    with Window(tmp_path, "play", preset, "--mod", mod, "--threads", 1) as window:
         window.click_widget("leader")
+        assert window.ask("sim.tick") == 201
         window.click_widget("rename")
         window.type("100% ## <b>\n")
         assert window.ask(f"{tree}[game.species].name") == "100% ## <b>"
