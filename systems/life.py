@@ -19,7 +19,17 @@ from animalcule import (
     system,
 )
 
-__all__ = ["COUNT", "Age", "Born", "Generation", "Killed", "TopGeneration", "draw_lots", "room_in"]
+__all__ = [
+    "COUNT",
+    "Age",
+    "Born",
+    "Generation",
+    "Killed",
+    "TopGeneration",
+    "draw_lots",
+    "room_in",
+    "shuffled",
+]
 
 COUNT = (0, 1 << 60)
 """Bounds for a count that must never overflow."""
@@ -104,3 +114,15 @@ def draw_lots(rows: Array, random: Random) -> None:
     for last in range(len(rows) - 1, 0, -1):
         drawn = dice.below(last + 1, last, 0)
         rows[last], rows[drawn] = rows[drawn], rows[last]
+
+
+@kernel(allocates=True)
+def shuffled(count: int, random: Random) -> Array:
+    """The rows below `count` in this tick's random order, for entities that act one by one."""
+    rows, dice = np.empty(count, np.uint32), random.fork(-1, -1)
+    for row in range(count):  # on their own, the draws vectorise
+        rows[row] = dice.below(row + 1, row, 0)
+    for row in range(count):
+        drawn = rows[row]
+        rows[row], rows[drawn] = rows[drawn], row
+    return rows
