@@ -1,16 +1,17 @@
-"""Compares the working tree with a commit: every preset's state, and each world's speed.
+"""Compares the working tree with a commit: every preset's state, and each world's speed and memory.
 
     python benchmarks/compare.py d1a0de0
     python benchmarks/compare.py HEAD --only hive --repeats 9 --threads 1
 
-Both run in this Python, each in a process of its own, and are timed in turn. The exit status is 1
-if a preset's hash differs.
+Both run in this Python, each in a process of its own, and are timed in turn. Peak memory is what
+`animalcule bench` then reports. The exit status is 1 if a preset's hash differs.
 """
 
 import argparse
 import contextlib
 import io
 import json
+import math
 import os
 import shutil
 import statistics
@@ -68,9 +69,10 @@ class Side:
         package = arrange(source, folder)
         self.folder, paths = folder, package.glob("presets/*/*.toml")
         self.presets = {f"{path.parent.name}/{path.stem}": path for path in sorted(paths)}
+        self.env = os.environ | {"PYTHONPATH": str(folder)}
         self.process = subprocess.Popen(
             [sys.executable, "-P", __file__, "--serve"],
-            env=os.environ | {"PYTHONPATH": str(folder)},
+            env=self.env,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
@@ -80,6 +82,13 @@ class Side:
         job = [target, ticks, threads, arrays and str(self.folder)]
         print(json.dumps(job), file=self.process.stdin, flush=True)
         return json.loads(self.process.stdout.readline() or sys.exit(f"{target} failed."))
+
+    def peak_megabytes(self, target, threads):
+        """In a fresh process. Call it once the kernels are cached: compiling takes far more."""
+        line = [sys.executable, "-P", "-m", "animalcule", "bench", target, "--json"]
+        line += ["--threads", str(threads)] if threads else []
+        runs = json.loads(subprocess.check_output(line, env=self.env))["runs"]
+        return runs[-1]["peak_megabytes"] or math.nan  # Windows does not tell
 
     def close(self):
         self.process.communicate()
@@ -112,7 +121,8 @@ def compare_states(old, new, targets, options):
 
 
 def compare_speeds(old, new, targets, options):
-    print(f"\n{'ticks/s':<16}{options.commit[:12]:>13}{'now':>10}{'ratio':>8}   each pair's ratio")
+    sides = f"{options.commit[:12]:>13}{'now':>10}"
+    print(f"\n{'ticks/s':<16}{sides}{'ratio':>8}   each pair's ratio   peak MB{sides}")
     for target in (t for t in targets if t.endswith("/bench") and t in old.presets):
         ticks = tomllib.loads(old.presets[target].read_text("utf-8"))["bench"]["ticks"]
         rates = {old: [], new: []}
@@ -124,7 +134,9 @@ def compare_speeds(old, new, targets, options):
         before, after = map(statistics.median, rates.values())
         pairs = [now / then for then, now in zip(*rates.values(), strict=True)]
         spread = f"{min(pairs):.2f} to {max(pairs):.2f}"
-        print(f"{target:<16}{before:>13,.1f}{after:>10,.1f}{after / before:>8.2f}   {spread}")
+        speeds = f"{before:>13,.1f}{after:>10,.1f}{after / before:>8.2f}   {spread:<27}"
+        then, now = (side.peak_megabytes(target, options.threads) for side in rates)
+        print(f"{target:<16}{speeds}{then:>13,.0f}{now:>10,.0f}", flush=True)
 
 
 def main():

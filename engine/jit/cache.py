@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import hashlib
+import io
 import itertools
 import os
 import pickle
@@ -13,14 +14,14 @@ import uuid
 from pathlib import Path
 from typing import Any
 
-import llvmlite  # type: ignore[import-untyped]
+import llvmlite.binding  # type: ignore[import-untyped]
 import numba
 import numpy as np
-from numba.core import bytecode, compiler, serialize
+from numba.core import bytecode, compiler, environment, serialize
 from numba.core.caching import NullCache
 from numba.core.dispatcher import Dispatcher
 from numba.core.registry import cpu_target
-from numba.core.runtime import rtsys
+from numba.core.runtime import nrtdynmod, rtsys
 
 from ..folders import cache_folder
 from .apart import callees_apart, define
@@ -28,6 +29,7 @@ from .fingerprint import Opaque, fingerprint
 from .libraries import calls_by_address
 
 _UNUSED_DAYS = 60
+_UNREADABLE = (OSError, ImportError, AttributeError, pickle.UnpicklingError)
 _COMPILER_FILES = (
     *("apart", "atomics", "checked", "compile", "elementary", "exact", "intrinsics", "libraries"),
     *("lowering", "parallel", "pipeline", "rows", "shortcuts", "simd", "thread_pool", "tracing"),
@@ -95,35 +97,76 @@ class KernelCache(NullCache):  # type: ignore[misc]
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         rtsys.initialize(target_context)  # the rest of numba's start-up is needed only to compile
-        if (path := self._path(sig)) is None:
-            return None
-        try:
-            stored = path.read_bytes()
-            checksum, payload = stored[:32], stored[32:]
-            if hashlib.sha256(payload).digest() != checksum:
-                return None
-            callees, parts = pickle.loads(payload)
-            for callee in callees:
-                define(callee)
-            result = compiler.CompileResult._rebuild(target_context, *parts)
-        except (OSError, ImportError, AttributeError, pickle.UnpicklingError):
-            return None
-        with contextlib.suppress(OSError):
-            path.touch()
-        return result
+        with contextlib.suppress(*_UNREADABLE):
+            if path := self._path(sig):
+                callees, parts = _read(path)
+                for callee in callees:
+                    define(callee)
+                return _rebuilt(target_context, sig, *parts)
+        return None
 
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals or cres.lifted or calls_by_address(cres.library):
             return
-        if (path := self._path(sig)) is None:
-            return
-        partial = path.with_suffix(f".{uuid.uuid4().hex}")
-        payload = serialize.dumps((callees_apart(cres.library), cres._reduce()))
-        with contextlib.suppress(OSError):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(hashlib.sha256(payload).digest() + payload)
-            os.replace(partial, path)
-            _forget_unused(path.parent)
+        if path := self._path(sig):
+            _write(path, (callees_apart(cres.library), cres._reduce()))
+
+
+class _Unpickler(pickle.Unpickler):
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return _environment if found is environment._rebuild_env else found
+
+
+def _environment(module: str, *rest: Any) -> Any:
+    """Compiled code reads no globals, and to import numba's array routines is to load scipy's."""
+    return environment._rebuild_env("numba" if module.startswith("numba.") else module, *rest)
+
+
+def _read(path: Path) -> Any:
+    with path.open("rb") as file:
+        checksum, payload = file.read(32), file.read()
+    if hashlib.sha256(payload).digest() != checksum:
+        raise pickle.UnpicklingError
+    with contextlib.suppress(OSError):
+        path.touch()
+    return _Unpickler(io.BytesIO(payload)).load()
+
+
+def _write(path: Path, contents: object) -> None:
+    partial, payload = path.with_suffix(f".{uuid.uuid4().hex}"), serialize.dumps(contents)
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(hashlib.sha256(payload).digest() + payload)
+        os.replace(partial, path)
+        _forget_unused(path.parent)
+
+
+def _runtime(context: Any) -> Any:
+    """numba would compile its runtime at each start, and so page in 20 MB of LLVM."""
+    path = kernels_folder() / f"{fingerprint(compiler_key(), numba.config.NRT_STATS)}.runtime"
+    with contextlib.suppress(*_UNREADABLE):
+        return context.codegen().unserialize_library(_read(path))
+    module, library = nrtdynmod.create_nrt_module(context)
+    library.enable_object_caching()
+    library.add_ir_module(module)
+    _write(path, library.serialize_using_object_code())
+    return library
+
+
+nrtdynmod.compile_nrt_functions = _runtime
+
+
+def _rebuilt(context: Any, asked: Any, library: Any, description: Any, *parts: Any) -> Any:
+    """With its machine code alone. No caller links its LLVM code, which is many times larger."""
+    name, kind, (machine_code, _) = library
+    symbols = description.mangled_name, description.llvm_cpython_wrapper_name
+    context.codegen()._engine._defined_symbols.update(symbols)
+    bare = name, kind, (machine_code, llvmlite.binding.parse_assembly("").as_bitcode())
+    result = compiler.CompileResult._rebuild(context, bare, description, *parts)
+    # A class made at run time is unpickled as another, under which it would never be found again.
+    signature = result.signature.replace(args=tuple(getattr(asked, "args", asked)))
+    return result._replace(signature=signature, type_annotation="")
 
 
 @functools.cache

@@ -44,10 +44,34 @@ def test_the_cache_follows_a_change_in_another_file_and_survives_damage(tmp_path
 
     (tmp_path / "caller.py").write_text(CALLER)
     assert [run(10), run(10), run(20)] == [["21", "0"], ["21", "1"], ["41", "0"]]
-    for path in (tmp_path / "cache").rglob("*.kernel"):
+    for path in (tmp_path / "cache").glob("kernels/*"):
         path.write_bytes(path.read_bytes()[:-100] + bytes(100))
     assert run(20) == ["41", "0"]
     assert run(20, cache=tmp_path / "caller.py" / "not a folder") == ["41", "0"]
+
+
+LEAN = """
+import sys
+from typing import NamedTuple
+import numba
+import numpy as np
+from animalcule import kernel
+
+@kernel
+def middle(pair):
+    return np.searchsorted(pair.values, pair.value)
+
+pair = NamedTuple("Made", [("values", object), ("value", float)])(np.arange(4.0), 1.5)
+for _ in range(2):
+    call = middle.compile((numba.typeof(pair),))
+print(call(pair), sum(middle.stats.cache_hits.values()), "scipy.linalg" in sys.modules)
+"""
+
+
+def test_a_cached_kernel_is_loaded_once_and_brings_no_library_with_it(tmp_path):
+    (tmp_path / "lean.py").write_text(LEAN)
+    python(tmp_path / "lean.py")
+    assert python(tmp_path / "lean.py") == ["2", "1", "False"]
 
 
 CONSTANTS = """

@@ -116,5 +116,8 @@ def place_agents(
     for first in range(0, agents, _AT_A_TIME):
         index = np.arange(first, min(first + _AT_A_TIME, agents))
         offset, heading = arrange(index)
-        position = (np.stack([offset.real, offset.imag], axis=1) + size / 2) % size
+        position = np.stack([offset.real, offset.imag], axis=1)
+        del offset  # set-up is the peak of memory
+        position += size / 2
+        position %= size
         sim["agents"].spawn(len(index), position=position, heading=heading, colony=index % colonies)
