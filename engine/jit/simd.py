@@ -165,7 +165,9 @@ class _Writer:
             builder.bitcast(table, orders.as_pointer()), [builder.and_(bits, bits.type(255))]
         )
         order, packed = builder.load(row, align=1), values
-        for lane in map(cgutils.int32_t, range(LANES)):  # LLVM makes one shuffle of these
+        if "+avx2" in self.context.codegen()._tm_features.split(","):
+            return call_native(builder, "llvm.x86.avx2.permps", _VECTOR, values, order)
+        for lane in map(cgutils.int32_t, range(LANES)):
             value = builder.extract_element(values, builder.extract_element(order, lane))
             packed = builder.insert_element(packed, value, lane)
         return packed
