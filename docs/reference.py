@@ -27,11 +27,10 @@ INTERNAL = {
     "Simulation": "call lay_out begin_again is_ticking originate in_control "
     "land_deaths started log start script events records next_id interventions settings_version "
     "access selected held entity_ticks observers reseed bindings "
-    "compile_bindings compile_with_help",
-    "Table": "add_component make_room open_nursery close_nursery land_births land_deaths refill "
-    "column has_dead has_births permute begin_tick truncate clear_past_end pack_pools "
-    "components pools columns incoming_links first_newborn version allocations moves "
-    "causes heed_causes observers flattened",
+    "compile_bindings compile_with_help set_moment catch_up_with_kernels",
+    "Table": "add_component reserve land_deaths refill column has_dead has_births permute truncate "
+    "clear_past_end packing components pools columns incoming_links head moment mover nursery "
+    "is_ordered uncounted_deaths causes observers flattened",
     "World": "heading buttons schedule setup_routines routines named_data shape_of record_kinds "
     "event_kinds mod_presets sizers kinds_in mods",
     "System": "function needs checked own_parameters parameters is_compiled can_share_rows kernel",

@@ -6,6 +6,7 @@ from .chronicle.names import Epithet
 from .chronicle.panels import STORY_PANEL, TREE_PANEL
 from .chronicle.phylogeny import Branch
 from .chronicle.record import Chronicle
+from .ecs.births import Nursery
 from .ecs.components import (
     Array,
     Births,
@@ -45,7 +46,7 @@ from .ecs.records import Record
 from .ecs.services import Brush, Clock, Player, View
 from .ecs.signature import Happened, Newborn, Read, ReadPool, Rows, RowsOf, Write, WritePool
 from .ecs.system import Phase, System, system
-from .ecs.table import Nursery, Table
+from .ecs.table import Table
 from .ecs.world import Experiment, Imported, Panel, Population, World
 from .errors import InputError, SystemFailure
 from .files.recorders import Recorder

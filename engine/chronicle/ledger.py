@@ -42,7 +42,7 @@ class Ledger:
         self._traits: dict[str, tuple[Array, Array]] = {}
         """The values of each, and whether they are known."""
         self._parents: dict[int, tuple[int, int]] = {}
-        self._newest = self._seen_version = -1
+        self._newest = self._seen_id = -1
         self.count = self.dead = 0
         self.now = sim.tick
         """The date of whatever happens next."""
@@ -68,9 +68,9 @@ class Ledger:
     def enrol(self, sim: BaseSimulation) -> None:
         """Enter the newborn. It waits for the tick's end, by when they have their traits."""
         table = self._table
-        if self._seen_version == table.version:
+        if self._seen_id == sim.next_id[0]:
             return
-        self._seen_version, ids = table.version, table.column(Id)
+        self._seen_id, ids = int(sim.next_id[0]), table.column(Id)
         rows = np.flatnonzero(ids > self._newest)
         if not len(rows) and self._traits:
             return
@@ -152,7 +152,7 @@ class Ledger:
     def restarted(self, sim: BaseSimulation) -> None:
         self._bury(slice(None), len(self._causes) - 1)
         self._table.observers.remove(self)
-        self._table, self._seen_version = sim[self._table.name], -1
+        self._table, self._seen_id = sim[self._table.name], -1
         self._table.observers.append(self)
         self.enrol(sim)
 

@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Iterator
 
 from ..ecs.binding import Binding
+from ..ecs.program import Program
 from ..ecs.signature import Role, flatten
 from ..loading.simulation import Simulation
 from ..terminal.streams import say
@@ -44,10 +45,12 @@ def _tick_under_way() -> tuple[tuple[int, int], str] | None:
             continue
         ours = (f for f, name in zip(frames, modules, strict=True) if ".engine.ecs." in name)
         owners = [frame.f_locals.get("self") for frame in ours]
-        binding = next((owner for owner in owners if isinstance(owner, Binding)), None)
+        running = (owner.running if isinstance(owner, Program) else owner for owner in owners)
+        binding = next((owner for owner in running if isinstance(owner, Binding)), None)
         sim = next((owner for owner in owners if isinstance(owner, Simulation)), None)
         if binding is not None and sim is not None:
-            return (id(sim), sim.tick), _explanation(binding, sim.tick)
+            tick = max(sim.tick, sim.layout.store.moment.tick)  # a compiled run may be ahead
+            return (id(sim), tick), _explanation(binding, tick)
     return None
 
 

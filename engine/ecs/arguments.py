@@ -1,11 +1,13 @@
 """Finds what a routine's signature asks for, and keeps it up to date between calls."""
 
-from collections.abc import Callable
+import enum
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..jit.compile import JIT_IS_OFF
+from ..jit.frames import Frame, Word
 from ..jit.thread_pool import share
 from ..space.extent import Space
 from ..space.neighbours import Neighbours
@@ -16,9 +18,9 @@ from .layout import Layout, parameter_value
 from .pool import Runs
 from .random import Random, dice, generator, stream_key, tick_key
 from .services import Clock, Host, Player
-from .signature import Need, Newborn, Role, flatten
+from .signature import Need, Newborn, Role
 from .system import Routine, System
-from .table import Nursery, Table
+from .table import Table
 from .world import World
 
 if TYPE_CHECKING:
@@ -26,102 +28,112 @@ if TYPE_CHECKING:
 
 Supplier = Callable[["BaseSimulation", "Arguments"], Any]
 """It is handed both, since to hold either would make a cycle that keeps a dropped world alive."""
-Slots = list[Any]
+
+
+class Wants(enum.IntEnum):
+    """When a compiled system needs Python to bring its frame up to date."""
+
+    NEVER = 0
+    IF_EVENTFUL = 1
+    """In a tick with an event, or while something is selected."""
+    ALWAYS = 2
 
 
 class Arguments:
-    """Each is remade only when it must be: on every call, when rows change, or when settings do.
-
-    In a busy world rows change on every tick, so columns get a loop with no calls in it.
-    """
+    """Python is given them anew for each call. A compiled system's follow the state by address."""
 
     def __init__(
         self, world: World, layout: Layout, seed: int, routine: Routine, table: Table | None
     ) -> None:
         self._layout, self._routine, self._table = layout, routine, table
         self._compiled = isinstance(routine, System) and routine.is_compiled
-        self._stream, self._time_step = stream_key(seed, routine.name), world.time_step
+        self.stream, self._time_step = stream_key(seed, routine.name), world.time_step
         varying = () if isinstance(routine, Variation) else world.variations
         self._varied = {variation.parameter for variation in varying}
         self.given: tuple[object, ...] = ()
         """What only the caller knows: a `Brush` or a `View`."""
         self.outboxes: list[Outbox] = []
-        self.nurseries: dict[Table, Nursery[Any]] = {}
 
-        needs = list(flatten(routine.needs))
-        self._growing = [self.table_of(n) for n in needs if n.role is Role.NURSERY]
-        self._viewed = list(dict.fromkeys(self.table_of(n) for n in needs if in_table(n)))
-        self._columns: dict[Table, list[tuple[Slots, int, Need]]] = {t: [] for t in self._viewed}
-        self._buffers: dict[Table, list[tuple[Slots, int, Array]]] = {}
-        self._counts: dict[Table, int] = {}
-        self._per_setting: list[tuple[Slots, int, Supplier]] = []
-        self._per_size: list[tuple[Slots, int, Supplier]] = []
-        self._per_call: list[tuple[Slots, int, Supplier]] = []
-        self._slots = self._plan(routine.needs)
-        self._setting = self._size = -1
+        needs = routine.flat_needs
+        self.growing = [self.table_of(n) for n in needs if n.role is Role.NURSERY]
+        viewed = dict.fromkeys(self.table_of(n) for n in needs if in_table(n))
+        self.sources = list(viewed or layout.store.tables.values())
+        """The tables whose rows may each emit events."""
+        self._needs = list(_unbundled(routine.needs))
+        self._has_bundles = any(need.role is Role.BUNDLE for need in routine.needs)
+        self._suppliers = [self._supplier(need) for need in self._needs]
+        self._passing = [k for k, need in enumerate(self._needs) if not self._lasts(need)]
+        self._lasting: list[Any] = []
+        self._setting = -1
+        if self._compiled:
+            wants = [self._wants(need) for need in self._needs]
+            self.wants = max(wants, default=Wants.NEVER)
+            self._fickle = [k for k, wanted in enumerate(wants) if wanted]
 
     def table_of(self, need: Need) -> Table:
         table = self._layout.store.table_with(need.other) if need.other else self._table
         assert table is not None
         return table
 
-    def gather(self, sim: "BaseSimulation") -> Slots:
-        for table in self._growing:
-            self.nurseries[table] = table.open_nursery()
-        setting = size = sim.settings_version
-        for table in self._viewed:
-            setting += table.allocations
-            size += table.version
-        if size != self._size:
-            if setting != self._setting:
-                self._settle(sim)
-            for table, buffers in self._buffers.items():
-                nursery = self.nurseries.get(table)
-                count = nursery.counts.item(2) if nursery else len(table)
-                if count != self._counts.get(table):
-                    self._counts[table], rows = count, slice(count)
-                    for slots, slot, buffer in buffers:
-                        slots[slot] = buffer[rows]
-            for slots, slot, supply in self._per_size:
-                slots[slot] = supply(sim, self)
-            self._setting, self._size = setting, size
-        for slots, slot, supply in self._per_call:
-            slots[slot] = supply(sim, self)
-        return self._slots
+    def gather(self, sim: "BaseSimulation") -> Sequence[Any]:
+        return self.nest(self.values(sim))
 
-    def release(self) -> None:
-        """Let go of the simulation, after a call that was given it."""
-        for slots, slot, _ in self._per_call:
-            slots[slot] = None
+    def values(self, sim: "BaseSimulation") -> list[Any]:
+        """With each bundle spread out."""
+        if self._setting != sim.settings_version:
+            values = [supply(sim, self) for supply in self._suppliers]
+            self._lasting, self._setting = values.copy(), sim.settings_version
+            for k in self._passing:
+                self._lasting[k] = None
+            return values
+        values, suppliers = self._lasting.copy(), self._suppliers
+        for k in self._passing:
+            values[k] = suppliers[k](sim, self)
+        return values
 
-    def _settle(self, sim: "BaseSimulation") -> None:
-        self._counts.clear()
-        for slots, slot, supply in self._per_setting:
-            slots[slot] = supply(sim, self)
-        for table, columns in self._columns.items():
-            self._buffers[table] = [
-                (slots, slot, _lend(table.columns[need.kind], need.writes))
-                for slots, slot, need in columns
-            ]
+    def nest(self, values: list[Any]) -> Sequence[Any]:
+        return _nested(self._routine.needs, iter(values)) if self._has_bundles else values
 
-    def _plan(self, needs: tuple[Need, ...]) -> Slots:
-        slots: Slots = [None] * len(needs)
-        for slot, need in enumerate(needs):
+    def frame(self, sim: "BaseSimulation") -> Frame:
+        """It lasts until a buffer or a setting changes, but for what it `wants`."""
+        frame = Frame(self.values(sim))
+        for k in self._passing:
+            frame.follow(k, self._words(self._needs[k]))
+        return frame
+
+    def refresh(self, frame: Frame, sim: "BaseSimulation") -> None:
+        for k in self._fickle:
+            frame.replace(k, self._suppliers[k](sim, self))
+
+    def _lasts(self, need: Need) -> bool:
+        """Until a setting changes."""
+        is_fixed = need.role in (Role.FIELD, Role.PARAMETER) or need.kind is Space
+        return is_fixed and not self._varies(need)
+
+    def _wants(self, need: Need) -> Wants:
+        is_sorted = need.role is Role.NEIGHBOURS or need.kind is Neighbours
+        if is_sorted or need.role is Role.BUNDLE or self._varies(need):
+            return Wants.ALWAYS
+        listens = need.role is Role.HAPPENED or need.kind is Player
+        return Wants.IF_EVENTFUL if listens else Wants.NEVER
+
+    def _words(self, need: Need) -> Sequence[Word | None]:
+        """Where a compiled tick keeps each leaf of an argument up to date."""
+        if need.role in (Role.COLUMN, Role.POOL):
+            table = self.table_of(need)
+            rows = table.head.word("room" if table in self.growing else "count")
             if need.role is Role.COLUMN:
-                table = self.table_of(need)
-                table[need.kind]  # fails now, with a clear message, if a second table lacks it
-                self._columns[table].append((slots, slot, need))
-                continue
-            supply, parts = self._supplier(need), list(flatten((need,)))
-            if need.is_assembled or any(map(self._varies, parts)):
-                self._per_call.append((slots, slot, supply))
-            elif all(map(_lasts_a_setting, parts)):
-                self._per_setting.append((slots, slot, supply))
-            elif all(_lasts_a_setting(part) or _lasts_a_size(part) for part in parts):
-                self._per_size.append((slots, slot, supply))
-            else:
-                self._per_call.append((slots, slot, supply))
-        return slots
+                return [rows]
+            limit = Word.from_buffer(table.pools[need.kind].limit)
+            return [None, rows, None, limit if resizes(self._routine, need) else None]
+        if need.role is Role.ROWS and need.kind in (None, Newborn):
+            head = self.table_of(need).head
+            return [head.word("first_newborn") if need.kind else None, head.word("count")]
+        names = {Clock: ("tick", "age"), Random: ("dice_low", "dice_high")}
+        is_service = need.role is Role.SERVICE
+        return list(
+            map(self._layout.store.moment.word, names.get(need.kind, ()) if is_service else ())
+        )
 
     def _varies(self, need: Need) -> bool:
         name = need.kind.name if need.role is Role.PARAMETER else ""
@@ -135,11 +147,13 @@ class Arguments:
             self._layout.store,
         )
         match need.role:
+            case Role.COLUMN:
+                return self._column(need)
             case Role.BUNDLE:
-                parts = self._plan(need.parts)
-                if need.is_assembled:
-                    return lambda _, __: kind.assemble(*parts)
-                return lambda _, __: tuple.__new__(kind, parts)
+                parts = [self._supplier(part) for part in _unbundled(need.parts)]
+                return lambda sim, own: kind.assemble(
+                    *_nested(need.parts, (supply(sim, own) for supply in parts))
+                )
             case Role.PARAMETER if self._varies(need):
                 return lambda sim, _: parameter_value(routine, kind, sim.varied, compiled)
             case Role.PARAMETER:
@@ -155,30 +169,32 @@ class Arguments:
                 return lambda _, __: grid.current()
             case Role.NURSERY:
                 table = self.table_of(need)
-                return lambda _, own: own.nurseries[table]
+                return lambda _, __: table.nursery
             case Role.EMIT:
                 self.outboxes.append(outbox := Outbox(kind))
-                sources = self._viewed or list(store.tables.values())
-                if len(sources) == 1:
-                    return lambda _, __: outbox.open(len(sources[0]))
-                return lambda _, __: outbox.open(sum(map(len, sources)))
+                return lambda _, own: outbox.open(sum(t.head.capacity for t in own.sources))
             case Role.HAPPENED:
                 return lambda sim, _: sim.events.this_tick(kind)
             case Role.RECORD:
                 return lambda sim, _: sim.record(kind)
         return self._service(kind)
 
-    def _pool(self, need: Need) -> Supplier:
-        table = self.table_of(need)
-        table[need.kind]
-        pool, spans = table.pools[need.kind], [None]
-        self._columns[table].append((spans, 0, need))
-        writes, resizes = need.writes, need.writes and not block_of(self._routine)
+    def _column(self, need: Need) -> Supplier:
+        table, kind, writes = self.table_of(need), need.kind, need.writes
+        if kind not in table.columns:
+            table[kind]  # fails now, with a clear message
+        head, columns = table.head, table.columns
+        if table in self.growing:
+            return lambda _, __: _lend(columns[kind][: head.room], writes)
+        return lambda _, __: _lend(columns[kind][: head.count], writes)
 
-        def runs(_: object, __: object) -> Runs:
-            limit = pool.make_room() if resizes else -1
-            data = pool.data if writes else _lend(pool.data, False)
-            return tuple.__new__(Runs, (data, spans[0], pool.top, limit))
+    def _pool(self, need: Need) -> Supplier:
+        spans, pool = self._column(need), self.table_of(need).pools[need.kind]
+        writes, grows = need.writes, resizes(self._routine, need)
+
+        def runs(sim: "BaseSimulation", own: Arguments) -> Runs:
+            data, limit = _lend(pool.data, writes), pool.limit.item() if grows else -1
+            return tuple.__new__(Runs, (data, spans(sim, own), pool.top, limit))
 
         return runs
 
@@ -198,7 +214,7 @@ class Arguments:
         if need.kind is Neighbours:
             grid = self._layout.grids[table.name]
             return lambda: range(grid.current().bins_y)
-        return lambda: range(table.first_newborn if need.kind is Newborn else 0, len(table))
+        return lambda: range(table.head.first_newborn if need.kind is Newborn else 0, len(table))
 
     def _service(self, kind: Any) -> Supplier:
         dt: Any = np.float32(self._time_step) if self._compiled else self._time_step
@@ -215,7 +231,7 @@ class Arguments:
         )
 
     def _key(self, sim: "BaseSimulation") -> int:
-        key = tick_key(self._stream, sim.tick)
+        key = tick_key(self.stream, sim.tick)
         # Two clicks during one pause must not roll the same dice.
         return key if isinstance(self._routine, System) else tick_key(key, sim.interventions)
 
@@ -237,17 +253,28 @@ def in_table(need: Need) -> bool:
     )
 
 
-def _lasts_a_setting(need: Need) -> bool:
-    of_a_field = need.role is Role.ROWS and not need.uses_own_table
-    return of_a_field or need.role in (Role.FIELD, Role.PARAMETER) or need.kind is Space
+def resizes(routine: Routine, need: Need) -> bool:
+    return need.role is Role.POOL and need.writes and not block_of(routine)
 
 
-def _lasts_a_size(need: Need) -> bool:
-    return need.role is Role.COLUMN or (need.role is Role.ROWS and need.kind is None)
+def _unbundled(needs: tuple[Need, ...]) -> Iterator[Need]:
+    """One that is assembled stays whole."""
+    for need in needs:
+        is_spread = need.role is Role.BUNDLE and not need.is_assembled
+        yield from _unbundled(need.parts) if is_spread else (need,)
+
+
+def _nested(needs: tuple[Need, ...], values: Iterator[Any]) -> list[Any]:
+    return [
+        tuple.__new__(need.kind, _nested(need.parts, values))
+        if need.role is Role.BUNDLE and not need.is_assembled
+        else next(values)
+        for need in needs
+    ]
 
 
 def _lend(array: Array, writable: bool) -> Array:
     if not writable:
         array = array.view()
-        array.setflags(write=False)
+        array.setflags(False)  # by keyword it takes three times as long
     return array

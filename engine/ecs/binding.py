@@ -6,20 +6,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..jit.compile import JIT_IS_OFF
-from ..jit.rows import native_type
+from ..jit.compile import JIT_IS_OFF, kernel
+from ..jit.frames import Frame, Word
+from ..jit.thread_pool import block_size
+from . import births, deaths
 from .access import Writer
-from .arguments import Arguments, block_of, in_table
+from .arguments import Arguments, block_of, in_table, resizes
 from .components import Position
 from .declarations import Action, Layer, Metric, Tool
-from .events import check_events
+from .events import Outbox, check_events
+from .heads import Head
 from .layout import Layout
 from .services import Host
-from .signature import Role, flatten
+from .signature import Role
+from .steps import Call, Chore, Python, Step, When, perform
 from .system import Routine, System
 from .table import Table
 from .world import World
-from .write_checks import guard
+from .write_checks import guard, guarding
 from .write_tracking import Place
 
 if TYPE_CHECKING:
@@ -27,84 +31,89 @@ if TYPE_CHECKING:
 
 
 class Binding:
+    """A compiled system is a few `steps`. Any other routine is called."""
+
     def __init__(
         self, world: World, layout: Layout, seed: int, routine: Routine, table: Table | None
     ) -> None:
         self.routine, self.table = routine, table
-        self.seconds = 0.0
+        self.nanoseconds = Word()
         self._arguments = arguments = Arguments(world, layout, seed, routine, table)
         self._parallel = bool(block_of(routine))
 
-        needs = list(flatten(routine.needs))
+        needs = routine.flat_needs
         written = [(arguments.table_of(n), n.kind) for n in needs if n.writes and in_table(n)]
-        self._filled = {
-            growing: frozenset(kind for holder, kind in written if holder is growing)
-            for growing in (arguments.table_of(n) for n in needs if n.role is Role.NURSERY)
-        }
-        self._hosted = any(need.kind is Host for need in needs)
-        self._struck = {table for table, kind in written if kind in table.causes}
+        self._growing = list(dict.fromkeys(arguments.growing))
+        pools = (arguments.table_of(n).pools[n.kind] for n in needs if resizes(routine, n))
+        self._before = [*map(births.opening, self._growing), *(p.making_room() for p in pools)]
+        self._after = [
+            births.closing(growing, {kind for holder, kind in written if holder is growing})
+            for growing in self._growing
+        ]
+        for struck in dict.fromkeys(table for table, kind in written if kind in table.causes):
+            self._after += deaths.heeding(struck)
+
+        hosted = any(need.kind is Host for need in needs)
         self._moved = [table for table, kind in written if kind is Position]
-        if isinstance(routine, System) and self._hosted:
+        if isinstance(routine, System) and hosted:
             self._moved = list(layout.store.tables.values())
-        self._written = [Place(table.name, kind) for table, kind in written]
-        self._written += [Place(t.name, k, pooled=True) for t, k in written if k in t.pools]
-        self._written += [Place(None, n.kind) for n in needs if n.writes and n.role is Role.FIELD]
-        self._guarded = routine.checked and isinstance(routine, System) and not self._hosted
-        self._tracked = (self._hosted or bool(self._written) or bool(self._filled)) and (
-            isinstance(routine, Tool | Action) or (routine.checked and not self._guarded)
+        places = [Place(table.name, kind) for table, kind in written]
+        places += [Place(None, n.kind) for n in needs if n.writes and n.role is Role.FIELD]
+        self._written = places + [Place(t.name, k, True) for t, k in written if k in t.pools]
+        is_guarded = routine.checked and isinstance(routine, System) and not hosted
+        self._guarded = places if is_guarded else []
+        self._tracked = bool(hosted or places or self._growing) and (
+            isinstance(routine, Tool | Action) or (routine.checked and not is_guarded)
         )
 
-        self._is_simple = not (self._hosted or self._filled or self._guarded or self._struck)
+        self.steps: list[Step] = []
+        self._function = routine.function
+        is_compiled = isinstance(routine, System) and routine.is_compiled
+        if isinstance(routine, System) and is_compiled and not JIT_IS_OFF:
+            self.steps = [
+                *self._before,
+                Call(routine.kernel, arguments),
+                *self._after,
+                *guarding(world, layout, self._guarded),
+                *map(_moving, self._moved),
+                *map(self._posting, arguments.outboxes),
+            ]
+        elif is_compiled:
+            self._function = _quietly(routine.function)
+        if self._parallel:
+            roles = [need.role for need in routine.needs]
+            self._function = _block_by_block(self._function, roles.index(Role.ROWS))
 
-        self._call: Callable[..., Any] | None = None
-        compiled = isinstance(routine, System) and routine.is_compiled
-        if not compiled or JIT_IS_OFF:
-            self._call = _quietly(routine.function) if compiled else routine.function
-            if self._parallel:
-                roles = [need.role for need in routine.needs]
-                self._call = _block_by_block(self._call, roles.index(Role.ROWS))
-
-    def compile(self, sim: "BaseSimulation") -> Callable[..., Any]:
-        """Call the machine code directly: numba's dispatch would cost more than a small system."""
-        if self._call is None:
-            assert isinstance(self.routine, System)
-            kernel: Any = self.routine.kernel
-            self._call = kernel.compile(tuple(map(native_type, self._arguments.gather(sim))))
-        return self._call
+    def compile(self, sim: "BaseSimulation") -> None:
+        if self.steps and isinstance(self.routine, System):
+            Frame(self._arguments.values(sim)).entry(self.routine.kernel, self._arguments.nest)
 
     def __call__(self, sim: "BaseSimulation", /, *given: object, **keywords: Any) -> Any:
         """`given` holds what only the caller knows: a `Brush` or a `View`."""
         arguments = self._arguments
         arguments.given = given
+        for outbox in arguments.outboxes:
+            outbox.tickets[0] = 0  # its last call may have failed
+        if self.steps:
+            return perform(self.steps, sim)
         if self._tracked:
             result = self._call_tracked(sim, keywords)
-        elif self._is_simple and self._call:
-            result = self._call(*arguments.gather(sim), **keywords)
         else:
             result = self._invoke(sim, keywords)
             if self._guarded:
-                guard(sim, [place for place in self._written if not place.pooled])
+                guard(sim, self._guarded)
         for table in self._moved:
-            table.moves += 1
+            table.head.moves += 1
         for outbox in arguments.outboxes:
-            if (events := outbox.close(self._parallel)) is not None:
-                if self.routine.checked:
-                    check_events(outbox.kind, events)
-                sim.events.post(outbox.kind, events, sim.tick)
+            _post(sim, self.routine, outbox, arguments.sources)
         return result
 
     def _invoke(self, sim: "BaseSimulation", keywords: dict[str, Any]) -> Any:
-        call, arguments = self._call or self.compile(sim), self._arguments
-        try:
-            result = call(*arguments.gather(sim), **keywords)
-        finally:
-            if self._hosted:
-                arguments.release()
-        if self._filled:
-            for table, filled in self._filled.items():
-                table.close_nursery(arguments.nurseries[table], filled)
-        for table in self._struck:
-            table.heed_causes()
+        if self._before:
+            perform(self._before, sim)
+        result = self._function(*self._arguments.gather(sim), **keywords)
+        if self._after:
+            perform(self._after, sim)
         return result
 
     def _call_tracked(self, sim: "BaseSimulation", keywords: dict[str, Any]) -> Any:
@@ -113,18 +122,40 @@ class Binding:
         with sim.access.lent(sim, Writer(routine.name, routine.checked, read_only=looks)):
             for place in self._written:
                 store.tracker.note(place, store.at(place))
-            for table in self._filled:
+            for table in self._growing:
                 store.tracker.note_births(table.name, len(table))
             result = self._invoke(sim, keywords)
             # A layer that yields does its work only now.
             return list(result) if isinstance(result, GeneratorType) else result
+
+    def _posting(self, outbox: Outbox) -> Step:
+        routine, sources = self.routine, self._arguments.sources
+        post = Python(lambda sim: _post(sim, routine, outbox, sources))
+        return When(Word.from_buffer(outbox.tickets), [post])
+
+
+def _post(sim: "BaseSimulation", routine: Routine, outbox: Outbox, sources: list[Table]) -> None:
+    if (events := outbox.close(sum(map(len, sources)), bool(block_of(routine)))) is not None:
+        if routine.checked:
+            check_events(outbox.kind, events)
+        sim.events.post(outbox.kind, events, sim.tick)
+
+
+def _moving(table: Table) -> Step:
+    return Chore(_note_move, lambda: (table.head,))
+
+
+@kernel
+def _note_move(head: Head) -> None:
+    head.moves += 1
 
 
 def _block_by_block(function: Callable[..., Any], slot: int) -> Callable[..., Any]:
     """A parallel system that is not compiled runs on one thread."""
 
     def call(*arguments: Any) -> None:
-        first, stop, size, *_ = arguments[slot]
+        first, stop, least, *_ = arguments[slot]
+        size = block_size(stop - first, least)
         for start in range(first, stop, size):
             rows = range(start, min(start + size, stop))
             function(*arguments[:slot], rows, *arguments[slot + 1 :])

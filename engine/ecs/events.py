@@ -77,24 +77,25 @@ class Outbox:
 
     def __init__(self, kind: type[Event]) -> None:
         self.kind = kind
-        self._emitter: Emit[Event] = Emit(np.empty(0, EVENT_DTYPE), np.zeros(1, np.int64))
-        self._room = 0
+        self.tickets = np.zeros(1, np.int64)
+        self._emitter: Emit[Event] = Emit(_NO_EVENTS, self.tickets)
 
-    def open(self, entities: int) -> Emit[Event]:
-        self._room = _LEAST_ROOM + entities * self.kind.per_entity
-        if len(self._emitter.records) < self._room:
-            self._emitter = self._emitter._replace(records=np.empty(2 * self._room, EVENT_DTYPE))
-        self._emitter.tickets[0] = 0
+    def _room_for(self, entities: int) -> int:
+        return _LEAST_ROOM + entities * self.kind.per_entity
+
+    def open(self, most_entities: int) -> Emit[Event]:
+        if len(self._emitter.records) < (room := self._room_for(most_entities)):
+            self._emitter = Emit(np.empty(room, EVENT_DTYPE), self.tickets)
         return self._emitter
 
-    def close(self, parallel: bool) -> Array | None:
-        count = self._emitter.tickets.item()
-        if count > self._room:
+    def close(self, entities: int, parallel: bool) -> Array | None:
+        count, self.tickets[0] = self.tickets.item(), 0
+        if count > min(self._room_for(entities), len(self._emitter.records)):
             raise OverflowError(f"{count} {self.kind.__name__} events at once; raise per_entity")
         if not count:
             return None
         events = _joined(self._emitter.records[:count])
-        if parallel:
+        if parallel and count > 1:
             events.sort()  # threads took their slots in no fixed order
         return events
 

@@ -43,6 +43,7 @@ class Layout:
         self.grids: dict[str, NeighbourIndex] = {}
         for name, population in world.tables.items():
             table = self.store.add_table(name, int(self._evaluate(population.limit)))
+            table.is_ordered = population.ordered
             table.cause_names += population.causes
             self.grids[name] = NeighbourIndex(
                 table, self.space, self._evaluate(population.bin_size)

@@ -1,16 +1,14 @@
 """The parents with each birth and the cause with each death, and the counts that follow."""
 
-from collections.abc import Iterable
+import functools
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
-from .components import Dead, LifeStory, Vital
+from .components import Dead, LifeStory
 from .declarations import metric
-from .life_kernels import tally_causes
 from .services import Host
-from .table import Table
 
 if TYPE_CHECKING:
     from .simulation import BaseSimulation
@@ -48,30 +46,19 @@ def with_counts(world: "World", table: str) -> "World":
     return world if counted is world else replace(counted, charts=world.charts)
 
 
-def note_causes(tables: Iterable[Table]) -> None:
-    """Write each `Cause` that was set into the victim's story."""
-    for table in tables:
-        table.heed_causes()
-        for cause in reversed(table.causes):
-            place = table.cause_names.index(cause.name)
-            table.column(LifeStory)[table.column(cause), Vital.CAUSE] = place
+def count_lives(sim: "BaseSimulation") -> None:
+    """Add the births and deaths that kernels have tallied to the totals."""
+    store, totals = sim.layout.store, sim.events.totals
+    store.moment.has_counts = 0
+    for table in store.tables.values():
+        if LifeStory in table.columns:
+            counts = [table.head.uncounted_births, *table.uncounted_deaths.tolist()]
+            table.head.uncounted_births = table.uncounted_deaths[:] = 0
+            for name, count in zip(_totals_of(table.name, *table.cause_names), counts, strict=True):
+                if count:
+                    totals[name] = totals.get(name, 0) + count
 
 
-def count_deaths(sim: "BaseSimulation", tables: Iterable[Table]) -> None:
-    for table in tables:
-        tally = np.zeros(len(table.cause_names) + 1, np.int64)
-        tally_causes(table.columns[LifeStory], table.column(Dead), tally)
-        for cause, count in zip((*table.cause_names, UNNAMED), tally.tolist(), strict=True):
-            if count:
-                _add(sim, f"{table.name}.died.{cause}", count)
-
-
-def count_births(sim: "BaseSimulation", tables: Iterable[Table]) -> None:
-    for table in tables:
-        if table.uncounted_births:
-            _add(sim, f"{table.name}.born", table.uncounted_births)
-            table.uncounted_births = 0
-
-
-def _add(sim: "BaseSimulation", name: str, count: int) -> None:
-    sim.events.totals[name] = sim.events.totals.get(name, 0) + count
+@functools.cache
+def _totals_of(table: str, *causes: str) -> list[str]:
+    return [f"{table}.born", *(f"{table}.died.{cause}" for cause in (*causes, UNNAMED))]

@@ -14,9 +14,9 @@ class NeighbourIndex:
         self._built_at = -1
 
     def current(self) -> Neighbours:
-        if self._built_at != self._table.moves:
+        if self._built_at != self._table.head.moves:
             self._neighbours = self._bins.sort(self._table.column(Position))
-            self._built_at = self._table.moves
+            self._built_at = self._table.head.moves
         return self._neighbours
 
     def sort_table(self, threads: int) -> None:
@@ -25,4 +25,4 @@ class NeighbourIndex:
         self._table.permute(order, threads)
         order[:] = self._neighbours.slots[:] = np.arange(len(order), dtype=np.int32)
         self._bins.forget()
-        self._built_at = self._table.moves
+        self._built_at = self._table.head.moves

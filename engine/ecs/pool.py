@@ -1,6 +1,7 @@
 """Storage for runs of values whose length differs between entities."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,12 @@ from numpy.typing import ArrayLike
 
 from ..jit.compile import allocating, kernel, with_compiled_methods
 from .components import Array, Pool
+from .heads import Head, Moment
+from .steps import Chore, Python, Step
 
 _CACHE_LINE = 64
+_ZERO = 0
+"""The usual default, which numpy takes microseconds to test."""
 _LEAST_ROOM = 1 << 14
 MOST_VALUES = 1 << 30
 
@@ -85,12 +90,24 @@ def _total_length(spans: Array) -> int:
     return total
 
 
+@kernel
+def _lacks_room(top: Array, limit: Array, data: Array) -> bool:
+    """Sets how high the top may rise in one system, which depends on saved state alone."""
+    limit[0] = min(2 * top[0], MOST_VALUES) if top[0] > _LEAST_ROOM else top[0] + _LEAST_ROOM
+    return bool(limit[0] > len(data))
+
+
+@kernel
+def _is_wasteful(head: Head, top: Array, spans: Array) -> bool:
+    return bool(top[0] > _LEAST_ROOM and top[0] > 2 * _total_length(spans[: head.count]))
+
+
 class PoolStorage:
     """New runs go on top; once half is waste, the living ones are packed."""
 
-    def __init__(self, kind: type[Pool], shape: tuple[int, ...]) -> None:
-        self.kind, self.shape = kind, shape
-        self.top = np.zeros(1, np.int64)
+    def __init__(self, kind: type[Pool], shape: tuple[int, ...], moment: Moment) -> None:
+        self.kind, self.shape, self._moment = kind, shape, moment
+        self.top, self.limit = np.zeros((2, 1), np.int64)
         self.data = self._blank(0)
 
     def _blank(self, count: int) -> Array:
@@ -105,14 +122,12 @@ class PoolStorage:
             used = self.used
             self.data = self._blank((len(used) + count) * 3 // 2)
             self.data[: len(used)] = used
+            self._moment.allocations += 1
 
-    def make_room(self) -> int:
-        """Return how high the top may rise in one system: it depends on saved state alone."""
-        top = self.top.item()
-        limit = min(2 * top, MOST_VALUES) if top > _LEAST_ROOM else top + _LEAST_ROOM
-        if limit > len(self.data):
-            self.reserve(limit - top)
-        return limit
+    def making_room(self) -> Step:
+        """Before a system that may resize runs."""
+        grow = Python(lambda _: self.reserve(self.limit.item() - self.top.item()))
+        return Chore(_lacks_room, lambda: (self.top, self.limit, self.data), [grow])
 
     def append(self, values: ArrayLike) -> tuple[int, int]:
         run = np.asarray(values, self.kind.dtype).reshape(-1, *self.shape)
@@ -127,18 +142,21 @@ class PoolStorage:
         self.reserve(_total_length(spans))
         self.top[0] = _copy_runs(self.data, spans, self.data, int(self.top[0]))
 
-    def pack_if_wasteful(self, spans: Array, rows: int) -> None:
-        top = self.top.item()
-        if top > _LEAST_ROOM and top > 2 * (living := _total_length(spans[:rows])):
-            packed = self._blank(living)
-            _copy_runs(self.data, spans[:rows], packed, 0)
-            self.data[living : self.top[0]] = self.kind.default
-            self.data[:living] = packed
-            self.top[0] = living
+    def packing(self, head: Head, spans: Callable[[], Array]) -> Step:
+        pack = Python(lambda _: self._pack(spans()[: head.count]))
+        return Chore(_is_wasteful, lambda: (head, self.top, spans()), [pack])
+
+    def _pack(self, spans: Array) -> None:
+        packed = self._blank(living := _total_length(spans))
+        _copy_runs(self.data, spans, packed, 0)
+        self.data[living : self.top[0]] = self.kind.default
+        self.data[:living] = packed
+        self.top[0] = living
 
     def replace(self, values: Array) -> None:
         self.data, self.top[0] = self._blank(len(values)), len(values)
         self.data[...] = values
+        self._moment.allocations += 1
 
 
 def blank(shape: tuple[int, ...], dtype: np.dtype[np.generic], default: object) -> Array:
@@ -146,7 +164,7 @@ def blank(shape: tuple[int, ...], dtype: np.dtype[np.generic], default: object) 
     size = math.prod(shape) * dtype.itemsize
     memory = np.zeros(size + _CACHE_LINE, np.uint8)
     first = -memory.ctypes.data % _CACHE_LINE  # so that no vector straddles two lines
-    values: Array = memory[first : first + size].view(dtype).reshape(shape)
-    if np.any(default):  # type: ignore[call-overload]
+    values: Array = np.ndarray(shape, dtype, memory, first)
+    if default is not _ZERO and np.any(default):  # type: ignore[call-overload]
         values[...] = default
     return values

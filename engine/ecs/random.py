@@ -103,5 +103,14 @@ def tick_key(stream: int, tick: int) -> int:
     return key ^ (key >> 31)
 
 
+@kernel(inline=True)
+def key_at(stream: int, tick: int) -> int:
+    """`tick_key` for a kernel, whose integers are signed."""
+    key = np.uint64(stream) + np.uint64(tick + 1) * np.uint64(0x9E3779B97F4A7C15)
+    key = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    key = (key ^ (key >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.int64(key ^ (key >> np.uint64(31)))  # type: ignore[return-value]
+
+
 def dice(key: int) -> Random:
     return tuple.__new__(Random, (key & 0xFFFFFFFF, key >> 32))  # quicker than Random(...)

@@ -1,98 +1,126 @@
 """A recipe's systems, each bound to its table, in the order of a tick."""
 
-from collections.abc import Callable, Mapping
-from time import perf_counter
-from typing import TYPE_CHECKING, Any
+import functools
+from typing import TYPE_CHECKING
 
-from ..errors import InputError, SystemFailure
+import numpy as np
+
+from ..errors import InputError
+from ..jit.compile import JIT_IS_OFF, kernel
+from . import births, deaths
 from .binding import Binding
-from .components import LifeStory
+from .components import Array, Births, Parent
+from .heads import Head
 from .layout import Layout
-from .life import count_births, count_deaths, note_causes
-from .random import stream_key, tick_key
+from .program import Program
+from .random import stream_key
+from .steps import ALWAYS, Chore, Python, Step, Steps, Turn, When, perform
 from .system import Phase, System
+from .table import Table
 from .world import World
 
 if TYPE_CHECKING:
     from .simulation import BaseSimulation
 
-_Stretch = list[tuple[int, Callable[[Mapping[str, Any]], bool] | None, Binding]]
-"""Each with how often it runs, and a test of the tick's events that it waits to pass."""
-
 
 class Schedule:
     def __init__(self, world: World, layout: Layout, seed: int) -> None:
-        bound = [
-            (system, Binding(world, layout, seed, system, table))
-            for system in world.schedule
-            for table in layout.tables_for(system)
-        ]
-        self.bindings = [binding for _, binding in bound]
+        self.bindings: list[Binding] = []
         self.is_compiled = False
-
-        def stretch(first: Phase, last: Phase) -> _Stretch:
-            chosen = ((s, binding) for s, binding in bound if first <= s.phase <= last)
-            return [(s.every, _condition(s, binding), binding) for s, binding in chosen]
-
-        self._before_births = stretch(Phase.PREPARE, Phase.LIVE)
-        self._at_birth = stretch(Phase.BIRTH, Phase.BIRTH)
-        self._at_death = stretch(Phase.DEATH, Phase.DEATH)
-        self._after_deaths = stretch(Phase.RECORD, Phase.RECORD)
+        self._seed, self._moment, self._fields = seed, layout.store.moment, layout.store.fields
         self._tables = list(layout.store.tables.values())
-        self._counted = [t for t in self._tables if LifeStory in t]
-        self._struck = [t for t in self._counted if t.causes]
-        self._lotteries = [(t, stream_key(seed, f"births of {t.name}")) for t in self._tables]
+        self._turns: dict[Phase, list[Step]] = {phase: [] for phase in Phase}
+        for system in world.schedule:
+            for table in layout.tables_for(system):
+                self.bindings.append(binding := Binding(world, layout, seed, system, table))
+                self._turns[system.phase].append(self._turn(system, binding))
+        self._packing = [step for table in self._tables for step in table.packing()]
 
-    def tick(self, sim: "BaseSimulation") -> None:
+    def _turn(self, system: System, binding: Binding) -> Step:
+        step: Step = Turn(binding, binding.steps or [Python(binding)])
+        if system.signal:
+            signal = self._fields[system.signal].reshape(-1).view(np.uint8)
+            step = Chore(_is_raised, lambda: (signal,), [step])
+        elif system.awaited:
+            name = system.awaited.name
+            is_heard = Python(lambda sim: name in sim.events.current, [step])
+            step = When(self._moment.word("has_heard"), [is_heard])
+        elif system.when is not None:
+            if (table := binding.table) is None:
+                raise InputError(
+                    f"{system.name}: when=Newborn needs a table. Name `rows: Newborn` too."
+                )
+            step = Chore(_has_newborn, lambda: (table.head,), [step])
+        return When(ALWAYS, [step], system.every) if system.every > 1 else step
+
+    def _landing(self, afterwards: Steps = ()) -> list[Step]:
+        return deaths.landing(self._tables, self._turns[Phase.DEATH], afterwards)
+
+    @functools.cached_property
+    def steps(self) -> Steps:
+        """Those of a whole tick."""
+        steps = [*map(_beginning, self._tables)]
+        steps += [step for phase in Phase if phase <= Phase.LIVE for step in self._turns[phase]]
         for table in self._tables:
-            table.begin_tick()
-        _run(sim, self._before_births)
-        for table, lottery in self._lotteries:
-            if table.has_births:
-                table.land_births(tick_key(lottery, sim.tick))
-        _run(sim, self._at_birth)
-        self.land_deaths(sim)
-        if self._after_deaths:
-            _run(sim, self._after_deaths)
-            for table in self._tables:
-                if table.has_dead:
-                    self.land_deaths(sim)
-            count_births(sim, self._counted)
+            if Births in table.columns:
+                steps += [births.landing(table, stream_key(self._seed, f"births of {table.name}"))]
+        steps += [*self._turns[Phase.BIRTH], *self._landing(), *self._packing]
+        if recording := self._turns[Phase.RECORD]:
+            steps += [*recording, *self._landing(self._packing)]
+        return steps
+
+    @functools.cached_property
+    def _program(self) -> Program:
+        return Program(self.steps, self._moment)
+
+    def compile_chores(self, sim: "BaseSimulation") -> None:
+        if not JIT_IS_OFF:
+            self._program.compile(sim)
+
+    def tick(self, sim: "BaseSimulation", most: int) -> None:
+        """It may first step whole ticks that need no Python, up to `most` in all."""
+        if JIT_IS_OFF:
+            perform(self.steps, sim)
+        else:
+            self._program.run(sim, most)
+        sim.catch_up_with_kernels()
+        if self._tables:
+            head = self._tables[0].head
+            sim.entity_ticks, head.row_ticks = sim.entity_ticks + head.row_ticks, 0
 
     def land_deaths(self, sim: "BaseSimulation") -> None:
-        count_births(sim, self._counted)
-        for table in self._tables:
-            if table.has_dead:
-                note_causes(self._struck)
-                _run(sim, self._at_death)
-                note_causes(self._struck)
-                count_deaths(sim, self._counted)
-                for emptied in self._tables:
-                    emptied.land_deaths()
-                return
-        for table in self._tables:
-            table.pack_pools()
+        """Between ticks."""
+        perform(self._landing(), sim)
+        self.tidy(sim)
+
+    def tidy(self, sim: "BaseSimulation") -> None:
+        perform(self._packing, sim)
+        sim.catch_up_with_kernels()
 
 
-def _condition(system: System, binding: Binding) -> Callable[[Mapping[str, Any]], bool] | None:
-    if isinstance(system.when, type):
-        name = system.when.name
-        return lambda heard: name in heard
-    if system.when is None:
-        return None
-    if (table := binding.table) is None:
-        raise InputError(f"{system.name}: when=Newborn needs a table. Name `rows: Newborn` too.")
-    return lambda _: table.first_newborn < len(table)
+def _beginning(table: Table) -> Step:
+    return Chore(_begin, lambda: (table.head, table.columns.get(Parent, births.NO_ROWS)))
 
 
-def _run(sim: "BaseSimulation", stretch: _Stretch) -> None:
-    age, heard, start = sim.age, sim.events.current, perf_counter()
-    for every, is_due, binding in stretch:
-        if age % every == 0 and (not is_due or is_due(heard)):
-            try:
-                binding(sim)
-            except Exception as error:
-                raise SystemFailure(binding.routine.name, sim.tick, error) from error
-            now = perf_counter()
-            binding.seconds += now - start
-            start = now
+@kernel
+def _begin(head: Head, parents: Array) -> None:
+    head.first_newborn = head.count
+    head.row_ticks += head.count
+    head.moves += 1
+    if head.knows_parents:  # or a saved game would know less than one that went on
+        head.knows_parents = 0
+        for row in range(head.count):
+            parents[row] = -1
+
+
+@kernel
+def _has_newborn(head: Head) -> bool:
+    return head.first_newborn < head.count
+
+
+@kernel
+def _is_raised(signal: Array) -> bool:
+    bits = np.uint8(0)
+    for k in range(len(signal)):
+        bits |= signal[k]
+    return bool(bits != 0)

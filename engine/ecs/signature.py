@@ -13,6 +13,7 @@ from typing_extensions import TypeAliasType, TypeVar
 from ..errors import InputError
 from ..space.extent import Space
 from ..space.neighbours import Neighbours, Other
+from .births import Nursery
 from .components import Array, Component, Data, Field, Pool, Tag
 from .events import Emit, Event
 from .params import Param, Parameter
@@ -20,7 +21,6 @@ from .pool import Runs
 from .random import Random
 from .records import Record
 from .services import Brush, Clock, Host, Player, View
-from .table import Nursery
 
 Kind = TypeVar("Kind")
 

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import logging
+import operator
 import weakref
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -24,7 +25,7 @@ from .events import EVENT_DTYPE, Event, EventLog, check_events
 from .hashing import state_hash
 from .interrupts import DeferredInterrupt
 from .layout import Layout
-from .life import UNNAMED
+from .life import UNNAMED, count_lives
 from .metrics import absent, metric_of, numbers_of
 from .observers import Observer
 from .params import Params, Value, check_values
@@ -151,7 +152,7 @@ class BaseSimulation(Host):
     def neighbours(self, table: str) -> Neighbours:
         """Always up to date, and so always rebuilt: systems name `Neighbours` instead."""
         with self.in_control():
-            self[table].moves += 1
+            self[table].head.moves += 1
             return self.layout.grids[table].current()
 
     def find(self, entity: int) -> tuple[Table, int] | None:
@@ -210,7 +211,7 @@ class BaseSimulation(Host):
         """Seconds spent in each system since the last restart or load."""
         seconds = dict.fromkeys((system.name for system in self.world.schedule), 0.0)
         for binding in self._schedule.bindings:
-            seconds[binding.routine.name] += binding.seconds
+            seconds[binding.routine.name] += binding.nanoseconds.value / 1e9
         return seconds
 
     def copy(self) -> Self:
@@ -294,7 +295,8 @@ class BaseSimulation(Host):
         if self._pending_is_news:
             self._tell_of_pending()
         with self.in_control(), DeferredInterrupt() as interrupt:
-            for _ in range(ticks):
+            end = self.tick + operator.index(ticks)
+            while self.tick < end:
                 if not self._schedule.is_compiled:
                     self.compile()
                 if interrupt.is_waiting:
@@ -303,7 +305,7 @@ class BaseSimulation(Host):
                     observer.before_tick(self)
                 self.access.is_working = True
                 try:
-                    self._tick()
+                    self._tick(end)
                 finally:
                     self.access.is_working = False
                 for observer in self.observers:
@@ -321,11 +323,17 @@ class BaseSimulation(Host):
                 " and ".join(self.pending),
             )
 
-    def _tick(self) -> None:
-        self.entity_ticks += len(next(iter(self.tables.values()), ()))
-        if self.world.variations:
+    def _tick(self, end: int) -> None:
+        """One tick or, while nothing needs Python, several."""
+        world, referee = self.world, self.referee
+        if world.variations:
             self._varied.now(self)  # or its failure would pass for that of a system
-        self._in_systems(self._schedule.tick)
+        period = world.chart_every * self.record(Charts).stride
+        ticks = min(end - self.tick, period - self.age % period)
+        if self.script and self.script.waiting:
+            ticks = min(ticks, self.script.waiting[0].tick - self.tick)
+        is_followed = self.observers or referee or world.variations or self._has_own_rules
+        self._in_systems(self._schedule.tick, 1 if is_followed or self.events.current else ticks)
         for observer in self.observers:
             observer.catch_up(self)
         self.events.end_tick()
@@ -333,16 +341,16 @@ class BaseSimulation(Host):
         self.interventions = 0
         if self._restart_due:
             self.begin_again()
-        elif self.age % (self.world.chart_every * self.record(Charts).stride) == 0:
+        elif self.age % period == 0:
             self.record(Charts).add(self.tick, self.metrics(), self.world.metrics)
         if MISSION in self.records and (referee := self.referee):
             referee.after_tick(self)
 
-    def _in_systems(self, run: Callable[["BaseSimulation"], None]) -> None:
+    def _in_systems(self, run: Callable[..., None], *arguments: int) -> None:
         tracker = self.layout.store.tracker
         tracker.is_ticking = True
         try:
-            run(self)
+            run(self, *arguments)
             self._check_own_rules()
         except BaseException as error:
             self.access.failure = str(error) or f"tick {self.tick} was interrupted"
@@ -354,7 +362,7 @@ class BaseSimulation(Host):
 
     def _check_own_rules(self) -> None:
         """A mod's world must not reach a state that its own `check` would refuse to load."""
-        if (check := self.world.check) and is_mod_code(check):
+        if self._has_own_rules and (check := self.world.check):
             try:
                 self.call(check)
             except ValueError as error:
@@ -387,7 +395,18 @@ class BaseSimulation(Host):
                     binding.compile(self)
                 except Exception as error:
                     raise SystemFailure(binding.routine.name, self.tick, error) from error
+            self._schedule.compile_chores(self)
         self._schedule.is_compiled = True
+
+    def set_moment(self) -> None:
+        """Tell kernels what Python keeps."""
+        moment = self.layout.store.moment
+        moment.tick, moment.age, moment.threads = self.tick, self.tick - self.started, self.threads
+        moment.has_heard, moment.is_watched = len(self.events.current), len(self.observers)
+
+    def catch_up_with_kernels(self) -> None:
+        if self.layout.store.moment.has_counts:
+            count_lives(self)
 
     def originate(self, seed: int, preset: str | None, scene: Any) -> None:
         self._seed, self.preset, self.scene = seed, preset, scene
@@ -402,7 +421,7 @@ class BaseSimulation(Host):
             with self.access.working():
                 self._in_systems(self._schedule.land_deaths)
         else:
-            self._schedule.land_deaths(self)  # a pool may still need packing
+            self._schedule.tidy(self)
 
     def call(self, routine: Routine | Callable[..., Any], *given: object, **keywords: Any) -> Any:
         """Call a metric, layer, tool or any annotated function on the present state."""
@@ -413,7 +432,7 @@ class BaseSimulation(Host):
             self._helpers[routine] = binding
         with self.in_control():
             for table in self.tables.values():
-                table.moves += 1
+                table.head.moves += 1
             return binding(self, *given, **keywords)
 
     def lay_out(self, world: World, params: dict[str, Value]) -> None:
@@ -424,6 +443,7 @@ class BaseSimulation(Host):
         self._varied = VariedValues(world, layout)
         layout.store.tracker.owner = weakref.ref(self)
         self._helpers: dict[object, Binding] = {}
+        self._has_own_rules = bool(world.check) and is_mod_code(world.check)
         self._restart_due = False
         self.settings_version += 1
 

@@ -2,16 +2,18 @@
 
 import contextlib
 import itertools
+import math
 import threading
 import weakref
 from collections.abc import Iterator
 from functools import partial
 
 import esper
-import numpy as np
 
 from ..errors import InputError
+from ..jit.frames import Word
 from .components import Array, Component, Dead, Field, Id, Pool
+from .heads import Moment
 from .pool import blank
 from .table import Table
 from .write_tracking import Place, WriteTracker
@@ -28,6 +30,7 @@ class Store:
         self.tables: dict[str, Table] = {}
         self.fields: dict[type[Field], Array] = {}
         self.tracker = WriteTracker(next_id)
+        self.moment = Moment()
         self._next_id = next_id
         self._links: dict[Place, Table] = {}
         self._entities: dict[str, int] = {}
@@ -49,7 +52,7 @@ class Store:
                 esper.switch_world(previous)
 
     def add_table(self, name: str, limit: int) -> Table:
-        self.tables[name] = Table(name, limit, self._next_id, self.tracker)
+        self.tables[name] = Table(name, limit, self._next_id, self.tracker, self.moment)
         with self._entered():
             self._entities[name] = esper.create_entity(Id(), Dead())
         return self.tables[name]
@@ -98,6 +101,17 @@ class Store:
         """For a pool's column, which only says where the runs are, the pool's values."""
         return self.at(place._replace(pooled=issubclass(place.kind, Pool)))
 
+    def buffer_of(self, place: Place) -> tuple[Array, Word, int]:
+        """`values_at` for a `Chore`: the flat buffer, the rows in use, and their width."""
+        if place.table is None:
+            field = self.at(place)
+            return field.reshape(-1), Word(field.size), 1
+        table = self.tables[place.table]
+        pool = table.pools.get(place.kind)  # type: ignore[arg-type]
+        buffer = pool.data if pool else table.columns[place.kind]  # type: ignore[index]
+        rows = Word.from_buffer(pool.top) if pool else table.head.word("count")
+        return buffer.reshape(-1), rows, math.prod(buffer.shape[1:])
+
     def linked_table(self, place: Place) -> Table | None:
         """The table whose rows a link's values are."""
         return self._links.get(place._replace(pooled=False))
@@ -111,9 +125,4 @@ class Store:
                 self._links[place] = self.tables[place.table]
         for place, target in self._links.items():
             # By a weak reference, since a cycle would keep a dropped world's memory.
-            target.incoming_links.append(partial(_values_at, weakref.ref(self), place))
-
-
-def _values_at(store: weakref.ref[Store], place: Place) -> Array:
-    living = store()
-    return living.values_at(place) if living else np.empty(0, np.int32)
+            target.incoming_links.append(partial(Store.buffer_of, weakref.proxy(self), place))

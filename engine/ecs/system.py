@@ -17,6 +17,7 @@ from ..jit.compile import is_mod_code
 from ..jit.parallel import sharing_kernel
 from ..jit.races import Group, Loop, Written, racing_array
 from ..naming import summary
+from .components import Field
 from .events import Event
 from .params import Parameter, Value
 from .signature import Need, Newborn, Role, flatten, needs_python, read_signature
@@ -64,14 +65,18 @@ class Routine:
     def needs(self) -> tuple[Need, ...]:
         return read_signature(self.function)
 
+    @functools.cached_property
+    def flat_needs(self) -> tuple[Need, ...]:
+        return tuple(flatten(self.needs))
+
     @property
     def own_parameters(self) -> dict[str, Parameter]:
         """As the signature declares them."""
-        return {n.kind.name: n.kind for n in flatten(self.needs) if n.role is Role.PARAMETER}
+        return {n.kind.name: n.kind for n in self.flat_needs if n.role is Role.PARAMETER}
 
     @property
     def parameters(self) -> list[Parameter]:
-        own = (need.kind for need in flatten(self.needs) if need.role is Role.PARAMETER)
+        own = (need.kind for need in self.flat_needs if need.role is Role.PARAMETER)
         return [
             replace(parameter, name=self.renamed.get(parameter.name, parameter.name))
             for parameter in own
@@ -110,7 +115,7 @@ class System(Routine):
     parallel: bool = False
     block: int = 4096
     every: int = 1
-    when: type[Event] | TypeAliasType | None = None
+    when: type[Event] | type[Field] | TypeAliasType | None = None
     before: str | None = None
     after: str | None = None
     python: bool = False
@@ -118,7 +123,15 @@ class System(Routine):
 
     @functools.cached_property
     def is_compiled(self) -> bool:
-        return not self.python and not any(map(needs_python, flatten(self.needs)))
+        return not self.python and not any(map(needs_python, self.flat_needs))
+
+    @property
+    def awaited(self) -> type[Event] | None:
+        return self.when if isinstance(self.when, type) and issubclass(self.when, Event) else None
+
+    @property
+    def signal(self) -> type[Field] | None:
+        return self.when if isinstance(self.when, type) and issubclass(self.when, Field) else None
 
     def __post_init__(self) -> None:
         if not isinstance(self.phase, Phase):
@@ -126,11 +139,10 @@ class System(Routine):
         for option in ("every", "block"):
             if not isinstance(value := getattr(self, option), numbers.Integral) or value < 1:
                 raise InputError(f"{self.name}: {option} is a whole number from 1, not {value!r}.")
-        if not (
-            self.when in (None, Newborn)
-            or (isinstance(self.when, type) and issubclass(self.when, Event))
-        ):
-            raise InputError(f"{self.name}: when is Newborn or an Event, not {self.when!r:.60}.")
+        if not (self.when in (None, Newborn) or self.awaited or self.signal):
+            raise InputError(
+                f"{self.name}: when is Newborn, an Event or a Field, not {self.when!r:.60}."
+            )
         for option in ("before", "after"):
             if not isinstance(value := getattr(self, option), str | None):
                 raise InputError(f"{self.name}: {option} is one system's name, in quotes.")
@@ -144,7 +156,7 @@ class System(Routine):
         """A mod's parallel system gets several threads only if its blocks cannot race."""
         if not self.checked:
             return True
-        written = {need.kind for need in flatten(self.needs) if need.writes}
+        written = {need.kind for need in self.flat_needs if need.writes}
         shared = racing_array(self.function, [_traced(need, written) for need in self.needs])
         if shared:
             logging.getLogger("animalcule").warning(
@@ -180,7 +192,7 @@ def system(
     parallel: bool = False,
     block: int = 4096,
     every: int = 1,
-    when: type[Event] | TypeAliasType | None = None,
+    when: type[Event] | type[Field] | TypeAliasType | None = None,
     before: str | None = None,
     after: str | None = None,
     python: bool = False,
@@ -193,7 +205,8 @@ def system(
       What it writes it may use only at its own rows; otherwise it runs on one thread.
     - `every` runs it on every nth tick since the last restart.
     - `when` runs it only in a tick in which this kind of event has already happened or, with
-      `when=Newborn`, in which its table has gained a row.
+      `when=Newborn`, in which its table has gained a row. Given a `Field`, it runs only while
+      that is not all zero: so compiled code can call for Python when it is needed.
     - `before` and `after` name a system of the same phase, for it to run next to.
     - `python` leaves it uncompiled, as does naming `Simulation`, a `Record` or a numpy Generator.
     - `fastmath` changes nothing: sums keep their order, so that every processor agrees.
@@ -225,7 +238,7 @@ def _check_parallel(declared: System) -> None:
         raise InputError(
             f"{declared.name}: threads cannot share a {serial[0]}. Drop parallel=True."
         )
-    roles = [need.role for need in flatten(declared.needs)]
+    roles = [need.role for need in declared.flat_needs]
     if roles.count(Role.ROWS) != 1:
         raise InputError(f"{declared.name}: a parallel system needs one `rows: Rows` argument.")
     if Role.NURSERY in roles:

@@ -1,75 +1,41 @@
 """A population: one row for each entity, one numpy column for each component."""
 
 import contextlib
+import functools
+import math
 import operator
 from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import Any, Generic, NamedTuple, NoReturn
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError, unknown
-from ..jit.compile import with_compiled_methods
-from ..space.neighbours import Other
-from .compaction import RowMover, follow_rows, rows_after_deaths
-from .components import (
-    Array,
-    Births,
-    Component,
-    Dead,
-    Id,
-    LifeStory,
-    Mate,
-    Parent,
-    Pool,
-    Position,
-    Tag,
-    Vital,
-)
-from .life_kernels import note_births
+from ..jit.frames import Word
+from . import deaths
+from .births import Heritage, Nursery, adopt
+from .compaction import RowMover, follow_rows
+from .components import Array, Births, Component, Dead, Id, LifeStory, Pool, Position, Tag, Vital
+from .heads import Head, Moment
 from .observers import RowObserver
 from .pool import PoolStorage, blank
+from .steps import Step, Steps, call, perform
 from .write_tracking import Place, WriteTracker
 
-_NO_MATES = np.empty(0, np.int32)
-_LEAST_SPARE_ROWS = 256
-_MOST_TICKETS = 500_000_000
-"""numpy draws from no more than a thousand million."""
-
-
-@with_compiled_methods
-class Nursery(NamedTuple, Generic[Other]):
-    """Lets a serial system add rows at once. Its columns then reach past `population()`."""
-
-    ids: Array
-    parents: Array
-    counts: Array
-    next_id: Array
-
-    def claim(self, parent: int) -> int:
-        """Return a new row, or -1 if there is no room. `parent` is a row of its table, or -1.
-
-        Columns that the system writes hold their defaults, for it to fill. The others inherit.
-        """
-        first, row, limit = self.counts[0], self.counts[1], self.counts[2]
-        if row >= limit:
-            return -1
-        self.ids[row] = self.next_id[0]
-        self.parents[row - first] = parent
-        self.counts[1] += 1
-        self.next_id[0] += 1
-        return row  # type: ignore[no-any-return]
-
-    def population(self) -> int:
-        return self.counts[1]  # type: ignore[no-any-return]
+Links = Callable[[], tuple[Array, Word, int]]
+"""Gives a flat buffer of links, a word that holds how many rows are in use, and their width."""
+_LEAST_BYTES = 1 << 16
+"""Of all a table's buffers. A small one then seldom has to grow."""
 
 
 class Table:
     """`table[Position]` or `table["position"]` is a view that lasts until rows change."""
 
-    def __init__(self, name: str, limit: int, next_id: Array, tracker: WriteTracker) -> None:
+    def __init__(
+        self, name: str, limit: int, next_id: Array, tracker: WriteTracker, moment: Moment
+    ) -> None:
         self.name = name
-        self.limit = limit
+        self.head, self.moment = Head(limit=limit), moment
         self.components: dict[str, type[Component]] = {}
         self.pools: dict[type[Component], PoolStorage] = {}
         self.columns: dict[type[Component], Array] = {}
@@ -77,26 +43,20 @@ class Table:
         self.causes: list[type[Component]] = []
         self.cause_names: list[str] = []
         """What a `LifeStory`'s cause counts in: those of its `Population`, then its `Cause`s."""
-        self.incoming_links: list[Callable[[], Array]] = []
+        self.is_ordered = True
+        self.incoming_links: list[Links] = []
         self.observers: list[RowObserver] = []
-        self.first_newborn = self.uncounted_births = 0
-        self.version = 0
-        """Rises whenever views go stale."""
-        self.allocations = 0
-        """Rises whenever the buffers themselves are replaced."""
-        self.moves = 0
-        """Rises whenever positions may have changed."""
-        self._count = self._capacity = 0
         self._next_id, self._tracker = next_id, tracker
-        self._knows_parents = False
-        self._claimed_parents = np.empty(0, np.int64)
-        self._mover: RowMover | None = None
-        self._heritable: list[type[Component]] = []
+        self._counts = np.zeros(3, np.int64)
         self.add_component(Id, ())
         self.add_component(Dead, ())
 
+    @property
+    def limit(self) -> int:
+        return self.head.limit
+
     def __len__(self) -> int:
-        return self._count
+        return self.head.count
 
     def __iter__(self) -> Iterator[str]:
         return (kind.name for kind in self.columns)
@@ -107,7 +67,7 @@ class Table:
     def __getitem__(self, component: str | type[Component]) -> Array:
         """For a pool, this is each row's start and length; see `run`."""
         kind = self._kind(component)
-        column, tracker = self.columns[kind][: self._count], self._tracker
+        column, tracker = self.columns[kind][: self.head.count], self._tracker
         return tracker.lend(Place(self.name, kind), column) if tracker.is_open else column
 
     def __reduce__(self) -> NoReturn:
@@ -130,7 +90,7 @@ class Table:
 
     def column(self, kind: type[Component]) -> Array:
         """For the engine, whose writes need no checking."""
-        return self.columns[kind][: self._count]
+        return self.columns[kind][: self.head.count]
 
     def _kind(self, component: str | type[Component]) -> type[Component]:
         kind = self.components.get(component) if isinstance(component, str) else component
@@ -145,23 +105,15 @@ class Table:
         if issubclass(kind, Dead) and kind is not Dead:
             self.causes.append(kind)
             self.cause_names.append(kind.name)
-        if kind is Parent or (kind.inherit and not issubclass(kind, Tag)):
-            self._heritable.append(kind)
         if issubclass(kind, Pool):
-            self.pools[kind] = PoolStorage(kind, shape)
-            self.columns[kind] = np.zeros((self._capacity, 2), np.int32)
+            self.pools[kind] = PoolStorage(kind, shape, self.moment)
+            self.columns[kind] = np.zeros((self.head.capacity, 2), np.int32)
         elif not issubclass(kind, Tag):
-            self.columns[kind] = blank((self._capacity, *shape), kind.dtype, kind.default)
+            self.columns[kind] = blank((self.head.capacity, *shape), kind.dtype, kind.default)
 
     @property
     def has_dead(self) -> bool:
-        if self.causes:
-            self.heed_causes()
-        return bool(np.count_nonzero(self.columns[Dead][: self._count]))
-
-    def heed_causes(self) -> None:
-        for cause in self.causes:
-            self.column(Dead)[:] |= self.column(cause)
+        return any(np.count_nonzero(self.column(kind)) for kind in (Dead, *self.causes))
 
     @property
     def has_births(self) -> bool:
@@ -187,7 +139,6 @@ class Table:
         kind = self._pool(pool)
         self._note_pools([kind])
         self[kind][row] = self.pools[kind].append(values)
-        self.version += 1
 
     def _pool(self, pool: str | type[Component]) -> type[Component]:
         if (kind := self._kind(pool)) not in self.pools:
@@ -204,7 +155,7 @@ class Table:
         A system instead gets as many as there is room for. A column is one value for all or one
         for each; for a pool, a list of runs.
         """
-        first, count = self._count, operator.index(count)
+        first, count = self.head.count, operator.index(count)
         born = max(0, min(count, self.limit - first))
         if born < count and not self._tracker.is_ticking:
             raise InputError(
@@ -221,14 +172,12 @@ class Table:
                 raise InputError(f"a parent must be one of the {first:,} rows of {self.name}.")
         self._tracker.note_births(self.name, first)
         self._note_pools(self.pools)
-        self._reserve(first + born)
+        self.reserve(first + born)
         self._set_count(first + born)
         self.column(Id)[first:] = np.arange(self._next_id[0], self._next_id[0] + born)
         self._next_id[0] += born
-        if LifeStory in self.columns or self.observers:
-            self._note_births(first, np.full(born, -1) if parents is None else np.array(parents))
-        if parents is not None:
-            self._inherit(first, parents, given)
+        if parents is not None or LifeStory in self.columns or self.observers:
+            self._adopt(first, np.full(born, -1) if parents is None else np.array(parents), given)
         for kind, values in given.items():
             if issubclass(kind, Pool):
                 for row, run in zip(range(first, first + born), values, strict=False):
@@ -257,20 +206,22 @@ class Table:
     def reorder(self, order: Array, threads: int = 1) -> None:
         """Make row `order[k]` row k. Sort in Phase.PREPARE, before any births."""
         order = np.asarray(order)
-        if not np.array_equal(np.sort(order), np.arange(self._count)):
-            raise InputError(f"an order lists each of the {self._count} rows of {self.name} once.")
+        if not np.array_equal(np.sort(order), np.arange(self.head.count)):
+            raise InputError(
+                f"an order lists each of the {self.head.count} rows of {self.name} once."
+            )
         with self._moving():
             self.permute(order, threads)
 
     def permute(self, order: Array, threads: int) -> None:
         """`reorder` for the engine, whose orders are sound."""
-        self._row_mover().reorder(np.ascontiguousarray(order, np.int32), threads)
+        self.mover.reorder(np.ascontiguousarray(order, np.int32), threads)
         if self.incoming_links:
-            new_rows = np.empty(self._count, np.int32)
-            new_rows[order] = np.arange(self._count, dtype=np.int32)
+            new_rows = np.empty(self.head.count, np.int32)
+            new_rows[order] = np.arange(self.head.count, dtype=np.int32)
             self._relink(new_rows)
-        self.first_newborn = self._count
-        self.moves += 1
+        self.head.first_newborn = self.head.count
+        self.head.moves += 1
 
     def _moving(self) -> contextlib.AbstractContextManager[None]:
         """Moving rows follows links and cannot be undone, so what was written is checked first."""
@@ -284,157 +235,96 @@ class Table:
         every tick and does not mind their order.
         """
         with self._moving():
-            self._sink_dead()
+            self._perform([deaths.sinking(self)])
 
-    def _sink_dead(self) -> None:
-        dead = self.column(Dead)[: self.first_newborn]
-        gaps = dead.nonzero()[0]
-        left = len(dead) - len(gaps)
-        rows = np.concatenate([gaps[gaps < left], left + np.flatnonzero(~dead[left:])])
-        if len(rows):
-            for column in self.columns.values():
-                column[rows] = column[rows[::-1]]
-            new_rows = np.arange(self._count, dtype=np.int32)
-            new_rows[rows] = rows[::-1]
-            self._relink(new_rows)
-            self.moves += 1
+    @functools.cached_property
+    def mover(self) -> RowMover:
+        return RowMover(self.columns, self.head.capacity)
 
-    def make_room(self) -> int:
-        """Return how many rows one system may fill: this depends on saved state alone."""
-        wanted = self._count + max(self._count, _LEAST_SPARE_ROWS)
-        # In steps, so that a system's views of the columns last for many ticks.
-        room = min(wanted + -wanted % _LEAST_SPARE_ROWS, self.limit)
-        self._reserve(room)
-        return max(room, self._count)
+    @functools.cached_property
+    def nursery(self) -> Nursery[Any]:
+        parents = np.empty(self.head.capacity, np.int64)
+        return Nursery(self.columns[Id], parents, self._counts, self._next_id)
 
-    def open_nursery(self) -> Nursery[Any]:
-        room = self.make_room()
-        if len(self._claimed_parents) < room:
-            self._claimed_parents = np.empty(self._capacity, np.int64)
-        counts = np.array([self._count, self._count, room])
-        return Nursery(self.columns[Id], self._claimed_parents, counts, self._next_id)
-
-    def close_nursery(self, nursery: Nursery[Any], filled: frozenset[type[Component]]) -> None:
-        first, count, _ = nursery.counts.tolist()
-        if count > first:
-            self._set_count(count)
-            self._note_births(first, parents := nursery.parents[: count - first])
-            if Parent in self.columns or not filled.issuperset(self._heritable):
-                self._inherit(first, parents, filled)
-
-    def begin_tick(self) -> None:
-        self.first_newborn = self._count
-        self.moves += 1
-        if self._knows_parents:  # or a saved game would know less than one that went on
-            self.column(Parent).fill(-1)
-            self._knows_parents = False
-
-    def land_births(self, lottery: int) -> None:
-        """If there is not room for all, each child that was asked for has the same chance."""
-        births, room = self.column(Births), max(self.limit - self._count, 0)
-        asking = np.flatnonzero(births > 0)
-        asking = asking[np.argsort(self.column(Id)[asking])]
-        wanted = births[asking].astype(np.int64)
-        births.fill(0)
-        if (total := int(wanted.sum())) > room:
-            tickets = -(-wanted // (total // _MOST_TICKETS + 1))
-            drawn = min(room, int(tickets.sum()))
-            wanted = np.random.default_rng(lottery).multivariate_hypergeometric(tickets, drawn)
-        parents = np.repeat(asking, wanted)
-        self.spawn(len(parents), parents)
+    @functools.cached_property
+    def uncounted_deaths(self) -> Array:
+        """By cause, and last those with none."""
+        return np.zeros(len(self.cause_names) + 1, np.int64)
 
     def land_deaths(self) -> None:
-        """Remove the dead, keeping the order of the rest."""
-        dead = self.columns[Dead][: self._count]
-        if len(gaps := dead.nonzero()[0]):
-            for observer in self.observers:
-                observer.dying(gaps)
-            new_rows = rows_after_deaths(dead) if self.incoming_links else None
-            self._row_mover().close_gaps(gaps, self._count)
-            self._set_count(self._count - len(gaps))
-            self.first_newborn -= int(gaps.searchsorted(self.first_newborn))
-            if new_rows is not None:
-                self._relink(new_rows)
-        self.pack_pools()
+        """Remove the dead at once, uncounted and without the world's rules for death."""
+        self._perform([deaths.burial(self, counts=False), *self.packing()])
 
-    def pack_pools(self) -> None:
-        for kind, pool in self.pools.items():
-            pool.pack_if_wasteful(self.columns[kind], self._count)
+    def _perform(self, steps: Steps) -> None:
+        if sim := self._tracker.owner():
+            perform(steps, sim)
 
-    def _row_mover(self) -> RowMover:
-        self._mover = self._mover or RowMover(self.columns)
-        return self._mover
+    def packing(self) -> list[Step]:
+        return [
+            p.packing(self.head, functools.partial(self.columns.__getitem__, k))
+            for k, p in self.pools.items()
+        ]
 
     def refill(self, ids: Array) -> None:
         """Replace every row by default ones with these ids, for a snapshot to be copied in."""
-        self._count = self._capacity = 0
-        self._reserve(len(ids))
+        self.head.count = self.head.capacity = 0
+        self.reserve(max(len(ids), 1))
         self._set_count(len(ids))
         self.column(Id)[:] = ids
-        self.first_newborn = len(ids)
+        self.head.first_newborn = len(ids)
 
     def truncate(self, count: int) -> None:
         """Take back the latest births."""
         if LifeStory in self.columns:
             story = self.column(LifeStory)
             parents = story[count:, : Vital.BORN]
-            self.uncounted_births -= min(self.uncounted_births, int((parents[:, 0] >= 0).sum()))
+            self.head.uncounted_births -= min(
+                self.head.uncounted_births, int((parents[:, 0] >= 0).sum())
+            )
             for parent in parents[parents >= 0].tolist():
                 story[self.column(Id) == parent, Vital.CHILDREN] -= 1
         for kind, column in self.columns.items():
-            column[count : self._count] = 0 if kind in self.pools else kind.default
+            column[count : self.head.count] = 0 if kind in self.pools else kind.default
         self._set_count(count)
 
     def clear_past_end(self, kind: Any) -> None:
-        self.columns[kind][self._count :] = 0 if kind in self.pools else kind.default
+        self.columns[kind][self.head.count :] = 0 if kind in self.pools else kind.default
         if pool := self.pools.get(kind):
             pool.data[pool.top[0] :] = kind.default
 
     def _set_count(self, count: int) -> None:
-        self._count = count
-        self.version += 1
-        self.moves += 1
+        self.head.count = count
+        self.head.moves += 1
 
-    def _reserve(self, count: int) -> None:
-        if count <= self._capacity:
+    def reserve(self, count: int) -> None:
+        head = self.head
+        if count <= head.capacity:
             return
-        self._capacity = max(count, self._capacity * 3 // 2)
+        row = sum(math.prod(c.shape[1:]) * c.itemsize for c in self.columns.values())
+        head.capacity = max(count, head.capacity * 3 // 2, _LEAST_BYTES // row)
         for kind, old in self.columns.items():
             default = 0 if kind in self.pools else kind.default
-            self.columns[kind] = blank((self._capacity, *old.shape[1:]), old.dtype, default)
-            self.columns[kind][: self._count] = old[: self._count]
+            self.columns[kind] = blank((head.capacity, *old.shape[1:]), old.dtype, default)
+            if head.count:
+                self.columns[kind][: head.count] = old[: head.count]
         self._replace_buffers()
 
     def _replace_buffers(self) -> None:
-        self._mover = None
-        self.allocations += 1
-        self.version += 1
+        for name in ("mover", "nursery"):
+            vars(self).pop(name, None)
+        self.moment.allocations += 1
 
-    def _inherit(self, first: int, parents: Array, filled: Collection[type[Component]]) -> None:
-        wanted = [kind for kind in self._heritable if kind is Parent or kind not in filled]
-        if not wanted:
-            return
-        children = (parents >= 0).nonzero()[0]
-        parents = parents[children]
-        self._knows_parents = Parent in self.columns
-        children += first
-        for kind in wanted:
-            values = parents if kind is Parent else kind.pass_on(self.columns[kind], parents)
-            if kind in self.pools:
-                self.pools[kind].unshare(values)
-            self.columns[kind][children] = values
-
-    def _note_births(self, first: int, parents: Array) -> None:
-        for observer in self.observers:
-            observer.born(first, parents)
-        if LifeStory in self.columns and (sim := self._tracker.owner()):
-            mates = self.columns.get(Mate, _NO_MATES)
-            story, ids = self.columns[LifeStory], self.columns[Id]
-            self.uncounted_births += note_births(story, ids, mates, first, parents, sim.tick)
+    def _adopt(self, first: int, parents: Array, filled: Collection[type[Component]]) -> None:
+        heritage = Heritage(self, filled)
+        if sim := self._tracker.owner():
+            self.moment.tick = sim.tick
+        call(adopt, (self.moment, self.head, first, parents, *heritage.columns(self)))
+        heritage.finish(self, first, parents)
 
     def _relink(self, new_rows: Array) -> None:
         for links in self.incoming_links:
-            follow_rows(links().reshape(-1), new_rows)
+            values, rows, width = links()
+            follow_rows(values[: rows.value * width], new_rows)
 
 
 def _flattened(name: str, values: Array, labels: list[str] | None = None) -> dict[str, Array]:

@@ -1,5 +1,6 @@
 """Checks state that came from outside before a kernel, which trusts every index, sees it."""
 
+import functools
 import math
 from typing import TYPE_CHECKING
 
@@ -63,6 +64,22 @@ def _check_runs(table: Table, kind: type[Pool]) -> None:
         raise ValueError(f"a run of {kind.name} lies outside its pool")
     if lengths.sum() > top:
         raise ValueError(f"the runs of {kind.name} overlap")
+
+
+@functools.lru_cache(maxsize=1024)
+def sound_range(kind: type[Data]) -> Array | None:
+    """Two numbers between which a plain value is surely sound, or None if any value is."""
+    own, bounds = not is_mod_code(kind), kind.bounds()
+    if (kind.scratch and not own) or (kind.dtype.kind in "iu" and not bounds):
+        return None
+    if kind.dtype.kind == "f":
+        largest = _LARGEST if own and not bounds else float(np.finfo(kind.dtype).max)
+        return np.clip(bounds or (-largest, largest), -largest, largest).astype(kind.dtype)
+    dtype = np.dtype(np.uint8) if kind.dtype.kind == "b" else kind.dtype
+    least, most = (0, 1) if kind.dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+    low, high = bounds or (least, most)
+    low, high = math.ceil(max(low, least)), math.floor(min(high, most))
+    return np.array((low, high) if low <= high else (1, 0), dtype)
 
 
 def _check_values(kind: type[Data], values: Array, rows: tuple[int, int] | None) -> None:

@@ -31,12 +31,14 @@ class Population:
 
     Either may be a function of parameters. Without a `bin_size`, a bin holds about four.
     `causes` names the ways to die that systems write into a `LifeStory`, such as "old age".
+    Unless it is `ordered`, the last rows take the places of the dead, which is quicker.
     """
 
     components: Sequence[type[Component]]
     limit: int | Callable[..., int] = 20_000_000
     bin_size: float | Callable[..., float] | None = None
     causes: Sequence[str] = ()
+    ordered: bool = True
 
 
 @dataclass(frozen=True)
@@ -218,7 +220,8 @@ class World:
         listed = [kind for table in self.tables.values() for kind in table.components]
         needs = (need for routine in self.routines for need in flatten(routine.needs))
         named = [n.kind for n in needs if isinstance(n.kind, type) and issubclass(n.kind, Data)]
-        return list(dict.fromkeys([*listed, *self.fields, *named]))
+        signals = [system.signal for system in self.systems if system.signal]
+        return list(dict.fromkeys([*listed, *self.fields, *named, *signals]))
 
     def has(self, kind: type[Data]) -> bool:
         """Whether a table lists it, or a signature names it."""
@@ -342,7 +345,7 @@ class World:
     @functools.cached_property
     def event_kinds(self) -> list[type[Event]]:
         """The kinds that some system listens for."""
-        awaited = (system.when for system in self.systems if isinstance(system.when, type))
+        awaited = (system.awaited for system in self.systems if system.awaited)
         return list(dict.fromkeys([*self.kinds_in(Role.HAPPENED), *awaited]))
 
 

@@ -7,12 +7,17 @@ import numpy as np
 
 from ..jit.compile import is_mod_code, kernel
 from ..space.extent import Boundary, Space
-from .components import Array, Births, Dead, Position
-from .validation import check_place
+from .components import Array, Births, Dead, Id, Pool, Position
+from .declarations import Function
+from .heads import Head
+from .steps import Chore, Python, Step
+from .validation import check_place, sound_range
 from .write_tracking import Place
 
 if TYPE_CHECKING:
+    from .layout import Layout
     from .simulation import BaseSimulation
+    from .world import World
 
 
 def guard(sim: "BaseSimulation", written: Sequence[Place]) -> None:
@@ -22,10 +27,63 @@ def guard(sim: "BaseSimulation", written: Sequence[Place]) -> None:
             check_place(sim, place)
         elif not _confine(sim.layout.store.at(place), *sim.space):
             raise ValueError("position holds NaN or infinity")
-    # A mod's own check waits for the end of the tick: its rules may be half done now.
-    check = sim.world.check
-    if check and not is_mod_code(check) and any(map(_concerns_the_world, written)):
+    if check := _check_of(sim.world, written):
         sim.call(check)
+
+
+def guarding(world: "World", layout: "Layout", written: Sequence[Place]) -> list[Step]:
+    """`guard` for a compiled tick. Kernels pass what is plainly sound, and leave it the rest."""
+    steps = [step for place in dict.fromkeys(written) if (step := _glance(layout, place))]
+    if check := _check_of(world, written):
+        steps.append(Python(lambda sim: sim.call(check)))
+    return steps
+
+
+def _glance(layout: "Layout", place: Place) -> Step | None:
+    store, kind = layout.store, place.kind
+    look = Python(lambda sim: guard(sim, [place]) if kind is Position else check_place(sim, place))
+    if kind is Position:
+        table = store.tables[str(place.table)]
+        return Chore(_is_lost, lambda: (table.head, table.columns[Position], layout.space), [look])
+    if kind is Id or issubclass(kind, Pool) or kind.dtype.kind not in "fiub":
+        return look
+    if (linked := store.linked_table(place)) is not None:
+        return Chore(_is_astray, lambda: (*store.buffer_of(place), linked.head), [look])
+    if (bounds := sound_range(kind)) is None:
+        return None
+
+    def arguments() -> tuple[object, ...]:
+        values, rows, width = store.buffer_of(place)
+        return values.view(bounds.dtype), rows, width, bounds
+
+    return Chore(_is_outside, arguments, [look])
+
+
+@kernel
+def _is_outside(values: Array, rows: int, width: int, bounds: Array) -> bool:
+    low, high, inside = bounds[0], bounds[1], True
+    for k in range(rows * width):
+        inside &= (values[k] >= low) & (values[k] <= high)
+    return not inside
+
+
+@kernel
+def _is_astray(links: Array, rows: int, width: int, linked: Head) -> bool:
+    count, inside = np.int32(linked.count), True
+    for k in range(rows * width):
+        inside &= (links[k] >= np.int32(-1)) & (links[k] < count)
+    return not inside
+
+
+@kernel
+def _is_lost(head: Head, position: Array, space: Space) -> bool:
+    return not _confine(position[: head.count], space[0], space[1], space[2], space[3], space[4])
+
+
+def _check_of(world: "World", written: Sequence[Place]) -> Function | None:
+    """A mod's own check waits for the end of the tick: its rules may be half done now."""
+    is_due = world.check and not is_mod_code(world.check) and any(map(_concerns_the_world, written))
+    return world.check if is_due else None
 
 
 def _concerns_the_world(place: Place) -> bool:

@@ -50,7 +50,7 @@ class UndoLog:
             store.tables[name].truncate(count)
         self._next_id[0] = self._first_id
         for table in store.tables.values():
-            table.moves += 1
+            table.head.moves += 1
 
 
 class WriteTracker:

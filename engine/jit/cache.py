@@ -25,14 +25,16 @@ from numba.core.runtime import nrtdynmod, rtsys
 
 from ..folders import cache_folder
 from .apart import callees_apart, define
+from .entries import entry_name
 from .fingerprint import Opaque, fingerprint
 from .libraries import calls_by_address
 
 _UNUSED_DAYS = 60
 _UNREADABLE = (OSError, ImportError, AttributeError, pickle.UnpicklingError)
 _COMPILER_FILES = (
-    *("apart", "atomics", "checked", "compile", "elementary", "exact", "intrinsics", "libraries"),
-    *("lowering", "parallel", "pipeline", "rows", "shortcuts", "simd", "thread_pool", "tracing"),
+    *("apart", "atomics", "checked", "compile", "elementary", "entries", "exact", "intrinsics"),
+    *("libraries", "lowering", "parallel", "pipeline", "rows", "shortcuts", "simd"),
+    *("thread_pool", "tracing"),
 )
 _SETTINGS = (
     "BOUNDSCHECK",
@@ -161,6 +163,7 @@ def _rebuilt(context: Any, asked: Any, library: Any, description: Any, *parts: A
     """With its machine code alone. No caller links its LLVM code, which is many times larger."""
     name, kind, (machine_code, _) = library
     symbols = description.mangled_name, description.llvm_cpython_wrapper_name
+    symbols += (entry_name(description),)
     context.codegen()._engine._defined_symbols.update(symbols)
     bare = name, kind, (machine_code, llvmlite.binding.parse_assembly("").as_bitcode())
     result = compiler.CompileResult._rebuild(context, bare, description, *parts)

@@ -67,6 +67,10 @@ class _CheckedKernel(Kernel):
         self._compiled_from = self._compiled_from or fingerprint(self)
         return super().compile(signature)
 
+    def compile_entry(self, kinds: tuple[Any, ...]) -> int:
+        self._compiled_from = self._compiled_from or fingerprint(self)
+        return super().compile_entry(kinds)
+
     @property
     def _numba_type_(self) -> Any:
         self._compiled_from = self._compiled_from or fingerprint(self)
@@ -76,7 +80,8 @@ class _CheckedKernel(Kernel):
         if self._compiled_from and self._compiled_from != fingerprint(self):
             self._compiled_from = ""
             self._reset_overloads()
-            self.__dict__.pop("_callee", None)
+            for twin in ("_callee", "by_entry", "entries"):
+                self.__dict__.pop(twin, None)
 
 
 class _Convention(callconv.CPUCallConv):  # type: ignore[misc]

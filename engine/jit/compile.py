@@ -15,6 +15,7 @@ from numba.extending import overload_method
 from . import elementary
 from .apart import type_of_apart
 from .cache import KernelCache
+from .entries import entry_name
 from .exact import EXACT
 from .pipeline import Compiler, lend_environments
 from .shortcuts import shortcuts
@@ -78,6 +79,25 @@ class Kernel(_Callee):
         pipeline = self._compiler.pipeline_class
         return _Callee(self.py_func, targetoptions=options, pipeline_class=pipeline)
 
+    @functools.cached_property
+    def by_entry(self) -> "Kernel":
+        """The twin that a `Frame` calls. It has an entry, in place of a wrapper for Python."""
+        options = self.targetoptions | {"no_cfunc_wrapper": False}
+        pipeline = self._compiler.pipeline_class
+        twin = Kernel(self.py_func, targetoptions=options, pipeline_class=pipeline)
+        twin._cache = KernelCache(twin)
+        return twin
+
+    @functools.cached_property
+    def entries(self) -> dict[object, int]:
+        """By the kinds of values in a `Frame`, which are quicker to tell than numba's types."""
+        return {}
+
+    def compile_entry(self, kinds: tuple[Any, ...]) -> int:
+        self.by_entry.compile(kinds)
+        result = self.by_entry.overloads[kinds]
+        return int(result.library.get_pointer_to_function(entry_name(result.fndesc)))
+
     @property
     def _numba_type_(self) -> Any:
         return types.Dispatcher(self._callee)
@@ -102,7 +122,7 @@ def is_built_in_kernel(dispatcher: object) -> bool:
 
 
 def is_loaded(kernel: Any) -> bool:
-    return bool(kernel.overloads)
+    return bool(kernel.entries)
 
 
 def _holds_array(kind: Any) -> bool:

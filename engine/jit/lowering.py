@@ -10,6 +10,7 @@ from numba.core import cgutils, ir, lowering, types
 from numba.core.datamodel import default_manager, models
 from numba.np import arrayobj
 
+from .entries import define_entry
 from .rows import RowsType
 
 _DATA, _SHAPE = 4, 5
@@ -46,12 +47,21 @@ class Lowerer(lowering.Lower):  # type: ignore[misc]
         return super().loadvar(name)
 
     def create_cpython_wrapper(self, release_gil: bool = False) -> None:
-        if self.generator_info:
+        if not self.flags.no_cfunc_wrapper:
+            module = self.context.create_module("entry")
+            kind = self.call_conv.get_function_type(self.fndesc.restype, self.fndesc.argtypes)
+            kernel = cgutils.get_or_insert_function(module, kind, self.fndesc.mangled_name)
+            define_entry(self.context, module, self.fndesc, kernel)
+            self.library.add_ir_module(module)
+        elif self.generator_info:
             super().create_cpython_wrapper(release_gil)
-            return
-        self.wrapping_context().create_cpython_wrapper(
-            self.library, self.fndesc, self.env, self.call_helper, release_gil
-        )
+        else:
+            self.wrapping_context().create_cpython_wrapper(
+                self.library, self.fndesc, self.env, self.call_helper, release_gil
+            )
+
+    def create_cfunc_wrapper(self) -> None:
+        """The entry stands in for it, whatever the kernel returns."""
 
     def wrapping_context(self) -> Any:
         """An array that cannot outlive the call needs no count of references to be made for it."""

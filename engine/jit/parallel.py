@@ -10,6 +10,7 @@ from numba.core.callwrapper import PyCallWrapper
 from .apart import call_apart
 from .atomics import BLOCK_FUNCTION
 from .compile import JIT_IS_OFF, compiled
+from .entries import define_entry
 from .lowering import Lowerer
 from .pipeline import Compiler
 from .rows import BLOCKS
@@ -36,15 +37,13 @@ class SharingLowerer(Lowerer):
             ]
         )
         share_out = self._define_sharing(module, job, self._define_block(module, job))
-        PyCallWrapper(
-            self.wrapping_context(),
-            module,
-            share_out,
-            self.fndesc,
-            self.env,
-            self.call_helper,
-            release_gil,
-        ).build()
+        if self.flags.no_cfunc_wrapper:
+            context, helper = self.wrapping_context(), self.call_helper
+            PyCallWrapper(
+                context, module, share_out, self.fndesc, self.env, helper, release_gil
+            ).build()
+        else:
+            define_entry(self.context, module, self.fndesc, share_out)
         self.library.add_ir_module(module)
 
     def _define_block(self, module: Any, job_type: Any) -> Any:

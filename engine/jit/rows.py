@@ -19,7 +19,7 @@ MOST_BLOCKS = 64
 
 
 class Blocks(NamedTuple):
-    """Rows that threads will share, `size` at a time. Inside the kernel it is one block's range."""
+    """Rows that threads will share, at least `size` at a time. In the kernel it is one block."""
 
     start: int
     stop: int

@@ -27,18 +27,25 @@ _PATIENCE = 4096
 
 
 @kernel
+def block_size(rows: int, least: int) -> int:
+    """The cuts ignore the thread count."""
+    return least * max(-(-rows // (least * MOST_BLOCKS)), 1)
+
+
+@kernel
 def lead(blocks: Blocks, function: int, arguments: int) -> None:
-    board, count = blocks.board, (blocks.stop - blocks.start + blocks.size - 1) // blocks.size
+    board, size = blocks.board, block_size(blocks.stop - blocks.start, blocks.size)
+    count = (blocks.stop - blocks.start + size - 1) // size
     threads = min(blocks.threads, count)
     if threads < 2 or swap(board + _TAKEN, 1):  # another simulation may have the pool
-        for start in range(blocks.start, blocks.stop, blocks.size):
-            call_block(function, arguments, start, min(start + blocks.size, blocks.stop))
+        for start in range(blocks.start, blocks.stop, size):
+            call_block(function, arguments, start, min(start + size, blocks.stop))
         return
     store(board + _FUNCTION, function)
     store(board + _ARGUMENTS, arguments)
     store(board + _START, blocks.start)
     store(board + _STOP, blocks.stop)
-    store(board + _SIZE, blocks.size)
+    store(board + _SIZE, size)
     store(board + _THREADS, threads)
     store(board + _COUNT, count)
     store(board + _UNFINISHED, count)
@@ -155,9 +162,8 @@ if hasattr(os, "register_at_fork"):
 
 
 def share(rows: range, block: int, threads: int) -> Blocks:
-    """Rows for a parallel kernel. The cuts ignore the thread count."""
-    size = block * (-(-len(rows) // (block * MOST_BLOCKS)) or 1)
-    threads = min(threads, -(-len(rows) // size))
+    """Rows for a parallel kernel, in blocks of at least `block`."""
+    threads = min(threads, MOST_BLOCKS)
     if threads > _pool.seats and threads > 1:
         _pool.grow_to(threads)
-    return Blocks(rows.start, rows.stop, size, threads, _pool.board)
+    return Blocks(rows.start, rows.stop, block, threads, _pool.board)

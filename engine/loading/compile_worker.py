@@ -1,6 +1,6 @@
 """Fills the kernel cache for another process.
 
-A job is `compile WORLD [SYSTEM]`, `sort WORLD` for the kernels that sort rows, or `warm WORLD`.
+A job is `compile WORLD [SYSTEM]`, `sort WORLD` for the kernels that move rows, or `warm WORLD`.
 """
 
 import contextlib
@@ -28,7 +28,9 @@ def _answer(job: str) -> str:
     else:
         gc.disable()  # the process ends before its garbage matters
         sim = _empty(world)
-        sim.compile_bindings(b for b in sim.bindings if b.routine.name in systems)
+        for binding in sim.bindings:
+            if binding.routine.name in systems:
+                binding.compile(sim)
     return "done"
 
 
@@ -43,6 +45,7 @@ def _empty(world: str) -> "BaseSimulation":
 def _sort(sim: "BaseSimulation") -> None:
     from ..ecs.components import Position
 
+    sim.compile_bindings([])
     for name, table in sim.tables.items():
         if Position in table:
             sim.sort_by_place(name)

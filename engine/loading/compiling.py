@@ -118,7 +118,7 @@ def _job(world: World, system: str) -> str:
 
 def _can_wait(system: object) -> bool:
     """It runs only after an event, which many games never see."""
-    return isinstance(system, System) and isinstance(system.when, type)
+    return isinstance(system, System) and bool(system.awaited)
 
 
 def _can_cache() -> bool:

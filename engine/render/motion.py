@@ -69,7 +69,7 @@ class Motion:
                 for column, values in true:
                     column[...] = values
                 for table in sim.tables.values():
-                    table.moves += 1  # a layer may have had its neighbours found
+                    table.head.moves += 1  # a layer may have had its neighbours found
 
     def dissolved(self, place: object, item: Packed | None) -> Packed | None:
         """A layer's picture, coming out of the one that had this `place` at the tick before."""

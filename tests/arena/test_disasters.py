@@ -22,7 +22,7 @@ def test_a_quake_shakes_a_ripening_pile_apart_and_ends(dish):
 
 def test_a_downpour_stops_when_the_dish_is_full(dish):
     dish = dish()
-    dish.cells.limit = 2000
+    dish.cells.head.limit = 2000
     dish.sim.apply("downpour")
     assert 800 < len(dish.cells) <= 900
     dish.sim.step(40)

@@ -128,7 +128,7 @@ def test_the_bot_that_touched_most_is_the_parent(still_dish, spheres, degrees):
 
 def test_a_pile_waits_while_the_dish_is_full_of_bots(still_dish):
     dish = still_dish()
-    dish.bots.limit = 1
+    dish.bots.head.limit = 1
     dish.bot(0.5, 0)
     dish.heap(700, 0, 0)
     dish.sim.step(THREE_SECONDS + 30)

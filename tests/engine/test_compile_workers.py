@@ -34,7 +34,9 @@ def with_queue(sim, *systems, count=0):
 
 def test_a_worker_leaves_the_file_that_we_will_look_for_and_ends(sim, tmp_path, monkeypatch):
     sim.compile()
-    (kernel,) = (system.kernel for system in sim.world.systems if system.name == "survey_terrain")
+    (kernel,) = (
+        system.kernel.by_entry for system in sim.world.systems if system.name == "survey_terrain"
+    )
     monkeypatch.setenv("ANIMALCULE_CACHE", str(tmp_path))
     (process,) = with_queue(sim, "survey_terrain", count=1)._processes
     wait_until(lambda: process.returncode is not None)

@@ -1,0 +1,47 @@
+"""The counters that Python shares with a compiled tick."""
+
+from ..jit.frames import Words, words
+
+
+@words
+class Moment(Words):
+    """One for each layout."""
+
+    tick: int
+    age: int
+    threads: int
+    dice_low: int
+    dice_high: int
+    """Of the system that is running."""
+    step: int
+    """The place that a `Program` has reached."""
+    allocations: int
+    """Rises whenever a column or a pool gets a new buffer."""
+    has_heard: int
+    """Something has happened in this tick."""
+    is_watched: int
+    """There is an observer."""
+    is_dying: int
+    has_counts: int
+    """Some births or deaths are not yet in the totals."""
+
+
+@words
+class Head(Words):
+    """One for each table."""
+
+    count: int
+    capacity: int
+    limit: int
+    room: int
+    """How many rows the system that has its `Nursery` may fill."""
+    first_newborn: int
+    dying: int
+    swapped: int
+    """How many of the dying have changed places with the living."""
+    moves: int
+    """Rises whenever positions may have changed."""
+    knows_parents: int
+    uncounted_births: int
+    row_ticks: int
+    """Its population, summed over the ticks that the simulation has yet to add up."""

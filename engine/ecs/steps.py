@@ -1,0 +1,99 @@
+"""What a tick is made of. `perform` takes steps one by one, and a `Program` in machine code."""
+
+from collections.abc import Callable, Sequence
+from time import perf_counter_ns
+from typing import TYPE_CHECKING, Any, NamedTuple, Union
+
+from ..errors import SystemFailure
+from ..jit.compile import JIT_IS_OFF, kernel
+from ..jit.entries import enter
+from ..jit.frames import Frame, Word
+
+if TYPE_CHECKING:
+    from .arguments import Arguments
+    from .binding import Binding
+    from .simulation import BaseSimulation
+
+Step = Union["Chore", "Call", "Python", "When", "Turn"]
+Steps = Sequence[Step]
+
+
+class Chore(NamedTuple):
+    """A kernel of the engine's. If it returns True, `then` follows.
+
+    What `arguments` gives must hold until a buffer is replaced: whole buffers, and their `Head`.
+    """
+
+    kernel: Callable[..., bool | None]
+    arguments: Callable[[], Sequence[Any]]
+    then: Steps = ()
+
+
+class Call(NamedTuple):
+    """A compiled system."""
+
+    kernel: Callable[..., Any]
+    arguments: "Arguments"
+
+
+class Python(NamedTuple):
+    """If it returns True, `then` follows."""
+
+    function: Callable[["BaseSimulation"], object]
+    then: Steps = ()
+
+
+class When(NamedTuple):
+    """`then`, if a word is not zero, on every nth tick."""
+
+    word: Word
+    then: Steps
+    every: int = 1
+
+
+class Turn(NamedTuple):
+    """Steps whose time and whose failure are a system's."""
+
+    binding: "Binding"
+    then: Steps
+
+
+ALWAYS = Word(1)
+
+
+def perform(steps: Steps, sim: "BaseSimulation") -> None:
+    for step in steps:
+        sim.set_moment()
+        match step:
+            case Chore(chore, arguments, then) if call(chore, arguments()):
+                perform(then, sim)
+            case Call(system, arguments):
+                call(system, arguments.values(sim), arguments.nest)
+            case Python(function, then):
+                sim.catch_up_with_kernels()
+                if function(sim) is True:
+                    perform(then, sim)
+            case When(word, then, every):
+                perform(then if word.value and sim.age % every == 0 else (), sim)
+            case Turn(binding, then):
+                began = perf_counter_ns()
+                try:
+                    perform(then, sim)
+                except Exception as error:
+                    raise SystemFailure(binding.routine.name, sim.tick, error) from error
+                binding.nanoseconds.value += perf_counter_ns() - began
+
+
+def call(
+    function: Any, values: Sequence[Any], nest: Callable[[list[Any]], Sequence[Any]] = list
+) -> bool:
+    """Call a kernel once, by the code that a `Program` calls, so that it is compiled only once."""
+    if JIT_IS_OFF:
+        return bool(function(*nest([v.value if isinstance(v, Word) else v for v in values])))
+    frame = Frame(values)
+    return _enter(frame.entry(function, nest), frame.address)
+
+
+@kernel
+def _enter(entry: int, frame: int) -> bool:
+    return enter(entry, frame)  # type: ignore[no-any-return]
