@@ -204,7 +204,8 @@ class Arguments:
             return lambda _, __: rows()
         assert isinstance(routine, System)
         threaded = self._compiled and not JIT_IS_OFF and routine.can_share_rows
-        return lambda sim, _: share(rows(), block, sim.threads if threaded else 1)
+        per_thread = routine.per_thread
+        return lambda sim, _: share(rows(), block, sim.threads if threaded else 1, per_thread)
 
     def _rows(self, need: Need) -> Callable[[], range]:
         if not need.uses_own_table:

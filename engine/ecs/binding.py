@@ -154,8 +154,8 @@ def _block_by_block(function: Callable[..., Any], slot: int) -> Callable[..., An
     """A parallel system that is not compiled runs on one thread."""
 
     def call(*arguments: Any) -> None:
-        first, stop, least, *_ = arguments[slot]
-        size = block_size(stop - first, least)
+        first, stop, least, most, *_ = arguments[slot]
+        size = block_size(stop - first, least, most)
         for start in range(first, stop, size):
             rows = range(start, min(start + size, stop))
             function(*arguments[:slot], rows, *arguments[slot + 1 :])

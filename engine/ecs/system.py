@@ -114,6 +114,7 @@ class System(Routine):
     phase: Phase
     parallel: bool = False
     block: int = 4096
+    per_thread: bool = False
     every: int = 1
     when: type[Event] | type[Field] | TypeAliasType | None = None
     before: str | None = None
@@ -191,6 +192,7 @@ def system(
     on: str | None = None,
     parallel: bool = False,
     block: int = 4096,
+    per_thread: bool = False,
     every: int = 1,
     when: type[Event] | type[Field] | TypeAliasType | None = None,
     before: str | None = None,
@@ -203,6 +205,8 @@ def system(
     - `on` limits it to one table.
     - `parallel` cuts its `Rows` into blocks of at least `block` rows, for several threads.
       What it writes it may use only at its own rows; otherwise it runs on one thread.
+    - `per_thread` cuts no more blocks than there are threads, for a system whose every block has
+      much to set up. Its result must not depend on where the cuts fall.
     - `every` runs it on every nth tick since the last restart.
     - `when` runs it only in a tick in which this kind of event has already happened or, with
       `when=Newborn`, in which its table has gained a row. Given a `Field`, it runs only while
@@ -222,6 +226,7 @@ def system(
             on=on,
             parallel=parallel,
             block=block,
+            per_thread=per_thread,
             every=every,
             when=when,
             before=before,

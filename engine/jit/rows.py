@@ -24,6 +24,8 @@ class Blocks(NamedTuple):
     start: int
     stop: int
     size: int
+    most: int
+    """Blocks."""
     threads: int
     board: int
 

@@ -22,19 +22,18 @@ _UNCLAIMED, _FUNCTION, _ARGUMENTS, _START, _STOP, _SIZE, _THREADS, _COUNT = rang
 _UNFINISHED, _TAKEN, _SEATS = _LINE, 2 * _LINE, 3 * _LINE
 _ASLEEP, _LOCK = 0, 8
 """Within a seat. The leader has seat 0."""
-_PATIENCE = 4096
-"""Looks at the board before sleeping: about a tenth of a millisecond."""
+_PATIENCE = 16_384
+"""Looks at the board before sleeping: about 0.4 ms, which outlasts most serial systems."""
 
 
 @kernel
-def block_size(rows: int, least: int) -> int:
-    """The cuts ignore the thread count."""
-    return least * max(-(-rows // (least * MOST_BLOCKS)), 1)
+def block_size(rows: int, least: int, most_blocks: int) -> int:
+    return least * max(-(-rows // (least * most_blocks)), 1)
 
 
 @kernel
 def lead(blocks: Blocks, function: int, arguments: int) -> None:
-    board, size = blocks.board, block_size(blocks.stop - blocks.start, blocks.size)
+    board, size = blocks.board, block_size(blocks.stop - blocks.start, blocks.size, blocks.most)
     count = (blocks.stop - blocks.start + size - 1) // size
     threads = min(blocks.threads, count)
     if threads < 2 or swap(board + _TAKEN, 1):  # another simulation may have the pool
@@ -161,9 +160,10 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.start_afresh)
 
 
-def share(rows: range, block: int, threads: int) -> Blocks:
-    """Rows for a parallel kernel, in blocks of at least `block`."""
+def share(rows: range, block: int, threads: int, per_thread: bool = False) -> Blocks:
+    """Rows for a parallel kernel. The cuts ignore the thread count, unless `per_thread`."""
     threads = min(threads, MOST_BLOCKS)
     if threads > _pool.seats and threads > 1:
         _pool.grow_to(threads)
-    return Blocks(rows.start, rows.stop, block, threads, _pool.board)
+    most = threads if per_thread else MOST_BLOCKS
+    return Blocks(rows.start, rows.stop, block, most, threads, _pool.board)
