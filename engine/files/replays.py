@@ -50,8 +50,8 @@ class Replay:
             return "Its mods are not the ones that it was made with, or have been edited."
         if self.version == 1:
             return (
-                "The release that made it rounded numbers differently. To go on with that game, "
-                "play it to its end there and save it: the save opens here."
+                "The release that made it had other rules, or rounded numbers differently. To go "
+                "on with that game, play it to its end there and save it: the save opens here."
             )
         if differing := [name for name in now if then.get(name) != now[name]]:
             theirs, ours = (

@@ -34,13 +34,18 @@ def has_same_settings(results: Path, plan: Plan) -> bool:
 
 
 def agrees(then: Outcome, now: Outcome) -> bool:
-    """Whether a witness came out as before."""
-    facts = [(run.error, run.hash, run.ticks, run.stopped, list(run.series)) for run in (then, now)]
+    """Whether a witness came out as before, but for new metrics and the last digits of old ones."""
+    facts = [(run.error, run.hash, run.ticks, run.stopped) for run in (then, now)]
     return facts[0] == facts[1] and all(
-        old == new or (_is_missing(new) and (old == 0 or _is_missing(old)))
-        for name in then.series
-        for old, new in zip(then.series[name], now.series[name], strict=True)
+        name in now.series and all(map(_is_alike, values, now.series[name]))
+        for name, values in then.series.items()
     )
+
+
+def _is_alike(old: float | None, new: float | None) -> bool:
+    if new is None or math.isnan(new):
+        return not old or math.isnan(old)
+    return old is not None and math.isclose(old, new, rel_tol=1e-5 * isinstance(new, float))
 
 
 def carried_over(run: Outcome, then: Outcome, now: Outcome, point: Point) -> Outcome | None:
@@ -48,6 +53,8 @@ def carried_over(run: Outcome, then: Outcome, now: Outcome, point: Point) -> Out
     if (zeros := _doubtful_zeros(run)) != _doubtful_zeros(then):
         return None
     series = {name: list(values) for name, values in run.series.items()}
+    for name in (name for name in now.series if name not in then.series):
+        series[name] = [math.nan] * len(run.ticks)  # nobody measured it, so not even a count is 0
     for name, tick, _ in zeros:
         series[name][run.ticks.index(tick)] = now.series[name][now.ticks.index(tick)]
     run = replace(run, series=series)
@@ -55,10 +62,6 @@ def carried_over(run: Outcome, then: Outcome, now: Outcome, point: Point) -> Out
         return run
     at_start, at_end = (_stops(run, sample, point) for sample in (0, -1))
     return run if not at_start and at_end == run.stopped else None
-
-
-def _is_missing(value: float | None) -> bool:
-    return value is None or math.isnan(value)
 
 
 def _doubtful_zeros(run: Outcome) -> set[tuple[str, int, type]]:

@@ -123,6 +123,8 @@ class Sweep:
         if self.folder.inputs or not all(
             n in self.outcomes and agrees(earlier[n], self.outcomes[n]) for n in numbers
         ):
+            if runs and not self._halt.is_set():
+                log.warning("its runs may differ now, so all are done again. See format-1/.")
             return
         for number, point, _ in runs:
             witness = witnesses[id(point)].number

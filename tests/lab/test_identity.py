@@ -122,6 +122,25 @@ def test_a_folder_of_the_first_release_resumes_as_far_as_its_runs_still_hold(ben
     assert (bench.output / "format-1/results.csv").read_text() == "the old table"
 
 
+def test_a_run_of_the_first_release_is_kept_without_the_metrics_that_came_since(bench, caplog):
+    def as_measured_then(run, error=1e-6):
+        del run["series"]["crowd"]
+        run["series"]["height"] = [height * (1 + error) for height in run["series"]["height"]]
+
+    bench.write(every=10, params={"drift": 3})
+    sweep(bench)
+    in_first_format(bench.output, as_measured_then)
+    bench.diary.unlink()
+    for _ in range(2):
+        assert [str(row["metric.crowd"]) for row in sweep(bench)] == ["10", "nan", "nan"]
+    assert (bench.seeds_begun(), caplog.text) == ([1], "")
+
+    shutil.rmtree(bench.output / "format-1")
+    in_first_format(bench.output, lambda run: as_measured_then(run, error=0.01))
+    assert [row["metric.crowd"] for row in sweep(bench)] == [10, 10, 10]
+    assert "all are done again" in caplog.text
+
+
 def test_a_folder_of_the_first_release_resumes_though_its_world_has_gained_a_parameter(bench):
     bench.write(seeds=2, params={"drift": 3})
     rows = sweep(bench)
