@@ -25,8 +25,6 @@ Array = NDArray[Any]
 Other = TypeVar("Other", default=None)
 """A component that marks a second table. Left out, it means the system's own."""
 
-_MOST_BINS_A_SIDE = 4096
-
 
 @with_compiled_methods
 class Neighbours(NamedTuple, Generic[Other]):
@@ -115,88 +113,3 @@ def _bins_reached(at: float, radius: float, span: float, bins: int, wraps: bool)
     if last - first >= bins:
         return 0, bins - 1
     return first % bins, first % bins + last - first
-
-
-@kernel
-def _find_bins(xy: Array, scale: Array, bins_x: int, bins_y: int, bins: Array) -> None:
-    """`xy` is the flat position column. `scale` holds the corner and the bins in a unit."""
-    left, top, scale_x, scale_y = scale[0], scale[1], scale[2], scale[3]
-    last_x, last_y, zero = np.float32(bins_x - 1), np.float32(bins_y - 1), np.float32(0)
-    for row in range(len(bins)):
-        x, y = (xy[2 * row] - left) * scale_x, (xy[2 * row + 1] - top) * scale_y
-        x, y = (x if x > zero else zero), (y if y > zero else zero)  # NaN goes to the first bin
-        x, y = (x if x < last_x else last_x), (y if y < last_y else last_y)
-        bins[row] = np.int32(y) * np.int32(bins_x) + np.int32(x)
-
-
-@kernel
-def _sort_into_bins(
-    xy: Array,
-    scale: Array,
-    starts: Array,
-    order: Array,
-    slots: Array,
-    xs: Array,
-    ys: Array,
-    bins_x: int,
-    bins_y: int,
-) -> None:
-    """A counting sort. Each row's slot takes the place of its bin."""
-    _find_bins(xy, scale, bins_x, bins_y, slots)
-    for b in range(len(starts)):
-        starts[b] = 0
-    for row in range(len(slots)):
-        starts[slots[row]] += 1
-    total = 0
-    for b in range(len(starts)):
-        total += starts[b]
-        starts[b] = total
-    for later in range(len(slots)):
-        taker = np.uint32(len(slots) - 1 - later)
-        last_free = np.uint32(starts[slots[taker]] - 1)
-        starts[slots[taker]] = slots[taker] = last_free
-        order[last_free] = taker
-    for slot in range(len(order)):
-        at = np.uint32(order[slot]) * np.uint64(2)
-        xs[slot], ys[slot] = xy[at], xy[at + np.uint64(1)]
-
-
-class Bins:
-    """The buffers behind a `Neighbours`, kept from one sort to the next."""
-
-    def __init__(self, space: Space, bin_size: float | None) -> None:
-        self._space, self._bin_size = space, bin_size
-        self._count = -1
-        self._last: bytes | None = None
-        self._starts = np.empty(0, np.int32)
-        self._buffers: list[Array] = [np.empty(0, dtype) for dtype in ("i4", "u4", "f4", "f4")]
-
-    def _resize(self, count: int) -> None:
-        self._count, space = count, self._space
-        width, height = float(space.width), float(space.height)
-        size = self._bin_size or math.sqrt(4 * width * height / max(count, 1))
-        bins_x = min(max(int(width / size + 1e-4), 1), _MOST_BINS_A_SIDE)
-        bins_y = min(max(int(height / size + 1e-4), 1), _MOST_BINS_A_SIDE)
-        if bins_x * bins_y + 1 != len(self._starts):
-            self._starts = np.zeros(bins_x * bins_y + 1, np.int32)
-        if count > len(self._buffers[0]):
-            self._buffers = [np.empty(count * 5 // 4, b.dtype) for b in self._buffers]
-        order, slots, xs, ys = [buffer[:count] for buffer in self._buffers]
-        self._scale = np.array([space.left, space.top, bins_x / width, bins_y / height], np.float32)
-        self._neighbours: Neighbours = Neighbours(
-            self._starts, order, slots, xs, ys, bins_x, bins_y, space
-        )
-
-    def forget(self) -> None:
-        """After the last result has been written to."""
-        self._last = None
-
-    def sort(self, position: Array) -> Neighbours:
-        # A small table that lies still is far cheaper to compare than to sort.
-        last, self._last = self._last, position.tobytes() if len(position) <= 2048 else None
-        if last is not None and last == self._last:
-            return self._neighbours
-        if self._count != len(position):
-            self._resize(len(position))
-        _sort_into_bins(position.ravel(), self._scale, *self._neighbours[:-1])
-        return self._neighbours

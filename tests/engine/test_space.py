@@ -1,9 +1,11 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import animalcule
 from animalcule import Boundary, Population, Position, Space, World, kernel
+from animalcule.engine.space.bins import Bins
 from animalcule.engine.space.extent import as_float32
 
 
@@ -42,6 +44,24 @@ def test_neighbours_match_all_pairs(seed, count, boundary, bin_size, radius):
             set(np.flatnonzero(distance <= radius + slack)) for slack in (-1e-4, 1e-4)
         )
         assert surely <= set(found) <= perhaps
+
+
+@pytest.mark.parametrize("threads", [1, 2, 5])
+@pytest.mark.parametrize("bin_size", [1, 32])
+def test_any_number_of_threads_make_the_stable_sort(threads, bin_size):
+    bins, rng = Bins(as_float32(Space(64, 32)), bin_size), np.random.default_rng(threads)
+    scattered = rng.uniform(-1, (65, 33), (21_000, 2)).astype(np.float32)
+    by_height, heaped = scattered[scattered[:, 1].argsort()], scattered[:20_481] / 100
+    for points in (scattered, by_height, heaped, scattered[:0]):
+        x, y = (points.clip(0, (63, 31)) // bin_size).astype(int).T
+        index = y * (64 // bin_size) + x
+        order = index.argsort(kind="stable")
+        assert np.array_equal(bins.order(points, threads), order)
+        near = bins.sort(points, threads)
+        assert np.array_equal(near.order, order)
+        assert np.array_equal(near.slots, order.argsort())
+        assert np.array_equal(np.c_[near.xs, near.ys], points[order])
+        assert np.array_equal(near.starts, index[order].searchsorted(range(len(near.starts))))
 
 
 @given(x=st.floats(-1e6, 1e6), y=st.floats(-1e6, 1e6), boundary=st.sampled_from(Boundary))
