@@ -3,6 +3,7 @@
 No index given to them is checked.
 """
 
+from animalcule.engine.jit.aliasing import no_overlap
 from animalcule.engine.jit.intrinsics import move_items, prefetch
 from animalcule.engine.jit.simd import (
     LANES,
@@ -27,6 +28,7 @@ __all__ = [
     "load_lanes",
     "move_items",
     "multiply_add",
+    "no_overlap",
     "prefetch",
     "smaller",
     "square_root",

@@ -33,25 +33,23 @@ def _even_polynomial(terms: tuple[np.float32, ...], x: float) -> float:
 
 
 @kernel(inline=True)
-def _sine_factors(angle: float) -> tuple[float, float]:
+def folded(angle: float) -> float:
+    """The angle between -π/2 and π/2 that has the same sine."""
     angle = signed_angle(angle)
-    angle = max(min(angle, PI - angle), -PI - angle)  # type: ignore[assignment]
-    return angle, _even_polynomial(_SINE, angle)
+    return max(min(angle, PI - angle), -PI - angle)  # type: ignore[return-value]
+
+
+@kernel(inline=True)
+def sine_ratio(angle: float) -> float:
+    """The sine of a `folded` angle, over that angle."""
+    return _even_polynomial(_SINE, angle)
 
 
 @kernel(inline=True)
 def sine(angle: float) -> float:
     """Good to 1e-5 within a few turns of zero."""
-    folded, share = _sine_factors(angle)
-    return folded * share
-
-
-@kernel(inline=True)
-def stepped(x: float, y: float, heading: float, step: float) -> tuple[float, float]:
-    """Where a step along a heading ends."""
-    east, east_share = _sine_factors(heading + QUARTER)  # type: ignore[arg-type]
-    south, south_share = _sine_factors(heading)
-    return multiply_add(step * east, east_share, x), multiply_add(step * south, south_share, y)
+    angle = folded(angle)
+    return angle * sine_ratio(angle)
 
 
 @kernel(inline=True)

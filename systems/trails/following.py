@@ -8,7 +8,6 @@ import numpy as np
 
 from animalcule import (
     Array,
-    Field,
     Heading,
     Id,
     Param,
@@ -17,45 +16,27 @@ from animalcule import (
     Random,
     Read,
     Rows,
-    RowsOf,
     Space,
     Write,
     kernel,
     system,
 )
-from animalcule.vectors import LANES, add_lanes, load_lanes, move_items, multiply_add, store_lanes
+from animalcule.vectors import multiply_add, no_overlap
 
-from ..physics.angles import cosine, signed_angle, sine
+from ..physics.angles import QUARTER, cosine, folded, signed_angle, sine, sine_ratio
+from ..physics.batches import BATCH, fetch_next, rank
+from .appeal import Appeal
 from .field import Colony, Trail
-from .response import Response, gained, level_at
-from .strips import (
-    BATCH,
-    STRIP,
+from .lattice import (
     Lattice,
-    column_offset,
+    fetch_field,
     in_squares,
     lap,
     lattice_of,
-    row_offset,
-    strips_shape,
-    write_row,
+    layer_of,
+    square_at,
 )
-
-
-class Appeal(Field, shape=strips_shape, scratch=True):
-    """What each colony senses: its own trail, less a share of its rivals'."""
-
-
-@kernel
-def add_appeal(appeal: Array, y: int, line: Array) -> None:
-    """Make a row of squares more attractive to every colony, after `weigh_trails`."""
-    for strips in appeal:
-        for strip in range(len(strips)):
-            squares = strips[strip, y]
-            for x in range(0, min(STRIP, len(line) - strip * STRIP), LANES):
-                place, old = strip * STRIP + x, load_lanes(squares, x, LANES)
-                count = min(LANES, len(line) - place)
-                store_lanes(squares, x, LANES, add_lanes(line, place, count, np.float32(1), old))
+from .response import Response, gained, level_at
 
 
 class Sampling(enum.IntEnum):
@@ -84,38 +65,6 @@ class Steering(NamedTuple):
     ] = 0.1
 
 
-@system(Phase.SENSE, parallel=True, block=128)
-def weigh_trails(
-    rows: RowsOf[Trail],
-    trail: Read[Trail],
-    appeal: Write[Appeal],
-    rival_weight: Annotated[
-        float,
-        Param(
-            -10,
-            10,
-            "Rival repulsion: how much other colonies' trails count against a route.",
-            slider=(0, 3),
-        ),
-    ] = 1.0,
-) -> None:
-    """Work out what each colony senses, once a square and not once a sensor."""
-    line = np.zeros(appeal.shape[1] * STRIP, np.float32)
-    for own in range(len(trail)):
-        for y in rows:
-            move_items(line, 0, trail[own, y], 0, trail.shape[2])
-            for rival in range(len(trail)):
-                if rival != own:
-                    _subtract_scaled(trail[rival, y], rival_weight, line)
-            write_row(appeal[own], y, line)
-
-
-@kernel
-def _subtract_scaled(source: Array, weight: float, target: Array) -> None:
-    for x in range(len(source)):
-        target[x] -= weight * source[x]
-
-
 class _Agents(NamedTuple):
     ids: Read[Id]
     position: Read[Position]
@@ -123,9 +72,27 @@ class _Agents(NamedTuple):
     colony: Read[Colony]
 
 
-# A batch's working values lie end to end in one array, so that the compiler sees no overlap.
-_X, _Y, _COSINE, _SINE, _ACROSS, _DOWN, _REACH, _SPREAD, _TURN, _SMELT = range(0, 10 * BATCH, BATCH)
-_LEFT, _RIGHT, _ABOVE, _BELOW = range(0, 4 * BATCH, BATCH)
+class _Rules(NamedTuple):
+    sensors: Sensors
+    steering: Steering
+    response: Response
+
+
+class _Batch(NamedTuple):
+    """Working values lie end to end, so that one register finds them all."""
+
+    work: Array
+    marks: Array
+    """Those that are whole numbers."""
+
+
+_OFFSETS, _X, _Y, _COSINE, _SINE, _REACH, _SPREAD, _TURN, _ACROSS, _DOWN = range(
+    0, 10 * BATCH, BATCH
+)
+_LAYER, _DICE, _SQUARE, _RIGHT, _BELOW, _BELOW_RIGHT = range(0, 6 * BATCH, BATCH)
+_SENSOR = 5 * BATCH
+"""From one sensor's squares and weights to the next one's."""
+_ONE = np.float32(1)
 
 
 @system(Phase.STEER, parallel=True, block=2048)
@@ -136,52 +103,104 @@ def follow_trails(
     appeal: Read[Appeal],
     space: Space,
     random: Random,
-    sensors: Sensors,
-    steering: Steering,
-    response: Response,
+    rules: _Rules,
 ) -> None:
     """Sample the trail to the left, ahead and to the right, and turn towards the strongest."""
+    work = np.zeros(_ACROSS + 3 * _SENSOR, np.float32)
+    work[_TURN : _TURN + BATCH] = rules.steering.turn_angle
+    for sensor in range(3):
+        angle = np.float32(sensor - 1) * rules.sensors.sensor_angle
+        work[_OFFSETS + 2 * sensor] = rules.sensors.sensor_distance * math.cos(angle)
+        work[_OFFSETS + 2 * sensor + 1] = rules.sensors.sensor_distance * math.sin(angle)
+    batch = _Batch(work, np.empty(_SQUARE + 3 * _SENSOR, np.uint32))
+    _follow(rows, agents, trail, appeal, space, random, rules, batch)
+
+
+@kernel
+def _follow(
+    rows: Rows,
+    agents: _Agents,
+    trail: Array,
+    appeal: Array,
+    space: Space,
+    random: Random,
+    rules: _Rules,
+    batch: _Batch,
+) -> None:
+    """Apart from the system, since its many slices would cost that a count of references each."""
+    (sensors, steering, response), (work, marks) = rules, batch
     lattice, sensed = lattice_of(trail, appeal, space), appeal.reshape(-1)
     xy, ids = agents.position.reshape(-1), agents.ids.view(np.uint32)
-    work, squares = np.empty(_SMELT + 3 * BATCH, np.float32), np.empty(4 * BATCH, np.uint32)
-    work[_TURN:_SMELT] = steering.turn_angle
     responds = (
         response.sensor_distance_gain or response.sensor_angle_gain or response.turn_angle_gain
     )
+    reach = np.float32(1.01) * (sensors.sensor_distance + abs(response.sensor_distance_gain))
     for start in range(rows.start, rows.stop, BATCH):
         stop = min(start + BATCH, rows.stop)
         heading, colony = agents.heading[start:stop], agents.colony[start:stop]
-        _face(xy[2 * start : 2 * stop], heading, lattice, work)
+        fetch_next(agents.heading, start, BATCH)
+        is_inland = _face(xy[2 * start : 2 * stop], heading, colony, lattice, reach, work, marks)
+        fetch_next(xy, 2 * start, 2 * BATCH)
+        _roll(ids[2 * start : 2 * stop], random, marks)
+        fetch_next(ids, 2 * start, 2 * BATCH)
         if responds:
-            _respond(trail, colony, sensors, steering, response, work)
+            _respond(trail, colony, rules, work)
         for sensor in range(3):
-            angle, reach = np.float32(sensor - 1) * sensors.sensor_angle, sensors.sensor_distance
-            offset: tuple[Any, Any] = reach * math.cos(angle), reach * math.sin(angle)
+            offset: tuple[Any, Any] = work[_OFFSETS + 2 * sensor], work[_OFFSETS + 2 * sensor + 1]
             if responds:
                 _aim(heading, np.float32(sensor - 1), work)
                 offset = np.float32(1), np.float32(0)
-            smelt = work[_SMELT + sensor * BATCH :][: stop - start]
-            if sensors.sampling == Sampling.NEAREST:
-                _find_nearest(work, colony, offset, lattice, squares)
-                _read_nearest(sensed, squares, smelt)
+            found, layers = marks[sensor * _SENSOR :], marks[_LAYER : _LAYER + len(heading)]
+            if sensors.sampling == Sampling.BILINEAR:
+                _find_corners(work, layers, offset, lattice, found, work[sensor * _SENSOR :])
+            elif is_inland:
+                _find_inland(work, layers, offset, lattice, found)
             else:
-                _find_corners(work, colony, offset, lattice, squares)
-                _read_bilinear(sensed, squares, work, smelt)
-        _turn(heading, ids[2 * start : 2 * stop], work, random, steering)
+                _find_nearest(work, layers, offset, lattice, found)
+        fetch_field(appeal, start, len(agents.heading))
+        if sensors.sampling == Sampling.BILINEAR:
+            _turn_by_corners(heading, sensed, work, marks, steering.random_turn)
+        else:
+            _turn_by_nearest(heading, sensed, work, marks, steering.random_turn)
 
 
 @kernel
-def _face(xy: Array, heading: Array, lattice: Lattice, work: Array) -> None:
+def _face(
+    xy: Array,
+    heading: Array,
+    colony: Array,
+    lattice: Lattice,
+    reach: Any,
+    work: Array,
+    marks: Array,
+) -> bool:
+    """Return whether every sensor is sure to be clear of the seams."""
+    no_overlap()
+    margin_x, margin_y = reach * lattice.scale_x + _ONE, reach * lattice.scale_y + _ONE
+    east = south = np.uint32(0)
     for k in range(len(heading)):
-        work[_X + k], work[_Y + k] = in_squares(xy, k, lattice)
-        work[_COSINE + k], work[_SINE + k] = cosine(heading[k]), sine(heading[k])
+        x, y = work[_X + k], work[_Y + k] = in_squares(xy, k, lattice)
+        work[_COSINE + k], work[_SINE + k] = folded(heading[k] + QUARTER), folded(heading[k])
+        marks[_LAYER + k] = layer_of(lattice, colony[k])
+        east, south = max(east, rank(x - margin_x)), max(south, rank(y - margin_y))
+    for k in range(_COSINE, _SINE + BATCH):
+        work[k] *= sine_ratio(work[k])
+    width, height = lattice.columns - 2 * margin_x, lattice.rows - 2 * margin_y
+    return bool(min(width, height) > 0 and east < rank(width) and south < rank(height))
 
 
 @kernel
-def _respond(
-    trail: Array, colony: Array, sensors: Sensors, steering: Steering, by: Response, work: Array
-) -> None:
+def _roll(ids: Array, random: Random, marks: Array) -> None:
+    """Each id comes in two halves, since 64-bit numbers would halve the width of the loop."""
+    no_overlap()
+    for k in range(len(ids) // 2):
+        marks[_DICE + k] = random.bits(np.int64(ids[2 * k + 1]) << 32 | ids[2 * k], 0)
+
+
+@kernel
+def _respond(trail: Array, colony: Array, rules: _Rules, work: Array) -> None:
     """Give each agent its own sensor distance, sensor angle and turn."""
+    sensors, steering, by = rules
     for k in range(len(colony)):
         level = level_at(trail, colony[k], work[_X + k], work[_Y + k], by.deposit_cap)
         reach = gained(level, by.sensor_distance_gain, by.sensor_distance_power)
@@ -214,66 +233,95 @@ def _probe(
 
 @kernel
 def _find_nearest(
-    work: Array, colony: Array, offset: tuple[float, float], lattice: Lattice, squares: Array
+    work: Array, layers: Array, offset: tuple[float, float], lattice: Lattice, marks: Array
 ) -> None:
-    for k in range(len(colony)):
+    no_overlap()
+    for k in range(len(layers)):
         x, y = _probe(work, k, offset, lattice, np.float32(0))
         column, row = lap(x, lattice.columns)[0], lap(y, lattice.rows)[0]
-        squares[k] = column_offset(lattice, column) + row_offset(lattice, colony[k], row)
+        marks[_SQUARE + k] = square_at(lattice, layers[k], row, column)
 
 
 @kernel
-def _read_nearest(field: Array, squares: Array, smelt: Array) -> None:
-    for k in range(len(smelt)):
-        smelt[k] = field[squares[k]]
+def _find_inland(
+    work: Array, layers: Array, offset: tuple[float, float], lattice: Lattice, marks: Array
+) -> None:
+    """The same, away from the seams. A wild heading must still not lead out of the field."""
+    no_overlap()
+    last = np.uint32((lattice.last_colony + 1) * lattice.colony_size - 1)
+    for k in range(len(layers)):
+        x, y = _probe(work, k, offset, lattice, np.float32(0))
+        marks[_SQUARE + k] = min(square_at(lattice, layers[k], np.int32(y), np.int32(x)), last)
 
 
 @kernel
 def _find_corners(
-    work: Array, colony: Array, offset: tuple[float, float], lattice: Lattice, squares: Array
+    work: Array,
+    layers: Array,
+    offset: tuple[float, float],
+    lattice: Lattice,
+    marks: Array,
+    weights: Array,
 ) -> None:
     """Index the four squares whose centres surround each sensor, and note their weights."""
+    no_overlap()
     zero = np.int32(0)
-    for k in range(len(colony)):
+    for k in range(len(layers)):
         x, y = _probe(work, k, offset, lattice, np.float32(0.5))
-        left, work[_ACROSS + k] = lap(x, lattice.columns)
-        above, work[_DOWN + k] = lap(y, lattice.rows)
+        left, weights[_ACROSS + k] = lap(x, lattice.columns)
+        above, weights[_DOWN + k] = lap(y, lattice.rows)
         right = np.int32(left + 1) if np.int32(left + 1) < lattice.columns else zero
         below = np.int32(above + 1) if np.int32(above + 1) < lattice.rows else zero
-        squares[_LEFT + k] = column_offset(lattice, left)
-        squares[_RIGHT + k] = column_offset(lattice, right)  # type: ignore[arg-type]
-        squares[_ABOVE + k] = row_offset(lattice, colony[k], above)
-        squares[_BELOW + k] = row_offset(lattice, colony[k], below)  # type: ignore[arg-type]
+        marks[_SQUARE + k] = square_at(lattice, layers[k], above, left)
+        marks[_RIGHT + k] = square_at(lattice, layers[k], above, right)
+        marks[_BELOW + k] = square_at(lattice, layers[k], below, left)
+        marks[_BELOW_RIGHT + k] = square_at(lattice, layers[k], below, right)
+
+
+@kernel(inline=True)
+def _blend(field: Array, marks: Array, work: Array, k: int) -> Any:
+    upper, lower = field[marks[_SQUARE + k]], field[marks[_BELOW + k]]
+    top = multiply_add(work[_ACROSS + k], field[marks[_RIGHT + k]] - upper, upper)
+    fall = multiply_add(work[_ACROSS + k], field[marks[_BELOW_RIGHT + k]] - lower, lower - top)
+    return multiply_add(work[_DOWN + k], fall, top)
 
 
 @kernel
-def _read_bilinear(field: Array, squares: Array, work: Array, smelt: Array) -> None:
-    for k in range(len(smelt)):
-        left, right, across = squares[_LEFT + k], squares[_RIGHT + k], work[_ACROSS + k]
-        above, below = squares[_ABOVE + k], squares[_BELOW + k]
-        upper, lower = field[above + left], field[below + left]
-        top = multiply_add(across, field[above + right] - upper, upper)
-        fall = multiply_add(across, field[below + right] - lower, lower - top)
-        smelt[k] = multiply_add(work[_DOWN + k], fall, top)
-
-
-@kernel
-def _turn(heading: Array, ids: Array, work: Array, random: Random, steering: Steering) -> None:
-    """Each id comes in two halves, since 64-bit numbers would halve the width of the loop."""
-    straight = np.float32(0)
+def _turn_by_corners(
+    heading: Array, field: Array, work: Array, marks: Array, wobble: float
+) -> None:
+    no_overlap()
     for k in range(len(heading)):
-        turn = work[_TURN + k]
-        left, ahead, right = (
-            work[_SMELT + k],
-            work[_SMELT + BATCH + k],
-            work[_SMELT + 2 * BATCH + k],
+        left, ahead = _blend(field, marks, work, k), _blend(field, marks, work, _SENSOR + k)
+        right = _blend(field, marks, work, 2 * _SENSOR + k)
+        heading[k] = _turned(
+            heading[k], left, ahead, right, work[_TURN + k], marks[_DICE + k], wobble
         )
-        # One hash serves twice: its lowest bit is the coin and the rest is the wobble.
-        bits = random.bits(np.int64(ids[2 * k + 1]) << 32 | ids[2 * k], 0)
-        wobble = np.float32(np.int32(bits >> 8)) * np.float32(2.0**-23) - np.float32(1)
-        change = turn if right > left else straight
-        change = -turn if left > right else change
-        change = straight if (ahead > left) & (ahead > right) else change
-        coin = turn if bits & 1 else -turn
-        change = coin if (ahead < left) & (ahead < right) else change
-        heading[k] = signed_angle(heading[k] + change + wobble * steering.random_turn)
+
+
+@kernel
+def _turn_by_nearest(
+    heading: Array, field: Array, work: Array, marks: Array, wobble: float
+) -> None:
+    no_overlap()
+    for k in range(len(heading)):
+        left, ahead = field[marks[_SQUARE + k]], field[marks[_SQUARE + _SENSOR + k]]
+        right = field[marks[_SQUARE + 2 * _SENSOR + k]]
+        heading[k] = _turned(
+            heading[k], left, ahead, right, work[_TURN + k], marks[_DICE + k], wobble
+        )
+
+
+@kernel(inline=True)
+def _turned(
+    heading: float, left: float, ahead: float, right: float, turn: float, bits: int, most: float
+) -> float:
+    """One hash serves twice: its lowest bit is the coin, and the rest is the wobble."""
+    wobble = multiply_add(np.float32(np.int32(bits >> 8)), np.float32(2.0**-23), np.float32(-1))
+    straight = np.float32(0)
+    change = turn if right > left else straight
+    change = -turn if left > right else change
+    change = straight if (ahead > left) & (ahead > right) else change
+    coin = turn if bits & 1 else -turn
+    change = coin if (ahead < left) & (ahead < right) else change
+    return signed_angle(heading + change + wobble * most)

@@ -1,6 +1,12 @@
-"""How a trail is written, spread and forgotten."""
+"""How agents write a trail.
 
-from typing import Annotated
+Each thread counts the agents on one band of the field. They are sorted by place, so most batches
+lie wholly inside a band or wholly outside. A thread begins with those that are likely to be its
+own, and notes the rows that each spans, so that the others can pass over it unread. A note that
+comes too late only costs time.
+"""
+
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -17,138 +23,120 @@ from animalcule import (
     kernel,
     system,
 )
+from animalcule.vectors import no_overlap
 
-from .field import Colony, DepositCap, Trail, trail_shape
-from .strips import (
-    BATCH,
-    STRIP,
+from ..physics.batches import BATCH, fetch_next
+from .field import Colony, DepositCap, Resolution, Trail, trail_shape
+from .lattice import (
     Lattice,
     clamp,
-    column_offset,
+    fetch_field,
     in_squares,
     lattice_of,
-    read_row,
-    row_offset,
-    strips_shape,
-    write_row,
+    layer_of,
+    padded_shape,
+    square_at,
 )
 
-# Below this, float32 arithmetic turns denormal and many times slower.
-_FAINTEST = np.float32(1e-30)
-_ELSEWHERE = np.uint32(0xFFFFFFFF)
+
+def _each_row(space: Space, resolution: Resolution) -> int:
+    return trail_shape(space, 1, resolution)[1]
 
 
-class Footfall(Field, dtype=np.uint32, shape=strips_shape, scratch=True):
+class Footfall(Field, dtype=np.uint32, shape=padded_shape, scratch=True):
     """The agents on each square, while they are being counted. Otherwise it is 0."""
 
 
-class RowSums(Field, shape=trail_shape, scratch=True):
-    """Each square of trail plus its left and right neighbours: half of a 3 by 3 blur."""
+class FootfallNotes(Field, dtype=np.int64, shape=(1 << 16, 2), scratch=True):
+    """The empty rows above and below each batch of agents, plus the epoch when that was seen."""
 
 
-@system(Phase.INTERACT, parallel=True, block=128)
-def sum_trail_rows(rows: RowsOf[Trail], trail: Read[Trail], sums: Write[RowSums]) -> None:
-    """The first, sideways pass of the blur."""
-    for colony in range(len(trail)):
-        for y in rows:
-            _sum_threes(trail[colony, y], sums[colony, y])
+class FootfallEpoch(Field, dtype=np.int64, shape=_each_row, scratch=True):
+    """It outgrows all older notes at each count. Every row has a copy, for its band to keep."""
 
 
-@kernel
-def _sum_threes(line: Array, sums: Array) -> None:
-    width = len(line)
-    for x in range(width - 2):
-        sums[x + 1] = line[x] + line[x + 1] + line[x + 2]
-    for x in (0, width - 1):
-        sums[x] = line[x - 1] + line[x] + line[(x + 1) % width]
+class _Count(NamedTuple):
+    position: Read[Position]
+    colony: Read[Colony]
+    footfall: Write[Footfall]
+    notes: Write[FootfallNotes]
+    epochs: Write[FootfallEpoch]
 
 
-@system(Phase.INTERACT, parallel=True, block=128)
-def spread_trails(
-    rows: RowsOf[Trail],
-    trail: Write[Trail],
-    sums: Read[RowSums],
-    diffusion: Annotated[
-        float, Param(0, 1, "How far a square moves towards the mean of the nine around it.")
-    ] = 0.5,
-    retention: Annotated[
-        float, Param(0, 1, "Trail decay: the share that is left after a tick.", slider=(0.5, 1))
-    ] = 0.94,
-) -> None:
-    """Finish the blur, and let the trail decay."""
-    kept, shared = np.float32(retention * (1 - diffusion)), np.float32(retention * diffusion / 9)
-    for colony in range(len(trail)):
-        for y in rows:
-            above, below = sums[colony, y - 1], sums[colony, (y + 1) % trail.shape[1]]
-            _blend(trail[colony, y], above, sums[colony, y], below, kept, shared)  # type: ignore[arg-type]
-
-
-@kernel
-def _blend(
-    line: Array, above: Array, level: Array, below: Array, kept: float, shared: float
-) -> None:
-    for x in range(len(line)):
-        value = kept * line[x] + shared * (above[x] + level[x] + below[x])
-        line[x] = value if value > _FAINTEST else np.float32(0)
-
-
-@system(Phase.INTERACT, parallel=True, block=512)
+@system(Phase.INTERACT, parallel=True, block=16, per_thread=True)
 def lay_trails(
     band: RowsOf[Trail],
-    position: Read[Position],
-    colony: Read[Colony],
+    count: _Count,
     trail: Write[Trail],
-    footfall: Write[Footfall],
     space: Space,
     deposit_cap: DepositCap,
     deposit: Annotated[
         float, Param(0, 1000, "Trail that an agent lays in a tick.", slider=(0, 20))
     ] = 5.0,
 ) -> None:
-    """Add to the square under each agent, up to the cap.
-
-    Each thread counts the agents on one band of the field. They are sorted by place, so most
-    batches lie wholly inside it or wholly outside.
-    """
-    lattice, xy = lattice_of(trail, footfall, space), position.reshape(-1)
-    squares, counts = np.empty(BATCH, np.uint32), footfall.reshape(-1)
-    for start in range(0, len(colony), BATCH):
-        stop = min(start + BATCH, len(colony))
-        if _find_squares(xy[2 * start : 2 * stop], colony[start:stop], lattice, band, squares):
-            _tally(squares[: stop - start], counts)
-    line = np.zeros(footfall.shape[1] * STRIP, np.uint32)
-    nobody = np.zeros(len(line), np.uint32)
+    """Add to the square under each agent, up to the cap."""
+    lattice, squares = lattice_of(trail, count.footfall, space), np.empty(2 * BATCH, np.uint32)
+    _count_band(band, count, lattice, squares)
     for own in range(len(trail)):
         for y in band:
-            read_row(footfall[own], y, line)
-            write_row(footfall[own], y, nobody)
-            _add_capped(line, deposit, deposit_cap, trail[own, y])
+            _add_capped(count.footfall[own, y], deposit, deposit_cap, trail[own, y])
 
 
 @kernel
-def _find_squares(xy: Array, colony: Array, lattice: Lattice, band: range, squares: Array) -> bool:
-    """Return whether any agent is in the band."""
-    lowest = _ELSEWHERE
-    for k in range(len(colony)):
-        x, y = in_squares(xy, k, lattice)
-        column, row = clamp(x, lattice.columns), clamp(y, lattice.rows)
-        square = np.uint32(column_offset(lattice, column) + row_offset(lattice, colony[k], row))
-        inside = (row >= np.int32(band.start)) & (row < np.int32(band.stop))
-        squares[k] = square if inside else _ELSEWHERE
-        lowest = min(lowest, squares[k])
-    return bool(lowest != _ELSEWHERE)
-
-
-@kernel
-def _tally(squares: Array, counts: Array) -> None:
-    for k in range(len(squares)):
-        if squares[k] != _ELSEWHERE:
+def _count_band(band: range, count: _Count, lattice: Lattice, squares: Array) -> None:
+    xy, counts = count.position.reshape(-1), count.footfall.reshape(-1)
+    notes, rows, agents = count.notes, lattice.rows, len(count.colony)
+    for y in band:
+        count.epochs[y] += rows
+    epoch, batches = count.epochs[band.start], -(-agents // BATCH)
+    first = batches * band.start // rows
+    for turn in range(first, first + batches):
+        batch = turn if turn < batches else turn - batches
+        if batch < len(notes):
+            above, below = notes[batch, 0] - epoch, notes[batch, 1] - epoch
+            if above >= band.stop or below >= rows - band.start:
+                continue
+        start, stop = batch * BATCH, min((batch + 1) * BATCH, agents)
+        fetch_field(count.footfall, start, agents)
+        top, end = _find_squares(
+            xy[2 * start : 2 * stop], count.colony[start:stop], lattice, squares
+        )
+        if batch < len(notes):
+            notes[batch, 0], notes[batch, 1] = epoch + top, epoch + rows - end
+        fetch_next(xy, 2 * start, 2 * BATCH)
+        is_inside = band.start <= top and end <= band.stop
+        kept = stop - start if is_inside else _keep_band(squares, stop - start, band)
+        for k in range(kept):
             counts[squares[k]] += 1
 
 
 @kernel
+def _find_squares(xy: Array, colony: Array, lattice: Lattice, squares: Array) -> tuple[int, int]:
+    """List the squares, and after them their rows. Return the range of those."""
+    no_overlap()
+    top: Any = lattice.rows
+    bottom: Any = np.int32(0)
+    for k in range(len(colony)):
+        x, y = in_squares(xy, k, lattice)
+        row, column = clamp(y, lattice.rows), clamp(x, lattice.columns)
+        squares[k] = square_at(lattice, layer_of(lattice, colony[k]), row, column)
+        squares[BATCH + k], top, bottom = row, min(top, row), max(bottom, row)
+    return top, bottom + 1
+
+
+@kernel
+def _keep_band(squares: Array, count: int, band: range) -> int:
+    kept = np.uint64(0)
+    for k in range(count):
+        squares[kept] = squares[k]
+        kept += np.uint64(np.uint32(squares[BATCH + k] - band.start) < np.uint32(len(band)))
+    return int(np.int64(kept))
+
+
+@kernel
 def _add_capped(counts: Array, amount: float, cap: float, line: Array) -> None:
+    no_overlap()
     for x in range(len(line)):
-        count = np.int32(counts[x])
+        count, counts[x] = np.int32(counts[x]), 0
         total, most = line[x] + amount * np.float32(count), cap if count else np.float32(np.inf)
         line[x] = total if total < most else most

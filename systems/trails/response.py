@@ -21,7 +21,7 @@ from animalcule import (
 
 from ..physics.angles import cosine, sine
 from .field import Colony, DepositCap, Trail
-from .strips import clamp
+from .lattice import clamp
 
 AngleGain = Annotated[float, Param(-math.pi, math.pi, "Radians that a full trail adds.", 0.0)]
 Power = Annotated[float, Param(0.1, 10, "Over 1, it takes a strong trail to bring the gain.", 1.0)]

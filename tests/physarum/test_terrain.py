@@ -70,7 +70,7 @@ def test_terrain_adds_to_what_is_sensed_and_wipes_the_trail_as_the_plain_rule_do
     sim.step()
     light, walls = sim.field("light_map") / 255, sim.field("wall_map")
     smell = sim.field("food_smell").repeat(3, 0).repeat(3, 1)
-    sensed = sim.field("appeal")[:, :, :60].transpose(0, 2, 1, 3).reshape(2, 60, -1)[..., :90]
+    sensed = sim.field("appeal")[..., :90]
     assert np.allclose(sensed, trail + 12 * (3 * smell - light - walls), atol=1e-4)
     assert np.allclose(sim.field("trail"), trail * (1 - 0.2 * light) * ~walls, rtol=1e-5)
 

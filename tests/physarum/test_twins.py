@@ -14,15 +14,18 @@ SHAPES = [
     {"width": 97, "height": 53, "colonies": 3, "resolution": 1.3},
     {"width": 64, "height": 64, "colonies": 1},
     {"width": 8, "height": 1100, "colonies": 2},
+    {"width": 120, "height": 90, "resolution": 0.8, "layout": "branching-front"},  # clear of the seams
     {"width": 2, "height": 1, "colonies": 2},
 ]
 
 
-def staged(names, **params):
+def staged(names, threads=1, **params):
     """Only the named systems, over a random field."""
     world = dataclasses.replace(WORLD, systems=[s for s in WORLD.systems if s.name in names])
     world = dataclasses.replace(world, main_params=(), overlays=(), default_preset=None)
-    sim = animalcule.load(world, seed=3, set={"agents": 1300, "layout": "uniform", **params})
+    sim = animalcule.load(
+        world, seed=3, threads=threads, set={"agents": 1300, "layout": "uniform", **params}
+    )
     trail = sim.field("trail")
     trail[...] = np.random.default_rng(3).uniform(0, 20, trail.shape)
     return sim, trail.astype(float)
@@ -114,6 +117,21 @@ def test_capped_deposit(shape):
     sim.step()
     assert np.allclose(sim.field("trail"), trail, rtol=1e-6)
     assert sim.field("trail").max() == 25
+
+
+@pytest.mark.parametrize("threads", [1, 3])
+def test_each_agent_lays_once_wherever_its_batch_was_before(threads):
+    shape = {"width": 40, "height": 200, "colonies": 2, "agents": 5000}
+    sim, _ = staged(("lay_trails",), threads, deposit=1, deposit_cap=1e6, **shape)
+    agents = sim["agents"]
+    for shift in (0, 3, 100, 0, 150):
+        sim.sort_by_place("agents")
+        agents["position"][:, 1] = (agents["position"][:, 1] + shift) % 200
+        sim.field("trail")[...] = expected = np.zeros((2, 200, 40))
+        x, y = agents["position"].astype(int).T
+        np.add.at(expected, (agents["colony"], y, x), 1)
+        sim.step()
+        assert np.array_equal(sim.field("trail"), expected)
 
 
 def test_metrics():
