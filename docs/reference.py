@@ -27,12 +27,12 @@ INTERNAL = {
     "Simulation": "call lay_out begin_again is_ticking originate in_control "
     "land_deaths started log start script events records next_id interventions settings_version "
     "access selected held entity_ticks observers reseed bindings "
-    "compile_bindings compile_with_help set_moment catch_up_with_kernels",
-    "Table": "add_component reserve land_deaths refill column has_dead has_births permute truncate "
-    "clear_past_end packing components pools columns incoming_links head moment mover nursery "
-    "is_ordered uncounted_deaths causes observers flattened",
+    "compile_bindings compile_with_help program set_moment catch_up_with_kernels",
+    "Table": "plan reserve land_deaths refill column has_dead has_births permute truncate "
+    "clear_past_end components pools columns head moment mover nursery "
+    "uncounted_deaths causes observers flattened",
     "World": "heading buttons schedule setup_routines routines named_data shape_of record_kinds "
-    "event_kinds mod_presets sizers kinds_in mods",
+    "event_kinds mod_presets derived sizers kinds_in mods",
     "System": "function needs checked own_parameters parameters is_compiled can_share_rows kernel",
     "Variation": "function needs checked own_parameters parameters takes",
     "Overlay": "function needs checked own_parameters parameters",

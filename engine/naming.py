@@ -1,5 +1,6 @@
 """How Python names and docstrings become the names and help that users see."""
 
+import functools
 import inspect
 import re
 
@@ -8,6 +9,7 @@ def snake_case(name: str) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", name).lower()
 
 
+@functools.lru_cache(maxsize=4096)
 def canonical(name: str) -> str:
     """Fold the ways in which people spell one name: case, hyphens and spaces."""
     return re.sub(r"[-\s]+", "_", name.strip().lower())

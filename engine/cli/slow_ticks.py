@@ -50,13 +50,13 @@ def _tick_under_way() -> tuple[tuple[int, int], str] | None:
         sim = next((owner for owner in owners if isinstance(owner, Simulation)), None)
         if binding is not None and sim is not None:
             tick = max(sim.tick, sim.layout.store.moment.tick)  # a compiled run may be ahead
-            return (id(sim), tick), _explanation(binding, tick)
+            return (id(sim), tick), _explanation(sim, binding, tick)
     return None
 
 
-def _explanation(binding: Binding, tick: int) -> str:
+def _explanation(sim: Simulation, binding: Binding, tick: int) -> str:
     table, routine = binding.table, binding.routine
-    crowd = "" if table is None else f", with {len(table):,} {table.name}"
+    crowd = "" if table is None else f", with {len(sim[table.name]):,} {table.name}"
     if any(need.role is Role.NEIGHBOURS for need in flatten(routine.needs)):
         advice = "Each looks at every neighbour in range: try fewer, more room or a shorter range."
     else:

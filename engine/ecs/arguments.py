@@ -6,28 +6,31 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from ..errors import unknown
 from ..jit.compile import JIT_IS_OFF
-from ..jit.frames import Frame, Word
+from ..jit.frames import Frame, address_of
 from ..jit.thread_pool import share
 from ..space.extent import Space
 from ..space.neighbours import Neighbours
 from .components import Array
 from .declarations import Variation
-from .events import Outbox
-from .layout import Layout, parameter_value
+from .events import Event, Outbox
+from .layout import parameter_value
 from .pool import Runs
 from .random import Random, dice, generator, stream_key, tick_key
-from .services import Clock, Host, Player
+from .roster import Roster
+from .services import Brush, Clock, Host, Player, View
 from .signature import Need, Newborn, Role
 from .system import Routine, System
-from .table import Table
+from .table_plan import TablePlan
 from .world import World
 
 if TYPE_CHECKING:
     from .simulation import BaseSimulation
 
-Supplier = Callable[["BaseSimulation", "Arguments"], Any]
-"""It is handed both, since to hold either would make a cycle that keeps a dropped world alive."""
+Supplier = Callable[["BaseSimulation"], Any]
+Follower = tuple[int, Callable[["BaseSimulation"], int]]
+"""A leaf of an argument, and the address of the word that a compiled tick keeps it in."""
 
 
 class Wants(enum.IntEnum):
@@ -42,68 +45,69 @@ class Wants(enum.IntEnum):
 class Arguments:
     """Python is given them anew for each call. A compiled system's follow the state by address."""
 
-    def __init__(
-        self, world: World, layout: Layout, seed: int, routine: Routine, table: Table | None
-    ) -> None:
-        self._layout, self._routine, self._table = layout, routine, table
+    def __init__(self, world: World, routine: Routine, table: TablePlan | None) -> None:
+        self._roster, self._routine, self._table = world.derived(Roster), routine, table
         self._compiled = isinstance(routine, System) and routine.is_compiled
-        self.stream, self._time_step = stream_key(seed, routine.name), world.time_step
+        self._time_step = world.time_step
         varying = () if isinstance(routine, Variation) else world.variations
         self._varied = {variation.parameter for variation in varying}
-        self.given: tuple[object, ...] = ()
-        """What only the caller knows: a `Brush` or a `View`."""
-        self.outboxes: list[Outbox] = []
+        self.outboxes: list[Callable[[BaseSimulation], Outbox]] = []
 
         needs = routine.flat_needs
-        self.growing = [self.table_of(n) for n in needs if n.role is Role.NURSERY]
-        viewed = dict.fromkeys(self.table_of(n) for n in needs if in_table(n))
-        self.sources = list(viewed or layout.store.tables.values())
+        nurseries = (self.table_of(n) for n in needs if n.role is Role.NURSERY)
+        self.growing = list(dict.fromkeys(nurseries))
+        viewed = dict.fromkeys(self.table_of(n).name for n in needs if in_table(n))
+        self.sources = list(viewed or world.tables)
         """The tables whose rows may each emit events."""
-        self._needs = list(_unbundled(routine.needs))
+        spread = list(enumerate(_unbundled(routine.needs)))
         self._has_bundles = any(need.role is Role.BUNDLE for need in routine.needs)
-        self._suppliers = [self._supplier(need) for need in self._needs]
-        self._passing = [k for k, need in enumerate(self._needs) if not self._lasts(need)]
-        self._lasting: list[Any] = []
-        self._setting = -1
-        if self._compiled:
-            wants = [self._wants(need) for need in self._needs]
-            self.wants = max(wants, default=Wants.NEVER)
-            self._fickle = [k for k, wanted in enumerate(wants) if wanted]
+        self._given = [(k, need.kind) for k, need in spread if need.kind in (Brush, View)]
+        self._suppliers = [self._supplier(need) for _, need in spread]
+        self._passing = [k for k, need in spread if not self._lasts(need)]
+        self._followers = [(k, *each) for k, need in spread for each in self._following(need)]
+        self._fickle = [k for k, need in spread if self._wants(need)]
+        self.wants = max((self._wants(need) for _, need in spread), default=Wants.NEVER)
 
-    def table_of(self, need: Need) -> Table:
-        table = self._layout.store.table_with(need.other) if need.other else self._table
-        assert table is not None
-        return table
+    def table_of(self, need: Need) -> TablePlan:
+        return self._roster.table_of(need, self._table)
 
-    def gather(self, sim: "BaseSimulation") -> Sequence[Any]:
-        return self.nest(self.values(sim))
+    def gather(self, sim: "BaseSimulation", given: Sequence[object] = ()) -> Sequence[Any]:
+        """`given` holds what only the caller knows: a `Brush` or a `View`."""
+        values = self.values(sim)
+        for k, kind in self._given:
+            values[k] = next(value for value in given if isinstance(value, kind))
+        return self.nest(values)
 
     def values(self, sim: "BaseSimulation") -> list[Any]:
         """With each bundle spread out."""
-        if self._setting != sim.settings_version:
-            values = [supply(sim, self) for supply in self._suppliers]
-            self._lasting, self._setting = values.copy(), sim.settings_version
+        setting, lasting = sim.layout.lasting.get(self, (-1, []))
+        if setting != sim.settings_version:
+            values = [supply(sim) for supply in self._suppliers]
+            sim.layout.lasting[self] = sim.settings_version, (lasting := values.copy())
             for k in self._passing:
-                self._lasting[k] = None
+                lasting[k] = None
             return values
-        values, suppliers = self._lasting.copy(), self._suppliers
+        values, suppliers = lasting.copy(), self._suppliers
         for k in self._passing:
-            values[k] = suppliers[k](sim, self)
+            values[k] = suppliers[k](sim)
         return values
 
     def nest(self, values: list[Any]) -> Sequence[Any]:
         return _nested(self._routine.needs, iter(values)) if self._has_bundles else values
 
+    def stream(self, sim: "BaseSimulation") -> int:
+        return stream_key(sim.seed, self._routine.name)
+
     def frame(self, sim: "BaseSimulation") -> Frame:
         """It lasts until a buffer or a setting changes, but for what it `wants`."""
         frame = Frame(self.values(sim))
-        for k in self._passing:
-            frame.follow(k, self._words(self._needs[k]))
+        for k, leaf, address in self._followers:
+            frame.follow(k, leaf, address(sim))
         return frame
 
     def refresh(self, frame: Frame, sim: "BaseSimulation") -> None:
         for k in self._fickle:
-            frame.replace(k, self._suppliers[k](sim, self))
+            frame.replace(k, self._suppliers[k](sim))
 
     def _lasts(self, need: Need) -> bool:
         """Until a setting changes."""
@@ -117,130 +121,141 @@ class Arguments:
         listens = need.role is Role.HAPPENED or need.kind is Player
         return Wants.IF_EVENTFUL if listens else Wants.NEVER
 
-    def _words(self, need: Need) -> Sequence[Word | None]:
-        """Where a compiled tick keeps each leaf of an argument up to date."""
+    def _following(self, need: Need) -> list[Follower]:
         if need.role in (Role.COLUMN, Role.POOL):
             table = self.table_of(need)
-            rows = table.head.word("room" if table in self.growing else "count")
+            rows = _head_word(table.name, "room" if table in self.growing else "count")
             if need.role is Role.COLUMN:
-                return [rows]
-            limit = Word.from_buffer(table.pools[need.kind].limit)
-            return [None, rows, None, limit if resizes(self._routine, need) else None]
+                return [(0, rows)]
+            limit = (3, lambda sim: address_of(sim.tables[table.name].pools[need.kind].limit))
+            return [(1, rows), limit] if resizes(self._routine, need) else [(1, rows)]
         if need.role is Role.ROWS and need.kind in (None, Newborn):
-            head = self.table_of(need).head
-            return [head.word("first_newborn") if need.kind else None, head.word("count")]
-        names = {Clock: ("tick", "age"), Random: ("dice_low", "dice_high")}
-        is_service = need.role is Role.SERVICE
-        return list(
-            map(self._layout.store.moment.word, names.get(need.kind, ()) if is_service else ())
-        )
+            name = self.table_of(need).name
+            rows_end = (1, _head_word(name, "count"))
+            return [(0, _head_word(name, "first_newborn")), rows_end] if need.kind else [rows_end]
+        if need.kind in (Clock, Random):
+            words = ("tick", "age") if need.kind is Clock else ("dice_low", "dice_high")
+            return list(enumerate(map(_moment_word, words)))
+        return []
 
     def _varies(self, need: Need) -> bool:
         name = need.kind.name if need.role is Role.PARAMETER else ""
         return self._routine.renamed.get(name, name) in self._varied
 
     def _supplier(self, need: Need) -> Supplier:
-        kind, routine, compiled, store = (
-            need.kind,
-            self._routine,
-            self._compiled,
-            self._layout.store,
-        )
+        kind, routine, compiled = need.kind, self._routine, self._compiled
         match need.role:
             case Role.COLUMN:
                 return self._column(need)
             case Role.BUNDLE:
                 parts = [self._supplier(part) for part in _unbundled(need.parts)]
-                return lambda sim, own: kind.assemble(
-                    *_nested(need.parts, (supply(sim, own) for supply in parts))
-                )
+                return lambda sim: kind.assemble(*_nested(need.parts, (p(sim) for p in parts)))
             case Role.PARAMETER if self._varies(need):
-                return lambda sim, _: parameter_value(routine, kind, sim.varied, compiled)
+                return lambda sim: parameter_value(routine, kind, sim.varied, compiled)
             case Role.PARAMETER:
-                return lambda sim, _: parameter_value(routine, kind, sim.params, compiled)
+                return lambda sim: parameter_value(routine, kind, sim.params, compiled)
             case Role.POOL:
                 return self._pool(need)
             case Role.FIELD:
-                return lambda _, __: _lend(store.fields[kind], need.writes)
+                return lambda sim: _lend(sim.layout.store.fields[kind].view(), need.writes)
             case Role.ROWS:
                 return self._shared(self._rows(need))
             case Role.NEIGHBOURS:
-                grid = self._layout.grids[self.table_of(need).name]
-                return lambda _, __: grid.current()
+                name = self.table_of(need).name
+                return lambda sim: sim.layout.grids[name].current()
             case Role.NURSERY:
-                table = self.table_of(need)
-                return lambda _, __: table.nursery
+                name = self.table_of(need).name
+                return lambda sim: sim.tables[name].nursery
             case Role.EMIT:
-                self.outboxes.append(outbox := Outbox(kind))
-                return lambda _, own: outbox.open(sum(t.head.capacity for t in own.sources))
+                return self._emitter(kind)
             case Role.HAPPENED:
-                return lambda sim, _: sim.events.this_tick(kind)
+                return lambda sim: sim.events.this_tick(kind)
             case Role.RECORD:
-                return lambda sim, _: sim.record(kind)
+                return lambda sim: sim.record(kind)
         return self._service(kind)
 
     def _column(self, need: Need) -> Supplier:
-        table, kind, writes = self.table_of(need), need.kind, need.writes
-        if kind not in table.columns:
-            table[kind]  # fails now, with a clear message
-        head, columns = table.head, table.columns
-        if table in self.growing:
-            return lambda _, __: _lend(columns[kind][: head.room], writes)
-        return lambda _, __: _lend(columns[kind][: head.count], writes)
+        plan, kind, writes = self.table_of(need), need.kind, need.writes
+        if kind not in plan.columns:
+            raise unknown(f"component of {plan.name}", kind.name, [k.name for k in plan.columns])
+        name, is_growing = plan.name, plan in self.growing
+
+        def column(sim: "BaseSimulation") -> Array:
+            head = (table := sim.tables[name]).head
+            return _lend(table.columns[kind][: head.room if is_growing else head.count], writes)
+
+        return column
 
     def _pool(self, need: Need) -> Supplier:
-        spans, pool = self._column(need), self.table_of(need).pools[need.kind]
+        spans, name = self._column(need), self.table_of(need).name
         writes, grows = need.writes, resizes(self._routine, need)
 
-        def runs(sim: "BaseSimulation", own: Arguments) -> Runs:
-            data, limit = _lend(pool.data, writes), pool.limit.item() if grows else -1
-            return tuple.__new__(Runs, (data, spans(sim, own), pool.top, limit))
+        def runs(sim: "BaseSimulation") -> Runs:
+            pool = sim.tables[name].pools[need.kind]
+            data, limit = _lend(pool.data.view(), writes), pool.limit.item() if grows else -1
+            return tuple.__new__(Runs, (data, spans(sim), pool.top, limit))
 
         return runs
 
-    def _shared(self, rows: Callable[[], range]) -> Supplier:
+    def _emitter(self, kind: type[Event]) -> Supplier:
+        key, sources = object(), self.sources
+
+        def outbox(sim: "BaseSimulation") -> Outbox:
+            outboxes = sim.layout.outboxes
+            return outboxes.get(key) or outboxes.setdefault(key, Outbox(kind))
+
+        self.outboxes.append(outbox)
+        return lambda sim: outbox(sim).open(sum(sim.tables[t].head.capacity for t in sources))
+
+    def _shared(self, rows: Supplier) -> Supplier:
         routine = self._routine
         if not (block := block_of(routine)):
-            return lambda _, __: rows()
+            return rows
         assert isinstance(routine, System)
         threaded = self._compiled and not JIT_IS_OFF and routine.can_share_rows
         per_thread = routine.per_thread
-        return lambda sim, _: share(rows(), block, sim.threads if threaded else 1, per_thread)
+        return lambda sim: share(rows(sim), block, sim.threads if threaded else 1, per_thread)
 
-    def _rows(self, need: Need) -> Callable[[], range]:
+    def _rows(self, need: Need) -> Supplier:
         if not need.uses_own_table:
-            rows = range(self._layout.store.fields[need.kind].shape[-2:][0])
-            return lambda: rows
-        table = self.table_of(need)
+            return lambda sim: range(sim.layout.store.fields[need.kind].shape[-2:][0])
+        name = self.table_of(need).name
         if need.kind is Neighbours:
-            grid = self._layout.grids[table.name]
-            return lambda: range(grid.current().bins_y)
-        return lambda: range(table.head.first_newborn if need.kind is Newborn else 0, len(table))
+            return lambda sim: range(sim.layout.grids[name].current().bins_y)
+        if need.kind is Newborn:
+            return lambda sim: range(sim.tables[name].head.first_newborn, len(sim.tables[name]))
+        return lambda sim: range(sim.tables[name].head.count)
 
     def _service(self, kind: Any) -> Supplier:
         dt: Any = np.float32(self._time_step) if self._compiled else self._time_step
         services: dict[Any, Supplier] = {
-            Host: lambda sim, _: sim,
-            Space: lambda sim, _: sim.space,
-            Clock: lambda sim, _: tuple.__new__(Clock, (sim.tick, sim.tick - sim.started, dt)),
-            Random: lambda sim, own: dice(own._key(sim)),
-            np.random.Generator: lambda sim, own: generator(own._key(sim)),
-            Player: lambda sim, own: own._player(sim),
+            Host: lambda sim: sim,
+            Space: lambda sim: sim.space,
+            Clock: lambda sim: tuple.__new__(Clock, (sim.tick, sim.tick - sim.started, dt)),
+            Random: lambda sim: dice(self._key(sim)),
+            np.random.Generator: lambda sim: generator(self._key(sim)),
+            Player: self._player,
         }
-        return services.get(kind) or (
-            lambda _, own: next(given for given in own.given if isinstance(given, kind))
-        )
+        return services.get(kind, lambda _: None)
 
     def _key(self, sim: "BaseSimulation") -> int:
-        key = tick_key(self.stream, sim.tick)
+        key = tick_key(self.stream(sim), sim.tick)
         # Two clicks during one pause must not roll the same dice.
         return key if isinstance(self._routine, System) else tick_key(key, sim.interventions)
 
     def _player(self, sim: "BaseSimulation") -> Player:
         assert self._table is not None
         forward, turn, action = sim.held
-        selected = self._table.row_of(sim.selected) if sim.selected >= 0 else -1
+        selected = sim.tables[self._table.name].row_of(sim.selected)
         return tuple.__new__(Player, (selected, forward, turn, bool(action)))
+
+
+def _head_word(table: str, name: str) -> Callable[["BaseSimulation"], int]:
+    return lambda sim: sim.tables[table].head.address(name)
+
+
+def _moment_word(name: str) -> Callable[["BaseSimulation"], int]:
+    return lambda sim: sim.layout.store.moment.address(name)
 
 
 def block_of(routine: Routine) -> int:
@@ -274,8 +289,7 @@ def _nested(needs: tuple[Need, ...], values: Iterator[Any]) -> list[Any]:
     ]
 
 
-def _lend(array: Array, writable: bool) -> Array:
+def _lend(view: Array, writable: bool) -> Array:
     if not writable:
-        array = array.view()
-        array.setflags(False)  # by keyword it takes three times as long
-    return array
+        view.setflags(False)  # by keyword it takes three times as long
+    return view

@@ -1,4 +1,4 @@
-"""Joins one routine to one simulation: calls it, and deals with what it did."""
+"""Joins one routine to one table of a recipe: calls it, and deals with what it did."""
 
 from collections.abc import Callable
 from types import GeneratorType
@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..jit.compile import JIT_IS_OFF, kernel
-from ..jit.frames import Frame, Word
 from ..jit.thread_pool import block_size
 from . import births, deaths
 from .access import Writer
 from .arguments import Arguments, block_of, in_table, resizes
-from .components import Position
+from .components import Array, Position
 from .declarations import Action, Layer, Metric, Tool
 from .events import Outbox, check_events
 from .heads import Head
-from .layout import Layout
+from .pool import making_room
+from .roster import Roster
 from .services import Host
 from .signature import Role
-from .steps import Call, Chore, Python, Step, When, perform
+from .steps import Call, Chore, Python, Step, perform
 from .system import Routine, System
-from .table import Table
+from .table_plan import TablePlan
 from .world import World
 from .write_checks import guard, guarding
 from .write_tracking import Place
@@ -34,18 +34,18 @@ class Binding:
     """A compiled system is a few `steps`. Any other routine is called."""
 
     def __init__(
-        self, world: World, layout: Layout, seed: int, routine: Routine, table: Table | None
+        self, world: World, routine: Routine, table: TablePlan | None, number: int = -1
     ) -> None:
-        self.routine, self.table = routine, table
-        self.nanoseconds = Word()
-        self._arguments = arguments = Arguments(world, layout, seed, routine, table)
+        """`number` is a system's place in the schedule."""
+        self.routine, self.table, self.number = routine, table, number
+        self._arguments = arguments = Arguments(world, routine, table)
         self._parallel = bool(block_of(routine))
 
-        needs = routine.flat_needs
+        needs, roster = routine.flat_needs, world.derived(Roster)
         written = [(arguments.table_of(n), n.kind) for n in needs if n.writes and in_table(n)]
-        self._growing = list(dict.fromkeys(arguments.growing))
-        pools = (arguments.table_of(n).pools[n.kind] for n in needs if resizes(routine, n))
-        self._before = [*map(births.opening, self._growing), *(p.making_room() for p in pools)]
+        self._growing = arguments.growing
+        pools = (making_room(arguments.table_of(n), n.kind) for n in needs if resizes(routine, n))
+        self._before = [*map(births.opening, self._growing), *pools]
         self._after = [
             births.closing(growing, {kind for holder, kind in written if holder is growing})
             for growing in self._growing
@@ -56,7 +56,7 @@ class Binding:
         hosted = any(need.kind is Host for need in needs)
         self._moved = [table for table, kind in written if kind is Position]
         if isinstance(routine, System) and hosted:
-            self._moved = list(layout.store.tables.values())
+            self._moved = list(roster.tables.values())
         places = [Place(table.name, kind) for table, kind in written]
         places += [Place(None, n.kind) for n in needs if n.writes and n.role is Role.FIELD]
         self._written = places + [Place(t.name, k, True) for t, k in written if k in t.pools]
@@ -74,7 +74,7 @@ class Binding:
                 *self._before,
                 Call(routine.kernel, arguments),
                 *self._after,
-                *guarding(world, layout, self._guarded),
+                *guarding(world, roster, self._guarded),
                 *map(_moving, self._moved),
                 *map(self._posting, arguments.outboxes),
             ]
@@ -84,65 +84,69 @@ class Binding:
             roles = [need.role for need in routine.needs]
             self._function = _block_by_block(self._function, roles.index(Role.ROWS))
 
-    def compile(self, sim: "BaseSimulation") -> None:
-        if self.steps and isinstance(self.routine, System):
-            Frame(self._arguments.values(sim)).entry(self.routine.kernel, self._arguments.nest)
-
     def __call__(self, sim: "BaseSimulation", /, *given: object, **keywords: Any) -> Any:
         """`given` holds what only the caller knows: a `Brush` or a `View`."""
         arguments = self._arguments
-        arguments.given = given
         for outbox in arguments.outboxes:
-            outbox.tickets[0] = 0  # its last call may have failed
+            outbox(sim).tickets[0] = 0  # its last call may have failed
         if self.steps:
             return perform(self.steps, sim)
         if self._tracked:
-            result = self._call_tracked(sim, keywords)
+            result = self._call_tracked(sim, given, keywords)
         else:
-            result = self._invoke(sim, keywords)
+            result = self._invoke(sim, given, keywords)
             if self._guarded:
                 guard(sim, self._guarded)
         for table in self._moved:
-            table.head.moves += 1
+            sim.tables[table.name].head.moves += 1
         for outbox in arguments.outboxes:
-            _post(sim, self.routine, outbox, arguments.sources)
+            self._post(sim, outbox(sim))
         return result
 
-    def _invoke(self, sim: "BaseSimulation", keywords: dict[str, Any]) -> Any:
+    def _invoke(
+        self, sim: "BaseSimulation", given: tuple[object, ...], keywords: dict[str, Any]
+    ) -> Any:
         if self._before:
             perform(self._before, sim)
-        result = self._function(*self._arguments.gather(sim), **keywords)
+        result = self._function(*self._arguments.gather(sim, given), **keywords)
         if self._after:
             perform(self._after, sim)
         return result
 
-    def _call_tracked(self, sim: "BaseSimulation", keywords: dict[str, Any]) -> Any:
+    def _call_tracked(
+        self, sim: "BaseSimulation", given: tuple[object, ...], keywords: dict[str, Any]
+    ) -> Any:
         routine, store = self.routine, sim.layout.store
         looks = isinstance(routine, Metric | Layer)
         with sim.access.lent(sim, Writer(routine.name, routine.checked, read_only=looks)):
             for place in self._written:
                 store.tracker.note(place, store.at(place))
             for table in self._growing:
-                store.tracker.note_births(table.name, len(table))
-            result = self._invoke(sim, keywords)
+                store.tracker.note_births(table.name, len(store.tables[table.name]))
+            result = self._invoke(sim, given, keywords)
             # A layer that yields does its work only now.
             return list(result) if isinstance(result, GeneratorType) else result
 
-    def _posting(self, outbox: Outbox) -> Step:
-        routine, sources = self.routine, self._arguments.sources
-        post = Python(lambda sim: _post(sim, routine, outbox, sources))
-        return When(Word.from_buffer(outbox.tickets), [post])
+    def _posting(self, outbox: Callable[["BaseSimulation"], Outbox]) -> Step:
+        post = Python(lambda sim: self._post(sim, outbox(sim)))
+        return Chore(_has_events, lambda sim: (outbox(sim).tickets,), [post])
+
+    def _post(self, sim: "BaseSimulation", outbox: Outbox) -> None:
+        if outbox.tickets[0]:
+            entities = sum([len(sim.tables[name]) for name in self._arguments.sources])
+            events = outbox.close(entities, self._parallel)
+            if self.routine.checked:
+                check_events(outbox.kind, events)
+            sim.events.post(outbox.kind, events, sim.tick)
 
 
-def _post(sim: "BaseSimulation", routine: Routine, outbox: Outbox, sources: list[Table]) -> None:
-    if (events := outbox.close(sum(map(len, sources)), bool(block_of(routine)))) is not None:
-        if routine.checked:
-            check_events(outbox.kind, events)
-        sim.events.post(outbox.kind, events, sim.tick)
+@kernel
+def _has_events(tickets: Array) -> bool:
+    return bool(tickets[0] != 0)
 
 
-def _moving(table: Table) -> Step:
-    return Chore(_note_move, lambda: (table.head,))
+def _moving(table: TablePlan) -> Step:
+    return table.chore(_note_move, lambda t: (t.head,))
 
 
 @kernel

@@ -8,10 +8,11 @@ import numpy as np
 from ..jit.compile import kernel, with_compiled_methods
 from ..jit.intrinsics import move_memory
 from ..space.neighbours import Other
-from .components import Array, Births, Component, Id, LifeStory, Mate, Parent, Tag, Vital
+from .components import Array, Births, Component, Id, LifeStory, Mate, Parent, Vital
 from .heads import Head, Moment
-from .random import tick_key
-from .steps import Chore, Python, Step, When
+from .random import stream_key, tick_key
+from .steps import Python, Step, When
+from .table_plan import TablePlan
 
 if TYPE_CHECKING:
     from .simulation import BaseSimulation
@@ -54,9 +55,8 @@ class Nursery(NamedTuple, Generic[Other]):
 class Heritage:
     """What a table's newborn get from the engine, when these columns are filled for them."""
 
-    def __init__(self, table: "Table", filled: Collection[type[Component]]) -> None:
-        kinds = [k for k in table.columns if k.inherit and not issubclass(k, Tag)]
-        kinds = [kind for kind in kinds if kind not in filled]
+    def __init__(self, table: TablePlan, filled: Collection[type[Component]]) -> None:
+        kinds = [kind for kind in table.columns if kind.inherit and kind not in filled]
         self._copied = [k for k in kinds if k not in table.pools and not _is_passed_on(k)]
         self.by_python = [kind for kind in kinds if kind not in self._copied]
 
@@ -122,9 +122,14 @@ def adopt(
                 story[mates[parent], Vital.CHILDREN.value] += 1
 
 
-def opening(table: "Table") -> Step:
-    grow = Python(lambda _: table.reserve(table.head.room))
-    return Chore(_open, lambda: (table.head, table.nursery.counts), [grow])
+def opening(table: TablePlan) -> Step:
+    return table.chore(_open, lambda t: (t.head, t.nursery.counts), [table.python(_grow)])
+
+
+def _grow(table: "Table") -> None:
+    counts = table.nursery.counts
+    table.reserve(table.head.room)
+    table.nursery.counts[:] = counts
 
 
 @kernel
@@ -136,19 +141,18 @@ def _open(head: Head, counts: Array) -> bool:
     return head.room > head.capacity
 
 
-def closing(table: "Table", filled: Collection[type[Component]]) -> Step:
+def closing(table: TablePlan, filled: Collection[type[Component]]) -> Step:
     heritage = Heritage(table, filled)
 
-    def arguments() -> tuple[Any, ...]:
-        nursery = table.nursery
-        return table.moment, table.head, nursery.counts, nursery.parents, *heritage.columns(table)
+    def arguments(t: "Table") -> tuple[Any, ...]:
+        return t.moment, t.head, t.nursery.counts, t.nursery.parents, *heritage.columns(t)
 
-    def finish(_: object) -> None:
-        first, count, _ = table.nursery.counts.tolist()
-        heritage.finish(table, first, table.nursery.parents[: count - first])
+    def finish(t: "Table") -> None:
+        first, count, _ = t.nursery.counts.tolist()
+        heritage.finish(t, first, t.nursery.parents[: count - first])
 
-    watched = When(table.moment.word("is_watched"), [Python(finish)])
-    return Chore(_close, arguments, watched.then if heritage.by_python else [watched])
+    watched = When("is_watched", [table.python(finish)])
+    return table.chore(_close, arguments, watched.then if heritage.by_python else [watched])
 
 
 @kernel
@@ -173,13 +177,14 @@ def _close(
     return True
 
 
-def landing(table: "Table", lottery: int) -> Step:
+def landing(table: TablePlan) -> Step:
     """Of the children that were asked for by `Births`."""
 
     def land(sim: "BaseSimulation") -> None:
-        _land(table, tick_key(lottery, sim.tick))
+        lottery = stream_key(sim.seed, f"births of {table.name}")
+        _land(sim.tables[table.name], tick_key(lottery, sim.tick))
 
-    return Chore(_any_asked, lambda: (table.head, table.columns[Births]), [Python(land)])
+    return table.chore(_any_asked, lambda t: (t.head, t.columns[Births]), [Python(land)])
 
 
 @kernel

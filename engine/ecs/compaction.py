@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from ..jit.compile import kernel
+from ..jit.frames import address_of
 from ..jit.intrinsics import move_memory
 from ..jit.parallel import for_each_block, sharing_kernel
 from .components import Array, Component, Pool
@@ -21,7 +22,7 @@ class RowMover:
     def __init__(self, columns: Mapping[type[Component], Array], capacity: int) -> None:
         self._fresh = [_fresh_row(kind, column.shape[1:]) for kind, column in columns.items()]
         self._places = {
-            kind: (column.ctypes.data, address, fresh.nbytes)
+            kind: (address_of(column), address, fresh.nbytes)
             for (kind, column), (fresh, address) in zip(columns.items(), self._fresh, strict=True)
         }
         self.places = self.places_of(columns)

@@ -1,7 +1,7 @@
 """How the dead leave: causes are noted and counted, links mended and rows closed up."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -11,15 +11,18 @@ from ..jit.thread_pool import share
 from .compaction import close_gaps, follow_rows, swap_rows
 from .components import Array, Component, Dead, LifeStory, Vital
 from .heads import Head, Moment
-from .steps import Chore, Python, Step, Steps, When
+from .steps import Chore, Step, Steps, When
+from .table_plan import TablePlan
+from .write_tracking import Place
 
 if TYPE_CHECKING:
-    from .table import Links, Table
+    from .simulation import BaseSimulation
+    from .table import Table
 
 _STRETCH, _BLOCK, _FEW_SWAPS = 256, 1 << 15, 32
 
 
-def landing(tables: Sequence["Table"], rules: Steps, afterwards: Steps = ()) -> list[Step]:
+def landing(tables: Sequence[TablePlan], rules: Steps, afterwards: Steps = ()) -> list[Step]:
     """`rules` are the world's, for when any row of any table is about to go."""
     if not tables:
         return []
@@ -28,15 +31,14 @@ def landing(tables: Sequence["Table"], rules: Steps, afterwards: Steps = ()) -> 
     noticed = [_noticing(table, is_first=table is tables[0]) for table in tables]
     ruled = [*noted, *rules, *heeded] if rules else []
     buried = [burial(table, counts=LifeStory in table.columns) for table in tables]
-    dying = tables[0].moment.word("is_dying")
-    return [*heeded, *noticed, When(dying, [*ruled, *noted, *buried, *afterwards])]
+    return [*heeded, *noticed, When("is_dying", [*ruled, *noted, *buried, *afterwards])]
 
 
-def heeding(table: "Table") -> list[Step]:
+def heeding(table: TablePlan) -> list[Step]:
     """Each `Cause` sets `Dead`."""
 
     def heed(cause: type[Component]) -> Step:
-        return Chore(_heed, lambda: (table.head, table.columns[cause], table.columns[Dead]))
+        return table.chore(_heed, lambda t: (t.head, t.columns[cause], t.columns[Dead]))
 
     return [heed(cause) for cause in table.causes]
 
@@ -47,9 +49,9 @@ def _heed(head: Head, struck: Array, dead: Array) -> None:
         dead[row] |= struck[row]
 
 
-def _noting(table: "Table", cause: type[Component]) -> Step:
-    place, columns = table.cause_names.index(cause.name), table.columns
-    return Chore(_note, lambda: (table.head, columns[cause], columns[LifeStory], place))
+def _noting(table: TablePlan, cause: type[Component]) -> Step:
+    place = table.cause_names.index(cause.name)
+    return table.chore(_note, lambda t: (t.head, t.columns[cause], t.columns[LifeStory], place))
 
 
 @kernel
@@ -59,8 +61,8 @@ def _note(head: Head, struck: Array, story: Array, place: int) -> None:
             story[row, Vital.CAUSE.value] = place
 
 
-def _noticing(table: "Table", is_first: bool) -> Step:
-    return Chore(_notice, lambda: (table.moment, table.head, table.columns[Dead], is_first))
+def _noticing(table: TablePlan, is_first: bool) -> Step:
+    return table.chore(_notice, lambda t: (t.moment, t.head, t.columns[Dead], is_first))
 
 
 @kernel
@@ -77,58 +79,57 @@ def _any(flags: Array, start: int, stop: int) -> bool:
     return found
 
 
-def burial(table: "Table", counts: bool) -> Step:
+def burial(table: TablePlan, counts: bool) -> Step:
     """Removes the dead. In a table that is `ordered`, the rest keep their order."""
-    head, moment, columns = table.head, table.moment, table.columns
 
-    def tell(_: object) -> None:
-        for observer in table.observers:
-            observer.dying(table.mover.gaps[: head.dying].astype(np.int64))
+    def tell(t: "Table") -> None:
+        for observer in t.observers:
+            observer.dying(t.mover.gaps[: t.head.dying].astype(np.int64))
 
-    steps: list[Step] = [When(moment.word("is_watched"), [Python(tell)])]
-    if counts:
-        tally = table.uncounted_deaths
-        steps += [
-            Chore(_tally, lambda: (moment, head, table.mover.gaps, columns[LifeStory], tally))
-        ]
+    def counted(t: "Table") -> tuple[object, ...]:
+        return t.moment, t.head, t.mover.gaps, t.columns[LifeStory], t.uncounted_deaths
+
+    steps: list[Step] = [When("is_watched", [table.python(tell)])]
+    steps += [table.chore(_tally, counted)] if counts else []
     steps += [] if table.is_ordered else [_swapping(table)]
     steps += _relinking(table, are_leaving=True)
-    steps += [Chore(_bury, lambda: (head, table.mover.gaps, table.mover.places, columns[Dead]))]
+    steps += [table.chore(_bury, lambda t: (t.head, t.mover.gaps, t.mover.places, t.columns[Dead]))]
     return _listing(table, steps)
 
 
-def sinking(table: "Table") -> Step:
+def sinking(table: TablePlan) -> Step:
     """Swaps the dead with the last rows that are not newborn."""
     return _listing(table, [_swapping(table), *_relinking(table, are_leaving=False)])
 
 
-def _listing(table: "Table", then: Steps) -> Step:
-    return Chore(_list, lambda: (table.head, table.columns[Dead], table.mover.gaps), then)
+def _listing(table: TablePlan, then: Steps) -> Step:
+    return table.chore(_list, lambda t: (t.head, t.columns[Dead], t.mover.gaps), then)
 
 
-def _swapping(table: "Table") -> Step:
-    def arguments() -> tuple[object, ...]:
-        mover, dead = table.mover, table.columns[Dead]
-        return table.head, mover.gaps, mover.swaps, mover.places, dead, mover.spare_row()
+def _swapping(table: TablePlan) -> Step:
+    def arguments(t: "Table") -> tuple[object, ...]:
+        mover = t.mover
+        return t.head, mover.gaps, mover.swaps, mover.places, t.columns[Dead], mover.spare_row()
 
-    return Chore(_sink, arguments)
+    return table.chore(_sink, arguments)
 
 
-def _relinking(table: "Table", are_leaving: bool) -> list[Step]:
-    def moves() -> tuple[object, ...]:
-        return table.head, table.mover.gaps, table.mover.swaps, table.mover.new_rows
+def _relinking(table: TablePlan, are_leaving: bool) -> list[Step]:
+    def moves(t: "Table") -> tuple[object, ...]:
+        return t.head, t.mover.gaps, t.mover.swaps, t.mover.new_rows
 
-    def mending(links: "Links") -> Step:
-        def arguments() -> tuple[object, ...]:
-            values, rows, width = links()
-            if JIT_IS_OFF:
-                return range(rows.value), values, width, *moves()
-            blocks = share(range(0), -(-_BLOCK // max(width, 1)), table.moment.threads)
-            return blocks._replace(stop=rows), values, width, *moves()  # type: ignore[arg-type]
+    def mending(links: Place) -> Step:
+        def arguments(sim: "BaseSimulation") -> tuple[object, ...]:
+            values, rows, width = sim.layout.store.buffer_of(links)
+            blocks: Any = range(rows.value)
+            if not JIT_IS_OFF:
+                blocks = share(blocks, -(-_BLOCK // max(width, 1)), sim.threads)
+                blocks = blocks._replace(stop=rows)
+            return blocks, values, width, *moves(sim.tables[table.name])
 
         return Chore(_mend, arguments)
 
-    renumber = Chore(_renumber, lambda: (*moves(), are_leaving))
+    renumber = table.chore(_renumber, lambda t: (*moves(t), are_leaving))
     return [renumber, *map(mending, table.incoming_links)] if table.incoming_links else []
 
 

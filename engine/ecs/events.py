@@ -88,12 +88,10 @@ class Outbox:
             self._emitter = Emit(np.empty(room, EVENT_DTYPE), self.tickets)
         return self._emitter
 
-    def close(self, entities: int, parallel: bool) -> Array | None:
+    def close(self, entities: int, parallel: bool) -> Array:
         count, self.tickets[0] = self.tickets.item(), 0
         if count > min(self._room_for(entities), len(self._emitter.records)):
             raise OverflowError(f"{count} {self.kind.__name__} events at once; raise per_entity")
-        if not count:
-            return None
         events = _joined(self._emitter.records[:count])
         if parallel and count > 1:
             events.sort()  # threads took their slots in no fixed order

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 def declarations_of(world: "World") -> dict[str, Any]:
     parameters = [parameter for routine in world.routines for parameter in routine.parameters]
-    parameters += [parameter for sizer in world.sizers() for parameter in sizer.parameters]
+    parameters += [parameter for sizer in world.sizers.values() for parameter in sizer.parameters]
     data = world.named_data
     sizes = (size for kind in data for size in (kind.shape, kind.within))
     enums = [k for k in (*(p.kind for p in parameters), *sizes) if isinstance(k, enum.EnumType)]

@@ -1,6 +1,7 @@
 """Typed parameters: declared once, in a signature, and checked in one place."""
 
 import enum
+import functools
 import math
 import numbers
 import re
@@ -63,7 +64,7 @@ class Parameter:
     effect: Effect = field(default=Effect.LIVE, compare=False)
     group: str = field(default="", compare=False)
 
-    @property
+    @functools.cached_property
     def choices(self) -> dict[str, enum.IntEnum]:
         members = self.kind if issubclass(self.kind, enum.IntEnum) else ()
         return {member.name.lower().replace("_", "-"): member for member in members}
@@ -96,23 +97,26 @@ class Parameter:
             return value
         return self._check_number(value)
 
-    def _check_number(self, value: object) -> float | int:
+    @property
+    def _wanted(self) -> str:
         low, high = (f"{limit:.15g}" for limit in (self.spec.low, self.spec.high))
-        wanted = f"{self.name} must be a {'whole ' * (self.kind is int)}number from {low} to {high}"
+        return f"{self.name} must be a {'whole ' * (self.kind is int)}number from {low} to {high}"
+
+    def _check_number(self, value: object) -> float | int:
         if isinstance(value, str) and re.fullmatch(r"\s*[-+]?[\d.]*,[\d,.]*\s*", value):
             raise InputError(
-                f"{wanted}. The comma in {value!r:.80} could mean thousands or decimals: "
+                f"{self._wanted}. The comma in {value!r:.80} could mean thousands or decimals: "
                 "write 1500 or 1.5."
             )
         try:
-            if isinstance(value, bool) or not isinstance(value, str | numbers.Real):
+            if isinstance(value, bool) or not isinstance(value, (float, int, str, numbers.Real)):
                 raise ValueError
             number = float(value)
         except (ValueError, OverflowError):
             number = math.nan
         in_range = math.isfinite(number) and self.spec.low <= number <= self.spec.high
         if not in_range or (self.kind is int and not number.is_integer()):
-            raise InputError(f"{wanted}, not {value!r:.80}.")
+            raise InputError(f"{self._wanted}, not {value!r:.80}.")
         return int(number) if self.kind is int else number
 
 

@@ -1,16 +1,20 @@
 """Storage for runs of values whose length differs between entities."""
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..jit.compile import allocating, kernel, with_compiled_methods
+from ..jit.frames import address_of
 from .components import Array, Pool
 from .heads import Head, Moment
-from .steps import Chore, Python, Step
+from .steps import Step
+from .table_plan import TablePlan
+
+if TYPE_CHECKING:
+    from .table import Table
 
 _CACHE_LINE = 64
 _ZERO = 0
@@ -124,10 +128,8 @@ class PoolStorage:
             self.data[: len(used)] = used
             self._moment.allocations += 1
 
-    def making_room(self) -> Step:
-        """Before a system that may resize runs."""
-        grow = Python(lambda _: self.reserve(self.limit.item() - self.top.item()))
-        return Chore(_lacks_room, lambda: (self.top, self.limit, self.data), [grow])
+    def make_room(self) -> None:
+        self.reserve(self.limit.item() - self.top.item())
 
     def append(self, values: ArrayLike) -> tuple[int, int]:
         run = np.asarray(values, self.kind.dtype).reshape(-1, *self.shape)
@@ -142,11 +144,7 @@ class PoolStorage:
         self.reserve(_total_length(spans))
         self.top[0] = _copy_runs(self.data, spans, self.data, int(self.top[0]))
 
-    def packing(self, head: Head, spans: Callable[[], Array]) -> Step:
-        pack = Python(lambda _: self._pack(spans()[: head.count]))
-        return Chore(_is_wasteful, lambda: (head, self.top, spans()), [pack])
-
-    def _pack(self, spans: Array) -> None:
+    def pack(self, spans: Array) -> None:
         packed = self._blank(living := _total_length(spans))
         _copy_runs(self.data, spans, packed, 0)
         self.data[living : self.top[0]] = self.kind.default
@@ -159,11 +157,30 @@ class PoolStorage:
         self._moment.allocations += 1
 
 
+def making_room(table: TablePlan, kind: type[Pool]) -> Step:
+    """Before a system that may resize runs."""
+
+    def arguments(t: "Table") -> tuple[Array, ...]:
+        return t.pools[kind].top, t.pools[kind].limit, t.pools[kind].data
+
+    return table.chore(_lacks_room, arguments, [table.python(lambda t: t.pools[kind].make_room())])
+
+
+def packing(table: TablePlan) -> list[Step]:
+    def step(kind: type[Pool]) -> Step:
+        pack = table.python(lambda t: t.pools[kind].pack(t.column(kind)))
+        return table.chore(
+            _is_wasteful, lambda t: (t.head, t.pools[kind].top, t.columns[kind]), [pack]
+        )
+
+    return [step(kind) for kind in table.pools]
+
+
 def blank(shape: tuple[int, ...], dtype: np.dtype[np.generic], default: object) -> Array:
     """Zeros cost no memory until they are written, so spare capacity is nearly free."""
     size = math.prod(shape) * dtype.itemsize
     memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    first = -memory.ctypes.data % _CACHE_LINE  # so that no vector straddles two lines
+    first = -address_of(memory) % _CACHE_LINE  # so that no vector straddles two lines
     values: Array = np.ndarray(shape, dtype, memory, first)
     if default is not _ZERO and np.any(default):  # type: ignore[call-overload]
         values[...] = default

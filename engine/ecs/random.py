@@ -1,5 +1,6 @@
 """Random numbers as a hash, so that they depend on neither threads nor the order of rows."""
 
+import functools
 import hashlib
 import math
 from typing import Any, NamedTuple
@@ -91,6 +92,7 @@ def generator(seed: Any) -> np.random.Generator:
     return _Generator(np.random.PCG64(quicker))
 
 
+@functools.lru_cache(maxsize=1024)
 def stream_key(seed: int, name: str) -> int:
     return int.from_bytes(hashlib.blake2b(f"{seed}/{name}".encode(), digest_size=8).digest())
 

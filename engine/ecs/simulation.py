@@ -30,10 +30,13 @@ from .metrics import absent, metric_of, numbers_of
 from .observers import Observer
 from .params import Params, Value, check_values
 from .playback import Script
+from .program import Program
 from .records import Record
 from .referee import MISSION, Referee
+from .roster import Roster
 from .schedule import Schedule
 from .services import Host
+from .steps import perform
 from .system import Routine, plain
 from .table import Table
 from .unclaimed import Unclaimed
@@ -123,10 +126,6 @@ class BaseSimulation(Host):
         return self[fields[name]]
 
     @property
-    def tables(self) -> dict[str, Table]:
-        return self.layout.store.tables
-
-    @property
     def space(self) -> Space:
         return self.layout.space
 
@@ -210,8 +209,8 @@ class BaseSimulation(Host):
     def timings(self) -> dict[str, float]:
         """Seconds spent in each system since the last restart or load."""
         seconds = dict.fromkeys((system.name for system in self.world.schedule), 0.0)
-        for binding in self._schedule.bindings:
-            seconds[binding.routine.name] += binding.nanoseconds.value / 1e9
+        for binding in self.bindings:
+            seconds[binding.routine.name] += self.program.nanoseconds.item(binding.number) / 1e9
         return seconds
 
     def copy(self) -> Self:
@@ -297,7 +296,7 @@ class BaseSimulation(Host):
         with self.in_control(), DeferredInterrupt() as interrupt:
             end = self.tick + operator.index(ticks)
             while self.tick < end:
-                if not self._schedule.is_compiled:
+                if not self._is_compiled:
                     self.compile()
                 if interrupt.is_waiting:
                     break
@@ -333,7 +332,10 @@ class BaseSimulation(Host):
         if self.script and self.script.waiting:
             ticks = min(ticks, self.script.waiting[0].tick - self.tick)
         is_followed = self.observers or referee or world.variations or self._has_own_rules
-        self._in_systems(self._schedule.tick, 1 if is_followed or self.events.current else ticks)
+        self._in_systems(self.program.run, self, 1 if is_followed or self.events.current else ticks)
+        if self.tables:
+            main = next(iter(self.tables.values())).head
+            self.entity_ticks, main.row_ticks = self.entity_ticks + main.row_ticks, 0
         for observer in self.observers:
             observer.catch_up(self)
         self.events.end_tick()
@@ -346,11 +348,12 @@ class BaseSimulation(Host):
         if MISSION in self.records and (referee := self.referee):
             referee.after_tick(self)
 
-    def _in_systems(self, run: Callable[..., None], *arguments: int) -> None:
+    def _in_systems(self, run: Callable[..., None], *arguments: object) -> None:
         tracker = self.layout.store.tracker
         tracker.is_ticking = True
         try:
-            run(self, *arguments)
+            run(*arguments)
+            self.catch_up_with_kernels()
             self._check_own_rules()
         except BaseException as error:
             self.access.failure = str(error) or f"tick {self.tick} was interrupted"
@@ -392,11 +395,11 @@ class BaseSimulation(Host):
                 if progress:
                     progress(binding.routine.name, done, len(self.bindings))
                 try:
-                    binding.compile(self)
+                    self.program.compile(self, binding)
                 except Exception as error:
                     raise SystemFailure(binding.routine.name, self.tick, error) from error
-            self._schedule.compile_chores(self)
-        self._schedule.is_compiled = True
+            self.program.compile(self, None)
+        self._is_compiled = True
 
     def set_moment(self) -> None:
         """Tell kernels what Python keeps."""
@@ -419,17 +422,19 @@ class BaseSimulation(Host):
         """Between ticks. A world's rules for death run first."""
         if any(table.has_dead for table in self.tables.values()):
             with self.access.working():
-                self._in_systems(self._schedule.land_deaths)
+                self._in_systems(perform, self._schedule.landing, self)
         else:
-            self._schedule.tidy(self)
+            perform(self._schedule.packing, self)
+            self.catch_up_with_kernels()
 
     def call(self, routine: Routine | Callable[..., Any], *given: object, **keywords: Any) -> Any:
         """Call a metric, layer, tool or any annotated function on the present state."""
-        if (binding := self._helpers.get(routine)) is None:
+        helpers: dict[Any, Any] = self._schedule.helpers
+        helpers = helpers if routine in helpers else self._helpers
+        if (binding := helpers.get(routine)) is None:
             declared = plain(routine)
-            table = self.layout.tables_for(declared)[0]
-            binding = Binding(self.world, self.layout, self.seed, declared, table)
-            self._helpers[routine] = binding
+            table = self.world.derived(Roster).tables_for(declared)[0]
+            binding = helpers[routine] = Binding(self.world, declared, table)
         with self.in_control():
             for table in self.tables.values():
                 table.head.moves += 1
@@ -438,13 +443,14 @@ class BaseSimulation(Host):
     def lay_out(self, world: World, params: dict[str, Value]) -> None:
         """Replace all state by empty tables and fields. If the recipe is refused, nothing is."""
         layout = Layout(world, params, self.next_id)
-        self._schedule = Schedule(world, layout, self.seed)
+        self._schedule, self.tables = world.derived(Schedule), layout.store.tables
+        self.program = Program(self._schedule.tick, layout.store.moment)
         self.world, self.layout, self._params = world, layout, Params(params, self.set)
-        self._varied = VariedValues(world, layout)
+        self._varied = VariedValues(world)
         layout.store.tracker.owner = weakref.ref(self)
         self._helpers: dict[object, Binding] = {}
         self._has_own_rules = bool(world.check) and is_mod_code(world.check)
-        self._restart_due = False
+        self._restart_due = self._is_compiled = False
         self.settings_version += 1
 
     def begin_again(self) -> None:
@@ -475,8 +481,8 @@ class BaseSimulation(Host):
         """The command of that name: from now on, all dice are those of another seed."""
         if self.is_ticking:
             raise InputError("the seed can change only between ticks.")
-        self._seed, self._helpers = seed, {}
-        self._schedule = Schedule(self.world, self.layout, seed)
+        self._seed = seed
+        self.settings_version += 1
 
     def _set_up(self) -> None:
         self.access.is_setting_up = True

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 Step = Union["Chore", "Call", "Python", "When", "Turn"]
 Steps = Sequence[Step]
+"""They hold no state, so all the simulations of a recipe share them."""
 
 
 class Chore(NamedTuple):
@@ -25,7 +26,7 @@ class Chore(NamedTuple):
     """
 
     kernel: Callable[..., bool | None]
-    arguments: Callable[[], Sequence[Any]]
+    arguments: Callable[["BaseSimulation"], Sequence[Any]]
     then: Steps = ()
 
 
@@ -44,9 +45,9 @@ class Python(NamedTuple):
 
 
 class When(NamedTuple):
-    """`then`, if a word is not zero, on every nth tick."""
+    """`then`, on every nth tick, unless it names a word of the `Moment` that is zero."""
 
-    word: Word
+    word: str
     then: Steps
     every: int = 1
 
@@ -58,14 +59,11 @@ class Turn(NamedTuple):
     then: Steps
 
 
-ALWAYS = Word(1)
-
-
 def perform(steps: Steps, sim: "BaseSimulation") -> None:
     for step in steps:
         sim.set_moment()
         match step:
-            case Chore(chore, arguments, then) if call(chore, arguments()):
+            case Chore(chore, arguments, then) if call(chore, arguments(sim)):
                 perform(then, sim)
             case Call(system, arguments):
                 call(system, arguments.values(sim), arguments.nest)
@@ -74,14 +72,15 @@ def perform(steps: Steps, sim: "BaseSimulation") -> None:
                 if function(sim) is True:
                     perform(then, sim)
             case When(word, then, every):
-                perform(then if word.value and sim.age % every == 0 else (), sim)
+                if (not word or getattr(sim.layout.store.moment, word)) and sim.age % every == 0:
+                    perform(then, sim)
             case Turn(binding, then):
                 began = perf_counter_ns()
                 try:
                     perform(then, sim)
                 except Exception as error:
                     raise SystemFailure(binding.routine.name, sim.tick, error) from error
-                binding.nanoseconds.value += perf_counter_ns() - began
+                sim.program.nanoseconds[binding.number] += perf_counter_ns() - began
 
 
 def call(

@@ -1,85 +1,35 @@
-"""Where a simulation keeps its tables and fields. The only module that knows esper."""
+"""Where a simulation keeps its tables and fields."""
 
-import contextlib
-import itertools
 import math
-import threading
-import weakref
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterator, Mapping
 
-import esper
-
-from ..errors import InputError
 from ..jit.frames import Word
-from .components import Array, Component, Dead, Field, Id, Pool
+from .components import Array, Component, Field, Pool
 from .heads import Moment
 from .pool import blank
+from .roster import Roster
 from .table import Table
+from .table_plan import TablePlan
 from .write_tracking import Place, WriteTracker
-
-_lock = threading.RLock()
-_serials = itertools.count()
-_abandoned: list[str] = []
 
 
 class Store:
-    """Each table is one esper entity, so that a query by components finds whole populations."""
-
-    def __init__(self, next_id: Array) -> None:
+    def __init__(self, roster: Roster, next_id: Array) -> None:
         self.tables: dict[str, Table] = {}
         self.fields: dict[type[Field], Array] = {}
         self.tracker = WriteTracker(next_id)
         self.moment = Moment()
-        self._next_id = next_id
-        self._links: dict[Place, Table] = {}
-        self._entities: dict[str, int] = {}
-        self._context = f"animalcule-{next(_serials)}"
-        # A collection can strike in the middle of another query, so deletion waits for the lock.
-        weakref.finalize(self, _abandoned.append, self._context)
+        self._roster, self._next_id = roster, next_id
 
-    @contextlib.contextmanager
-    def _entered(self) -> Iterator[None]:
-        with _lock:
-            previous = esper.current_world
-            while _abandoned:
-                with contextlib.suppress(KeyError):
-                    esper.delete_world(_abandoned.pop())
-            esper.switch_world(self._context)
-            try:
-                yield
-            finally:
-                esper.switch_world(previous)
-
-    def add_table(self, name: str, limit: int) -> Table:
-        self.tables[name] = Table(name, limit, self._next_id, self.tracker, self.moment)
-        with self._entered():
-            self._entities[name] = esper.create_entity(Id(), Dead())
-        return self.tables[name]
-
-    def add_component(self, table: Table, kind: type[Component], shape: tuple[int, ...]) -> None:
-        if kind not in table:
-            table.add_component(kind, shape)
-            with self._entered():
-                esper.add_component(self._entities[table.name], kind())
+    def add_table(
+        self, plan: TablePlan, limit: int, shapes: Mapping[type[Component], tuple[int, ...]]
+    ) -> Table:
+        table = Table(plan, limit, shapes, self._next_id, self.tracker, self.moment)
+        self.tables[plan.name] = table
+        return table
 
     def add_field(self, kind: type[Field], shape: tuple[int, ...]) -> None:
-        if any(other.name == kind.name for other in self.fields):
-            raise InputError(f"two fields are named {kind.name}; rename one")
         self.fields[kind] = blank(shape or (1,), kind.dtype, kind.default)
-
-    def tables_with(self, *kinds: type[Component]) -> list[Table]:
-        """In the order declared: esper's own order comes from a set."""
-        with self._entered():
-            found = {entity for entity, _ in esper.get_components(Id, *kinds)}
-        return [self.tables[name] for name, entity in self._entities.items() if entity in found]
-
-    def table_with(self, kind: type[Component]) -> Table:
-        found = self.tables_with(kind)
-        if len(found) != 1:
-            holders = ", ".join(table.name for table in found) or "none"
-            raise InputError(f"{kind.__name__} must mark exactly one table, but marks {holders}")
-        return found[0]
 
     def places(self) -> Iterator[Place]:
         """Every array of the state."""
@@ -99,7 +49,7 @@ class Store:
 
     def values_at(self, place: Place) -> Array:
         """For a pool's column, which only says where the runs are, the pool's values."""
-        return self.at(place._replace(pooled=issubclass(place.kind, Pool)))
+        return self.at(Place(place.table, place.kind, issubclass(place.kind, Pool)))
 
     def buffer_of(self, place: Place) -> tuple[Array, Word, int]:
         """`values_at` for a `Chore`: the flat buffer, the rows in use, and their width."""
@@ -114,15 +64,5 @@ class Store:
 
     def linked_table(self, place: Place) -> Table | None:
         """The table whose rows a link's values are."""
-        return self._links.get(place._replace(pooled=False))
-
-    def connect_links(self) -> None:
-        """Tell each table which arrays point at its rows."""
-        for place in self.places():
-            if isinstance(link := place.kind.link, type) and not place.pooled:
-                self._links[place] = self.table_with(link)
-            elif link and place.table and not place.pooled:
-                self._links[place] = self.tables[place.table]
-        for place, target in self._links.items():
-            # By a weak reference, since a cycle would keep a dropped world's memory.
-            target.incoming_links.append(partial(Store.buffer_of, weakref.proxy(self), place))
+        target = self._roster.links.get(Place(place.table, place.kind))
+        return self.tables[target.name] if target else None

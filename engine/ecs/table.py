@@ -4,26 +4,25 @@ import contextlib
 import functools
 import math
 import operator
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ..errors import InputError, unknown
-from ..jit.frames import Word
 from . import deaths
 from .births import Heritage, Nursery, adopt
 from .compaction import RowMover, follow_rows
-from .components import Array, Births, Component, Dead, Id, LifeStory, Pool, Position, Tag, Vital
+from .components import Array, Births, Component, Dead, Id, LifeStory, Pool, Position, Vital
 from .heads import Head, Moment
 from .observers import RowObserver
-from .pool import PoolStorage, blank
-from .steps import Step, Steps, call, perform
+from .pool import PoolStorage, blank, packing
+from .steps import Steps, call, perform
+from .table_plan import TablePlan
 from .write_tracking import Place, WriteTracker
 
-Links = Callable[[], tuple[Array, Word, int]]
-"""Gives a flat buffer of links, a word that holds how many rows are in use, and their width."""
+_NO_RUNS = np.empty((0, 2), np.int32)
 _LEAST_BYTES = 1 << 16
 """Of all a table's buffers. A small one then seldom has to grow."""
 
@@ -32,24 +31,30 @@ class Table:
     """`table[Position]` or `table["position"]` is a view that lasts until rows change."""
 
     def __init__(
-        self, name: str, limit: int, next_id: Array, tracker: WriteTracker, moment: Moment
+        self,
+        plan: TablePlan,
+        limit: int,
+        shapes: Mapping[type[Component], tuple[int, ...]],
+        next_id: Array,
+        tracker: WriteTracker,
+        moment: Moment,
     ) -> None:
-        self.name = name
+        self.name, self.plan = plan.name, plan
         self.head, self.moment = Head(limit=limit), moment
-        self.components: dict[str, type[Component]] = {}
-        self.pools: dict[type[Component], PoolStorage] = {}
-        self.columns: dict[type[Component], Array] = {}
+        self.components = {kind.name: kind for kind in plan.components}
+        self.pools: dict[type[Component], PoolStorage] = {
+            kind: PoolStorage(kind, shapes[kind], moment) for kind in plan.pools
+        }
+        self.columns: dict[type[Component], Array] = {
+            kind: _NO_RUNS if kind in self.pools else np.empty((0, *shape), kind.dtype)
+            for kind, shape in shapes.items()
+        }
         """Whole buffers. Rows past the population always hold their defaults."""
-        self.causes: list[type[Component]] = []
-        self.cause_names: list[str] = []
+        self.causes = plan.causes
+        self.cause_names = plan.cause_names
         """What a `LifeStory`'s cause counts in: those of its `Population`, then its `Cause`s."""
-        self.is_ordered = True
-        self.incoming_links: list[Links] = []
         self.observers: list[RowObserver] = []
         self._next_id, self._tracker = next_id, tracker
-        self._counts = np.zeros(3, np.int64)
-        self.add_component(Id, ())
-        self.add_component(Dead, ())
 
     @property
     def limit(self) -> int:
@@ -97,19 +102,6 @@ class Table:
         if kind is None or kind not in self.columns:
             raise unknown(f"component of {self.name}", getattr(kind, "name", component), self)
         return kind
-
-    def add_component(self, kind: type[Component], shape: tuple[int, ...]) -> None:
-        if self.components.setdefault(kind.name, kind) is not kind:
-            raise InputError(f"{self.name} has two components named {kind.name}; rename one")
-        self._replace_buffers()
-        if issubclass(kind, Dead) and kind is not Dead:
-            self.causes.append(kind)
-            self.cause_names.append(kind.name)
-        if issubclass(kind, Pool):
-            self.pools[kind] = PoolStorage(kind, shape, self.moment)
-            self.columns[kind] = np.zeros((self.head.capacity, 2), np.int32)
-        elif not issubclass(kind, Tag):
-            self.columns[kind] = blank((self.head.capacity, *shape), kind.dtype, kind.default)
 
     @property
     def has_dead(self) -> bool:
@@ -165,7 +157,10 @@ class Table:
         given = {self._kind(name): values for name, values in columns.items()}
         for kind in given.keys() - self.pools.keys():
             shape = (max(count, 0), *self.columns[kind].shape[1:])
-            given[kind] = np.broadcast_to(np.asarray(given[kind], kind.dtype), shape)[:born]
+            values = np.asarray(given[kind], kind.dtype)
+            if values.shape not in ((), shape):
+                values = np.broadcast_to(values, shape)
+            given[kind] = values[:born] if values.ndim else values
         if parents is not None:
             parents = np.broadcast_to(np.asarray(parents, np.int64), max(count, 0))[:born]
             if born and parents.max() >= first:
@@ -174,8 +169,11 @@ class Table:
         self._note_pools(self.pools)
         self.reserve(first + born)
         self._set_count(first + born)
-        self.column(Id)[first:] = np.arange(self._next_id[0], self._next_id[0] + born)
-        self._next_id[0] += born
+        first_id = self._next_id.item()
+        self.column(Id)[first:], self._next_id[0] = (
+            np.arange(first_id, first_id + born),
+            first_id + born,
+        )
         if parents is not None or LifeStory in self.columns or self.observers:
             self._adopt(first, np.full(born, -1) if parents is None else np.array(parents), given)
         for kind, values in given.items():
@@ -216,7 +214,7 @@ class Table:
     def permute(self, order: Array, threads: int) -> None:
         """`reorder` for the engine, whose orders are sound."""
         self.mover.reorder(np.ascontiguousarray(order, np.int32), threads)
-        if self.incoming_links:
+        if self.plan.incoming_links:
             new_rows = np.empty(self.head.count, np.int32)
             new_rows[order] = np.arange(self.head.count, dtype=np.int32)
             self._relink(new_rows)
@@ -235,7 +233,7 @@ class Table:
         every tick and does not mind their order.
         """
         with self._moving():
-            self._perform([deaths.sinking(self)])
+            self._perform([deaths.sinking(self.plan)])
 
     @functools.cached_property
     def mover(self) -> RowMover:
@@ -243,8 +241,8 @@ class Table:
 
     @functools.cached_property
     def nursery(self) -> Nursery[Any]:
-        parents = np.empty(self.head.capacity, np.int64)
-        return Nursery(self.columns[Id], parents, self._counts, self._next_id)
+        parents, counts = np.empty(self.head.capacity, np.int64), np.zeros(3, np.int64)
+        return Nursery(self.columns[Id], parents, counts, self._next_id)
 
     @functools.cached_property
     def uncounted_deaths(self) -> Array:
@@ -253,17 +251,11 @@ class Table:
 
     def land_deaths(self) -> None:
         """Remove the dead at once, uncounted and without the world's rules for death."""
-        self._perform([deaths.burial(self, counts=False), *self.packing()])
+        self._perform([deaths.burial(self.plan, counts=False), *packing(self.plan)])
 
     def _perform(self, steps: Steps) -> None:
         if sim := self._tracker.owner():
             perform(steps, sim)
-
-    def packing(self) -> list[Step]:
-        return [
-            p.packing(self.head, functools.partial(self.columns.__getitem__, k))
-            for k, p in self.pools.items()
-        ]
 
     def refill(self, ids: Array) -> None:
         """Replace every row by default ones with these ids, for a snapshot to be copied in."""
@@ -315,16 +307,16 @@ class Table:
         self.moment.allocations += 1
 
     def _adopt(self, first: int, parents: Array, filled: Collection[type[Component]]) -> None:
-        heritage = Heritage(self, filled)
+        heritage = Heritage(self.plan, filled)
         if sim := self._tracker.owner():
             self.moment.tick = sim.tick
         call(adopt, (self.moment, self.head, first, parents, *heritage.columns(self)))
         heritage.finish(self, first, parents)
 
     def _relink(self, new_rows: Array) -> None:
-        for links in self.incoming_links:
-            values, rows, width = links()
-            follow_rows(values[: rows.value * width], new_rows)
+        if sim := self._tracker.owner():
+            for place in self.plan.incoming_links:
+                follow_rows(sim.layout.store.values_at(place).reshape(-1), new_rows)
 
 
 def _flattened(name: str, values: Array, labels: list[str] | None = None) -> dict[str, Array]:

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from ..errors import SystemFailure
 from .arguments import Arguments
-from .layout import Layout
 from .params import Parameter, Value
 from .world import World
 
@@ -15,8 +14,8 @@ if TYPE_CHECKING:
 
 
 class VariedValues:
-    def __init__(self, world: World, layout: Layout) -> None:
-        self._variations = [(v, Arguments(world, layout, 0, v, None)) for v in world.variations]
+    def __init__(self, world: World) -> None:
+        self._variations = [(v, Arguments(world, v, None)) for v in world.variations]
         self._moment: tuple[int, ...] = ()
         self._values: dict[str, Value] = {}
 

@@ -2,11 +2,11 @@
 
 import functools
 import sys
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ..errors import InputError, unknown
 from ..naming import label, snake_case
@@ -23,6 +23,8 @@ from .records import Record
 from .services import Clock
 from .signature import Role, flatten
 from .system import Routine, System, plain
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -161,6 +163,16 @@ class World:
             if twice := {name for name in names if names.count(name) > 1}:
                 raise InputError(f"{self.name} has two {kind} named {min(twice)}; rename one.")
 
+    def derived(self, make: Callable[["World"], T]) -> T:
+        """What `make` makes of this recipe alone. It is made once, for all its simulations."""
+        made = vars(self).setdefault("_derived", {})
+        if make not in made:
+            made[make] = make(self)
+        return made[make]  # type: ignore[no-any-return]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_derived"}
+
     def exports(self, module: str) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
         """Let mods import its declarations: `__getattr__, __dir__ = WORLD.exports(__name__)`.
 
@@ -278,17 +290,19 @@ class World:
         given = self.fields.get(kind) if issubclass(kind, Field) else None
         return kind.shape if given is None else given
 
-    def sizers(self) -> Iterator[Routine]:
+    @functools.cached_property
+    def sizers(self) -> dict[Function, Routine]:
         sizes = [size for table in self.tables.values() for size in (table.limit, table.bin_size)]
-        for size in (self.space, *sizes, *map(self.shape_of, self.named_data)):
-            if callable(size) and not isinstance(size, type):
-                yield plain(size)
+        sizes = [self.space, *sizes, *map(self.shape_of, self.named_data)]  # type: ignore[list-item]
+        return {
+            size: plain(size) for size in sizes if callable(size) and not isinstance(size, type)
+        }
 
     @functools.cached_property
     def parameters(self) -> dict[str, Parameter]:
         found: dict[str, Parameter] = {}
         readers: dict[str, set[Effect]] = {}
-        sizing = list(self.sizers())
+        sizing = list(self.sizers.values())
         self._check_adjustments()
         for routine in (*self.routines, *sizing):
             for parameter in routine.parameters:

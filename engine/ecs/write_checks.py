@@ -15,7 +15,7 @@ from .validation import check_place, sound_range
 from .write_tracking import Place
 
 if TYPE_CHECKING:
-    from .layout import Layout
+    from .roster import Roster
     from .simulation import BaseSimulation
     from .world import World
 
@@ -31,29 +31,36 @@ def guard(sim: "BaseSimulation", written: Sequence[Place]) -> None:
         sim.call(check)
 
 
-def guarding(world: "World", layout: "Layout", written: Sequence[Place]) -> list[Step]:
+def guarding(world: "World", roster: "Roster", written: Sequence[Place]) -> list[Step]:
     """`guard` for a compiled tick. Kernels pass what is plainly sound, and leave it the rest."""
-    steps = [step for place in dict.fromkeys(written) if (step := _glance(layout, place))]
+    steps = [step for place in dict.fromkeys(written) if (step := _glance(roster, place))]
     if check := _check_of(world, written):
         steps.append(Python(lambda sim: sim.call(check)))
     return steps
 
 
-def _glance(layout: "Layout", place: Place) -> Step | None:
-    store, kind = layout.store, place.kind
+def _glance(roster: "Roster", place: Place) -> Step | None:
+    kind, name = place.kind, place.table or ""
     look = Python(lambda sim: guard(sim, [place]) if kind is Position else check_place(sim, place))
     if kind is Position:
-        table = store.tables[str(place.table)]
-        return Chore(_is_lost, lambda: (table.head, table.columns[Position], layout.space), [look])
+        return Chore(
+            _is_lost,
+            lambda sim: (sim.tables[name].head, sim.tables[name].columns[Position], sim.space),
+            [look],
+        )
     if kind is Id or issubclass(kind, Pool) or kind.dtype.kind not in "fiub":
         return look
-    if (linked := store.linked_table(place)) is not None:
-        return Chore(_is_astray, lambda: (*store.buffer_of(place), linked.head), [look])
+    if linked := roster.links.get(place):
+        return Chore(
+            _is_astray,
+            lambda sim: (*sim.layout.store.buffer_of(place), sim.tables[linked.name].head),
+            [look],
+        )
     if (bounds := sound_range(kind)) is None:
         return None
 
-    def arguments() -> tuple[object, ...]:
-        values, rows, width = store.buffer_of(place)
+    def arguments(sim: "BaseSimulation") -> tuple[object, ...]:
+        values, rows, width = sim.layout.store.buffer_of(place)
         return values.view(bounds.dtype), rows, width, bounds
 
     return Chore(_is_outside, arguments, [look])

@@ -57,7 +57,7 @@ def _describe(thing: Any, seen: set[int]) -> Iterator[str | int]:
         yield from _describe(thing.py_func, seen)
     elif isinstance(thing, FunctionType | type) and not hasattr(thing, "class_type"):
         yield f"{thing.__module__}.{thing.__qualname__}"
-        if id(thing) not in seen and not _is_library(thing.__module__):
+        if id(thing) not in seen and not is_library(thing.__module__):
             seen.add(id(thing))
             parts = _function_parts(thing) if isinstance(thing, FunctionType) else _members(thing)
             yield from _describe(parts, seen)
@@ -81,7 +81,7 @@ def _describe(thing: Any, seen: set[int]) -> Iterator[str | int]:
         yield thing.__name__
     elif hasattr(thing, "_defn"):  # an intrinsic
         yield from _describe(thing._defn, seen)
-    elif _is_library(getattr(thing, "__module__", None)) and _is_routine(thing):
+    elif is_library(getattr(thing, "__module__", None)) and _is_routine(thing):
         yield f"{thing.__module__}.{thing.__name__}"
     else:
         yield id(thing)
@@ -95,7 +95,7 @@ def _option(value: object) -> str:
     return repr(sorted(value) if isinstance(value, set) else value)
 
 
-def _is_library(module: str | None) -> bool:
+def is_library(module: str | None) -> bool:
     """The cache's key has the versions of these, and the text of this package."""
     name = module or ""
     return name.partition(".")[0] in _VERSIONED_ELSEWHERE or name.startswith(f"{__package__}.")
@@ -112,13 +112,13 @@ def _function_parts(function: FunctionType) -> list[object]:
 
 def _globals(function: FunctionType) -> list[str]:
     """An attribute's name, such as the `x` of `point.x`, is not a use of the global `x`."""
-    return sorted(name for name in _loaded(function.__code__) if name in function.__globals__)
+    return sorted(name for name in names_loaded(function.__code__) if name in function.__globals__)
 
 
 @functools.cache
-def _loaded(code: CodeType) -> set[str]:
+def names_loaded(code: CodeType) -> set[str]:
     steps = dis.get_instructions(code)
-    inner = (_loaded(item) for item in code.co_consts if isinstance(item, CodeType))
+    inner = (names_loaded(item) for item in code.co_consts if isinstance(item, CodeType))
     return {step.argval for step in steps if step.opname == "LOAD_GLOBAL"}.union(*inner)
 
 
@@ -126,7 +126,7 @@ def _with_members(values: list[Any], names: list[str], entered: set[str]) -> lis
     """Adds what `names` mean inside any module among the values, for `module.function`."""
     found = list(values)
     for module in (value for value in values if isinstance(value, ModuleType)):
-        if not _is_library(module.__name__) and module.__name__ not in entered:
+        if not is_library(module.__name__) and module.__name__ not in entered:
             members = [getattr(module, name) for name in names if hasattr(module, name)]
             found += _with_members(members, names, entered | {module.__name__})
     return found

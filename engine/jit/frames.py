@@ -4,11 +4,12 @@ import ctypes
 import functools
 import struct
 from array import array
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numba
 import numpy as np
+from numpy.typing import NDArray
 
 from .entries import WORDS_A_LEAF
 from .rows import native_type
@@ -22,6 +23,9 @@ _as_double, _as_word = struct.Struct("d").pack, struct.Struct("q").unpack
 class Words(ctypes.Structure):
     """Integers that Python and kernels both read and write, by name."""
 
+    def address(self, name: str) -> int:
+        return ctypes.addressof(self) + getattr(type(self), name).offset  # type: ignore[no-any-return]
+
     def word(self, name: str) -> Word:
         return Word.from_buffer(self, getattr(type(self), name).offset)
 
@@ -30,6 +34,11 @@ def words(cls: Any) -> Any:
     """Declare a subclass of `Words`, with a word for each annotation."""
     cls._fields_ = [(name, Word) for name in cls.__annotations__]
     return cls
+
+
+def address_of(values: NDArray[Any]) -> int:
+    """`values.ctypes.data`, in a quarter of the time."""
+    return Word.from_address(id(values) + object.__basicsize__).value
 
 
 class Frame:
@@ -47,12 +56,9 @@ class Frame:
         for k in range(0, len(spelt), WORDS_A_LEAF):
             self._words[k] = spelt[k] or self.address + 8 * k + 8
 
-    def follow(self, index: int, sources: Iterable[Word | None]) -> None:
-        """Have a value's leaves read from these words: for an array, its length."""
-        for leaf, source in enumerate(sources):
-            if source is not None:
-                self._values.append(source)
-                self._words[self._starts[index] + WORDS_A_LEAF * leaf] = ctypes.addressof(source)
+    def follow(self, index: int, leaf: int, address: int) -> None:
+        """Have a leaf, or an array's length, read from a word that outlives the frame."""
+        self._words[self._starts[index] + WORDS_A_LEAF * leaf] = address
 
     def replace(self, index: int, value: object) -> None:
         if value is not self._values[index]:

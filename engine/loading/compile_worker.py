@@ -30,7 +30,7 @@ def _answer(job: str) -> str:
         sim = _empty(world)
         for binding in sim.bindings:
             if binding.routine.name in systems:
-                binding.compile(sim)
+                sim.program.compile(sim, binding)
     return "done"
 
 

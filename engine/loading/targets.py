@@ -32,7 +32,7 @@ from ..files.presets import (
 )
 from ..files.replays import read_last, read_replay
 from ..files.saves import blaming, read_save
-from ..jit.checked import forget_stale_kernels
+from ..jit.staleness import forget_stale_kernels
 from ..missions.files import FOLDER as MISSIONS
 from ..missions.files import begin_mission, is_mission, mission_paths, read_mission
 from ..mods.blame import blaming_any

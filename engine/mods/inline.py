@@ -46,11 +46,15 @@ def _flattened(item: Any) -> Iterator[Any]:
 
 def inline_mods(parts: list[Part]) -> list[ModFile]:
     """Each world is a mod of its own, and all the rest are one, which can join them."""
-    mods = [_checked([part]) for part in parts if isinstance(part, World)]
+    mods = [part.derived(_as_mod) for part in parts if isinstance(part, World)]
     if rest := [part for part in parts if not isinstance(part, World)]:
         names = [f"{INLINE}:{_name_of(part)}" for part in rest]
         mods.append(replace(_checked(rest), source_hash=digest_of_objects(rest), members=names))
     return mods
+
+
+def _as_mod(world: World) -> ModFile:
+    return _checked([world])
 
 
 def _checked(parts: Sequence[Part]) -> ModFile:

@@ -37,7 +37,7 @@ _log = logging.getLogger("animalcule")
 
 def with_mods(world: World, mods: Iterable[ModFile]) -> World:
     """A mod's part replaces the world's part of the same name, or is added after the rest."""
-    world = base = _equipped(world, {})
+    world = base = world.derived(_equipped)
     for mod in mods:
         if mod.is_for(world.name):
             try:
@@ -133,10 +133,10 @@ def _check_presets(world: World, mod: ModFile) -> None:
             find_preset(world, experiment.preset)
 
 
-def _equipped(world: World, before: Mapping[str, Population]) -> World:
+def _equipped(world: World, before: Mapping[str, Population] | None = None) -> World:
     """Let each component that a table has gained, and each disaster, bring what it needs."""
     for name, table in world.tables.items():
-        had = before[name].components if name in before else ()
+        had = before[name].components if before and name in before else ()
         joining = [kind for kind in world.named_data if name in kind.on]
         for kind in dict.fromkeys([*table.components, *joining]):
             if kind not in had and issubclass(kind, Component):
