@@ -76,7 +76,7 @@ def _any(flags: Array, start: int, stop: int) -> bool:
     stretch, found = flags[start:stop], False
     for k in range(len(stretch)):
         found |= stretch[k]
-    return found
+    return bool(found)
 
 
 def burial(table: TablePlan, counts: bool) -> Step:

@@ -3,6 +3,7 @@
 So a compiled system costs no more than a function call, and the GIL stays free for the window.
 """
 
+import collections
 from time import perf_counter_ns
 from typing import TYPE_CHECKING
 
@@ -70,6 +71,8 @@ class Listing:
         self.steps: list[Chore | Call | Python | When] = []
         self.owners: list[Binding | None] = []
         self.rows: list[list[int]] = []
+        self.calls: dict[Binding | None, list[int]] = collections.defaultdict(list)
+        """The places of each system's kernels, and of the engine's own."""
         self._add(steps, None)
         self.words = np.array(self.rows, np.int64).reshape(-1, _CLOCK + 1)
 
@@ -78,6 +81,8 @@ class Listing:
             if isinstance(step, Turn):
                 self._add(step.then, step.binding)
                 continue
+            if isinstance(step, Chore | Call):
+                self.calls[owner].append(len(self.steps))
             self.steps.append(step)
             self.owners.append(owner)
             self.rows.append(
@@ -112,9 +117,8 @@ class Program:
             return
         self._is_settled(sim)
         sim.set_moment()
-        for at, step in enumerate(listing.steps):
-            if listing.owners[at] is system and isinstance(step, Chore | Call):
-                self._pack(at, sim, is_eventful=bool(self._moment.has_heard))
+        for at in listing.calls.get(system, ()):
+            self._pack(at, sim, is_eventful=bool(self._moment.has_heard))
         if system is None:
             _run(self._table, self._words, self.nanoseconds, len(listing.steps), False, 0, 1)
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..jit.compile import is_mod_code
+from ..jit.compile import is_mod_code, kernel
 from .components import Array, Data, Id, Pool, Position
 from .table import Table
 from .write_tracking import Place
@@ -30,8 +30,10 @@ def validate(sim: "BaseSimulation") -> None:
 
 def check_place(sim: "BaseSimulation", place: Place) -> None:
     store, kind = sim.layout.store, place.kind
-    linked = store.linked_table(place)
-    _check_values(kind, store.values_at(place), None if linked is None else (-1, len(linked) - 1))
+    if kind.link and (linked := store.linked_table(place)) is not None:
+        _check_values(kind, store.values_at(place), (-1, len(linked) - 1))
+    elif not is_plain(kind) or _may_stray(kind, store.values_at(place)):
+        _check_values(kind, store.values_at(place), None)
     if place.table is not None:
         table = store.tables[place.table]
         if kind is Id:
@@ -42,11 +44,29 @@ def check_place(sim: "BaseSimulation", place: Place) -> None:
             _check_runs(table, kind)
 
 
+def is_plain(kind: type[Data]) -> bool:
+    return kind.dtype.char in "fd?" or kind.dtype.kind in "iu"
+
+
+def _may_stray(kind: type[Data], values: Array) -> bool:
+    if (bounds := sound_range(kind)) is None:
+        return False
+    return is_outside(values.reshape(-1).view(bounds.dtype), values.size, 1, bounds)
+
+
+@kernel
+def is_outside(values: Array, rows: int, width: int, bounds: Array) -> bool:
+    low, high, inside = bounds[0], bounds[1], True
+    for k in range(rows * width):
+        inside &= (values[k] >= low) & (values[k] <= high)
+    return not inside
+
+
 def _check_ids(table: Table, next_id: int) -> None:
     if len(table) > table.limit:
         raise ValueError(f"it has more than {table.limit:,} {table.name}")
-    ids = np.sort(table.column(Id))
-    if len(ids) and (ids[0] < 0 or ids[-1] >= next_id or (ids[1:] == ids[:-1]).any()):
+    (ids := table.column(Id).copy()).sort()
+    if len(ids) and (ids[0] < 0 or ids[-1] >= next_id or np.count_nonzero(ids[1:] == ids[:-1])):
         raise ValueError(f"the ids of its {table.name} are not distinct")
 
 

@@ -11,7 +11,7 @@ from .components import Array, Births, Dead, Id, Pool, Position
 from .declarations import Function
 from .heads import Head
 from .steps import Chore, Python, Step
-from .validation import check_place, sound_range
+from .validation import check_place, is_outside, is_plain, sound_range
 from .write_tracking import Place
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def _glance(roster: "Roster", place: Place) -> Step | None:
             lambda sim: (sim.tables[name].head, sim.tables[name].columns[Position], sim.space),
             [look],
         )
-    if kind is Id or issubclass(kind, Pool) or kind.dtype.kind not in "fiub":
+    if kind is Id or issubclass(kind, Pool) or not is_plain(kind):
         return look
     if linked := roster.links.get(place):
         return Chore(
@@ -63,15 +63,7 @@ def _glance(roster: "Roster", place: Place) -> Step | None:
         values, rows, width = sim.layout.store.buffer_of(place)
         return values.view(bounds.dtype), rows, width, bounds
 
-    return Chore(_is_outside, arguments, [look])
-
-
-@kernel
-def _is_outside(values: Array, rows: int, width: int, bounds: Array) -> bool:
-    low, high, inside = bounds[0], bounds[1], True
-    for k in range(rows * width):
-        inside &= (values[k] >= low) & (values[k] <= high)
-    return not inside
+    return Chore(is_outside, arguments, [look])
 
 
 @kernel

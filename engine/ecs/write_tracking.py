@@ -33,7 +33,7 @@ class UndoLog:
         changed = [
             place
             for place, before in self.arrays.items()
-            if not np.array_equal(_bytes_of(before), _bytes_of(store.at(place)))
+            if _differ(_bytes_of(before), _bytes_of(store.at(place)))
         ]
         for name, count in self.counts.items():
             if len(table := store.tables[name]) != count:
@@ -106,6 +106,10 @@ class WriteTracker:
             if place.table is not None and longest > store.at(place).nbytes:
                 store.tables[place.table].clear_past_end(place.kind)
         return undo_log
+
+
+def _differ(before: Array, now: Array) -> bool:
+    return len(before) != len(now) or bool(np.count_nonzero(before != now))
 
 
 def _bytes_of(values: Array) -> Array:

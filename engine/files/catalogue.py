@@ -35,7 +35,8 @@ class Catalogue:
         return canonical(name) in map(canonical, self)
 
     def __getitem__(self, name: str) -> World:
-        spelt = next((known for known in self if canonical(known) == canonical(name)), None)
+        known = [name] if name in self._extra else self
+        spelt = next((each for each in known if canonical(each) == canonical(name)), None)
         if spelt is None:
             raise self._explain(name, unknown("world", name, self))
         if spelt in self._extra:

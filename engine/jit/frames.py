@@ -51,10 +51,10 @@ class Frame:
         for value in values:
             _spell(value, spelt, self._kinds)
             self._starts.append(len(spelt))
-        self._words = array("q", spelt)
-        self.address = self._words.buffer_info()[0]
+        self._words = words = array("q", spelt)
+        self.address = address = words.buffer_info()[0]
         for k in range(0, len(spelt), WORDS_A_LEAF):
-            self._words[k] = spelt[k] or self.address + 8 * k + 8
+            words[k] = spelt[k] or address + 8 * k + 8
 
     def follow(self, index: int, leaf: int, address: int) -> None:
         """Have a leaf, or an array's length, read from a word that outlives the frame."""

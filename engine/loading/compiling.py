@@ -84,9 +84,13 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_at_work.clear)
 
 
-@contextlib.contextmanager
-def helped(world: World, threads: int) -> Iterator[None]:
+def helped(world: World, threads: int) -> contextlib.AbstractContextManager[None]:
     """Once a kernel is missed in the cache, workers begin on the world's systems."""
+    return _listening(world, threads) if world.name in GALLERY_ORDER else contextlib.nullcontext()
+
+
+@contextlib.contextmanager
+def _listening(world: World, threads: int) -> Iterator[None]:
     try:
         with on_first_compile(lambda: _begin(world, threads), is_built_in_kernel):
             yield
