@@ -50,6 +50,8 @@ class Layout:
             bin_size = self._evaluate(population.bin_size)
             self.grids[name] = NeighbourIndex(table, self.space, bin_size)
         self._add_fields(roster)
+        self.entries: dict[object, dict[object, int]] = {}
+        """Each system's machine code. A mod's stays, though another load compiles it again."""
         self.outboxes: dict[object, Outbox] = {}
         self.lasting: dict[object, tuple[int, list[Any]]] = {}
         """For each routine, the arguments that last until a setting changes."""

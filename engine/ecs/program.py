@@ -175,7 +175,7 @@ class Program:
                 arguments.refresh(frame, sim)
             else:
                 frame = arguments.frame(sim)
-                cells[at, _ENTRY] = frame.entry(step.kernel, arguments.nest)
+                cells[at, _ENTRY] = step.entry(frame, sim)
                 cells[at, _STREAM] = Word(arguments.stream(sim)).value
             # What an eventful tick leaves in the frame must be taken out again.
             cells[at, _WANTS] = Wants.ALWAYS if is_eventful and arguments.wants else arguments.wants

@@ -33,8 +33,12 @@ class Chore(NamedTuple):
 class Call(NamedTuple):
     """A compiled system."""
 
-    kernel: Callable[..., Any]
+    kernel: Any
     arguments: "Arguments"
+
+    def entry(self, frame: Frame, sim: "BaseSimulation") -> int:
+        entries = sim.layout.entries.setdefault(self.kernel, self.kernel.entries)
+        return frame.entry(self.kernel, self.arguments.nest, entries)
 
 
 class Python(NamedTuple):
@@ -65,8 +69,9 @@ def perform(steps: Steps, sim: "BaseSimulation") -> None:
         match step:
             case Chore(chore, arguments, then) if call(chore, arguments(sim)):
                 perform(then, sim)
-            case Call(system, arguments):
-                call(system, arguments.values(sim), arguments.nest)
+            case Call(_, arguments):
+                frame = Frame(arguments.values(sim))
+                _enter(step.entry(frame, sim), frame.address)
             case Python(function, then):
                 sim.catch_up_with_kernels()
                 if function(sim) is True:
@@ -83,14 +88,12 @@ def perform(steps: Steps, sim: "BaseSimulation") -> None:
                 sim.program.nanoseconds[binding.number] += perf_counter_ns() - began
 
 
-def call(
-    function: Any, values: Sequence[Any], nest: Callable[[list[Any]], Sequence[Any]] = list
-) -> bool:
+def call(function: Any, values: Sequence[Any]) -> bool:
     """Call a kernel once, by the code that a `Program` calls, so that it is compiled only once."""
     if JIT_IS_OFF:
-        return bool(function(*nest([v.value if isinstance(v, Word) else v for v in values])))
+        return bool(function(*[v.value if isinstance(v, Word) else v for v in values]))
     frame = Frame(values)
-    return _enter(frame.entry(function, nest), frame.address)
+    return _enter(frame.entry(function), frame.address)
 
 
 @kernel

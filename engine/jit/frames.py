@@ -72,9 +72,14 @@ class Frame:
             fresh[::WORDS_A_LEAF] = self._words[start:stop:WORDS_A_LEAF]
             self._words[start:stop], self._values[index] = fresh, value
 
-    def entry(self, function: Any, nest: Callable[[list[Any]], Sequence[Any]] = list) -> int:
+    def entry(
+        self,
+        function: Any,
+        nest: Callable[[list[Any]], Sequence[Any]] = list,
+        entries: dict[object, int] | None = None,
+    ) -> int:
         """The address of a kernel's code for these values, which `nest` makes into arguments."""
-        entries, kinds = function.entries, tuple(self._kinds)
+        entries, kinds = entries or function.entries, tuple(self._kinds)
         if (address := entries.get(kinds)) is None:
             arguments = nest(self._values[: len(self._starts) - 1])
             address = entries[kinds] = function.compile_entry(tuple(map(_type_of, arguments)))

@@ -14,7 +14,12 @@ SHAPES = [
     {"width": 97, "height": 53, "colonies": 3, "resolution": 1.3},
     {"width": 64, "height": 64, "colonies": 1},
     {"width": 8, "height": 1100, "colonies": 2},
-    {"width": 120, "height": 90, "resolution": 0.8, "layout": "branching-front"},  # clear of the seams
+    {
+        "width": 120,
+        "height": 90,
+        "resolution": 0.8,
+        "layout": "branching-front",
+    },  # clear of the seams
     {"width": 2, "height": 1, "colonies": 2},
 ]
 
