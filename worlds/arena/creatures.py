@@ -19,7 +19,6 @@ from animalcule import (
     Position,
     Simulation,
     action,
-    categories,
     maths,
 )
 from animalcule.files import check_table
@@ -32,6 +31,8 @@ from .tissue import flat_body
 
 _LEAST_AREA = 0.01
 _LEAST_SCOOP = 0.08
+_PEARL = np.array([0.72, 0.72, 0.7])
+"""A colour in the dish is a generation's, and a shape belongs to no generation."""
 _CHANGES = {
     "scoop depth": ("has a deeper scoop", "has a shallower scoop"),
     "scoop width": ("has a wider scoop", "has a narrower scoop"),
@@ -113,8 +114,8 @@ class Bots(Creatures):
 
     def portrait(self, genome: Genome, parent: Genome | None = None) -> Iterator[Drawable]:
         """It faces right. Its parent's outline shows in gold, where the two differ."""
-        yield flat_body(shape_in(genome), categories(0) / 255)
-        for drawn, colour in ((parent, "#ffd966"), (genome, "#b4e2fa")):
+        yield flat_body(shape_in(genome), _PEARL)
+        for drawn, colour in ((parent, "#ffd966"), (genome, "#f2f2ee")):
             if drawn:
                 corners = np.array(genome_of(shape_in(drawn).corners)["outline"])
                 yield Lines(corners, np.roll(corners, 1, axis=0), colour, 0.04)
