@@ -35,7 +35,10 @@ def test_the_toppling_matches_a_plain_twin(still_dish, seed, packing, stiffness)
     excess, sent = np.minimum(counts - packing, stiffness * (counts - packing)), 0 * counts
     for _ in range(3):
         sent = room * (excess + around(sent)).clip(0) / around(room).clip(1)
-    np.testing.assert_allclose(dish.sim.field("crowd_grids")[2], sent.ravel(), atol=1e-3)
+    found = dish.sim.field("crowd_grids")[2].reshape(SIDE, -1)
+    np.testing.assert_allclose(found[:, :SIDE], sent, atol=1e-3)
+    listed = dish.sim.field("crowd_flows")[:, 0].astype(int)
+    assert sorted(listed[: listed.argmin()]) == np.flatnonzero(found + around(found)).tolist()
 
 
 @pytest.mark.parametrize("packing", [7, 14])

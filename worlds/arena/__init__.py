@@ -34,7 +34,7 @@ from .experiments import EXPERIMENTS
 from .narration import tell_of_hatches
 from .rules.brownian import LastPosition, drift_and_jiggle, part_still_cells
 from .rules.components import Bot, LastToucher, Loose, Mouth, Outline, TouchedAt
-from .rules.crowding import CrowdSquare, make_room, topple_heaps
+from .rules.crowding import make_room, topple_heaps
 from .rules.hatch import hatch_piles
 from .rules.heredity import (
     Sculpted,
@@ -108,7 +108,7 @@ _ARENA = World(
     time_step=1 / TICKS_A_SECOND,
     tables={
         "cells": Population(
-            [Loose, Position, LastPosition, PushBySlot, CrowdSquare, Force, LastToucher, TouchedAt],
+            [Loose, Position, LastPosition, PushBySlot, Force, LastToucher, TouchedAt],
             limit=MOST_CELLS,
             bin_size=2 * CELL_RADIUS,
         ),

@@ -87,7 +87,7 @@ def part_still_cells(
         push_apart(rows, near, ids, random, contact.repulsion, force)
 
 
-@system(Phase.MOVE, parallel=True, block=8192)
+@system(Phase.MOVE, parallel=True, block=512, per_thread=True)
 def drift_and_jiggle(
     rows: Rows,
     ids: Read[Id],

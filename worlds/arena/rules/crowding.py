@@ -5,6 +5,9 @@ counted on a grid, and the counts topple as in a divisible sandpile: a square th
 shares part of its excess among its neighbours, and they pass on what they have no room for.
 Nothing flows into a bot or through the rim. Each cell then moves with the flow over its square's
 sides. The grid is laid at a new offset in every tick, and so leaves no mark on a heap.
+
+Few squares are ever stirred. So only the runs of squares beside a full one topple, and the threads
+that move the cells are handed a short list of flows in place of the grids.
 """
 
 import math
@@ -15,7 +18,6 @@ import numpy as np
 from animalcule import (
     Array,
     Clock,
-    Component,
     Field,
     Id,
     Param,
@@ -29,6 +31,17 @@ from animalcule import (
     system,
 )
 from animalcule.systems.physics import Force
+from animalcule.vectors import (
+    LANES,
+    at_most,
+    lanes_of,
+    larger,
+    load_lanes,
+    no_overlap,
+    smaller,
+    store_lanes,
+    sum_lanes,
+)
 
 from .components import Loose
 from .outline import Hulls, covers, edges_of
@@ -40,26 +53,28 @@ Packing = Annotated[
 _PER_UNIT = np.float32(100)
 """Squares in a dish radius, so that each is a cell's width."""
 _SIDE = 206
-_INNER = _SIDE * (_SIDE - 2)
+_PITCH = 208
+"""From a line of a flat grid to the next: a whole number of runs, which are `LANES` squares."""
+_AREA = _SIDE * _PITCH
 _ROUNDS = 3
 _TOP_FLOW = np.float32(0.7)
 """Squares a tick, which is faster than a bot swims."""
 _ZERO, _HALF, _ONE = np.array([0, 0.5, 1], np.float32)
-_COUNTS, _ROOM, _SENT, _STIRRED, _EXCESS, _SHARE = range(6)
+_COUNTS, _ROOM, _SENT, _SPARE = range(4)
+_SQUARE, _CROWD, _X, _Y = 0, 1, 2, 4
+_BATCH = 1024
 
 
-class CrowdGrids(Field, shape=(6, _SIDE * _SIDE), scratch=True):
+class CrowdGrids(Field, shape=(4, _AREA), scratch=True):
     """What `topple_heaps` found in each square. Each grid is laid flat."""
+
+
+class CrowdFlows(Field, shape=(_AREA, 6), scratch=True):
+    """Each stirred square, its cells, and for each axis its flow and slope. Square 0 ends them."""
 
 
 class CrowdCentre(Field, shape=2, scratch=True):
     """Where the middle of the dish lies on this tick's grid."""
-
-
-class CrowdSquare(
-    Component, dtype=np.uint32, default=_SIDE, within=(_SIDE, _INNER + _SIDE - 1), scratch=True
-):
-    """The square of this tick's grid that a cell lies in."""
 
 
 @kernel(inline=True)
@@ -70,67 +85,118 @@ def _on_grid(at: Any, centre: float) -> Any:
 
 
 @kernel
-def _count(xy: Array, centre: tuple[float, float], squares: Array, counts: Array) -> None:
-    for i in range(len(squares)):
-        column, line = _on_grid(xy[2 * i], centre[0]), _on_grid(xy[2 * i + 1], centre[1])
-        squares[i] = np.int32(line) * np.int32(_SIDE) + np.int32(column)
-    counts[:] = 0
-    for i in range(len(squares)):
-        counts[squares[i]] += _ONE
+def _find_squares(xy: Array, centre: tuple[float, float], squares: Array) -> None:
+    no_overlap()
+    for k in range(len(xy) // 2):
+        column, line = _on_grid(xy[2 * k], centre[0]), _on_grid(xy[2 * k + 1], centre[1])
+        squares[k] = np.int32(line) * np.int32(_PITCH) + np.int32(column)
+
+
+@kernel(allocates=True)
+def _count(xy: Array, centre: tuple[float, float], counts: Array) -> None:
+    counts[:], squares = 0, np.empty(_BATCH, np.uint32)
+    for start in range(0, len(xy), 2 * _BATCH):
+        batch = xy[start : start + 2 * _BATCH]
+        _find_squares(batch, centre, squares)
+        for k in range(len(batch) // 2):
+            counts[squares[k]] += _ONE
 
 
 @kernel(allocates=True)
 def _find_room(counts: Array, centre: tuple[float, float], hulls: Hulls, room: Array) -> None:
     """1 for each square that holds a cell or could, and 0 for the others."""
+    across = np.empty(_SIDE, np.float32)
+    for column in range(_SIDE):
+        across[column] = np.float32(column) + _HALF - centre[0]
     for line in range(_SIDE):
+        dy = np.float32(line) + _HALF - centre[1]
         for column in range(_SIDE):
-            dx, dy = np.float32(column) + _HALF - centre[0], np.float32(line) + _HALF - centre[1]
-            room[line * _SIDE + column] = dx * dx + dy * dy < _PER_UNIT * _PER_UNIT
+            k, dx = line * _PITCH + column, across[column]
+            room[k] = (dx * dx + dy * dy < _PER_UNIT * _PER_UNIT) | (counts[k] > 0)
     edges, reach = edges_of(hulls), hulls.bot_radius
     for bot in range(len(edges)):
         x, y = hulls.position[bot, 0], hulls.position[bot, 1]
         left, right = _on_grid(x - reach, centre[0]), _on_grid(x + reach, centre[0])
         top, bottom = _on_grid(y - reach, centre[1]), _on_grid(y + reach, centre[1])
         for line in range(int(top), int(bottom) + 1):
+            dy = (np.float32(line) + _HALF - centre[1]) / _PER_UNIT - y
             for column in range(int(left), int(right) + 1):
-                dx = (np.float32(column) + _HALF - centre[0]) / _PER_UNIT - x
-                dy = (np.float32(line) + _HALF - centre[1]) / _PER_UNIT - y
+                k, dx = line * _PITCH + column, across[column] / _PER_UNIT - x
                 if dx * dx + dy * dy < reach * reach and covers(edges, bot, dx, dy):
-                    room[line * _SIDE + column] = 0
-    for k in range(len(room)):
-        room[k] = max(room[k], min(counts[k], _ONE))
+                    room[k] = min(counts[k], _ONE)
 
 
 @kernel(inline=True)
 def _around(grid: Array, k: int) -> Any:
-    """The sum over the four neighbours of square `k + _SIDE`."""
-    return grid[k] + grid[k + _SIDE - 1] + grid[k + _SIDE + 1] + grid[k + 2 * _SIDE]
+    """The sums over the four neighbours of a run's squares."""
+    total = load_lanes(grid, k - _PITCH, LANES) + load_lanes(grid, k - 1, LANES)
+    return total + load_lanes(grid, k + 1, LANES) + load_lanes(grid, k + _PITCH, LANES)
 
 
-@kernel
-def _topple(grids: Array, packing: float, stiffness: float) -> None:
-    """Find how many cells each square sends to each neighbour that has room."""
-    counts, room, excess, share = grids[_COUNTS], grids[_ROOM], grids[_EXCESS], grids[_SHARE]
-    for k in range(_INNER):
-        surplus = counts[k + _SIDE] - packing
-        excess[k] = min(surplus, stiffness * surplus)
-    for k in range(_INNER):
-        share[k] = room[k + _SIDE] / max(_around(room, k), _ONE)
-    spare, sent = grids[_SENT], grids[_STIRRED]  # an odd number of rounds ends in the first
+@kernel(allocates=True)
+def _topple(grids: Array, packing: float, stiffness: float) -> Array:
+    """Find how many cells each square sends to each neighbour that has room.
+
+    Return the first square of each run that is stirred: those that send, and those beside them.
+    """
+    counts, room = grids[_COUNTS], grids[_ROOM]
+    runs, is_listed = np.empty(_AREA // LANES, np.uint32), np.ones(_AREA // LANES, np.bool_)
+    listed = 0
+    for k in range(_PITCH, _AREA - _PITCH, LANES):
+        is_full = sum_lanes(at_most(load_lanes(counts, k, LANES), lanes_of(packing))) < LANES
+        runs[listed], is_listed[k // LANES] = k, is_full
+        listed += is_full
+    spare, sent = grids[_SENT], grids[_SPARE]  # an odd number of rounds ends in the first
     spare[:] = sent[:] = 0
     for _ in range(_ROUNDS):
         sent, spare = spare, sent
-        for k in range(_INNER):
-            sent[k + _SIDE] = share[k] * max(excess[k] + _around(spare, k), _ZERO)
-    for k in range(_INNER):
-        spare[k + _SIDE] = sent[k + _SIDE] + _around(sent, k)
+        for k in runs[:listed]:
+            surplus = load_lanes(counts, k, LANES) - lanes_of(packing)
+            excess = smaller(surplus, lanes_of(stiffness) * surplus) + _around(spare, k)
+            if sum_lanes(larger(excess, lanes_of(0))) > 0:
+                share = load_lanes(room, k, LANES) / larger(_around(room, k), lanes_of(1))
+                store_lanes(sent, k, LANES, share * larger(excess, lanes_of(0)))
+                for beside in (k - _PITCH, k - LANES, k + LANES, k + _PITCH):
+                    runs[listed] = beside
+                    listed += not is_listed[beside // LANES]
+                    is_listed[beside // LANES] = True
+    return runs[:listed]
+
+
+@kernel(inline=True)
+def _flow(sent: Array, room: Array, k: Any, step: int) -> tuple[float, float]:
+    """Along one axis: the flow over a square's near side, and how much more it is over the far."""
+    back, on = np.uint32(k - step), np.uint32(k + step)
+    before, after = (sent[back] - sent[k]) * room[back], (sent[k] - sent[on]) * room[on]
+    # Against a wall the whole square moves off, or its last layer of cells would stay behind.
+    before += after * (_ONE - room[back])
+    after += before * (_ONE - room[on])
+    return before, after - before
+
+
+@kernel(allocates=True)
+def _list_flows(grids: Array, runs: Array, flows: Array) -> None:
+    counts, room, sent = grids[_COUNTS], grids[_ROOM], grids[_SENT]
+    stirred, moved = np.empty(LANES * len(runs), np.uint32), np.empty(LANES, np.float32)
+    count = np.uint64(0)
+    for first in runs:
+        store_lanes(moved, 0, LANES, load_lanes(sent, first, LANES) + _around(sent, first))
+        for lane in range(LANES):
+            stirred[count] = first + lane
+            count += np.uint64(moved[lane] > 0)
+    for entry in range(np.int64(count)):
+        k = stirred[entry]
+        flows[entry, _SQUARE], flows[entry, _CROWD] = k, counts[k]
+        flows[entry, _X], flows[entry, _X + 1] = _flow(sent, room, k, 1)
+        flows[entry, _Y], flows[entry, _Y + 1] = _flow(sent, room, k, _PITCH)
+    flows[np.int64(count), _SQUARE] = 0
 
 
 @system(Phase.STEER)
 def topple_heaps(
     position: Read[Position, Loose],
-    squares: Write[CrowdSquare, Loose],
     grids: Write[CrowdGrids],
+    flows: Write[CrowdFlows],
     middle: Write[CrowdCentre],
     hulls: Hulls,
     random: Random,
@@ -142,46 +208,42 @@ def topple_heaps(
     """Count the cells, and work out where those that do not fit must flow."""
     middle[0], middle[1] = _SIDE / 2 + random.uniform(0, 0), _SIDE / 2 + random.uniform(0, 1)
     centre = middle[0], middle[1]
-    _count(position.ravel(), centre, squares, grids[_COUNTS])
+    _count(position.ravel(), centre, grids[_COUNTS])
     _find_room(grids[_COUNTS], centre, hulls, grids[_ROOM])
-    _topple(grids, packing, stiffness)
+    _list_flows(grids, _topple(grids, packing, stiffness), flows)
 
 
-@kernel(inline=True)
-def _flow(grids: Array, k: int, step: int, at: float) -> Any:
-    """Along one axis, at a point in square `k`: between the flows over its two sides."""
-    back, on = np.uint32(k - step), np.uint32(k + step)
-    before = (grids[_SENT, back] - grids[_SENT, k]) * grids[_ROOM, back]
-    after = (grids[_SENT, k] - grids[_SENT, on]) * grids[_ROOM, on]
-    # Against a wall the whole square moves off, or its last layer of cells would stay behind.
-    before += after * (_ONE - grids[_ROOM, back])
-    after += before * (_ONE - grids[_ROOM, on])
-    return before + (at - np.floor(at)) * (after - before)
-
-
-@system(Phase.STEER, parallel=True, block=8192)
+@system(Phase.STEER, parallel=True, block=512, per_thread=True)
 def make_room(
     rows: Rows,
     ids: Read[Id],
     position: Read[Position],
-    squares: Read[CrowdSquare],
     force: Write[Force],
-    grids: Read[CrowdGrids],
+    flows: Read[CrowdFlows],
     centre: Read[CrowdCentre],
     clock: Clock,
     random: Random,
     packing: Packing,
 ) -> None:
     """Carry each cell along with the flow. Each goes at its own pace, so that clots dissolve."""
-    stirred, count = np.empty(len(rows), np.uint32), 0
-    for i in rows:
-        stirred[np.uint32(count)] = i
-        count += grids[_STIRRED, squares[i]] > 0
+    entries = np.full(_AREA, _AREA, np.uint16)
+    for entry in range(_AREA):
+        if not 0 < flows[entry, _SQUARE] < len(entries):
+            break
+        entries[int(flows[entry, _SQUARE])] = entry
+    squares, stirred = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
+    _find_squares(position[rows.start : rows.stop].ravel(), (centre[0], centre[1]), squares)
+    count = np.uint64(0)
+    for k in range(len(rows)):
+        stirred[count] = k
+        count += np.uint64(entries[squares[k]] < _AREA)
     twice_a_square = np.float32(2) / (_PER_UNIT * clock.dt)
-    for i in stirred[:count]:
-        dx = _flow(grids, squares[i], 1, _on_grid(position[i, 0], centre[0]))
-        dy = _flow(grids, squares[i], _SIDE, _on_grid(position[i, 1], centre[1]))
-        crowd = max(grids[_COUNTS, squares[i]], packing, math.sqrt(dx * dx + dy * dy) / _TOP_FLOW)
+    for k in stirred[:count]:
+        i, at = np.uint32(rows.start + k), entries[squares[k]]
+        x, y = _on_grid(position[i, 0], centre[0]), _on_grid(position[i, 1], centre[1])
+        dx = flows[at, _X] + (x - np.floor(x)) * flows[at, _X + 1]
+        dy = flows[at, _Y] + (y - np.floor(y)) * flows[at, _Y + 1]
+        crowd = max(flows[at, _CROWD], packing, math.sqrt(dx * dx + dy * dy) / _TOP_FLOW)
         pace = twice_a_square * random.uniform(ids[i], 0) / crowd
         force[i, 0] += pace * dx
         force[i, 1] += pace * dy

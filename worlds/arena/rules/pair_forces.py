@@ -33,6 +33,7 @@ from animalcule.vectors import (
     lanes_of,
     larger,
     load_lanes,
+    move_items,
     multiply_add,
     smaller,
     square_root,
@@ -166,7 +167,7 @@ def _push_line(near: Neighbours, line: int, strip: _Strip, contact: Contact, pus
         push[slot, 0], push[slot, 1] = kept * x, kept * y
 
 
-@system(Phase.STEER, parallel=True, block=10)
+@system(Phase.STEER, parallel=True, block=4)
 def stick_and_repel(
     lines: RowsOf[Neighbours], near: Neighbours, push: Write[PushBySlot], contact: Contact
 ) -> None:
@@ -182,7 +183,7 @@ def stick_and_repel(
         _push_line(near, line, strip, contact, push)
 
 
-@system(Phase.STEER, parallel=True, block=4096)
+@system(Phase.STEER, parallel=True, block=512, per_thread=True)
 def feel_contacts(
     rows: Rows,
     near: Neighbours,
@@ -198,9 +199,11 @@ def feel_contacts(
     """Add what `stick_and_repel` found to each cell's force."""
     if part_coincident:
         push_apart(rows, near, ids, random, contact.repulsion, force)
-    _add_by_slot(
-        rows, near.slots, push.view(np.complex64).ravel(), force.view(np.complex64).ravel()
-    )
+    pushes = push.view(np.complex64).ravel()
+    if len(rows) < len(pushes):  # what other cores wrote comes far sooner if it is read in order
+        pushes = np.empty_like(pushes)
+        move_items(pushes, 0, push.view(np.complex64).ravel(), 0, len(pushes))
+    _add_by_slot(rows, near.slots, pushes, force.view(np.complex64).ravel())
 
 
 @kernel

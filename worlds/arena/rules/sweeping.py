@@ -100,7 +100,7 @@ def _locate(xy: Array, last: Array, space: Space, short: Any, squares: Array) ->
         squares[i] = _ANYWHERE if dx * dx + dy * dy > short * short else line * SQUARES + column
 
 
-@system(Phase.INTERACT, parallel=True, block=16384)
+@system(Phase.INTERACT, parallel=True, block=512, per_thread=True)
 def sweep_cells(rows: Rows, cells: _Cells, hulls: Hulls, space: Space, clock: Clock) -> None:
     """Push each cell out of any bot that it has met, and stamp it with that bot and the time."""
     first, stop = np.zeros(_ANYWHERE + 1, np.uint16), np.zeros(_ANYWHERE + 1, np.uint16)
