@@ -30,7 +30,7 @@ from .importer import import_file
 from .metrics import METRICS, status
 from .narration import CENSUS_EVERY, tell_of_bodies, tell_of_minds
 from .rules.births import Coupling, Mutability
-from .rules.bodies import BirthRadius, Body, Course, Enrolled, Lifestyle, Origin, Rotation
+from .rules.bodies import BirthRadius, Body, Course, Enrolled, Lifestyle, Origin, Rotation, Sketch
 from .rules.cell import Cell
 from .rules.classic_brain import (
     BrainState,
@@ -112,7 +112,7 @@ WORLD: World = with_chronicle(
         space=grid,
         tables={
             "organisms": Population(
-                [*_BODY, *_HERITAGE, *_NEURAL_MIND, *_CLASSIC_MIND], causes=CAUSES
+                [*_BODY, *_HERITAGE, *_NEURAL_MIND, *_CLASSIC_MIND, Sketch], causes=CAUSES
             )
         },
         creatures=Organisms(),

@@ -30,7 +30,7 @@ from .painting import BY_SQUARE, COLOURS, UNLISTED, Scenery, painted
 from .rules.births import Mutability
 from .rules.bodies import FACING, KIND, Habit, Lifestyle, Pose, square_of
 from .rules.cells import CELLS
-from .rules.grid import Square, is_inside
+from .rules.grid import STEP_X, STEP_Y, Square
 from .rules.organs import Life
 from .rules.recurrent_brain import REPORTING_EYES
 from .rules.sight import Sight, cast_ray
@@ -149,11 +149,14 @@ def _trace_rays(scene: Scenery, rows: Array, habit: Array, sight: Sight, rays: A
             if cells[k, KIND] == Square.EYE and reports and count < len(rays):
                 x, y = square_of(cells, k, pose)
                 way = (pose.rotation + cells[k, FACING]) & 3
-                seen = cast_ray(scene.squares, scene.owners, x, y, way, scene.ids[i], sight)
+                seen = cast_ray(
+                    scene.squares, scene.owners, x, y, way, scene.ids[i], sight.look_range, sight
+                )
                 rays[count, 0], rays[count, 1] = x, y
-                rays[count, 2], rays[count, 3] = seen.x, seen.y
-                if is_inside(scene.squares, seen.x, seen.y):
-                    rays[count, 4] = scene.squares[seen.y, seen.x]
+                rays[count, 2] = x + STEP_X[way] * seen.distance
+                rays[count, 3] = y + STEP_Y[way] * seen.distance
+                if seen.square >= 0:
+                    rays[count, 4] = scene.squares.flat[seen.square]
                 count, eyes = count + 1, eyes + 1
     return count
 

@@ -36,6 +36,7 @@ from .classic_heredity import (
 from .grid import STEP_X, STEP_Y, Square, is_inside
 from .organs import Life
 from .recurrent_brain import Brains, mutate_network
+from .sketches import draw_sketch
 
 LEAST_COUPLING, MOST_COUPLING = 0.05, 4.0
 MOST_MUTABILITY = 1e6
@@ -85,9 +86,9 @@ def most_organisms(bodies: Bodies, breeding: Breeding) -> int:
 
 @kernel(allocates=True)
 def draft_buffer(spans: Array, population: int) -> Array:
-    longest = 0
+    longest = np.int32(0)
     for i in range(population):
-        longest = max(longest, spans[i, 1])
+        longest = max(longest, spans.flat[2 * i + 1])
     return np.empty((longest + MOST_GROWTH, 4), np.int16)
 
 
@@ -221,6 +222,7 @@ def _give_body(bodies: Bodies, child: int, cells: Array, pose: Pose, neural: boo
         for part in range(4):
             bodies.cells.data[start + k, part] = cells[k, part]
     bodies.habit[child] = habit_of(cells, (0, stop - start), neural)
+    draw_sketch(bodies, child)
     put_down(bodies, child, pose)
 
 

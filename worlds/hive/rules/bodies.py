@@ -17,6 +17,24 @@ X, Y, KIND, FACING = range(4)
 MOST_OFFSET, MOST_KIND = 4096, 32767
 NOBODY = -2
 """Stands for the id of a body that is not on the grid."""
+SKETCHED, NO_MARGIN = 8, 255
+
+
+class Line(enum.IntEnum):
+    """The parts of a `Sketch`. The first three have a byte for each cell, and repeat the last."""
+
+    PLACES = 0
+    KINDS = SKETCHED
+    DETAILS = 2 * SKETCHED
+    """The way that an eye faces, or how many sides of any other cell touch its own body."""
+    MOUTHS = 3 * SKETCHED
+    """A bit for each such cell, and so on in the order of `Square`."""
+    PRODUCERS = MOUTHS + 1
+    KILLERS = MOUTHS + 2
+    EYES = MOUTHS + 4
+    MARGIN = MOUTHS + 6
+    """The squares that it needs between its origin and the edges, or NO_MARGIN if none will do."""
+    SIZE = MOUTHS + 7
 
 
 class Habit(enum.IntEnum):
@@ -55,9 +73,14 @@ class Enrolled(Component, dtype=np.int64, default=-1, inherit=True):
     """Its own id, once it is on the grid. Until then it is its parent's, or -1."""
 
 
+class Sketch(Component, dtype=np.uint8, shape=Line.SIZE + 1, default=NO_MARGIN, scratch=True):
+    """A small body in brief. It is drawn at birth, and again whenever the grid is settled."""
+
+
 class Bodies(NamedTuple):
     ids: Read[Id]
     cells: WritePool[Body]
+    sketch: Write[Sketch]
     origin: Write[Origin]
     rotation: Write[Rotation]
     course: Write[Course]
@@ -119,7 +142,7 @@ def put_down(bodies: Bodies, i: int, pose: Pose) -> None:
 
 
 @kernel(inline=True)
-def _take_up(bodies: Bodies, i: int, leaving: int) -> None:
+def take_up(bodies: Bodies, i: int, leaving: int) -> None:
     pose = pose_of(bodies, i)
     start, stop = span_of(bodies, i)
     for k in range(start, stop):
@@ -130,7 +153,7 @@ def _take_up(bodies: Bodies, i: int, leaving: int) -> None:
 
 @kernel(inline=True)
 def die(bodies: Bodies, i: int) -> None:
-    _take_up(bodies, i, Square.FOOD)
+    take_up(bodies, i, Square.FOOD)
     bodies.dead[i] = True
 
 
@@ -138,41 +161,18 @@ def die(bodies: Bodies, i: int) -> None:
 def try_pose(bodies: Bodies, i: int, pose: Pose, food_blocks: bool) -> bool:
     if not fits(bodies, bodies.cells.data, span_of(bodies, i), pose, bodies.ids[i], food_blocks):
         return False
-    _take_up(bodies, i, Square.EMPTY)
+    take_up(bodies, i, Square.EMPTY)
     put_down(bodies, i, pose)
     return True
-
-
-@kernel(inline=True)
-def _try_move(bodies: Bodies, i: int, pose: Pose, food_blocks: bool) -> bool:
-    """`try_pose` on a settled grid. Lifting the body first saves slow reads of `owners`."""
-    old = pose_of(bodies, i)
-    _take_up(bodies, i, Square.EMPTY)
-    moves = fits(bodies, bodies.cells.data, span_of(bodies, i), pose, NOBODY, food_blocks)
-    put_down(bodies, i, pose if moves else old)
-    return moves
-
-
-@kernel(inline=True)
-def try_step(bodies: Bodies, i: int, direction: int, food_blocks: bool) -> bool:
-    x, y, rotation = pose_of(bodies, i)
-    ahead = Pose(x + STEP_X[direction], y + STEP_Y[direction], rotation)
-    return _try_move(bodies, i, ahead, food_blocks)
-
-
-@kernel(inline=True)
-def try_turn(bodies: Bodies, i: int, rotation: int, food_blocks: bool) -> bool:
-    x, y, _ = pose_of(bodies, i)
-    return _try_move(bodies, i, Pose(x, y, rotation & 3), food_blocks)
 
 
 @kernel
 def row_with_id(ids: Array, population: int, wanted: int) -> int:
     """Bisects by arithmetic, since a branch here would be guessed wrong half the time."""
-    low, span = 0, population
+    low, span, sign = 0, population, 63 + (population >> 62)  # LLVM sees through a plain 63
     while span > 1:
         half = span >> 1
-        low += half & (ids[np.uint64(low + half)] - wanted - 1) >> 63
+        low += half & (ids[np.uint64(low + half)] - wanted - 1) >> sign
         span -= half
     return low if population and ids[low] == wanted else -1
 

@@ -11,8 +11,9 @@ import numpy as np
 
 from animalcule import Component, Pool, Write, WritePool, kernel
 
-from .bodies import Bodies, count_eyes, try_step, try_turn
-from .grid import MOD_CELL, Square, is_inside
+from .bodies import Bodies, Pose, count_eyes
+from .grid import MOD_CELL, Square
+from .moves import Lifted, try_step, try_turn
 from .sight import Sighting
 
 
@@ -86,37 +87,31 @@ class Walkers(NamedTuple):
 
 @kernel(inline=True)
 def walk(
-    bodies: Bodies,
-    walkers: Walkers,
-    i: int,
-    nearest: Sighting,
-    eye: int,
-    bits: int,
-    rotation: bool,
-    food_blocks: bool,
-) -> None:
+    body: Lifted, pose: Pose, walkers: Walkers, nearest: Sighting, eye: int, bits: int, turns: bool
+) -> Pose:
     """The cell `eye` saw `nearest`, which is off the grid if none saw anything."""
-    seen, reaction = -1, Reaction.IGNORE.value
-    if is_inside(bodies.squares, nearest.x, nearest.y):
-        seen = bodies.squares[nearest.y, nearest.x] + 0
+    bodies, i, seen, reaction = body.bodies, body.row, -1, Reaction.IGNORE.value
+    if nearest.square >= 0:
+        seen = bodies.squares.flat[nearest.square] + 0
         seen = Square.ARMOR.value if seen == MOD_CELL else seen
         reaction = walkers.reactions[i, seen] + 0
     if walkers.decisions.length(i) or reaction > Reaction.CHASE:
         reaction = _decide(bodies, walkers, i, eye, seen, reaction)
-        _obey(bodies, walkers, i, reaction, nearest.direction, bits, rotation, food_blocks)
-        return
-    walkers.steps[i] += 1
-    steered = False
+        return _obey(body, pose, walkers, reaction, nearest.direction, bits, turns)
+    course, steps, steered = bodies.course[i] + 0, walkers.steps[i] + 1, False
     if walkers.dazed[i] > 0:
         walkers.dazed[i] -= 1
     elif reaction != Reaction.IGNORE:
-        steered = True
-        bodies.course[i], walkers.steps[i] = (nearest.direction + _VEER[reaction]) & 3, 0
-    moved = try_step(bodies, i, bodies.course[i] & 3, food_blocks)
-    if not moved or (walkers.steps[i] > walkers.move_range[i] and not steered):
-        bodies.course[i], walkers.steps[i] = (bits >> 28) & 3, 0
-        if rotation and not try_turn(bodies, i, bits >> 30, food_blocks) and steered:
-            walkers.dazed[i] = walkers.move_range[i] + 1
+        course, steps, steered = (nearest.direction + _VEER[reaction]) & 3, 0, True
+    moved, pose = try_step(body, pose, course)
+    if not moved or (steps > walkers.move_range[i] and not steered):
+        course, steps = (bits >> 28) & 3, 0
+        if turns:
+            turned, pose = try_turn(body, pose, bits >> 30)
+            if steered and not turned:
+                walkers.dazed[i] = walkers.move_range[i] + 1
+    bodies.course[i], walkers.steps[i] = course, steps
+    return pose
 
 
 @kernel
@@ -128,11 +123,8 @@ def _decide(
     if seen < 0 or not tables:
         walkers.state[i] = 0
         return first_reaction
-    eye = (
-        count_eyes(bodies.cells.data, (bodies.cells.start(i), cell))
-        if walkers.independent_eyes[i]
-        else 0
-    )
+    start = bodies.cells.start(i)
+    eye = count_eyes(bodies.cells.data, (start, start + cell)) if walkers.independent_eyes[i] else 0
     table = (eye * states if (eye + 1) * states <= tables else 0) + min(
         walkers.state[i], states - 1
     )
@@ -143,37 +135,30 @@ def _decide(
 
 @kernel
 def _obey(
-    bodies: Bodies,
-    walkers: Walkers,
-    i: int,
-    reaction: int,
-    gaze: int,
-    bits: int,
-    rotation: bool,
-    food_blocks: bool,
-) -> None:
+    body: Lifted, pose: Pose, walkers: Walkers, reaction: int, gaze: int, bits: int, turns: bool
+) -> Pose:
     """The newer walk. A turn takes the tick, and ends on a random course."""
+    course, i = body.bodies.course, body.row
     if reaction == Reaction.STOP:
-        return
+        return pose
     if reaction >= Reaction.TURN_LEFT:
-        turned = bodies.rotation[i] + (3 if reaction == Reaction.TURN_LEFT else 1)
-        if not rotation or try_turn(bodies, i, turned, food_blocks):
-            bodies.course[i], walkers.steps[i] = bits & 3, 0
-        return
+        rotation = pose.rotation + (3 if reaction == Reaction.TURN_LEFT else 1)
+        turned, pose = try_turn(body, pose, rotation) if turns else (True, pose)
+        if turned:
+            course[i], walkers.steps[i] = bits & 3, 0
+        return pose
     if reaction != Reaction.IGNORE:
-        bodies.course[i], walkers.steps[i] = (gaze + _VEER[reaction]) & 3, 0
+        course[i], walkers.steps[i] = (gaze + _VEER[reaction]) & 3, 0
     elif walkers.steps[i] > walkers.move_range[i]:
-        _swerve(bodies, walkers, i, bits, rotation, food_blocks)
-    if try_step(bodies, i, bodies.course[i] & 3, food_blocks):
-        walkers.steps[i] += 1
-    else:
-        _swerve(bodies, walkers, i, bits >> 4, rotation, food_blocks)
+        pose = _swerve(body, pose, walkers, bits, turns)
+    moved, pose = try_step(body, pose, course[i])
+    if not moved:
+        return _swerve(body, pose, walkers, bits >> 4, turns)
+    walkers.steps[i] += 1
+    return pose
 
 
 @kernel
-def _swerve(
-    bodies: Bodies, walkers: Walkers, i: int, bits: int, rotation: bool, food_blocks: bool
-) -> None:
-    bodies.course[i], walkers.steps[i] = bits & 3, 0
-    if rotation:
-        try_turn(bodies, i, bits >> 2, food_blocks)
+def _swerve(body: Lifted, pose: Pose, walkers: Walkers, bits: int, turns: bool) -> Pose:
+    body.bodies.course[body.row], walkers.steps[body.row] = bits & 3, 0
+    return try_turn(body, pose, bits >> 2)[1] if turns else pose

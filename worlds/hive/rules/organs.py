@@ -15,8 +15,8 @@ from .sight import Sight
 CAUSES = ("old age", "wounds", "the player")
 OLD_AGE, WOUNDS = range(2)
 _COUNT = (0, 1 << 62)
-NEAREST_EYE, EYES_USED = 4, 5
-"""Places in `Turn.gaze`, after the four numbers of the nearest `Sighting`."""
+NEAREST_EYE, EYES_USED = 3, 4
+"""Places in `Turn.gaze`, after the three numbers of the nearest `Sighting`."""
 
 
 class Stored(Component, dtype=np.float64, within=_COUNT):
@@ -80,10 +80,10 @@ class Turn(NamedTuple):
 
     x: int
     y: int
-    row: int
-    id: int
     kind: int
     cell: int
+    row: int
+    id: int
     habit: int
     rows: int
     bodies: Bodies

@@ -14,10 +14,8 @@ import numpy as np
 from animalcule import Array, Component, Param, Pool, Random, Write, WritePool, kernel
 from animalcule.vectors import LANES, add_lanes, lanes_of, multiply_add, store_lanes
 
-from .bodies import Bodies, try_step, try_turn
-from .grid import Square, is_inside
-from .organs import Life
-from .sight import Sight, Sighting
+from .grid import Square
+from .sight import Sight
 
 
 class Sense(enum.IntEnum):
@@ -123,15 +121,14 @@ def random_weights(rng: np.random.Generator, size: int, scale: float) -> Array:
 
 
 @kernel(inline=True)
-def report(bodies: Bodies, senses: Array, i: int, eye: int, seen: Sighting, sight: Sight) -> None:
+def report(
+    senses: Array, i: int, eye: int, there: int, own: bool, distance: int, sight: Sight
+) -> None:
     """Tell the brain what one eye sees, and how near it is."""
     look = nearness = np.float32(0)
-    if is_inside(bodies.squares, seen.x, seen.y) and bodies.squares[seen.y, seen.x] != Square.EMPTY:
-        there = bodies.squares[seen.y, seen.x]
-        own = there >= Square.MOUTH and bodies.owners[seen.y, seen.x] == bodies.ids[i]
-        if not (own and sight.see_through_self):
-            look = OWN_BODY if own else LOOKS[there]
-            nearness = np.float32(1 - seen.distance / sight.look_range)
+    if there != Square.EMPTY and not (own and sight.see_through_self):
+        look = OWN_BODY if own else LOOKS[there]
+        nearness = np.float32(1 - distance / sight.look_range)
     senses[i, eye], senses[i, REPORTING_EYES + eye] = look, nearness
 
 
@@ -193,25 +190,6 @@ def think(brains: Brains, heard: Array, i: int, room: Array) -> int:
         move, best = k if outputs[k] > best else move, max(best, outputs[k])
     brains.choice[i] = move if best >= brains.action_threshold * _HEADROOM else Move.HOLD.value
     return brains.choice[i] + 0  # type: ignore[no-any-return]
-
-
-@kernel(inline=True)
-def perform(bodies: Bodies, i: int, move: int, life: Life) -> None:
-    """A blocked step does nothing, and a blocked turn becomes a step. No dice are rolled."""
-    if move == Move.HALT:
-        return
-    food_blocks = life.food_blocks
-    if move >= Move.TURN_LEFT and life.rotation:
-        turned = bodies.rotation[i] + (3 if move == Move.TURN_LEFT else 1)
-        if try_turn(bodies, i, turned, food_blocks):
-            return
-    if life.head_first:
-        if Move.UP < move <= Move.LEFT and life.rotation:
-            try_turn(bodies, i, bodies.rotation[i] + move, food_blocks)
-        bodies.course[i] = bodies.rotation[i] & 3
-    elif move <= Move.LEFT:
-        bodies.course[i] = move
-    try_step(bodies, i, (bodies.course[i] + 2 * (move == Move.REVERSE)) & 3, food_blocks)
 
 
 @kernel

@@ -12,10 +12,12 @@ from animalcule import Array, Field, Position, Write, kernel
 
 from .bodies import (
     KIND,
+    NO_MARGIN,
     BirthRadius,
     Bodies,
     Enrolled,
     Habit,
+    Line,
     Pose,
     fits,
     habit_of,
@@ -28,6 +30,7 @@ from .bodies import (
     try_pose,
 )
 from .grid import MOD_CELL, Square, is_inside
+from .sketches import draw_sketch
 
 _MIDDLE, _FAR_SIDE = np.float32(0.5), np.float32(0.999)
 
@@ -88,20 +91,22 @@ def locate(bodies: Bodies, position: Array, first_newborn: int, population: int)
     for k in range(2 * first_newborn):  # x and y alike, so that it vectorises
         part = places[k] - np.float32(np.int32(places[k]))
         places[k] = np.float32(origins[k]) + min(part, _FAR_SIDE)
-    (rows, columns), signs = bodies.squares.shape, 0
+    right = bottom = np.uint32(0)  # unsigned, so that what is off the top or the left is far off
     for i in range(first_newborn):
-        x, y = bodies.origin[i, 0], bodies.origin[i, 1]
-        signs |= x | y | (columns - 1 - x) | (rows - 1 - y)
-    for i in range(0 if signs < 0 else first_newborn, population):
+        right = max(right, np.uint32(origins[2 * i]))
+        bottom = max(bottom, np.uint32(origins[2 * i + 1]))
+    for i in range(
+        first_newborn if is_inside(bodies.squares, right + 0, bottom + 0) else 0, population
+    ):
         if i >= first_newborn or is_displaced(bodies, position, i):
             centre(bodies, position, i)
 
 
 @kernel
 def is_settled(bodies: Bodies, register: Register, population: int) -> bool:
-    origins, places, differ = bodies.origin.flat, register.position.flat, False
+    origins, places, differ = bodies.origin.flat, register.position.flat, np.int32(0)
     for k in range(2 * population):
-        differ |= np.int32(places[k]) != origins[k]
+        differ = np.int32(differ | np.int32(places[k]) ^ origins[k])
     for i in range(population if differ else 0):  # an origin may also lie off the grid
         if is_displaced(bodies, register.position, i):
             return False
@@ -243,7 +248,9 @@ def settle(bodies: Bodies, register: Register, brain_spans: Array, population: i
     for i in range(population):
         if bodies.dead[i]:
             continue
+        draw_sketch(bodies, i)
         if enrolled[i] != bodies.ids[i]:
+            bodies.sketch[i, Line.MARGIN.value] = NO_MARGIN
             _await_birth(bodies, register, i, population)
             register.unsettled[0] = True
         elif is_displaced(bodies, position, i):

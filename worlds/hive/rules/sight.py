@@ -4,7 +4,7 @@ from typing import Annotated, NamedTuple
 
 from animalcule import Array, Param, kernel
 
-from .grid import STEP_X, STEP_Y, Square, is_inside
+from .grid import STEP_X, STEP_Y
 
 
 class Sight(NamedTuple):
@@ -15,23 +15,37 @@ class Sight(NamedTuple):
 class Sighting(NamedTuple):
     """Where a ray stopped: on something, just off the grid, or at the end of its range."""
 
-    x: int
-    y: int
+    square: int
+    """Counting through the grid as if it were flat, or -1 if it is off it."""
     distance: int
     direction: int
 
 
 @kernel(inline=True)
+def is_own(owners: Array, square: int, distance: int, own: int, girth: int) -> bool:
+    """No two of its cells are more than `girth` apart. A far square's owner is slow to fetch."""
+    return distance <= girth and bool(owners.flat[square] == own)
+
+
+@kernel(inline=True)
 def cast_ray(
-    squares: Array, owners: Array, x: int, y: int, direction: int, own: int, sight: Sight
+    squares: Array,
+    owners: Array,
+    x: int,
+    y: int,
+    direction: int,
+    own: int,
+    girth: int,
+    sight: Sight,
 ) -> Sighting:
-    distance = 0
-    while distance < sight.look_range:
-        x, y, distance = x + STEP_X[direction], y + STEP_Y[direction], distance + 1
-        if not is_inside(squares, x, y):
-            break
-        if squares[y, x] != Square.EMPTY and not (
-            sight.see_through_self and squares[y, x] >= Square.MOUTH and owners[y, x] == own
+    (rows, columns), across, down = squares.shape, STEP_X[direction], STEP_Y[direction]
+    to_edge = max(across, 0) * (columns - 1) + max(down, 0) * (rows - 1) - across * x - down * y
+    square, distance = y * columns + x, 0
+    while distance < min(sight.look_range, to_edge):
+        square, distance = square + down * columns + across, distance + 1
+        if squares.flat[square] and not (
+            sight.see_through_self and is_own(owners, square, distance, own, girth)
         ):
-            break
-    return Sighting(x, y, distance, direction)
+            return Sighting(square, distance, direction)
+    runs_off = to_edge < sight.look_range
+    return Sighting(-1 if runs_off else square, distance + runs_off, direction)

@@ -9,19 +9,21 @@ from animalcule import Array, Phase, Random, System, Vital, kernel, system
 from animalcule.systems.life import draw_lots
 
 from .births import Breeding, draft_buffer, most_organisms, try_birth
-from .bodies import KIND, Bodies, Habit, die, pose_of, span_of, square_of
+from .bodies import KIND, Bodies, Habit, Line, die, pose_of, span_of, square_of
 from .cell import Cell
 from .cells import CELLS
 from .classic_brain import Walkers, walk
 from .collective import Voice
-from .grid import Square
+from .moves import Lifted, lift, lower, perform
 from .organs import EYES_USED, NEAREST_EYE, OLD_AGE, Life, Turn, Vitals
-from .recurrent_brain import Brains, Sense, perform, think, think_buffer
+from .recurrent_brain import Brains, Sense, think, think_buffer
 from .settling import Register, id_checksum, is_settled, locate, settle
 from .sight import Sight, Sighting
+from .sketches import Forecast, busy_cells, fetch_ahead, forecast, look_around, lowest_bit
 
 # Cells draw their dice by their place in the body, so other draws count down from -1.
 _BIRTH, _MOVE, _LOTS = -1, -2, -3
+_EVERY_CELL = -1
 
 
 @kernel(inline=True)
@@ -35,6 +37,64 @@ def _price(bodies: Bodies, i: int, life: Life) -> float:
     return bodies.cells.length(i) + extra
 
 
+@kernel(inline=True)
+def _survives_ageing(bodies: Bodies, vitals: Vitals, i: int, life: Life) -> bool:
+    vitals.age[i] += 1
+    if vitals.age[i] > _lifespan(bodies, i, life):
+        die(bodies, i)
+        vitals.story[i, Vital.CAUSE.value] = OLD_AGE
+    return not bodies.dead[i]
+
+
+@kernel(inline=True)
+def _can_pay(bodies: Bodies, vitals: Vitals, i: int, life: Life) -> bool:
+    return bool(vitals.stored[i] >= _price(bodies, i, life))
+
+
+@kernel(inline=True)
+def _breed(
+    bodies: Bodies,
+    vitals: Vitals,
+    brains: Brains,
+    walkers: Walkers,
+    breeding: Breeding,
+    life: Life,
+    i: int,
+    draft: Array,
+    random: Random,
+) -> None:
+    vitals.stored[i] -= _price(bodies, i, life)
+    dice = random.fork(bodies.ids[i], _BIRTH)
+    try_birth(bodies, brains, walkers, breeding, life, i, draft, dice)
+
+
+@kernel(inline=True)
+def _ponder(turn: Turn, brains: Brains, voice: Voice, room: Array) -> int:
+    """Add a thinker's inner senses to what it saw, and return its `Move`."""
+    bodies, vitals, senses, i = turn.bodies, turn.vitals, turn.senses, turn.row
+    senses[i, Sense.FULLNESS.value] = min(vitals.stored[i] / _price(bodies, i, turn.life), 1)
+    senses[i, Sense.INTEGRITY.value] = max(1 - vitals.damage[i] / bodies.cells.length(i), 0)
+    senses[i, Sense.AGE.value] = vitals.age[i] / _lifespan(bodies, i, turn.life)
+    senses[i, Sense.NOISE.value] = 2 * turn.random.uniform(turn.id, _MOVE) - 1
+    voice.spoke_at[i, 0], voice.spoke_at[i, 1] = max(bodies.origin[i, 0], 0), bodies.origin[i, 1]
+    return think(brains, voice.heard, i, room)
+
+
+@kernel(inline=True)
+def _move(turn: Turn, is_sketched: bool, offsets: Array, walkers: Walkers, choice: int) -> None:
+    """`choice` is a thinker's `Move`, or a walker's dice."""
+    bodies, i, gaze, life = turn.bodies, turn.row, turn.gaze, turn.life
+    body = Lifted(bodies, i, is_sketched, bodies.sketch[i], offsets, life.food_blocks)
+    pose = pose_of(bodies, i)
+    lift(body, pose)
+    if turn.habit == Habit.WALKER:
+        nearest = Sighting(gaze[0], gaze[1], gaze[2])
+        pose = walk(body, pose, walkers, nearest, gaze[NEAREST_EYE], choice, life.rotation)
+    else:
+        pose = perform(body, pose, choice, life)
+    lower(body, pose)
+
+
 @kernel(allocates=True)
 def _rival_parents(
     bodies: Bodies, vitals: Vitals, breeding: Breeding, life: Life, dice: Random
@@ -46,7 +106,7 @@ def _rival_parents(
     for i in range(len(rivals)):
         acts = not bodies.dead[i] and breeding.enrolled[i] == bodies.ids[i]
         lives = vitals.age[i] + 1 <= _lifespan(bodies, i, life)
-        if acts and lives and vitals.stored[i] >= _price(bodies, i, life):
+        if acts and lives and _can_pay(bodies, vitals, i, life):
             rivals[count] = i
             count += 1
     rivals = rivals[: count if count > places else 0]
@@ -77,6 +137,18 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
     """The system `take_turns`, with these kinds of cell compiled into it."""
     act = _dispatcher(cells)
 
+    @kernel(inline=True)
+    def work_cells(turn: Turn, chosen: int, needs: Any) -> None:
+        """Those whose bits are set, in order, for as long as the organism lives."""
+        bodies, k = turn.bodies, -1
+        pose, (start, stop) = pose_of(bodies, turn.row), span_of(bodies, turn.row)
+        while chosen and start + k < stop - 1 and not bodies.dead[turn.row]:
+            passed = lowest_bit(chosen) + 1
+            chosen, k = chosen >> passed, k + passed
+            x, y = square_of(bodies.cells.data, start + k, pose)
+            kind = bodies.cells.data[start + k, KIND] + 0
+            act(kind, Turn(*(x, y, kind, k), *turn[4:]), needs)
+
     @kernel
     def each_in_turn(
         bodies: Bodies,
@@ -89,52 +161,51 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
         sight: Sight,
         random: Random,
         needs: Any,
-        scratch: tuple[Array, Array, Array],
+        scratch: tuple[Array, Array, Array, Forecast],
         elders: int,
         have_bred: bool,
     ) -> None:
-        draft, room, gaze = scratch
-        for i in range(elders):
-            own, habit = bodies.ids[i], bodies.habit[i]
-            if bodies.dead[i] or breeding.enrolled[i] != own:
+        draft, room, gaze, known = scratch
+        prime = int(0.999 * life.lifespan_per_cell)
+        for row in range(elders):
+            i = row & 0x7FFFFFFF  # the compiler can then drop its tests for negatives
+            fetch_ahead(bodies, known, i)
+            if bodies.dead[i]:
                 continue
-            lifespan, price = _lifespan(bodies, i, life), _price(bodies, i, life)
-            vitals.age[i] += 1
-            if vitals.age[i] > lifespan:
-                die(bodies, i)
-                vitals.story[i, Vital.CAUSE.value] = OLD_AGE
+            own, habit, sketch = bodies.ids[i], bodies.habit[i], bodies.sketch[i]
+            is_sketched, size = (
+                sketch[Line.MARGIN.value] <= known.margin[i],
+                sketch[Line.SIZE.value],
+            )
+            if is_sketched and vitals.age[i] < size * prime and vitals.stored[i] < size:
+                vitals.age[i] += 1  # it can neither die nor breed
+            elif breeding.enrolled[i] != own or not _survives_ageing(bodies, vitals, i, life):
                 continue
-            if vitals.stored[i] >= price and not have_bred:
-                vitals.stored[i] -= price
-                dice = random.fork(own, _BIRTH)
-                try_birth(bodies, brains, walkers, breeding, life, i, draft, dice)
+            elif _can_pay(bodies, vitals, i, life) and not have_bred:
+                _breed(bodies, vitals, brains, walkers, breeding, life, i, draft, random)
 
-            gaze[0], gaze[1], gaze[2], gaze[EYES_USED] = -1, -1, sight.look_range + 1, 0
-            rows, senses, pose = breeding.nursery.population(), brains.senses, pose_of(bodies, i)
-            start, stop = span_of(bodies, i)
-            for k in range(start, stop):
-                (x, y), kind = square_of(bodies.cells.data, k, pose), bodies.cells.data[k, KIND]
-                turn = Turn(
-                    *(x, y, i, own, kind, k - start, habit, rows),
-                    *(bodies, vitals, senses, gaze, life, sight, random),
-                )
-                act(kind, turn, needs)
-                if kind > Square.PRODUCER and bodies.dead[i]:  # the commonest two are harmless
-                    break
+            gaze[0], gaze[1], gaze[EYES_USED] = -1, sight.look_range + 1, 0
+            turn = Turn(
+                *(0, 0, 0, 0, i, own, habit, breeding.nursery.population()),
+                *(bodies, vitals, brains.senses, gaze, life, sight, random),
+            )
+            busy = busy_cells(bodies, known, i, sketch) if is_sketched else _EVERY_CELL
+            if busy:  # what grows or dies may feed the mouths, and the eyes look in their order
+                work_cells(turn, busy | sketch[Line.MOUTHS.value] | sketch[Line.EYES.value], needs)
+                if bodies.dead[i] or habit == Habit.ROOTED:
+                    continue
+            elif habit == Habit.ROOTED:
+                continue
+            else:
+                look_around(turn, sketch)
 
-            if habit == Habit.ROOTED or bodies.dead[i]:
-                continue
-            if habit == Habit.WALKER:
-                nearest, eye = Sighting(gaze[0], gaze[1], gaze[2], gaze[3]), gaze[NEAREST_EYE]
-                bits = int(random.bits(own, _MOVE))
-                walk(bodies, walkers, i, nearest, eye, bits, life.rotation, life.food_blocks)
-                continue
-            senses[i, Sense.FULLNESS.value] = min(vitals.stored[i] / price, 1)
-            senses[i, Sense.INTEGRITY.value] = max(1 - vitals.damage[i] / (stop - start), 0)
-            senses[i, Sense.AGE.value] = vitals.age[i] / lifespan
-            senses[i, Sense.NOISE.value] = 2 * random.uniform(own, _MOVE) - 1
-            voice.spoke_at[i, 0], voice.spoke_at[i, 1] = max(pose.x, 0), pose.y
-            perform(bodies, i, think(brains, voice.heard, i, room), life)
+            choice = known.dice[i] + 0
+            if habit == Habit.THINKER:
+                choice = _ponder(turn, brains, voice, room)
+            if is_sketched:  # it is compiled once for each
+                _move(turn, True, known.offsets, walkers, choice)
+            else:
+                _move(turn, False, known.offsets, walkers, choice)
 
     def take_turns(
         bodies: Bodies,
@@ -157,10 +228,9 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
         # At a cap, the oldest would take every place that comes free. So births go first, by lot.
         rivals = _rival_parents(bodies, vitals, breeding, life, random.fork(0, _LOTS))
         for i in rivals:
-            vitals.stored[i] -= _price(bodies, i, life)
-            dice = random.fork(bodies.ids[i], _BIRTH)
-            try_birth(bodies, brains, walkers, breeding, life, i, draft, dice)
-        scratch = draft, think_buffer(brains.thought.shape[1]), np.zeros(EYES_USED + 1, np.int64)
+            _breed(bodies, vitals, brains, walkers, breeding, life, i, draft, random)
+        room, gaze = think_buffer(brains.thought.shape[1]), np.zeros(EYES_USED + 1, np.int64)
+        scratch = draft, room, gaze, forecast(bodies, life, random, _MOVE, elders)
         each_in_turn(
             *(bodies, vitals, brains, walkers, breeding, voice, life, sight, random),
             *(needs, scratch, elders, len(rivals) > 0),
