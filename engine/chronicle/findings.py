@@ -1,7 +1,6 @@
 """What the chronicle notices in its own censuses. Each finding gives its figures and its chart."""
 
 import itertools
-from collections import Counter
 from collections.abc import Sequence
 
 from ..ecs.life import UNNAMED
@@ -146,12 +145,12 @@ class _Findings:
 
     def tell_sweep(self) -> None:
         """Of the youngest species from which most of the living descend."""
-        clades = Counter[int]()
+        clades: dict[int, int] = {}
         for branch in reversed(self.tree.branches()):
-            clades[branch.id] += branch.members
-            clades[branch.parent] += clades[branch.id]
-            if clades[branch.id] >= _SWEPT * self.now.population:
-                break
+            if clade := clades.get(branch.id, 0) + branch.members:
+                if clade >= _SWEPT * self.now.population:
+                    break
+                clades[branch.parent] = clades.get(branch.parent, 0) + clade
         else:
             return
         since = [sample for sample in self.samples if sample.tick >= branch.founded]
@@ -159,7 +158,7 @@ class _Findings:
             return
         took, crowd = generations(since)[-1], min(sample.population for sample in since)
         if 2 <= took <= crowd / _SWEEP_SPEED:
-            share = clades[branch.id] / self.now.population
+            share = clade / self.now.population
             text = f"The line of {branch.name} sweeps: from one founder to {min(share, 1):.0%} of"
             text += f" all {self.noun} in {took:,.0f} generations."
             if changes := card_of(self.sim, branch.id).changes:

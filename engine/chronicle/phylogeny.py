@@ -1,9 +1,11 @@
 """Who came from whom, in bounded memory."""
 
 import copy
+import functools
 import math
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+import operator
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar, cast, get_origin
 
 from ..ecs.snapshot import checked_count
@@ -39,6 +41,10 @@ class Branch(NamedTuple):
         return self.ended < 0
 
 
+_branch = cast(Callable[[tuple[Any, ...]], Branch], functools.partial(tuple.__new__, Branch))
+"""Several times as quick as `Branch`, for a census."""
+
+
 class Founder(NamedTuple):
     """The traits with which a lineage began."""
 
@@ -53,16 +59,44 @@ class Phylogeny(Mapping[int, Branch]):
     def __init__(self) -> None:
         self.salt = 0
         """Varies the names from seed to seed. It must not change once there are any."""
-        self.total = 0
-        """Lineages ever founded."""
-        self.living: set[int] = set()
         self.renamed: set[int] = set()
-        self._branches: dict[int, Branch] = {}
+        self._total = 0
+        self._living: set[int] = set()
+        self._named: dict[int, Branch] = {}
+        self._announced: list[tuple[int, Sequence[Any]]] = []
         self._names: set[str] = set()
         self._genera_coined = 0
         self._genera: dict[str, tuple[str, ...]] = {}
         """The epithets spent in each genus that can still grow."""
         self._fossils_after_pruning = 0
+
+    def announce(self, tick: int, events: Sequence[Any]) -> None:
+        """`found` the lineages of these events, but only once anything is asked of the tree.
+
+        Many at a time cost a fraction of one in each tick, which finds the caches cold.
+        """
+        self._announced.append((tick, events))
+
+    def _catch_up(self) -> "Phylogeny":
+        announced, self._announced = self._announced, []
+        for tick, events in announced:
+            for lineage, parent, _, _, hint in events:
+                if lineage >= 0 and lineage not in self._named:
+                    self.found(tick, lineage, parent, hint)
+        return self
+
+    @property
+    def _branches(self) -> dict[int, Branch]:
+        return self._catch_up()._named if self._announced else self._named
+
+    @property
+    def total(self) -> int:
+        """Lineages ever founded."""
+        return self._catch_up()._total
+
+    @property
+    def living(self) -> set[int]:
+        return self._catch_up()._living
 
     def __getitem__(self, lineage: int) -> Branch:
         return self._branches[lineage]
@@ -83,20 +117,18 @@ class Phylogeny(Mapping[int, Branch]):
         self, tick: int, lineage: int, parent: int = -1, hint: int = Epithet.PLAIN, name: str = ""
     ) -> Branch:
         """Add a lineage, unless it is known. A `name` is kept, and numbered if it is taken."""
-        tick, lineage = int(tick), int(lineage)
-        if lineage in self._branches:
-            return self._branches[lineage]
-        ancestor = self._branches.get(parent)
-        name = one_line(name)
+        tick, lineage, branches = int(tick), int(lineage), self._branches
+        if lineage in branches:
+            return branches[lineage]
+        ancestor, name = branches.get(parent), name and one_line(name)
         while not name or name in self._names:
             name = f"{name} ({lineage})" if name else self._coin(ancestor, hint)
         parent, depth = (ancestor.id, ancestor.depth + 1) if ancestor else (-1, 0)
-        self._branches[lineage] = branch = Branch(
-            lineage, parent, name, depth, tick, hue=_hue(lineage, ancestor, not self._branches)
-        )
+        hue = _hue(lineage, ancestor, not branches)
+        branches[lineage] = branch = Branch(lineage, parent, name, depth, tick, -1, 1, 1, 0, hue)
         self._names.add(name)
-        self.living.add(lineage)
-        self.total += 1
+        self._living.add(lineage)
+        self._total += 1
         return branch
 
     def rename(self, lineage: int, name: str) -> None:
@@ -115,24 +147,36 @@ class Phylogeny(Mapping[int, Branch]):
             family = genus(self._genera_coined, self.salt)
             self._genera_coined += 1
         spent = self._genera.pop(family, ())
-        word = epithet(hint, self.total * 7 + self.salt, spent)
+        word = epithet(hint, self._total * 7 + self.salt, spent)
         if len(spent) + 1 < MOST_SPECIES_IN_A_GENUS:
             self._genera[family] = (*spent, word)
         return "" if (name := f"{family} {word}") in self._names else name
 
     def count(self, tick: int, members: Mapping[int, int]) -> list[Branch]:
         """Take in a census, and return the lineages that it missed. Strangers become roots."""
-        branches = self._branches
-        lost = [
-            branches[lineage]._replace(ended=tick, members=0)
-            for lineage in sorted(self.living - members.keys())
-        ]
-        branches.update((branch.id, branch) for branch in lost)
+        branches, lost = self._branches, []
+        for lineage in sorted(self._living - members.keys()):
+            old = branches[lineage]
+            branches[lineage] = branch = _branch((*old[:5], tick, 0, *old[7:]))
+            lost.append(branch)
         for lineage, now in members.items():
             old = branches.get(lineage) or self.found(tick, lineage)
-            numbers = now, max(old.peak, now), old.abundance + now
-            branches[lineage] = Branch(*old[:5], -1, *numbers, old.hue)
-        self.living = set(members)
+            _, parent, name, depth, founded, _, _, peak, abundance, hue = old
+            branches[lineage] = _branch(
+                (
+                    lineage,
+                    parent,
+                    name,
+                    depth,
+                    founded,
+                    -1,
+                    now,
+                    now if now > peak else peak,
+                    abundance + now,
+                    hue,
+                )
+            )
+        self._living = set(members)
         return lost
 
     def clade(self, lineage: int) -> set[int]:
@@ -149,8 +193,8 @@ class Phylogeny(Mapping[int, Branch]):
 
     def prune(self, famous: Collection[int]) -> None:
         """Keep the living, the `famous`, the most abundant fossils, and the forks between them."""
-        fossils = [branch for branch in self._branches.values() if not branch.alive]
-        fossils.sort(key=lambda branch: (branch.abundance, branch.id), reverse=True)
+        fossils = [branch for branch in self._branches.values() if branch.ended >= 0]
+        fossils.sort(key=operator.attrgetter("abundance", "id"), reverse=True)
         kept = {*self.living, *famous, *(branch.id for branch in fossils[:FOSSILS_KEPT])}
         self._adopt(skeleton(self.branches(), kept))
         self._fossils_after_pruning = len(self) - len(self.living)
@@ -158,13 +202,13 @@ class Phylogeny(Mapping[int, Branch]):
         self._genera = {name: spent for name, spent in self._genera.items() if name in families}
 
     def _adopt(self, branches: dict[int, Branch]) -> None:
-        self._branches = branches
+        self._named, self._announced = branches, []
         self._names = {branch.name for branch in branches.values()}
-        self.living = {branch.id for branch in branches.values() if branch.alive}
+        self._living = {branch.id for branch in branches.values() if branch.ended < 0}
 
     def __copy__(self) -> "Phylogeny":
-        twin = Phylogeny()
-        vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
+        twin, own = Phylogeny(), vars(self._catch_up())
+        vars(twin).update({name: copy.copy(value) for name, value in own.items()})
         return twin
 
     def to_data(self) -> dict[str, Any]:
@@ -193,7 +237,7 @@ class Phylogeny(Mapping[int, Branch]):
         self._genera = {name: tuple(map(str, spent)) for name, spent in data["genera"].items()}
         if any(len(spent) >= MOST_SPECIES_IN_A_GENUS for spent in self._genera.values()):
             raise ValueError("a genus of its family tree is overfull")
-        self.salt, self.total, self._genera_coined, self._fossils_after_pruning = (
+        self.salt, self._total, self._genera_coined, self._fossils_after_pruning = (
             checked_count(count, "family tree's count", 1 << 63) for count in data["counters"]
         )
 
@@ -208,11 +252,11 @@ def _hue(lineage: int, parent: Branch | None, is_first: bool) -> int:
 def skeleton(branches: list[Branch], wanted: set[int]) -> dict[int, Branch]:
     """The wanted branches, their roots and the forks between: at most three times as many."""
     kept = set(wanted)
-    lines: Counter[int] = Counter()
+    lines: dict[int, int] = {}
     for branch in reversed(branches):
         if branch.id in kept or branch.id in lines:
-            lines[branch.parent] += 1
-            if lines[branch.id] > 1 or branch.parent < 0:
+            lines[branch.parent] = lines.get(branch.parent, 0) + 1
+            if lines.get(branch.id, 0) > 1 or branch.parent < 0:
                 kept.add(branch.id)
     stand_in, thinned = {-1: -1}, {}
     for branch in branches:

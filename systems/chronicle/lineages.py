@@ -38,7 +38,10 @@ class Founded(Event):
 @system(Phase.PREPARE)
 def found_stray_lineages(ids: Read[Id], lineage: Write[Lineage], founded: Emit[Founded]) -> None:
     """Whatever has no lineage founds its own."""
-    for i in range(len(ids)):
+    signs = 0
+    for i in range(len(ids)):  # this vectorises, and there is seldom a stray
+        signs |= lineage[i]
+    for i in range(len(ids) if signs < 0 else 0):
         if lineage[i] < 0:
             lineage[i] = ids[i]
             founded.emit(ids[i], 0.0, 0.0, -1, 0.0)
@@ -47,9 +50,7 @@ def found_stray_lineages(ids: Read[Id], lineage: Write[Lineage], founded: Emit[F
 @system(Phase.RECORD, when=Founded)
 def name_lineages(chronicle: Chronicle, clock: Clock, founded: Happened[Founded]) -> None:
     """Give new lineages their names and their places in the family tree."""
-    for lineage, parent, _, _, hint in founded.tolist():
-        if lineage >= 0:
-            chronicle.lineages.found(clock.tick, lineage, parent, hint)
+    chronicle.lineages.announce(clock.tick, founded.tolist())
 
 
 def count_members(lineage: Array) -> dict[int, int]:

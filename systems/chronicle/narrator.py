@@ -2,10 +2,23 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
-from animalcule import Branch, Chronicle, Id, Simulation
+from animalcule import (
+    Branch,
+    Chronicle,
+    Clock,
+    Field,
+    Id,
+    Param,
+    Phase,
+    Read,
+    Simulation,
+    Write,
+    system,
+)
 from animalcule.species import cause_of_crash, notice, survey
 
 from .lineages import Lineage, count_members, name_lineages
@@ -21,6 +34,18 @@ _QUIET_CENSUSES = 8
 _RULING_SHARE = 0.1
 _SURVEY_SWING = 0.3
 _SUMMARY_CENSUSES = 100
+
+
+class CensusDue(Field, dtype=np.bool_, scratch=True):
+    """Whether this tick may have a census."""
+
+
+@system(Phase.RECORD)
+def time_census(
+    ids: Read[Id], clock: Clock, due: Write[CensusDue], every: Annotated[int, Param(1, 1 << 62)] = 1
+) -> None:
+    """Call for `keep_chronicle` now and then, and in an empty world, which may soon restart."""
+    due[0] = (clock.age + 1) % every == 0 or len(ids) == 0
 
 
 @dataclass(frozen=True)
@@ -66,12 +91,10 @@ class Narrator:
 
     def keep_chronicle(self, sim: Simulation) -> None:
         """Take a census now and then, and tell what has changed."""
-        is_due = (sim.age + 1) % self.every == 0
-        # An empty world may restart at the end of this very tick.
-        if is_due or not len(sim[self.table]):
-            chronicle = sim.record(Chronicle)
-            if is_due or chronicle.notes.get("census.population"):
-                self._take_census(sim, chronicle)
+        chronicle = sim.record(Chronicle)
+        has_died_out = not len(sim[self.table]) and chronicle.notes.get("census.population")
+        if (sim.age + 1) % self.every == 0 or has_died_out:
+            self._take_census(sim, chronicle)
 
     def _survey_is_due(self, chronicle: Chronicle, population: int) -> bool:
         """Sooner than usual while the population swings, so that a crash can be explained."""

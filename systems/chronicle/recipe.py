@@ -19,7 +19,7 @@ from .contests import with_contests
 from .creatures import with_creatures
 from .highlight import highlight, highlight_lineage
 from .lineages import Lineage, found_stray_lineages, name_lineages
-from .narrator import Narrator
+from .narrator import CensusDue, Narrator, time_census
 
 
 def with_chronicle(
@@ -49,10 +49,12 @@ def with_chronicle(
     narrator = Narrator(table, noun, every, found_strays, ring, max(survey_every, 1))
     # A world's own census may found lineages after the others have been named.
     last = name_lineages.using(name="name_late_lineages")
+    timer = time_census.using(on=table, fixed={"every": every})
+    keeper = system(Phase.RECORD, when=CensusDue)(narrator.keep_chronicle)
     told = replace(
         world,
         setup=[narrator.close_epoch, *world.setup, narrator.open_epoch],
-        systems=[*world.systems, last, system(Phase.RECORD)(narrator.keep_chronicle)],
+        systems=[*world.systems, last, timer, keeper],
         actions=[*world.actions, highlight_lineage],
         panels=[*(panel for panel in world.panels if panel != STORY_PANEL), STORY_PANEL],
     )

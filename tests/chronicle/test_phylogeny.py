@@ -1,3 +1,4 @@
+import copy
 import random
 
 import dendropy
@@ -112,3 +113,15 @@ def test_no_line_of_descent_crosses_a_lineage_in_the_drawing(seed, living_only):
             assert row_of[branch.parent] < row
             passed = rows[row_of[branch.parent] + 1 : row]
             assert all(other.founded >= branch.founded for other in passed)
+
+
+@pytest.mark.parametrize("ask", [len, copy.copy, Phylogeny.to_data, lambda tree: tree.total])
+def test_announced_lineages_are_as_if_founded_at_once(ask):
+    eager, lazy = Phylogeny(), Phylogeny()
+    for lineage in range(30):
+        eager.found(lineage, lineage, lineage // 2 - 1, lineage % 5)
+        lazy.announce(lineage, [(lineage, lineage // 2 - 1, 0.0, 0.0, lineage % 5)] * 2)
+        if lineage == 12:
+            ask(lazy)
+    assert copy.copy(lazy).to_data() == lazy.to_data() == eager.to_data()
+    assert lazy.living == eager.living

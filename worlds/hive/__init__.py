@@ -21,7 +21,7 @@ from animalcule.systems.chronicle import Lineage, with_chronicle
 from animalcule.systems.life import Age, Generation
 
 from . import disasters, look, tools
-from .arrivals import settle_births, settle_deaths
+from .arrivals import notice_births, settle_births, settle_deaths, settle_orphans
 from .creatures import Organisms
 from .culture_story import follow_cultures
 from .culture_view import culture
@@ -60,7 +60,7 @@ from .rules.organs import (
 from .rules.recurrent_brain import Choice, Gain, Senses, Thought, Weights
 from .rules.steering import Steering, note_steering
 from .rules.turns import take_turns
-from .setup import begin_again, begin_life, grid
+from .setup import begin_again, begin_life, grid, watch_for_extinction
 from .validation import check
 
 __all__ = [
@@ -118,8 +118,9 @@ WORLD: World = with_chronicle(
         creatures=Organisms(),
         setup=[begin_life],
         systems=[
-            *(listen, take_turns, speak, drop_food, settle_births, settle_deaths),
-            *(note_steering, tell_of_bodies, tell_of_minds, follow_cultures, begin_again),
+            *(listen, take_turns, speak, drop_food, note_steering),
+            *(notice_births, settle_births, settle_deaths, settle_orphans),
+            *(tell_of_bodies, tell_of_minds, follow_cultures, watch_for_extinction, begin_again),
         ],
         check=check,
         importers={".json": life_engine_file},

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from animalcule import (
-    Array,
     Chronicle,
     Dead,
     Id,
@@ -14,6 +13,7 @@ from animalcule import (
     Read,
     Simulation,
     Table,
+    Write,
     WritePool,
     maths,
     system,
@@ -27,7 +27,7 @@ from .rules.bodies import Bodies, Body, Enrolled
 from .rules.body_mutation import epithet_of
 from .rules.delivery import deliver
 from .rules.recurrent_brain import Weights
-from .rules.settling import Register, Roll, Unsettled, id_checksum, settle
+from .rules.settling import Register, Unsettled, id_checksum, settle
 
 
 def settle_bodies(bodies: Bodies, register: Register, weights: WritePool[Weights]) -> None:
@@ -36,24 +36,24 @@ def settle_bodies(bodies: Bodies, register: Register, weights: WritePool[Weights
 
 
 @system(Phase.BIRTH)
-def settle_births(
-    sim: Simulation, ids: Read[Id], enrolled: Read[Enrolled], unsettled: Read[Unsettled]
-) -> None:
-    """Those that a mod, a tool or Python added or moved go through the world's rules."""
-    if unsettled.item() or (len(ids) and ids.item(-1) != enrolled.item(-1)):
-        _catch_up(sim, unsettled)
+def notice_births(ids: Read[Id], enrolled: Read[Enrolled], unsettled: Write[Unsettled]) -> None:
+    """Call for `settle_births` if the youngest was not born in an organism's turn."""
+    if len(ids) and ids[-1] != enrolled[-1]:
+        unsettled[0] = True
 
 
 @system(Phase.DEATH)
-def settle_deaths(
-    sim: Simulation, ids: Read[Id], dead: Read[Dead], roll: Read[Roll], unsettled: Read[Unsettled]
-) -> None:
-    """Those that a mod, a tool or Python killed become food, once their children are born."""
-    if unsettled.item() or roll.item() != id_checksum(ids, dead, len(ids)):
-        _catch_up(sim, unsettled)
+def settle_deaths(bodies: Bodies, register: Register, weights: WritePool[Weights]) -> None:
+    """Those that a mod, a tool or Python killed become food."""
+    population = len(bodies.ids)
+    checksum = id_checksum(bodies.ids, bodies.dead, population)
+    if register.unsettled[0] or register.checksum[0] != checksum:
+        settle(bodies, register, weights.spans, population)
 
 
-def _catch_up(sim: Simulation, unsettled: Array) -> None:
+@system(Phase.BIRTH, when=Unsettled)
+def settle_births(sim: Simulation, unsettled: Read[Unsettled]) -> None:
+    """Those that a mod, a tool or Python added or moved go through the world's rules."""
     sim.call(settle_bodies)
     if unsettled[0]:
         _embody_founders(sim)
@@ -62,6 +62,10 @@ def _catch_up(sim: Simulation, unsettled: Array) -> None:
         sim.call(list_mod_cells)
         sim.call(deliver)
         sim.call(settle_bodies)
+
+
+settle_orphans = settle_births.using(name="settle_orphans", phase=Phase.DEATH)
+"""Children that are still waiting must be born before their parents' rows go."""
 
 
 def ancestor(sim: Simulation) -> Organism:

@@ -8,9 +8,10 @@ from animalcule import Simulation
 
 from .mod_cells import CellNames, by_kind
 from .organism import Organism, StateMachine
-from .rules.bodies import Habit
+from .rules.bodies import Body, Habit, Lifestyle
+from .rules.classic_brain import Decisions
 from .rules.grid import Square
-from .rules.recurrent_brain import MOVES, SENSES, weight_count
+from .rules.recurrent_brain import MOVES, SENSES, Weights, weight_count
 from .rules.recurrent_brain import unpack as unpack_weights
 
 _COLUMNS = [
@@ -25,11 +26,9 @@ _HEADING = np.dtype([("neural", "?"), ("sizes", "<u4", 3), *_COLUMNS])
 def pack(sim: Simulation, row: int) -> bytes:
     """A plant's sleeping brain is left out, since it would be most of all fossils."""
     table = sim["organisms"]
-    body, weights, tables = (
-        table.run(pool, row).tobytes() for pool in ("body", "weights", "decisions")
-    )
-    runs = body, weights if table["lifestyle"][row] == Habit.THINKER else b"", tables
-    columns = (table[name][row] for name in (_HEADING.names or ())[2:])
+    body, weights, tables = (table.run(pool, row).tobytes() for pool in (Body, Weights, Decisions))
+    runs = body, weights if table[Lifestyle][row] == Habit.THINKER.value else b"", tables
+    columns = [table[name][row].tolist() for name, *_ in _COLUMNS]
     heading = np.array((bool(weights), list(map(len, runs)), *columns), _HEADING)
     return b"".join([heading.tobytes(), *runs, " ".join(sim.record(CellNames).names).encode()])
 

@@ -5,13 +5,25 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Boundary, Chronicle, Param, Phase, Simulation, Space, Write, system
+from animalcule import (
+    Array,
+    Boundary,
+    Chronicle,
+    Id,
+    Param,
+    Phase,
+    Read,
+    Simulation,
+    Space,
+    Write,
+    system,
+)
 
 from .arrivals import introduce
 from .mod_cells import CellNames, mod_cells
 from .organism import Organism, ancestor_body, forager_body, random_body
 from .organism_files import read_organism
-from .rules.epochs import Inhabited, Ruins, WalledIn
+from .rules.epochs import Inhabited, Lifeless, Ruins, WalledIn
 from .rules.grid import Square, Squares
 from .terrain import Terrain, islands, reefs
 from .world_files import MOST_SIDE, read_scene
@@ -107,18 +119,31 @@ def _fill_gaps(sim: Simulation, rng: np.random.Generator, start: Beginning) -> N
 
 
 @system(Phase.RECORD)
+def watch_for_extinction(
+    ids: Read[Id],
+    inhabited: Write[Inhabited],
+    walled_in: Write[WalledIn],
+    lifeless: Write[Lifeless],
+) -> None:
+    """Call for `begin_again` while nothing lives."""
+    lifeless[0] = len(ids) == 0
+    if len(ids):
+        inhabited[0], walled_in[0] = True, -1
+
+
+@system(Phase.RECORD, when=Lifeless)
 def begin_again(
     sim: Simulation,
-    inhabited: Write[Inhabited],
+    inhabited: Read[Inhabited],
     walled_in: Write[WalledIn],
     ruins: Ruins,
     restart_when_extinct: Annotated[bool, Param(help="a new epoch follows the last death")] = True,
     keep_walls: Annotated[bool, Param(help="walls outlast an extinction")] = True,
 ) -> None:
     """When the last organism has died, start a new epoch. With no room, wait for walls to go."""
-    if len(sim["organisms"]):
-        inhabited[0], walled_in[0] = True, -1
-    elif inhabited[0] and restart_when_extinct:
+    if len(sim["organisms"]):  # a mod has just sown some
+        return
+    if inhabited[0] and restart_when_extinct:
         ruins.fall(sim, keep_walls)
         sim.restart()
     elif -1 < walled_in[0] != (walls := np.count_nonzero(sim[Squares] == Square.WALL)):

@@ -5,11 +5,23 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Component, Field, Param, Phase, Read, Space, Write, kernel, system
-from animalcule.vectors import LANES, add_lanes, lanes_of, store_lanes
+from animalcule import (
+    Array,
+    Component,
+    Field,
+    Param,
+    Phase,
+    Read,
+    Rows,
+    Space,
+    Write,
+    kernel,
+    system,
+)
+from animalcule.vectors import LANES, add_lanes, lanes_of, load_lanes, multiply_add, store_lanes
 
 from .bodies import Habit, Lifestyle, Origin
-from .recurrent_brain import BrainSize, Thought
+from .recurrent_brain import BrainSize, Thought, within
 
 _FAINTEST, _ONE = np.float32(1e-4), np.float32(1)
 
@@ -97,26 +109,25 @@ def _window(square: int, tile_size: int, tiles: int, disc: Array) -> tuple[int, 
     return max(edge, 0), min(edge + len(disc), tiles), edge
 
 
-@kernel
-def _read(hive: Array, disc: Array, x: int, y: int, tile_size: int, heard: Array) -> None:
-    top, bottom, top_edge = _window(y, tile_size, hive.shape[0], disc)
-    left, right, left_edge = _window(x, tile_size, hive.shape[1], disc)
-    channels = len(heard)
-    for first in range(0, channels, LANES):
-        total, weights = lanes_of(0), np.float32(0)
-        for row in range(top, bottom):
-            for column in range(left, right):
-                weight = disc[np.uint64(row - top_edge), np.uint64(column - left_edge)]
-                place = (row * hive.shape[1] + column) * channels + first
-                total = add_lanes(hive, place, channels - first, weight, total)
-                weights += weight
-        store_lanes(heard, first, channels - first, total)
-        for channel in range(first, min(first + LANES, channels)):
-            heard[channel] = min(max(heard[channel] / weights, -_ONE), _ONE)
+@kernel(rare=True)  # its loops are too short to be worth unrolling
+def _read(hive: Array, disc: Array, origin: Array, side: int, rows: Array, heard: Array) -> None:
+    columns, channels = hive.shape[1:]
+    for i in rows:
+        top, bottom, top_edge = _window(origin[i, 1], side, len(hive), disc)
+        left, right, left_edge = _window(origin[i, 0], side, columns, disc)
+        for first in range(0, channels, LANES):
+            total, weights, count = lanes_of(0), np.float32(0), channels - first
+            for row in range(top, bottom):
+                for column in range(left, right):
+                    weight = disc.flat[(row - top_edge) * len(disc) + column - left_edge]
+                    place = (row * columns + column) * channels + first
+                    total, weights = add_lanes(hive, place, count, weight, total), weights + weight
+            store_lanes(heard, i * channels + first, count, within(total / lanes_of(weights), 1))
 
 
-@system(Phase.SENSE)
+@system(Phase.SENSE, parallel=True)
 def listen(
+    rows: Rows,
     habit: Read[Lifestyle],
     origin: Read[Origin],
     heard: Write[Heard],
@@ -125,10 +136,14 @@ def listen(
     field_radius: FieldRadius,
 ) -> None:
     """Each thinker reads the mean of the field around it."""
-    disc = _disc(field_radius, tiling)
-    for i in range(len(habit) if hive.size else 0):
-        if habit[i] == Habit.THINKER:
-            _read(hive, disc, origin[i, 0], origin[i, 1], tiling.tile_size, heard[i])
+    count = np.int32(0)
+    for i in rows:
+        count = np.int32(count + (habit[i] == Habit.THINKER))
+    if count and hive.size:
+        thinkers, found = np.empty(count + 1, np.uint32), 0
+        for i in rows:  # with no branch to guess wrong
+            thinkers[found], found = i, found + (habit[i] == Habit.THINKER)
+        _read(hive, _disc(field_radius, tiling), origin, tiling.tile_size, thinkers[:count], heard)
 
 
 class Speech(NamedTuple):
@@ -137,23 +152,33 @@ class Speech(NamedTuple):
     stirred: Write[Stirred]
 
 
-@kernel
-def _write(speech: Speech, disc: Array, x: int, y: int, tile_size: int, said: Array) -> None:
-    chorus = speech.chorus
-    top, bottom, top_edge = _window(y, tile_size, chorus.shape[0], disc)
-    left, right, left_edge = _window(x, tile_size, chorus.shape[1], disc)
-    channels = chorus.shape[2]
-    for first in range(0, channels, LANES):
-        count = channels - first
+@kernel(rare=True)  # as `_read`
+def _write(speech: Speech, disc: Array, at: Array, side: int, rows: Array, said: Array) -> None:
+    chorus, loudness, (columns, channels) = speech.chorus, speech.loudness, speech.chorus.shape[1:]
+    for i in rows:
+        top, bottom, top_edge = _window(at[i, 1], side, len(chorus), disc)
+        left, right, left_edge = _window(at[i, 0], side, columns, disc)
+        at[i, 0] = -1
+        for first in range(0, channels, LANES):
+            count = channels - first
+            thought = load_lanes(said, i * said.shape[1] + first, count)
+            for row in range(top, bottom):
+                for column in range(left, right):
+                    weight = disc.flat[(row - top_edge) * len(disc) + column - left_edge]
+                    place = (row * columns + column) * channels + first
+                    total = multiply_add(
+                        thought, lanes_of(weight), load_lanes(chorus, place, count)
+                    )
+                    store_lanes(chorus, place, count, total)
         for row in range(top, bottom):
-            for column in range(left, right):
-                weight = disc[np.uint64(row - top_edge), np.uint64(column - left_edge)]
-                place = (row * chorus.shape[1] + column) * channels + first
-                total = add_lanes(chorus, place, count, _ONE, lanes_of(0))
-                store_lanes(chorus, place, count, add_lanes(said, first, count, weight, total))
-                if first == 0:
-                    speech.loudness[row, column] += weight
-                    speech.stirred[row, column] = True
+            speech.stirred.flat[row * columns + left_edge + len(disc) // 2] = True  # for `_commit`
+            for column in range(left, right, LANES):
+                weights = load_lanes(
+                    disc, (row - top_edge) * len(disc) + column - left_edge, right - column
+                )
+                tile = row * columns + column
+                total = load_lanes(loudness, tile, loudness.size - tile) + weights
+                store_lanes(loudness, tile, loudness.size - tile, total)
 
 
 @kernel(inline=True)
@@ -184,13 +209,11 @@ def _commit(hive: Array, speech: Speech, leak: float) -> None:
         for column in range(hive.shape[1]):  # this vectorises, and most rows are silent
             stirred |= speech.stirred[row, column]
         for column in range(hive.shape[1] if stirred else 0):
-            if not speech.stirred[row, column]:
-                continue
             if speech.loudness[row, column] > 0:
                 taken = (_ONE - leak) / speech.loudness[row, column]
                 _blend(hive, speech.chorus, row * hive.shape[1] + column, leak, taken)
-                speech.loudness[row, column] = 0
-            else:
+                speech.loudness[row, column], speech.stirred[row, column] = 0, True
+            elif speech.stirred[row, column]:
                 speech.stirred[row, column] = _fade(hive[row, column], leak * leak * leak)
 
 
@@ -207,9 +230,13 @@ def speak(
     """Each tile moves towards the mean of what was thought near it, or fades in silence."""
     if not hive.size:
         return
-    disc = _disc(field_radius, tiling)
+    count, across = np.int32(0), spoke_at.flat
     for i in range(len(spoke_at)):
-        if spoke_at[i, 0] >= 0:
-            _write(speech, disc, spoke_at[i, 0], spoke_at[i, 1], tiling.tile_size, thought[i])
-            spoke_at[i, 0] = -1
+        count = np.int32(count + (across[2 * i] >= 0))
+    if count:
+        speakers, found = np.empty(count + 1, np.uint32), 0
+        for i in range(len(spoke_at)):
+            speakers[found], found = i, found + (across[2 * i] >= 0)
+        disc = _disc(field_radius, tiling)
+        _write(speech, disc, spoke_at, tiling.tile_size, speakers[:count], thought)
     _commit(hive, speech, field_leak)

@@ -14,6 +14,10 @@ class Inhabited(Field, dtype=np.bool_):
     """Whether anything has lived here. A world that starts empty is not an extinction."""
 
 
+class Lifeless(Field, dtype=np.bool_, scratch=True):
+    """Whether nothing lives now."""
+
+
 class WalledIn(Field, dtype=np.int64, default=-1):
     """How many walls there were when the founders last found no room, or -1 if they found it."""
 

@@ -12,7 +12,17 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from animalcule import Array, Component, Param, Pool, Random, Write, WritePool, kernel
-from animalcule.vectors import LANES, add_lanes, lanes_of, multiply_add, store_lanes
+from animalcule.vectors import (
+    LANES,
+    add_lanes,
+    lanes_of,
+    larger,
+    load_lanes,
+    multiply_add,
+    prefetch,
+    smaller,
+    store_lanes,
+)
 
 from .grid import Square
 from .sight import Sight
@@ -55,6 +65,9 @@ LOOKS = np.array([0, 1, -0.3, -0.2, 0.4, -1, -0.15, -0.1, -0.1, -0.6], np.float3
 OWN_BODY = np.float32(-0.25)
 _HEADROOM = np.float32(2.0**-8)
 """Inputs are scaled by this, which is exact, so that no sum of finite weights can overflow."""
+_PADE = np.array([(990, 13860), (135135, 945945), (4729725, 16216200), (34459425,) * 2], np.float32)
+_LINE = 16
+"""The weights in a line of the cache."""
 
 BrainSize = Annotated[int, Param(4, 64, "channels in a brain's state", default=16)]
 WeightScale = Annotated[float, Param(0, 10, "deviation of a new weight", 0.6, slider=(0, 2))]
@@ -133,56 +146,81 @@ def report(
 
 
 @kernel(inline=True)
-def _tanh(x: np.float32) -> np.float32:
-    """A Padé approximant, good to 1e-5. It is several times quicker than `math.tanh`."""
-    x = min(max(x, np.float32(-7)), np.float32(7))
-    s = x * x
-    top = multiply_add(multiply_add(s + np.float32(990), s, 135135), s, 4729725)
-    under = multiply_add(multiply_add(multiply_add(45, s, 13860), s, 945945), s, 16216200)
-    ratio: np.float32 = x * multiply_add(top, s, 34459425) / multiply_add(under, s, 34459425)
-    return min(max(ratio, np.float32(-1)), np.float32(1))
+def within(values: Array, most: float) -> Array:
+    return smaller(larger(values, lanes_of(-most)), lanes_of(most))
+
+
+@kernel(inline=True)
+def _tanh(x: Array) -> Array:
+    """Of lanes. A Padé approximant, good to 1e-5."""
+    x = within(x, 7)
+    s, top, under = x * x, lanes_of(1), lanes_of(45)
+    for k in range(len(_PADE)):
+        top = multiply_add(top, s, lanes_of(_PADE[k, 0]))
+        under = multiply_add(under, s, lanes_of(_PADE[k, 1]))
+    return within(x * top / under, 1)
 
 
 @kernel(inline=True)
 def _multiply(
     weights: Array, start: int, rows: int, columns: int, inputs: Array, outputs: Array
 ) -> None:
-    for row in range(0, rows, LANES):
-        total = lanes_of(0)
+    """Two registers of rows at a time, since each sum waits for its last term."""
+    for row in range(0, rows, 2 * LANES):
+        upper = lower = lanes_of(0)
+        count, more = rows - row, max(rows - row - LANES, 0)
         for column in range(columns):
             place = start + column * rows + row
-            total = add_lanes(weights, place, rows - row, inputs[column], total)
-        store_lanes(outputs, row, LANES, total)
+            upper = add_lanes(weights, place, count, inputs[column], upper)
+            lower = add_lanes(weights, place + LANES, more, inputs[column], lower)
+        store_lanes(outputs, row, LANES, upper)
+        store_lanes(outputs, row + LANES, LANES, lower)
+
+
+@kernel(inline=True)
+def _take_in(source: Array, i: int, inputs: Array, start: int, may_spill: bool) -> None:
+    """Copy a row. It is quicker to spill zeros, up to a whole register."""
+    count = source.shape[1]
+    for first in range(0, count, LANES):
+        values = load_lanes(source, i * count + first, count - first) * lanes_of(_HEADROOM)
+        store_lanes(inputs, start + first, LANES if may_spill else count - first, values)
 
 
 @kernel(allocates=True)
 def think_buffer(size: int) -> Array:
-    """Inputs and outputs, in whole registers."""
-    return np.zeros((2, (size + SENSES) // LANES * LANES + LANES), np.float32)
+    """Inputs and outputs, with room to spill."""
+    return np.zeros((2, (size + SENSES) // LANES * LANES + 2 * LANES), np.float32)
 
 
-@kernel
+@kernel(inline=True)
+def fetch_brain(brains: Brains, heard: Array, i: int) -> None:
+    """Brains are too large for all to stay in the cache from one tick to the next."""
+    prefetch(brains.thought, i * brains.thought.shape[1])
+    prefetch(brains.senses, i * SENSES)
+    prefetch(heard, i * heard.shape[1])
+    for line in range(0, brains.weights.length(i), _LINE):
+        prefetch(brains.weights.data, brains.weights.start(i) + line)
+
+
+@kernel(inline=True)
 def think(brains: Brains, heard: Array, i: int, room: Array) -> int:
     """Advance one brain by a step, and return its `Move`."""
-    weights, start, thought = brains.weights.data, brains.weights.start(i), brains.thought[i]
-    size, shared, inputs, outputs = len(thought), heard.shape[1], room[0], room[1]
-    for k in range(size):
-        inputs[k] = (heard[i, k] if k < shared else thought[k]) * _HEADROOM
-    for k in range(SENSES):
-        inputs[np.uint64(size + k)] = brains.senses[i, k] * _HEADROOM
+    weights, start, size = brains.weights.data, brains.weights.start(i), brains.thought.shape[1]
+    inputs, outputs = room[0], room[1]
+    _take_in(brains.thought, i, inputs, 0, True)
+    _take_in(heard, i, inputs, 0, False)
+    _take_in(brains.senses, i, inputs, size, True)
     inputs[size + SENSES] = _HEADROOM
     _multiply(weights, start, size, size + SENSES + 1, inputs, outputs)
 
     power = 0.0
     for k in range(size):
         power += np.float64(outputs[k]) ** 2
-    scale = np.float32(brains.gain[i] / math.sqrt(power / size + 1e-8 * _HEADROOM**2))
+    scale = lanes_of(brains.gain[i] / math.sqrt(power / size + 1e-8 * _HEADROOM**2))
     for first in range(0, size, LANES):
-        lanes = outputs[first : first + LANES]
-        for k in range(LANES):
-            lanes[k] = _tanh(lanes[k] * scale)
-    for k in range(size):
-        thought[k], inputs[k] = outputs[k], outputs[k] * _HEADROOM
+        state = _tanh(load_lanes(outputs, first, LANES) * scale)
+        store_lanes(brains.thought, i * size + first, size - first, state)
+        store_lanes(inputs, first, LANES, state * lanes_of(_HEADROOM))
 
     _multiply(weights, start + size * (size + SENSES + 1), MOVES, size, inputs, outputs)
     move, best = 0, outputs[0]

@@ -16,7 +16,7 @@ from .classic_brain import Walkers, walk
 from .collective import Voice
 from .moves import Lifted, lift, lower, perform
 from .organs import EYES_USED, NEAREST_EYE, OLD_AGE, Life, Turn, Vitals
-from .recurrent_brain import Brains, Sense, think, think_buffer
+from .recurrent_brain import Brains, Sense, fetch_brain, think, think_buffer
 from .settling import Register, id_checksum, is_settled, locate, settle
 from .sight import Sight, Sighting
 from .sketches import Forecast, busy_cells, fetch_ahead, forecast, look_around, lowest_bit
@@ -77,6 +77,10 @@ def _ponder(turn: Turn, brains: Brains, voice: Voice, room: Array) -> int:
     senses[i, Sense.AGE.value] = vitals.age[i] / _lifespan(bodies, i, turn.life)
     senses[i, Sense.NOISE.value] = 2 * turn.random.uniform(turn.id, _MOVE) - 1
     voice.spoke_at[i, 0], voice.spoke_at[i, 1] = max(bodies.origin[i, 0], 0), bodies.origin[i, 1]
+    following = i + 1
+    while following < turn.rows - 1 and bodies.habit[following] != Habit.THINKER:
+        following += 1
+    fetch_brain(brains, voice.heard, min(following, turn.rows - 1))
     return think(brains, voice.heard, i, room)
 
 
