@@ -27,7 +27,7 @@ INTERNAL = {
     "Simulation": "call lay_out begin_again is_ticking originate in_control "
     "land_deaths started log start script events records next_id interventions settings_version "
     "access selected held entity_ticks observers reseed bindings "
-    "compile_bindings compile_with_help program set_moment catch_up_with_kernels",
+    "compile_bindings compile_with_help program perform set_moment catch_up_with_kernels",
     "Table": "plan reserve land_deaths refill column has_dead has_births permute truncate "
     "clear_past_end components pools columns head moment mover nursery "
     "uncounted_deaths causes observers flattened",

@@ -33,13 +33,14 @@ Follower = tuple[int, Callable[["BaseSimulation"], int]]
 """A leaf of an argument, and the address of the word that a compiled tick keeps it in."""
 
 
-class Wants(enum.IntEnum):
+class Wants(enum.IntFlag):
     """When a compiled system needs Python to bring its frame up to date."""
 
     NEVER = 0
-    IF_EVENTFUL = 1
-    """In a tick with an event, or while something is selected."""
-    ALWAYS = 2
+    IF_HEARD = 1
+    """In a tick with an event."""
+    IF_SELECTED = 2
+    ALWAYS = 4
 
 
 class Arguments:
@@ -66,7 +67,11 @@ class Arguments:
         self._passing = [k for k, need in spread if not self._lasts(need)]
         self._followers = [(k, *each) for k, need in spread for each in self._following(need)]
         self._fickle = [k for k, need in spread if self._wants(need)]
-        self.wants = max((self._wants(need) for _, need in spread), default=Wants.NEVER)
+        self._wanted = sum({self._wants(need).value for _, need in spread})
+        self._heard = {need.kind.name for need in needs if need.role is Role.HAPPENED}
+        searched = (n for n in needs if n.role is Role.NEIGHBOURS or n.kind is Neighbours)
+        self.sorted = list(dict.fromkeys(self.table_of(need).name for need in searched))
+        """The tables whose `Neighbours` it names."""
 
     def table_of(self, need: Need) -> TablePlan:
         return self._roster.table_of(need, self._table)
@@ -105,6 +110,10 @@ class Arguments:
             frame.follow(k, leaf, address(sim))
         return frame
 
+    def wants(self, sim: "BaseSimulation") -> int:
+        """After a refresh. Events that it put in the frame must be taken out again."""
+        return self._wanted if self._heard.isdisjoint(sim.events.current) else Wants.ALWAYS.value
+
     def refresh(self, frame: Frame, sim: "BaseSimulation") -> None:
         for k in self._fickle:
             frame.replace(k, self._suppliers[k](sim))
@@ -115,11 +124,11 @@ class Arguments:
         return is_fixed and not self._varies(need)
 
     def _wants(self, need: Need) -> Wants:
-        is_sorted = need.role is Role.NEIGHBOURS or need.kind is Neighbours
-        if is_sorted or need.role is Role.BUNDLE or self._varies(need):
+        if need.role is Role.BUNDLE or self._varies(need):
             return Wants.ALWAYS
-        listens = need.role is Role.HAPPENED or need.kind is Player
-        return Wants.IF_EVENTFUL if listens else Wants.NEVER
+        if need.role is Role.HAPPENED:
+            return Wants.IF_HEARD
+        return Wants.IF_SELECTED if need.kind is Player else Wants.NEVER
 
     def _following(self, need: Need) -> list[Follower]:
         if need.role in (Role.COLUMN, Role.POOL):
@@ -133,6 +142,11 @@ class Arguments:
             name = self.table_of(need).name
             rows_end = (1, _head_word(name, "count"))
             return [(0, _head_word(name, "first_newborn")), rows_end] if need.kind else [rows_end]
+        if need.role is Role.NEIGHBOURS:
+            sizes = ("starts", "count", "count", "count", "count", "bins_x", "bins_y")
+            return [(k, _bins_word(self.table_of(need).name, size)) for k, size in enumerate(sizes)]
+        if need.kind is Neighbours:
+            return [(1, _bins_word(self.table_of(need).name, "bins_y"))]
         if need.kind in (Clock, Random):
             words = ("tick", "age") if need.kind is Clock else ("dice_low", "dice_high")
             return list(enumerate(map(_moment_word, words)))
@@ -162,7 +176,7 @@ class Arguments:
                 return self._shared(self._rows(need))
             case Role.NEIGHBOURS:
                 name = self.table_of(need).name
-                return lambda sim: sim.layout.grids[name].current()
+                return lambda sim: sim.layout.grids[name].current(sim)
             case Role.NURSERY:
                 name = self.table_of(need).name
                 return lambda sim: sim.tables[name].nursery
@@ -221,7 +235,7 @@ class Arguments:
             return lambda sim: range(sim.layout.store.fields[need.kind].shape[-2:][0])
         name = self.table_of(need).name
         if need.kind is Neighbours:
-            return lambda sim: range(sim.layout.grids[name].current().bins_y)
+            return lambda sim: range(sim.layout.grids[name].current(sim).bins_y)
         if need.kind is Newborn:
             return lambda sim: range(sim.tables[name].head.first_newborn, len(sim.tables[name]))
         return lambda sim: range(sim.tables[name].head.count)
@@ -252,6 +266,10 @@ class Arguments:
 
 def _head_word(table: str, name: str) -> Callable[["BaseSimulation"], int]:
     return lambda sim: sim.tables[table].head.address(name)
+
+
+def _bins_word(table: str, name: str) -> Callable[["BaseSimulation"], int]:
+    return lambda sim: sim.layout.grids[table].bins(sim.threads).held.address(name)
 
 
 def _moment_word(name: str) -> Callable[["BaseSimulation"], int]:
@@ -291,5 +309,5 @@ def _nested(needs: tuple[Need, ...], values: Iterator[Any]) -> list[Any]:
 
 def _lend(view: Array, writable: bool) -> Array:
     if not writable:
-        view.setflags(False)  # by keyword it takes three times as long
+        view.flags.writeable = False
     return view

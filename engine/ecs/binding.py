@@ -15,11 +15,12 @@ from .components import Array, Position
 from .declarations import Action, Layer, Metric, Tool
 from .events import Outbox, check_events
 from .heads import Head
+from .neighbour_index import sorting
 from .pool import making_room
 from .roster import Roster
 from .services import Host
 from .signature import Role
-from .steps import Call, Chore, Python, Step, perform
+from .steps import Call, Chore, Python, Step
 from .system import Routine, System
 from .table_plan import TablePlan
 from .world import World
@@ -72,6 +73,7 @@ class Binding:
         if isinstance(routine, System) and is_compiled and not JIT_IS_OFF:
             self.steps = [
                 *self._before,
+                *map(sorting, arguments.sorted),
                 Call(routine.kernel, arguments),
                 *self._after,
                 *guarding(world, roster, self._guarded),
@@ -90,7 +92,7 @@ class Binding:
         for outbox in arguments.outboxes:
             outbox(sim).tickets[0] = 0  # its last call may have failed
         if self.steps:
-            return perform(self.steps, sim)
+            return sim.perform(self.steps)
         if self._tracked:
             result = self._call_tracked(sim, given, keywords)
         else:
@@ -107,10 +109,10 @@ class Binding:
         self, sim: "BaseSimulation", given: tuple[object, ...], keywords: dict[str, Any]
     ) -> Any:
         if self._before:
-            perform(self._before, sim)
+            sim.perform(self._before)
         result = self._function(*self._arguments.gather(sim, given), **keywords)
         if self._after:
-            perform(self._after, sim)
+            sim.perform(self._after)
         return result
 
     def _call_tracked(

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Mapping
+from typing import Any
 
 import numpy as np
 
@@ -50,7 +51,7 @@ class RowMover:
 
 
 @functools.lru_cache(maxsize=1024)
-def _fresh_row(kind: type[Component], shape: tuple[int, ...]) -> tuple[Array, int]:
+def _fresh_row(kind: Any, shape: tuple[int, ...]) -> tuple[Array, int]:
     is_pool = issubclass(kind, Pool)
     row = np.zeros((1, *shape), np.int32 if is_pool else kind.dtype)
     row[...] = 0 if is_pool else kind.default
@@ -108,7 +109,7 @@ def close_gaps(places: Array, gaps: Array, lost: int, dead: Array, count: int) -
 
 @kernel
 def swap_rows(places: Array, one: int, other: int, spare_row: Array) -> None:
-    spare = np.int64(spare_row.ctypes.data)
+    spare: Any = np.int64(spare_row.ctypes.data)
     for column in range(len(places)):
         base, size = places[column, 0], places[column, 2]
         move_memory(spare, base + one * size, size)

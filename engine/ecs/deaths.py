@@ -1,17 +1,18 @@
 """How the dead leave: causes are noted and counted, links mended and rows closed up."""
 
+import functools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..jit.compile import JIT_IS_OFF, kernel
+from ..jit.compile import kernel
 from ..jit.parallel import sharing_kernel
-from ..jit.thread_pool import share
 from .compaction import close_gaps, follow_rows, swap_rows
 from .components import Array, Component, Dead, LifeStory, Vital
 from .heads import Head, Moment
-from .steps import Chore, Step, Steps, When
+from .pool import packing
+from .steps import Chore, Step, Steps, When, shared
 from .table_plan import TablePlan
 from .write_tracking import Place
 
@@ -97,9 +98,15 @@ def burial(table: TablePlan, counts: bool) -> Step:
     return _listing(table, steps)
 
 
-def sinking(table: TablePlan) -> Step:
+@functools.lru_cache(maxsize=64)
+def sinking(table: TablePlan) -> Steps:
     """Swaps the dead with the last rows that are not newborn."""
-    return _listing(table, [_swapping(table), *_relinking(table, are_leaving=False)])
+    return [_listing(table, [_swapping(table), *_relinking(table, are_leaving=False)])]
+
+
+@functools.lru_cache(maxsize=64)
+def removal(table: TablePlan) -> Steps:
+    return [burial(table, counts=False), *packing(table)]
 
 
 def _listing(table: TablePlan, then: Steps) -> Step:
@@ -121,10 +128,7 @@ def _relinking(table: TablePlan, are_leaving: bool) -> list[Step]:
     def mending(links: Place) -> Step:
         def arguments(sim: "BaseSimulation") -> tuple[object, ...]:
             values, rows, width = sim.layout.store.buffer_of(links)
-            blocks: Any = range(rows.value)
-            if not JIT_IS_OFF:
-                blocks = share(blocks, -(-_BLOCK // max(width, 1)), sim.threads)
-                blocks = blocks._replace(stop=rows)
+            blocks = shared(rows, -(-_BLOCK // max(width, 1)), sim.threads)
             return blocks, values, width, *moves(sim.tables[table.name])
 
         return Chore(_mend, arguments)
@@ -161,7 +165,7 @@ def _sink(head: Head, gaps: Array, swaps: Array, places: Array, dead: Array, spa
         if gaps[k] < left:
             while dead[last]:
                 last -= 1
-            swap_rows(places, np.int64(gaps[k]), last, spare)
+            swap_rows(places, gaps[k] + 0, last, spare)
             swaps[0, k], swaps[1, k], head.swapped = gaps[k], last, k + 1
         gaps[k] = left + k
     head.moves += 1

@@ -9,12 +9,9 @@ class Moment(Words):
 
     tick: int
     age: int
-    threads: int
     dice_low: int
     dice_high: int
     """Of the system that is running."""
-    step: int
-    """The place that a `Program` has reached."""
     allocations: int
     """Rises whenever a column or a pool gets a new buffer."""
     has_heard: int

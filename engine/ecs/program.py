@@ -5,7 +5,7 @@ So a compiled system costs no more than a function call, and the GIL stays free 
 
 import collections
 from time import perf_counter_ns
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -25,26 +25,29 @@ if TYPE_CHECKING:
 
 _ENTRY, _FRAME, _WANTS, _GATE, _EVERY, _SPAN, _STREAM, _CLOCK = range(8)
 """A step's words. Only a `When` has an `_EVERY`. A step that fails passes over its span."""
-_TICK, _AGE, _LOW, _HIGH, _STEP = (
-    getattr(Moment, name).offset // 8 for name in ("tick", "age", "dice_low", "dice_high", "step")
+_TICK, _AGE, _LOW, _HIGH = (
+    getattr(Moment, name).offset // 8 for name in ("tick", "age", "dice_low", "dice_high")
 )
+_ALWAYS, _IF_HEARD, _IF_SELECTED = Wants.ALWAYS.value, Wants.IF_HEARD.value, Wants.IF_SELECTED.value
+_STEP = -2
+"""Among the clocks: the place that the program has reached."""
 _LONGEST_RUN = 10_000_000
 """Nanoseconds. Ctrl-C is heard only between runs."""
 
 
 @kernel
 def _run(
-    steps: Array, moment: Array, clocks: Array, at: int, is_ready: bool, enough: int, ticks: int
+    steps: Array, moment: Array, clocks: Array, at: int, is_ready: bool, mood: int, ticks: int
 ) -> int:
-    """Returns the first step that wants Python `enough`, unless it is the first and `is_ready`."""
+    """Returns the first step that wants Python in this `mood`, unless it `is_ready`."""
     began = then = nanoseconds()
     clock = -1
     while at < len(steps):
-        moment[_STEP] = at
+        clocks[_STEP] = at
         if steps[at, _EVERY]:
             is_open = steps[at, _GATE] < 0 or moment[steps[at, _GATE]] != 0
             passes = is_open and moment[_AGE] % steps[at, _EVERY] == 0
-        elif steps[at, _WANTS] >= enough and not is_ready:
+        elif steps[at, _WANTS] & mood and not is_ready:
             break
         else:
             if steps[at, _CLOCK] != clock:
@@ -100,15 +103,21 @@ class Program:
     """A listing, with the frames of one simulation."""
 
     def __init__(self, listing: Listing, moment: Moment) -> None:
-        self._listing, self._moment, self._words = listing, moment, np.frombuffer(moment, np.int64)
-        self.nanoseconds = np.zeros(listing.systems + 1, np.int64)
+        self._listing, self._moment, self._words = (
+            listing,
+            moment,
+            np.frombuffer(memoryview(moment), np.int64),
+        )
+        self.nanoseconds = np.zeros(listing.systems + 2, np.int64)
         """For each system, and last for the engine."""
+        self.asides: dict[int, Program] = {}
+        """Those of `sim.perform`. They go with its own frames, so as to keep no old buffer."""
         self._setting: object = None
 
     @property
     def running(self) -> "Binding | None":
         """For another thread, while `run` is under way."""
-        return self._listing.owners[self._moment.step]
+        return self._listing.owners[self.nanoseconds.item(_STEP)]
 
     def compile(self, sim: "BaseSimulation", system: "Binding | None") -> None:
         """Make the frames of a system, or else those of the engine's own chores."""
@@ -118,26 +127,27 @@ class Program:
         self._is_settled(sim)
         sim.set_moment()
         for at in listing.calls.get(system, ()):
-            self._pack(at, sim, is_eventful=bool(self._moment.has_heard))
+            self._pack(at, sim)
         if system is None:
             _run(self._table, self._words, self.nanoseconds, len(listing.steps), False, 0, 1)
 
     def run(self, sim: "BaseSimulation", ticks: int) -> None:
         """Up to so many ticks, ending with the first that needs Python. The last is not counted."""
         listing, moment, at, is_ready = self._listing, self._moment, 0, False
-        steps, clocks = listing.steps, memoryview(self.nanoseconds)
+        steps, clocks = listing.steps, self.nanoseconds.data
         if JIT_IS_OFF:
             return perform(listing.nested, sim)
         try:
             while at < len(steps):
                 is_ready &= self._is_settled(sim)
                 sim.set_moment()
-                is_eventful = bool(moment.has_heard) or sim.selected >= 0
-                enough = 1 if is_eventful else 2
+                mood = (
+                    _ALWAYS
+                    | _IF_HEARD * bool(moment.has_heard)
+                    | _IF_SELECTED * (sim.selected >= 0)
+                )
                 try:
-                    at = _run(
-                        self._table, self._words, self.nanoseconds, at, is_ready, enough, ticks
-                    )
+                    at = _run(self._table, self._words, self.nanoseconds, at, is_ready, mood, ticks)
                 finally:
                     if moment.tick != sim.tick:
                         sim.tick, sim.interventions = moment.tick, 0
@@ -148,7 +158,7 @@ class Program:
                     if isinstance(step, Python):
                         at, is_ready = at + 1 + (step.function(sim) is not True) * row[_SPAN], False
                     else:
-                        self._pack(at, sim, is_eventful)
+                        self._pack(at, sim)
                         is_ready = True
                     clocks[row[_CLOCK]] += perf_counter_ns() - began
         except Exception as error:
@@ -163,11 +173,12 @@ class Program:
         if setting == self._setting:
             return True
         self._setting, self._table = setting, self._listing.words.copy()
-        self._cells = memoryview(self._table)
+        self._cells: Any = self._table.data
         self._frames: dict[int, Frame] = {}
+        self.asides.clear()
         return False
 
-    def _pack(self, at: int, sim: "BaseSimulation", is_eventful: bool) -> None:
+    def _pack(self, at: int, sim: "BaseSimulation") -> None:
         step, cells = self._listing.steps[at], self._cells
         if isinstance(step, Call):
             arguments = step.arguments
@@ -177,8 +188,7 @@ class Program:
                 frame = arguments.frame(sim)
                 cells[at, _ENTRY] = step.entry(frame, sim)
                 cells[at, _STREAM] = Word(arguments.stream(sim)).value
-            # What an eventful tick leaves in the frame must be taken out again.
-            cells[at, _WANTS] = Wants.ALWAYS if is_eventful and arguments.wants else arguments.wants
+            cells[at, _WANTS] = arguments.wants(sim)
         else:
             assert isinstance(step, Chore)
             frame = Frame(step.arguments(sim))

@@ -14,7 +14,7 @@ import esper
 
 from ..errors import InputError, unknown
 from ..space.neighbours import Neighbours
-from .components import ON_DEMAND, Component, Dead, Field, Id, Position
+from .components import ON_DEMAND, Component, Data, Dead, Field, Id, Position
 from .signature import Need, Role
 from .system import Routine, System
 from .table_plan import TablePlan
@@ -40,7 +40,8 @@ class Roster:
             self._entities = {name: esper.create_entity() for name in world.tables}
         for name, population in world.tables.items():
             joining = (kind for kind in world.named_data if name in kind.on)
-            for kind in (Id, Dead, *population.components, *joining):
+            kinds: list[type[Data]] = [Id, Dead, *population.components, *joining]
+            for kind in kinds:
                 assert issubclass(kind, Component)
                 self._add(self.tables[name], kind)
         for routine in world.routines:

@@ -30,13 +30,13 @@ from .metrics import absent, metric_of, numbers_of
 from .observers import Observer
 from .params import Params, Value, check_values
 from .playback import Script
-from .program import Program
+from .program import Listing, Program
 from .records import Record
 from .referee import MISSION, Referee
 from .roster import Roster
 from .schedule import Schedule
 from .services import Host
-from .steps import perform
+from .steps import Steps
 from .system import Routine, plain
 from .table import Table
 from .unclaimed import Unclaimed
@@ -152,7 +152,7 @@ class BaseSimulation(Host):
         """Always up to date, and so always rebuilt: systems name `Neighbours` instead."""
         with self.in_control():
             self[table].head.moves += 1
-            return self.layout.grids[table].current()
+            return self.layout.grids[table].current(self)
 
     def find(self, entity: int) -> tuple[Table, int] | None:
         """The table and row of a living entity."""
@@ -278,7 +278,7 @@ class BaseSimulation(Host):
     def sort_by_place(self, table: str) -> None:
         """Put a table's rows in the order of its neighbour grid's bins, in Phase.PREPARE."""
         with self.in_control():
-            self.layout.grids[table].sort_table(self.threads)
+            self.layout.grids[table].sort_table(self)
         self.access.note_change(self)
 
     # Stepping
@@ -401,10 +401,20 @@ class BaseSimulation(Host):
             self.program.compile(self, None)
         self._is_compiled = True
 
+    def perform(self, steps: Steps) -> None:
+        """Steps that are no part of the tick's own. Give the same list each time."""
+        if steps:
+            if (program := self.program.asides.get(id(steps))) is None:
+                listing = Listing(steps, len(self.bindings))
+                program = self.program.asides[id(steps)] = Program(
+                    listing, self.layout.store.moment
+                )
+            program.run(self, 1)
+
     def set_moment(self) -> None:
         """Tell kernels what Python keeps."""
         moment = self.layout.store.moment
-        moment.tick, moment.age, moment.threads = self.tick, self.tick - self.started, self.threads
+        moment.tick, moment.age = self.tick, self.tick - self.started
         moment.has_heard, moment.is_watched = len(self.events.current), len(self.observers)
 
     def catch_up_with_kernels(self) -> None:
@@ -422,9 +432,9 @@ class BaseSimulation(Host):
         """Between ticks. A world's rules for death run first."""
         if any(table.has_dead for table in self.tables.values()):
             with self.access.working():
-                self._in_systems(perform, self._schedule.landing, self)
+                self._in_systems(self.perform, self._schedule.landing)
         else:
-            perform(self._schedule.packing, self)
+            self.perform(self._schedule.packing)
             self.catch_up_with_kernels()
 
     def call(self, routine: Routine | Callable[..., Any], *given: object, **keywords: Any) -> Any:
@@ -433,8 +443,8 @@ class BaseSimulation(Host):
         helpers = helpers if routine in helpers else self._helpers
         if (binding := helpers.get(routine)) is None:
             declared = plain(routine)
-            table = self.world.derived(Roster).tables_for(declared)[0]
-            binding = helpers[routine] = Binding(self.world, declared, table)
+            plan = self.world.derived(Roster).tables_for(declared)[0]
+            binding = helpers[routine] = Binding(self.world, declared, plan)
         with self.in_control():
             for table in self.tables.values():
                 table.head.moves += 1

@@ -1,4 +1,4 @@
-"""What a tick is made of. `perform` takes steps one by one, and a `Program` in machine code."""
+"""What a tick is made of. A `Program` takes steps in machine code, and `perform` one by one."""
 
 from collections.abc import Callable, Sequence
 from time import perf_counter_ns
@@ -8,6 +8,7 @@ from ..errors import SystemFailure
 from ..jit.compile import JIT_IS_OFF, kernel
 from ..jit.entries import enter
 from ..jit.frames import Frame, Word
+from ..jit.thread_pool import share
 
 if TYPE_CHECKING:
     from .arguments import Arguments
@@ -61,6 +62,13 @@ class Turn(NamedTuple):
 
     binding: "Binding"
     then: Steps
+
+
+def shared(rows: Word, block: int, threads: int) -> Any:
+    """For a chore that is a `sharing_kernel`: as many rows as the word then holds."""
+    if JIT_IS_OFF:
+        return range(rows.value)
+    return share(range(0), block, threads)._replace(stop=rows)  # type: ignore[arg-type]
 
 
 def perform(steps: Steps, sim: "BaseSimulation") -> None:

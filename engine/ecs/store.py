@@ -59,7 +59,7 @@ class Store:
         table = self.tables[place.table]
         pool = table.pools.get(place.kind)  # type: ignore[arg-type]
         buffer = pool.data if pool else table.columns[place.kind]  # type: ignore[index]
-        rows = Word.from_buffer(pool.top) if pool else table.head.word("count")
+        rows = Word.from_buffer(pool.top.data) if pool else table.head.word("count")
         return buffer.reshape(-1), rows, math.prod(buffer.shape[1:])
 
     def linked_table(self, place: Place) -> Table | None:

@@ -17,8 +17,8 @@ from .compaction import RowMover, follow_rows
 from .components import Array, Births, Component, Dead, Id, LifeStory, Pool, Position, Vital
 from .heads import Head, Moment
 from .observers import RowObserver
-from .pool import PoolStorage, blank, packing
-from .steps import Steps, call, perform
+from .pool import PoolStorage, blank
+from .steps import Steps, call
 from .table_plan import TablePlan
 from .write_tracking import Place, WriteTracker
 
@@ -105,7 +105,8 @@ class Table:
 
     @property
     def has_dead(self) -> bool:
-        return any(np.count_nonzero(self.column(kind)) for kind in (Dead, *self.causes))
+        flags: list[type[Component]] = [Dead, *self.causes]
+        return any(np.count_nonzero(self.column(kind)) for kind in flags)
 
     @property
     def has_births(self) -> bool:
@@ -233,7 +234,7 @@ class Table:
         every tick and does not mind their order.
         """
         with self._moving():
-            self._perform([deaths.sinking(self.plan)])
+            self._perform(deaths.sinking(self.plan))
 
     @functools.cached_property
     def mover(self) -> RowMover:
@@ -251,11 +252,11 @@ class Table:
 
     def land_deaths(self) -> None:
         """Remove the dead at once, uncounted and without the world's rules for death."""
-        self._perform([deaths.burial(self.plan, counts=False), *packing(self.plan)])
+        self._perform(deaths.removal(self.plan))
 
     def _perform(self, steps: Steps) -> None:
         if sim := self._tracker.owner():
-            perform(steps, sim)
+            sim.perform(steps)
 
     def refill(self, ids: Array) -> None:
         """Replace every row by default ones with these ids, for a snapshot to be copied in."""

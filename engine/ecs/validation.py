@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -87,7 +87,7 @@ def _check_runs(table: Table, kind: type[Pool]) -> None:
 
 
 @functools.lru_cache(maxsize=1024)
-def sound_range(kind: type[Data]) -> Array | None:
+def sound_range(kind: Any) -> Array | None:
     """Two numbers between which a plain value is surely sound, or None if any value is."""
     own, bounds = not is_mod_code(kind), kind.bounds()
     if (kind.scratch and not own) or (kind.dtype.kind in "iu" and not bounds):

@@ -162,8 +162,11 @@ nrtdynmod.compile_nrt_functions = _runtime
 def _rebuilt(context: Any, asked: Any, library: Any, description: Any, *parts: Any) -> Any:
     """With its machine code alone. No caller links its LLVM code, which is many times larger."""
     name, kind, (machine_code, _) = library
-    symbols = description.mangled_name, description.llvm_cpython_wrapper_name
-    symbols += (entry_name(description),)
+    symbols = (
+        description.mangled_name,
+        description.llvm_cpython_wrapper_name,
+        entry_name(description),
+    )
     context.codegen()._engine._defined_symbols.update(symbols)
     bare = name, kind, (machine_code, llvmlite.binding.parse_assembly("").as_bitcode())
     result = compiler.CompileResult._rebuild(context, bare, description, *parts)

@@ -83,7 +83,7 @@ class Frame:
         if (address := entries.get(kinds)) is None:
             arguments = nest(self._values[: len(self._starts) - 1])
             address = entries[kinds] = function.compile_entry(tuple(map(_type_of, arguments)))
-        return address  # type: ignore[no-any-return]
+        return address
 
 
 def _spell(value: Any, spelt: list[int], kinds: list[object]) -> None:

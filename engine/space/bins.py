@@ -10,13 +10,29 @@ from typing import Any
 import numpy as np
 
 from ..jit.compile import kernel
-from ..jit.parallel import for_each_block, sharing_kernel
+from ..jit.frames import Words, words
+from ..jit.parallel import sharing_kernel
 from .extent import Space
 from .neighbours import Array, Neighbours
 
 _MOST_BINS_A_SIDE = 4096
 _LEAST_IN_A_BAND = 4096
 _BATCH = 512
+_MOST_COMPARED = 2048
+"""A small table that lies still is far cheaper to compare than to sort."""
+
+
+@words
+class Sorted(Words):
+    """What the buffers hold. A `count` of -1 is nothing."""
+
+    count: int
+    bins_x: int
+    bins_y: int
+    starts: int
+    bands: int
+    moves: int
+    """For the owner, to tell when the points may have moved."""
 
 
 @kernel
@@ -98,63 +114,56 @@ def _sort_band(
 
 
 @sharing_kernel
-def _sort_bands(bands: range, arrays: tuple[Array, ...]) -> None:
+def sort_bands(
+    bands: range, held: Sorted, position: Array, buffers: tuple[Array, ...], is_whole: bool
+) -> None:
+    """Unless it `is_whole`, only the order is found, for less time and memory."""
+    grid, lists, starts, order, slots, xs, ys = buffers
+    xy, lists, starts = position[: 2 * held.count], lists[: held.bands], starts[: held.starts]
+    slots = slots[: held.count if is_whole else 0]
     for band in bands:
-        _sort_band(band, *arrays)
+        _sort_band(band, xy, grid, lists, starts, order, slots, xs, ys)
+
+
+@kernel
+def prepare(
+    held: Sorted, count: int, position: Array, last: Array, grid: Array, sizes: Array
+) -> bool:
+    """Choose the bins and bands. Returns False if the points are where they were."""
+    is_still = count == held.count and count <= _MOST_COMPARED
+    for k in range(2 * count if count <= _MOST_COMPARED else 0):
+        is_still &= last[k] == position[k]
+        last[k] = position[k]
+    width, height, size, threads = sizes[0], sizes[1], sizes[2], int(sizes[3])
+    size = size or math.sqrt(4 * width * height / max(count, 1))
+    held.bins_x = min(max(int(width / size + 1e-4), 1), _MOST_BINS_A_SIDE)
+    held.bins_y = min(max(int(height / size + 1e-4), 1), _MOST_BINS_A_SIDE)
+    held.count, held.starts = count, held.bins_x * held.bins_y + 1
+    held.bands = max(min(threads, count // _LEAST_IN_A_BAND), 1)
+    grid[2], grid[3] = held.bins_x / width, held.bins_y / height
+    grid[4], grid[5] = held.bins_x, held.bins_y
+    return not is_still
 
 
 class Bins:
-    """The buffers behind a `Neighbours`, kept from one sort to the next."""
+    """The buffers behind a `Neighbours`, for up to so many points. Most are never touched."""
 
-    def __init__(self, space: Space, bin_size: float | None) -> None:
-        self._space, self._bin_size = space, bin_size
-        self._count = -1
-        self._last: bytes | None = None
-        self._starts = np.empty(0, np.int32)
-        self._lists = np.empty((0, 2, 0), np.uint32)
-        self._buffers: list[Array] = [np.empty(0, dtype) for dtype in ("i4", "u4", "f4", "f4")]
-
-    def sort(self, position: Array, threads: int) -> Neighbours:
-        # A small table that lies still is far cheaper to compare than to sort.
-        last, self._last = self._last, position.tobytes() if len(position) <= 2048 else None
-        if last is None or last != self._last:
-            self._resize(len(position))
-            self._fill(position, threads, *self._neighbours[:5])
-        return self._neighbours
-
-    def order(self, position: Array, threads: int) -> Array:
-        """The rows in bin order, for less time and memory. It spoils the last `sort`."""
-        self._last = None
-        self._resize(len(position))
-        starts, order, *others = self._neighbours[:5]
-        self._fill(position, threads, starts, order, *(array[:0] for array in others))
-        return order
-
-    def _fill(self, position: Array, threads: int, *arrays: Array) -> None:
-        bands, room = min(threads, self._count // _LEAST_IN_A_BAND) or 1, len(self._buffers[0])
-        if self._lists.shape != (bands, 2, room):
-            self._lists = np.empty((bands, 2, room), np.uint32)  # a band touches only its share
-        arrays = position.ravel(), self._grid, self._lists, *arrays
-        if bands == 1:
-            _sort_band(0, *arrays)
-        else:
-            for_each_block(_sort_bands, range(bands), 1, threads, arrays)
-
-    def _resize(self, count: int) -> None:
-        if count == self._count:
-            return
-        self._count, space = count, self._space
+    def __init__(self, space: Space, bin_size: float | None, room: int, threads: int) -> None:
+        self.space, self.held = space, Sorted(count=-1, moves=-1)
         width, height = float(space.width), float(space.height)
-        size = self._bin_size or math.sqrt(4 * width * height / max(count, 1))
-        bins_x = min(max(int(width / size + 1e-4), 1), _MOST_BINS_A_SIDE)
-        bins_y = min(max(int(height / size + 1e-4), 1), _MOST_BINS_A_SIDE)
-        if bins_x * bins_y + 1 != len(self._starts):
-            self._starts = np.zeros(bins_x * bins_y + 1, np.int32)
-        if count > len(self._buffers[0]):
-            self._buffers = [np.empty(count * 5 // 4, b.dtype) for b in self._buffers]
-        order, slots, xs, ys = [buffer[:count] for buffer in self._buffers]
-        grid = space.left, space.top, bins_x / width, bins_y / height, bins_x, bins_y
-        self._grid = np.array(grid, np.float32)
-        self._neighbours: Neighbours = Neighbours(
-            self._starts, order, slots, xs, ys, bins_x, bins_y, space
+        bins = room // 4 + _MOST_BINS_A_SIDE + 2
+        if bin_size:
+            bins = math.prod(min(int(s / bin_size) + 1, _MOST_BINS_A_SIDE) for s in (width, height))
+        bands = max(min(threads, room // _LEAST_IN_A_BAND), 1)
+        grid = np.array([space.left, space.top, 0, 0, 0, 0], np.float32)
+        sizes = np.array([width, height, bin_size or 0, bands])
+        self.for_preparing = np.empty(2 * _MOST_COMPARED, np.uint32), grid, sizes
+        lists, starts = np.empty((bands, 2, room), np.uint32), np.zeros(bins + 1, np.int32)
+        self.buffers = grid, lists, starts, *(np.empty(room, t) for t in ("i4", "u4", "f4", "f4"))
+
+    def neighbours(self) -> Neighbours:
+        held, (_, _, starts, *rows) = self.held, self.buffers
+        order, slots, xs, ys = (buffer[: held.count] for buffer in rows)
+        return Neighbours(
+            starts[: held.starts], order, slots, xs, ys, held.bins_x, held.bins_y, self.space
         )

@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 
 import animalcule
 from animalcule import Boundary, Population, Position, Space, World, kernel
-from animalcule.engine.space.bins import Bins
 from animalcule.engine.space.extent import as_float32
 
 
@@ -49,19 +48,28 @@ def test_neighbours_match_all_pairs(seed, count, boundary, bin_size, radius):
 @pytest.mark.parametrize("threads", [1, 2, 5])
 @pytest.mark.parametrize("bin_size", [1, 32])
 def test_any_number_of_threads_make_the_stable_sort(threads, bin_size):
-    bins, rng = Bins(as_float32(Space(64, 32)), bin_size), np.random.default_rng(threads)
+    tables = {"dots": Population([Position], bin_size=bin_size)}
+    world = World(
+        name="w", space=Space(64, 32, Boundary.WALLS), tables=tables, setup=[], systems=[]
+    )
+    sim, rng = animalcule.load(world, threads=threads), np.random.default_rng(threads)
     scattered = rng.uniform(-1, (65, 33), (21_000, 2)).astype(np.float32)
     by_height, heaped = scattered[scattered[:, 1].argsort()], scattered[:20_481] / 100
     for points in (scattered, by_height, heaped, scattered[:0]):
         x, y = (points.clip(0, (63, 31)) // bin_size).astype(int).T
         index = y * (64 // bin_size) + x
         order = index.argsort(kind="stable")
-        assert np.array_equal(bins.order(points, threads), order)
-        near = bins.sort(points, threads)
+        with sim.in_control():  # so that points may lie outside
+            sim["dots"].refill(np.arange(len(points)))
+            sim["dots"][Position][:] = points
+        near = sim.neighbours("dots")
         assert np.array_equal(near.order, order)
         assert np.array_equal(near.slots, order.argsort())
         assert np.array_equal(np.c_[near.xs, near.ys], points[order])
         assert np.array_equal(near.starts, index[order].searchsorted(range(len(near.starts))))
+        assert len(near.starts) == 64 * 32 // bin_size**2 + 1
+        sim.sort_by_place("dots")
+        assert np.array_equal(sim["dots"].column(animalcule.Id), order)
 
 
 @given(x=st.floats(-1e6, 1e6), y=st.floats(-1e6, 1e6), boundary=st.sampled_from(Boundary))

@@ -8,6 +8,7 @@ from imgui_bundle import imgui
 
 from ...ecs.commands import is_editable
 from ...ecs.components import ON_DEMAND, Array, Component, Id
+from ...ecs.write_tracking import Place
 from ...loading.simulation import Simulation
 from ...naming import label
 from ..game import Game
@@ -32,9 +33,8 @@ def _look(sim: Simulation) -> _Entity | None:
         if kind in table.pools:
             values[kind] = f"{value[1]:,} values"
         elif kind.link:
-            target = (
-                sim.layout.store.table_with(kind.link) if isinstance(kind.link, type) else table
-            )
+            target = sim.layout.store.linked_table(Place(table.name, kind))
+            assert target is not None
             values[kind] = ", ".join(f"#{id_}" for id_ in target[Id][value[value >= 0]]) or "none"
         else:
             values[kind] = value
