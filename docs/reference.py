@@ -26,14 +26,15 @@ such as `animalcule.engine`, may change.
 INTERNAL = {
     "Simulation": "call lay_out begin_again is_ticking originate in_control "
     "land_deaths started log start script events records next_id interventions settings_version "
-    "access selected held entity_ticks observers reseed bindings "
-    "compile_bindings compile_with_help program perform set_moment catch_up_with_kernels",
+    "access selected held entity_ticks observers reseed runner "
+    "compile_with_help after_tick",
     "Table": "plan reserve land_deaths refill column has_dead has_births permute truncate "
     "clear_past_end components pools columns head moment mover nursery "
     "uncounted_deaths causes observers flattened",
     "World": "heading buttons schedule setup_routines routines named_data shape_of record_kinds "
     "event_kinds mod_presets derived sizers kinds_in mods",
-    "System": "function needs checked own_parameters parameters is_compiled can_share_rows kernel",
+    "System": "function needs checked own_parameters parameters is_compiled can_share_rows kernel "
+    "awaited signal",
     "Variation": "function needs checked own_parameters parameters takes",
     "Overlay": "function needs checked own_parameters parameters",
     "Recorder": "before_tick catch_up restarted after_tick",
@@ -108,10 +109,11 @@ def members(name, thing):
         if kind is thing or unlisted:
             body = ast.parse(inspect.getsource(kind)).body[0].body
             found |= attributes(body) | definitions(body)
+    hidden = ["flat_needs", *INTERNAL.get(name, "").split()]
     return [
         (f"`{heading_of(member, inner)}`", text.split("\n\n")[0])
         for member, (inner, text) in found.items()
-        if not member.startswith("_") and member not in INTERNAL.get(name, "").split()
+        if not member.startswith("_") and member not in hidden
     ]
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..ecs import genomes
 from ..ecs.components import Array, Births, Id, LifeStory, Mate, Vital
-from ..ecs.life import UNNAMED
+from ..ecs.counting import UNNAMED
 from ..ecs.simulation import BaseSimulation
 from .species import LINEAGE
 

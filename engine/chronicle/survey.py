@@ -8,7 +8,7 @@ import numpy as np
 
 from ..ecs import genomes
 from ..ecs.components import Array, Id, LifeStory, Position, Vital
-from ..ecs.life import UNNAMED
+from ..ecs.counting import UNNAMED
 from ..ecs.simulation import BaseSimulation
 from ..errors import InputError
 from ..jit.compile import is_mod_code

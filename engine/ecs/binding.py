@@ -92,7 +92,7 @@ class Binding:
         for outbox in arguments.outboxes:
             outbox(sim).tickets[0] = 0  # its last call may have failed
         if self.steps:
-            return sim.perform(self.steps)
+            return sim.runner.perform(sim, self.steps)
         if self._tracked:
             result = self._call_tracked(sim, given, keywords)
         else:
@@ -109,10 +109,10 @@ class Binding:
         self, sim: "BaseSimulation", given: tuple[object, ...], keywords: dict[str, Any]
     ) -> Any:
         if self._before:
-            sim.perform(self._before)
+            sim.runner.perform(sim, self._before)
         result = self._function(*self._arguments.gather(sim, given), **keywords)
         if self._after:
-            sim.perform(self._after)
+            sim.runner.perform(sim, self._after)
         return result
 
     def _call_tracked(

@@ -21,7 +21,7 @@ class RowMover:
     """Knows the columns by address, so that one call of a kernel serves all of them."""
 
     def __init__(self, columns: Mapping[type[Component], Array], capacity: int) -> None:
-        self._fresh = [_fresh_row(kind, column.shape[1:]) for kind, column in columns.items()]
+        self._fresh = [_fresh_row(kind, column.shape[1:]) for kind, column in columns.items()]  # type: ignore[arg-type]
         self._places = {
             kind: (address_of(column), address, fresh.nbytes)
             for (kind, column), (fresh, address) in zip(columns.items(), self._fresh, strict=True)
@@ -51,7 +51,7 @@ class RowMover:
 
 
 @functools.lru_cache(maxsize=1024)
-def _fresh_row(kind: Any, shape: tuple[int, ...]) -> tuple[Array, int]:
+def _fresh_row(kind: type[Component], shape: tuple[int, ...]) -> tuple[Array, int]:
     is_pool = issubclass(kind, Pool)
     row = np.zeros((1, *shape), np.int32 if is_pool else kind.dtype)
     row[...] = 0 if is_pool else kind.default

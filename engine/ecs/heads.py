@@ -1,6 +1,11 @@
 """The counters that Python shares with a compiled tick."""
 
+from typing import TYPE_CHECKING
+
 from ..jit.frames import Words, words
+
+if TYPE_CHECKING:
+    from .simulation import BaseSimulation
 
 
 @words
@@ -21,6 +26,11 @@ class Moment(Words):
     is_dying: int
     has_counts: int
     """Some births or deaths are not yet in the totals."""
+
+    def follow(self, sim: "BaseSimulation") -> None:
+        """Tell kernels what Python keeps."""
+        self.tick, self.age = sim.tick, sim.tick - sim.started
+        self.has_heard, self.is_watched = len(sim.events.current), len(sim.observers)
 
 
 @words

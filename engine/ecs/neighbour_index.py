@@ -31,14 +31,14 @@ class NeighbourIndex:
 
     def current(self, sim: "BaseSimulation") -> Neighbours:
         if (bins := self.bins(sim.threads)).held.moves != self._table.head.moves:
-            sim.perform(self._sorting)
+            sim.runner.perform(sim, self._sorting)
         return bins.neighbours()
 
     def sort_table(self, sim: "BaseSimulation") -> None:
         """Put the rows in bin order, so that neighbours in space are neighbours in memory."""
         held = (bins := self.bins(sim.threads)).held
         held.count = held.moves = -1
-        sim.perform(self._ordering)
+        sim.runner.perform(sim, self._ordering)
         order, held.count = bins.neighbours().order, -1
         self._table.permute(order, sim.threads)
 

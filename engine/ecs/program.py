@@ -15,6 +15,7 @@ from ..jit.entries import enter, nanoseconds
 from ..jit.frames import Frame, Word
 from .arguments import Wants
 from .components import Array
+from .counting import count_lives
 from .heads import Moment
 from .random import key_at
 from .steps import Call, Chore, Python, Steps, Turn, When, perform
@@ -125,7 +126,7 @@ class Program:
         if JIT_IS_OFF:
             return
         self._is_settled(sim)
-        sim.set_moment()
+        self._moment.follow(sim)
         for at in listing.calls.get(system, ()):
             self._pack(at, sim)
         if system is None:
@@ -140,7 +141,7 @@ class Program:
         try:
             while at < len(steps):
                 is_ready &= self._is_settled(sim)
-                sim.set_moment()
+                moment.follow(sim)
                 mood = (
                     _ALWAYS
                     | _IF_HEARD * bool(moment.has_heard)
@@ -151,8 +152,7 @@ class Program:
                 finally:
                     if moment.tick != sim.tick:
                         sim.tick, sim.interventions = moment.tick, 0
-                if moment.has_counts:
-                    sim.catch_up_with_kernels()
+                count_lives(sim)
                 if at < len(steps):
                     began, step, row, ticks = perf_counter_ns(), steps[at], listing.rows[at], 1
                     if isinstance(step, Python):

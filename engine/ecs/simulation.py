@@ -5,42 +5,36 @@ import json
 import logging
 import operator
 import weakref
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, Self, TypeVar, overload
 
 import numpy as np
 
-from ..errors import InputError, SystemFailure, unknown
-from ..jit.compile import is_mod_code
+from ..errors import InputError, unknown
 from ..jit.cores import available_cores
 from ..space.extent import Space
 from ..space.neighbours import Neighbours
 from . import commands, copying, snapshot
 from .access import Access
-from .binding import Binding
 from .charts import Charts
 from .components import Array, Field, LifeStory
+from .counting import UNNAMED
 from .events import EVENT_DTYPE, Event, EventLog, check_events
 from .hashing import state_hash
 from .interrupts import DeferredInterrupt
 from .layout import Layout
-from .life import UNNAMED, count_lives
 from .metrics import absent, metric_of, numbers_of
 from .observers import Observer
 from .params import Params, Value, check_values
 from .playback import Script
-from .program import Listing, Program
 from .records import Record
 from .referee import MISSION, Referee
-from .roster import Roster
-from .schedule import Schedule
+from .runner import Runner
 from .services import Host
-from .steps import Steps
-from .system import Routine, plain
+from .system import Routine
 from .table import Table
 from .unclaimed import Unclaimed
-from .variation import VariedValues
 from .world import World
 from .write_tracking import Place
 
@@ -92,8 +86,9 @@ class BaseSimulation(Host):
         """Commands that rolled dice since the last tick."""
         self.settings_version = 0
         self.access = Access()
+        self.tables: dict[str, Table] = {}
         self.observers: list[Observer] = []
-        self._after_tick: list[Callable[[], None]] = []
+        self.after_tick: list[Callable[[], None]] = []
         self._pending_is_news = False
         defaults = {name: parameter.default for name, parameter in world.parameters.items()}
         self.lay_out(world, defaults | check_values(world.parameters, params or {}))
@@ -101,7 +96,7 @@ class BaseSimulation(Host):
             with self.access.working():
                 self._set_up()
             self.start = replace(snapshot.take(self, copy=False), arrays={})
-        self._varied.now(self)  # so that a mistake in one is found at load
+        self.runner.varied.now(self)  # so that a mistake in one is found at load
         self.layout.store.tracker.is_open = True
 
     # Looking
@@ -141,7 +136,7 @@ class BaseSimulation(Host):
     @property
     def varied(self) -> dict[str, Value]:
         """The present value of each parameter that varies in time. `params` has its slider's."""
-        return dict(self._varied.now(self))
+        return dict(self.runner.varied.now(self))
 
     @property
     def age(self) -> int:
@@ -209,8 +204,10 @@ class BaseSimulation(Host):
     def timings(self) -> dict[str, float]:
         """Seconds spent in each system since the last restart or load."""
         seconds = dict.fromkeys((system.name for system in self.world.schedule), 0.0)
-        for binding in self.bindings:
-            seconds[binding.routine.name] += self.program.nanoseconds.item(binding.number) / 1e9
+        for binding in self.runner.bindings:
+            seconds[binding.routine.name] += (
+                self.runner.program.nanoseconds.item(binding.number) / 1e9
+            )
         return seconds
 
     def copy(self) -> Self:
@@ -285,7 +282,7 @@ class BaseSimulation(Host):
 
     def compile(self, progress: Callable[[str, int, int], None] | None = None) -> None:
         """Compile now what the first tick would, reporting (system, done, total) before each."""
-        self.compile_bindings(self.bindings, progress)
+        self.runner.compile(self, self.runner.bindings, progress)
 
     def step(self, ticks: int = 1) -> None:
         """Ctrl-C waits for the tick's end. After a tick that failed it refuses to go on."""
@@ -296,7 +293,7 @@ class BaseSimulation(Host):
         with self.in_control(), DeferredInterrupt() as interrupt:
             end = self.tick + operator.index(ticks)
             while self.tick < end:
-                if not self._is_compiled:
+                if not self.runner.is_compiled:
                     self.compile()
                 if interrupt.is_waiting:
                     break
@@ -304,13 +301,13 @@ class BaseSimulation(Host):
                     observer.before_tick(self)
                 self.access.is_working = True
                 try:
-                    self._tick(end)
+                    self.runner.tick(self, end)
                 finally:
                     self.access.is_working = False
                 for observer in self.observers:
                     observer.after_tick(self)
-                while self._after_tick:
-                    self._after_tick.pop(0)()
+                while self.after_tick:
+                    self.after_tick.pop(0)()
                 if self.script:
                     self.script.catch_up(self)
 
@@ -321,55 +318,6 @@ class BaseSimulation(Host):
                 "%s will change only at a restart. Call sim.restart(), or pass set= to load.",
                 " and ".join(self.pending),
             )
-
-    def _tick(self, end: int) -> None:
-        """One tick or, while nothing needs Python, several."""
-        world, referee = self.world, self.referee
-        if world.variations:
-            self._varied.now(self)  # or its failure would pass for that of a system
-        period = world.chart_every * self.record(Charts).stride
-        ticks = min(end - self.tick, period - self.age % period)
-        if self.script and self.script.waiting:
-            ticks = min(ticks, self.script.waiting[0].tick - self.tick)
-        is_followed = self.observers or referee or world.variations or self._has_own_rules
-        self._in_systems(self.program.run, self, 1 if is_followed or self.events.current else ticks)
-        if self.tables:
-            main = next(iter(self.tables.values())).head
-            self.entity_ticks, main.row_ticks = self.entity_ticks + main.row_ticks, 0
-        for observer in self.observers:
-            observer.catch_up(self)
-        self.events.end_tick()
-        self.tick += 1
-        self.interventions = 0
-        if self._restart_due:
-            self.begin_again()
-        elif self.age % period == 0:
-            self.record(Charts).add(self.tick, self.metrics(), self.world.metrics)
-        if MISSION in self.records and (referee := self.referee):
-            referee.after_tick(self)
-
-    def _in_systems(self, run: Callable[..., None], *arguments: object) -> None:
-        tracker = self.layout.store.tracker
-        tracker.is_ticking = True
-        try:
-            run(*arguments)
-            self.catch_up_with_kernels()
-            self._check_own_rules()
-        except BaseException as error:
-            self.access.failure = str(error) or f"tick {self.tick} was interrupted"
-            self.access.changes += 1
-            self._after_tick.clear()
-            raise
-        finally:
-            tracker.is_ticking = False
-
-    def _check_own_rules(self) -> None:
-        """A mod's world must not reach a state that its own `check` would refuse to load."""
-        if self._has_own_rules and (check := self.world.check):
-            try:
-                self.call(check)
-            except ValueError as error:
-                raise SystemFailure(plain(check).name, self.tick, error) from error
 
     # For the rest of the engine
 
@@ -382,45 +330,6 @@ class BaseSimulation(Host):
         record = self.records.get(MISSION)
         return record if isinstance(record, Referee) else None
 
-    @property
-    def bindings(self) -> list[Binding]:
-        return self._schedule.bindings
-
-    def compile_bindings(
-        self, bindings: Iterable[Binding], progress: Callable[[str, int, int], None] | None = None
-    ) -> None:
-        """Any that are left out will be compiled when they first run."""
-        with self.in_control():
-            for done, binding in enumerate(bindings):
-                if progress:
-                    progress(binding.routine.name, done, len(self.bindings))
-                try:
-                    self.program.compile(self, binding)
-                except Exception as error:
-                    raise SystemFailure(binding.routine.name, self.tick, error) from error
-            self.program.compile(self, None)
-        self._is_compiled = True
-
-    def perform(self, steps: Steps) -> None:
-        """Steps that are no part of the tick's own. Give the same list each time."""
-        if steps:
-            if (program := self.program.asides.get(id(steps))) is None:
-                listing = Listing(steps, len(self.bindings))
-                program = self.program.asides[id(steps)] = Program(
-                    listing, self.layout.store.moment
-                )
-            program.run(self, 1)
-
-    def set_moment(self) -> None:
-        """Tell kernels what Python keeps."""
-        moment = self.layout.store.moment
-        moment.tick, moment.age = self.tick, self.tick - self.started
-        moment.has_heard, moment.is_watched = len(self.events.current), len(self.observers)
-
-    def catch_up_with_kernels(self) -> None:
-        if self.layout.store.moment.has_counts:
-            count_lives(self)
-
     def originate(self, seed: int, preset: str | None, scene: Any) -> None:
         self._seed, self.preset, self.scene = seed, preset, scene
 
@@ -430,21 +339,11 @@ class BaseSimulation(Host):
 
     def land_deaths(self) -> None:
         """Between ticks. A world's rules for death run first."""
-        if any(table.has_dead for table in self.tables.values()):
-            with self.access.working():
-                self._in_systems(self.perform, self._schedule.landing)
-        else:
-            self.perform(self._schedule.packing)
-            self.catch_up_with_kernels()
+        self.runner.land_deaths(self)
 
     def call(self, routine: Routine | Callable[..., Any], *given: object, **keywords: Any) -> Any:
         """Call a metric, layer, tool or any annotated function on the present state."""
-        helpers: dict[Any, Any] = self._schedule.helpers
-        helpers = helpers if routine in helpers else self._helpers
-        if (binding := helpers.get(routine)) is None:
-            declared = plain(routine)
-            plan = self.world.derived(Roster).tables_for(declared)[0]
-            binding = helpers[routine] = Binding(self.world, declared, plan)
+        binding = self.runner.binding_of(self.world, routine)
         with self.in_control():
             for table in self.tables.values():
                 table.head.moves += 1
@@ -453,20 +352,16 @@ class BaseSimulation(Host):
     def lay_out(self, world: World, params: dict[str, Value]) -> None:
         """Replace all state by empty tables and fields. If the recipe is refused, nothing is."""
         layout = Layout(world, params, self.next_id)
-        self._schedule, self.tables = world.derived(Schedule), layout.store.tables
-        self.program = Program(self._schedule.tick, layout.store.moment)
+        self.runner = Runner(world, layout.store.moment)
+        self.tables = layout.store.tables
         self.world, self.layout, self._params = world, layout, Params(params, self.set)
-        self._varied = VariedValues(world)
         layout.store.tracker.owner = weakref.ref(self)
-        self._helpers: dict[object, Binding] = {}
-        self._has_own_rules = bool(world.check) and is_mod_code(world.check)
-        self._restart_due = self._is_compiled = False
         self.settings_version += 1
 
     def begin_again(self) -> None:
         """If set-up refuses the new parameters, the old life goes on."""
-        self._restart_due = self.is_ticking
-        if self._restart_due:
+        self.runner.restart_due = self.is_ticking
+        if self.runner.restart_due:
             return
         for observer in self.observers:
             observer.catch_up(self)
@@ -502,6 +397,6 @@ class BaseSimulation(Host):
         finally:
             self.access.is_setting_up = False
         self.land_deaths()
-        self._check_own_rules()
+        self.runner.check_own_rules(self)
         self.records[Charts.name] = Charts()
         self.record(Charts).add(self.tick, self.metrics(), self.world.metrics)

@@ -9,6 +9,7 @@ from ..jit.compile import JIT_IS_OFF, kernel
 from ..jit.entries import enter
 from ..jit.frames import Frame, Word
 from ..jit.thread_pool import share
+from .counting import count_lives
 
 if TYPE_CHECKING:
     from .arguments import Arguments
@@ -73,7 +74,7 @@ def shared(rows: Word, block: int, threads: int) -> Any:
 
 def perform(steps: Steps, sim: "BaseSimulation") -> None:
     for step in steps:
-        sim.set_moment()
+        sim.layout.store.moment.follow(sim)
         match step:
             case Chore(chore, arguments, then) if call(chore, arguments(sim)):
                 perform(then, sim)
@@ -81,7 +82,7 @@ def perform(steps: Steps, sim: "BaseSimulation") -> None:
                 frame = Frame(arguments.values(sim))
                 _enter(step.entry(frame, sim), frame.address)
             case Python(function, then):
-                sim.catch_up_with_kernels()
+                count_lives(sim)
                 if function(sim) is True:
                     perform(then, sim)
             case When(word, then, every):
@@ -93,7 +94,7 @@ def perform(steps: Steps, sim: "BaseSimulation") -> None:
                     perform(then, sim)
                 except Exception as error:
                     raise SystemFailure(binding.routine.name, sim.tick, error) from error
-                sim.program.nanoseconds[binding.number] += perf_counter_ns() - began
+                sim.runner.program.nanoseconds[binding.number] += perf_counter_ns() - began
 
 
 def call(function: Any, values: Sequence[Any]) -> bool:

@@ -39,7 +39,8 @@ class Table:
         tracker: WriteTracker,
         moment: Moment,
     ) -> None:
-        self.name, self.plan = plan.name, plan
+        self.name = plan.name
+        self.plan = plan
         self.head, self.moment = Head(limit=limit), moment
         self.components = {kind.name: kind for kind in plan.components}
         self.pools: dict[type[Component], PoolStorage] = {
@@ -256,7 +257,7 @@ class Table:
 
     def _perform(self, steps: Steps) -> None:
         if sim := self._tracker.owner():
-            sim.perform(steps)
+            sim.runner.perform(sim, steps)
 
     def refill(self, ids: Array) -> None:
         """Replace every row by default ones with these ids, for a snapshot to be copied in."""

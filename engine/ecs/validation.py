@@ -2,7 +2,7 @@
 
 import functools
 import math
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -49,7 +49,7 @@ def is_plain(kind: type[Data]) -> bool:
 
 
 def _may_stray(kind: type[Data], values: Array) -> bool:
-    if (bounds := sound_range(kind)) is None:
+    if (bounds := sound_range(kind)) is None:  # type: ignore[arg-type]
         return False
     return is_outside(values.reshape(-1).view(bounds.dtype), values.size, 1, bounds)
 
@@ -87,7 +87,7 @@ def _check_runs(table: Table, kind: type[Pool]) -> None:
 
 
 @functools.lru_cache(maxsize=1024)
-def sound_range(kind: Any) -> Array | None:
+def sound_range(kind: type[Data]) -> Array | None:
     """Two numbers between which a plain value is surely sound, or None if any value is."""
     own, bounds = not is_mod_code(kind), kind.bounds()
     if (kind.scratch and not own) or (kind.dtype.kind in "iu" and not bounds):

@@ -56,7 +56,7 @@ def _glance(roster: "Roster", place: Place) -> Step | None:
             lambda sim: (*sim.layout.store.buffer_of(place), sim.tables[linked.name].head),
             [look],
         )
-    if (bounds := sound_range(kind)) is None:
+    if (bounds := sound_range(kind)) is None:  # type: ignore[arg-type]
         return None
 
     def arguments(sim: "BaseSimulation") -> tuple[object, ...]:

@@ -28,9 +28,9 @@ def _answer(job: str) -> str:
     else:
         gc.disable()  # the process ends before its garbage matters
         sim = _empty(world)
-        for binding in sim.bindings:
+        for binding in sim.runner.bindings:
             if binding.routine.name in systems:
-                sim.program.compile(sim, binding)
+                sim.runner.program.compile(sim, binding)
     return "done"
 
 
@@ -45,7 +45,7 @@ def _empty(world: str) -> "BaseSimulation":
 def _sort(sim: "BaseSimulation") -> None:
     from ..ecs.components import Position
 
-    sim.compile_bindings([])
+    sim.runner.compile(sim, [])
     for name, table in sim.tables.items():
         if Position in table:
             sim.sort_by_place(name)

@@ -55,7 +55,8 @@ class Simulation(BaseSimulation):
 
         try:
             with compiling.helped(self.world, self.threads):
-                self.compile_bindings(compiling.in_turn(self.world, self.bindings, hurried), before)
+                turns = compiling.in_turn(self.world, self.runner.bindings, hurried)
+                self.runner.compile(self, turns, before)
         except SystemFailure as failure:
             # A notebook has no command around it to put the compiler's words plainly.
             if is_compiler_error(failure.cause) and (mistake := explain(failure, self._mods)):
@@ -72,7 +73,7 @@ class Simulation(BaseSimulation):
         Called by a system, it waits for the tick's end.
         """
         if self.is_ticking:
-            self._after_tick.append(partial(save, self, user_path(path)))
+            self.after_tick.append(partial(save, self, user_path(path)))
         else:
             save(self, user_path(path))
 

@@ -53,9 +53,11 @@ def test_the_job_of_a_worker_that_fails_is_not_waited_for(sim):
 def test_we_take_the_smallest_first_and_last_what_a_worker_has(sim):
     workers = with_queue(sim, "lay_trails", "walk")
     workers.running.add("compile physarum follow_trails")
-    order = [b.routine.name for b in compiling.in_turn(sim.world, sim.bindings, hurried=False)]
+    order = [
+        b.routine.name for b in compiling.in_turn(sim.world, sim.runner.bindings, hurried=False)
+    ]
     assert order[-3:] == ["walk", "lay_trails", "follow_trails"]
-    assert sorted(order) == sorted(binding.routine.name for binding in sim.bindings)
+    assert sorted(order) == sorted(binding.routine.name for binding in sim.runner.bindings)
     assert not workers.queue
 
 

@@ -32,12 +32,13 @@ def test_neighbours_match_all_pairs(seed, count, boundary, bin_size, radius):
         World(name="dots", space=space, tables={"dots": dots}, setup=[], systems=[])
     )
     sim["dots"].spawn(count, position=corner + rng.random((count, 2)) * size)
+    near = sim.neighbours("dots")  # first, since it brings the dots into the dish
     for x, y in corner + rng.random((5, 2)) * size:
         offsets = sim["dots"][Position] - (x, y)
         if boundary is Boundary.TORUS:
             offsets = (offsets + size / 2) % size - size / 2
         distance = np.hypot(*offsets.T)
-        found = within(sim.neighbours("dots"), x, y, radius).tolist()
+        found = within(near, x, y, radius).tolist()
         assert len(found) == len(set(found))
         surely, perhaps = (
             set(np.flatnonzero(distance <= radius + slack)) for slack in (-1e-4, 1e-4)

@@ -9,15 +9,15 @@ import animalcule
 
 FAIL = "lambda *_: 1 / 0"
 HALF_A_TICK = (
-    "lambda go=sim._tick, now=sim.tick: "
-    "go() if sim.tick < now else (sim.field('trail').fill(9), 1 / 0)"
+    "lambda *given, go=sim.runner.tick, now=sim.tick: "
+    "go(*given) if sim.tick < now else (sim.field('trail').fill(9), 1 / 0)"
 )
 BAD_LAYER = (
     "lambda part, *view, call=sim.call: "
     "1 / 0 if getattr(part, 'name', '') == 'ink' else call(part, *view)"
 )
 SURVIVED = {
-    "Paused at the last good state": (f"setattr(sim, '_tick', {HALF_A_TICK})", "n"),
+    "Paused at the last good state": (f"setattr(sim.runner, 'tick', {HALF_A_TICK})", "n"),
     "ink cannot be drawn": (f"setattr(sim, 'call', {BAD_LAYER})", "i"),
     "Drawing failed": (f"setattr(window._canvas, 'draw', {FAIL})", "v"),
     "The panel inspector broke": (f"setattr(game, 'watch', {FAIL})", "F7"),
