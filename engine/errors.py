@@ -12,11 +12,11 @@ MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, Overfl
 """What data of the wrong shape provokes in code that reads it."""
 
 
-_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """With the characters that would command a terminal, or reorder a line, spelt as escapes."""
+    """With escapes for what would command a terminal or reorder a line, or is not Unicode."""
     return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
@@ -74,6 +74,11 @@ def within(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(f"{place} {error}") from None
+
+
+def missing_extra(needer: str, library: str, extra: str) -> InputError:
+    advice = f'In the folder of Animalcule\'s source: pip install ".[{extra}]"'
+    return InputError(f"{needer} needs {library}. {advice}")
 
 
 def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:

@@ -3,6 +3,9 @@
 import functools
 import inspect
 import re
+from collections.abc import Iterable
+
+from .errors import unknown
 
 
 def snake_case(name: str) -> str:
@@ -13,6 +16,16 @@ def snake_case(name: str) -> str:
 def canonical(name: str) -> str:
     """Fold the ways in which people spell one name: case, hyphens and spaces."""
     return re.sub(r"[-\s]+", "_", name.strip().lower())
+
+
+def spelt(kind: str, name: str, known: Iterable[str]) -> str:
+    """The one of the `known` names that a user means. Raises InputError if there is none."""
+    if name in (names := dict.fromkeys(known)):
+        return name
+    for one in names:
+        if canonical(one) == canonical(name):
+            return one
+    raise unknown(kind, name, names)
 
 
 def file_stem(text: str, kind: str = "untitled") -> str:

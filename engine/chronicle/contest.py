@@ -4,7 +4,6 @@ A match is one round for each entrant, all on one seed. From round to round ever
 sector and nothing else changes, so no entrant owes its result to its ground or to the dice.
 """
 
-import functools
 import json
 import math
 import statistics
@@ -14,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..ecs.components import Array
-from ..ecs.records import Record
+from ..ecs.records import Record, checked_data
 from ..ecs.simulation import BaseSimulation
 from ..ecs.world import World
 from ..errors import InputError
@@ -135,10 +134,8 @@ class Contest(Record):
 
     def teams(self, sim: BaseSimulation) -> Array:
         """For each creature, the entrant that it descends from, or -1."""
-        team_of = {root: k for k, root in enumerate(self.match.founders if self.match else ())}
-        for branch in sim.record(Chronicle).lineages.branches():
-            if branch.parent in team_of:
-                team_of.setdefault(branch.id, team_of[branch.parent])
+        founders = {root: k for k, root in enumerate(self.match.founders if self.match else ())}
+        team_of = sim.record(Chronicle).lineages.sides(founders)
         table = sim[creatures_of(sim.world).table]
         lineages, members = np.unique(table[LINEAGE], return_inverse=True)
         return np.array([team_of.get(one, -1) for one in lineages.tolist()], int)[members]
@@ -198,10 +195,7 @@ def _sectors(
 
 
 def _checked(data: Any) -> Match:
-    try:
-        match: Match = _adapter().validate_python(data)
-    except ValueError:
-        raise InputError("its contest is damaged.") from None
+    match = checked_data(Match, data, InputError("its contest is damaged."))
     check_terms(sides := len(match.entrants), match.ticks, match.copies)
     scores = [*match.results, *(sample[1:] for sample in match.history)]
     if not (
@@ -214,10 +208,3 @@ def _checked(data: Any) -> Match:
     ):
         raise InputError("its contest is damaged.")
     return match
-
-
-@functools.cache
-def _adapter() -> Any:
-    from pydantic import ConfigDict, TypeAdapter  # noqa: PLC0415 - it takes a tenth of a second
-
-    return TypeAdapter(Match, config=ConfigDict(allow_inf_nan=False))

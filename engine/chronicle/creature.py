@@ -34,9 +34,9 @@ class Creature:
     @classmethod
     def found_in(cls, sim: BaseSimulation, genome: Genome, name: str, tick: int) -> Self:
         """A creature whose home is this simulation."""
-        target = "/".join(filter(None, (sim.world.name, sim.preset)))
+        origin = f"{target_of(sim)}, seed {sim.seed}, tick {tick:,}"
         home = {name: sim.params[name] for name in _conditions(sim.world)}
-        return cls(sim.world.name, genome, name, f"{target}, seed {sim.seed}, tick {tick:,}", home)
+        return cls(sim.world.name, genome, name, origin, home)
 
     @classmethod
     def labelled(cls, world: World, genome: Any, label: Any = None) -> Self:
@@ -62,7 +62,7 @@ class Creature:
     @property
     def scene(self) -> dict[str, Any]:
         """What makes a world begin with copies of it, in place of its own founders."""
-        return {FOUNDER: {"genome": self.genome, "label": self.label}}
+        return {FOUNDER: crate_of(self)}
 
     def far_from_home(self, sim: BaseSimulation) -> list[str]:
         """How a world differs from its home, as in "food drop is 0.5, not 2", the most first."""
@@ -77,10 +77,20 @@ class Creature:
         return [text for *_, text in sorted(found, reverse=True)]
 
 
+def crate_of(creature: Creature) -> dict[str, Any]:
+    """As commands carry it, and as `Creature.labelled` takes it back."""
+    return {"genome": creature.genome, "label": creature.label}
+
+
 def creatures_of(world: World) -> Creatures:
     if world.creatures is None:
         raise InputError(f"{world.name} has no creatures: none of its tables has a Lineage.")
     return world.creatures
+
+
+def target_of(sim: BaseSimulation) -> str:
+    """The world and preset that it began as."""
+    return "/".join(filter(None, (sim.world.name, sim.preset)))
 
 
 def _conditions(world: World) -> list[str]:

@@ -9,19 +9,12 @@ from typing import Self
 
 from ..ecs.simulation import BaseSimulation
 from ..errors import log
+from .creature import target_of
 from .names import one_line
 from .phylogeny import Branch, Phylogeny
 from .record import Chronicle
 
 _GREAT_LINEAGES = 12
-
-
-def chronicle_markdown(sim: BaseSimulation) -> str:
-    return ChronicleCopy.of(sim).markdown()
-
-
-def phylogeny_newick(sim: BaseSimulation) -> str:
-    return tree_to_export(sim).newick()
 
 
 def tree_to_export(sim: BaseSimulation) -> "ChronicleCopy":
@@ -45,8 +38,7 @@ class ChronicleCopy:
     def of(cls, sim: BaseSimulation) -> Self:
         # `sim.record` would add a record to a world that keeps none.
         kept = sim.record(Chronicle) if Chronicle.name in sim.records else Chronicle()
-        target = "/".join(filter(None, (sim.world.name, sim.preset)))
-        return cls(copy.copy(kept), sim.world.heading, target, sim.seed, sim.tick)
+        return cls(copy.copy(kept), sim.world.heading, target_of(sim), sim.seed, sim.tick)
 
     def markdown(self) -> str:
         chronicle = self.chronicle

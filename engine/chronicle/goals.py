@@ -16,11 +16,13 @@ from ..ecs.simulation import BaseSimulation
 from ..ecs.world import World
 from ..errors import InputError, unknown
 from ..jit.compile import is_mod_code
-from ..naming import canonical
+from ..naming import canonical, spelt
 
 MOST_CHARACTERS = 2000
 EVENTS = "events"
 """It reads like a metric, with a part for the total of each kind of event."""
+Gauges = Callable[[str], Mapping[str, float]]
+"""Gives the present numbers of one metric."""
 _COMPARISONS = {
     "<=": operator.le,
     ">=": operator.ge,
@@ -41,11 +43,8 @@ def gauges_of(world: World) -> list[str]:
 
 def metric_named(metrics: Iterable[str], name: str) -> str:
     """With the metric as the world spells it, and any part as it was given."""
-    names = {canonical(metric): metric for metric in metrics}
-    whole, dot, part = name.partition(".")
-    if canonical(whole) not in names:
-        raise unknown("metric", name, names.values())
-    return names[canonical(whole)] + dot + part
+    whole, dot, part = name.removeprefix("metric.").partition(".")
+    return spelt("metric", whole, metrics) + dot + part
 
 
 def measure(sim: BaseSimulation, metric: str) -> dict[str, float]:
@@ -125,32 +124,26 @@ class Condition:
                 )
             check_part(sim, test.name, known, decisive=test.passes(0))
 
-    def holds(self, measured: Callable[[str], Mapping[str, float]]) -> bool:
-        """`measured` gives the present numbers of one metric."""
+    def holds(self, measured: Gauges) -> bool:
         return any(
-            all(
-                test.passes(self._value(test.name, measured(metric_of(test.name))))
-                for test in tests
-            )
+            all(test.passes(self._value(test.name, measured)) for test in tests)
             for tests in self._alternatives
         )
 
-    def readings(
-        self, measured: Callable[[str], Mapping[str, float]]
-    ) -> list[list[tuple[Comparison, float]]]:
+    def readings(self, measured: Gauges) -> list[list[tuple[Comparison, float]]]:
         """For each alternative, its comparisons with their present values."""
         return [
-            [(test, self._value(test.name, measured(metric_of(test.name)))) for test in tests]
+            [(test, self._value(test.name, measured)) for test in tests]
             for tests in self._alternatives
         ]
 
-    def _value(self, name: str, numbers: Mapping[str, float]) -> float:
-        self._latest |= numbers
-        spelt = name
+    def _value(self, name: str, measured: Gauges) -> float:
+        self._latest |= (numbers := measured(metric_of(name)))
+        key = name
         if name not in self._latest:
-            spelt = next((n for n in self._latest if canonical(n) == canonical(name)), name)
-        if spelt in self._latest:
-            return numbers.get(spelt, absent([self._latest[spelt]]))
+            key = next((n for n in self._latest if canonical(n) == canonical(name)), name)
+        if key in self._latest:
+            return numbers.get(key, absent([self._latest[key]]))
         return absent(v for other, v in self._latest.items() if metric_of(other) == metric_of(name))
 
 

@@ -14,6 +14,7 @@ from .names import MOST_SPECIES_IN_A_GENUS, OVERRIDES, Epithet, epithet, genus, 
 
 FOSSILS_KEPT = 1000
 
+_Side = TypeVar("_Side")
 Row = TypeVar("Row", bound=tuple[Any, ...])
 
 
@@ -181,11 +182,15 @@ class Phylogeny(Mapping[int, Branch]):
 
     def clade(self, lineage: int) -> set[int]:
         """A lineage and all that descend from it."""
-        kin = {lineage}
+        return self.sides({lineage: True}).keys() & self._branches.keys()
+
+    def sides(self, founders: Mapping[int, _Side]) -> dict[int, _Side]:
+        """The `founders`, and all their descendants, each on the side of its nearest."""
+        sides = dict(founders)
         for branch in self._branches.values():
-            if branch.parent in kin:
-                kin.add(branch.id)
-        return kin & self._branches.keys()
+            if branch.parent in sides:
+                sides.setdefault(branch.id, sides[branch.parent])
+        return sides
 
     @property
     def overgrown(self) -> bool:

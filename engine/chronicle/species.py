@@ -5,12 +5,12 @@ Every value is a NamedTuple that is replaced and never changed, so a snapshot ne
 
 import base64
 import copy
-import functools
 import zlib
 from collections.abc import Container
 from typing import Any, NamedTuple
 
 from ..ecs.creatures import Creatures, Genome
+from ..ecs.records import checked_data
 from ..errors import MALFORMED, InputError
 from .modes import Modes
 from .phylogeny import Founder
@@ -143,10 +143,7 @@ class _Saved(NamedTuple):
 
 
 def _checked(data: Any) -> _Saved:
-    try:
-        saved: _Saved = _adapter().validate_python(data)
-    except ValueError:
-        raise ValueError("its record of species is damaged") from None
+    saved = checked_data(_Saved, data, damage := ValueError("its record of species is damaged"))
     samples, ways = [*saved.history, *saved.recent], saved.ways.values()
     counts = [n for s in samples for n in (*s[:4], s.births, s.kills, *s.deaths.values())]
     counts += [n for s in samples for pair in s.leaders.items() for n in pair]
@@ -157,12 +154,5 @@ def _checked(data: Any) -> _Saved:
         or any(len(values) != 12 for sample in samples for values in sample.traits.values())
         or any(len(way.range) != RANGE_SQUARES**2 or way.range.strip("0123456789") for way in ways)
     ):
-        raise ValueError("its record of species is damaged")
+        raise damage
     return saved
-
-
-@functools.cache
-def _adapter() -> Any:
-    from pydantic import ConfigDict, TypeAdapter  # noqa: PLC0415 - it takes a tenth of a second
-
-    return TypeAdapter(_Saved, config=ConfigDict(allow_inf_nan=False))

@@ -40,6 +40,7 @@ def bench(
 
     from ..jit.cores import available_cores
     from ..lab.benchmark import time_runs
+    from ..loading.titles import preset_of
     from .compiling import compile_with_progress
     from .slow_ticks import explaining_slow_ticks
 
@@ -51,7 +52,7 @@ def bench(
     counts = doubling if threads is None else [threads]
     sim = start(counts[0])
     compile_with_progress(sim)
-    ticks = ticks or _preset_ticks(sim)
+    ticks = ticks or preset_of(sim).bench_ticks or _USUAL_TICKS
     del sim
     with explaining_slow_ticks():
         timings = list(time_runs(start, counts, ticks))
@@ -72,15 +73,6 @@ def _bench_every_world() -> None:
             line = [sys.executable, "-P", "-m", "animalcule", *sys.argv[1:], f"{world.name}/bench"]
             if status := subprocess.call(line):
                 raise typer.Exit(status)
-
-
-def _preset_ticks(sim: "Simulation") -> int:
-    from ..files.catalogue import Catalogue
-    from ..files.presets import preset_paths, read_preset
-
-    path = preset_paths(sim.world).get(sim.preset or "")
-    worlds = Catalogue({sim.world.name: sim.world})
-    return (read_preset(path, worlds).bench_ticks if path else None) or _USUAL_TICKS
 
 
 def _report(target: str, timings: list["Timing"]) -> None:

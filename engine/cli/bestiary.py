@@ -19,9 +19,8 @@ def bestiary(
 ) -> None:
     """List the creatures of the bestiary, or add files to it."""
     from ..loading.creatures import bestiary_with
-    from ..mods.discovery import wanted_mods
 
-    kept = bestiary_with([source.read() for source in wanted_mods(mods or (), no_mods).values()])
+    kept = bestiary_with(options.read_mods(mods, no_mods))
     files = options.expand_wildcards(files or ())
     pages = [kept.keep(file)[0] for file in files] if files else list(kept.pages())
     for problem in kept.skipped:

@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import printable
 from ..terminal.signals import INTERRUPTED, raise_on_ctrl_c
-from ..terminal.streams import say, show
+from ..terminal.streams import say, show, show_table
 from . import options
 
 if TYPE_CHECKING:
@@ -34,20 +33,18 @@ def contest(
 ) -> None:
     """Set creatures against each other on many seeds, from swapped starts."""
     from ..lab.contest import Tournament
-    from ..mods.discovery import wanted_mods
     from ..terminal.progress import progress, status
     from .compiling import compile_with_progress
 
     raise_on_ctrl_c()
     files, values = options.expand_wildcards(files), options.parse_settings(settings)
     with status("Reading the creatures"):
-        loaded = [source.read() for source in wanted_mods(mods or (), no_mods).values()]
+        loaded = options.read_mods(mods, no_mods)
         tournament = Tournament(
             files, range(seed, seed + seeds), loaded, ticks, copies, values, target, threads
         )
         first = tournament.open(tournament.match, seed)
-    if unasked := [mod.name for mod in loaded if mod.installed and mod.name in first.world.mods]:
-        say(f"With the installed mods {', '.join(unasked)}. --no-mods leaves them out.")
+    options.tell_of_unasked(loaded, first.world)
     compile_with_progress(first)
     try:
         with progress("Rounds", seeds * len(files)) as advance:
@@ -65,23 +62,16 @@ def _print_json(outcome: "Outcome") -> None:
 
 
 def _print_table(outcome: "Outcome") -> None:
-    from rich.console import Console
-    from rich.table import Table
-
     show(
         f"{outcome.world}: {len(outcome.seeds):,} seeds, {len(outcome.standings)} rounds on each, "
         f"of up to {outcome.ticks:,} ticks and from {outcome.copies:,} copies a side."
     )
     headings = "creature", "wins", "draws", "chance to win [95%]", "share of the score [95%]"
-    table = Table(*headings, box=None, header_style="dim")
+    rows = []
     for one in outcome.standings:
-        estimates = (
-            (one.wins / len(one.shares), *one.win_interval),
-            (one.share, *one.share_interval),
-        )
+        chance = one.wins / len(one.shares), *one.win_interval
+        estimates = chance, (one.share, *one.share_interval)
         cells = (f"{mean:.0%} [{low:.0%}, {high:.0%}]" for mean, low, high in estimates)
-        table.add_row(printable(one.name), str(one.wins), str(one.draws), *cells)
-    console = Console(markup=False, highlight=False, emoji=False)
-    console.width = console.width if console.is_terminal else 240
-    console.print(table)
-    show(printable(outcome.verdict))
+        rows.append([one.name, str(one.wins), str(one.draws), *cells])
+    show_table(headings, rows)
+    show(outcome.verdict)

@@ -4,7 +4,7 @@ import json
 import math
 from typing import TYPE_CHECKING, Any
 
-from ..errors import printable
+from ..terminal.streams import show, show_table
 from . import options
 
 if TYPE_CHECKING:
@@ -24,24 +24,14 @@ def describe(
     world, sections = sim.world, _sections(sim)
     if as_json:
         about = {"description": world.description, "credit": world.credit}
-        print(json.dumps({"world": world.name, "preset": sim.preset, **about, **sections}))
+        show(json.dumps({"world": world.name, "preset": sim.preset, **about, **sections}))
         return
-
-    from rich.console import Console
-    from rich.table import Table
-
-    console = Console(markup=False, highlight=False, emoji=False)
-    console.print(printable(f"{world.heading}: {world.description}\n{world.credit}"))
+    show(f"{world.heading}: {world.description}\n{world.credit}")
     for title, rows in sections.items():
-        columns = [name for name in (rows[0] if rows else ()) if name not in ("default", "type")]
-        table = Table(*columns, box=None, header_style="dim")
-        for column in table.columns:
-            column.overflow = "fold"
-        for row in rows:
-            table.add_row(*(printable(_cell(row[name])) for name in columns))
         if rows:
-            console.print(f"\n{title.capitalize()}", style="bold")
-            console.print(table)
+            columns = [name for name in rows[0] if name not in ("default", "type")]
+            cells = ([_cell(row[name]) for name in columns] for row in rows)
+            show_table(columns, cells, title.capitalize())
 
 
 def _cell(value: Any) -> str:

@@ -7,13 +7,13 @@ import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from threading import Event
-from typing import Any, NamedTuple
+from typing import Any
 
 import typer
 
 from ..ecs.params import check_values
 from ..errors import InputError, within
-from ..files.disk import user_path
+from ..files.disk import path_from, user_path
 from ..files.outputs import Inputs, Output
 from ..film.director import LIFE_FILMED, Director
 from ..film.editing import Clip, Edit, Scene, contact_sheet
@@ -23,9 +23,8 @@ from ..film.runs import Run
 from ..film.shots import MAIN, FilmFile, Shot, Span, film_text, read_film
 from ..film.video import USUAL_FPS, USUAL_SIZE, check_film, parse_size, write_png
 from ..loading.films import Open, open_runs, run_of
-from ..loading.targets import Opened
+from ..loading.opening import Opened
 from ..loading.titles import preset_of
-from ..render.camera import Size
 from ..render.context import offscreen_window
 from ..render.frame import with_overlays
 from ..terminal.progress import progress
@@ -36,19 +35,12 @@ from .compiling import compile_with_progress
 _USUAL_SECONDS, _DIRECTED_SECONDS = 10, 60
 
 
-class Format(NamedTuple):
-    """What the command line asks for. It overrules a film file."""
-
-    size: Size | None
-    fps: int | None
-    audio: Path | None
-
-
 class Filming:
-    def __init__(self, path: Path, asked: Format) -> None:
-        self._asked, self._inputs = asked, Inputs()
-        self._size, self._fps = asked.size or USUAL_SIZE, asked.fps or USUAL_FPS
-        self._audio = asked.audio
+    def __init__(self, path: Path, size: str | None, fps: int | None, audio: Path | None) -> None:
+        """What is given here overrules a film file."""
+        self._asked, self._inputs = (size, fps), Inputs()
+        self._size, self._fps = parse_size(size) if size else USUAL_SIZE, fps or USUAL_FPS
+        self._audio = audio and user_path(audio)
         check_film(path, self._size, self._fps, self._audio)
         self._output = Output(path, self._inputs)
         self._runs: dict[str, Run] = {}
@@ -69,15 +61,12 @@ class Filming:
         settings: Mapping[str, object],
         status: bool,
     ) -> None:
-        self._place = f"{path}:"
+        self._place, (size, fps) = f"{path}:", self._asked
         with within(self._place):
-            self._size, self._fps = (
-                self._asked.size or parse_size(film.size),
-                self._asked.fps or film.fps,
-            )
+            self._size, self._fps = parse_size(size or film.size), fps or film.fps
             is_silent = self._output.path.suffix.lower() in (".gif", ".png")
             if film.audio.strip() and not (self._audio or is_silent):
-                self._audio = path.parent / user_path(film.audio.strip())
+                self._audio = path_from(path.parent, film.audio.strip())
             check_film(self._output.path, self._size, self._fps, self._audio)
         self._runs = open_runs(film, path, open_run, seed, settings)
         for shot in film.shots:
@@ -183,11 +172,8 @@ class Filming:
             with progress("Drawing", len(edit.clips), logs=True) as show:
                 sheet = contact_sheet(edit.storyboard(), len(edit.clips), self._size, show)
             written = output.write(lambda path: write_png(path, sheet), not self._stopped.is_set())
-            beside = (
-                [write_beside(written.with_suffix(".toml"), self._film_file)]
-                if self._film_file
-                else []
-            )
+            shots = self._film_file
+            beside = [write_beside(written.with_suffix(".toml"), shots)] if shots else []
         else:
             reel = Reel(output, self._size, self._fps, self._audio, edit.frames / self._fps)
             self._shoot(reel)
@@ -197,11 +183,9 @@ class Filming:
             say(f"{output.path} was left as it is.")
         sim = self._runs[MAIN].sim
         say(f"Wrote {written} (seed {sim.seed}, up to tick {sim.tick:,}).")
+        what = {".srt": "Its subtitles", ".toml": "Its shots, to edit and record again,"}
         for path in beside:
-            what = (
-                "Its subtitles" if path.suffix == ".srt" else "Its shots, to edit and record again,"
-            )
-            say(f"{what} are in {path}.")
+            say(f"{what[path.suffix]} are in {path}.")
 
     def _shoot(self, reel: Reel) -> None:
         video = reel.video

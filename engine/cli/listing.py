@@ -12,10 +12,9 @@ def list_worlds(
     """List the worlds and their presets."""
     from ..errors import InputError
     from ..files.presets import preset_paths, read_preset
-    from ..loading.targets import catalogue_with
-    from ..mods.discovery import wanted_mods
+    from ..loading.opening import catalogue_with
 
-    worlds = catalogue_with([source.read() for source in wanted_mods(mods or (), no_mods).values()])
+    worlds = catalogue_with(options.read_mods(mods, no_mods))
     if as_json:
         show(json.dumps({world.name: list(preset_paths(world)) for world in worlds.working()}))
         return

@@ -11,13 +11,11 @@ def missions(
     as_json: options.Json = False, mods: options.Mods = None, no_mods: options.NoMods = False
 ) -> None:
     """List the missions."""
-    from ..loading.targets import catalogue_with
+    from ..loading.opening import catalogue_with
     from ..missions.files import missions_of
-    from ..mods.discovery import wanted_mods
 
-    worlds = catalogue_with([source.read() for source in wanted_mods(mods or (), no_mods).values()])
     listed = []
-    for world in worlds.working():
+    for world in catalogue_with(options.read_mods(mods, no_mods)).working():
         found, problems = missions_of(world)
         listed += found
         for problem in problems:

@@ -9,6 +9,7 @@ import typer
 
 from ...assets import MOD_TEMPLATE_WORLD, asset_text
 from ..errors import InputError
+from ..terminal.streams import say
 
 new = typer.Typer(help="Write a small working mod or world to start from.", no_args_is_help=True)
 File = Annotated[Path, typer.Argument(metavar="PATH.py", help="The file to write.")]
@@ -37,7 +38,6 @@ def world(path: File) -> None:
 def _write(path: Path, template: str, target: str) -> None:
     from ..files.disk import user_path, write_text
     from ..terminal.progress import command_line
-    from ..terminal.streams import say
 
     path = user_path(path)
     if path.suffix != ".py":

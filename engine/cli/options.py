@@ -9,9 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import InputError
+from ..terminal.streams import say
 
 if TYPE_CHECKING:
-    from ..loading.targets import Opened
+    from ..ecs.world import World
+    from ..loading.opening import Opened
+    from ..mods.manifest import ModFile
 
 Target = Annotated[
     str,
@@ -62,6 +65,17 @@ def choose_compiler(no_jit: bool, threads: int | None) -> int | None:
     return 1 if no_jit else threads
 
 
+def read_mods(mods: list[Path] | None, no_mods: bool) -> list["ModFile"]:
+    from ..mods.discovery import wanted_mods
+
+    return [source.read() for source in wanted_mods(mods or (), no_mods).values()]
+
+
+def tell_of_unasked(mods: list["ModFile"], world: "World") -> None:
+    if unasked := [mod.name for mod in mods if mod.installed and mod.name in world.mods]:
+        say(f"With the installed mods {', '.join(unasked)}. --no-mods leaves them out.")
+
+
 def open_with(
     target: str,
     seed: int | None,
@@ -71,16 +85,12 @@ def open_with(
     no_mods: bool = False,
     as_left: bool = False,
 ) -> "Opened":
-    from ..loading import targets
-    from ..mods.discovery import wanted_mods
+    from ..loading.targets import open_with_needed_mods
     from ..terminal.progress import status
-    from ..terminal.streams import say
 
     values = settings if isinstance(settings, Mapping) else parse_settings(settings)
     with status(f"Opening {target}"):
-        loaded = [source.read() for source in wanted_mods(mods or (), no_mods).values()]
-        wanted = targets.AsLeft(target) if as_left else target
-        opened = targets.open_with_needed_mods(wanted, seed, values, loaded, threads, not no_mods)
-    if unasked := [m.name for m in loaded if m.installed and m.name in opened.sim.world.mods]:
-        say(f"With the installed mods {', '.join(unasked)}. --no-mods leaves them out.")
+        loaded = read_mods(mods, no_mods)
+        opened = open_with_needed_mods(target, seed, values, loaded, threads, not no_mods, as_left)
+    tell_of_unasked(loaded, opened.sim.world)
     return opened

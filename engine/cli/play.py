@@ -7,6 +7,7 @@ import typer
 
 from ..errors import InputError
 from ..terminal.signals import raise_on_ctrl_c
+from ..terminal.streams import say
 from . import options
 
 
@@ -57,7 +58,6 @@ def play_or_record(no_mods: bool) -> None:
         launch(Request(first_world), wanted, None, (1280, 720), welcome=True, no_mods=no_mods)
         return
 
-    from ..terminal.streams import say
     from .record import record
 
     film = unused_path(Path(f"{first_world}.mp4"))

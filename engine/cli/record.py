@@ -1,5 +1,6 @@
 """`animalcule record`: film a world without a window."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,9 +11,7 @@ from ..terminal.signals import INTERRUPTED, interruption, on_sudden_stop
 from . import options
 
 if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from ..loading.targets import Opened
+    from ..loading.opening import Opened
 
 _Target = Annotated[str, typer.Argument(metavar="TARGET", help="As for `run`, or a FILM.toml.")]
 
@@ -64,9 +63,8 @@ def record(
     threads = options.choose_compiler(no_jit, threads)
     from ..files.disk import discard_scratch_files, user_path
     from ..film.shots import MOST_SECONDS, PlainShot
-    from ..film.video import parse_size
     from ..loading.films import film_file_at
-    from .filming import Filming, Format
+    from .filming import Filming
     from .slow_ticks import explaining_slow_ticks
 
     limits = {"seconds": MOST_SECONDS, "ticks-per-frame": 10**18}
@@ -77,8 +75,7 @@ def record(
         raise InputError(f"--zoom must be from 0.01 to 10000, not {zoom}.")
     if ticks and not director:
         raise InputError("--ticks is for --director. Give a film's length in --seconds.")
-    form = Format(parse_size(size) if size else None, fps, audio and user_path(audio))
-    filming, values = Filming(user_path(output), form), options.parse_settings(settings)
+    filming, values = Filming(user_path(output), size, fps, audio), options.parse_settings(settings)
     film = film_file_at(target)
     of_camera = {"ticks-per-frame": ticks_per_frame, "zoom": zoom, "follow": follow >= 0}
     of_shots = {"director": director, "seconds": seconds, "skip": skip, "overlay": overlay}
@@ -87,7 +84,7 @@ def record(
     elif director:
         _refuse(of_camera, "--director. Edit the film file that it writes")
 
-    def open_run(name: str, seed: int | None, values: "Mapping[str, object]") -> "Opened":
+    def open_run(name: str, seed: int | None, values: Mapping[str, object]) -> "Opened":
         return options.open_with(name, seed, values, mods, threads, no_mods)
 
     if film:
@@ -117,6 +114,6 @@ def record(
         raise typer.Exit(INTERRUPTED)
 
 
-def _refuse(given: "Mapping[str, object]", other: str) -> None:
+def _refuse(given: Mapping[str, object], other: str) -> None:
     for name in (name for name, value in given.items() if value):
         raise InputError(f"--{name} does not go with {other}.")

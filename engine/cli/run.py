@@ -1,12 +1,12 @@
 """`animalcule run`: step a world without graphics."""
 
 import contextlib
-import functools
 import itertools
 import json
 import math
 import time
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -92,16 +92,16 @@ def run(
     resave, inputs = save if in_place else None, Inputs(user_path(target))
     inputs.refuse(others := [path for path in everything if path is not resave])
     outputs = {path: Output(path, None if path is resave else inputs) for path in everything}
-    from ..files.phylogeny_csv import FounderWatch
+    from ..files.phylogeny_csv import FounderWatch, is_table, write_phylogeny_csv
     from ..files.recorders import read_subject
-    from ..loading.chronicle_files import is_table, write_chronicle, write_phylogeny
     from .compiling import compile_with_progress
     from .slow_ticks import explaining_slow_ticks
 
     sim = options.open_with(target, seed, settings, mods, threads, no_mods, as_left).sim
     inputs.refuse(others)
     subjects = {outputs[path]: read_subject(sim, what) for what, path in recorded}
-    exporters = {path: sim.world.exporter_for(path) for path in exports}
+    for path in exports:
+        sim.world.exporter_for(path)  # a wrong suffix is refused now
     if ticks is None and as_left:
         ticks = 0
     elif ticks is None:
@@ -117,11 +117,10 @@ def run(
     writers: dict[Path | None, Callable[[Path], None]] = {
         save: sim.save,
         metrics: lambda path: write_metrics(path, rows),
-        chronicle: lambda path: write_chronicle(sim, path, chronicle),
-        phylogeny: lambda path: write_phylogeny(sim, path, phylogeny, watch),
+        chronicle: sim.write_chronicle,
+        phylogeny: partial(write_phylogeny_csv, sim, watch=watch) if watch else sim.write_phylogeny,
+        **dict.fromkeys(exports, sim.export),
     }
-    for path, exporter in exporters.items():
-        writers[path] = functools.partial(_export, sim, exporter)
 
     def keep_metrics() -> None:
         """A half-done tick is not worth a save, but the rows before it are sound."""
@@ -163,8 +162,7 @@ def _recording(
 
     def close(recorder: Recorder, wish: Path) -> None:
         recorder.close(finished=sim.tick >= end)
-        if recorder.path != wish:
-            say(f"{wish} was left as it is. This run's is {recorder.path}.")
+        _tell_if_renamed(wish, recorder.path)
 
     with contextlib.ExitStack() as stack:
         for output, subject in subjects.items():
@@ -172,10 +170,9 @@ def _recording(
         yield
 
 
-def _export(sim: "Simulation", exporter: Callable[..., str], path: Path) -> None:
-    from ..files.disk import write_text
-
-    write_text(path, sim.call(exporter))
+def _tell_if_renamed(wish: Path, written: Path | None) -> None:
+    if written != wish:
+        say(f"{wish} was left as it is. This run's is {written}.")
 
 
 def _check_names(outputs: list[Path]) -> None:
@@ -192,8 +189,7 @@ def _write_all(jobs: Iterable[tuple["Output", Callable[[Path], None], bool]]) ->
     failures = []
     for output, write, finished in jobs:
         try:
-            if (name := output.write(write, finished)) != output.path:
-                say(f"{output.path} was left as it is. This run's is {name}.")
+            _tell_if_renamed(output.path, output.write(write, finished))
         except InputError as error:
             failures.append(str(error))
     if failures:
@@ -234,6 +230,8 @@ def _step(
 
 
 def _report(sim: "Simulation", seconds: float, as_json: bool) -> None:
+    from ..chronicle.creature import target_of
+
     measured = sim.metrics()
     if as_json:
         report = {
@@ -249,8 +247,7 @@ def _report(sim: "Simulation", seconds: float, as_json: bool) -> None:
         report |= {"mission": sim.mission.verdict} if sim.mission else {}
         show(json.dumps(report | ({"diverged_at": sim.script.diverged_at} if sim.script else {})))
         return
-    name = "/".join(filter(None, (sim.world.name, sim.preset)))
-    show(f"{name}, seed {sim.seed}, tick {sim.tick:,}, hash {sim.hash()}")
+    show(f"{target_of(sim)}, seed {sim.seed}, tick {sim.tick:,}, hash {sim.hash()}")
     if (script := sim.script) and script.diverged_at is not None:
         show(f"This is NOT the game that was played: it diverged by tick {script.diverged_at:,}.")
         if script.has_last:

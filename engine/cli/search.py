@@ -34,9 +34,8 @@ def search(
     raise_on_ctrl_c()
     workers, threads = check_workers(workers, threads, scheduler)
     with status(f"Checking {file}"):
-        begun = Search(
-            problem := Problem(user_path(file), [*map(str, mods or ())]), user_path(output)
-        )
+        problem = Problem(user_path(file), mods or ())
+        begun = Search(problem, user_path(output))
     design = problem.design
     say(f"{begun.total:,} runs: {design.rounds:,} rounds of {design.batch:,} candidates.")
     if check:

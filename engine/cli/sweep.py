@@ -5,9 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import printable
 from ..terminal.signals import INTERRUPTED, raise_on_ctrl_c
-from ..terminal.streams import say
+from ..terminal.streams import say, show_table
 from . import options
 
 if TYPE_CHECKING:
@@ -60,10 +59,9 @@ def sweep(
         say(f"Interrupted with {done:,} of {total:,} runs done. The same command resumes.")
         raise typer.Exit(INTERRUPTED) from None
     with status("Plotting"):
-        from ..lab.plots import chosen_metrics, write_plots
+        from ..lab.plots import chosen_metrics
         from ..lab.report import write_report
 
-        write_plots(results)
         write_report(results)
     _print_summary(results, chosen_metrics(results))
     say(f"Open {output / 'report.html'}. The tables and plots are beside it.")
@@ -73,9 +71,6 @@ def sweep(
 
 
 def _print_summary(results: "Results", metrics: list[str]) -> None:
-    from rich.console import Console
-    from rich.table import Table
-
     from ..lab.intervals import interval
     from ..lab.plan import spell
 
@@ -86,13 +81,10 @@ def _print_summary(results: "Results", metrics: list[str]) -> None:
         return
     compared = len(results.plan.points) > 1
     headings = ["metric", *axes, "n", "mean [95% interval]", *["change from first"] * compared]
-    table = Table(*map(printable, headings), box=None, header_style="dim")
+    rows = []
     for row in shown:
         place = map(spell, list(row.values())[: len(axes)])
         mean = interval(row["mean"], row["low"], row["high"]) or "missing"
         change = interval(row["change"], row["change_low"], row["change_high"])
-        cells = (row["metric"], *place, str(row["n"]), mean, *[change] * compared)
-        table.add_row(*map(printable, cells))
-    console = Console(markup=False, highlight=False, emoji=False)
-    console.width = console.width if console.is_terminal else 240
-    console.print(table)
+        rows.append([row["metric"], *place, str(row["n"]), mean, *[change] * compared])
+    show_table(headings, rows)

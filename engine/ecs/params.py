@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn, Self
 
 from ..errors import InputError, unknown
-from ..naming import canonical
+from ..naming import canonical, spelt
 
 Value = float | int | bool | str
 """A parameter as files and commands hold it. A choice is its name."""
@@ -158,10 +158,7 @@ class Params(dict[str, Value]):
 
 
 def find_parameter(parameters: Mapping[str, Parameter], name: str) -> Parameter:
-    found = parameters.get(name) or parameters.get(canonical(name))
-    if found is None:
-        raise unknown("parameter", name, parameters)
-    return found
+    return parameters.get(name) or parameters[spelt("parameter", name, parameters)]
 
 
 def check_values(

@@ -1,12 +1,15 @@
 """State that is kept in plain Python, and how it becomes JSON data and comes back the same."""
 
 import copy
+import functools
 from collections import Counter, defaultdict
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
 
 import numpy as np
 
 from ..naming import snake_case
+
+_Data = TypeVar("_Data")
 
 
 class Record:
@@ -39,6 +42,28 @@ class Record:
             if isinstance(fresh, list | dict | str) and not isinstance(value, type(fresh)):
                 raise ValueError(f"{self.name}.{name} should be a {type(fresh).__name__}")
             setattr(self, name, value)
+
+
+def checked_data(kind: type[_Data], data: Any, damage: Exception) -> _Data:
+    """JSON data as a dataclass or a NamedTuple whose numbers are finite. Raises `damage`."""
+    try:
+        checked: _Data = _adapter(kind).validate_python([data])[0]
+    except ValueError:
+        raise damage from None
+    return checked
+
+
+def plain_data(value: object) -> Any:
+    """What `checked_data` takes back."""
+    return _adapter(type(value)).dump_python([value], mode="json")[0]
+
+
+@functools.cache
+def _adapter(kind: Any) -> Any:
+    """Of a list, since pydantic lets no dataclass be configured from outside."""
+    from pydantic import ConfigDict, TypeAdapter  # noqa: PLC0415 - it takes a tenth of a second
+
+    return TypeAdapter(list[kind], config=ConfigDict(allow_inf_nan=False))
 
 
 def _encoded(value: Any) -> Any:

@@ -1,10 +1,12 @@
 """The bestiary: a folder of creatures' files, beside those that come with Animalcule."""
 
+import contextlib
 import hashlib
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,7 +18,7 @@ from ..errors import InputError, unknown
 from ..folders import output_folder
 from ..naming import file_stem
 from .creatures import read_creature, write_creature
-from .disk import check_writable, claim_path, reason, replacing, user_path
+from .disk import attempting, check_writable, claim_path, copy_file, user_path
 
 SHIPPED = ASSETS / "bestiary"
 _LITTER = ("desktop.ini", "thumbs.db")
@@ -86,14 +88,9 @@ class Bestiary:
             return twin, False
         if source is None:
             return self._write(creature), True
-
-        def copy(path: Path) -> None:
-            with replacing(path) as partial:
-                partial.write_bytes(source.read_bytes())
-
         # Many files hold no name but their own.
         wish = Path(source.name.lstrip(".")).with_suffix(self._suffix(creature))
-        return page._replace(path=_new_file(self.folder / wish, copy)), True
+        return page._replace(path=_new_file(self.folder / wish, partial(copy_file, source))), True
 
     def rename(self, page: Page, name: str) -> Page:
         """It gets a new file. The old one, which may hold more than we write, is retired."""
@@ -129,13 +126,10 @@ class Bestiary:
 
 def _files_in(folder: Path) -> list[tuple[Path, int, int]]:
     """Each with when it was written and its size, the newest first."""
-    try:
+    files = []
+    with attempting("read", folder), contextlib.suppress(FileNotFoundError, NotADirectoryError):
         listed = [entry for entry in os.scandir(folder) if entry.is_file()]
         files = [(Path(one), one.stat().st_mtime_ns, one.stat().st_size) for one in listed]
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except OSError as error:
-        raise InputError(f"cannot read {folder}: {reason(error)}.") from None
     shown = (one for one in files if not one[0].name.lower().startswith((".", *_LITTER)))
     return sorted(shown, key=lambda one: (-one[1], one[0]))
 
@@ -143,13 +137,12 @@ def _files_in(folder: Path) -> list[tuple[Path, int, int]]:
 def _new_file(wish: Path, write: Callable[[Path], object]) -> Path:
     """Under a name that no other file has."""
     check_writable(wish.with_name(".new"))
-    path = None
-    try:
-        write(path := claim_path(wish))
-    except BaseException as error:
-        if path and not path.stat().st_size:
-            path.unlink()
-        if isinstance(error, OSError):
-            raise InputError(f"cannot write {wish}: {reason(error)}.") from None
-        raise
+    with attempting("write", wish):
+        path = claim_path(wish)
+        try:
+            write(path)
+        except BaseException:
+            if not path.stat().st_size:
+                path.unlink()
+            raise
     return path

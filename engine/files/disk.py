@@ -6,7 +6,7 @@ import os
 import shutil
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -25,26 +25,49 @@ def reason(error: OSError) -> str:
     return (error.strerror or str(error)).lower()
 
 
+@contextlib.contextmanager
+def attempting(verb: str, path: object, advice: str = "") -> Iterator[None]:
+    """An OSError from the block becomes an InputError: "cannot VERB PATH", and why."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot {verb} {path}: {reason(error)}.{advice}") from None
+
+
 def user_path(path: str | os.PathLike[str]) -> Path:
     """With `~` for the home folder. A lone name such as `~x.py` is a file like any other."""
     given = Path(path)
     return Path(os.path.expanduser(path)) if given.parts[1:] or given.name == "~" else given
 
 
+def path_from(folder: Path, name: str) -> Path:
+    """A path as a file in that folder gives it. It may have been written on Windows."""
+    return folder / user_path(name.replace("\\", "/"))
+
+
+def target_from(folder: Path, name: str) -> str:
+    """Likewise for a TARGET, which stays as it is unless it names a file."""
+    path = path_from(folder, name)
+    return str(path.parent.resolve() / path.name) if path.suffix and os.path.isfile(path) else name
+
+
+def toml_files(folders: Iterable[Path]) -> list[Path]:
+    pattern = "[!.]*.[tT][oO][mM][lL]"  # macOS leaves `._NAME.toml` on shared disks
+    return [path for folder in folders for path in sorted(folder.glob(pattern))]
+
+
 def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES, encoding: str = "utf-8") -> str:
     """A byte order mark overrules the `encoding`. Raises InputError, naming the file."""
+    with attempting("read", path), path.open("rb") as file:
+        size = os.fstat(file.fileno()).st_size  # 0 for a pipe or a device, however endless
+        raw = file.read(size or most_bytes + 1) if size <= most_bytes else b""
+    if max(size, len(raw)) > most_bytes:
+        raise InputError(f"{path} is over the limit of {most_bytes >> 20} MB.")
     try:
-        with path.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size  # 0 for a pipe or a device, however endless
-            raw = file.read(size or most_bytes + 1) if size <= most_bytes else b""
-        if max(size, len(raw)) > most_bytes:
-            raise InputError(f"{path} is over the limit of {most_bytes >> 20} MB.")
         text: str = webencodings.decode(raw, encoding, errors="strict")[0]
-        return text.replace("\r\n", "\n").replace("\r", "\n")
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {reason(error)}.") from None
     except UnicodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -94,7 +117,7 @@ def is_same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) 
 
 def check_writable(path: Path) -> None:
     """Fail before the work, not after it."""
-    try:
+    with attempting("write", path, " Choose another place."):
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder. Name a file.")
         if path.exists() and not os.access(path, os.W_OK):
@@ -105,8 +128,6 @@ def check_writable(path: Path) -> None:
         probe = _beside(path)
         probe.touch()
         probe.unlink()
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {reason(error)}. Choose another place.") from None
 
 
 @contextlib.contextmanager
@@ -114,7 +135,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a file to write. It takes the place of `path` only once it is whole."""
     check_writable(path)
     target = Path(os.path.realpath(path))
-    try:
+    with attempting("write", path):
         if is_stream(path):
             yield path
             return
@@ -125,8 +146,6 @@ def replacing(path: Path) -> Iterator[Path]:
             with contextlib.suppress(OSError):
                 shutil.copymode(target, partial)
             put_in_place(partial, target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {reason(error)}.") from None
 
 
 def put_in_place(partial: Path, target: Path) -> None:
@@ -159,6 +178,11 @@ def write_text(path: Path, text: str) -> None:
     """In UTF-8. It takes the place of an earlier file only once it is whole."""
     with replacing(path) as partial:
         partial.write_text(text, encoding="utf-8", errors="replace", newline="")
+
+
+def copy_file(source: Path, target: Path) -> None:
+    with replacing(target) as partial:
+        shutil.copyfile(source, partial)
 
 
 def unused_path(wish: Path) -> Path:

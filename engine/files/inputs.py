@@ -19,6 +19,10 @@ _OUR_PACKAGES = ("", ".engine", ".systems", ".worlds", ".assets", ".presets")
 _INSTALLED = ("site-packages", "dist-packages", ".dist-info", ".egg-info")
 
 
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
 def digest_of(path: str) -> str:
     """Of a file's bytes or, for `folder/*.suffix`, of the names that match."""
     folder, name = os.path.split(path)
@@ -27,7 +31,7 @@ def digest_of(path: str) -> str:
             return hashlib.file_digest(file, "sha256").hexdigest()[:16]
     elif name.startswith("*."):
         names = sorted(glob.glob(f"*{glob.escape(name[1:])}", root_dir=folder))
-        return hashlib.sha256(ascii(names).encode()).hexdigest()[:16]
+        return digest(ascii(names))
     return NO_FILE
 
 
@@ -95,8 +99,8 @@ class Reads:
         if os.path.isdir(path):
             return
         if self.is_touched(path):
-            self._stamps[path], digest = _stamp(path), digest_of(path)
-            if self._digests.setdefault(path, digest) != digest:
+            self._stamps[path], now = _stamp(path), digest_of(path)
+            if self._digests.setdefault(path, now) != now:
                 self._digests[path] = "changed"
 
 

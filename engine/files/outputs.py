@@ -1,18 +1,20 @@
 """The outputs of a long job, which cost neither a finished file nor one of the job's inputs."""
 
+import contextlib
 import os
+import shutil
 from collections.abc import Callable, Iterable
 from importlib.util import source_from_cache
 from pathlib import Path
 
 from ..errors import InputError
 from .disk import (
+    attempting,
     check_writable,
     claim_path,
     is_same_file,
     is_stream,
     put_in_place,
-    reason,
     scratch_beside,
 )
 from .reads import Access, watch_process
@@ -37,28 +39,33 @@ class Output:
 
     def may_replace(self, finished: bool) -> bool:
         """Work cut short replaces only an empty file."""
-        found = self._found
-        if (
-            found is None
-            or found != self._version()
-            or (self._inputs and self.path in self._inputs)
-        ):
+        is_input = self._inputs and self.path in self._inputs
+        if self._found is None or self._found != self._version() or is_input:
             return False
-        return finished or not found[0]
+        return finished or not self._found[0]
+
+    def settle(self, written: Path, finished: bool) -> Path:
+        """Move a file from its numbered name into place, if it may. Returns where it is."""
+        if written in (self.path, self.target) or not self.may_replace(finished):
+            return written
+        with contextlib.suppress(OSError):
+            shutil.copymode(self.target, written)
+        put_in_place(written, self.target)
+        return self.target
 
     def write(self, write: Callable[[Path], None], finished: bool = True) -> Path:
         """Returns the name that it got: a numbered one, if the file there has to stay."""
         if is_stream(self.path) or self.may_replace(finished):
             write(self.path)
             return self.path
-        with scratch_beside(self.target) as whole:
+        # The suffix chooses the format, and a link's target may have another.
+        scratch = scratch_beside(self.target.with_name(self.path.name))
+        with attempting("write", self.path), scratch as whole:
             try:
                 write(whole)
                 put_in_place(whole, name := claim_path(self.target))
             except InputError as error:
                 raise InputError(str(error).replace(str(whole), str(self.path))) from None
-            except OSError as error:
-                raise InputError(f"cannot write {self.path}: {reason(error)}.") from None
         return self.path if name == self.target else name
 
 

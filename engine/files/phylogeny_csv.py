@@ -34,7 +34,11 @@ class FounderWatch:
             self.founders |= new_founders(sim, {*self.founders, *chronicle.species.founders})
 
 
-def write_phylogeny_csv(sim: BaseSimulation, path: Path, watch: FounderWatch | None) -> None:
+def is_table(path: Path) -> bool:
+    return path.suffix.lower() == ".csv"
+
+
+def write_phylogeny_csv(sim: BaseSimulation, path: Path, watch: FounderWatch | None = None) -> None:
     """A row for each branch, parents first."""
     chronicle = tree_to_export(sim).chronicle
     founders = {**chronicle.species.founders, **(watch.founders if watch else {})}

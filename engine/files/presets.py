@@ -12,9 +12,9 @@ from ..ecs.params import Param, Parameter, Value, check_values
 from ..ecs.world import World
 from ..errors import InputError, unknown, within
 from ..folders import config_folder
-from ..naming import canonical, label
+from ..naming import canonical, label, spelt
 from .catalogue import Catalogue
-from .disk import is_same_file, read_toml, write_text
+from .disk import is_same_file, path_from, read_toml, toml_files, write_text
 from .parsing import advice_on_path
 from .schemas import fold_keys
 
@@ -76,14 +76,16 @@ class Preset:
 
 def preset_paths(world: World) -> dict[str, Path]:
     """The world's presets, its default first, then the user's own, and the benchmark last."""
-    folders = [world.presets, *world.mod_presets, user_presets(world.name)]
-    pattern = "[!.]*.[tT][oO][mM][lL]"  # macOS leaves `._NAME.toml` on shared disks
-    files = [path for folder in folders if folder for path in sorted(folder.glob(pattern))]
+    files = toml_files(preset_folders(world))
     files.sort(key=lambda path: (path.stem != world.default_preset, path.stem == "bench"))
     paths: dict[str, Path] = {}
     for path in files:
         paths.setdefault(path.stem, path)
     return paths
+
+
+def preset_folders(world: World) -> list[Path]:
+    return [*filter(None, [world.presets, *world.mod_presets]), user_presets(world.name)]
 
 
 def user_presets(world: str) -> Path:
@@ -92,10 +94,7 @@ def user_presets(world: str) -> Path:
 
 def find_preset(world: World, name: str) -> Path:
     paths = preset_paths(world)
-    for known, path in paths.items():
-        if canonical(known) == canonical(name):
-            return path
-    raise unknown(f"preset of {world.name}", name, paths)
+    return paths[spelt(f"preset of {world.name}", name, paths)]
 
 
 def is_preset(table: Mapping[str, Any]) -> bool:
@@ -123,7 +122,7 @@ def read_preset(path: Path, worlds: Catalogue, descendants: tuple[Path, ...] = (
             name=path.stem,
             title=table.get("title", label(path.stem)),
             description=" ".join(table.get("description", "").split()),
-            params=_overlaid(base.params, table.get("params", {})),
+            params=overlaid(base.params, table.get("params", {})),
             mods=(*base.mods, *map(str, table.get("mods", ()))),
             view=read_view(base.view, table.get("view", {})),
             path=path,
@@ -132,7 +131,7 @@ def read_preset(path: Path, worlds: Catalogue, descendants: tuple[Path, ...] = (
         )
 
 
-def _overlaid(inherited: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
+def overlaid(inherited: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
     """Names stay as written, since a mod's parameter may have capitals."""
     replaced = fold_keys(own)
     return {k: v for k, v in inherited.items() if canonical(k) not in replaced} | dict(own)
@@ -151,8 +150,7 @@ def _check_keys(table: dict[str, Any]) -> None:
 
 
 def _beside(path: Path, name: str, verb: str) -> Path:
-    found = path.parent / name.replace("\\", "/")
-    if not os.path.isfile(found):
+    if not os.path.isfile(found := path_from(path.parent, name)):
         advice = advice_on_path(name)
         raise InputError(f"it {verb} {name!r:.200}, and there is no such file beside it.{advice}")
     return found

@@ -14,8 +14,8 @@ from ..ecs.events import EVENT_DTYPE, Event
 from ..ecs.params import Value
 from ..ecs.simulation import BaseSimulation
 from ..ecs.table import Table
-from ..errors import InputError, log, unknown
-from ..naming import canonical, snake_case
+from ..errors import InputError, log
+from ..naming import canonical, snake_case, spelt
 from .outputs import Output
 from .row_files import Batch, RowFile, joined, length_of
 
@@ -42,25 +42,18 @@ def read_subject(sim: BaseSimulation, text: str) -> Subject:
     if (head := canonical(head)) not in (LIVES, EVENTS):
         if dot and not listed and head in map(canonical, sim.tables):
             raise InputError(f'a colon goes before the columns, as in "{head}: {part:.80}".')
-        table = sim[_spelt("thing to record", name, [*sim.tables, LIVES, EVENTS])]
+        table = sim[spelt("thing to record", name, [*sim.tables, LIVES, EVENTS])]
         return Subject(table.name, _columns_of(table, listed))
     if listed:
         raise InputError(f"the columns of {head} are fixed. Remove the colon and what follows.")
     if head == EVENTS:
-        kinds = [_spelt("event", snake_case(part), _event_names(Event))] if dot else []
+        kinds = [spelt("event", snake_case(part), _event_names(Event))] if dot else []
         return Subject(".".join([EVENTS, *kinds]), kinds)
     if dot:
-        return Subject(f"{LIVES}.{(part := _spelt('table', part, list(sim.tables)))}", [part])
+        return Subject(f"{LIVES}.{(part := spelt('table', part, sim.tables))}", [part])
     if not sim.tables:
         raise InputError(f"{sim.world.name} has no entities, and so no lives.")
     return Subject(LIVES, living_tables(sim))
-
-
-def _spelt(kind: str, name: str, known: list[str]) -> str:
-    spellings = {canonical(one): one for one in known}
-    if name not in known and canonical(name) not in spellings:
-        raise unknown(kind, name, set(known))
-    return name if name in known else spellings[canonical(name)]
 
 
 def _event_names(kind: type[Event]) -> list[str]:
@@ -75,7 +68,7 @@ def _columns_of(table: Table, listed: str) -> list[str]:
     choices |= {kind.name: names for kind, names in flat.items()}
     asked = [name.strip() for name in listed.replace(";", ",").split(",") if name.strip()]
     asked = asked or [kind.name for kind in flat if not kind.scratch]
-    found = (_spelt(f"column of {table.name}", name, list(choices)) for name in ("id", *asked))
+    found = (spelt(f"column of {table.name}", name, choices) for name in ("id", *asked))
     return list(dict.fromkeys(column for name in found for column in choices[name]))
 
 

@@ -18,8 +18,8 @@ from typing import Any
 import numpy as np
 
 from ..ecs.components import Array
-from ..errors import InputError, log
-from .disk import claim_path, is_stream, put_in_place, reason, replacing, scratch_beside
+from ..errors import InputError, log, missing_extra
+from .disk import attempting, claim_path, is_stream, put_in_place, replacing, scratch_beside
 from .metrics_csv import safe_cell
 from .outputs import Output
 
@@ -34,9 +34,7 @@ def check_format(name: str) -> str:
     if (kind := name.strip().lower().lstrip(".")) not in FORMATS:
         raise InputError(f"records are written as csv or as parquet, not as {name!r:.40}.")
     if kind == "parquet" and not find_spec("pyarrow"):
-        raise InputError(
-            'Parquet needs pyarrow. In the folder of Animalcule\'s source: pip install ".[parquet]"'
-        )
+        raise missing_extra("Parquet", "pyarrow", "parquet")
     return kind
 
 
@@ -78,28 +76,18 @@ class RowFile:
 
     def write(self) -> None:
         waiting, self._waiting, self._cells = self._waiting, [], 0
-        try:
-            if waiting:
+        if waiting:
+            with attempting("write", self.path):
                 self._writer.write(waiting)
-        except OSError as error:
-            raise InputError(f"cannot write {self.path}: {reason(error)}.") from None
         self._written_at = time.monotonic()
 
-    def close(self, finished: bool) -> Path:
-        """Returns the name that it has in the end."""
+    def close(self, finished: bool) -> None:
         self.write()
-        output = self._output
-        try:
+        with attempting("write", self._output.path):
             self._writer.close()
-            if self.path == output.target:
-                self.path = output.path
-            elif self.path != output.path and finished and output.may_replace(finished):
-                shutil.copymode(output.target, self.path)
-                put_in_place(self.path, output.target)
-                self.path = output.path
-        except OSError as error:
-            raise InputError(f"cannot write {output.path}: {reason(error)}.") from None
-        return self.path
+            self.path = self._output.settle(self.path, finished)
+        if self.path == self._output.target:
+            self.path = self._output.path
 
 
 class _Csv:

@@ -21,7 +21,7 @@ from ..ecs.components import Array
 from ..ecs.restoring import MOST_STATE_BYTES
 from ..ecs.snapshot import Snapshot
 from ..errors import MALFORMED, DamagedFileError, InputError
-from .disk import MOST_TEXT_BYTES, reason, replacing
+from .disk import MOST_TEXT_BYTES, attempting, replacing
 from .parsing import MOST_NESTING, parse_json
 
 SAVE_FORMAT, SAVE_VERSION = "animalcule save", 2
@@ -36,13 +36,12 @@ _BAD_HEADER = (SyntaxError, tokenize.TokenError, MemoryError, *MALFORMED)
 def blaming(path: Path) -> Iterator[None]:
     """Turn whatever a damaged file provokes into one clear message."""
     try:
-        yield
+        with attempting("read", path):
+            yield
     except InputError as error:
         if type(error) is not InputError:  # a mod's mistake, not the file's
             raise
         raise error if str(path) in str(error) else InputError(f"{path}: {error}") from None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {reason(error)}.") from None
     except (*MALFORMED, *_UNREADABLE) as error:
         cause = f"it lacks {error}" if isinstance(error, KeyError) else str(error)
         raise DamagedFileError(

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..ecs.components import Array
 from ..errors import InputError
-from ..files.disk import reason
+from ..files.disk import attempting
 
 RATE = 48_000
 _BLOCK = 960
@@ -21,15 +21,13 @@ _FORMATS = "aac,aiff,flac,matroska,mov,mp3,ogg,wav"
 
 
 def check_sound(path: Path) -> None:
-    try:
-        with contextlib.closing(_decoded(path)) as blocks:
+    with attempting("read", path), contextlib.closing(_decoded(path)) as blocks:
+        try:
             next(blocks)
-    except (av.FFmpegError, IndexError, StopIteration):
-        raise InputError(
-            f"{path} holds no sound that can be read. Use MP3, WAV, FLAC, Ogg, Opus or M4A."
-        ) from None
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {reason(error)}.") from None
+        except (av.FFmpegError, IndexError, StopIteration):
+            raise InputError(
+                f"{path} holds no sound that can be read. Use MP3, WAV, FLAC, Ogg, Opus or M4A."
+            ) from None
 
 
 def soundtrack(path: Path, seconds: float) -> Iterator[av.AudioFrame]:

@@ -13,7 +13,7 @@ from PIL import Image
 
 from ..ecs.components import Array
 from ..errors import InputError
-from ..files.disk import claim_path, is_stream, put_in_place, reason, replacing
+from ..files.disk import attempting, claim_path, is_stream, reason, replacing
 from ..files.outputs import Output
 from ..render.camera import Size
 
@@ -86,12 +86,10 @@ class Video:
         self.frames = 0
         self._output, self._size, self._fps = output, size, fps
         self._streamed = is_stream(output.path)
-        try:
+        with attempting("write", output.path):
             self.path = output.path if self._streamed else claim_path(output.target)
             """Where the film is. Ending it can change that."""
             self._file = self.path.open("wb" if self._streamed else "r+b")
-        except OSError as error:
-            raise InputError(f"cannot write {output.path}: {reason(error)}.") from None
         self._waiting: queue.Queue[Array | None] = queue.Queue(maxsize=8)
         self._failure: Exception | None = None
         self._thread = threading.Thread(target=self._run, name="encoder", daemon=True)
@@ -121,10 +119,9 @@ class Video:
     def close(self, finished: bool = True) -> None:
         self.abandon()
         output, kept = self._output, self.path.is_file()
-        if kept and not self._failure and output.may_replace(finished):
+        if kept and not self._failure:
             try:
-                put_in_place(self.path, output.target)
-                self.path = output.target
+                self.path = output.settle(self.path, finished)
             except OSError as error:
                 self._failure = error
         if failure := self._failure:

@@ -1,10 +1,10 @@
 """One world's future with a change and without it, on several seeds, in the background."""
 
-import contextlib
 import pickle
 import tempfile
 import threading
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -19,7 +19,7 @@ from ..jit.cores import available_cores
 from ..loading.simulation import Simulation
 from .intervals import Estimate, compare, mean_of, number
 from .job import Job, Outcome, code_of
-from .local import local_workers, run_locally
+from .local import LocalPool
 
 _SAMPLES, _MOST_WORKERS = 40, 4
 
@@ -85,15 +85,11 @@ class BothWays:
     def _run(self) -> None:
         workers = min(max(available_cores() - 1, 1), _MOST_WORKERS)  # one core is the game's
         try:
-            with tempfile.TemporaryDirectory(
-                prefix="animalcule-", ignore_cleanup_errors=True
-            ) as folder:
+            scratch = tempfile.TemporaryDirectory(prefix="animalcule-", ignore_cleanup_errors=True)
+            with scratch as folder, closing(LocalPool(workers, self._halt)) as pool:
                 (frozen := Path(folder, "world.pickle")).write_bytes(self._frozen)
                 self._frozen = b""
-                with (
-                    local_workers(workers) as pool,
-                    contextlib.closing(run_locally(self._jobs(frozen), pool, self._halt)) as runs,
-                ):
+                with closing(pool.run(self._jobs(frozen))) as runs:
                     for run, outcome in runs:
                         if outcome.error:  # the rest would be a biased sample
                             self.error = f"A run failed: {outcome.error}"

@@ -13,7 +13,7 @@ from concurrent.futures import CancelledError
 from pathlib import Path
 from typing import Any
 
-from ..errors import InputError, log
+from ..errors import InputError, log, missing_extra
 from ..files.disk import replacing
 from .file_mirror import answer
 from .job import KILLED, MOST_ATTEMPTS, Job, Outcome, to_json
@@ -33,9 +33,7 @@ def connect(address: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError(
-            'a cluster needs Dask. In the folder of Animalcule\'s source: pip install ".[cluster]"'
-        ) from None
+        raise missing_extra("a cluster", "Dask", "cluster") from None
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
@@ -111,22 +109,19 @@ class _Dispatcher:
         text, worker, outbox = future.result()
         outcome = Outcome(**json.loads(text))
         for name in outcome.files:
-            with (
-                replacing(Path(job.outbox, Path(name).name)) as partial,
-                partial.open("wb") as file,
-            ):
-                while True:
-                    asked = piece_of, outbox, name, file.tell(), _PIECE_BYTES
-                    piece = self._client.run(*asked, workers=[worker], on_error="ignore").get(
-                        worker
-                    )
-                    if piece is None:
-                        return None
-                    if file.write(piece) < _PIECE_BYTES:
-                        break
+            if not self._fetch(worker, outbox, name, Path(job.outbox, Path(name).name)):
+                return None
         if outcome.files:
             self._client.run(discard, outbox, workers=[worker], on_error="ignore")
         return outcome
+
+    def _fetch(self, worker: str, outbox: str, name: str, path: Path) -> bool:
+        with replacing(path) as partial, partial.open("wb") as file:
+            while True:
+                asked = piece_of, outbox, name, file.tell(), _PIECE_BYTES
+                piece = self._client.run(*asked, workers=[worker], on_error="ignore").get(worker)
+                if piece is None or file.write(piece) < _PIECE_BYTES:
+                    return piece is not None
 
     def revive_paused_workers(self) -> None:
         """Dask gives no task to a worker near its memory limit, which may then wait for ever."""

@@ -101,9 +101,8 @@ class Mirror(Workplace):
                 self._fetch(path)
 
     def _list(self, folder: str, extent: str) -> None:
-        if (extent + folder) in self._listed or not (
-            found := self._ask(extent, self._theirs(folder))
-        ):
+        found = extent + folder not in self._listed and self._ask(extent, self._theirs(folder))
+        if not found:
             return
         for name in found:
             path = Path(folder, name)
@@ -167,11 +166,8 @@ def _names(top: Path, most: int) -> list[str]:
         with contextlib.suppress(OSError), os.scandir(top / folder) as entries:
             for entry in entries:
                 names.append(folder + entry.name + "/" * entry.is_dir())
-                if (
-                    entry.is_dir()
-                    and not entry.name.startswith((".", "__"))
-                    and is_users(entry.path)
-                ):
+                is_hidden = entry.name.startswith((".", "__"))
+                if entry.is_dir() and not is_hidden and is_users(entry.path):
                     waiting.append(names[-1])
         if len(names) > most:
             break

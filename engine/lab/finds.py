@@ -18,7 +18,6 @@ from ..film.offscreen import THUMBNAIL
 from ..naming import label
 from ..render.fonts import font_path
 from ..render.portraits import portrait
-from ..terminal.progress import command_line
 from .intervals import mean_of
 from .job import END
 from .search import Search, Trial
@@ -42,9 +41,8 @@ def write_finds(search: Search, finds: Mapping[str, Trial]) -> list[dict[str, An
             row |= {"change": change.mean, "change_low": change.low, "change_high": change.high}
         row |= {f"metric.{k}": v for k, v in zip(problem.axes, trial.measures, strict=True)}
         row |= {f"param.{k}": v for k, v in problem.settings(trial.numbers).items()}
-        words = [str(path.resolve()), "--seed", str(trial.seeds[0])]
-        words += [word for mod in problem.planner.mod_arguments for word in ("--mod", mod)]
-        rows.append(row | {"play": command_line("play", *words, "--no-mods")})
+        play = problem.plan.play_command(str(path.resolve()), "--seed", str(trial.seeds[0]))
+        rows.append(row | {"play": play})
     write_csv(search.folder / "finds.csv", rows)
     return rows
 
@@ -73,7 +71,7 @@ def write_contact_sheet(search: Search, finds: Mapping[str, Trial]) -> None:
         squares = {name: [*map(int, name.split("-")), 1] for name in finds}
         places = {name: (x - 1, lines - y) for name, (x, y, *_) in squares.items()}
         ways = zip(("Across", "Up"), problem.axes.items(), strict=False)
-        heading = "    ".join(f"{way}: {name}, {a.low:g} to {a.high:g}" for way, (name, a) in ways)
+        heading = "    ".join(f"{way}: {name}, {a.start:g} to {a.end:g}" for way, (name, a) in ways)
     width, height = (THUMBNAIL[1],) * 2 if problem.design.form else THUMBNAIL
     scale = min(1, max(_WIDEST / (max(columns, lines) * width), 0.25))
     width, height = int(width * scale), int(height * scale)
@@ -110,7 +108,7 @@ def _pictures(search: Search, finds: Mapping[str, Trial]) -> dict[str, Image.Ima
         }
         for k, outcome in search.carry_out(due):
             if END in outcome.files:
-                draw_still(save := Path(due[k].outbox, END), problem.planner.mods, paths[k])
+                draw_still(save := Path(due[k].outbox, END), problem.plan.mods, paths[k])
                 save.unlink()
     pictures = {}
     for name, path in zip(finds, paths, strict=True):

@@ -6,16 +6,16 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
-from ..chronicle.creature import Creature, creatures_of
+from ..chronicle.creature import Creature, crate_of, creatures_of
 from ..ecs.commands import Command, check_command
 from ..ecs.params import Effect, Param, Parameter, Value, check_values, find_parameter
 from ..ecs.simulation import BaseSimulation
 from ..ecs.world import World
 from ..errors import MALFORMED, InputError, SystemFailure, log, unknown, within
 from ..files.bestiary import Bestiary
-from ..files.disk import user_path
+from ..files.disk import path_from
 from ..files.schemas import check_table, fold_keys
-from ..naming import canonical
+from ..naming import canonical, spelt
 
 CHOICE, NONE = "intervention", "none"
 """The axis that chooses among named interventions, and its value for the control."""
@@ -151,7 +151,7 @@ class Interventions:
             deeds.append(("set", {"values": _settings(one, world)}))
         at, to = (_place(one, table, keys, sim) for keys in (("x", "y"), ("to_x", "to_y")))
         if one.tool:
-            space, name = sim.space, _named("tool", one.tool, [tool.name for tool in world.tools])
+            space, name = sim.space, spelt("tool", one.tool, [tool.name for tool in world.tools])
             x, y = at or (float(space.left + space.width / 2), float(space.top + space.height / 2))
             click = {"name": name, "x": x, "y": y, "erase": one.erase}
             click |= {"radius": one.radius} if "radius" in table else {}
@@ -159,11 +159,10 @@ class Interventions:
             deeds += [("tool", click | {"x": to[0], "y": to[1], "last": [x, y]})] if to else []
         if one.action:
             actions = [*(action.name for action in world.actions), "restart"]
-            deeds.append((_named("action", one.action, actions), one.arguments))
+            deeds.append((spelt("action", one.action, actions), one.arguments))
             check_command(world, *deeds[-1])
         if one.creature:
-            creature = self._creature(one.creature.strip())
-            crate = {"genome": creature.genome, "label": creature.label}
+            crate = crate_of(self._creature(one.creature.strip()))
             deeds.append(("release_creature", crate | {"copies": one.copies, "at": at}))
         if not deeds:
             raise InputError("it does nothing. Give it a set, a tool, an action or a creature.")
@@ -171,7 +170,7 @@ class Interventions:
 
     def _read_creature(self, name: str) -> Creature:
         creatures_of(self._world)
-        beside = self._folder / user_path(name.replace("\\", "/"))
+        beside = path_from(self._folder, name)
         return Bestiary([self._world]).read(beside if beside.suffix or beside.is_file() else name)
 
     def rehearse(self, commands: Sequence[Command], sim: BaseSimulation) -> None:
@@ -201,14 +200,9 @@ def _table(table: Mapping[str, Any], group: str) -> dict[str, Any]:
     return fold_keys(inner)
 
 
-def _named(kind: str, name: str, known: list[str]) -> str:
-    if found := next((one for one in known if canonical(one) == canonical(name)), None):
-        return found
-    raise unknown(kind, name, known)
-
-
 def _settings(one: Intervention, world: World) -> dict[str, Value]:
-    values = check_values(world.parameters, fold_keys(one.set))
+    fold_keys(one.set)  # it refuses two spellings of one name
+    values = check_values(world.parameters, one.set)
     for name in values:
         if world.parameters[name].effect is Effect.RESTART and canonical(one.action) != "restart":
             raise InputError(

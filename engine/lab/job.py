@@ -28,9 +28,10 @@ from ..files.recorders import read_subject, start_recorder
 from ..files.replays import write_replay
 from ..files.saves import blaming
 from ..files.saving import replay_of
+from ..loading.opening import catalogue_with
 from ..loading.pickling import unpack_parts
 from ..loading.simulation import Simulation
-from ..loading.targets import catalogue_with, open_target
+from ..loading.targets import open_target
 from ..mods.inline import inline_mods
 from ..mods.loader import read_mod
 from ..mods.manifest import ModFile

@@ -3,7 +3,7 @@
 import itertools
 import os
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -17,23 +17,23 @@ from ..ecs.metrics import metric_of
 from ..ecs.params import Parameter, Value, check_values, find_parameter
 from ..ecs.world import World
 from ..errors import InputError, within
-from ..files.disk import read_toml, user_path
+from ..files.disk import read_toml, target_from, user_path
 from ..files.inputs import digest_of, is_users
 from ..files.recorders import read_subject
+from ..loading.opening import Opened, exact_counts
 from ..loading.pickling import pack_parts
-from ..loading.shortfalls import exact_counts
 from ..loading.simulation import Simulation
-from ..loading.targets import Opened, open_target
+from ..loading.targets import open_target
 from ..mods.code_digest import digest_of_objects
 from ..mods.discovery import Source as ModSource
 from ..mods.discovery import given_mods, installed_mods
 from ..mods.inline import Mods, Part, files_and_parts, inline_mods
-from ..mods.manifest import ModFile
+from ..terminal.progress import command_line
 from .code_digests import code_digest
 from .interventions import Interventions
 from .job import Job, code_of
 from .ranges import Range, sampled
-from .sweep_file import Design, distinct, read_design
+from .sweep_file import distinct, read_design
 
 Source = str | os.PathLike[str] | Mapping[str, Any]
 _OUR_COLUMNS = {"run", "seed", "hash", "status", "tick", "stopped", "error", "play"}
@@ -61,30 +61,41 @@ class Run(NamedTuple):
     seed: int
 
 
-@dataclass(frozen=True)
+def read_plan(source: Source, mods: Mods = ()) -> "Plan":
+    if isinstance(source, Mapping):
+        table, name, folder = source, "the sweep", Path()
+    else:
+        path = user_path(source)
+        table, name, folder = read_toml(path), str(path), path.parent
+    with within(f"{name}:"):
+        return Plan(table, folder, mods)
+
+
 class Plan:
-    design: Design
-    points: list[Point]
-    mods: list[str]
-    """As `--mod` takes them."""
-    packages: list[str]
-    """A digest of each installed package that a mod is part of."""
-    inline: str
-    """A digest of what was passed in `mods` as objects, if anything was."""
-    sampled: dict[str, Range]
-    """The axes that a design has sampled, where the others are a grid."""
-    mod_files: list[ModFile]
+    def __init__(self, table: Mapping[str, Any], folder: Path, mods: Mods) -> None:
+        """Raises InputError for anything that can be found wrong without stepping."""
+        files, parts = files_and_parts(mods)
+        if isinstance(world := table.get("target"), World):
+            table, parts = {**table, "target": world.name}, [world, *parts]
+        self.design, self._folder = read_design(table), folder
+        self.sampled: dict[str, Range] = {}
+        """The axes that a design has sampled, where the others are a grid."""
+        self._read_mods(given_mods(files), parts)
+        self.points = [point for target in self.design.targets for point in self._points(target)]
+        for mod in self.mods:
+            if not mod.worlds and not any(mod.is_for(point.job.world) for point in self.points):
+                meant = " or ".join(mod.manifest.worlds)
+                raise InputError(f"the mod {mod.name} is for {meant}, so no run would have it.")
+        self.axes = list(self.points[0].place)
+        pairs = itertools.product(self.points, self.design.seeds)
+        self.runs = [Run(number, *pair) for number, pair in enumerate(pairs, 1)]
+        """Numbered from 1, as the rows of the results are."""
 
-    @property
-    def axes(self) -> list[str]:
-        return list(self.points[0].place)
-
-    @property
-    def groups(self) -> dict[str, list[int]]:
-        """The points of a sampled design, by their values on the axes that are a grid."""
+    def groups(self, across: Container[str]) -> dict[str, list[int]]:
+        """The points, by their values on the other axes."""
         groups: dict[str, list[int]] = {}
         for number, point in enumerate(self.points):
-            rest = (spell(value) for axis, value in point.place.items() if axis not in self.sampled)
+            rest = (spell(value) for axis, value in point.place.items() if axis not in across)
             groups.setdefault(", ".join(rest), []).append(number)
         return groups
 
@@ -92,75 +103,40 @@ class Plan:
     def intervention_ticks(self) -> list[int]:
         return sorted({command.tick for point in self.points for command in point.job.commands})
 
-    @property
-    def runs(self) -> list[Run]:
-        """Numbered from 1, as the rows of the results are."""
-        pairs = itertools.product(self.points, self.design.seeds)
-        return [Run(number, *pair) for number, pair in enumerate(pairs, 1)]
+    def play_command(self, *words: str) -> str:
+        """With just these mods."""
+        mods = (word for mod in self._mod_arguments for word in ("--mod", mod))
+        return command_line("play", *words, *mods, "--no-mods")
 
-
-def read_plan(source: Source, mods: Mods = ()) -> Plan:
-    """Raises InputError for anything that can be found wrong without stepping."""
-    if isinstance(source, Mapping):
-        table, name, folder = source, "the sweep", Path()
-    else:
-        path = user_path(source)
-        table, name, folder = read_toml(path), str(path), path.parent
-    with within(f"{name}:"):
-        files, parts = files_and_parts(mods)
-        if isinstance(world := table.get("target"), World):
-            table, parts = {**table, "target": world.name}, [world, *parts]
-        planner = Planner(read_design(table), folder, given_mods(files), parts)
-        points = [point for target in planner.design.targets for point in planner.points(target)]
-        planner.check_mods_join({point.job.world for point in points})
-    code = planner.mod_arguments, planner.packages, planner.inline
-    return Plan(planner.design, points, *code, planner.sampled, planner.mods)
-
-
-class Planner:
-    """Opens a design's targets with its mods, and makes the job for each point."""
-
-    def __init__(
-        self, design: Design, folder: Path, given: dict[str, ModSource], parts: list[Part]
-    ) -> None:
-        self.design, self._folder = design, folder
-        self.sampled: dict[str, Range] = {}
-        sources = dict(given)
-        for needed in design.mods:
+    def _read_mods(self, sources: dict[str, ModSource], parts: list[Part]) -> None:
+        for needed in self.design.mods:
             if (stem := Path(needed).name.removesuffix(".py")) in sources:
                 continue
             if (installed := installed_mods().get(stem)) is None:
                 raise InputError(
                     f"it needs the mod {stem}, and a sweep file never runs code by itself. "
-                    f"If you trust the mod, add --mod {(folder / needed).parent / stem}.py"
+                    f"If you trust the mod, add --mod {(self._folder / needed).parent / stem}.py"
                 )
             sources[stem] = replace(installed, installed=False)  # asked for, so it must fit
         files, inline = [source.read() for source in sources.values()], inline_mods(parts)
         self.mods, self._paths = [*files, *inline], [os.path.abspath(mod.path) for mod in files]
         self.inline = digest_of_objects(parts) if parts else ""
+        """A digest of what was passed in `mods` as objects, if anything was."""
         self._parts = pack_parts(parts, inline) if parts else ""
         self._sources = [(mod.name, mod.source, sources[mod.name].package) for mod in files]
-        self.mod_arguments = [
-            source.name if source.package else str(source.path) for source in sources.values()
-        ]
+        self._mod_arguments = [s.name if s.package else str(s.path) for s in sources.values()]
         tops = {source.package.partition(".")[0] for source in sources.values() if source.package}
         self.packages = [code_digest([top]) for top in sorted(tops)]
+        """A digest of each installed package that a mod is part of."""
         folders = map(os.path.abspath, sys.path if self.mods else ())
         self._imports = [Path(f).as_posix() for f in folders if is_users(f) and os.path.isdir(f)]
 
-    def check_mods_join(self, worlds: set[str]) -> None:
-        for mod in self.mods:
-            if not mod.worlds and not any(map(mod.is_for, worlds)):
-                meant = " or ".join(mod.manifest.worlds)
-                raise InputError(f"the mod {mod.name} is for {meant}, so no run would have it.")
-
-    def points(self, name: str) -> Iterator[Point]:
+    def _points(self, name: str) -> Iterator[Point]:
         if not name.isprintable():
             raise InputError(
                 f"in target, {name!r:.200} has a control character. Write / for each \\."
             )
-        design, beside = self.design, self._folder / user_path(name)
-        target = str(beside.resolve()) if beside.suffix and os.path.isfile(beside) else name
+        design, target = self.design, target_from(self._folder, name)
         with within("in target,"):
             sim, save = (opened := self.open(target, {})).sim, opened.save
         del opened
@@ -173,7 +149,7 @@ class Planner:
         with within("in stop,"):
             stop = Condition(design.stop, gauges_of(sim.world)) if design.stop else None
         with within("in plot,"):
-            plotted = [metric_named(metrics, m.removeprefix("metric.")) for m in design.plot or ()]
+            plotted = [metric_named(metrics, m) for m in design.plot or ()]
         named = {metric_of(metric) for metric in (*plotted, *(stop.names if stop else ()))}
         known: set[str] = set()
         sim.compile()  # a mod's mistakes show now, and the workers find the kernels cached
@@ -203,9 +179,8 @@ class Planner:
         if Path(target).suffix.lower() != ".replay":
             seed = self.design.seeds[0]
             opened = open_target(target, seed, settings, self.mods, threads=1, branching=True)
-            if (opened.from_seed or opened.save) and not (
-                opened.sim.mission and opened.sim.mission.verdict == "open"
-            ):
+            is_mission = opened.sim.mission and opened.sim.mission.verdict == "open"
+            if (opened.from_seed or opened.save) and not is_mission:
                 return opened
         raise InputError(
             f"{target} is a replay or a mission, so cannot be swept. Name a preset or a save."
@@ -228,10 +203,8 @@ class Planner:
                 if parameter.name in (*fixed, *axes, *ranges):
                     raise InputError(f"{parameter.name} is set twice. Keep one of the two.")
                 if isinstance(values, Range):
-                    ranges[parameter.name], self.sampled[parameter.name] = (
-                        (parameter, values),
-                        values,
-                    )
+                    ranges[parameter.name] = parameter, values
+                    self.sampled[parameter.name] = values
                 else:
                     axes[parameter.name] = distinct(name, list(map(parameter.check, values)))
             spread = design.design, [*ranges.values()], design.points, design.design_seed

@@ -2,8 +2,6 @@
 
 import re
 import warnings
-from collections import defaultdict
-from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -68,7 +66,7 @@ def write_plots(results: Results) -> None:
             warnings.filterwarnings("ignore", "Glyph .* missing from font")
             figure = draw_figure(results, metric)
             for suffix in ("png", "pdf"):
-                with replacing(Path(results.folder.path, "plots", f"{stem}.{suffix}")) as partial:
+                with replacing(results.folder.path / "plots" / f"{stem}.{suffix}") as partial:
                     figure.savefig(partial, dpi=200)
 
 
@@ -84,8 +82,7 @@ def draw_figure(results: Results, metric: str) -> Figure:
         if right:
             _draw_finals(right[0], results, metric)
     figure.suptitle(design.title or ", ".join(design.targets), fontweight="bold", x=0.01, ha="left")
-    points = range(len(plan.points))
-    counts = sorted({mean_of(results.answers(point, metric).values()).n for point in points})
+    counts = sorted({estimate.n for estimate in results.estimates(metric)})
     seeds = f"{counts[0]} to {counts[-1]}" if len(counts) > 1 else str(counts[0])
     note = f"Means of {seeds} seeds, with 95% confidence intervals."
     note = note if len(design.seeds) > 1 else "One seed."
@@ -137,11 +134,7 @@ def _grid(results: Results) -> tuple[str, list[Value], dict[str, list[int]]]:
     points = results.plan.points
     values = {a: list(dict.fromkeys(p.place[a] for p in points)) for a in results.plan.axes}
     across = max(values, key=lambda axis: (_numeric(values[axis]), len(values[axis])))
-    lines = defaultdict(list)
-    for number, point in enumerate(points):
-        rest = (spell(value) for axis, value in point.place.items() if axis != across)
-        lines[", ".join(rest)].append(number)
-    return across, values[across], lines
+    return across, values[across], results.plan.groups([across])
 
 
 def _styles(results: Results) -> dict[int, tuple[Any, str]]:
@@ -208,15 +201,12 @@ def _draw_finals(axes: Axes, results: Results, metric: str) -> None:
 def _draw_scatters(figure: Figure, results: Results, metric: str) -> None:
     """For a sampled design, a panel for each range."""
     plan = results.plan
-    ranges, groups = list(plan.sampled.items())[:_MOST_CURVES], plan.groups
+    ranges, groups = list(plan.sampled.items())[:_MOST_CURVES], plan.groups(plan.sampled)
     columns = min(len(ranges), 3)
     rows = -(-len(ranges) // columns)
     figure.set_size_inches(min(2 + 2.8 * columns, 9), 1 + 2.5 * rows)
     panels = figure.subplots(rows, columns, sharey=True, squeeze=False).ravel()
-    points = range(len(plan.points))
-    _, mean, _, low, high = np.array(
-        [mean_of(results.answers(p, metric).values()) for p in points]
-    ).T
+    _, mean, _, low, high = np.array(results.estimates(metric)).T
     for axes, (axis, span) in zip(panels, ranges, strict=False):
         xs, handles = np.array([point.place[axis] for point in plan.points]), []
         for own, ink in zip(groups.values(), _colours(len(groups)), strict=True):
@@ -236,9 +226,7 @@ def _draw_scatters(figure: Figure, results: Results, metric: str) -> None:
 
 def _draw_map(axes: Axes, results: Results, metric: str) -> None:
     across, values, lines = _grid(results)
-    means = np.array(
-        [[mean_of(results.answers(p, metric).values()).mean for p in row] for row in lines.values()]
-    )
+    means = np.array([estimate.mean for estimate in results.estimates(metric)])[[*lines.values()]]
     image = axes.imshow(means, origin="lower", aspect="auto", interpolation="nearest")
     axes.figure.colorbar(image, ax=axes, label=axis_label(metric))
     columns, rows = spread(len(values), 8), spread(len(lines), 12)

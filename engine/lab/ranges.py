@@ -23,15 +23,17 @@ class Range(NamedTuple):
     log: bool = False
 
 
-def read_range(name: str, given: Mapping[str, object], most_steps: int) -> Range:
-    given = fold_keys(given)
-    if not {"from", "to"} <= given.keys() <= {"from", "to", "steps", "log"}:
-        raise InputError(f"{name} must be a range such as {{ from = 0, to = 1, steps = 5 }}.")
+def read_range(name: str, given: object, steps_allowed: Param, *optional: str) -> Range:
+    """Besides `from` and `to` it may have the `optional` keys, of `steps` and `log`."""
+    given = fold_keys(given) if isinstance(given, Mapping) else {}
+    if not {"from", "to"} <= given.keys() <= {"from", "to", *optional}:
+        example = "{ from = 0, to = 1" + ", steps = 5" * ("steps" in optional) + " }"
+        raise InputError(f"{name} must be a range such as {example}.")
     start, end = (
         float(Parameter(f"{name}.{key}", float, Param()).check(given[key]))
         for key in ("from", "to")
     )
-    counted = Parameter(f"{name}.steps", int, Param(2, most_steps))
+    counted = Parameter(f"{name}.steps", int, steps_allowed)
     steps = int(counted.check(given["steps"])) if "steps" in given else 0
     log = bool(Parameter(f"{name}.log", bool, Param()).check(given.get("log", False)))
     if log and min(start, end) <= 0:

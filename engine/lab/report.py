@@ -17,7 +17,7 @@ from ..render.page import data_address, fill_template
 from ..render.page_charts import Chart, chart_of
 from .intervals import Estimate, compare, number
 from .plan import Plan, describe, spell, spread
-from .plots import axis_label, chosen_metrics
+from .plots import axis_label, chosen_metrics, write_plots
 from .results import Results
 from .stills import MOST_STILLS
 
@@ -45,6 +45,8 @@ class Answer(NamedTuple):
 
 
 def write_report(results: Results) -> None:
+    """And the plots beside it."""
+    write_plots(results)
     plan, design = results.plan, results.plan.design
     colours = dict(zip(spread(len(plan.points), _MOST_CURVES), PALETTE, strict=False))
     answers = list(_answers(results, colours))
@@ -114,7 +116,7 @@ def _facts(plan: Plan) -> Iterator[tuple[str, str]]:
     yield "Stops when", design.stop
     yield "Burn-in", f"{design.burn_in:,} ticks" * (design.burn_in > 0)
     yield "Seeds", _listed(list(map(str, design.seeds)))
-    yield "Mods", ", ".join(mod.name for mod in plan.mod_files)
+    yield "Mods", ", ".join(mod.name for mod in plan.mods)
     yield "Records", "; ".join(design.record)
     yield "Animalcule", first.job.version
 
@@ -186,7 +188,8 @@ def _scatters(plan: Plan, means: np.ndarray[Any, Any], when: str) -> list[Chart]
     """Each point's mean against each axis, where there are too many points for a table."""
     from scipy.stats import spearmanr  # noqa: PLC0415 - it takes a second
 
-    groups = plan.groups if plan.sampled and len(plan.groups) <= _MOST_CURVES else {}
+    groups = plan.groups(plan.sampled)
+    groups = groups if plan.sampled and len(groups) <= _MOST_CURVES else {}
     charts = []
     for axis in plan.sampled or plan.axes:
         places, span = [point.place[axis] for point in plan.points], plan.sampled.get(axis)

@@ -12,7 +12,6 @@ from ..ecs.metrics import absent, metric_of
 from ..errors import log
 from ..files.metrics_csv import write_csv
 from ..naming import canonical
-from ..terminal.progress import command_line
 from .intervals import Estimate, compare, mean_of
 from .job import END, REPLAY, Outcome
 from .output_folder import Folder
@@ -47,8 +46,8 @@ class Results:
     def metrics(self) -> list[str]:
         """The parts of one metric stay together, in whatever run they first appeared."""
         names = dict.fromkeys(name for _, outcome in self.ended for name in outcome.series)
-        families = list(dict.fromkeys(name.partition(".")[0] for name in names))
-        return sorted(names, key=lambda name: families.index(name.partition(".")[0]))
+        families = list(dict.fromkeys(metric_of(name) for name in names))
+        return sorted(names, key=lambda name: families.index(metric_of(name)))
 
     @functools.cached_property
     def _left_out(self) -> dict[str, float]:
@@ -86,6 +85,10 @@ class Results:
             return self.finals(point, metric)
         runs = self.by_point[point].items()
         return {seed: self._mean(self.plan.points[point], run, metric) for seed, run in runs}
+
+    def estimates(self, metric: str) -> list[Estimate]:
+        """Of the `answers`, at each point."""
+        return [mean_of(self.answers(k, metric).values()) for k in range(len(self.by_point))]
 
     def _mean(self, point: Point, outcome: Outcome, metric: str) -> float:
         window = range(bisect.bisect(outcome.ticks, self.plan.design.burn_in), len(outcome.ticks))
@@ -180,6 +183,4 @@ class Results:
             words = [run.point.target, "--seed", str(run.seed)]
             for name, value in run.point.settings.items():
                 words += ["--set", f"{name}={spell(value)}"]
-        for mod in self.plan.mods:
-            words += ["--mod", mod]
-        return command_line("play", *words, "--no-mods")
+        return self.plan.play_command(*words)

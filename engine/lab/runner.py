@@ -12,7 +12,7 @@ from ..errors import InputError, log
 from ..jit.cores import available_cores
 from .cluster import connect, run_on_cluster
 from .job import Job, Outcome
-from .local import local_workers, run_locally
+from .local import LocalPool
 from .migration import agrees, carried_over
 from .output_folder import Folder
 from .plan import Plan, Run, describe, job_for, spread
@@ -36,8 +36,8 @@ def check_workers(workers: int | None, threads: int, scheduler: str | None) -> t
 def runner_on(workers: int, scheduler: str | None, halt: threading.Event) -> Iterator[Runner]:
     """A function that runs numbered jobs, on a cluster or else on this computer."""
     if scheduler is None:
-        with local_workers(workers) as pool:
-            yield functools.partial(run_locally, pool=pool, halt=halt)
+        with contextlib.closing(LocalPool(workers, halt)) as pool:
+            yield pool.run
     else:
         with connect(scheduler) as client:
             yield functools.partial(run_on_cluster, client=client, halt=halt)
@@ -63,7 +63,7 @@ class Sweep:
         workers, self._threads = check_workers(workers, threads, scheduler)
         self._show, self._halt = show_progress, threading.Event()
         with contextlib.ExitStack() as stack:
-            stills = Stills(self.folder.stills, self.plan.mod_files)
+            stills = Stills(self.folder.stills, self.plan.mods)
             stack.callback(lambda: self.folder.tidy(self._is_finished()))
             cluster = scheduler if len(self.outcomes) < len(self.plan.runs) else None
             self._runner = stack.enter_context(runner_on(workers, cluster, self._halt))

@@ -5,10 +5,8 @@ find each finished run on the disk.
 """
 
 import contextlib
-import hashlib
 import json
 import math
-import os
 import statistics
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -17,10 +15,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..errors import InputError, log
+from ..errors import InputError, log, missing_extra
 from ..files.disk import check_writable, read_json, write_text
-from ..files.inputs import digest_of
+from ..files.inputs import digest, digest_of
 from .job import Job, Outcome
+from .output_folder import other_results, read_manifest
 from .runner import Runner
 from .search_file import Problem
 
@@ -60,22 +59,10 @@ class Search:
         self.total += 0 if problem.axes else (_RUNNERS_UP + 2) * design.final_seeds
         asked = {key: value for key, value in vars(design).items() if key not in _MAY_CHANGE}
         self._identity = {"format": _FORMAT, **json.loads(json.dumps(asked, default=str))}
-        self._check_folder()
+        if (theirs := read_manifest(folder / "search.json", _OURS)) is not None:
+            for key in (key for key, own in self._identity.items() if theirs.get(key) != own):
+                raise other_results(folder, "search", key)
         self._scheduler = _scheduler_for(problem)
-
-    def _check_folder(self) -> None:
-        if self.folder.is_file():
-            raise InputError(f"{self.folder} is a file. Name a folder for the results.")
-        if (manifest := self.folder / "search.json").exists():
-            theirs = read_json(manifest)
-            theirs = theirs if isinstance(theirs, dict) else {}
-            if key := next((k for k, v in self._identity.items() if theirs.get(k) != v), None):
-                raise InputError(
-                    f"{self.folder} holds a different search: its {key} is not the same. "
-                    "Choose another folder, or delete that one."
-                )
-        elif taken := [name for name in _OURS if os.path.lexists(self.folder / name)]:
-            raise InputError(f"{self.folder} has a {taken[0]} of unknown origin. Choose another.")
 
     def run(self, runner: Runner, threads: int, show: Callable[[int], None]) -> dict[str, Trial]:
         """The finds by name: the squares of a map, or else the finalists, best first."""
@@ -102,11 +89,8 @@ class Search:
 
     def _tell(self, trials: list[Trial], sound: list[Trial]) -> None:
         """pyribs takes only numbers, so a failure is told as a worse copy of the worst."""
-        worst = (
-            sound[-1]
-            if sound
-            else Trial([], (), [-1e30], [a.low for a in self.problem.axes.values()])
-        )
+        corner = [axis.start for axis in self.problem.axes.values()]
+        worst = sound[-1] if sound else Trial([], (), [-1e30], corner)
         loser = worst._replace(scores=[worst.score - 1 - abs(worst.score)])
         told = [trial if trial.is_sound else loser for trial in trials]
         self._scheduler.tell([t.score for t in told], [t.measures or [0] for t in told])
@@ -173,8 +157,8 @@ class Search:
     def path_of(self, job: Job, suffix: str) -> Path:
         """Named after all that decides its result, and so not after the place of its files."""
         essence = replace(job, mod_paths=[], imports=[], cwd="")
-        text = json.dumps([vars(essence), self.problem.planner.packages], sort_keys=True)
-        return self.folder / "runs" / (hashlib.sha256(text.encode()).hexdigest()[:20] + suffix)
+        text = json.dumps([vars(essence), self.problem.plan.packages], sort_keys=True)
+        return self.folder / "runs" / (digest(text) + suffix)
 
     def _finished(self, job: Job) -> Outcome | None:
         """A run is done again if its file is damaged, or a file that a mod read has changed."""
@@ -190,9 +174,7 @@ def _scheduler_for(problem: Problem) -> Any:
     try:
         from ribs import archives, emitters, schedulers  # noqa: PLC0415 - an extra
     except ImportError:
-        raise InputError(
-            'a search needs pyribs. In the folder of Animalcule\'s source: pip install ".[search]"'
-        ) from None
+        raise missing_extra("a search", "pyribs", "search") from None
     design, size, axes = problem.design, len(problem.start), problem.axes.values()
     archive = archives.GridArchive(
         solution_dim=size,

@@ -5,19 +5,20 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from ..chronicle.creature import Creature, creatures_of
 from ..chronicle.goals import MOST_CHARACTERS, check_part, metric_named
 from ..ecs.params import Effect, Param, Parameter, Value, find_parameter
 from ..errors import InputError, within
 from ..files.disk import read_toml
-from ..files.schemas import check_table, fold_keys
-from ..loading.shortfalls import exact_counts
-from ..mods.discovery import given_mods
+from ..files.schemas import check_table
+from ..loading.opening import exact_counts
+from ..mods.inline import Mods
 from .job import Job
-from .plan import Planner, describe
-from .sweep_file import MOST_RUNS, Texts, Ticks, read_design
+from .plan import Plan, describe
+from .ranges import Range, read_range
+from .sweep_file import MOST_RUNS, Texts, Ticks
 
 MOST_DIMENSIONS = 256
 MOST_CELLS = 1024
@@ -47,16 +48,10 @@ class Design:
     map: dict[str, Any] = field(default_factory=dict)
 
 
-class Span(NamedTuple):
-    low: float
-    high: float
-    steps: int = 0
-
-
 class Problem:
     """A candidate is a list of numbers from 0 to 1: those of `[vary]`, and then of a form."""
 
-    def __init__(self, path: Path, mods: Sequence[str] = ()) -> None:
+    def __init__(self, path: Path, mods: Mods = ()) -> None:
         table = read_toml(path)
         with within(f"{path}:"):
             self.design = design = check_table(Design, table, _ADVICE)
@@ -67,16 +62,13 @@ class Problem:
             if not (design.score.strip() or design.map):
                 raise InputError("nothing is sought. Add a score for the best, or a table [map].")
             shared = ("target", "ticks", "stop", "stop_every", "mods", "params")
-            keys = {key: getattr(design, key) for key in shared} | {"every": design.ticks}
-            self.planner = Planner(
-                read_design(keys | {"seeds": 1}), path.parent, given_mods(mods), []
-            )
-            (self.base,) = self.planner.points(design.target.strip())
-            self.planner.check_mods_join({self.base.job.world})
+            keys = {key: getattr(design, key) for key in shared}
+            self.plan = Plan(keys | {"every": design.ticks, "seeds": 1}, path.parent, mods)
+            (self.base,) = self.plan.points
             self._check_against_world()
 
     def _check_against_world(self) -> None:
-        design, sim = self.design, self.planner.open(self.base.target, self.base.settings).sim
+        design, sim = self.design, self.plan.open(self.base.target, self.base.settings).sim
         self.world, known = sim.world, sim.metrics()
         if sim.scene is not None or self.base.job.start:
             raise InputError("its target is an imported file or a save. Name a world or a preset.")
@@ -84,7 +76,7 @@ class Problem:
             self.weights = _terms(design.score, self.base.metrics)
         with within("in [map],"):
             self.axes = {
-                metric_named(self.base.metrics, name): _span(name, given, "steps")
+                metric_named(self.base.metrics, name): _axis(name, given)
                 for name, given in design.map.items()
             }
             if len(self.axes) > 2 or math.prod(a.steps for a in self.axes.values()) > MOST_CELLS:
@@ -98,19 +90,18 @@ class Problem:
             for end in (0, 1) if self.varied else ():
                 settings = self.settings([end] * len(self.varied))
                 with within(f"with {describe(settings)}:"), exact_counts():
-                    self.planner.open(self.base.target, self.base.settings | settings)
+                    self.plan.open(self.base.target, self.base.settings | settings)
         form = list(creatures_of(sim.world).form) if design.form else []
         if design.form and not form:
             raise InputError(f"the creatures of {sim.world.name} have no form. Use [vary].")
-        places = [
-            (float(sim.params[p.name]) - s.low) / (s.high - s.low) for p, s in self.varied.items()
-        ]
+        spans = self.varied.items()
+        places = [(float(sim.params[p.name]) - s.start) / (s.end - s.start) for p, s in spans]
         self.start = [min(max(place, 0), 1) for place in places] + form
         if len(self.start) > MOST_DIMENSIONS:
             raise InputError(f"{len(self.start):,} numbers vary. The limit is {MOST_DIMENSIONS}.")
         self._home = Creature.found_in(sim, {}, "", 0)
 
-    def _check_varied(self, entry: tuple[str, Any]) -> tuple[Parameter, Span]:
+    def _check_varied(self, entry: tuple[str, Any]) -> tuple[Parameter, Range]:
         parameter = find_parameter(self.world.parameters, entry[0])
         if parameter.kind not in (int, float):
             raise InputError(f"{parameter.name} is no number. Fix it in [params], or sweep it.")
@@ -118,13 +109,13 @@ class Problem:
             raise InputError(f"{parameter.name} has no effect on a run.")
         if parameter.name in self.base.settings:
             raise InputError(f"{parameter.name} is also in [params]. Keep one of the two.")
-        low, high = (float(parameter.check(end)) for end in _span(*entry)[:2])
-        return parameter, Span(low, high)
+        low, high = (float(parameter.check(end)) for end in read_range(*entry, Param())[:2])
+        return parameter, Range(low, high)
 
     def settings(self, numbers: Sequence[float]) -> dict[str, Value]:
         """To four digits, so that a find's file is the very thing that was tried."""
         values: dict[str, Value] = {}
-        for (parameter, (low, high, _)), place in zip(self.varied.items(), numbers, strict=False):
+        for (parameter, (low, high, *_)), place in zip(self.varied.items(), numbers, strict=False):
             value = low + place * (high - low)
             short = min(max(float(f"{value:.4g}"), low), high)
             values[parameter.name] = round(value) if parameter.kind is int else short
@@ -153,22 +144,17 @@ def _terms(text: str, metrics: Sequence[str]) -> dict[str, float]:
     while rest:
         if not (term := _TERM.match(rest)) or (weights and not term[1]):
             raise InputError(f'cannot read {rest!r:.40}. Write a sum such as "a - 0.5 * b".')
-        name = metric_named(metrics, term[3].removeprefix("metric."))
+        name = metric_named(metrics, term[3])
         weight = float(Parameter("a weight", float, Param(0, 1e15)).check(term[2] or 1))
         weights[name] = weights.get(name, 0) + (-weight if term[1] == "-" else weight)
         rest = rest[term.end() :]
     return weights
 
 
-def _span(name: str, given: object, *more: str) -> Span:
-    keys = ("from", "to", *more)
-    if not isinstance(given, Mapping) or (given := fold_keys(given)).keys() != set(keys):
-        example = "{ from = 0, to = 1" + ", steps = 8" * bool(more) + " }"
-        raise InputError(f"{name} must be a range such as {example}.")
-    low, high = (
-        float(Parameter(f"{name}.{k}", float, Param(-1e15, 1e15)).check(given[k])) for k in keys[:2]
-    )
-    if low >= high:
-        raise InputError(f"{name} must go from a lower number to a higher.")
-    steps = Parameter(f"{name}.steps", int, Param(1, MOST_CELLS)).check(given.get("steps", 1))
-    return Span(low, high, int(steps))
+def _axis(name: str, given: object) -> Range:
+    span = read_range(name, given, Param(1, MOST_CELLS), "steps")
+    if not span.steps:
+        raise InputError(f"{name} needs steps, as in {{ from = 0, to = 1, steps = 8 }}.")
+    if not -1e15 <= span.start < span.end <= 1e15:
+        raise InputError(f"{name} must go from a lower number to a higher, within ±1e15.")
+    return span

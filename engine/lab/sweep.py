@@ -45,9 +45,7 @@ def sweep(
         elif output is None:
             shutil.rmtree(folder, ignore_errors=True)
     if output is not None:
-        from .plots import write_plots
         from .report import write_report
 
-        write_plots(results)
         write_report(results)
     return results.rows()

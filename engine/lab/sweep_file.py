@@ -173,7 +173,7 @@ def _dotted(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, A
 
 def _values(name: str, given: object) -> list[Any] | Range:
     if isinstance(given, Mapping):
-        span = read_range(name, given, MOST_RUNS)
+        span = read_range(name, given, Param(2, MOST_RUNS), "steps", "log")
         return in_steps(span) if span.steps else span
     if not isinstance(values := _plain(given), list) or not values:
         raise InputError(

@@ -19,7 +19,7 @@ from ..jit.compile import JIT_IS_OFF, is_built_in_kernel, is_loaded
 from ..jit.cores import available_cores
 from ..jit.fingerprint import fingerprint, size_of
 from ..jit.timing import on_first_compile
-from ..terminal.workers import start_worker
+from ..terminal.workers import Worker
 
 _MOST_WORKERS = 7
 _SYSTEMS_A_WORKER = 2
@@ -36,35 +36,20 @@ class Workers:
         self._processes: list[subprocess.Popen[str]] = []
         with contextlib.suppress(OSError, ValueError):
             for _ in range(count):
-                process = start_worker(f"{__package__}.compile_worker", quiet=True)
-                self._processes.append(process)
-                threading.Thread(target=self._feed, args=[process, greeting], daemon=True).start()
+                worker = Worker(f"{__package__}.compile_worker", quiet=True)
+                self._processes.append(worker.process)
+                threading.Thread(target=self._feed, args=[worker, greeting], daemon=True).start()
         atexit.register(self.close)
 
-    def _feed(self, process: "subprocess.Popen[str]", job: str) -> None:
-        with contextlib.suppress(OSError), process:
-            assert process.stdout
-            try:
-                while job:
-                    print(job, file=process.stdin, flush=True)
-                    job = self._next(job) if process.stdout.readline() else self._end(job)
-            finally:
-                self._end(job)
-                process.kill()
-
-    def _next(self, finished: str) -> str:
-        with self.changed:
-            self._end(finished)
-            if not self.queue:
-                return ""
-            self.running.add(job := self.queue.pop(0))
-            return job
-
-    def _end(self, job: str) -> str:
-        with self.changed:
-            self.running.discard(job)
-            self.changed.notify_all()
-        return ""
+    def _feed(self, worker: Worker, job: str) -> None:
+        while job:
+            is_alive = worker.ask(job)
+            with self.changed:
+                self.running.discard(job)
+                self.changed.notify_all()
+                if job := self.queue.pop(0) if is_alive and self.queue else "":
+                    self.running.add(job)
+        worker.close()
 
     def wait_for(self, job: str) -> None:
         with self.changed:
@@ -144,11 +129,8 @@ def in_turn(world: World, bindings: Sequence[Binding], hurried: bool) -> Iterato
             turns = [*reversed(workers.queue), *workers.running]
             places = {job: place for place, job in enumerate(turns)}
             if hurried:
-                left = [
-                    b
-                    for b in left
-                    if not (_can_wait(b.routine) and _job(world, b.routine.name) in places)
-                ]
+                theirs = [b for b in left if _job(world, b.routine.name) in places]
+                left = [b for b in left if not (b in theirs and _can_wait(b.routine))]
             if not left:
                 return
             left.sort(key=lambda binding: places.get(_job(world, binding.routine.name), -1))

@@ -4,7 +4,7 @@ import contextlib
 from collections.abc import Mapping, Sequence
 
 from ..chronicle.contest import Match, check_one_world, check_terms
-from ..chronicle.creature import Creature, creatures_of
+from ..chronicle.creature import Creature, crate_of, creatures_of
 from ..ecs.params import check_values
 from ..ecs.snapshot import fitting_params
 from ..ecs.world import World
@@ -14,7 +14,8 @@ from ..files.presets import Opening
 from ..mods.inline import Mods
 from ..mods.manifest import ModFile
 from ..mods.merging import with_mods
-from .targets import Opened, Target, catalogue_with, open_target, read_mods
+from .opening import Opened, catalogue_with
+from .targets import Target, open_target, read_mods
 
 _LONGEST_ROUND_SECONDS = 25
 
@@ -47,8 +48,7 @@ def new_match(
     copies = creatures.contest_copies if copies is None else copies
     check_terms(len(entrants), ticks, copies)
     check_one_world(entrants)
-    entries = [{"genome": one.genome, "label": one.label} for one in entrants]
-    return Match(entries, ticks, copies, 0, [], [], [])
+    return Match(list(map(crate_of, entrants)), ticks, copies, 0, [], [], [])
 
 
 def open_round(

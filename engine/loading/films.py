@@ -5,11 +5,11 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from ..errors import within
-from ..files.disk import read_toml, user_path
+from ..files.disk import read_toml, target_from, user_path
+from ..files.presets import overlaid
 from ..film.runs import Run
 from ..film.shots import MAIN, FilmFile, is_film, read_film
-from ..naming import canonical
-from .targets import Opened
+from .opening import Opened
 from .titles import title_of
 
 Open = Callable[[str, int | None, Mapping[str, object]], Opened]
@@ -33,22 +33,22 @@ def run_of(opened: Opened, label: str = "") -> Run:
 def open_runs(
     film: FilmFile, path: Path, open_run: Open, seed: int | None, settings: Mapping[str, object]
 ) -> dict[str, Run]:
-    """A run with no target of its own is the main one again, with the same seed."""
+    """A run with no target of its own is the main one again, with the same seed.
+
+    One that no shot shows is opened only to be checked.
+    """
     main, runs = film.runs[MAIN], {}
     seed = main.seed if seed is None else seed
-    shared = {canonical(name): value for name, value in {**main.params, **settings}.items()}
+    shared = overlaid(main.params, settings)
     for name, source in film.runs.items():
-        if name != MAIN and not any(name in shot.runs for shot in film.shots):
-            continue
-        target = source.target or main.target
-        beside = path.parent / user_path(target)
-        target = str(beside.absolute()) if beside.suffix and os.path.isfile(beside) else target
-        own = {canonical(name): value for name, value in source.params.items()}
-        params = shared if name == MAIN else own if source.target else shared | own
+        target = target_from(path.parent, source.target or main.target)
         with within(f"{path}:" if name == MAIN else f"{path}: in [runs.{name}],"):
-            is_own_seed = name != MAIN and source.seed is not None
-            opened = open_run(target, source.seed if is_own_seed else seed, params)
-        if name == MAIN and opened.from_seed:
-            seed = opened.sim.seed
-        runs[name] = run_of(opened, source.label)
+            if name == MAIN:
+                opened = open_run(target, seed, shared)
+                seed = opened.sim.seed if opened.from_seed else seed
+            else:
+                params = overlaid({} if source.target else shared, source.params)
+                opened = open_run(target, seed if source.seed is None else source.seed, params)
+        if name == MAIN or any(name in shot.runs for shot in film.shots):
+            runs[name] = run_of(opened, source.label)
     return runs

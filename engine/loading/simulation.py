@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from ..chronicle.export import ChronicleCopy, tree_to_export
 from ..ecs import copying
 from ..ecs.params import Param, Parameter
 from ..ecs.simulation import BaseSimulation
 from ..errors import SystemFailure
 from ..files.disk import user_path, write_text
 from ..files.outputs import Output
+from ..files.phylogeny_csv import is_table, write_phylogeny_csv
 from ..files.recorders import Recorder, read_subject, start_recorder
 from ..files.saving import save
 from ..jit.diagnostics import is_compiler_error
@@ -18,7 +20,6 @@ from ..missions.referee import Mission
 from ..mods.blame import explain
 from ..mods.manifest import ModFile
 from . import compiling
-from .chronicle_files import write_chronicle, write_phylogeny
 from .titles import preset_of, title_of
 
 if TYPE_CHECKING:
@@ -90,11 +91,17 @@ class Simulation(BaseSimulation):
 
     def write_chronicle(self, path: str | os.PathLike[str]) -> None:
         """Write the story: to a name that ends in .html as a whole page, or else as Markdown."""
-        write_chronicle(self, user_path(path))
+        from ..render.page import chronicle_page  # noqa: PLC0415 - stepping never needs Pillow
+
+        is_page = (file := user_path(path)).suffix.lower() in (".html", ".htm")
+        write_text(file, chronicle_page(self) if is_page else ChronicleCopy.of(self).markdown())
 
     def write_phylogeny(self, path: str | os.PathLike[str]) -> None:
         """Write the family tree: to a name that ends in .csv as a table, or else as Newick."""
-        write_phylogeny(self, user_path(path))
+        if is_table(file := user_path(path)):
+            write_phylogeny_csv(self, file)
+        else:
+            write_text(file, tree_to_export(self).newick())
 
     def export(self, path: str | os.PathLike[str]) -> None:
         """Write one of the world's own kinds of file, by its suffix, such as Physarum's .svg."""

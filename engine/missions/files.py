@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ..chronicle.creature import creatures_of
+from ..chronicle.creature import crate_of, creatures_of
 from ..ecs.commands import check_command
 from ..ecs.metrics import metric_of
 from ..ecs.params import Param, Parameter, check_values
@@ -13,10 +13,10 @@ from ..ecs.simulation import BaseSimulation
 from ..ecs.world import World
 from ..errors import InputError, unknown, within
 from ..files.creatures import read_creature
-from ..files.disk import read_toml
-from ..files.presets import user_presets
+from ..files.disk import path_from, read_toml, toml_files
+from ..files.presets import preset_folders
 from ..files.schemas import fold_keys
-from ..naming import canonical
+from ..naming import canonical, spelt
 from .referee import Mission, command_of, condition_of
 from .terms import Terms, terms_of
 
@@ -39,9 +39,8 @@ def is_mission(table: Mapping[str, Any]) -> bool:
 def mission_paths(world: World) -> dict[str, Path]:
     """By TARGET. They lie in a folder beside the presets: the world's, a mod's or the user's."""
     paths: dict[str, Path] = {}
-    for folder in filter(None, [world.presets, *world.mod_presets, user_presets(world.name)]):
-        for path in sorted((folder / FOLDER).glob("[!.]*.[tT][oO][mM][lL]")):
-            paths.setdefault(f"{world.name}/{FOLDER}/{path.stem}", path)
+    for path in toml_files(folder / FOLDER for folder in preset_folders(world)):
+        paths.setdefault(f"{world.name}/{FOLDER}/{path.stem}", path)
     return paths
 
 
@@ -57,13 +56,9 @@ def missions_of(world: World) -> tuple[list[Listed], list[str]]:
     """The easiest first; and what is wrong with any that cannot be read."""
     found, problems = [], []
     for target, path in mission_paths(world).items():
+        solution = replay if (replay := path.with_suffix(".replay")).is_file() else None
         try:
-            replay = path.with_suffix(".replay")
-            found.append(
-                Listed(
-                    target, world.name, read_mission(path)[1], replay if replay.is_file() else None
-                )
-            )
+            found.append(Listed(target, world.name, read_mission(path)[1], solution))
         except InputError as error:
             problems.append(str(error))
     return sorted(found, key=lambda listed: listed.terms.level), problems
@@ -83,13 +78,9 @@ def begin_mission(sim: BaseSimulation, path: Path, name: str) -> None:
                 creatures_of(sim.world)
                 if not side.at or not all(isinstance(at, list) and len(at) == 2 for at in side.at):
                     raise InputError("at must be a list of places, such as [[10, 20], [30, 20]].")
-                one = read_creature(
-                    path.parent / str(side.creature).replace("\\", "/"), [sim.world]
-                )
+                one = read_creature(path_from(path.parent, str(side.creature)), [sim.world])
                 places = [list(map(_COORDINATE.check, at)) for at in side.at]
-            sides.append(
-                vars(side) | {"at": places, "creature": {"genome": one.genome, "label": one.label}}
-            )
+            sides.append(vars(side) | {"at": places, "creature": crate_of(one)})
         sim.apply("begin_mission", terms=table | {"name": name, "creatures": sides})
         assert isinstance(sim.referee, Mission)
         gauges = sim.referee.gauges(sim)
@@ -102,9 +93,9 @@ def begin_mission(sim: BaseSimulation, path: Path, name: str) -> None:
 def _check_allowed(world: World, terms: Terms) -> None:
     known = [part.name for part in (*world.tools, *world.actions)]
     known += [*world.parameters, "hold", "edit", "restart"]
-    for name in terms.allowed:
-        if canonical(name) not in map(canonical, known):
-            raise InputError(f"in [allowed], {unknown('tool, action or parameter', name, known)}")
+    with within("in [allowed],"):
+        for name in terms.allowed:
+            spelt("tool, action or parameter", name, known)
 
 
 def _check_step(world: World, step: dict[str, Any], ticks: int) -> None:
@@ -124,9 +115,6 @@ def _check_step(world: World, step: dict[str, Any], ticks: int) -> None:
         if arguments["name"] not in (tools := [tool.name for tool in world.tools]):
             raise unknown("tool", arguments["name"], tools)
         last = arguments.get("last", [0, 0])
-        for number in (
-            arguments["x"],
-            arguments["y"],
-            *(last if isinstance(last, list) else [last]),
-        ):
+        start = last if isinstance(last, list) else [last]
+        for number in (arguments["x"], arguments["y"], *start):
             Parameter("each of x, y and last", float, _COORDINATE.spec).check(number)

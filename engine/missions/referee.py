@@ -6,7 +6,7 @@ import functools
 import json
 import math
 import statistics
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -14,13 +14,14 @@ import numpy as np
 
 from ..chronicle.clipboard import introduce
 from ..chronicle.creature import Creature, creatures_of
-from ..chronicle.goals import Condition, gauges_of, measure
+from ..chronicle.goals import Condition, Gauges, gauges_of, measure
 from ..chronicle.record import Chronicle
 from ..chronicle.species import LINEAGE
 from ..ecs import commands
 from ..ecs.components import Id
 from ..ecs.params import Effect, check_values
 from ..ecs.random import generator
+from ..ecs.records import checked_data, plain_data
 from ..ecs.referee import MISSION, Referee
 from ..ecs.simulation import BaseSimulation
 from ..ecs.world import World
@@ -32,7 +33,6 @@ from .terms import Allowance, Goal, Terms, terms_of
 SIDES, YOURS = "side", "yours"
 """`side.yours` counts the creatures that the player put down, and their descendants."""
 _HARMLESS = ("select", "highlight_lineage", "rename_species", "take_up", "discard")
-_Gauges = Callable[[str], Mapping[str, float]]
 
 
 @dataclass
@@ -214,10 +214,8 @@ class Mission(Referee):
                 commands.execute(sim, *command_of(step))
                 sim.land_deaths()
             for side in sides:
-                creature, rng = (
-                    Creature.labelled(sim.world, **side.creature),
-                    generator([sim.seed, sim.next_id[0]]),
-                )
+                creature = Creature.labelled(sim.world, **side.creature)
+                rng = generator([sim.seed, sim.next_id[0]])
                 lineage = int(sim.next_id[0])
                 if max([introduce(sim, rng, creature, x, y, lineage) for x, y in side.at]) < 0:
                     raise InputError(f"there is no room for any of the {side.side}.")
@@ -228,16 +226,14 @@ class Mission(Referee):
                 raise
             log.warning("a step of the mission was left out: %s", error)
 
-    def gauges(self, sim: BaseSimulation) -> _Gauges:
+    def gauges(self, sim: BaseSimulation) -> Gauges:
         return functools.cache(
             lambda name: self._sides(sim) if name == SIDES else measure(sim, name)
         )
 
     def _sides(self, sim: BaseSimulation) -> dict[str, float]:
-        side_of = {root: side for side, roots in self.state.sides.items() for root in roots}
-        for branch in sim.record(Chronicle).lineages.branches():
-            if branch.parent in side_of:
-                side_of.setdefault(branch.id, side_of[branch.parent])
+        founders = {root: side for side, roots in self.state.sides.items() for root in roots}
+        side_of = sim.record(Chronicle).lineages.sides(founders)
         lineage = sim[creatures_of(sim.world).table][LINEAGE]
         own = {
             name: [k for k, side in side_of.items() if side == name] for name in self.state.sides
@@ -246,14 +242,13 @@ class Mission(Referee):
 
     def _follow(self, sim: BaseSimulation) -> None:
         terms, state, gauges = self.terms, self.state, self.gauges(sim)
-        for goal, standing in zip(
-            terms.goals + terms.failures, state.goals + state.failures, strict=True
-        ):
+        standings = state.goals + state.failures
+        for goal, standing in zip(terms.goals + terms.failures, standings, strict=True):
             if not standing.met:
                 self._follow_one(sim, goal, standing, gauges)
 
     def _follow_one(
-        self, sim: BaseSimulation, goal: Goal, standing: Standing, gauges: _Gauges
+        self, sim: BaseSimulation, goal: Goal, standing: Standing, gauges: Gauges
     ) -> None:
         ways = []
         for readings in condition_of(sim, goal).readings(gauges):
@@ -302,18 +297,15 @@ class Mission(Referee):
         return statistics.fmean(shares or [1])
 
     def to_data(self) -> Any:
-        return _adapter().dump_python(self.state, mode="json")
+        return plain_data(self.state)
 
     def from_data(self, data: Any) -> None:
-        try:
-            self.state = _adapter().validate_python(data)
-        except ValueError:
-            raise ValueError("its mission is damaged") from None
+        self.state = checked_data(State, data, damage := ValueError("its mission is damaged"))
         terms, state = self.terms, self.state
         sides = {YOURS, *(side.side for side in terms.creatures)}
         counts = len(state.goals), len(state.failures)
         if counts != (len(terms.goals), len(terms.failures)) or sides != state.sides.keys():
-            raise ValueError("its mission is damaged")
+            raise damage
 
 
 Mission.name = MISSION
@@ -331,11 +323,3 @@ def command_of(step: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
 def _reading(value: float, sign: str, limit: float) -> str:
     shown = "none" if math.isnan(value) else f"{value:,.{0 if abs(value) >= 100 else 2}f}"
     return f"{shown.removesuffix('.00')} ({sign} {limit:,g})"
-
-
-@functools.cache
-def _adapter() -> Any:
-    from pydantic import ConfigDict, TypeAdapter  # noqa: PLC0415 - it takes a tenth of a second
-
-    State.__pydantic_config__ = ConfigDict(allow_inf_nan=False)  # type: ignore[attr-defined]
-    return TypeAdapter(State)

@@ -2,7 +2,6 @@
 
 import contextlib
 import importlib.util
-import logging
 import os
 import re
 from collections.abc import Iterable
@@ -13,7 +12,7 @@ from pathlib import Path
 import tomli_w
 
 from ...presets import PRESETS
-from ..errors import InputError
+from ..errors import InputError, log
 from ..files.disk import is_same_file, read_text, read_toml, user_path, write_text
 from ..folders import config_folder
 from ..naming import canonical
@@ -21,7 +20,6 @@ from .loader import read_mod
 from .manifest import INLINE, ModFile
 
 EXAMPLES = PRESETS.parent / "examples"
-_log = logging.getLogger("animalcule")
 
 
 @dataclass(frozen=True)
@@ -71,12 +69,12 @@ def installed_mods() -> dict[str, Source]:
         try:
             spec = importlib.util.find_spec(entry.module)
         except Exception as error:  # finding it imports the package above it
-            _log.warning("mod %s is installed but broken: %r", entry.name, error)
+            log.warning("mod %s is installed but broken: %r", entry.name, error)
             continue
         if spec and spec.origin:
             found[entry.name] = Source(entry.name, Path(spec.origin), True, spec.parent or "")
         else:
-            _log.warning("mod %s is installed, but its module %s is not.", entry.name, entry.module)
+            log.warning("mod %s is installed, but its module %s is not.", entry.name, entry.module)
     return found | folder_mods()
 
 

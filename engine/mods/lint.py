@@ -2,8 +2,8 @@
 
 import ast
 import contextlib
-import logging
 
+from ..errors import log
 from .blame import mistake_at, seen_in
 from .manifest import ModFile
 
@@ -26,7 +26,7 @@ def _warn(mod: ModFile, tree: ast.AST) -> None:
             "These random numbers ignore the seed, so rewind and replays will go astray. "
             "Ask for `random: Random` or `rng: np.random.Generator` instead."
         )
-        logging.getLogger("animalcule").warning("%s", mistake_at(mod, line, advice))
+        log.warning("%s", mistake_at(mod, line, advice))
 
 
 def _first_unseeded_draw(tree: ast.AST) -> int:

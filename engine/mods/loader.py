@@ -1,6 +1,5 @@
 """Runs a mod's file and gathers what it declares."""
 
-import logging
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -11,7 +10,7 @@ from ..chronicle.panels import STORY_PANEL, TREE_PANEL
 from ..ecs.components import Data
 from ..ecs.system import Routine
 from ..ecs.world import Panel, World
-from ..errors import InputError
+from ..errors import InputError, log
 from ..files.disk import read_text, user_path
 from ..files.reads import watching
 from ..jit.compile import is_mod_code
@@ -90,7 +89,7 @@ def gather(mod: ModFile, found: list[Any]) -> ModFile:
     routines = {(type(item), item.name): item for item in found if isinstance(item, Routine)}
     data = [i for i in found if isinstance(i, type) and issubclass(i, Data) and is_mod_code(i)]
     if not (manifests or worlds or routines or data or panels):
-        logging.getLogger("animalcule").warning(
+        log.warning(
             "mod %s declares nothing. Does a function lack its @animalcule.system(...)?", mod.name
         )
     return replace(

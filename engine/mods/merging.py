@@ -1,6 +1,5 @@
 """Makes one recipe of a world and its mods."""
 
-import logging
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -15,9 +14,9 @@ from ..ecs.params import Effect, check_values
 from ..ecs.simulation import BaseSimulation
 from ..ecs.system import Routine, System
 from ..ecs.world import Imported, Importer, Population, World
-from ..errors import InputError, unknown
+from ..errors import InputError, log, unknown
 from ..files.presets import find_preset, preset_paths
-from ..naming import canonical
+from ..naming import canonical, spelt
 from .blame import ModError, blaming_mod
 from .manifest import ModFile
 
@@ -32,7 +31,6 @@ _LISTS = {
 }
 _MOST_MAIN_PARAMS = 3
 """Of one mod's sliders, so many join the world's main ones."""
-_log = logging.getLogger("animalcule")
 
 
 def with_mods(world: World, mods: Iterable[ModFile]) -> World:
@@ -46,10 +44,10 @@ def with_mods(world: World, mods: Iterable[ModFile]) -> World:
             except ModError as error:
                 if mod.manifest.worlds or not mod.installed:
                     raise
-                _log.warning("%s\nIt does not fit %s, so is left out.", error, world.name)
+                log.warning("%s\nIt does not fit %s, so is left out.", error, world.name)
         elif not mod.worlds and not mod.installed:
             meant = " or ".join(mod.manifest.worlds)
-            _log.warning("mod %s is for %s, so %s runs without it.", mod.name, meant, world.name)
+            log.warning("mod %s is for %s, so %s runs without it.", mod.name, meant, world.name)
     return world
 
 
@@ -146,10 +144,7 @@ def _equipped(world: World, before: Mapping[str, Population] | None = None) -> W
 
 def _parts(world: World, mod: ModFile) -> dict[str, Any]:
     names = {canonical(part.name) for kind in _LISTS.values() for part in getattr(world, kind)}
-    disabled = set(map(canonical, mod.manifest.disable))
-    for name in mod.manifest.disable:
-        if canonical(name) not in names:
-            raise unknown(f"part of {world.name} to disable", name, names)
+    disabled = {spelt(f"part of {world.name} to disable", n, names) for n in mod.manifest.disable}
     lists = {}
     for kind, attribute in _LISTS.items():
         kept = [part for part in getattr(world, attribute) if canonical(part.name) not in disabled]
@@ -164,7 +159,7 @@ def _tell_of_replacing(world: World, mod: ModFile, part: Routine, kept: list[Rou
     """A name in common may be an accident, unless the mod says so or only adjusts the part."""
     meant = canonical(part.name) in map(canonical, mod.manifest.replace)
     if not meant and any(o.name == part.name and o.function is not part.function for o in kept):
-        _log.warning(
+        log.warning(
             "mod %s's %s takes the place of the %s of that name in %s. Rename it to keep both, or "
             'say MOD = Mod(replace=["%s"]) if that is meant.',
             *(mod.name, part.name, type(part).__name__.lower(), world.name, part.name),

@@ -7,7 +7,6 @@ those of two folders never mix, and an old version lasts for as long as a world 
 import ast
 import builtins
 import contextlib
-import hashlib
 import importlib.util
 import itertools
 import sys
@@ -19,16 +18,12 @@ from typing import Any
 
 from ..errors import InputError
 from ..files.disk import is_same_file, read_text
-from ..files.inputs import Reads, digest_of
+from ..files.inputs import Reads, digest, digest_of
 from ..files.reads import watching
 
 latest_scripts: dict[Path, "Script"] = {}
 """The last run of each file, even if it failed."""
 _lock = threading.RLock()
-
-
-def digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
 class Script:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..loading.creatures import open_round
+from ..loading.opening import Opened
 from ..loading.simulation import Simulation
-from ..loading.targets import AsLeft, Opened, open_target
+from ..loading.targets import open_target
 from ..mods.blame import ModError, blaming_any, explain
 from ..mods.discovery import MissingModsError, Source, remember_switch
 from ..mods.manifest import ModFile
@@ -80,8 +81,10 @@ class LiveMods:
                     if request.match:
                         opened = open_round(request.match, target, seed, mods, threads)
                     else:
-                        wanted = AsLeft(target) if request.as_left else target
-                        opened = open_target(wanted, seed, settings, mods, threads, require)
+                        as_left = request.as_left
+                        opened = open_target(
+                            target, seed, settings, mods, threads, require, as_left
+                        )
                     # Which world it is, and so which mods have failed in it, is known only now.
                     if self.slots.enter(opened.sim.world.name):
                         continue

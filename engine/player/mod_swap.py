@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from ..loading.opening import catalogue_with
 from ..loading.simulation import Simulation
-from ..loading.targets import catalogue_with
 from ..mods.blame import ModError, blaming_any
 from ..mods.manifest import ModFile
 from ..mods.merging import set_up_new_mods, with_mods

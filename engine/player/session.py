@@ -15,8 +15,8 @@ from ..chronicle.contest import match_of
 from ..errors import DamagedFileError, InputError, SystemFailure
 from ..files.disk import user_path
 from ..loading.compiling import is_helped, warm_worlds
+from ..loading.opening import Opened
 from ..loading.simulation import Simulation
-from ..loading.targets import Opened
 from ..missions.referee import Mission
 from ..mods.discovery import Source
 from ..render.camera import Camera

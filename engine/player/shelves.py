@@ -10,7 +10,7 @@ from ..ecs.world import World
 from ..errors import InputError, log
 from ..files.disk import read_text
 from ..files.presets import preset_paths, read_preset, user_presets
-from ..loading.targets import catalogue_with
+from ..loading.opening import catalogue_with
 from ..missions.files import Listed, mission_paths, missions_of
 from ..mods.discovery import Source, example_mods
 from ..naming import label

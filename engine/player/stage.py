@@ -13,8 +13,8 @@ from ..ecs import snapshot
 from ..ecs.world import World
 from ..errors import InputError
 from ..files.presets import Opening
+from ..loading.opening import Opened
 from ..loading.simulation import Simulation
-from ..loading.targets import Opened
 from ..render.camera import Camera
 from ..render.motion import Motion
 from .history import History

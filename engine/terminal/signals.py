@@ -12,6 +12,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from typing import Any
 
 INTERRUPTED = 130
 _REQUESTS_TO_END = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
@@ -35,11 +36,14 @@ def watch() -> None:
         signal.signal(signal.SIGINT, _request)
 
 
-def handle(handler: Callable[..., object], *names: str) -> None:
-    """Handle those of the signals that this system has and does not ignore, as nohup does."""
-    for number in (getattr(signal, name) for name in names if hasattr(signal, name)):
-        if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, handler)
+def handle(handler: Callable[..., object], *names: str) -> dict[int, Any]:
+    """Handle those of the signals that this system has and does not ignore, as nohup does.
+
+    Returns the handlers that they had.
+    """
+    numbers = (getattr(signal, name) for name in names if hasattr(signal, name))
+    heard = (number for number in numbers if signal.getsignal(number) is not signal.SIG_IGN)
+    return {number: signal.signal(number, handler) for number in heard}
 
 
 def raise_on_ctrl_c() -> None:
@@ -51,12 +55,8 @@ def raise_on_ctrl_c() -> None:
 @contextlib.contextmanager
 def interruption() -> Iterator[threading.Event]:
     """Turn a request to end into a flag, so that the tick ends whole and the output is written."""
-    names = [name for name in _REQUESTS_TO_END if hasattr(signal, name)]
-    if "SIGHUP" in names and signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
-        names.remove("SIGHUP")  # as under nohup
-    numbers = [getattr(signal, name) for name in names]
     _has_work.set()
-    previous = {number: signal.signal(number, _request) for number in numbers}
+    previous = handle(_request, *_REQUESTS_TO_END)
     try:
         yield _requested
     finally:

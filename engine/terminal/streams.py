@@ -5,7 +5,7 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TextIO
 
 from ..errors import log, printable
@@ -19,6 +19,22 @@ def say(message: str) -> None:
 def show(result: str = "") -> None:
     """What the command was asked for, on standard output."""
     print(printable(result), flush=True)
+
+
+def show_table(headings: Sequence[str], rows: Iterable[Sequence[str]], title: str = "") -> None:
+    """On standard output. In a file or a pipe, a row keeps to one line."""
+    from rich.console import Console  # noqa: PLC0415 - `--help` does not wait for it
+    from rich.table import Column, Table  # noqa: PLC0415
+
+    columns = (Column(printable(heading), overflow="fold") for heading in headings)
+    table = Table(*columns, box=None, header_style="dim")
+    for row in rows:
+        table.add_row(*map(printable, row))
+    console = Console(markup=False, highlight=False, emoji=False)
+    console.width = console.width if console.is_terminal else 240
+    if title:
+        console.print(f"\n{title}", style="bold")
+    console.print(table)
 
 
 class ForgivingStream:

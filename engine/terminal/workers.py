@@ -13,19 +13,38 @@ from collections.abc import Callable
 from queue import SimpleQueue
 
 
-def start_worker(module: str, *, quiet: bool = False) -> "subprocess.Popen[str]":
-    """A `quiet` one cannot write to the terminal."""
-    # A session or group of its own keeps Ctrl-C for us. Linux heeds priorities only in a session.
-    return subprocess.Popen(
-        [sys.executable, "-P", "-m", module],  # -P keeps the current folder off the import path
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.DEVNULL if quiet else None,
-        text=True,
-        start_new_session=not quiet,
-        process_group=0 if quiet and os.name == "posix" else None,
-        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-    )
+class Worker:
+    def __init__(self, module: str, *, quiet: bool = False) -> None:
+        """A `quiet` one cannot write to the terminal."""
+        # Its own session or group keeps Ctrl-C for us. Linux heeds priorities only in a session.
+        self.process = subprocess.Popen(
+            [sys.executable, "-P", "-m", module],  # -P keeps the current folder off the import path
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL if quiet else None,
+            text=True,
+            start_new_session=not quiet,
+            process_group=0 if quiet and os.name == "posix" else None,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+
+    def ask(self, job: str) -> str:
+        """Its answer, or "" if it has died."""
+        with contextlib.suppress(OSError, ValueError):
+            print(job, file=self.process.stdin, flush=True)
+            answer = self.process.stdout.readline() if self.process.stdout else ""
+            return answer if answer.endswith("\n") else ""
+        return ""
+
+    def close(self, patience: float = 0) -> None:
+        """It has so many seconds to end by itself."""
+        with contextlib.suppress(OSError, subprocess.TimeoutExpired), self.process as process:
+            try:
+                assert process.stdin
+                process.stdin.close()
+                process.wait(patience)
+            finally:
+                process.kill()
 
 
 def serve(prepare: Callable[[], Callable[[str], str]]) -> None:

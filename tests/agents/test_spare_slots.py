@@ -11,7 +11,7 @@ from agents.scenes import MIDDLE, QUIET, Puppet, stage
 import animalcule
 from animalcule import InputError
 from animalcule.engine.ecs.validation import validate
-from animalcule.engine.loading.targets import Opened
+from animalcule.engine.loading.opening import Opened
 from animalcule.engine.mods.loader import read_mod
 from animalcule.engine.player.mod_swap import swap_mods
 from animalcule.engine.player.request import Request

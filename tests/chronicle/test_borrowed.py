@@ -3,7 +3,7 @@
 import pytest
 
 import animalcule
-from animalcule.engine.chronicle.export import phylogeny_newick
+from animalcule.engine.chronicle.export import ChronicleCopy, tree_to_export
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.mods.merging import with_mods
 from animalcule.presets import GALLERY_ORDER
@@ -39,7 +39,7 @@ def test_a_mod_s_table_has_generations_and_a_family_tree(name, tmp_path):
     assert name == "arena" or sim.metrics()["deepest"] == 120
     tree = sim.record(animalcule.Chronicle).lineages
     assert [tree[founder].members for founder in sim["mites"]["id"][:2].tolist()] == [1, 121]
-    assert phylogeny_newick(sim).count("NHX") == 2 + (name == "arena")
+    assert ChronicleCopy.of(sim).newick().count("NHX") == 2 + (name == "arena")
 
 
 @animalcule.system(animalcule.Phase.LIVE, python=True)
@@ -70,5 +70,5 @@ def test_the_installed_worlds_lack_nothing():
 
 
 def test_a_tree_that_nothing_could_join_says_so(caplog):
-    assert phylogeny_newick(animalcule.load("physarum", set=SMALL["physarum"])) == "root;\n"
+    assert tree_to_export(animalcule.load("physarum", set=SMALL["physarum"])).newick() == "root;\n"
     assert "Lineage" in caplog.text

@@ -12,7 +12,7 @@ from meadow import MEADOW
 
 import animalcule
 from animalcule import Chronicle, InputError, Phase, Population, Position, Simulation, Space, World
-from animalcule.engine.chronicle.export import chronicle_markdown, phylogeny_newick
+from animalcule.engine.chronicle.export import ChronicleCopy
 from animalcule.engine.chronicle.record import MOST_ENTRIES
 from animalcule.engine.ecs import snapshot
 from animalcule.systems.chronicle import Founded, Lineage, with_chronicle
@@ -127,7 +127,7 @@ def test_a_save_and_a_rewind_go_on_to_tell_the_same_story(tmp_path, ticks):
 
     def sequel(sim):
         sim.step(500)
-        return chronicle_markdown(sim), phylogeny_newick(sim), sim.hash()
+        return ChronicleCopy.of(sim).markdown(), ChronicleCopy.of(sim).newick(), sim.hash()
 
     expected = sequel(sim)
     assert sim.record(Chronicle).lineages.total > len(sim.record(Chronicle).lineages)
@@ -154,8 +154,8 @@ def test_a_damaged_chronicle_is_refused_or_harmless(dice, junk):
     except ValueError:
         return
     sim.step(30)
-    assert chronicle_markdown(sim).startswith("# Chronicle")
-    assert phylogeny_newick(sim).endswith(";\n")
+    assert ChronicleCopy.of(sim).markdown().startswith("# Chronicle")
+    assert ChronicleCopy.of(sim).newick().endswith(";\n")
 
 
 def test_a_full_log_drops_the_commonplace_and_keeps_the_rare():
@@ -187,7 +187,7 @@ def test_a_players_name_stays_text_in_markdown():
     sim, name = meadow(0), "<b>*a*</b> | [x](y) `c` &amp; \\"
     sim.record(Chronicle).lineages.found(0, 99, name=name)
     sim.record(Chronicle).tell(0, "import", f"{name}\n# arrives", 99)
-    page = MarkdownIt().enable("table").render(chronicle_markdown(sim))
+    page = MarkdownIt().enable("table").render(ChronicleCopy.of(sim).markdown())
     assert page.count("&lt;b&gt;*a*&lt;/b&gt; | [x](y) `c` &amp;amp; \\") == 2
     assert page.count("<h1>") == 1
 

@@ -12,8 +12,7 @@ from pond import POND
 
 import animalcule
 from animalcule import Chronicle
-from animalcule.engine.files.phylogeny_csv import FounderWatch
-from animalcule.engine.loading.chronicle_files import write_phylogeny
+from animalcule.engine.files.phylogeny_csv import FounderWatch, write_phylogeny_csv
 
 HOSTILE = [
     '</title></style></svg><script>alert(1)</script><img src=x onerror="alert(2)">',
@@ -107,7 +106,7 @@ def test_a_watched_run_has_the_true_traits_of_every_founder_and_the_same_chronic
     for _ in range(61):
         truth |= dict(zip(sim["voles"]["id"].tolist(), sim["voles"]["tint"].tolist(), strict=True))
         watch.look(sim)
-        write_phylogeny(sim, tmp_path / "tree.csv", watch=watch) if sim.tick == 60 else sim.step()
+        write_phylogeny_csv(sim, tmp_path / "tree.csv", watch) if sim.tick == 60 else sim.step()
     rows = rows_of(tmp_path / "tree.csv")
     assert len(rows) > 100
     assert all(float(row["tint"]) == truth[int(row["id"])] for row in rows)

@@ -10,7 +10,7 @@ from markdown_it import MarkdownIt
 
 import animalcule
 from animalcule import InputError
-from animalcule.engine.chronicle.export import chronicle_markdown, phylogeny_newick
+from animalcule.engine.chronicle.export import ChronicleCopy
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.files.metrics_csv import write_csv
 from animalcule.engine.files.presets import preset_paths, user_presets
@@ -106,10 +106,10 @@ def test_a_creatures_name_stays_text(tmp_path):
     organism = spoiling.TEXT_FORMATS["classic organism"][1]() | {"species_name": f"{NAME}\n\ud800"}
     (tmp_path / "a.json").write_text(json.dumps(organism))
     sim = animalcule.load(tmp_path / "a.json", seed=1)
-    tokens = MarkdownIt("gfm-like", {"linkify": False}).parse(chronicle_markdown(sim))
+    tokens = MarkdownIt("gfm-like", {"linkify": False}).parse(ChronicleCopy.of(sim).markdown())
     shown = [[(part.type, part.content) for part in token.children or ()] for token in tokens]
     assert [("em_open", ""), ("text", NAME), ("em_close", "")] in shown
-    tree = re.fullmatch(r"\('((?:[^']|'')*)':0\[[^]]*\]\);\n", phylogeny_newick(sim))
+    tree = re.fullmatch(r"\('((?:[^']|'')*)':0\[[^]]*\]\);\n", ChronicleCopy.of(sim).newick())
     assert tree[1].replace("''", "'") == NAME
     write_csv(tmp_path / "a.csv", [{NAME: name} for name in ("@a", "\t-b", 'c,"\r=d', -1)])
     with (tmp_path / "a.csv").open(encoding="utf-8", newline="") as file:

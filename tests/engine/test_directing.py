@@ -22,7 +22,8 @@ from animalcule.engine.film.editing import Edit, Projector
 from animalcule.engine.film.insets import chart
 from animalcule.engine.film.runs import Run
 from animalcule.engine.film.shots import film_text, read_film
-from animalcule.engine.loading.targets import open_target
+from animalcule.engine.loading.films import open_runs
+from animalcule.engine.loading.targets import open_target, read_mods
 from animalcule.engine.render.text import caption_block, length_of, wrapped
 
 MOD = '''
@@ -211,6 +212,35 @@ def test_a_film_file_has_two_runs_subtitles_and_sound(command, tmp_path, lane):
     assert len(sound) / 48000 == pytest.approx(2, abs=0.06)
     assert abs(np.fft.rfft(sound[:48000])).argmax() == 440
     assert abs(sound[-2400:]).max() < 0.15 * abs(sound).max()
+
+
+def runs_of(table, mod):
+    film, mods = read_film(table | {"shots": [{"seconds": 1}]}), read_mods([mod])
+    return open_runs(film, mod.with_name("film.toml"), lambda *a: open_target(*a, mods), 1, {})
+
+
+@pytest.mark.parametrize(
+    ("run", "message"),
+    [
+        ({"params": {"strid": 2}}, "Did you mean 'stride'"),
+        ({"params": {"stride": 99}}, "from 0 to 9"),
+        ({"target": "lain"}, "Did you mean 'lane'"),
+        ({"seed": -1}, "a seed is a whole number"),
+    ],
+)
+def test_a_run_that_no_shot_shows_is_checked_too(lane, run, message):
+    assert list(runs_of({"target": "lane", "runs": {"spare": {}}}, lane)) == ["main"]
+    with pytest.raises(ac.InputError, match=rf"in \[runs.spare\], .*{message}"):
+        runs_of({"target": "lane", "runs": {"spare": run}}, lane)
+
+
+@pytest.mark.parametrize("name", ["Stride", "stride"])
+def test_a_film_sets_a_parameter_with_capitals_in_a_target_named_as_on_windows(tmp_path, name):
+    (mod := tmp_path / "lane.py").write_text(MOD.replace("stride", "Stride"))
+    (tmp_path / "presets").mkdir()
+    (tmp_path / "presets/slow.toml").write_text('world = "lane"\n[params]\nStride = 0.5')
+    runs = runs_of({"target": "presets\\slow.toml", "params": {name: 3}}, mod)
+    assert (runs["main"].sim.preset, runs["main"].sim.params["Stride"]) == ("slow", 3)
 
 
 def test_two_runs_charts_share_one_scale(sim, lane):

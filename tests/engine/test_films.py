@@ -89,6 +89,14 @@ def test_the_fastest_gif_has_no_frame_that_browsers_slow_down(tmp_path):
         assert np.diff([frame.time for frame in film.decode(video=0)]) == pytest.approx([0.02] * 19)
 
 
+def test_a_film_that_replaces_a_private_one_is_private(tmp_path):
+    (path := tmp_path / "a.webm").write_text("an older film")
+    path.chmod(0o600)
+    mode = path.stat().st_mode
+    filmed(path, 50).close()
+    assert (levels(path), path.stat().st_mode) == ([50] * 3, mode)
+
+
 @SUFFIXES
 @pytest.mark.parametrize("older", [False, True])
 @pytest.mark.parametrize("order", [1, -1])

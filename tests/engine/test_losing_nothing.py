@@ -191,3 +191,11 @@ def test_replacing_a_file_keeps_its_permissions_and_the_links_to_it(tmp_path):
     disk.write_text(tmp_path / "link", "new")
     assert (tmp_path / "private").read_text() == "new"
     assert (tmp_path / "private").stat().st_mode & 0o777 == 0o600
+
+
+@on_posix
+def test_an_output_that_is_a_link_has_the_format_of_its_own_name(tmp_path):
+    (link := tmp_path / "latest.replay").symlink_to("game.bin")
+    Output(link).write(animalcule.load("physarum", seed=1, set={"agents": 10}).save)
+    assert link.is_symlink()
+    assert animalcule.load(link).script

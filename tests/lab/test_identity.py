@@ -98,7 +98,7 @@ def in_first_format(output, spoil=lambda run: None):
         run["save"] = ""
         del run["files"]
         spoil(run)
-        path.write_text(json.dumps({"digest": output_folder._digest(json.dumps(run)), "run": run}))
+        path.write_text(json.dumps({"digest": output_folder.digest(json.dumps(run)), "run": run}))
 
 
 def test_a_folder_of_the_first_release_resumes_as_far_as_its_runs_still_hold(bench):

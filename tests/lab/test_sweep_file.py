@@ -168,7 +168,7 @@ def test_an_installed_mod_joins_only_when_the_file_names_it(bench, tmp_path, mon
     mods_folder().mkdir(parents=True)
     source = "import animalcule\n@animalcule.metric\ndef answer():\n    return 42\n"
     (mods_folder() / "oracle.py").write_text(source)
-    assert read_plan(bench.write(), [bench.mod]).mods == [str(bench.mod)]
+    assert [mod.path for mod in read_plan(bench.write(), [bench.mod]).mods] == [bench.mod]
     (row,) = animalcule.sweep(bench.write(mods=["oracle"], seeds=1), mods=[bench.mod], workers=1)
     assert row["metric.answer"] == 42
     assert "oracle.py" in row["play"]

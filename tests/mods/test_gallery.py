@@ -7,7 +7,7 @@ from PIL import Image
 
 import animalcule as ac
 from animalcule.engine.film.offscreen import THUMBNAIL
-from animalcule.engine.loading.targets import catalogue_with
+from animalcule.engine.loading.opening import catalogue_with
 from animalcule.engine.mods.discovery import example_mods
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.py"))

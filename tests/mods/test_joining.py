@@ -8,7 +8,7 @@ import pytest
 import animalcule
 from animalcule import InputError
 from animalcule.engine.files.replays import write_replay
-from animalcule.engine.loading.targets import Opened
+from animalcule.engine.loading.opening import Opened
 from animalcule.engine.mods.discovery import remember_switch, wanted_mods
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.stage import Stage

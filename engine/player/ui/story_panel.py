@@ -6,7 +6,7 @@ from imgui_bundle import ImVec2, imgui
 
 from ...chronicle.export import ChronicleCopy
 from ...chronicle.record import Entry
-from ...loading.chronicle_files import write_chronicle
+from ...loading.simulation import Simulation
 from ...naming import label
 from ...render.colours import PALETTE
 from ..game import Game
@@ -30,7 +30,7 @@ class StoryPanel(ChroniclePanel):
         self._search = ""
 
     def fill(self, seen: ChronicleCopy, game: Game) -> None:
-        export_button(seen, game, write_chronicle, html="Web page", md="Markdown")
+        export_button(seen, game, Simulation.write_chronicle, html="Web page", md="Markdown")
         imgui.same_line()
         imgui.set_next_item_width(-1)
         _, self._search = imgui.input_text_with_hint("##search", "Search", self._search)

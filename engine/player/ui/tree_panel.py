@@ -11,7 +11,6 @@ from ...chronicle.cards import sound_specimen
 from ...chronicle.export import ChronicleCopy
 from ...chronicle.phylogeny import Branch
 from ...ecs.creatures import Genome
-from ...loading.chronicle_files import write_phylogeny
 from ...loading.simulation import Simulation
 from ...render.colours import rgba
 from ..game import Game
@@ -64,7 +63,7 @@ class TreePanel(ChroniclePanel):
             implot.end_plot()
 
     def _draw_controls(self, seen: ChronicleCopy, game: Game) -> bool:
-        export_button(seen, game, write_phylogeny, csv="Table", nwk="Newick")
+        export_button(seen, game, Simulation.write_phylogeny, csv="Table", nwk="Newick")
         imgui.same_line()
         _, self._fitted = imgui.checkbox("Fit", self._fitted)
         imgui.set_item_tooltip("Keep the whole tree in view. The wheel zooms, and dragging pans.")
