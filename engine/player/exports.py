@@ -53,13 +53,6 @@ class Exports:
     def save_as(self) -> None:
         self._game.ask_for_file("Save the world", ".world", self.save, self._game.world.name)
 
-    def export(self, path: Path) -> None:
-        def write(stage: Stage) -> None:
-            stage.sim.export(path)
-            self._game.say(f"Saved {path}")
-
-        self._session.submit(write)
-
     def save_replay(self) -> None:
         def write(stage: Stage) -> None:
             path = save_paths.new_output(stage.sim.world.name, ".replay")

@@ -1,5 +1,6 @@
 """The bestiary: kept creatures to browse, place, rename and enter in a contest."""
 
+import os
 import time
 from collections import Counter
 
@@ -17,7 +18,7 @@ from ..keys import as_labelled
 from ..request import Request
 from . import theme
 from .portraits import paint_portrait, show_portrait
-from .widgets import fitted, flow, font, hint, paragraph, toggle
+from .widgets import fitted, flow, font, hint, paragraph, toggle, write
 
 _TILE, _GAP, _CAPTION = 104, 8, 22
 _DETAILS, _PORTRAIT, _ENTRANT = 320, 132, 44
@@ -85,20 +86,18 @@ class BestiaryPanel:
         imgui.same_line()
         if imgui.button(f"{icons.ICON_FA_FOLDER_PLUS}###add creature", ImVec2(32, 0)):
             game.ask_for_file("Add a creature", "", self._collection.add)
-        hint(
-            f"Add a file, or drop it on the window.\nTo share, copy from {_sound(bestiary.folder)}"
-        )
+        folder = printable(str(bestiary.folder))
+        hint(f"Add a file, or drop it on the window.\nTo share, copy from {folder}")
 
     def _skipped(self, bestiary: Bestiary) -> None:
         if skipped := bestiary.skipped:
             imgui.push_style_color(imgui.Col_.text, theme.colour(theme.WARNING))
             title = f"Skipped {len(skipped):,} file{'s' * (len(skipped) > 1)}###skipped"
-            is_open = imgui.collapsing_header(
-                title, imgui.TreeNodeFlags_.default_open * (len(skipped) < 3)
-            )
+            flags = imgui.TreeNodeFlags_.default_open * (len(skipped) < 3)
+            is_open = imgui.collapsing_header(title, flags)
             imgui.pop_style_color()
             for problem in skipped[:100] if is_open else ():
-                paragraph(_sound(problem.replace(str(bestiary.folder / "x")[:-1], "")), theme.MUTED)
+                paragraph(problem.replace(printable(f"{bestiary.folder}{os.sep}"), ""), theme.MUTED)
 
     def _grid(self, world: World, pages: list[Page]) -> None:
         if not pages and not self._wanted:
@@ -117,18 +116,18 @@ class BestiaryPanel:
 
     def _tile(self, world: World, page: Page, size: float) -> None:
         collection, corner = self._collection, imgui.get_cursor_screen_pos()
-        if imgui.invisible_button(f"###page.{_sound(page.path)}", ImVec2(size, size + _CAPTION)):
+        path = printable(str(page.path))
+        if imgui.invisible_button(f"###page.{path}", ImVec2(size, size + _CAPTION)):
             collection.chosen = page
         creature, is_chosen = collection.creature(page), page == collection.chosen
         rim = theme.TEXT if is_chosen else theme.MUTED * imgui.is_item_hovered()
         paint_portrait(world, creature and creature.genome, corner, size, rim=rim)
-        canvas = imgui.get_window_draw_list()
         if creature in collection.entrants:
             colour = PALETTE[collection.entrants.index(creature)]
-            canvas.add_text(corner + ImVec2(7, 5), theme.ink(colour), icons.ICON_FA_FLAG)
+            write(icons.ICON_FA_FLAG, corner + ImVec2(7, 5), colour)
         name = fitted(page.name, size)
         at = corner + ImVec2(round((size - imgui.calc_text_size(name).x) / 2), size + 3)
-        canvas.add_text(at, theme.ink(theme.TEXT if is_chosen else theme.MUTED), name)
+        write(name, at, theme.TEXT if is_chosen else theme.MUTED)
         hint(page.name * (name != page.name))
 
     def _details(self, world: World, page: Page, creature: Creature) -> None:
@@ -143,7 +142,7 @@ class BestiaryPanel:
             if page.is_shipped:
                 paragraph(page.name)
             else:
-                imgui.push_id(_sound(page.path))  # or a half-typed name would pass to the next
+                imgui.push_id(printable(str(page.path)))  # or a half-typed name would pass on
                 self._name = imgui.input_text("##rename", self._name)[1]
                 imgui.pop_id()
         if not page.is_shipped:
@@ -176,13 +175,12 @@ class BestiaryPanel:
         if not page.is_shipped:
             if toggle(f"{icons.ICON_FA_BOX_ARCHIVE}  Retire###retire", False, width=-1):
                 collection.retire(page)
-            hint(f"Move its file, {_sound(page.path.name)}, to the folder 'retired'")
+            hint(f"Move its file, {printable(page.path.name)}, to the folder 'retired'")
 
     def _differences(self, differences: list[str] | None) -> None:
         if differences is not None:
-            imgui.separator_text(
-                "Here, unlike its home" if differences else "This is like its home"
-            )
+            title = "Here, unlike its home" if differences else "This is like its home"
+            imgui.separator_text(title)
             for difference in differences[:_DIFFERENCES_SHOWN]:
                 paragraph(difference[:1].upper() + difference[1:], theme.WARNING)
             if more := differences[_DIFFERENCES_SHOWN:]:
@@ -207,8 +205,3 @@ class BestiaryPanel:
             imgui.text_disabled(f"Enter {wanted} in a contest, and watch them compete.")
         elif toggle(f"{icons.ICON_FA_FLAG_CHECKERED}  Start the contest###start", True):
             self._game.play_round(new_match(entrants, bestiary.worlds[entrants[0].world]))
-
-
-def _sound(text: object) -> str:
-    """A file's name may be no Unicode at all."""
-    return printable(str(text).encode(errors="replace").decode())

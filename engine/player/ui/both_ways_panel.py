@@ -1,6 +1,6 @@
 """Try this both ways: choose a change, and see the futures with it and without it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from imgui_bundle import ImVec2, imgui, implot
 
@@ -11,11 +11,22 @@ from ...naming import label
 from ..game import Game
 from ..stage import Stage
 from . import theme
-from .charts import label_ticks
+from .charts import label_ticks, plot_band, plot_line
 from .parameters import control
-from .sliders import slider_int
+from .sliders import RATIOS, slider_int
 from .tool_rail import choices_of
-from .widgets import call_to_action, heading, hint, meter, paragraph, section, verbatim
+from .widgets import (
+    beside,
+    call_to_action,
+    choose,
+    heading,
+    hint,
+    meter,
+    paragraph,
+    section,
+    text_field,
+    verbatim,
+)
 
 if TYPE_CHECKING:
     from ...lab.both_ways import BothWays, Comparison
@@ -29,22 +40,14 @@ def _changes_of(world: World) -> dict[str, dict[str, str]]:
     live = (p for p in world.parameters.values() if p.effect is Effect.LIVE)
     groups: dict[str, dict[str, str]] = {"Disasters": {}, "Tools and actions": {}}
     for choice in choices_of(world):
-        groups["Disasters" if choice.is_disaster else "Tools and actions"][choice.command] = (
-            choice.help
-        )
+        title = "Disasters" if choice.is_disaster else "Tools and actions"
+        groups[title][choice.command] = choice.help
     groups["Parameters"] = {f"set.{p.name}": p.spec.help for p in live}
     return {title: group for title, group in groups.items() if group}
 
 
 def _title(key: str) -> str:
     return label(key.partition(".")[2])
-
-
-def _beside(text: str) -> None:
-    imgui.align_text_to_frame_padding()
-    imgui.text(text)
-    imgui.same_line(_LABEL_WIDTH)
-    imgui.set_next_item_width(-1)
 
 
 class BothWaysPanel:
@@ -91,21 +94,20 @@ class BothWaysPanel:
             "Your game is not touched.",
             theme.MUTED,
         )
-        _beside("Change")
+        beside("Change", _LABEL_WIDTH)
         self._choose_change(groups)
         kind, _, name = self._key.partition(".")
         if kind == "set":
-            _beside("To")
+            beside("To", _LABEL_WIDTH)
             value = self._values.get(name, game.now.params[name])
             if (moved := control(game.world.parameters[name], value, "##new value")) != value:
                 self._values[name] = moved
         change, question = self._change()
         paragraph(question or "Choose another value than the present one.", theme.MUTED)
-        _beside("Ticks")
-        flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
-        self._ticks = slider_int("##ticks ahead", self._ticks, 10, 100_000, "%d", flags)[1]
-        _beside("Seeds")
-        self._seeds = slider_int("##seeds", self._seeds, 3, 100, "%d", flags)[1]
+        beside("Ticks", _LABEL_WIDTH)
+        self._ticks = slider_int("##ticks ahead", self._ticks, 10, 100_000, "%d", RATIOS)[1]
+        beside("Seeds", _LABEL_WIDTH)
+        self._seeds = slider_int("##seeds", self._seeds, 3, 100, "%d", RATIOS)[1]
         hint("Each seed is another run of luck. More of them narrow the interval.")
         imgui.spacing()
         imgui.begin_disabled(not question)
@@ -121,8 +123,7 @@ class BothWaysPanel:
         if imgui.is_window_appearing():
             self._search = ""
             imgui.set_keyboard_focus_here()
-        imgui.set_next_item_width(-1)
-        self._search = imgui.input_text_with_hint("##find change", "Search", self._search)[1]
+        self._search = text_field("##find change", "Search", self._search)
         is_entered = imgui.is_key_pressed(imgui.Key.enter)
         for title, group in groups.items():
             found = [key for key in group if self._search.casefold() in _title(key).casefold()]
@@ -148,10 +149,8 @@ class BothWaysPanel:
         if kind == "action":
             return Command(0, name, {}), f"{label(name)}, once."
         space, camera = game.now.space, game.camera
-        x, y = (
-            float(space.left + camera.x * space.width),
-            float(space.top + camera.y * space.height),
-        )
+        x = float(space.left + camera.x * space.width)
+        y = float(space.top + camera.y * space.height)
         click = {"name": name, "x": x, "y": y, "radius": game.radii.get(name)}
         return Command(0, "tool", click), f"{label(name)}, once, in the middle of the view."
 
@@ -190,11 +189,9 @@ class BothWaysPanel:
     def _comparison(self, trial: "BothWays") -> "Comparison | None":
         if not (metrics := trial.metrics):
             return None
-        if self._metric not in metrics:
-            self._metric = metrics[0]
-        _beside("Measure")
-        names = [verbatim(label(name.replace(".", ": ", 1))) for name in metrics]
-        self._metric = metrics[imgui.combo("##measure", metrics.index(self._metric), names, 16)[1]]
+        beside("Measure", _LABEL_WIDTH)
+        titles = {name: verbatim(label(name.replace(".", ": ", 1))) for name in metrics}
+        self._metric = choose("##measure", self._metric, titles)
         if self._shown[0] != (asked := (trial, trial.runs_done, self._metric)):
             self._shown = asked, trial.comparison(self._metric)
         return self._shown[1]
@@ -206,11 +203,9 @@ class BothWaysPanel:
             implot.setup_axes("", "", implot.AxisFlags_.auto_fit, implot.AxisFlags_.auto_fit)
             label_ticks(found.ticks)
             for (name, code), (mean, low, high) in zip(_WAYS.items(), found.curves, strict=True):
-                band: Any = implot.Spec(fill_color=theme.colour(f"{code}40"), fill_alpha=1)
-                line: Any = implot.Spec(line_color=theme.colour(code), line_weight=2)
                 if found.change.n > 2:  # of two seeds, the interval would dwarf the curves
-                    implot.plot_shaded(name, found.ticks, low, high, band)
-                implot.plot_line(name, found.ticks, mean, line)
+                    plot_band(name, found.ticks, low, high, code, 0.25)
+                plot_line(name, found.ticks, mean, code)
             implot.end_plot()
 
     def _tell(self, found: "Comparison", is_running: bool) -> None:

@@ -1,7 +1,7 @@
 """A species' card: what it is, what it came from, why it did well, and how it lives."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
@@ -19,7 +19,7 @@ from ...loading.simulation import Simulation
 from ..game import Game
 from ..stage import Stage
 from . import theme
-from .charts import label_ticks
+from .charts import label_ticks, plot_band, plot_line
 from .panel_parts import gauge
 from .portraits import show_portrait
 from .species_parts import (
@@ -30,7 +30,7 @@ from .species_parts import (
     species_link,
     species_tile,
 )
-from .widgets import flow, font, hint, paragraph, toggle
+from .widgets import box, flow, font, hint, paragraph, toggle
 
 _PORTRAIT, _MAP = 92, 84
 _MOST_CHILDREN, _MOST_SHARES, _MOST_FOES = 8, 4, 3
@@ -174,9 +174,8 @@ class CardPanel:
     def _children(self, card: Card, genomes: list[Genome | None]) -> None:
         imgui.separator_text("Family")
         if card.parent:
-            imgui.text_disabled(
-                "Parent" if card.parent.depth + 1 == card.branch.depth else "Ancestor"
-            )
+            is_next = card.parent.depth + 1 == card.branch.depth
+            imgui.text_disabled("Parent" if is_next else "Ancestor")
             species_link(self._game, card.parent, inline=True)
         more = f", of which the greatest {len(genomes)}" * (len(card.children) > len(genomes))
         imgui.text_disabled(f"Daughter species: {len(card.children):,}{more}")
@@ -226,14 +225,11 @@ def _numbers(card: Card, aspect: float) -> None:
         ticks, members = np.array([card.ticks, card.members], float)
         limits = ticks[0], max(ticks[-1], ticks[0] + 1), 0, 1.15 * members.max()
         implot.setup_axes_limits(*limits, implot.Cond_.always)
-        implot.setup_axis_ticks(
-            implot.ImAxis_.y1, [members.max()], [f"{members.max():,.0f}"], False
-        )
+        peak = members.max()
+        implot.setup_axis_ticks(implot.ImAxis_.y1, [peak], [f"{peak:,.0f}"], False)
         label_ticks(ticks, 2.5)
-        colour = theme.colour(card.colour)
-        spec: Any = implot.Spec(line_color=colour, line_weight=2, fill_color=colour, fill_alpha=0.3)
-        implot.plot_shaded("##members", ticks, members, 0.0, spec)
-        implot.plot_line("##members", ticks, members, spec)
+        plot_band("##members", ticks, 0 * members, members, card.colour, 0.3)
+        plot_line("##members", ticks, members, card.colour)
         implot.end_plot()
     if card.habitat:
         imgui.same_line()
@@ -244,7 +240,7 @@ def _range(card: Card, size: ImVec2) -> None:
     canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos() + ImVec2(0, 4)
     imgui.dummy(size)
     hint("Where it lived when it was last numerous")
-    canvas.add_rect_filled(corner, corner + size, theme.ink("#0b0e14"))
+    box(corner, size, "#0b0e14")
     square, colour_bits = size / len(card.range), theme.ink(card.colour) & 0xFFFFFF
     for y, x in np.argwhere(card.range).tolist():
         at, opacity = corner + square * ImVec2(x, y), int(40 + 215 * card.range[y, x])

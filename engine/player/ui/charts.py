@@ -15,6 +15,7 @@ from ...naming import label
 from ...render.colours import PALETTE
 from ..game import Game
 from . import theme
+from .panel_parts import ask_to_export
 from .widgets import flow, hint, toggle
 
 _Samples = tuple[Array, dict[str, Array]]
@@ -35,22 +36,17 @@ class ChartsPanel:
             self._copied = version, (np.array(charts.ticks, float), series)
         return self._copied[1]
 
-    def _first_choice(self) -> list[str]:
-        world = self._game.world
-        return list(world.charts) or [metric.name for metric in world.metrics[:2]]
-
     def draw(self) -> None:
         game = self._game
-        chosen = self._chosen.setdefault(game.world.name, self._first_choice())
+        usual = game.world.charts or [metric.name for metric in game.world.metrics[:2]]
+        chosen = self._chosen.setdefault(game.world.name, list(usual))
         if game.charted is not self._charted:
             self._charted = game.charted
             names = {f"metric.{metric.name}": metric.name for metric in game.world.metrics}
             if game.charted and (named := names.get(".".join(game.charted.chart.split(".")[:2]))):
                 chosen[:] = [named]
         if imgui.button("Export CSV…"):
-            game.ask_for_file(
-                "Export the charts", ".csv", self._export, f"{game.world.name}-charts"
-            )
+            ask_to_export(game, f"{game.world.name}-charts", ".csv", _export)
         for metric in game.world.metrics:
             flow(label(metric.name))
             if toggle(label(metric.name), metric.name in chosen):
@@ -77,9 +73,7 @@ class ChartsPanel:
             implot.setup_axis_limits(implot.ImAxis_.y1, values.min(), top, imgui.Cond_.always)
             parts = [name.partition(".")[2] or name for name in own]
             for part, line, code in zip(parts, own.values(), self._colours(parts), strict=True):
-                colour = theme.colour(code)
-                spec: Any = implot.Spec(line_color=colour, line_weight=1.6)
-                implot.plot_line(part, ticks, line, spec)
+                plot_line(part, ticks, line, code, 1.6)
             mark_news(self._game.charted)
             implot.end_plot()
 
@@ -90,12 +84,19 @@ class ChartsPanel:
                 return [overlay.legend[part] for part in parts]
         return [PALETTE[number % len(PALETTE)] for number in range(len(parts))]
 
-    def _export(self, path: Path) -> None:
-        def write(sim: Simulation) -> None:
-            write_metrics(path, sim.record(Charts).rows())
-            self._game.say(f"Saved {path}")
 
-        self._game.session.submit(lambda stage: write(stage.sim))
+def _export(sim: Simulation, path: Path) -> None:
+    write_metrics(path, sim.record(Charts).rows())
+
+
+def plot_line(name: str, xs: Array, ys: Array, colour: str, weight: float = 2) -> None:
+    spec: Any = implot.Spec(line_color=theme.colour(colour), line_weight=weight)
+    implot.plot_line(name, xs, ys, spec)
+
+
+def plot_band(name: str, xs: Array, low: Array, high: Array, colour: str, opacity: float) -> None:
+    spec: Any = implot.Spec(fill_color=theme.colour(colour), fill_alpha=opacity)
+    implot.plot_shaded(name, xs, low, high, spec)
 
 
 def mark_news(entry: Entry | None) -> None:

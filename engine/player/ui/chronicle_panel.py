@@ -10,9 +10,10 @@ from ...chronicle.cards import dates_of
 from ...chronicle.export import ChronicleCopy
 from ...chronicle.phylogeny import Branch
 from ...ecs.simulation import BaseSimulation
+from ...loading.simulation import Simulation
 from ..game import Game
 from ..panel import PanelHost, WorldPanel
-from ..stage import Stage
+from .panel_parts import ask_to_export
 
 
 class ChroniclePanel(WorldPanel):
@@ -51,28 +52,18 @@ def show_lineage_tooltip(seen: ChronicleCopy, branch: Branch) -> None:
     if elder := seen.chronicle.lineages.get(branch.parent):
         between = branch.depth - elder.depth - 1
         lines.append(f"From {elder.name}" + (f", by way of {between:,} more" if between else ""))
-    if imgui.begin_tooltip():
-        imgui.text_unformatted("\n".join([*lines, dates_of(branch)]))
-        imgui.end_tooltip()
+    imgui.set_tooltip("\n".join([*lines, dates_of(branch)]))
 
 
 def export_button(
-    seen: ChronicleCopy, game: Game, write: Callable[[BaseSimulation, Path], None], **kinds: str
+    seen: ChronicleCopy, game: Game, write: Callable[[Simulation, Path], None], **kinds: str
 ) -> None:
     """It offers `kinds` of file by their suffixes, and writes the world as it is by then."""
-
-    def export(path: Path) -> None:
-        def job(stage: Stage) -> None:
-            write(stage.sim, path)
-            game.say(f"Saved {path}")
-
-        game.session.submit(job)
-
     if imgui.button("Export"):
         imgui.open_popup("kinds")
     if imgui.begin_popup("kinds"):
         for suffix, kind in kinds.items():
             if imgui.selectable(f"{kind} (.{suffix})", False)[0]:
                 name = f"{seen.target.replace('/', '-')}-{seen.seed}.{suffix}"
-                game.ask_for_file("Export", f".{suffix}", export, name)
+                ask_to_export(game, name, f".{suffix}", write)
         imgui.end_popup()

@@ -12,7 +12,7 @@ from ..game import Game
 from ..request import Request
 from . import theme
 from .tool_rail import choices_of
-from .widgets import Buttons, fitted, font
+from .widgets import Buttons, box, fitted, font, write
 
 _WIDTH, _ROW, _MOST_ROWS = 640, 30, 12
 _ICONS = {
@@ -77,10 +77,8 @@ class CommandPalette:
                 key = game.keymap.keys_for(binding.name)
                 yield Command(binding.title, binding.group, icon, run, about, key, binding.name)
         for name, parameter in game.world.parameters.items():
-            run = partial(self._find_parameter, name)
-            yield Command(
-                label(name), "Parameter", icons.ICON_FA_SLIDERS, run, parameter.spec.help, name=name
-            )
+            run, about = partial(self._find_parameter, name), parameter.spec.help
+            yield Command(label(name), "Parameter", icons.ICON_FA_SLIDERS, run, about, name=name)
         for shelf in game.shelves.worlds:
             for item in shelf.presets:
                 run, world = partial(game.open, Request(item.target)), shelf.world.heading
@@ -111,9 +109,8 @@ class CommandPalette:
         found = self._listed[1]
         step = imgui.is_key_pressed(imgui.Key.down_arrow) - imgui.is_key_pressed(imgui.Key.up_arrow)
         self._chosen = 0 if changed else (self._chosen + step) % max(len(found), 1)
-        picked = self._list(
-            found, int(min(_MOST_ROWS, size.y * 0.7 // _ROW)), bool(step or changed)
-        )
+        rows = int(min(_MOST_ROWS, size.y * 0.7 // _ROW))
+        picked = self._list(found, rows, bool(step or changed))
         if found and imgui.is_key_pressed(imgui.Key.enter):
             picked = found[self._chosen]
         if picked:
@@ -143,23 +140,21 @@ class CommandPalette:
         return picked
 
     def _row(self, number: int, command: Command) -> bool:
-        canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+        corner = imgui.get_cursor_screen_pos()
         size = ImVec2(imgui.get_content_region_avail().x, _ROW)
         is_pressed = imgui.invisible_button(f"###found.{number}", size)
         if number == self._chosen or imgui.is_item_hovered():
             fill = theme.CHOSEN if number == self._chosen else theme.FIELD
-            canvas.add_rect_filled(corner, corner + size, theme.ink(fill), 6)
+            box(corner, size, fill, 6)
         colour = theme.DANGER if command.group == "Disasters" else theme.ACCENT
-        canvas.add_text(corner + ImVec2(9, 7), theme.ink(colour), command.icon)
+        write(command.icon, corner + ImVec2(9, 7), colour)
         title, tag = fitted(command.title, size.x - 150), command.key or command.group
-        canvas.add_text(corner + ImVec2(36, 7), theme.ink(theme.TEXT), title)
-        start, muted = 48 + imgui.calc_text_size(title).x, theme.ink("#aab4c8")
+        write(title, corner + ImVec2(36, 7))
+        start, muted = 48 + imgui.calc_text_size(title).x, "#aab4c8"
         with font(13):
             end = size.x - 10 - imgui.calc_text_size(tag).x
-            canvas.add_text(
-                corner + ImVec2(end, 8), theme.ink(theme.WARNING) if command.key else muted, tag
-            )
+            write(tag, corner + ImVec2(end, 8), theme.WARNING if command.key else muted)
             if end - start > 60:
                 about = fitted(" ".join(command.about.split()), end - start - 16)
-                canvas.add_text(corner + ImVec2(start, 9), muted, about)
+                write(about, corner + ImVec2(start, 9), muted)
         return is_pressed

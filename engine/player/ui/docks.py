@@ -11,7 +11,8 @@ from imgui_bundle import icons_fontawesome_6 as icons
 from ..game import Game
 from ..layout import FLOATING, GAP, HEADER, LEAST_WIDTH, LEFT, RIGHT, Area, Place, arrange
 from . import theme
-from .widgets import CARD, NO_SCROLLING, fitted, hint, strong
+from .tool_icons import icon_named
+from .widgets import CARD, NO_SCROLLING, fitted, hint, place_window, strong, write
 
 _EDGE, _GRIP, _LEAST_HEIGHT = 70, 16, 120
 MISSION = "mission"
@@ -70,8 +71,7 @@ class Docks:
     ) -> Iterator[bool]:
         """Gives whether the panel is unfolded, and so to be filled."""
         area, side = self.arrangement.panels[name], self.arrangement.sides[name]
-        imgui.set_next_window_pos(ImVec2(area.left, area.top))
-        imgui.set_next_window_size(ImVec2(area.width, area.height))
+        place_window(area)
         if side == FLOATING and name == self._game.raised:
             imgui.set_next_window_focus()
         imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(0, 0))
@@ -95,10 +95,10 @@ class Docks:
         corners = 0 if is_folded else imgui.ImDrawFlags_.round_top
         far = corner + ImVec2(area.width - 1, HEADER - 1)
         canvas.add_rect_filled(corner + ImVec2(1, 1), far, theme.ink(theme.FIELD), 9, corners)
-        canvas.add_text(corner + ImVec2(12, 8), theme.ink(theme.ACCENT), panel.icon)
+        write(icon_named(panel.icon), corner + ImVec2(12, 8), theme.ACCENT)
         with strong():
             title = fitted(panel.title, area.width - 104)
-            canvas.add_text(corner + ImVec2(36, 8), theme.ink(theme.TEXT), title)
+            write(title, corner + ImVec2(36, 8))
         width = area.width - 4 - 28 * (2 if close else 1)
         is_pressed = imgui.invisible_button(f"###header.{name}", ImVec2(width, HEADER))
         hint("Drag to move it, or click to " + ("unfold it" if is_folded else "fold it"))

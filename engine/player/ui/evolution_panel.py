@@ -1,6 +1,6 @@
 """The big picture: species over time, and below them the spread of any trait."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
@@ -14,7 +14,7 @@ from ...ecs.creatures import Genome
 from ...loading.simulation import Simulation
 from ..game import Game
 from . import theme
-from .charts import label_ticks, mark_news
+from .charts import label_ticks, mark_news, plot_band, plot_line
 from .species_parts import CensusWatch, has_creatures
 from .stack_plot import MOST_BANDS, StackPlot
 from .widgets import hint, paragraph, toggle, verbatim
@@ -135,11 +135,9 @@ class EvolutionPanel:
         implot.setup_axes_limits(ticks[0], ticks[-1], low, high + margin, implot.Cond_.always)
         label_ticks(ticks)
         for tenth in range(_MEDIAN - _LEAST):
-            spec: Any = implot.Spec(fill_color=theme.colour(theme.ACCENT))
-            spec.fill_alpha = 0.5 if tenth else 0.3
-            implot.plot_shaded("##spread", ticks, trait[_LEAST + tenth], trait[_MOST - tenth], spec)
-        spec = implot.Spec(line_color=theme.colour(theme.WARNING), line_weight=2)
-        implot.plot_line("##mean", ticks, trait[_MEAN], spec)
+            edges = trait[_LEAST + tenth], trait[_MOST - tenth]
+            plot_band("##spread", ticks, *edges, theme.ACCENT, 0.5 if tenth else 0.3)
+        plot_line("##mean", ticks, trait[_MEAN], theme.WARNING)
         mark_news(self._game.charted)
         if implot.is_plot_hovered():
             census = int(np.abs(ticks - implot.get_plot_mouse_pos().x).argmin())
@@ -164,8 +162,7 @@ def _plot_modes(modes: Modes, news: Entry | None) -> None:
             x, y = np.array([ticks, values], float)
             implot.setup_axes_limits(x[0], x[-1], 0, 1.1 * y.max() or 1, implot.Cond_.always)
             label_ticks(x, 2.5)
-            spec: Any = implot.Spec(line_color=theme.colour(theme.ACCENT), line_weight=1.6)
-            implot.plot_line("##measure", x, y, spec)
+            plot_line("##measure", x, y, theme.ACCENT, 1.6)
             mark_news(news)
             implot.end_plot()
             hint(MEASURES[name])

@@ -6,11 +6,14 @@ from pathlib import Path
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
+from ...errors import printable
 from ...files.disk import reason
 from ...folders import output_folder
 from ..game import FileQuestion, Game
 from . import theme
-from .widgets import paragraph, toggle, verbatim
+from .widgets import paragraph, text_field, toggle, verbatim
+
+_ENTRY = imgui.SelectableFlags_.allow_double_click | imgui.SelectableFlags_.no_auto_close_popups
 
 
 class FilePicker:
@@ -50,27 +53,22 @@ class FilePicker:
         self._entries = [("..", True), *sorted(shown, key=lambda e: (not e[1], e[0].casefold()))]
 
     def _browse(self, question: FileQuestion) -> Path | None:
-        paragraph(f"{_printable(str(self._folder))}  {self._problem}", theme.MUTED)
+        paragraph(f"{printable(str(self._folder))}  {self._problem}", theme.MUTED)
         confirmed = False
         imgui.begin_child("entries", ImVec2(0, -2 * imgui.get_frame_height_with_spacing() - 4))
         for name, is_folder in self._entries:
             icon = icons.ICON_FA_FOLDER if is_folder else icons.ICON_FA_FILE
-            flags = (
-                imgui.SelectableFlags_.allow_double_click
-                | imgui.SelectableFlags_.no_auto_close_popups
-            )
-            text = f"{icon}  {verbatim(_printable(name))}"
-            if imgui.selectable(text, name == self._name, flags)[0]:
+            text = f"{icon}  {verbatim(printable(name))}"
+            if imgui.selectable(text, name == self._name, _ENTRY)[0]:
                 if is_folder:
                     self._enter((self._folder / name).resolve())
                 else:
-                    self._name, confirmed = _printable(name), imgui.is_mouse_double_clicked(0)
+                    self._name, confirmed = printable(name), imgui.is_mouse_double_clicked(0)
         imgui.end_child()
 
         if imgui.is_window_appearing():
             imgui.set_keyboard_focus_here()
-        imgui.set_next_item_width(-1)
-        _, self._name = imgui.input_text_with_hint("##name", "A name, or a whole path", self._name)
+        self._name = text_field("##name", "A name, or a whole path", self._name)
         confirmed |= imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
         path = self._folder / os.path.expanduser(self._name.strip().strip('"'))
         if os.path.isdir(path):
@@ -89,7 +87,3 @@ class FilePicker:
         if imgui.button("Cancel"):
             self._game.file_question = None
         return path if path != self._folder and (pressed or (confirmed and not replaces)) else None
-
-
-def _printable(name: str) -> str:
-    return name.encode(errors="replace").decode()

@@ -15,8 +15,19 @@ from ..game import Game
 from ..pointer import Pointer
 from ..recording import SIZES
 from . import theme
-from .sliders import slider_float
-from .widgets import Buttons, call_to_action, fitted, hint, meter, paragraph, section, verbatim
+from .sliders import RATIOS, slider_float
+from .widgets import (
+    Buttons,
+    call_to_action,
+    choose,
+    corners_of,
+    fitted,
+    hint,
+    meter,
+    paragraph,
+    section,
+    verbatim,
+)
 
 _HOW = (
     "Frame the view, and mark in. Play or scrub on, and mark out. In between, move the view and "
@@ -73,8 +84,7 @@ class FilmPanel:
         if not is_open:
             return
         imgui.push_item_width(-64)
-        flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
-        shot.speed = slider_float("Speed", shot.speed, 0.05, 100, "%.2f×", flags)[1]
+        shot.speed = slider_float("Speed", shot.speed, 0.05, 100, "%.2f×", RATIOS)[1]
         for name, text in shot.words.items():
             shot.words[name] = imgui.input_text(label(name), text)[1][:_LONGEST_TEXT]
         needed = reading_seconds(caption := shot.words["caption"].strip())
@@ -92,9 +102,8 @@ class FilmPanel:
             if imgui.button(f"{icons.ICON_FA_VIDEO} {count + 1}"):
                 self._game.scrub(tick)
                 self._game.move_camera(camera)
-            hint(
-                f"Go to the camera key at tick {tick:,}." + " Right-click removes it." * bool(count)
-            )
+            removal = " Right-click removes it." * bool(count)
+            hint(f"Go to the camera key at tick {tick:,}.{removal}")
             if count and imgui.is_item_clicked(imgui.MouseButton_.right):
                 del shot.keys[tick]
 
@@ -110,8 +119,7 @@ class FilmPanel:
     def _format(self) -> None:
         editor, exports = self._editor, self._editor.exports
         imgui.set_next_item_width(-64)
-        chosen = imgui.combo("Size", list(SIZES).index(exports.shot.size), list(SIZES.values()))[1]
-        exports.shot = replace(exports.shot, size=list(SIZES)[chosen])
+        exports.shot = replace(exports.shot, size=choose("Size", exports.shot.size, SIZES))
         text = f"Remove {editor.audio.name}" if editor.audio else "Add music or a voice…"
         text = verbatim(fitted(text, imgui.get_content_region_avail().x - 24))
         if imgui.button(f"{text}###audio", ImVec2(-1, 0)):
@@ -127,7 +135,7 @@ class FilmPanel:
         middle = ImVec2(area.left + area.right, area.top + area.bottom) / 2
         half = ImVec2(shown.width, shown.height) / (2 * self._pointer.pixel)
         low, high, canvas = middle - half, middle + half, imgui.get_background_draw_list()
-        canvas.push_clip_rect(ImVec2(area.left, area.top), ImVec2(area.right, area.bottom))
+        canvas.push_clip_rect(*corners_of(area))
         for left, top, right, bottom in (
             (area.left, area.top, low.x, area.bottom),
             (high.x, area.top, area.right, area.bottom),
@@ -149,10 +157,8 @@ class FilmPanel:
             return ImVec2(low.x + 6 + (high.x - low.x - 12) * share, low.y + y)
 
         for shot in self._editor.shots:
-            corners = (
-                place(shot.start, 2),
-                place(shot.end or max(self._game.now.frame.tick, shot.start), 20),
-            )
+            end = shot.end or max(self._game.now.frame.tick, shot.start)
+            corners = place(shot.start, 2), place(end, 20)
             canvas.add_rect_filled(*corners, theme.ink(f"{theme.WARNING}38"))
             canvas.add_rect(*corners, ink)
             for tick in shot.keys:

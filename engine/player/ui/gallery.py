@@ -23,6 +23,8 @@ from .notes import draw_help
 from .widgets import (
     NO_SCROLLING,
     Buttons,
+    badge,
+    box,
     call_to_action,
     centred,
     docked,
@@ -32,6 +34,7 @@ from .widgets import (
     hint,
     paragraph,
     strong,
+    write,
 )
 
 _T = TypeVar("_T")
@@ -91,22 +94,13 @@ class Gallery:
         game, missions = self._game, self._game.shelves.missions
         won = sum(game.session.results.get(one.target, (False,))[0] for one in missions)
         latest, kept = self._games.latest, len(game.collection.pages)
+        game_before = latest or f"Back to {game.now.initial_view.title}"
+        lessons = f"Lessons and puzzles: {won} of {len(missions)} won"
+        creatures = f"Creatures to place and to set in contests: {kept:,}"
         doors = {
-            "Continue": (
-                icons.ICON_FA_PLAY,
-                theme.GOOD,
-                latest or f"Back to {game.now.initial_view.title}",
-            ),
-            "Missions": (
-                icons.ICON_FA_FLAG,
-                theme.WARNING,
-                f"Lessons and puzzles: {won} of {len(missions)} won",
-            ),
-            "Bestiary": (
-                icons.ICON_FA_PAW,
-                theme.ACCENT,
-                f"Creatures to place and to set in contests: {kept:,}",
-            ),
+            "Continue": (icons.ICON_FA_PLAY, theme.GOOD, game_before),
+            "Missions": (icons.ICON_FA_FLAG, theme.WARNING, lessons),
+            "Bestiary": (icons.ICON_FA_PAW, theme.ACCENT, creatures),
         }
         for title, width in _columns(list(doors), len(doors)):
             if not _door(title, *doors[title], width):
@@ -124,15 +118,12 @@ class Gallery:
         corner, height = imgui.get_cursor_screen_pos(), min(width * 0.72, 220)
         self._open_on(_picture_card(first.target, first.picture, ImVec2(width, height)), first)
         with strong(22 if width > 190 else 16):
-            _write(fitted(world.heading, width - 20), corner + ImVec2(12, height - 34))
+            write(fitted(world.heading, width - 20), corner + ImVec2(12, height - 34))
         with font(14):
-            wrap, canvas = width - 4, imgui.get_window_draw_list()
-            blurbs = (one.world.description for one in self._game.shelves.worlds)
+            wrap, blurbs = width - 4, (one.world.description for one in self._game.shelves.worlds)
             room = max(imgui.calc_text_size(text, wrap_width=wrap).y for text in blurbs)
-            at, ink = imgui.get_cursor_screen_pos() + ImVec2(2, 2), theme.ink(theme.MUTED)
-            canvas.add_text(
-                imgui.get_font(), imgui.get_font_size(), at, ink, world.description, wrap
-            )
+            at = imgui.get_cursor_screen_pos() + ImVec2(2, 2)
+            write(world.description, at, theme.MUTED, wrap)
         imgui.dummy(ImVec2(width, room + 6))
         if world.name in self._games.worlds:
             text = f"{icons.ICON_FA_PLAY}  Continue###continue.{world.name}"
@@ -142,12 +133,11 @@ class Gallery:
         for item in others:
             corner, size = imgui.get_cursor_screen_pos(), ImVec2(width, row)
             is_pressed = imgui.invisible_button(item.target, size)
-            canvas = imgui.get_window_draw_list()
             if imgui.is_item_hovered():
-                canvas.add_rect_filled(corner, corner + size, theme.ink(theme.RAISED), 6)
+                box(corner, size, theme.RAISED, 6)
             if imgui.is_item_visible():
                 _paint(item.picture, corner, ImVec2(54, row), 6)
-                _write(fitted(item.title, width - 66), corner + ImVec2(64, row / 2 - 8))
+                write(fitted(item.title, width - 66), corner + ImVec2(64, row / 2 - 8))
             self._open_on(is_pressed, item)
 
     def _open_on(self, is_pressed: bool, item: Item) -> None:
@@ -170,16 +160,13 @@ class Gallery:
         is_pressed = _picture_card(listed.target, picture, size)
         self._open_on(is_pressed, Item(listed.target, terms.mission, terms.brief))
         with strong(17):
-            _write(fitted(terms.mission, size.x - 24), corner + ImVec2(12, size.y - 48))
-        difficulty(terms.level, corner + ImVec2(12, size.y - 24), "#c3cbdb")
+            write(fitted(terms.mission, size.x - 24), corner + ImVec2(12, size.y - 48))
+        difficulty(terms.level, corner + ImVec2(12, size.y - 24), theme.PALE)
         if result := self._game.session.results.get(listed.target):
             text = f"{icons.ICON_FA_TROPHY}  {result.score}" if result.won else "Tried"
+            colour = theme.WARNING if result.won else theme.MUTED
             with strong(14):
-                room = imgui.calc_text_size(text) + ImVec2(16, 8)
-                start = corner + ImVec2(size.x - room.x - 8, 8)
-                ink = theme.ink(theme.WARNING if result.won else theme.MUTED)
-                imgui.get_window_draw_list().add_rect_filled(start, start + room, ink, 11)
-                centred(text, start + room * 0.5, theme.GROUND)
+                badge(text, corner + ImVec2(size.x - 8, 8), ImVec2(16, 8), colour)
         imgui.spacing()
 
     def _examples(self) -> None:
@@ -189,7 +176,7 @@ class Gallery:
             corner, size = imgui.get_cursor_screen_pos(), ImVec2(width, width * 0.66)
             self._open_on(_picture_card(item.target, item.picture, size), item)
             with strong(17):
-                _write(fitted(item.title, width - 20), corner + ImVec2(12, size.y - 29))
+                write(fitted(item.title, width - 20), corner + ImVec2(12, size.y - 29))
             imgui.spacing()
 
 
@@ -206,25 +193,19 @@ def _columns(things: Sequence[_T], most: int = 5) -> Iterator[tuple[_T, float]]:
         imgui.end_group()
 
 
-def _write(text: str, at: ImVec2, colour: str = theme.TEXT) -> None:
-    imgui.get_window_draw_list().add_text(at, theme.ink(colour), text)
-
-
 def _door(title: str, icon: str, colour: str, about: str, width: float) -> bool:
     canvas = imgui.get_window_draw_list()
     corner = imgui.get_cursor_screen_pos()
     size = ImVec2(width, 64)
     is_pressed, is_lit = imgui.invisible_button(f"###door.{title}", size), imgui.is_item_hovered()
-    canvas.add_rect_filled(
-        corner, corner + size, theme.ink(theme.RAISED if is_lit else theme.FIELD), 10
-    )
+    box(corner, size, theme.RAISED if is_lit else theme.FIELD, 10)
     canvas.add_circle_filled(corner + ImVec2(34, 32), 21, theme.ink(f"{colour}30"))
     with font(21):
         centred(icon, corner + ImVec2(34, 32), colour)
     with strong(18):
-        _write(title, corner + ImVec2(68, 12))
+        write(title, corner + ImVec2(68, 12))
     with font(14):
-        _write(fitted(about, width - 78), corner + ImVec2(68, 36), theme.MUTED)
+        write(fitted(about, width - 78), corner + ImVec2(68, 36), theme.MUTED)
     return is_pressed
 
 
@@ -246,7 +227,7 @@ def _paint(path: Path | None, corner: ImVec2, size: ImVec2, rounding: int, zoom:
     """The middle of a picture, as much as fills the size."""
     canvas = imgui.get_window_draw_list()
     if (texture := _texture(path) if path else None) is None:
-        canvas.add_rect_filled(corner, corner + size, theme.ink(theme.FIELD), rounding)
+        box(corner, size, theme.FIELD, rounding)
         return
     scale = max(size.x / texture.width, size.y / texture.height) * zoom
     half = ImVec2(size.x / texture.width, size.y / texture.height) / (2 * scale)

@@ -17,7 +17,7 @@ from ..keys import as_labelled
 from ..layout import Area
 from ..request import Request
 from . import theme
-from .widgets import Buttons, call_to_action, card, heading, paragraph
+from .widgets import Buttons, box, call_to_action, card, heading, is_any_popup_open, paragraph
 
 _WIDTH = 500
 
@@ -133,11 +133,9 @@ class Guide:
         if "welcome" in game.open_panels and game.preferences.get("guided") is not True:
             self.begin()
         ask = None
-        while (
-            self.step is not None
-            and not game.now.mission
-            and not (ask := self._steps[self.step].ask())
-        ):
+        while self.step is not None and not game.now.mission:
+            if ask := self._steps[self.step].ask():
+                break
             self._go_to(self.step + 1, self._steps[self.step].praise)
         if ask or "welcome" in game.open_panels:
             with card("guide", corner, ImVec2(0.5, 1), min(_WIDTH, room.width), ImVec2(16, 13)):
@@ -151,12 +149,12 @@ class Guide:
                     self._welcome()
 
     def _draw_step(self, number: int, ask: _Ask) -> None:
-        canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+        corner = imgui.get_cursor_screen_pos()
         right = corner.x + imgui.get_content_region_avail().x
         for pip in range(len(self._steps)):
             colour = theme.GOOD if pip < number else theme.ACCENT if pip == number else theme.RAISED
             start = ImVec2(right - 20 * (len(self._steps) - pip) + 4, corner.y + 9)
-            canvas.add_rect_filled(start, start + ImVec2(16, 4), theme.ink(colour), 2)
+            box(start, ImVec2(16, 4), colour, 2)
         heading(self._steps[number].title, 21)
         paragraph(ask.text)
         imgui.spacing()
@@ -174,9 +172,7 @@ class Guide:
             self._end()
 
     def _point_at(self, widget: str) -> None:
-        if (corners := self._buttons.places.get(widget)) and not imgui.is_popup_open(
-            "", imgui.PopupFlags_.any_popup
-        ):
+        if (corners := self._buttons.places.get(widget)) and not is_any_popup_open():
             canvas, phase = imgui.get_foreground_draw_list(), time.monotonic() % 1.2 / 1.2
             for reach, opacity in ((2, 1.0), (2 + 9 * math.sqrt(phase), 1 - phase)):
                 ink = int(255 * opacity) << 24 | theme.ink(theme.WARNING) & 0xFFFFFF

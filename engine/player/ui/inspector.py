@@ -12,7 +12,7 @@ from ...ecs.write_tracking import Place
 from ...loading.simulation import Simulation
 from ...naming import label
 from ..game import Game
-from .widgets import Buttons, hint
+from .widgets import Buttons, choose, hint
 
 _MOST_SLOTS, _LABEL_WIDTH = 256, 135
 
@@ -48,9 +48,8 @@ class Inspector:
     def draw(self) -> None:
         entity: _Entity | None = self._game.watch("inspector", _look)
         if entity is None:
-            imgui.text_disabled(
-                "It has died." if self._game.now.selected >= 0 else "None is selected."
-            )
+            has_died = self._game.now.selected >= 0
+            imgui.text_disabled("It has died." if has_died else "None is selected.")
             return
         self._buttons("follow", "Follow", self._game.following)
         imgui.same_line()
@@ -105,12 +104,10 @@ class Inspector:
         imgui.set_next_item_width(width)
         imgui.begin_disabled(not is_editable(kind))
         if isinstance(kind.within, enum.EnumType):
-            members = list(map(kind.within, sorted(kind.within)))
-            chosen = members.index(number) if number in members else 0
-            changed, chosen = imgui.combo(
-                f"##{slot}", chosen, [label(m.name.lower()) for m in members]
-            )
-            number = int(members[chosen])
+            members = map(kind.within, sorted(kind.within))
+            titles = {int(member): label(member.name.lower()) for member in members}
+            before = number if number in titles else min(titles)
+            changed = (number := choose(f"##{slot}", before, titles)) != before
         elif isinstance(number, bool):
             changed, number = imgui.checkbox(f"##{slot}", number)
         else:

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from functools import partial
 
 from imgui_bundle import ImVec2, imgui
-from imgui_bundle import icons_fontawesome_6 as icons
 
 from ...ecs.world import Panel
 from ...errors import InputError
@@ -42,7 +41,7 @@ from .timeline import TIMELINE_HEIGHT, Timeline
 from .tool_rail import RAIL_WIDTH, ToolRail
 from .top_bar import TOP_HEIGHT, TopBar
 from .verdict import Verdict
-from .widgets import CARD, NO_SCROLLING, Buttons, docked
+from .widgets import CARD, NO_SCROLLING, Buttons, docked, is_any_popup_open, place_window
 
 _SPECIES_WIDTHS, _LEAST_HEIGHT_FOR_SPECIES, _LEGEND_WIDTH = (480, 860), 560, 270
 _SPECIES_HEIGHT = BAR_HEIGHT + 4
@@ -65,47 +64,24 @@ class Interface:
         self.commands = CommandPalette(game, buttons, parameters.find)
         mission, life = MissionPanel(game, buttons, self._verdict), LifePanel(game, buttons)
         self.both_ways = BothWaysPanel(game)
-        inspector, notes = Inspector(game, buttons), partial(draw_notes, game)
-        self._panels = {
-            MISSION: Dockable("Mission", icons.ICON_FA_FLAG, mission.draw, (310, 600), (0, 0)),
-            "parameters": Dockable(
-                "Parameters", icons.ICON_FA_SLIDERS, parameters.draw, (340, 560), (1, 0.2)
-            ),
-            "species": Dockable(
-                "Species", icons.ICON_FA_PAW, CardPanel(game).draw, (400, 760), (1, 0.1)
-            ),
-            "evolution": Dockable(
-                "Evolution", icons.ICON_FA_DNA, EvolutionPanel(game).draw, (536, 620), (0, 0)
-            ),
-            "life": Dockable("Life", icons.ICON_FA_HEART_PULSE, life.draw, (320, 220), (1, 0)),
-            "inspector": Dockable(
-                "Inspector", icons.ICON_FA_MAGNIFYING_GLASS, inspector.draw, (310, 300), (1, 0.1)
-            ),
-            "notes": Dockable("Field notes", icons.ICON_FA_BOOK_OPEN, notes, (420, 640), (1, 0.2)),
-            "charts": Dockable(
-                "Charts", icons.ICON_FA_CHART_LINE, ChartsPanel(game).draw, (440, 440), (1, 1)
-            ),
-            "film": Dockable(
-                "Film",
-                icons.ICON_FA_CLAPPERBOARD,
-                FilmPanel(game, editor, buttons, pointer).draw,
-                (320, 520),
-                (1, 0.3),
-            ),
-            "both_ways": Dockable(
-                "Both ways", icons.ICON_FA_CODE_BRANCH, self.both_ways.draw, (360, 520), (1, 0.3)
-            ),
-            "profiler": Dockable(
-                "Time per system",
-                icons.ICON_FA_STOPWATCH,
-                Profiler(game).draw,
-                (400, 340),
-                (1, 0.9),
-            ),
-            "mods": Dockable(
-                "Mods", icons.ICON_FA_PUZZLE_PIECE, ModsPanel(game).draw, (420, 320), (1, 0.3)
-            ),
+        charts, film = ChartsPanel(game), FilmPanel(game, editor, buttons, pointer)
+        species, evolution = CardPanel(game), EvolutionPanel(game)
+        inspector, profiler, mods = Inspector(game, buttons), Profiler(game), ModsPanel(game)
+        panels = {
+            MISSION: ("Mission", "flag", mission.draw, (310, 600), (0, 0)),
+            "parameters": ("Parameters", "sliders", parameters.draw, (340, 560), (1, 0.2)),
+            "species": ("Species", "paw", species.draw, (400, 760), (1, 0.1)),
+            "evolution": ("Evolution", "dna", evolution.draw, (536, 620), (0, 0)),
+            "life": ("Life", "heart-pulse", life.draw, (320, 220), (1, 0)),
+            "inspector": ("Inspector", "magnifying-glass", inspector.draw, (310, 300), (1, 0.1)),
+            "notes": ("Field notes", "book-open", partial(draw_notes, game), (420, 640), (1, 0.2)),
+            "charts": ("Charts", "chart-line", charts.draw, (440, 440), (1, 1)),
+            "film": ("Film", "clapperboard", film.draw, (320, 520), (1, 0.3)),
+            "both_ways": ("Both ways", "code-branch", self.both_ways.draw, (360, 520), (1, 0.3)),
+            "profiler": ("Time per system", "stopwatch", profiler.draw, (400, 340), (1, 0.9)),
+            "mods": ("Mods", "puzzle-piece", mods.draw, (420, 320), (1, 0.3)),
         }
+        self._panels = {name: Dockable._make(row) for name, row in panels.items()}
         self._covered: list[Area] = []
         self._looked_at: object = None
         self.popup_open = False
@@ -133,20 +109,15 @@ class Interface:
         else:
             self._guarded(partial(self._draw_game, whole))
         over = whole if self.covers_world else self._pointer.area
-        self._guarded(
-            partial(
-                self._notices.draw,
-                over,
-                NEWS_WIDTH * bool(self.news.items and not self.covers_world),
-            )
-        )
+        taken = NEWS_WIDTH * bool(self.news.items and not self.covers_world)
+        self._guarded(partial(self._notices.draw, over, taken))
         if not self._guarded(self.commands.draw, "commands"):
             imgui.internal.close_popups_except_modals()
         self._guarded(self._files.draw)
         if self.popup_open and imgui.is_key_pressed(imgui.Key.escape):
             imgui.internal.close_popups_except_modals()
             game.file_question = None
-        self.popup_open = imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+        self.popup_open = is_any_popup_open()
         self._covered = [
             Area(*map(int, (*window.pos, *window.size)))
             for window in imgui.get_current_context().windows
@@ -155,9 +126,8 @@ class Interface:
 
     def _give_area(self, area: Area, whole: Area) -> None:
         looked_at = self._game.shown and self._game.now.initial_view, whole
-        self._pointer.give_area(
-            area, is_same_view=bool(looked_at[0]) and looked_at == self._looked_at
-        )
+        is_same_view = bool(looked_at[0]) and looked_at == self._looked_at
+        self._pointer.give_area(area, is_same_view=is_same_view)
         self._looked_at = looked_at
 
     def _guarded(self, draw: Callable[[], None], panel: str | None = None) -> bool:
@@ -189,11 +159,8 @@ class Interface:
         elif self._has_species_bar(room) and space.width < _LEAST_FILLING * space.height:
             stage = stage._replace(height=room.bottom - _SPECIES_HEIGHT - GAP)
         self._give_area(world := self.docks.lay_out(panels, stage, room), whole)
-        with docked(
-            "timeline",
-            Area(0, whole.height - TIMELINE_HEIGHT, whole.width, TIMELINE_HEIGHT),
-            NO_SCROLLING,
-        ):
+        foot = Area(0, whole.height - TIMELINE_HEIGHT, whole.width, TIMELINE_HEIGHT)
+        with docked("timeline", foot, NO_SCROLLING):
             self._timeline.draw()
         if game.now.match:
             with docked("scoreboard", Area(0, floor, whole.width, SCOREBOARD_HEIGHT), NO_SCROLLING):
@@ -226,8 +193,7 @@ class Interface:
             spare = room.width - width
             left = room.left + max(min(spare // 2, spare - _LEGEND_WIDTH - GAP), 0)
             right = left + width + GAP
-            imgui.set_next_window_pos(ImVec2(left, floor + GAP))
-            imgui.set_next_window_size(ImVec2(width, _SPECIES_HEIGHT))
+            place_window(Area(left, floor + GAP, width, _SPECIES_HEIGHT))
             imgui.begin("species bar", None, CARD | NO_SCROLLING)
             game.species_bar_shown &= self._guarded(self._species_bar.draw, "species bar")
             imgui.end()
@@ -248,7 +214,7 @@ class Interface:
         for own in game.world.panels:
             anchor = (1, 0.05) if own.opens_on_select else own.anchor
             draw = partial(self._draw_world_panel, own)
-            known[own.title] = Dockable(own.title, icons.ICON_FA_MICROSCOPE, draw, own.size, anchor)
+            known[own.title] = Dockable(own.title, "microscope", draw, own.size, anchor)
         names = [*game.open_panels, *[MISSION] * bool(game.now.mission and game.mission_shown)]
         return {name: known[name] for name in names if name in known}
 

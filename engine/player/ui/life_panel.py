@@ -11,7 +11,7 @@ from ...loading.simulation import Simulation
 from ..game import Game
 from . import theme
 from .species_parts import has_creatures, species_link, species_tile
-from .widgets import Buttons, flow, hint, paragraph
+from .widgets import Buttons, beside, flow, hint, paragraph
 
 _PORTRAIT = 60
 _LOOK_SECONDS, _MOURNING_SECONDS = 0.15, 2.0
@@ -73,10 +73,7 @@ class LifePanel:
             self._buttons("keep", "Keep")
         flow("Numbers")
         self._buttons("inspector", "Numbers", "inspector" in game.open_panels)
-        imgui.align_text_to_frame_padding()
-        imgui.text_disabled("At death the camera")
-        imgui.same_line()
-        imgui.set_next_item_width(-1)
+        beside("At death the camera")
         self._heir = imgui.combo("##heir", self._heir, list(_HEIRS))[1]
         wanted = ((), ("child", "killer"), ("killer", "child"))[self._heir]
         heir = next((told.kin[title] for title in wanted if title in told.kin), None)

@@ -6,14 +6,14 @@ from ..game import Game
 from ..pointer import Pointer
 from . import theme
 from .tool_icons import icon_of
-from .widgets import centred, font
+from .widgets import centred, corners_of, font
 
 _STROKE_SECONDS = 2
 
 
 def draw_marks(game: Game, pointer: Pointer, is_over_world: bool) -> None:
     canvas, area, now = imgui.get_background_draw_list(), pointer.area, game.now
-    canvas.push_clip_rect(ImVec2(area.left, area.top), ImVec2(area.right, area.bottom))
+    canvas.push_clip_rect(*corners_of(area))
     if (tool := game.current_tool) and game.radius and pointer.is_inside and is_over_world:
         colour = theme.DANGER if tool.disaster else "#ffffffc0"
         _ring(ImVec2(pointer.x, pointer.y), game.radius / pointer.pixel, colour)

@@ -14,7 +14,18 @@ from . import theme
 from .parameters import Parameters
 from .tool_rail import budget_of, choices_of
 from .verdict import Verdict
-from .widgets import Buttons, call_to_action, flow, font, heading, hint, meter, paragraph, section
+from .widgets import (
+    Buttons,
+    call_to_action,
+    flow,
+    font,
+    heading,
+    hint,
+    meter,
+    paragraph,
+    section,
+    write,
+)
 
 _LEVELS = ("A lesson", "Easy", "A puzzle", "Hard", "Very hard")
 _FREEDOMS = {"edit": "Editing in the inspector", "restart": "Restarting the world"}
@@ -28,7 +39,7 @@ def difficulty(level: int, corner: ImVec2, colour: str = theme.MUTED) -> None:
         ink = theme.ink(theme.WARNING if pip < level else "#ffffff30")
         canvas.add_circle_filled(corner + ImVec2(4 + 10 * pip, 7), 3.2, ink)
     with font(13):
-        canvas.add_text(corner + ImVec2(56, 0), theme.ink(colour), _LEVELS[level - 1])
+        write(_LEVELS[level - 1], corner + ImVec2(56, 0), colour)
 
 
 class MissionPanel:
@@ -96,9 +107,8 @@ class MissionPanel:
             self._parameters.draw([parameter])
             if left := budget_of(mission, parameter.name)[0]:
                 imgui.text_disabled(f"Changes left: {left}")
-        keys = " ".join(
-            filter(None, map(game.keymap.key_for, ("forward", "left", "backward", "right")))
-        )
+        ways = "forward", "left", "backward", "right"
+        keys = " ".join(filter(None, map(game.keymap.key_for, ways)))
         edits = {a.name: a.title for a in world.actions if a not in world.buttons}
         for name, text in {"hold": f"Steering, with {keys}", **_FREEDOMS, **edits}.items():
             if mission.allows(name) and (name not in edits or mission.allowance(name).is_limited):
@@ -170,7 +180,7 @@ def _signed(reading: str) -> str:
 
 
 def _bullet(icon: str, colour: str, text: str, text_colour: str = theme.TEXT) -> None:
-    imgui.get_window_draw_list().add_text(imgui.get_cursor_screen_pos(), theme.ink(colour), icon)
+    write(icon, imgui.get_cursor_screen_pos(), colour)
     imgui.indent(_INDENT)
     paragraph(text, text_colour)
     imgui.unindent(_INDENT)

@@ -55,9 +55,8 @@ class ModsPanel:
         if changed:
             self._game.session.submit(lambda _: self._mods.switch(name, on))
         imgui.same_line()
-        imgui.text_colored(
-            theme.colour(theme.ACCENT if slot.mod else theme.MUTED), self._state(slot)
-        )
+        colour = theme.ACCENT if slot.mod else theme.MUTED
+        imgui.text_colored(theme.colour(colour), self._state(slot))
         for world in slot.mod.worlds if slot.mod else ():
             if world.name != self._game.world.name:
                 imgui.same_line()

@@ -44,9 +44,8 @@ class NetworkDiagram:
         colours = np.where(weights[:, None] > 0, rgba(theme.ACCENT), rgba(theme.WARNING))
         colours[:, 3] = 255 * alpha
         starts, ends = self._places[sources].tolist(), self._places[targets].tolist()
-        widths = np.rint(
-            1 + 0.8 * strength
-        ).tolist()  # a whole width takes a third of the triangles
+        # A whole width takes a third of the triangles.
+        widths = np.rint(1 + 0.8 * strength).tolist()
         for start, end, colour, width in zip(starts, ends, _packed(colours), widths, strict=True):
             bend, lift = max(abs(end[0] - start[0]) / 2, 14), 14 * (start == end)
             out, into = (start[0] + bend, start[1] - lift), (end[0] - bend, end[1] - lift)
@@ -59,10 +58,8 @@ class NetworkDiagram:
         left_edge, right_edge, top, height = self._frame
         x, width = right_edge + 7 if right else left_edge - _MARGIN, _MARGIN - 7
         step = height / len(names)
-        half, font_size = (
-            min(step, _TALLEST_BAR) / 2 - 1,
-            min(0.84 * imgui.get_font_size(), step - 2),
-        )
+        half = min(step, _TALLEST_BAR) / 2 - 1
+        font_size = min(0.84 * imgui.get_font_size(), step - 2)
         fills = np.where(levels[:, None] < 0, rgba(theme.WARNING[:7] + "60"), rgba(theme.CHOSEN))
         if tints is not None:
             fills[: len(tints)] = tints

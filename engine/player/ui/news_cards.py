@@ -19,7 +19,7 @@ from ..stage import Stage
 from . import theme
 from .portraits import paint_portrait
 from .story_panel import kind_colour
-from .widgets import card, font, strong
+from .widgets import box, card, font, strong, write
 
 NEWS_WIDTH, _PORTRAIT, _MOST_SHOWN = 330, 48, 3
 _SECONDS, _FADE_SECONDS, _RING_SECONDS = 7, 0.4, 2.5
@@ -49,9 +49,8 @@ class NewsCards:
         if now.initial_view is not self._source:
             self._source, self._told, self.items = now.initial_view, now.told, []
         fresh, self._told = now.told - self._told, now.told
-        for entry in [*filter(is_important, now.story[-fresh:] if fresh > 0 else ())][
-            -_MOST_SHOWN:
-        ]:
+        important = [*filter(is_important, now.story[-fresh:] if fresh > 0 else ())]
+        for entry in important[-_MOST_SHOWN:]:
             self.items.append(item := _Item(entry, _SECONDS + len(entry.text) / 30))
             game.session.submit(partial(_look_up, item))
         if fresh < 0:  # undone, or rewound
@@ -68,15 +67,12 @@ class NewsCards:
             item.age += seconds
             wrap = width - 34 - (_PORTRAIT + 10) * (item.genome is not None)
             with font(14):
-                height = max(
-                    imgui.calc_text_size(item.entry.text, wrap_width=wrap).y + 20,
-                    _PORTRAIT * (item.genome is not None),
-                )
+                height = imgui.calc_text_size(item.entry.text, wrap_width=wrap).y + 20
+            height = max(height, _PORTRAIT * (item.genome is not None))
             if top + height + 20 > (y - CLEARING if is_near else room.bottom):
                 break
-            imgui.push_style_var(
-                imgui.StyleVar_.alpha, min(min(item.age, item.left) / _FADE_SECONDS + 0.01, 1)
-            )
+            opacity = min(min(item.age, item.left) / _FADE_SECONDS + 0.01, 1)
+            imgui.push_style_var(imgui.StyleVar_.alpha, opacity)
             with card(f"news {number}", ImVec2(room.right - width, top), width=width):
                 is_read = self._card(item, number, ImVec2(width - 24, height), wrap)
             imgui.pop_style_var()
@@ -86,7 +82,7 @@ class NewsCards:
         self._draw_ring()
 
     def _card(self, item: _Item, number: int, size: ImVec2, wrap: float) -> bool:
-        game, entry, canvas = self._game, item.entry, imgui.get_window_draw_list()
+        game, entry = self._game, item.entry
         corner, colour = imgui.get_cursor_screen_pos(), kind_colour(entry.kind)
         if imgui.invisible_button(f"###news.{number}", size):
             self._go_to(item)
@@ -95,26 +91,20 @@ class NewsCards:
         is_read = imgui.is_item_hovered()
         if min(item.age, item.left) < _FADE_SECONDS / 2:
             return is_read
-        canvas.add_rect_filled(
-            corner - ImVec2(4, 0), corner + ImVec2(-1, size.y), theme.ink(colour), 2
-        )
+        box(corner - ImVec2(4, 0), ImVec2(3, size.y), colour, 2)
         start = corner + ImVec2(8, 0)
         if item.genome is not None:
             paint_portrait(game.world, item.genome, start, _PORTRAIT)
             start.x += _PORTRAIT + 10
         with strong(14):
-            canvas.add_text(start, theme.ink(colour), label(entry.kind))
+            write(label(entry.kind), start, colour)
         with font(14):
-            below, ink = start + ImVec2(0, 19), theme.ink(theme.TEXT)
-            canvas.add_text(imgui.get_font(), imgui.get_font_size(), below, ink, entry.text, wrap)
-        way = (
-            f"{icons.ICON_FA_LOCATION_CROSSHAIRS} Go there"
-            if entry.at or item.witness >= 0
-            else "More"
-        )
+            write(entry.text, start + ImVec2(0, 19), wrap=wrap)
+        has_place = entry.at or item.witness >= 0
+        way = f"{icons.ICON_FA_LOCATION_CROSSHAIRS} Go there" if has_place else "More"
         with font(12.5):
             at = corner + ImVec2(size.x - imgui.calc_text_size(way).x, 1)
-            canvas.add_text(at, theme.ink(theme.ACCENT if is_read else theme.MUTED), way)
+            write(way, at, theme.ACCENT if is_read else theme.MUTED)
         if is_read:
             imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
         return is_read

@@ -16,9 +16,8 @@ _MOST_MESSAGES = 4
 
 def draw_experiment(game: Game, room: Area) -> None:
     assert game.experiment is not None
-    with card(
-        "experiment", ImVec2(room.middle[0], room.bottom), ImVec2(0.5, 1), min(620, room.width)
-    ):
+    foot = ImVec2(room.middle[0], room.bottom)
+    with card("experiment", foot, ImVec2(0.5, 1), min(620, room.width)):
         heading(f"{icons.ICON_FA_FLASK}  {game.experiment.title}", 16, theme.ACCENT)
         paragraph(game.experiment.text)
         if imgui.small_button("Done"):
@@ -37,9 +36,8 @@ class Notices:
         self._draw_messages(area._replace(width=max(area.width - taken, 320)))
 
     def _progress(self, area: Area, doing: str, share: float) -> None:
-        with card(
-            "progress", ImVec2(*area.middle), ImVec2(0.5, 0.5), 440, ImVec2(20, 16), in_front=True
-        ):
+        middle = ImVec2(*area.middle)
+        with card("progress", middle, ImVec2(0.5, 0.5), 440, ImVec2(20, 16), in_front=True):
             heading("Animalcule", 26, theme.ACCENT)
             draw_swimmers(170)
             imgui.text(doing)

@@ -1,13 +1,17 @@
 """What the worlds' own panels share."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
 
+from ...loading.simulation import Simulation
 from ...naming import file_stem
+from ..game import Game
 from ..panel import PanelHost
-from . import theme
+from ..stage import Stage
+from . import theme, widgets
 
 
 def ask_to_save(
@@ -22,15 +26,26 @@ def ask_to_save(
     game.ask_for_file(f"Save the {kind}", suffix, save, file_stem(name, kind) + suffix)
 
 
+def ask_to_export(
+    game: Game, name: str, suffix: str, write: Callable[[Simulation, Path], None]
+) -> None:
+    """Ask where, and then write the world as it is by then, on the stepping thread."""
+
+    def job(path: Path, stage: Stage) -> None:
+        write(stage.sim, path)
+        game.say(f"Saved {path}")
+
+    game.ask_for_file("Export", suffix, lambda path: game.session.submit(partial(job, path)), name)
+
+
 def gauge(
     share: float, text: str, colour: str = theme.ACCENT, width: float = 0, height: float = 0
 ) -> None:
     """A labelled bar, filled from 0 to 1. Unless sized, it is one line high and fills the row."""
-    canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
-    line = imgui.get_text_line_height()
+    corner, line = imgui.get_cursor_screen_pos(), imgui.get_text_line_height()
     size = ImVec2(width or imgui.get_content_region_avail().x, height or line)
     imgui.dummy(size)
-    canvas.add_rect_filled(corner, corner + size, theme.ink(theme.GROUND), 3)
+    widgets.box(corner, size, theme.GROUND, 3)
     filled = ImVec2(size.x * min(max(float(share), 0), 1), size.y)
-    canvas.add_rect_filled(corner, corner + filled, theme.ink(f"{colour}70"), 3)
-    canvas.add_text(corner + ImVec2(line / 3, (size.y - line) / 2), theme.ink(theme.TEXT), text)
+    widgets.box(corner, filled, f"{colour}70", 3)
+    widgets.write(text, corner + ImVec2(line / 3, (size.y - line) / 2))

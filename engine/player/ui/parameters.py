@@ -23,9 +23,9 @@ def slider_range(parameter: Parameter) -> tuple[float, float]:
     spec, reach = parameter.spec, max(4 * abs(float(parameter.default)), 1)
     low, high = spec.slider or (spec.low, spec.high)
     low, high = (low if math.isfinite(low) else -reach), (high if math.isfinite(high) else reach)
-    return (
-        (max(low, -_LARGEST_INT), min(high, _LARGEST_INT)) if parameter.kind is int else (low, high)
-    )
+    if parameter.kind is int:
+        return max(low, -_LARGEST_INT), min(high, _LARGEST_INT)
+    return low, high
 
 
 def control(parameter: Parameter, value: Value, name: str) -> Value:
@@ -84,18 +84,14 @@ class Parameters:
         before = self._editing.pop(name, settled)
         value = control(parameter, before, f"##{name}")
         # In a mission each change may be counted, so a drag is one, when it ends.
-        is_unfinished = imgui.is_item_active() and (
-            imgui.get_io().want_text_input or self._game.in_mission
-        )
-        if imgui.is_item_active():
+        is_held = imgui.is_item_active()
+        is_unfinished = is_held and (imgui.get_io().want_text_input or self._game.in_mission)
+        if is_held:
             self._editing[name] = value
-        hint(
-            explanation
-            + as_labelled("\nCtrl-click to type a value.") * (parameter.kind in (int, float))
-        )
-        if not is_unfinished and (
-            value != before or (imgui.is_item_deactivated() and value != settled)
-        ):
+        typing = as_labelled("\nCtrl-click to type a value.") * (parameter.kind in (int, float))
+        hint(explanation + typing)
+        is_new = value != before or (imgui.is_item_deactivated() and value != settled)
+        if is_new and not is_unfinished:
             self._game.apply("set", values={name: value})
         if (present := now.varied.get(name)) is not None:
             imgui.set_cursor_pos_x(start + LABEL_WIDTH)

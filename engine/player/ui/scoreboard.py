@@ -9,7 +9,7 @@ from ...render.colours import PALETTE
 from ..game import Game
 from . import theme
 from .portraits import paint_portrait
-from .widgets import fitted, font, hint, toggle
+from .widgets import box, fitted, font, hint, toggle, write
 
 SCOREBOARD_HEIGHT = 124
 _PORTRAIT, _CHART = 46, 24
@@ -51,15 +51,11 @@ class Scoreboard:
         corner, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
         age = match.history[-1][0] if match.history else 0
         text = f"Round {match.round + 1} of {len(match.entrants)}"
-        text = (
-            match.verdict
-            if match.is_round_over
-            else f"{text}  ·  tick {age:,.0f} of {match.ticks:,}"
-        )
+        text += f"  ·  tick {age:,.0f} of {match.ticks:,}"
+        text = match.verdict if match.is_round_over else text
         room = self._buttons(match, corner + ImVec2(width, -2)) - corner.x
         with font(18):
-            ink = theme.ink(theme.WARNING if match.is_round_over else theme.TEXT)
-            imgui.get_window_draw_list().add_text(corner, ink, fitted(text, room))
+            write(fitted(text, room), corner, theme.WARNING if match.is_round_over else theme.TEXT)
         self._chart(match, corner + ImVec2(0, 28), width)
         for team in range(sides := len(match.entrants)):
             at = corner + ImVec2(round(team * width / sides), 36 + _CHART)
@@ -88,19 +84,18 @@ class Scoreboard:
 
     def _chart(self, match: Match, corner: ImVec2, width: float) -> None:
         """A strip for each round, with the shares stacked: this one's over time, others' final."""
-        canvas, strip = imgui.get_window_draw_list(), (width + 6) / len(match.entrants)
+        strip = (width + 6) / len(match.entrants)
         for number in range(len(match.entrants)):
             start, size = corner + ImVec2(round(number * strip), 0), ImVec2(strip - 6, _CHART)
-            canvas.add_rect_filled(start, start + size, theme.ink(theme.FIELD))
+            box(start, size, theme.FIELD)
             samples = [[match.ticks, *scores] for scores in match.results[number : number + 1]]
             left, shade = 0, "" if number == match.round else "80"
             for age, *scores in match.history if number == match.round else samples:
                 right, top = round(size.x * min(max(age / match.ticks, 0), 1)), 0.0
                 for share, colour in zip(shares_of(scores), PALETTE, strict=False):
-                    low, top = start + ImVec2(left, top), top + share * _CHART
-                    canvas.add_rect_filled(
-                        low, start + ImVec2(right, top), theme.ink(colour + shade)
-                    )
+                    piece = ImVec2(right - left, share * _CHART)
+                    box(start + ImVec2(left, top), piece, colour + shade)
+                    top += share * _CHART
                 left = right
 
     def _side(self, match: Match, team: int, corner: ImVec2, width: float) -> None:
@@ -118,8 +113,5 @@ class Scoreboard:
         paint_portrait(world, creature.genome, corner, _PORTRAIT, rim=colour)
         name = f"{icons.ICON_FA_TROPHY}  " * won + creature.name
         for line, (text, ink) in enumerate(((name, colour), (score, theme.TEXT))):
-            at, text = (
-                corner + ImVec2(_PORTRAIT + 8, 4 + 21 * line),
-                fitted(text, width - _PORTRAIT - 8),
-            )
-            imgui.get_window_draw_list().add_text(at, theme.ink(ink), text)
+            at = corner + ImVec2(_PORTRAIT + 8, 4 + 21 * line)
+            write(fitted(text, width - _PORTRAIT - 8), at, ink)

@@ -6,7 +6,10 @@ from collections.abc import Iterator
 from imgui_bundle import ImVec2, imgui
 
 from . import theme
+from .widgets import write
 
+RATIOS = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
+"""Flags for a range that spans powers of ten."""
 _TRACK = 6
 """The frame's lowest pixels, in which the handle is left to be seen."""
 
@@ -48,4 +51,4 @@ def _raised_number() -> Iterator[list[str]]:
     track = corner + ImVec2(4, size.y + 1), corner + size + ImVec2(-4, 3)
     canvas.add_rect_filled(*track, theme.ink(f"{theme.ACCENT}38"))
     left = max(size.x - imgui.calc_text_size(number[0]).x, 0) / 2
-    canvas.add_text(corner + ImVec2(left, 2), theme.ink(theme.TEXT), number[0])
+    write(number[0], corner + ImVec2(left, 2))

@@ -15,7 +15,7 @@ from ..game import Game
 from . import theme
 from .species_parts import CensusWatch, arrow, name_colour, species_tile
 from .stack_plot import MOST_BANDS, StackPlot
-from .widgets import Buttons, fitted, font, hint
+from .widgets import Buttons, fitted, font, hint, write
 
 BAR_HEIGHT = 88
 _INNER, _SMALL_TILE, _CHART = 72, 33, 150
@@ -65,9 +65,8 @@ class SpeciesBar:
             imgui.set_cursor_pos(ImVec2(right, top - 4))
             imgui.begin_group()
             self._stack.draw(self._game, seen.stack, ImVec2(_CHART, _INNER - 23))
-            self._buttons(
-                "evolution", "Evolution", "evolution" in self._game.open_panels, width=_CHART
-            )
+            is_open = "evolution" in self._game.open_panels
+            self._buttons("evolution", "Evolution", is_open, width=_CHART)
             imgui.end_group()
         right -= _MOST_RIVALS // 2 * (_SMALL_TILE + 6) + 6
         for rank, (branch, genome) in enumerate(seen.rivals):
@@ -82,33 +81,27 @@ class SpeciesBar:
     def _tell_of(self, card: Card, seen: _Seen, right: float) -> None:
         game, branch = self._game, card.branch
         for elder, creature in card.forebears[-1:]:
-            imgui.set_cursor_pos_y(imgui.get_cursor_pos_y())
             species_tile(game, elder, creature.genome, _INNER)
             arrow(_INNER)
         model = card.forebears[-1][1].genome if card.forebears else None
         species_tile(game, branch, card.specimen and card.specimen.genome, _INNER, model)
         imgui.same_line(spacing=12)
-        corner, canvas = imgui.get_cursor_screen_pos(), imgui.get_window_draw_list()
+        corner = imgui.get_cursor_screen_pos()
         size = ImVec2(max(right - imgui.get_cursor_pos_x(), 1), _INNER)
         if imgui.invisible_button("leader", size):
             game.show_species(branch.id)
-        lines = [(f"{card.descent} {card.change}", theme.TEXT)]
-        lines.append((card.why_it_rose, "#6fdcb4" if card.strengths else theme.MUTED))
-        hint("\n\n".join([*(text for text, _ in lines), "Click for its card."]))
+        descent, why = f"{card.descent} {card.change}", card.why_it_rose
+        hint(f"{descent}\n\n{why}\n\nClick for its card.")
         with font(18):
             name = fitted(branch.name, size.x * 0.7)
-            canvas.add_text(corner - ImVec2(0, 4), theme.ink(name_colour(branch)), name)
+            write(name, corner - ImVec2(0, 4), name_colour(branch))
             after = imgui.calc_text_size(name).x + 8
         share = f"{branch.members / seen.population:.0%} of all"
         share = f"in the news: {seen.news}, {share}" if seen.news else f"leads, with {share}"
-        canvas.add_text(
-            corner + ImVec2(after, -1), theme.ink(theme.MUTED), fitted(share, size.x - after)
-        )
-        (descent, plain), (why, ink) = lines
-        first = fitted(why, size.x)
+        write(fitted(share, size.x - after), corner + ImVec2(after, -1), theme.MUTED)
+        first, ink = fitted(why, size.x), "#6fdcb4" if card.strengths else theme.MUTED
         cut = len(why) if first == why else why.rfind(" ", 0, len(first)) + 1
-        for row, (text, colour) in enumerate(
-            [(descent, plain), (why[:cut], ink), (why[cut:], ink)]
-        ):
+        lines = (descent, theme.TEXT), (why[:cut], ink), (why[cut:], ink)
+        for row, (text, colour) in enumerate(lines):
             at = corner + ImVec2(0, 19 + 18 * row)
-            canvas.add_text(at, theme.ink(colour), fitted(text.rstrip(), size.x))
+            write(fitted(text.rstrip(), size.x), at, colour)

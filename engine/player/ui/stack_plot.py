@@ -16,8 +16,7 @@ from ...ecs.components import Array
 from ...ecs.creatures import Genome
 from ...render.colours import rgba
 from ..game import Game
-from . import theme
-from .charts import label_ticks, mark_news
+from .charts import label_ticks, mark_news, plot_band
 from .portraits import paint_portrait
 
 MOST_BANDS = 250
@@ -83,8 +82,7 @@ class StackPlot:
         led = np.flatnonzero(stack.members[band])
         span = slice(max(led[0] - 1, 0), led[-1] + 2)
         ticks, (low, high) = stack.ticks[span].astype(float), self._edges[band : band + 2, span]
-        spec: Any = implot.Spec(fill_color=theme.colour("#ffffff"), fill_alpha=0.55)
-        implot.plot_shaded(f"##{band}", ticks, low.copy(), high.copy(), spec)
+        plot_band(f"##{band}", ticks, low.copy(), high.copy(), "#ffffff", 0.55)
 
     def _label(self, game: Game, stack: Stack, genomes: Mapping[int, Genome]) -> int:
         """Put portraits where their bands are thickest. Return the one under the pointer, or -1."""
@@ -118,9 +116,7 @@ class StackPlot:
         else:
             return
         lines.append(f"At tick {stack.ticks[census]:,}: {count:,}, {count / population:.0%} of all")
-        if imgui.begin_tooltip():
-            imgui.text_unformatted("\n".join(lines))
-            imgui.end_tooltip()
+        imgui.set_tooltip("\n".join(lines))
 
 
 def rasterised(ticks: Array, edges: Array, colours: Array, pixels: tuple[int, int]) -> Array:

@@ -10,9 +10,8 @@ from ...loading.simulation import Simulation
 from ...naming import label
 from ...render.colours import PALETTE
 from ..game import Game
-from . import theme
 from .chronicle_panel import ChroniclePanel, answer_click, export_button, show_lineage_tooltip
-from .widgets import hint
+from .widgets import box, hint, text_field, write
 
 _GOOD, _BAD, _GRAND, _MUTED = "#2fc79b", "#f0703c", "#f0e442", "#9aa4b5"
 _COLOURS = {"genesis": _GOOD, "boom": _GOOD, "dynasty": _GRAND, "fall": _MUTED, "restart": _MUTED}
@@ -32,8 +31,7 @@ class StoryPanel(ChroniclePanel):
     def fill(self, seen: ChronicleCopy, game: Game) -> None:
         export_button(seen, game, Simulation.write_chronicle, html="Web page", md="Markdown")
         imgui.same_line()
-        imgui.set_next_item_width(-1)
-        _, self._search = imgui.input_text_with_hint("##search", "Search", self._search)
+        self._search = text_field("##search", "Search", self._search)
         height = max(imgui.get_content_region_avail().y, 160)
         if imgui.begin_child("story", ImVec2(0, height)):
             at_the_end = imgui.get_scroll_y() >= imgui.get_scroll_max_y()
@@ -61,20 +59,18 @@ def _draw_entry(entry: Entry, seen: ChronicleCopy, game: Game) -> None:
     wrap = max(width - margin, line)
     size = ImVec2(width, line * 1.4 + imgui.calc_text_size(entry.text, wrap_width=wrap).y)
     if imgui.is_rect_visible(size):
-        canvas, far = imgui.get_window_draw_list(), corner + size
-        branch = seen.chronicle.lineages.get(entry.lineage)
+        branch, far = seen.chronicle.lineages.get(entry.lineage), corner + size
         start = corner + ImVec2(margin, line * 0.1)
         below = start + ImVec2(0, line * 1.15)
         hovered = imgui.is_window_hovered() and imgui.is_mouse_hovering_rect(below, far)
         if branch and (hovered or branch.id == seen.chronicle.highlighted):
-            canvas.add_rect_filled(corner, far, imgui.IM_COL32(255, 255, 255, 22), 3)
+            box(corner, size, "#ffffff16", 3)
         if branch and hovered:
             show_lineage_tooltip(seen, branch)
             answer_click(seen, game, branch.id)
-        colour, ink = theme.ink(kind_colour(entry.kind)), theme.ink(theme.TEXT)
-        canvas.add_rect_filled(corner, ImVec2(corner.x + 3, far.y), colour, 1)
-        canvas.add_text(start, colour, label(entry.kind))
-        canvas.add_text(imgui.get_font(), imgui.get_font_size(), below, ink, entry.text, wrap)
+        box(corner, ImVec2(3, size.y), colour := kind_colour(entry.kind), 1)
+        write(label(entry.kind), start, colour)
+        write(entry.text, below, wrap=wrap)
         _draw_links(entry, branch is not None, game, ImVec2(far.x, start.y))
         imgui.set_cursor_screen_pos(corner)
     imgui.dummy(size)

@@ -9,7 +9,7 @@ from ...render.fonts import font_path
 
 GROUND, PANEL, FIELD, RAISED = "#12161f", "#181d29", "#232a3a", "#303a50"
 TEXT, MUTED, ACCENT, WARNING, DANGER = "#e3e7ef", "#8f9ab0", "#56b4e9", "#f0b44c", "#f0703c"
-CHOSEN, GOOD = "#2a6089", "#3ed6a8"
+CHOSEN, GOOD, PALE = "#2a6089", "#3ed6a8", "#c3cbdb"
 FONT_SIZE = 15.0
 
 _COLOURS = {

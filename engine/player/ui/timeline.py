@@ -16,7 +16,7 @@ from ..view_state import SPEEDS
 from . import theme
 from .sliders import slider_int
 from .story_panel import kind_colour
-from .widgets import Buttons, dropping, fitted, font, hint, menu, toolbar
+from .widgets import Buttons, box, dropping, fitted, font, hint, menu, toolbar, write
 
 TIMELINE_HEIGHT, _SPEED_WIDTH = 48, 96
 _CHANGES = {
@@ -76,15 +76,13 @@ class Timeline:
             self._game.set_speed(SPEEDS[notch])
 
     def _status(self, corner: ImVec2, width: float) -> None:
-        game, canvas = self._game, imgui.get_window_draw_list()
-        speed = self.speed_text()
+        game, speed = self._game, self.speed_text()
         with font(13.5):
             status = fitted(game.now.status, width)
-            canvas.add_text(corner, theme.ink("#c3cbdb"), status)
-            if (start := width - imgui.calc_text_size(speed).x) > imgui.calc_text_size(
-                status
-            ).x + 12:
-                canvas.add_text(corner + ImVec2(start, 0), theme.ink(theme.MUTED), speed)
+            write(status, corner, theme.PALE)
+            start = width - imgui.calc_text_size(speed).x
+            if start > imgui.calc_text_size(status).x + 12:
+                write(speed, corner + ImVec2(start, 0), theme.MUTED)
 
     def speed_text(self) -> str:
         pace = "paused" if self._game.session.paused else f"{self._ticks_a_second():,.0f} ticks/s"
@@ -111,13 +109,10 @@ class Timeline:
             self._game.scrub(pointed)
         handle = place(pointed if imgui.is_item_active() else now.frame.tick)
         for end, code in ((left + reach, theme.RAISED), (handle, theme.CHOSEN)):
-            canvas.add_rect_filled(
-                ImVec2(left, middle - 2), ImVec2(end, middle + 2), theme.ink(code)
-            )
+            box(ImVec2(left, middle - 2), ImVec2(end - left, 4), code)
         marks = {round(place(e.tick) / 3) * 3: e for e in now.story if e.tick >= first}
         for x, entry in marks.items():
-            ink = theme.ink(kind_colour(entry.kind))
-            canvas.add_rect_filled(ImVec2(x - 1, middle - 6), ImVec2(x + 1, middle + 6), ink)
+            box(ImVec2(x - 1, middle - 6), ImVec2(2, 12), kind_colour(entry.kind))
         canvas.add_circle_filled(ImVec2(handle, middle), 6, theme.ink(theme.ACCENT))
         if imgui.is_item_hovered():
             near = [entry.text for x, entry in marks.items() if abs(x - mouse) <= 4]

@@ -47,17 +47,18 @@ _SUGGESTED = {
 _BY_WORD = {word: icon for icon, words in _SUGGESTED.items() for word in words.split()}
 
 
-def _named(name: str) -> str | None:
-    return getattr(icons, f"ICON_FA_{canonical(name).upper()}", None)
+def icon_named(name: str) -> str:
+    """By Font Awesome's name for it. Empty if there is none."""
+    return getattr(icons, f"ICON_FA_{canonical(name).upper()}", "")
 
 
 @functools.lru_cache(maxsize=256)  # so a mistake is told once
 def icon_of(part: Tool | Action) -> str:
-    if part.icon and not _named(part.icon):
+    if part.icon and not icon_named(part.icon):
         known = [name[8:].lower().replace("_", "-") for name in dir(icons) if "ICON_FA_" in name]
         log.warning("%s: %s", part.name, unknown("icon", part.icon, known))
     words = canonical(part.name).split("_")
     usual = "bolt" if isinstance(part, Action) else "paintbrush" if part.drag else "crosshairs"
     names = [part.icon, *(_BY_WORD.get(word, "") for word in words), part.name]
     names += [*(word for word in words if len(word) > 2), "explosion" if part.disaster else usual]
-    return next(filter(None, map(_named, names)))
+    return next(filter(None, map(icon_named, names)))

@@ -17,7 +17,20 @@ from . import theme
 from .parameters import LABEL_WIDTH, Parameters
 from .sliders import slider_float
 from .tool_icons import icon_of
-from .widgets import Buttons, card, centred, fitted, font, heading, hint, paragraph
+from .widgets import (
+    Buttons,
+    badge,
+    beside,
+    box,
+    card,
+    centred,
+    fitted,
+    font,
+    heading,
+    hint,
+    is_any_popup_open,
+    paragraph,
+)
 
 _TILE, _PADDING = ImVec2(58, 52), 4
 RAIL_WIDTH = int(_TILE.x) + 2 * _PADDING
@@ -39,16 +52,11 @@ class Choice(NamedTuple):
 
 
 def choices_of(world: World) -> list[Choice]:
-    parts: list[Tool | Action] = [*world.tools, *world.buttons]
+    parts: list[tuple[str, Tool | Action]] = [("tool", tool) for tool in world.tools]
+    parts += [("action", action) for action in world.buttons]
     return [
-        Choice(
-            f"{'tool' if isinstance(part, Tool) else 'action'}.{part.name}",
-            part.name,
-            icon_of(part),
-            part.help,
-            bool(part.disaster),
-        )
-        for part in parts
+        Choice(f"{kind}.{part.name}", part.name, icon_of(part), part.help, bool(part.disaster))
+        for kind, part in parts
     ]
 
 
@@ -88,9 +96,8 @@ class ToolRail:
             more = Choice("more tools", "more", icons.ICON_FA_ELLIPSIS, "More tools and actions")
             self._drawer(more, [one for one in choices if one not in shown])
             about = "Disasters. Each can be undone."
-            self._drawer(
-                Choice("disasters", "disasters", icons.ICON_FA_VOLCANO, about, True), disasters
-            )
+            drawer = Choice("disasters", "disasters", icons.ICON_FA_VOLCANO, about, True)
+            self._drawer(drawer, disasters)
         if self._away > _LINGER_SECONDS or game.tool == SELECT:
             self._options_at = None
         if (tool := game.current_tool) and self._options_at is not None:
@@ -103,19 +110,17 @@ class ToolRail:
         self._options_at, self._away = height if is_wanted else None, 0
 
     def _tile(self, name: str, choice: Choice) -> bool:
-        game, canvas = self._game, imgui.get_window_draw_list()
+        game = self._game
         corner, is_on = imgui.get_cursor_screen_pos(), choice.command == f"tool.{game.tool}"
         imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(0, 0))
         is_pressed = imgui.invisible_button(f"###{name}", _TILE)
         imgui.pop_style_var()
         if is_on or imgui.is_item_hovered():
             fill = f"{choice.colour}50" if is_on else "#ffffff18"
-            canvas.add_rect_filled(corner, corner + _TILE, theme.ink(fill), 7)
-        is_counted = game.in_mission and "." in choice.command
-        left, share = (
-            budget_of(game.now.mission, choice.name) if game.now.mission and is_counted else ("", 1)
-        )
-        ink = "#ffffff" if is_on else theme.DANGER if choice.is_disaster else "#c3cbdb"
+            box(corner, _TILE, fill, 7)
+        mission = game.now.mission if game.in_mission and "." in choice.command else None
+        left, share = budget_of(mission, choice.name) if mission else ("", 1)
+        ink = "#ffffff" if is_on else theme.DANGER if choice.is_disaster else theme.PALE
         with font(23):
             centred(choice.icon, corner + ImVec2(_TILE.x / 2, 19), ink if share else theme.RAISED)
         with font(12.5):
@@ -124,13 +129,10 @@ class ToolRail:
             if left.endswith("%"):
                 start, length = corner + ImVec2(8, _TILE.y - 4), _TILE.x - 16
                 for part, fill in ((1, theme.RAISED), (share, theme.WARNING)):
-                    canvas.add_rect_filled(start, start + ImVec2(length * part, 3), theme.ink(fill))
+                    box(start, ImVec2(length * part, 3), fill)
             elif left:
-                size = imgui.calc_text_size(left) + ImVec2(8, 2)
-                start = corner + ImVec2(_TILE.x - size.x, 0)
                 fill = theme.WARNING if share else theme.MUTED
-                canvas.add_rect_filled(start, start + size, theme.ink(fill), 7)
-                centred(left, start + size * 0.5, theme.GROUND)
+                badge(left, corner + ImVec2(_TILE.x, 0), ImVec2(8, 2), fill)
         return is_pressed
 
     def _drawer(self, drawer: Choice, choices: list[Choice]) -> None:
@@ -158,26 +160,17 @@ class ToolRail:
     def _options(self, tool: Tool, corner: ImVec2) -> None:
         game = self._game
         with card("tool options", corner, width=_CARD_WIDTH, in_front=True):
-            x, y = imgui.get_mouse_pos()
-            near = Area(
-                0, int(corner.y), int(corner.x + _CARD_WIDTH), int(imgui.get_window_height())
-            )
-            is_used = imgui.is_any_item_active() or imgui.is_popup_open(
-                "", imgui.PopupFlags_.any_popup
-            )
+            (x, y), height = imgui.get_mouse_pos(), int(imgui.get_window_height())
+            near = Area(0, int(corner.y), int(corner.x + _CARD_WIDTH), height)
+            is_used = imgui.is_any_item_active() or is_any_popup_open()
             is_near = is_used or near.holds(x, y, 12) or x < corner.x
             self._away = 0 if is_near else self._away + imgui.get_io().delta_time
             heading(f"{icon_of(tool)}  {label(tool.name)}", 16)
             paragraph(tool.help, theme.MUTED)
             if game.radius is not None:
-                imgui.align_text_to_frame_padding()
-                imgui.text("Brush radius")
-                imgui.same_line(imgui.get_cursor_pos_x() + LABEL_WIDTH)
-                imgui.set_next_item_width(-1)
-                flags = imgui.SliderFlags_.logarithmic
-                moved, radius = slider_float(
-                    "##radius", game.radius, *game.radius_limits, "%.3g", flags
-                )
+                beside("Brush radius", imgui.get_cursor_pos_x() + LABEL_WIDTH)
+                limits, flags = game.radius_limits, imgui.SliderFlags_.logarithmic
+                moved, radius = slider_float("##radius", game.radius, *limits, "%.3g", flags)
                 if moved:
                     game.resize_brush(radius)
             own = (game.world.parameters[parameter.name] for parameter in tool.parameters)

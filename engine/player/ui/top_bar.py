@@ -5,6 +5,8 @@ from dataclasses import replace
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
+from ...errors import printable
+from ...loading.simulation import Simulation
 from ...naming import canonical, label
 from ..exports import Exports
 from ..game import Game
@@ -13,8 +15,9 @@ from ..recording import SIZES
 from ..request import Request
 from ..shelves import playable_presets
 from . import theme
-from .sliders import slider_int
-from .widgets import Buttons, card, dropping, fitted, hint, menu, strong, toolbar, verbatim
+from .panel_parts import ask_to_export
+from .sliders import RATIOS, slider_int
+from .widgets import Buttons, card, choose, dropping, fitted, hint, menu, strong, toolbar, verbatim
 
 TOP_HEIGHT = GAP + 39
 _ROOMY_WIDTH, _PADDING = 1200, ImVec2(4, 4)
@@ -31,11 +34,7 @@ class TopBar:
         with card("menu bar", ImVec2(width - GAP, GAP), ImVec2(1, 0), padding=_PADDING):
             with toolbar():
                 corners = self._buttons(width >= _ROOMY_WIDTH)
-            fillings = {
-                "overlays": self._overlays,
-                "panels": self._panels,
-                "files": self._file_menu,
-            }
+            fillings = {"overlays": self._overlays, "panels": self._panels, "files": self._files}
             for name, fill in fillings.items():
                 if dropping(name, corners[name]):
                     fill()
@@ -44,13 +43,11 @@ class TopBar:
     def _world(self, width: int) -> None:
         game, mission = self._game, self._game.now.mission
         title = mission.terms.mission if mission else game.now.initial_view.title
-        title = verbatim(fitted(title.encode(errors="replace").decode(), width / 7))
+        title = verbatim(fitted(printable(title), width / 7))
         with toolbar():
             with strong():
-                self._button(
-                    "gallery",
-                    f"{icons.ICON_FA_TABLE_CELLS_LARGE}  {fitted(game.world.heading, width / 7)}",
-                )
+                world = fitted(game.world.heading, width / 7)
+                self._button("gallery", f"{icons.ICON_FA_TABLE_CELLS_LARGE}  {world}")
             imgui.same_line()
             corner = menu(f"{title}  {icons.ICON_FA_ANGLE_DOWN}", "presets")
             hint("This world's other presets")
@@ -132,7 +129,7 @@ class TopBar:
         button.menu_item("interface", "Hide the interface")
         button.menu_item("reset_panels", "Put the panels back")
 
-    def _file_menu(self) -> None:
+    def _files(self) -> None:
         exports, button = self._exports, self._button
         button.menu_item("save", "Save")
         button.menu_item("save_as", "Save as…")
@@ -144,7 +141,7 @@ class TopBar:
             self._game.open(replace(request, as_left=True, view=None))
         for suffix in world.exporters:
             if imgui.menu_item(f"Export as {suffix}…", "", False)[0]:
-                self._game.ask_for_file("Export", suffix, exports.export, world.name)
+                ask_to_export(self._game, world.name, suffix, Simulation.export)
 
         imgui.separator_text("Keep these settings as a preset")
         imgui.set_next_item_width(200)
@@ -170,13 +167,9 @@ class TopBar:
             imgui.same_line()
         imgui.new_line()
         imgui.set_next_item_width(160)
-        size = list(SIZES)[
-            imgui.combo("Size", list(SIZES).index(shot.size), list(SIZES.values()))[1]
-        ]
+        size = choose("Size", shot.size, SIZES)
         imgui.set_next_item_width(160)
-        flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
-        _, lapse = slider_int("Time-lapse", exports.time_lapse, 1, 200, "%d×", flags)
-        exports.time_lapse = lapse
+        exports.time_lapse = slider_int("Time-lapse", exports.time_lapse, 1, 200, "%d×", RATIOS)[1]
         status = imgui.checkbox("Status line", shot.status)[1]
         captions = imgui.checkbox("Captions from the chronicle", shot.captions)[1]
         exports.shot = replace(shot, size=size, status=status, captions=captions)

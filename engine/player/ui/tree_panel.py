@@ -22,7 +22,7 @@ from .chronicle_panel import (
     toggle_highlight,
 )
 from .portraits import paint_portrait
-from .sliders import slider_int
+from .sliders import RATIOS, slider_int
 from .species_parts import CensusWatch
 from .tree_layout import arrange, is_junction
 
@@ -72,8 +72,7 @@ class TreePanel(ChroniclePanel):
         imgui.set_item_tooltip("Show only the living and their common ancestors.")
         imgui.same_line()
         imgui.set_next_item_width(-1)
-        flags = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
-        resized, self._most = slider_int("##most", self._most, 4, 500, "top %d", flags)
+        resized, self._most = slider_int("##most", self._most, 4, 500, "top %d", RATIOS)
         return filtered or resized
 
     def _set_up_axes(self, seen: ChronicleCopy, width: float) -> None:
@@ -83,9 +82,8 @@ class TreePanel(ChroniclePanel):
         if self._fitted:
             first = min((branch.founded for branch in self._rows), default=0)
             span = max(seen.tick - first, 10)
-            names = min(
-                0.5, (self._widest_name + _PORTRAIT + 2.5 * imgui.get_font_size()) / max(width, 1)
-            )
+            widest = self._widest_name + _PORTRAIT + 2.5 * imgui.get_font_size()
+            names = min(0.5, widest / max(width, 1))
             left, right = first - 0.02 * span, first + span / (1 - names)
             bottom = max(len(self._rows), _LEAST_ROWS)
             implot.setup_axes_limits(left, right, -1, bottom, implot.Cond_.always)

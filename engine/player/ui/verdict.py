@@ -13,7 +13,17 @@ from ..game import Game
 from ..layout import Area
 from ..request import Request
 from . import theme
-from .widgets import call_to_action, card, centred, font, hint, paragraph, section, strong
+from .widgets import (
+    call_to_action,
+    card,
+    centred,
+    corners_of,
+    font,
+    hint,
+    paragraph,
+    section,
+    strong,
+)
 
 _WIDTH, _COUNTING_SECONDS = 460, 0.9
 
@@ -33,8 +43,7 @@ class Verdict:
             self._since = time.monotonic()
             return
         age = min((time.monotonic() - self._since) / _COUNTING_SECONDS, 1)
-        corners = ImVec2(area.left, area.top), ImVec2(area.right, area.bottom)
-        imgui.get_background_draw_list().add_rect_filled(*corners, int(110 * age) << 24)
+        imgui.get_background_draw_list().add_rect_filled(*corners_of(area), int(110 * age) << 24)
         middle, padding = ImVec2(*area.middle), ImVec2(22, 18)
         with card("verdict", middle, ImVec2(0.5, 0.5), _WIDTH, padding, in_front=True):
             self._banner(mission, age)
@@ -60,10 +69,9 @@ class Verdict:
         with font(38):
             centred(icons.ICON_FA_TROPHY if is_won else lost, badge, colour)
         is_watched = game.now.initial_view.request.is_replay
+        title = f"{'Replay' if is_watched else 'Mission'} {mission.verdict}"
         with strong(26):
-            centred(
-                f"{'Replay' if is_watched else 'Mission'} {mission.verdict}", top + ImVec2(0, 102)
-            )
+            centred(title, top + ImVec2(0, 102))
         imgui.dummy(ImVec2(0, 118))
         reason = mission.state.reason
         imgui.set_cursor_pos_x(22 + max(width - imgui.calc_text_size(reason).x, 0) / 2)
@@ -74,10 +82,9 @@ class Verdict:
         best = game.session.results.get(mission.terms.name)
         note = f"Your best is {best.score}" if best and best.won else ""
         note = "Your best so far" if best == (True, score) and not is_watched else note
+        note = f"points of 1,000{'  ·  ' * bool(note)}{note}"
         with font(13):
-            centred(
-                f"points of 1,000{'  ·  ' * bool(note)}{note}", top + ImVec2(0, 50), theme.MUTED
-            )
+            centred(note, top + ImVec2(0, 50), theme.MUTED)
         imgui.dummy(ImVec2(width, 58))
         hint(
             "A win scores 500, and up to 500 more for the time and the budget that are left. "
@@ -88,19 +95,16 @@ class Verdict:
         game, width = self._game, imgui.get_content_region_avail().x
         is_watched = game.now.initial_view.request.is_replay
         goes_on = mission.verdict == "won" and not is_watched
-        again = "Try it yourself" if is_watched else "Try again"
-        if call_to_action(
-            f"{icons.ICON_FA_ROTATE_LEFT}  {again}###again", width / 2 - 3, not goes_on
-        ):
+        again = f"{icons.ICON_FA_ROTATE_LEFT}  {'Try it yourself' if is_watched else 'Try again'}"
+        if call_to_action(f"{again}###again", width / 2 - 3, not goes_on):
             self._tries += 1
             game.retry()
         imgui.same_line()
         listed = game.shelves.missions
         here = next((n for n, one in enumerate(listed) if one.target == self._name), -1)
         won = {target for target, result in game.session.results.items() if result.won}
-        later = [
-            one for one in listed[here + 1 :] + listed[: max(here, 0)] if one.target not in won
-        ]
+        others = listed[here + 1 :] + listed[: max(here, 0)]
+        later = [one for one in others if one.target not in won]
         text = "Next mission" if later else "All missions"
         if call_to_action(f"{text}  {icons.ICON_FA_ARROW_RIGHT}###next", width / 2 - 3, goes_on):
             if later:

@@ -1,7 +1,8 @@
 """Small pieces that several panels share."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from typing import TypeVar
 
 from imgui_bundle import ImVec2, imgui
 
@@ -12,6 +13,7 @@ from ..keys import as_labelled
 from ..layout import Area
 from . import system_fonts, theme
 
+_Choice = TypeVar("_Choice")
 _MONOSPACE, _CODE_SIZE = "Inconsolata-Medium.ttf", 14
 CARD = (
     imgui.WindowFlags_.no_title_bar
@@ -27,10 +29,23 @@ _FIXED = (
 NO_SCROLLING = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_with_mouse
 
 
-@contextlib.contextmanager
-def docked(name: str, area: Area, flags: int = 0) -> Iterator[None]:
+def is_any_popup_open() -> bool:
+    return imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+
+
+def corners_of(area: Area) -> tuple[ImVec2, ImVec2]:
+    return ImVec2(area.left, area.top), ImVec2(area.right, area.bottom)
+
+
+def place_window(area: Area) -> None:
+    """The next one."""
     imgui.set_next_window_pos(ImVec2(area.left, area.top))
     imgui.set_next_window_size(ImVec2(area.width, area.height))
+
+
+@contextlib.contextmanager
+def docked(name: str, area: Area, flags: int = 0) -> Iterator[None]:
+    place_window(area)
     imgui.begin(name, None, _FIXED | flags)
     yield
     imgui.end()
@@ -55,7 +70,7 @@ def card(
     )
     imgui.begin(name, None, CARD | NO_SCROLLING | imgui.WindowFlags_.always_auto_resize | flags)
     imgui.pop_style_var()
-    if in_front and not imgui.is_popup_open("", imgui.PopupFlags_.any_popup):
+    if in_front and not is_any_popup_open():
         imgui.internal.bring_window_to_display_front(imgui.internal.get_current_window())
     yield
     imgui.end()
@@ -83,6 +98,23 @@ def section(title: str) -> None:
     heading(title.upper(), 12, theme.MUTED)
 
 
+def write(text: str, at: ImVec2, colour: str = theme.TEXT, wrap: float = 0) -> None:
+    """Anywhere in the window. Like `box`, it takes no room in the layout."""
+    face, size = imgui.get_font(), imgui.get_font_size()
+    imgui.get_window_draw_list().add_text(face, size, at, theme.ink(colour), text, wrap)
+
+
+def box(corner: ImVec2, size: ImVec2, colour: str, rounding: float = 0) -> None:
+    imgui.get_window_draw_list().add_rect_filled(corner, corner + size, theme.ink(colour), rounding)
+
+
+def badge(text: str, right: ImVec2, padding: ImVec2, colour: str) -> None:
+    """Dark text on a pill, by its upper right corner."""
+    size = imgui.calc_text_size(text) + padding
+    box(corner := right - ImVec2(size.x, 0), size, colour, size.y / 2)
+    centred(text, corner + size * 0.5, theme.GROUND)
+
+
 def centred(
     text: str, middle: ImVec2, colour: str = theme.TEXT, canvas: imgui.ImDrawList | None = None
 ) -> None:
@@ -92,35 +124,30 @@ def centred(
 
 def meter(share: float, colour: str, text: str, note: str = "") -> None:
     """A thin bar across the window, with words under each end."""
-    canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
-    width = imgui.get_content_region_avail().x
+    corner, width = imgui.get_cursor_screen_pos(), imgui.get_content_region_avail().x
     for part, code in ((1, theme.RAISED), (min(share, 1), colour)):
         if part > 0:
-            canvas.add_rect_filled(
-                corner, corner + ImVec2(max(width * part, 6), 6), theme.ink(code), 3
-            )
+            box(corner, ImVec2(max(width * part, 6), 6), code, 3)
     with font(13):
-        wrap, muted = width - imgui.calc_text_size(note).x, theme.ink(theme.MUTED)
-        canvas.add_text(corner + ImVec2(wrap, 10), muted, note)
-        ink, wrap = theme.ink("#c3cbdb"), max(wrap - 8, 40)
-        canvas.add_text(
-            imgui.get_font(), imgui.get_font_size(), corner + ImVec2(0, 10), ink, text, wrap
-        )
+        start = width - imgui.calc_text_size(note).x
+        write(note, corner + ImVec2(start, 10), theme.MUTED)
+        write(text, corner + ImVec2(0, 10), theme.PALE, wrap := max(start - 8, 40))
         imgui.dummy(ImVec2(width, 12 + imgui.calc_text_size(text, wrap_width=wrap).y))
 
 
 def call_to_action(text: str, width: float = 0, is_main: bool = True) -> bool:
     """A large button. The main one of a card is bright."""
-    parts = imgui.Col_.button, imgui.Col_.button_hovered, imgui.Col_.text
-    for part, code in (
-        zip(parts, (theme.ACCENT, "#86ccf4", theme.GROUND), strict=True) if is_main else ()
-    ):
+    parts, colours = imgui.Col_, dict[int, str]()
+    if is_main:
+        colours = {parts.button: theme.ACCENT, parts.button_hovered: "#86ccf4"}
+        colours[parts.text] = theme.GROUND
+    for part, code in colours.items():
         imgui.push_style_color(part, theme.colour(code))
     imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(0 if width else 14, 8))
     with strong() if is_main else contextlib.nullcontext():
         is_pressed = imgui.button(text, ImVec2(width, 0))
     imgui.pop_style_var()
-    imgui.pop_style_color(len(parts) * is_main)
+    imgui.pop_style_color(len(colours))
     return is_pressed
 
 
@@ -170,6 +197,27 @@ def toggle(text: str, on: bool, colour: str = theme.CHOSEN, width: float = 0) ->
     pressed = imgui.button(text, ImVec2(width, 0))
     imgui.pop_style_color(2 * on)
     return pressed
+
+
+def text_field(name: str, prompt: str, text: str) -> str:
+    """It fills the rest of the line."""
+    imgui.set_next_item_width(-1)
+    return imgui.input_text_with_hint(name, prompt, text)[1]
+
+
+def choose(name: str, chosen: _Choice, titles: Mapping[_Choice, str]) -> _Choice:
+    """From a list that drops down. One that is not in it gives way to the first."""
+    choices = list(titles)
+    place = choices.index(chosen) if chosen in titles else 0
+    return choices[imgui.combo(name, place, list(titles.values()), 16)[1]]
+
+
+def beside(text: str, width: float = 0) -> None:
+    """A label, of this width or its own, for a control that fills the rest of the line."""
+    imgui.align_text_to_frame_padding()
+    imgui.text(text)
+    imgui.same_line(width)
+    imgui.set_next_item_width(-1)
 
 
 def menu(text: str, name: str, on: bool = False) -> ImVec2:
@@ -231,21 +279,20 @@ class Buttons:
         self, command: str, icon: str, title: str, about: str, colour: str, width: float
     ) -> bool:
         """A line of a drawer: an icon, a title, a sentence and the key. It is not yet run."""
-        canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+        corner = imgui.get_cursor_screen_pos()
         with font(13.5):
             size = ImVec2(width, 30 + imgui.calc_text_size(about, wrap_width=width - 54).y)
             is_pressed = imgui.invisible_button(f"###{command}", size)
             if imgui.is_item_hovered():
-                canvas.add_rect_filled(corner, corner + size, theme.ink(theme.FIELD), 7)
-            at, muted = corner + ImVec2(46, 24), theme.ink(theme.MUTED)
-            canvas.add_text(imgui.get_font(), imgui.get_font_size(), at, muted, about, width - 54)
+                box(corner, size, theme.FIELD, 7)
+            write(about, corner + ImVec2(46, 24), theme.MUTED, width - 54)
             key = as_labelled(self._game.keymap.key_for(command) or "")
             at = corner + ImVec2(width - 8 - imgui.calc_text_size(key).x, 6)
-            canvas.add_text(at, theme.ink(theme.WARNING), key)
+            write(key, at, theme.WARNING)
         with font(23):
             centred(icon, corner + ImVec2(23, 22), colour)
         with strong():
-            canvas.add_text(corner + ImVec2(46, 5), theme.ink(theme.TEXT), title)
+            write(title, corner + ImVec2(46, 5))
         return is_pressed
 
     def menu_item(self, command: str, text: str, on: bool = False) -> None:
