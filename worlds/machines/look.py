@@ -18,6 +18,7 @@ from animalcule import (
     Simulation,
     View,
     categories,
+    kernel,
     layer,
     rgba,
 )
@@ -139,7 +140,8 @@ def _bonds(scene: Scene, shown: Array, colours: Array) -> Lines:
     end = start + offsets(scene.sim, scene.position[second], start)
     food = is_food(scene, first)
     tint = np.where(food[:, None], faded(colours[near], 0.5), rgba(BOND_COLOUR))
-    tint[scene.blocked[first] | scene.blocked[second]] = rgba(f"{SITE_COLOUR}b0")
+    sites = working_sites(scene)[0]
+    tint[np.isin(first, sites) | np.isin(second, sites)] = rgba(f"{SITE_COLOUR}b0")
     tint[~food & ~is_alive(scene, first), 3] //= 2
     return Lines(start, end, tint, width=0.15)
 
@@ -173,11 +175,24 @@ def working_sites(scene: Scene) -> tuple[Array, Array]:
 
 
 def is_alive(scene: Scene, rows: Array) -> Array:
-    """Whether each cell is part of a body that carries a token or is being built."""
-    active = np.concatenate([scene.host[scene.host >= 0], working_sites(scene)[0]])
+    """Whether each cell is part of a body that carries a token, or of one that is being built."""
     alive = (bodies := scene.body[rows]) >= 0
-    alive[alive] = np.isin(bodies[alive], scene.body[active])
-    return np.asarray(alive)
+    alive[alive] = np.isin(bodies[alive], scene.body[scene.host[scene.host >= 0]])
+    return np.asarray(alive | _joined_to(working_sites(scene)[0], scene.bonds, scene.body)[rows])
+
+
+@kernel(allocates=True, rare=True)
+def _joined_to(sites: Array, bonds: Array, body: Array) -> Array:
+    """Whether each cell hangs on one of the sites, by bonds within its body."""
+    joined, waiting = np.zeros(len(body), np.bool_), list(sites)
+    while waiting:
+        cell = waiting.pop()
+        if not joined[cell]:
+            joined[cell] = True
+            for other in bonds[cell]:
+                if other >= 0 and body[other] == body[cell] >= 0:
+                    waiting.append(other + 0)
+    return joined
 
 
 def is_food(scene: Scene, rows: Array) -> Array:
