@@ -19,6 +19,7 @@ from animalcule.engine.jit.simd import (
     store_lanes,
     sum_lanes,
 )
+from animalcule.engine.jit.transposing import transpose_items
 
 __all__ = [
     "LANES",
@@ -36,4 +37,5 @@ __all__ = [
     "square_root",
     "store_lanes",
     "sum_lanes",
+    "transpose_items",
 ]

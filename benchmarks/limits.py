@@ -84,8 +84,14 @@ CASES = [
         BYTES,
         lambda sim: int((8 * sim["agents"]["wiring"][:, 1] + 2520).sum()),
     ),
-    # Six slots of link, length, angle, joint and pull, and a position.
-    ("machines", 300, "strain_bonds", BYTES, lambda sim: 134 * len(sim["cells"])),
+    # Six slots of link, length, angle and joint, a position, and a pull for each bond.
+    (
+        "machines",
+        300,
+        "strain_bonds",
+        BYTES,
+        lambda sim: int((86 + 8 * sim["cells"]["bond_count"]).sum()),
+    ),
 ]
 
 

@@ -25,7 +25,8 @@ class Data:
       that marks another table. Links follow their rows, and become -1 when their target dies.
     - `within` bounds the values that a loaded file or the inspector may hold. Give it to
       everything that a kernel uses as an index. An IntEnum also names the values.
-    - `scratch` state is rewritten before it is read in each tick, so is neither saved nor hashed.
+    - `scratch` state is neither saved nor hashed, so the future must not depend on it: it is
+      rewritten before it is read in each tick, or only saves work.
     - `recorded` state only keeps history. It is saved, and hashed only if a mod's system names it.
     - `inherit` copies the parent's value to a child in place of the default.
     - `on` adds a component to the named tables of a world that lacks it, as a mod does.

@@ -20,6 +20,7 @@ from animalcule.engine.jit.simd import (
     store_lanes,
     sum_lanes,
 )
+from animalcule.vectors import transpose_items
 
 
 def exercise(values, rows, count, results, kept):
@@ -63,3 +64,14 @@ def test_multiply_add_rounds_once():
 def test_bounds_checks_cover_every_lane():
     with pytest.raises(IndexError):
         compiled(np.zeros(2 * LANES - 1, "f4"), np.zeros(LANES, "i4"), 8, *np.zeros((2, 16), "f4"))
+
+
+@pytest.mark.parametrize("dtype", [np.float32, np.uint8])
+def test_items_are_transposed(dtype):
+    def turn(source, target):
+        transpose_items(target, 1, 10, source, 2, 6)
+
+    source = np.arange(48).astype(dtype).reshape(8, 6)
+    for run in (turn, kernel(turn)):
+        run(source, target := np.zeros((4, 10), dtype))
+        np.testing.assert_array_equal(target, np.pad(source[:, 2:].T, ((0, 0), (1, 1))))

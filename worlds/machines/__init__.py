@@ -20,7 +20,7 @@ from .creatures import Machines
 from .experiments import EXPERIMENTS
 from .narration import tell_of_births
 from .rules import census, fates, mortality, storage
-from .rules.softbody import bonds, collisions, matter, particles, springs, squares, strain
+from .rules.softbody import bonds, collisions, contacts, matter, particles, springs, squares, strain
 from .rules.tokens import chance, hopping, state
 from .rules.tokens.constructor import construct
 from .rules.tokens.digestion import digest
@@ -35,7 +35,7 @@ _CELLS = [
     *[matter.MaxBonds, matter.BondCount, matter.Bonds, matter.RestLengths, matter.RestAngles],
     *[state.Program, state.ProgramLength, state.CellMemory, state.MemoryLength, state.Visits],
     *[state.Body, matter.BondPull, strain.Joints, matter.Rebonded, matter.Snapped],
-    *[squares.Home, collisions.Touching, collisions.Partner],
+    *[squares.Home, contacts.Vantage, contacts.Touching, collisions.Partner, springs.Undamped],
 ]
 _TOKENS = [state.Token, state.Host, state.Source, matter.Energy, state.Memory, fates.Eaten]
 _MACHINES = [
@@ -67,7 +67,7 @@ WORLD = with_chronicle(
             squares.find_homes,
             squares.map_cells,
             particles.radiate,
-            collisions.find_contacts,
+            contacts.find_contacts,
             collisions.collide,
             chance.mutate_cells,
             chance.mutate_tokens,
@@ -89,6 +89,7 @@ WORLD = with_chronicle(
             construct,
             # Motion dies down, and things join, break and dissolve.
             springs.damp_bonds,
+            springs.damp_seams,
             springs.slow_down,
             particles.starve,
             chance.wear_out,
@@ -102,6 +103,7 @@ WORLD = with_chronicle(
             # The observer's part.
             census.refuse_empty_machines,
             census.register_births,
+            storage.note_dead_cells,
             storage.sink_dead_cells,
             tell_of_births,
             tell_of_generations,

@@ -14,7 +14,7 @@ from animalcule.presets import PRESETS
 from .blueprint import Blueprint
 from .blueprint_files import is_blueprint, parse_blueprint
 from .food import Food, flake
-from .rules.softbody.collisions import CONTACT
+from .rules.softbody.matter import CONTACT
 from .scattering import scatter
 from .stamping import Model, blueprint_of, place
 

@@ -25,8 +25,7 @@ from .blueprint import Blueprint
 from .food import Food, flake
 from .rules.fates import Fate
 from .rules.softbody.bonds import unbond_all
-from .rules.softbody.collisions import CONTACT
-from .rules.softbody.matter import Energy, Skeleton, Velocity
+from .rules.softbody.matter import CONTACT, Energy, Skeleton, Velocity
 from .rules.softbody.springs import TOP_SPEED
 from .rules.tokens.state import Body, Host
 from .stamping import Model, blueprint_of, place, posed

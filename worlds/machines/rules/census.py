@@ -125,7 +125,8 @@ def _hint(cells: Table, members: Array) -> Epithet:
 
 
 def is_closed(cells: Table, members: Array) -> bool:
-    return bool((np.isin(cells[Bonds][members], members).sum(axis=1) >= 2).all())
+    own = set(members.tolist())
+    return all(len(own.intersection(bonds)) >= 2 for bonds in cells[Bonds][members].tolist())
 
 
 @system(Phase.BIRTH, when=Newborn, python=True)
@@ -147,7 +148,7 @@ def register_births(sim: Simulation, detached: Happened[Detached]) -> None:
         if last < 0 or cells[Body][last] < 0 or machine_of(sim, last) >= 0:
             continue
         members = members_of(sim, cells[Body][last])
-        if not np.isin(sim["tokens"][Host], members).any():
+        if set(members.tolist()).isdisjoint(sim["tokens"][Host].tolist()):
             continue
         parent = machine_of(sim, builder) if builder >= 0 else -1
         child, closed = register_machine(sim, members, parent), is_closed(cells, members)

@@ -1,10 +1,14 @@
 """How many cells the table holds, and the order that keeps them quick to visit."""
 
-from animalcule import Phase, Simulation, Space, system
+import numpy as np
 
-from .softbody.matter import MaxCells
+from animalcule import Dead, Field, Phase, Read, Simulation, Space, Write, system
+
+from .softbody.flags import flagged
+from .softbody.matter import MOST_BONDS, BondCount, Cell, MaxCells
 
 _LARGE = 10_000
+_RUN = 1024
 
 
 def most_cells(max_cells: MaxCells) -> int:
@@ -18,12 +22,30 @@ def bin_size(space: Space) -> float:
 
 @system(Phase.PREPARE, every=1000)
 def sort_cells(sim: Simulation) -> None:
-    """Keep neighbours together in memory."""
-    sim.sort_by_place("cells")
+    """Keep neighbours together in memory.
+
+    In a large world they are then grouped by their number of bonds, since a batch of cells costs
+    as much as if each had the most that any of them has.
+    """
+    if len(cells := sim["cells"]) <= _LARGE:
+        sim.sort_by_place("cells")
+        return
+    order = sim.neighbours("cells").order
+    groups = np.arange(len(cells)) // _RUN * (MOST_BONDS + 1) + cells[BondCount][order]
+    cells.reorder(order[np.argsort(groups.astype(np.uint16), kind="stable")], sim.threads)
+
+
+class MustSink(Field, dtype=np.bool_, shape=1, scratch=True):
+    """The world is large, and cells have died in this tick."""
 
 
 @system(Phase.BIRTH)
+def note_dead_cells(dead: Read[Dead, Cell], must_sink: Write[MustSink]) -> None:
+    """Call for `sink_dead_cells` only when it has work, since it takes Python."""
+    must_sink[0] = len(dead) > _LARGE and len(flagged(dead)) > 0
+
+
+@system(Phase.BIRTH, when=MustSink)
 def sink_dead_cells(sim: Simulation) -> None:
     """In a large world, spare the living from moving up a row for every death."""
-    if len(sim["cells"]) > _LARGE:
-        sim["cells"].sink_dead()
+    sim["cells"].sink_dead()

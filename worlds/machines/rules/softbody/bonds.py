@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from animalcule import Array, Phase, Write, kernel, system
+from animalcule import Array, Phase, Rows, Write, kernel, system
 
 from .flags import flagged
 from .geometry import bearing, offset
@@ -111,20 +111,21 @@ def unbond_all(body: Skeleton, cell: int) -> None:
 
 
 @kernel
-def _loose_ends(bonds: Array, counts: Array) -> int:
+def loose_ends(bonds: Array, counts: Array, start: int, stop: int) -> int:
+    """How many of these rows' bonds a mod has cut. `bonds` is flat."""
     ends = np.int32(0)  # narrow, so that more fit in a vector
-    for row in range(len(counts)):
-        ends = np.int32(ends + counts[row])
-    for slot in range(len(bonds)):
-        ends = np.int32(ends - (bonds[slot] >= 0))
+    for row in range(start, stop):
+        ends = np.int32(ends + counts[np.uint64(row)])
+    for slot in range(start * MOST_BONDS, stop * MOST_BONDS):
+        ends = np.int32(ends - (bonds[np.uint64(slot)] >= 0))
     return int(ends)
 
 
-@system(Phase.MOVE)
-def mend_bonds(body: Skeleton) -> None:
+@system(Phase.MOVE, on="cells", parallel=True, block=8192)
+def mend_bonds(rows: Rows, body: Skeleton) -> None:
     """Close up the lists of cells whose bonds a mod has cut, by writing -1 at both ends."""
-    if _loose_ends(body.bonds.reshape(-1), body.counts):
-        for cell in range(len(body.counts)):
+    if loose_ends(body.bonds.reshape(-1), body.counts, rows.start, rows.stop):
+        for cell in rows:
             for slot in range(body.counts[cell] - 1, -1, -1):
                 if body.bonds[cell, slot] < 0:
                     remove_end(body, cell, slot)

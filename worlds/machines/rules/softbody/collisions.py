@@ -1,7 +1,7 @@
 """Cells that touch without being bonded push each other apart, and may fuse or be crushed."""
 
 import math
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -16,8 +16,6 @@ from animalcule import (
     Position,
     Random,
     Read,
-    Rows,
-    Space,
     Write,
     kernel,
     system,
@@ -25,26 +23,27 @@ from animalcule import (
 from animalcule.systems.physics import parting
 
 from .bonds import are_bonded
+from .contacts import MOST_PAIRS, Touching, list_pairs, unpack
 from .flags import flagged
-from .geometry import across_seam, offset, settle
-from .matter import CLOSEST, MOST_BONDS, Barrier, Frame, MaxBonds, MaxCells, Snapped, Velocity
+from .geometry import offset, settle
+from .matter import (
+    CLOSEST,
+    CONTACT,
+    Barrier,
+    Frame,
+    MaxBonds,
+    MaxCells,
+    Snapped,
+    Velocity,
+)
 from .squares import Home, Squares, occupant, square_of
 
-CONTACT = 1.3
 _CONTACT_SQUARED, _CLOSEST_SQUARED = np.float32(CONTACT**2), np.float32(CLOSEST**2)
 _SAME_SPOT = np.float32(1e-12)
 """Squared. Nearer than this, a push is too faint to move anything."""
 _PARTED = 0.5
 _FAST = 0.5
 _CRUSH_CHANCE = 0.2
-_BATCH = 128
-_MOST_PAIRS = 19
-_u = np.uint64
-_Word = np.unsignedinteger[Any]
-
-
-class Touching(Component, dtype=np.bool_, scratch=True):
-    """The cell has a contact to deal with."""
 
 
 class Partner(Component, dtype=np.int32, scratch=True):
@@ -71,80 +70,6 @@ class _Colliding(NamedTuple):
     max_bonds: Read[MaxBonds]
     snapped: Write[Snapped]
     partner: Write[Partner]
-
-
-@kernel(inline=True)
-def _add_pair(cell: int, other: _Word, pairs: Array, count: int, rows: _Word) -> int:
-    """Write the pair down anyway, and keep it if the seat is taken: no branch to mispredict."""
-    pairs[_u(count)] = _u(cell) << _u(32) | _u(other)
-    return count + bool(_u(other) - _u(1) < rows)
-
-
-@kernel(inline=True)
-def _add_square(cell: int, square: _Word, pairs: Array, count: int, rows: _Word) -> int:
-    count = _add_pair(cell, np.uint32(square), pairs, count, rows)
-    return _add_pair(cell, square >> _u(32), pairs, count, rows)
-
-
-@kernel(inline=True)
-def _unpack(pair: _Word) -> tuple[int, int]:
-    return np.uint32(pair >> _u(32)), np.uint32(np.uint32(pair) - np.uint32(1))  # type: ignore[return-value]
-
-
-@kernel
-def _list_pairs(cells: Array, homes: Array, squares: Array, pairs: Array) -> int:
-    """Pair each cell with those recorded in the nine squares around it, and count the pairs.
-
-    Cells that see each other need meet only once, so a recorded cell looks only right and down.
-    """
-    (height, width), count, rows = squares.shape, 0, _u(len(homes))
-    for cell in cells:
-        x, y = homes[_u(cell), 0], homes[_u(cell), 1]
-        left, right = _u((x if x else width) - 1), _u(x + 1 if x + 1 < width else 0)
-        below, here = _u(y + 1 if y + 1 < height else 0), squares[y, x]
-        ahead = squares[y, right], squares[below, left], squares[below, x], squares[below, right]
-        is_first, is_second = np.uint32(here) == cell + 1, np.uint32(here >> _u(32)) == cell + 1
-        count = _add_pair(cell, here >> _u(32), pairs, count, rows) - is_second
-        count = _add_square(cell, ahead[0], pairs, count, rows)
-        count = _add_square(cell, ahead[1], pairs, count, rows)
-        count = _add_square(cell, ahead[2], pairs, count, rows)
-        count = _add_square(cell, ahead[3], pairs, count, rows)
-        if is_first == is_second:
-            above = _u((y if y else height) - 1)
-            count = _add_pair(cell, np.uint32(here), pairs, count, rows)
-            count = _add_square(cell, squares[y, left], pairs, count, rows)
-            for column in (left, _u(x), right):
-                count = _add_square(cell, squares[above, column], pairs, count, rows)
-    return count
-
-
-@kernel
-def _flag_contacts(
-    pairs: Array, position: Array, bonds: Array, space: Space, touching: Array
-) -> None:
-    """`position` and `bonds` are flat."""
-    for pair in pairs:
-        cell, other = _unpack(pair)
-        at, to = _u(cell) * _u(2), _u(other) * _u(2)
-        dx = across_seam(position[to] - position[at], space.width)
-        dy = across_seam(position[to + _u(1)] - position[at + _u(1)], space.height)
-        squared, free = dx * dx + dy * dy, True
-        for slot in range(MOST_BONDS):
-            free &= np.uint32(bonds[_u(cell) * _u(MOST_BONDS) + _u(slot)]) != other
-        if (squared < _CLOSEST_SQUARED) + (free & (squared < _CONTACT_SQUARED)):
-            touching[cell] = True
-
-
-@system(Phase.SENSE, parallel=True, block=8192)
-def find_contacts(
-    rows: Rows, frame: Frame, homes: Read[Home], squares: Read[Squares], touching: Write[Touching]
-) -> None:
-    """Find the few cells that touch another."""
-    pairs, cells = np.empty(_BATCH * _MOST_PAIRS, np.uint64), np.arange(rows.start, rows.stop)
-    position, bonds = frame.position.reshape(-1), frame.bonds.reshape(-1)
-    for first in range(0, len(cells), _BATCH):
-        count = _list_pairs(cells[first : first + _BATCH], homes, squares, pairs)
-        _flag_contacts(pairs[:count], position, bonds, frame.space, touching)
 
 
 @kernel(inline=True)
@@ -190,7 +115,7 @@ def _sum_impulses(
     """Return whether any two cells are on one spot."""
     coincident = False
     for pair in pairs:
-        cell, other = _unpack(pair)
+        cell, other = unpack(pair)
         x, y = square_of(frame.position, cell, squares)
         is_seen = occupant(squares, x, y, 0) == cell or occupant(squares, x, y, 1) == cell
         for _ in range(1 + is_seen):
@@ -205,7 +130,7 @@ def _set_apart(
 ) -> None:
     """Of two cells on one spot, the freer or else the younger steps aside, beyond `CLOSEST`."""
     for pair in pairs:
-        cell, other = _unpack(pair)
+        cell, other = unpack(pair)
         dx, dy = offset(frame.position, frame.space, cell, other)
         own = barrier[cell], frame.counts[cell], -ids[cell]
         if own > (barrier[other], frame.counts[other], -ids[other]):
@@ -231,12 +156,12 @@ def collide(
 ) -> None:
     """Add the impulses of collisions to velocities. A hard blow may destroy a cell."""
     touched = flagged(touching)
-    pairs = np.empty(len(touched) * _MOST_PAIRS, np.uint64)
-    pairs = pairs[: _list_pairs(touched, homes, squares, pairs)]
+    pairs = np.empty(len(touched) * MOST_PAIRS, np.uint64)
+    pairs = pairs[: list_pairs(touched, homes, squares, False, pairs)]
     if _sum_impulses(pairs, frame, cells, rules, squares, impulse):
         _set_apart(pairs, frame, cells.position, ids, barrier, random)
     for pair in pairs:
-        for cell in _unpack(pair):
+        for cell in unpack(pair):
             x, y = impulse[cell, 0], impulse[cell, 1]
             impulse[cell, 0] = impulse[cell, 1] = touching[cell] = 0
             cells.velocity[cell, 0] += x

@@ -4,23 +4,33 @@ import numpy as np
 
 from animalcule import Array, kernel
 
-_STRETCH = 64
+_STRETCH = 8
+"""Words of eight bytes that are passed over at once if all are 0."""
+_u = np.uint64
 
 
 @kernel(inline=True)
-def _any_from(flags: Array, start: int) -> bool:
-    found = False
-    for k in range(_STRETCH):
-        found |= flags[np.uint64(start + k)] != 0
-    return found
+def _list(flags: Array, start: int, stop: int, rows: Array, count: int) -> int:
+    for row in range(start, stop):
+        rows[_u(count)] = row
+        count += flags[_u(row)] != 0
+    return count
 
 
 @kernel(allocates=True)
 def flagged(flags: Array) -> Array:
-    rows, count = np.empty(len(flags) + 1, np.int64), 0
-    for start in range(0, len(flags), _STRETCH):
-        if start + _STRETCH > len(flags) or _any_from(flags, start):
-            for row in range(start, min(start + _STRETCH, len(flags))):
-                rows[np.uint64(count)] = row
-                count += flags[np.uint64(row)] != 0
-    return rows[:count]
+    rows, count, each = np.empty(len(flags) + 1, np.int64), np.int64(0), 8 // flags.itemsize
+    whole = len(flags) - len(flags) % (_STRETCH * each)
+    words = flags[:whole].view(np.uint64)
+    stretches, busy = np.empty(len(words) // _STRETCH + 1, np.int64), 0
+    for start in range(0, len(words), _STRETCH):
+        found = _u(0)
+        for k in range(_STRETCH):
+            found |= words[_u(start + k)]
+        stretches[_u(busy)] = start
+        busy += found != 0
+    for start in stretches[:busy]:
+        for word in range(start, start + _STRETCH):
+            if words[_u(word)]:
+                count = _list(flags, word * each, word * each + each, rows, count)
+    return rows[: _list(flags, whole, len(flags), rows, count)]

@@ -18,6 +18,8 @@ MOST_SPEED = 1e4
 LONGEST_BOND = 2.6
 CLOSEST = 0.3
 """Cells that come nearer than this lose their bonds."""
+CONTACT = 1.3
+"""Unbonded cells that come nearer than this push each other apart."""
 REACH = 1.6
 """How far a cell can bite, build and bond."""
 

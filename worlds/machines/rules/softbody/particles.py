@@ -15,6 +15,7 @@ from animalcule import (
     Position,
     Random,
     Read,
+    Rows,
     Space,
     Write,
     kernel,
@@ -165,14 +166,25 @@ def fly(
             taken[y, x] = row + 1
 
 
-@system(Phase.LIVE)
+@system(Phase.LIVE, parallel=True, block=8192)
 def starve(
-    energy: Read[Energy], barrier: Read[Barrier], dead: Write[Dead], snapped: Write[Snapped]
+    rows: Rows,
+    energy: Read[Energy],
+    barrier: Read[Barrier],
+    dead: Write[Dead],
+    snapped: Write[Snapped],
 ) -> None:
     """Doom cells with too little energy, and burst the bonds of those with far too much."""
-    for cell in range(len(energy)):
-        dead[cell] |= (energy[cell] < LEAST_ENERGY) & ~barrier[cell]
-        snapped[cell] |= energy[cell] > _BURSTING_ENERGY
+    amiss = 0
+    for cell in rows:  # this loop vectorises
+        own = energy[np.uint64(cell)]
+        amiss += (own < LEAST_ENERGY) | (own > _BURSTING_ENERGY)
+    if amiss:
+        for cell in rows:
+            if energy[cell] < LEAST_ENERGY and not barrier[cell]:
+                dead[cell] = True
+            elif energy[cell] > _BURSTING_ENERGY:
+                snapped[cell] = True
 
 
 @system(Phase.BIRTH)

@@ -9,17 +9,45 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Param, Phase, Position, Read, Rows, Space, Write, kernel, system
+from animalcule import (
+    Array,
+    Component,
+    Param,
+    Phase,
+    Position,
+    Read,
+    Rows,
+    Space,
+    Write,
+    kernel,
+    system,
+)
 
+from .contacts import NOWHERE, Vantage
 from .flags import flagged
 from .geometry import round_torus
-from .matter import Barrier, BondCount, BondPull, Bonds, Frame, Rebonded, Snapped, Velocity
-from .strain import WORKSPACE, Joints, Pulls, net_force, strain, survey_joints
+from .matter import (
+    MOST_BONDS,
+    Barrier,
+    BondCount,
+    BondPull,
+    Bonds,
+    Frame,
+    Rebonded,
+    Snapped,
+    Velocity,
+)
+from .strain import Joints, Pulls, add_up, new_planes, strain, survey_joints
 
 TOP_SPEED = 2.0
 Stiffness = Annotated[float, Param(0, 2, "scales the forces of bonds and angles", default=1.0)]
+Damping = Annotated[float, Param(0, 1, "how far bonded cells' velocities converge", default=0.3)]
 
 _f = np.float32
+
+
+class Undamped(Component, dtype=np.uint8, scratch=True):
+    """A bit for each bond that `damp_bonds` has left to `damp_seams`."""
 
 
 class _Straining(NamedTuple):
@@ -41,21 +69,26 @@ def _with_neighbours(cells: Array, frame: Frame) -> Array:
 
 @system(Phase.MOVE)
 def refresh_forces(
-    cells: _Straining, rebonded: Write[Rebonded], joints: Write[Joints], force: Write[BondPull]
+    cells: _Straining,
+    rebonded: Write[Rebonded],
+    joints: Write[Joints],
+    force: Write[BondPull],
+    vantage: Write[Vantage],
 ) -> None:
     """Work the forces out again wherever bonds have changed."""
     frame, changed = cells.frame, flagged(rebonded)
     if len(changed) == 0:
         return
-    affected, work = _with_neighbours(changed, frame), np.zeros(WORKSPACE, np.float32)
+    for cell in changed:
+        vantage[cell, 0] = NOWHERE
+    affected, planes = _with_neighbours(changed, frame), new_planes()
     for cell in affected:
         survey_joints(frame.bonds, frame.counts[cell] + 0, cell, joints)
         rebonded[cell] = False
     for cell in _with_neighbours(affected, frame):
-        strain(cell, cell + 1, frame, joints, cells.stiffness, cells.pulls, cells.snapped, work)
-    bonds, bits, pulls = frame.bonds.reshape(-1), joints.reshape(-1), cells.pulls.reshape(-1)
+        strain(cell, cell + 1, frame, joints, cells.stiffness, cells.pulls, cells.snapped, planes)
     for cell in affected:
-        force[cell, 0], force[cell, 1] = net_force(bonds, bits, pulls, cell)
+        add_up(cell, cell + 1, frame, joints, cells.pulls, force, planes)
 
 
 @kernel
@@ -93,48 +126,76 @@ def advance(
 @system(Phase.MOVE, parallel=True, block=8192)
 def strain_bonds(rows: Rows, cells: _Straining, joints: Write[Joints]) -> None:
     """Work out the pull of every spring and angle, and note bonds that are too long."""
-    frame, work = cells.frame, np.zeros(WORKSPACE, np.float32)
-    strain(rows.start, rows.stop, frame, joints, cells.stiffness, cells.pulls, cells.snapped, work)
+    frame, planes = cells.frame, new_planes()
+    strain(
+        rows.start, rows.stop, frame, joints, cells.stiffness, cells.pulls, cells.snapped, planes
+    )
 
 
 @system(Phase.MOVE, parallel=True, block=8192)
 def accelerate(
     rows: Rows,
-    bonds: Read[Bonds],
+    frame: Frame,
     joints: Read[Joints],
     pulls: Read[Pulls],
     force: Write[BondPull],
     velocity: Write[Velocity],
 ) -> None:
     """Give each cell the second half of its bonds' pull."""
-    links, bits, flat_pulls = bonds.reshape(-1), joints.reshape(-1), pulls.reshape(-1)
-    for cell in rows:
-        x, y = net_force(links, bits, flat_pulls, cell)
-        force[cell, 0], force[cell, 1] = x, y
-        velocity[cell, 0] += x * _f(0.5)
-        velocity[cell, 1] += y * _f(0.5)
+    add_up(rows.start, rows.stop, frame, joints, pulls, force, new_planes())
+    own = slice(rows.start, rows.stop)
+    speeds, forces = velocity[own].reshape(-1), force[own].reshape(-1)
+    for k in range(len(speeds)):
+        speeds[k] += forces[k] * _f(0.5)
 
 
-@system(Phase.LIVE, every=3)
-def damp_bonds(
-    bonds: Read[Bonds],
-    counts: Read[BondCount],
-    velocity: Write[Velocity],
-    damping: Annotated[float, Param(0, 1, "how far bonded cells' velocities converge")] = 0.3,
-) -> None:
-    """Move the velocities at the two ends of each bond towards their mean."""
-    share = damping * _f(0.5)
-    for cell in range(len(counts)):
-        vx, vy = velocity[cell, 0], velocity[cell, 1]
-        for slot in range(counts[cell]):
-            other = np.uint32(bonds[cell, slot])
-            if other >= len(counts):  # a mod has just cut the bond
-                continue
+@kernel(inline=True)
+def _damp(
+    bonds: Array, velocity: Array, cell: int, slots: int, start: int, size: int, damping: float
+) -> int:
+    """`slots` has a bit for each bond. Return those of the bonds that end outside a run of rows."""
+    vx, vy, share, left = velocity[cell, 0], velocity[cell, 1], damping * _f(0.5), 0
+    for slot in range(MOST_BONDS):
+        if not slots >> slot:
+            break
+        other = np.uint32(bonds[cell, slot])
+        if np.uint32(other - start) >= size:
+            left |= 1 << slot
+        elif slots >> slot & 1:
             dx, dy = (velocity[other, 0] - vx) * share, (velocity[other, 1] - vy) * share
             vx, vy = vx + dx, vy + dy
             velocity[other, 0] -= dx
             velocity[other, 1] -= dy
-        velocity[cell, 0], velocity[cell, 1] = vx, vy
+    velocity[cell, 0], velocity[cell, 1] = vx, vy
+    return left
+
+
+@system(Phase.LIVE, every=3, parallel=True, block=8192)
+def damp_bonds(
+    rows: Rows,
+    bonds: Read[Bonds],
+    counts: Read[BondCount],
+    velocity: Write[Velocity],
+    undamped: Write[Undamped],
+    damping: Damping,
+) -> None:
+    """Move the velocities at the two ends of each bond towards their mean."""
+    for row in rows:
+        cell = np.uint64(row)
+        slots = (1 << counts[cell]) - 1
+        left = _damp(bonds, velocity, cell, slots, rows.start, len(rows), damping)
+        if left:
+            undamped[cell] = left
+
+
+@system(Phase.LIVE, every=3)
+def damp_seams(
+    bonds: Read[Bonds], velocity: Write[Velocity], undamped: Write[Undamped], damping: Damping
+) -> None:
+    """Damp the bonds that join two blocks of rows."""
+    for cell in flagged(undamped):
+        _damp(bonds, velocity, cell, undamped[cell] + 0, cell * 0, len(bonds), damping)
+        undamped[cell] = 0
 
 
 @system(Phase.LIVE, on="cells", parallel=True, block=8192)

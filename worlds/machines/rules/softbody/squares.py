@@ -10,18 +10,20 @@ from animalcule import (
     Position,
     Read,
     Rows,
-    RowsOf,
     Space,
     Write,
     kernel,
     system,
 )
+from animalcule.vectors import prefetch
 
+from .flags import flagged
 from .geometry import offset
-from .matter import REACH
+from .matter import REACH, MaxCells
 
 MOST_IN_REACH = 18
 _ZERO, _u = np.float32(0), np.uint64
+_CROWDED_OUT = np.uint32(1 << 31)
 
 
 def unit_squares(space: Space) -> tuple[int, int]:
@@ -30,6 +32,14 @@ def unit_squares(space: Space) -> tuple[int, int]:
 
 class Squares(Field, dtype=np.uint64, shape=unit_squares, scratch=True):
     """The rows, plus one, of the first two cells in each square: 32 bits each, the first low."""
+
+
+def _one_a_cell(max_cells: MaxCells) -> int:
+    return max_cells
+
+
+class Seats(Field, dtype=np.uint32, shape=_one_a_cell, scratch=True):
+    """By row, where `squares` has it. The top bit says that two earlier rows fill that square."""
 
 
 class Home(Component, dtype=np.uint16, shape=2, scratch=True):
@@ -54,6 +64,14 @@ def occupant(squares: Array, x: int, y: int, seat: int) -> int:
     return np.int64(np.uint32(squares[y, x] >> _u(32 * seat))) - 1  # type: ignore[return-value]
 
 
+@kernel(inline=True)
+def call_up_around(squares: Array, x: int, y: int, reach: int) -> None:
+    """Start fetching some squares. In a large world, they are seldom in the cache."""
+    for line in range(-reach, reach + 1):
+        for column in (-reach, reach):
+            prefetch(squares, (y + line) * squares.shape[1] + x + column)
+
+
 @kernel
 def _find_homes(position: Array, width: int, height: int, homes: Array) -> None:
     """The columns are flat, so that the loop vectorises."""
@@ -69,21 +87,47 @@ def find_homes(rows: Rows, position: Read[Position], homes: Write[Home], space: 
     _find_homes(places.reshape(-1), int(space.width), int(space.height), found.reshape(-1))
 
 
-@system(Phase.PREPARE, parallel=True, block=250)
-def map_cells(band: RowsOf[Squares], homes: Read[Home], squares: Write[Squares]) -> None:
-    """Record which cells are in each unit square."""
-    squares[band.start : band.stop].fill(0)
-    _seat_cells(homes.reshape(-1), band.start, len(band), squares)
+@kernel(inline=True)
+def seat_at(x: float, y: float) -> np.uint32:
+    """What `Seats` holds for a row that is recorded at this point. It is never 0."""
+    return np.uint32(np.int32(x) + (np.int32(y) << 16) + 1)
 
 
 @kernel
-def _seat_cells(homes: Array, top: int, lines: int, squares: Array) -> None:
-    """Backwards, each cell takes the first seat and moves the others on."""
-    for later in range(len(homes) // 2):
-        cell = _u(len(homes) // 2 - 1 - later)
-        x, y = homes[cell + cell], homes[cell + cell + _u(1)]
-        if top <= y < top + lines:
-            squares[y, x] = squares[y, x] << _u(32) | cell + _u(1)
+def _leave(row: int, seats: Array, squares: Array) -> None:
+    place, own = np.uint32(seats[row] - 1), _u(row + 1)
+    x, y, seats[row] = place & 0xFFFF, place >> 16, 0
+    if x < squares.shape[1] and y < squares.shape[0]:
+        first, second = _u(np.uint32(squares[y, x])), squares[y, x] >> _u(32)
+        squares[y, x] = second if first == own else first if second == own else squares[y, x]
+
+
+@kernel
+def _sit(row: int, x: int, y: int, seats: Array, squares: Array) -> None:
+    # An empty seat reads as the highest row of all.
+    first, second = np.uint32(occupant(squares, x, y, 0)), np.uint32(occupant(squares, x, y, 1))
+    first, later = min(first, np.uint32(row)), max(first, np.uint32(row))
+    second, third = min(second, later), max(second, later)
+    squares[y, x] = _u(np.uint32(second + 1)) << _u(32) | _u(first + 1)
+    seats[row] = seat_at(x, y)
+    if third < len(seats):
+        seats[third] |= _CROWDED_OUT
+
+
+@system(Phase.PREPARE)
+def map_cells(homes: Read[Home], squares: Write[Squares], seats: Write[Seats]) -> None:
+    """Record which cells are in each unit square."""
+    flat, stale = homes.reshape(-1), np.empty(len(homes), np.bool_)
+    for row in range(len(homes)):
+        stale[row] = seats[row] != seat_at(flat[_u(2 * row)], flat[_u(2 * row + 1)])
+    movers, gone = flagged(stale), len(homes)
+    while gone < len(seats) and seats[gone]:
+        _leave(gone, seats, squares)
+        gone += 1
+    for row in movers:
+        _leave(row, seats, squares)
+    for row in movers:
+        _sit(row, homes[row, 0], homes[row, 1], seats, squares)
 
 
 @kernel
@@ -92,6 +136,7 @@ def within_reach(position: Array, space: Space, squares: Array, cell: int, found
     height, width = squares.shape
     middle_x, middle_y = square_of(position, cell, squares)
     count = 0
+    call_up_around(squares, middle_x, middle_y, 2)
     for line in range(int(middle_y) - 2, int(middle_y) + 3):
         y = line - height if line >= height else line
         for column in range(int(middle_x) - 2, int(middle_x) + 3):
