@@ -93,7 +93,7 @@ def take_obituaries(sim: BaseSimulation) -> Array:
     counts = sim[ObituaryCounts]
     serials = np.arange(max(counts[1], counts[0] - _KEPT), counts[0])
     counts[1] = counts[0]
-    notes: Array = sim[Obituaries][1 + serials % _KEPT]
+    notes: Array = sim[Obituaries].take(1 + serials % _KEPT, axis=0)
     return notes
 
 

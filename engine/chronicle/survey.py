@@ -1,8 +1,8 @@
 """What a census learns of the creatures: their traits, ways of life and fossils."""
 
 import contextlib
-from collections import Counter
 from collections.abc import Container
+from operator import itemgetter
 
 import numpy as np
 
@@ -22,6 +22,7 @@ MOST_LEADERS = 48
 _FOSSILS_A_SURVEY = 48
 _MOST_SORTED = 2048
 _FOES_KEPT = 6
+_Foes = dict[int, dict[int, int]]
 _NO_WAY = WayOfLife({}, {}, "0" * RANGE_SQUARES**2, {}, {}, {}, {})
 
 
@@ -117,7 +118,11 @@ class _Census:
         sums = np.reshape([self._sums(place, trait) for trait in self.traits], (-1, len(studied)))
         means = (sums / members.clip(1)).T.round(5).tolist()
         diets, ranges = self._diets(place), self._ranges(place)
-        rates, (prey, hunters) = self._rates(deaths, members), self._foes(deaths)
+        victims, killers = (
+            self._place_of(deaths[:, k]) for k in (Noted.LINEAGE, Noted.KILLER_LINEAGE)
+        )
+        rates = self._rates(deaths, victims, killers, members)
+        prey, hunters = self._foes(victims, killers)
         for k, (lineage, now) in enumerate(zip(studied, members.tolist(), strict=True)):
             way, peak = ways.get(lineage, _NO_WAY), tree[lineage].peak
             summed = dict(way.rates)
@@ -160,7 +165,9 @@ class _Census:
         digits = np.ceil(9 * maps / maps.max(axis=1, keepdims=True).clip(1)) + ord("0")
         return [line.tobytes().decode() for line in digits.astype(np.uint8)]
 
-    def _rates(self, deaths: Array, members: Array) -> dict[str, tuple[list[int], list[float]]]:
+    def _rates(
+        self, deaths: Array, victims: Array, killers: Array, members: Array
+    ) -> dict[str, tuple[list[int], list[float]]]:
         """What befell each species since the last census, and its share of what befell all."""
         if (last := self.last) is None:
             return {}
@@ -168,44 +175,41 @@ class _Census:
         share = (then + members) / max(last.population + len(self.rows), 1)
         causes = [*self.table.cause_names, UNNAMED]
         cause = deaths[:, Vital.CAUSE].clip(max=len(causes) - 1) % len(causes)
-        events = {"births": self._parents_of_young(deaths, last.tick if last.births else -1)}
-        events["kills"] = deaths[deaths[:, Vital.KILLER] >= 0, Noted.KILLER_LINEAGE]
-        events |= {f"died.{n}": deaths[cause == k, Noted.LINEAGE] for k, n in enumerate(causes)}
+        parents = self._parents_of_young(deaths, last.tick if last.births else -1)
+        events = {"births": self._place_of(parents), "kills": killers[deaths[:, Vital.KILLER] >= 0]}
+        events |= {f"died.{name}": victims[cause == k] for k, name in enumerate(causes)}
         # One that has only now joined the leaders is there by luck, and from unknown numbers.
         known = then > 0
         return {
-            key: (
-                (self._sums(self._place_of(lineages)) * known).tolist(),
-                (share * len(lineages) * known).tolist(),
-            )
-            for key, lineages in events.items()
-            if len(lineages)
+            key: ((self._sums(places) * known).tolist(), (share * len(places) * known).tolist())
+            for key, places in events.items()
+            if len(places)
         }
 
     def _parents_of_young(self, deaths: Array, since: int) -> Array:
         """The species of each one's parent: its own, unless it founded that."""
-        story, tree = self.table[LifeStory][self.rows], self.chronicle.lineages
-        parent, born = (np.r_[story[:, k], deaths[:, k]] for k in (Vital.PARENT, Vital.BORN))
-        young = (born > since) & (parent >= 0)
-        ids = np.r_[self.table[Id][self.rows], deaths[:, Noted.ID]][young]
-        lineages: Array = np.r_[self.lineage, deaths[:, Noted.LINEAGE]][young]
+        story, tree = self.table[LifeStory], self.chronicle.lineages
+        young, dead = (
+            (s[:, Vital.BORN] > since) & (s[:, Vital.PARENT] >= 0) for s in (story, deaths)
+        )
+        young &= self.table[LINEAGE] >= 0
+        ids, lineages = (
+            np.concatenate([self.table[column][young], deaths[:, noted][dead]])
+            for column, noted in ((Id, Noted.ID), (LINEAGE, Noted.LINEAGE))
+        )
         founders = lineages[ids == lineages].tolist()
         lineages[ids == lineages] = [tree[new].parent if new in tree else -1 for new in founders]
-        return lineages
+        return np.asarray(lineages)
 
-    def _foes(self, deaths: Array) -> tuple[dict[int, Counter[int]], dict[int, Counter[int]]]:
+    def _foes(self, victims: Array, killers: Array) -> tuple[_Foes, _Foes]:
         """By species: which it killed, and which killed it."""
-        deaths, side = deaths[deaths[:, Noted.KILLER_LINEAGE] >= 0], len(self.studied) + 1
-        killers, victims = (
-            self._place_of(deaths[:, k]) for k in (Noted.KILLER_LINEAGE, Noted.LINEAGE)
-        )
+        side = len(self.studied) + 1
         kills = np.bincount(killers * side + victims, minlength=side**2).reshape(side, -1)[:-1, :-1]
         pairs = (*self.studied[np.array(kills.nonzero())].tolist(), kills[kills > 0].tolist())
-        prey: dict[int, Counter[int]] = {}
-        hunters: dict[int, Counter[int]] = {}
+        prey: _Foes = {}
+        hunters: _Foes = {}
         for killer, victim, count in zip(*pairs, strict=True):
-            prey.setdefault(killer, Counter())[victim] = count
-            hunters.setdefault(victim, Counter())[killer] = count
+            prey.setdefault(killer, {})[victim] = hunters.setdefault(victim, {})[killer] = count
         return prey, hunters
 
     # Fossils
@@ -244,8 +248,9 @@ class _Census:
         return int(self.rows[own[scaled.sum(axis=0).argmin()]])
 
 
-def _merged(known: dict[int, int], new: Counter[int] | None) -> dict[int, int]:
+def _merged(known: dict[int, int], new: dict[int, int] | None) -> dict[int, int]:
     if not new:
         return known
-    new.update(known)
-    return dict(new.most_common()[:_FOES_KEPT])  # for so few, a sort is quicker than a heap
+    for foe, count in known.items():
+        new[foe] = new.get(foe, 0) + count
+    return dict(sorted(new.items(), key=itemgetter(1), reverse=True)[:_FOES_KEPT])

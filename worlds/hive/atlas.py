@@ -110,11 +110,13 @@ def unit(vectors: Array) -> Array:
 @kernel(allocates=True)
 def _dots(states: Array, creeds: Array) -> Array:
     """`states @ creeds.T`, which BLAS would round differently on each processor."""
-    dots = np.zeros((len(states), len(creeds)), np.float32)
-    for k, state in enumerate(states):
-        for channel, value in enumerate(state):
-            for slot in range(len(creeds)):
-                dots[k, slot] += value * creeds[slot, channel]
+    dots = np.empty((len(states), len(creeds)), np.float32)
+    for k in range(len(states)):
+        for slot in range(len(creeds)):
+            total = np.float32(0)
+            for channel in range(states.shape[1]):
+                total += states[k, channel] * creeds[slot, channel]
+            dots[k, slot] = total
     return dots
 
 
@@ -137,7 +139,8 @@ class Census:
 
     def revise(self) -> None:
         """Move the creeds, end those that have lost their land or met, and try new ones."""
-        slots = np.flatnonzero(self.facts[:, Fact.TILES])
+        tiles = self.facts[:, Fact.TILES]
+        slots, free = np.flatnonzero(tiles), np.flatnonzero(tiles == 0)
         holders = nearest(self.states, self.creeds, slots)
         for slot in slots.tolist():
             land = self.states[holders == slot]
@@ -146,7 +149,7 @@ class Census:
             if len(land) < self._fitted(least):
                 self._end(slot)
         self._merge()
-        self._found(free=np.setdiff1d(np.arange(MOST_CULTURES), slots))
+        self._found(free)
 
     def _fitted(self, tiles: int) -> int:
         """In a field of very few tiles, a quarter of them is enough."""
@@ -190,15 +193,21 @@ class Census:
         land, slots = self.homelands, named_slots(self.facts)
         land[...] = -1
         land[self.audible] = nearest(self.states, self.creeds, slots)
-        depth, core = np.zeros(land.shape, np.int8), np.pad(land, 1, constant_values=-1)
+        depth, core = np.zeros(land.shape, np.int8), np.full(np.add(land.shape, 2), -1, np.int8)
+        inner, sides = core[1:-1, 1:-1], (core[:-2, 1:-1], core[2:, 1:-1], core[1:-1, :-2])
+        inner[...] = land
         for _ in range(_INLAND):
-            inner, sides = core[1:-1, 1:-1], (core[:-2, 1:-1], core[2:, 1:-1])
             depth += inner >= 0
-            inner[(np.stack([*sides, core[1:-1, :-2], core[1:-1, 2:]]) != inner).any(axis=0)] = -1
-        for slot in slots[np.isin(slots, land)]:
+            is_border = core[1:-1, 2:] != inner
+            for side in sides:
+                is_border |= side != inner
+            inner[is_border] = -1
+        for slot in slots.tolist():
             own, seat = depth * (land == slot), self.facts[slot, Fact.SEAT_ROW :]
-            if np.pad(own, (0, 1))[tuple(seat.clip(0, own.shape))] <= 0.7 * own.max():
-                heart = np.argwhere(own == own.max())
+            row, column = seat.tolist()
+            at_seat = own[row, column] if row < len(own) and column < own.shape[1] else 0
+            if (deepest := int(own.max())) and at_seat <= 0.7 * deepest:
+                heart = np.argwhere(own == deepest)
                 seat[:] = heart[np.square(heart - heart.mean(axis=0)).sum(axis=1).argmin()]
 
 

@@ -46,7 +46,7 @@ def walkers(habit: Read[Lifestyle]) -> int:
 @metric
 def species(lineage: Read[Lineage]) -> int:
     """Living species. Every change to a body founds one."""
-    return len(np.unique(lineage))
+    return int(np.count_nonzero(np.diff(np.sort(lineage)))) + bool(len(lineage))
 
 
 @metric
