@@ -117,6 +117,22 @@ def test_conquest_and_silence_are_told_apart_and_a_colour_is_not_reused_at_once(
     assert colour not in before.values()
 
 
+def test_a_small_culture_is_on_the_map_but_is_no_news_until_it_grows_great():
+    sim = settled(bands(0))
+    told = story(sim)
+    hold(sim, bands(0, 0, 0, 0, 0, 1), TRIAL + FOLLOW_EVERY)
+    assert len(legend(sim)) == 2
+    hold(sim, bands(0))
+    hold(sim, bands(0, 0, 0, 0, 0, 2), TRIAL + FOLLOW_EVERY)
+    _, name = legend(sim)
+    assert story(sim) == told
+    hold(sim, bands(0, 2), 2 * FOLLOW_EVERY)
+    hold(sim, bands(0))
+    rise, end = story(sim)[len(told) :]
+    assert rise.startswith(f"The {name} culture spreads over 50% of the world, from its seat in")
+    assert end.startswith(f"The {name} culture loses its last land")
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_noise_and_passing_fads_are_no_news(seed):
     rng, field = np.random.default_rng(seed), bands(0, 1)

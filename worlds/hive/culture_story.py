@@ -1,4 +1,4 @@
-"""Names the cultures that last, and tells the chronicle of their splits and merges."""
+"""Names the cultures that last, and tells the chronicle how the great ones rise and end."""
 
 from typing import NamedTuple
 
@@ -16,6 +16,10 @@ TRIAL = 4 * FOLLOW_EVERY
 """The ticks that a culture must last to be named."""
 DAWN = 10 * FOLLOW_EVERY
 """For so long after the first is seen, cultures are named sooner, and then told of together."""
+GREAT = 0.3
+"""A culture is news once it holds this share of all the land that has one."""
+_LEAST_LAND = 0.25
+"""That land counts as at least this share of the map, so that no speck is great."""
 _COMPASS = "north-west north north-east west middle east south-west south south-east"
 
 
@@ -31,7 +35,7 @@ class Minds(NamedTuple):
 def follow_cultures(
     sim: Simulation, chronicle: Chronicle, atlas: Atlas, minds: Minds, tiling: Collective
 ) -> None:
-    """Name the cultures that last, and tell when they split, merge and end."""
+    """Name the cultures that last, and tell when one grows great, and when that one ends."""
     facts = atlas.cultures
     if not (minds.hive.size and (minds.stirred.any() or facts[:, Fact.TILES].any())):
         return
@@ -51,13 +55,19 @@ def follow_cultures(
         return
 
     story = _Story(sim, chronicle, atlas, minds, tile_side(sim.space, tiling))
+    for slot in np.flatnonzero(old_facts[:, Fact.NUMBER] * (facts[:, Fact.NUMBER] == 0)).tolist():
+        if chronicle.notes.pop(f"hive.great.{slot}", None):
+            story.tell_of_end(old_facts[slot], old_land == slot, census.merged.get(slot, -1))
+    land = np.bincount(atlas.homelands.ravel() + 1, minlength=len(facts) + 1)[1:]
+    enough = GREAT * max(land.sum(), _LEAST_LAND * atlas.homelands.size)
+    risen = [
+        k for k in np.flatnonzero(land >= enough).tolist() if chronicle.first(f"hive.great.{k}")
+    ]
     if chronicle.first("hive.roll"):
         story.tell_of_first(named_slots(facts))
         return
-    for slot in np.flatnonzero(old_facts[:, Fact.NUMBER] * (facts[:, Fact.NUMBER] == 0)).tolist():
-        story.tell_of_end(old_facts[slot], old_land == slot, census.merged.get(slot, -1))
-    for slot in fresh.tolist():
-        story.tell_of_rise(slot)
+    for slot in risen:
+        story.tell_of_rise(slot, is_new=slot in fresh)
 
 
 class _Story(NamedTuple):
@@ -82,17 +92,19 @@ class _Story(NamedTuple):
             text = f"The collective mind has split into {len(slots)} cultures: {', '.join(others)}"
             self._tell("culture", f"{text} and {last}.", facts[facts[:, Fact.TILES].argmax()])
         elif len(slots):
-            self.tell_of_rise(slots[0])
+            self.tell_of_rise(slots[0], is_new=True)
 
-    def tell_of_rise(self, slot: int) -> None:
+    def tell_of_rise(self, slot: int, is_new: bool) -> None:
         facts, land = self.atlas.cultures[slot], self.atlas.homelands
         row, column = (3 * (facts[Fact.SEAT_ROW :] + 0.5) // land.shape).clip(0, 2).astype(int)
-        if (parent := facts[Fact.PARENT]) and parent in self.atlas.cultures[:, Fact.NUMBER]:
+        name, parent = self._name(facts[Fact.NUMBER]), facts[Fact.PARENT]
+        if not is_new:
+            deed = f"spreads over {np.mean(land == slot):.0%} of the world, from its seat"
+        elif parent and parent in self.atlas.cultures[:, Fact.NUMBER]:
             deed = f"splits from the {self._name(parent)}"
         else:
             deed = f"succeeds the {self._name(parent)}" if parent else "arises"
-        text = f"The {self._name(facts[Fact.NUMBER])} culture {deed}"
-        text += f" in the {_COMPASS.split()[3 * row + column]}"
+        text = f"The {name} culture {deed} in the {_COMPASS.split()[3 * row + column]}"
         thinkers = self.minds.habit == Habit.THINKER.value
         homes = land[tiles_under(self.minds.origin, self.side, land.shape)]
         own = self.minds.lineage[thinkers & (homes == slot)]
