@@ -1,6 +1,5 @@
 """Who came from whom, in bounded memory."""
 
-import copy
 import functools
 import math
 import operator
@@ -8,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar, cast, get_origin
 
+from ..ecs.records import copy_parts
 from ..ecs.snapshot import checked_count
 from ..errors import InputError
 from .names import MOST_SPECIES_IN_A_GENUS, OVERRIDES, Epithet, epithet, genus, one_line
@@ -211,10 +211,7 @@ class Phylogeny(Mapping[int, Branch]):
         self._names = {branch.name for branch in branches.values()}
         self._living = {branch.id for branch in branches.values() if branch.ended < 0}
 
-    def __copy__(self) -> "Phylogeny":
-        twin, own = Phylogeny(), vars(self._catch_up())
-        vars(twin).update({name: copy.copy(value) for name, value in own.items()})
-        return twin
+    __copy__ = copy_parts
 
     def to_data(self) -> dict[str, Any]:
         counters = [self.salt, self.total, self._genera_coined, self._fossils_after_pruning]

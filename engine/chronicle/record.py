@@ -1,11 +1,10 @@
 """The chronicle: what happened, in words, and to whom."""
 
-import copy
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ..ecs.records import Record
+from ..ecs.records import Record, copy_parts
 from ..ecs.simulation import BaseSimulation
 from ..ecs.snapshot import checked_count
 from .names import one_line
@@ -98,10 +97,7 @@ class Chronicle(Record):
             self.lineages.prune({*famous, *self.lineages.renamed, *self.species.modes.cohort})
             self.species.keep_only(self.lineages)
 
-    def __copy__(self) -> "Chronicle":
-        twin = Chronicle()
-        vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
-        return twin
+    __copy__ = copy_parts
 
     def to_data(self) -> Any:
         return {

@@ -10,7 +10,7 @@ from collections.abc import Container
 from typing import Any, NamedTuple
 
 from ..ecs.creatures import Creatures, Genome
-from ..ecs.records import checked_data
+from ..ecs.records import checked_data, copy_parts
 from ..errors import MALFORMED, InputError
 from .modes import Modes
 from .phylogeny import Founder
@@ -115,10 +115,7 @@ class Species:
         self.fossils = {key: fossil for key, fossil in self.fossils.items() if key in lineages}
         self.founders = {key: first for key, first in self.founders.items() if key in lineages}
 
-    def __copy__(self) -> "Species":
-        twin = Species()
-        vars(twin).update({name: copy.copy(value) for name, value in vars(self).items()})
-        return twin
+    __copy__ = copy_parts
 
     def to_data(self) -> "_Saved":
         return _Saved(**{name: copy.copy(value) for name, value in vars(self).items()})

@@ -3,7 +3,7 @@
 import copy
 import functools
 from collections import Counter, defaultdict
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar, cast
 
 import numpy as np
 
@@ -44,18 +44,25 @@ class Record:
             setattr(self, name, value)
 
 
+def copy_parts(whole: _Data) -> _Data:
+    """A `__copy__` for a class whose attributes hold only what is replaced and never changed."""
+    twin = object.__new__(type(whole))
+    vars(twin).update({name: copy.copy(value) for name, value in vars(whole).items()})
+    return twin
+
+
 def checked_data(kind: type[_Data], data: Any, damage: Exception) -> _Data:
     """JSON data as a dataclass or a NamedTuple whose numbers are finite. Raises `damage`."""
     try:
-        checked: _Data = _adapter(kind).validate_python([data])[0]
+        checked: _Data = _adapter(cast(Any, kind)).validate_python([data])[0]
     except ValueError:
         raise damage from None
     return checked
 
 
-def plain_data(value: object) -> Any:
+def plain_data(value: Any) -> Any:
     """What `checked_data` takes back."""
-    return _adapter(type(value)).dump_python([value], mode="json")[0]
+    return _adapter(value.__class__).dump_python([value], mode="json")[0]
 
 
 @functools.cache

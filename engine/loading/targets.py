@@ -158,8 +158,8 @@ def _named(world: World, preset: str, options: Options) -> Opened:
     if preset.startswith(f"{MISSIONS}/"):
         mission = spelt("mission", f"{world.name}/{preset}", paths := mission_paths(world))
         return _mission(mission, paths[mission], options)
-    if preset := preset or world.default_preset:
-        return _preset(find_preset(world, preset), options)
+    if name := preset or world.default_preset:
+        return _preset(find_preset(world, name), options)
     return Opened(options.start(with_mods(world, options.mods), {}), world.heading)
 
 
@@ -184,9 +184,8 @@ def _file(path: Path, options: Options) -> Opened:
 
 
 def _preset(path: Path, options: Options) -> Opened:
-    if (preset := read_preset(path, options.worlds)).save:
-        return open_save(preset.save, options, preset)
-    return open_preset(preset, options)
+    preset = read_preset(path, options.worlds)
+    return open_save(preset.save, options, preset) if preset.save else open_preset(preset, options)
 
 
 def _mission(name: str, path: Path, options: Options) -> Opened:

@@ -96,7 +96,8 @@ class SpeciesBar:
             name = fitted(branch.name, size.x * 0.7)
             write(name, corner - ImVec2(0, 4), name_colour(branch))
             after = imgui.calc_text_size(name).x + 8
-        share = f"{branch.members / seen.population:.0%} of all"
+        part = branch.members / seen.population
+        share = f"{part:.0%} of all" if part >= 0.01 else "under 1% of all"
         share = f"in the news: {seen.news}, {share}" if seen.news else f"leads, with {share}"
         write(fitted(share, size.x - after), corner + ImVec2(after, -1), theme.MUTED)
         first, ink = fitted(why, size.x), "#6fdcb4" if card.strengths else theme.MUTED
