@@ -5,9 +5,11 @@ Whoever clears a bit runs that block. A hand-over costs about a microsecond, so 
 fifty microseconds gains from a second thread, and a late helper only finds less to do.
 """
 
+import contextlib
 import ctypes
 import os
 import threading
+from collections.abc import Iterator
 
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
@@ -19,7 +21,7 @@ from .rows import MOST_BLOCKS, Blocks
 _LINE = 128
 """Words that different threads write lie a cache line apart."""
 _UNCLAIMED, _FUNCTION, _ARGUMENTS, _START, _STOP, _SIZE, _THREADS, _COUNT = range(0, 64, 8)
-_UNFINISHED, _TAKEN, _SEATS = _LINE, 2 * _LINE, 3 * _LINE
+_UNFINISHED, _TAKEN, _SPARED, _SEATS = range(_LINE, 5 * _LINE, _LINE)
 _ASLEEP, _LOCK = 0, 8
 """Within a seat. The leader has seat 0."""
 _PATIENCE = 16_384
@@ -35,7 +37,7 @@ def block_size(rows: int, least: int, most_blocks: int) -> int:
 def lead(blocks: Blocks, function: int, arguments: int) -> None:
     board, size = blocks.board, block_size(blocks.stop - blocks.start, blocks.size, blocks.most)
     count = (blocks.stop - blocks.start + size - 1) // size
-    threads = min(blocks.threads, count)
+    threads = min(blocks.threads - load(board + _SPARED), count)
     if threads < 2 or swap(board + _TAKEN, 1):  # another simulation may have the pool
         for start in range(blocks.start, blocks.stop, size):
             call_block(function, arguments, start, min(start + size, blocks.stop))
@@ -158,6 +160,17 @@ def _held_lock() -> int:
 _pool = _ThreadPool()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_pool.start_afresh)
+
+
+@contextlib.contextmanager
+def sparing_a_core() -> Iterator[None]:
+    """For another thread's work, which would push a helper aside in mid-block, and stall all."""
+    spared = ctypes.c_int64.from_address(_pool.board + _SPARED)
+    spared.value = 1
+    try:
+        yield
+    finally:
+        spared.value = 0
 
 
 def share(rows: range, block: int, threads: int, per_thread: bool = False) -> Blocks:
