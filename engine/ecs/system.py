@@ -5,13 +5,15 @@ import enum
 import functools
 import logging
 import numbers
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any, Self, cast
 
+import numpy as np
 from typing_extensions import TypeAliasType
 
 from ..errors import InputError, unknown
+from ..jit.bounds import Column
 from ..jit.checked import checked_kernel
 from ..jit.compile import is_mod_code
 from ..jit.parallel import sharing_kernel
@@ -167,15 +169,36 @@ class System(Routine):
             )
         return not shared
 
+    @functools.cached_property
+    def _columns(self) -> tuple[Column, ...]:
+        return tuple(_columns(self.needs, [None]))
+
     @property
     def kernel(self) -> Callable[..., Any]:
         if not self.is_compiled:
             return self.function
+        if self.checked:
+            self.function.columns = self._columns  # type: ignore[attr-defined]
         make: Any = checked_kernel if self.checked else _trusted_kernel
         return cast(Callable[..., Any], make(self.function))
 
 
 _trusted_kernel = functools.cache(sharing_kernel)
+
+
+def _columns(needs: tuple[Need, ...], tables: list[Any], *path: int) -> Iterator[Column]:
+    """`tables` gathers the component that marks each table, with None for the system's own."""
+    for slot, need in enumerate(needs):
+        if need.role is Role.BUNDLE and not need.is_assembled:
+            yield from _columns(need.parts, tables, *path, slot)
+        elif need.role is Role.ROWS and need.kind in (None, Newborn):
+            yield Column((*path, slot), 0)
+        elif need.role is Role.COLUMN:
+            tables += [] if need.other in tables else [need.other]
+            shape = need.kind.shape
+            shape = len(shape) if isinstance(shape, enum.EnumType) else shape
+            fixed = () if callable(shape) else tuple(np.ravel(shape).tolist())
+            yield Column((*path, slot), tables.index(need.other), fixed)
 
 
 def _traced(need: Need, written: set[Any]) -> Any:

@@ -32,9 +32,9 @@ from .libraries import calls_by_address
 _UNUSED_DAYS = 60
 _UNREADABLE = (OSError, ImportError, AttributeError, pickle.UnpicklingError)
 _COMPILER_FILES = (
-    *("apart", "atomics", "checked", "compile", "elementary", "entries", "exact", "intrinsics"),
-    *("libraries", "lowering", "parallel", "pipeline", "rows", "shortcuts", "simd"),
-    *("thread_pool", "tracing"),
+    *("aliasing", "apart", "atomics", "bounds", "checked", "compile", "elementary", "entries"),
+    *("exact", "intrinsics", "libraries", "lowering", "parallel", "pipeline", "rows", "shortcuts"),
+    *("simd", "thread_pool", "tracing", "transposing"),
 )
 _SETTINGS = (
     "BOUNDSCHECK",

@@ -5,14 +5,17 @@ import weakref
 from types import FunctionType
 from typing import Any
 
-from numba.core import callconv, cpu
+from numba.core import callconv, cpu, types
 
+from .bounds import narrowed, next_in_range
 from .compile import JIT_IS_OFF, Kernel, compiled
 from .fingerprint import fingerprint
 from .parallel import SharingLowerer
 from .pipeline import Compiler
+from .tails import with_tails_joined
 
-_kernels: weakref.WeakSet[Any] = weakref.WeakSet()
+_SIGNED_RANGES = (types.range_iter32_type, types.range_iter64_type)
+mod_kernels: weakref.WeakSet[Any] = weakref.WeakSet()
 
 
 @functools.lru_cache(maxsize=1024)
@@ -21,7 +24,8 @@ def checked_kernel(function: Any, inline: bool = False) -> Any:
     if JIT_IS_OFF:
         return function
     seen = _CompilingHelpers(function.__globals__)
-    twin = FunctionType(function.__code__, seen, None, function.__defaults__, function.__closure__)
+    code = with_tails_joined(function.__code__)
+    twin = FunctionType(code, seen, None, function.__defaults__, function.__closure__)
     twin.__kwdefaults__ = function.__kwdefaults__
     kernel = compiled(
         functools.update_wrapper(twin, function),
@@ -31,14 +35,8 @@ def checked_kernel(function: Any, inline: bool = False) -> Any:
         pipeline=_LineNamingCompiler,
         kind=_CheckedKernel,
     )
-    _kernels.add(kernel)
+    mod_kernels.add(kernel)
     return kernel
-
-
-def forget_stale_kernels() -> None:
-    """A kernel sees globals as constants, so it is compiled again once they have changed."""
-    for kernel in list(_kernels):
-        kernel.forget_if_stale()
 
 
 class _CompilingHelpers(dict[str, Any]):
@@ -104,6 +102,18 @@ class _Lowerer(SharingLowerer):
         super().init()
         self.context.__class__ = _Context  # it is this function's own copy
         self.context.lowerer = self
+
+    def pre_lower(self) -> None:
+        if self.has_entry and (columns := getattr(self.func_ir.func_id.func, "columns", ())):
+            kinds, self.loc = self.fndesc.argtypes, self.func_ir.loc
+            self.fnargs = narrowed(self.context, self.builder, kinds, self.fnargs, columns)
+        super().pre_lower()
+
+    def lower_expr(self, resty: Any, expr: Any) -> Any:
+        if expr.op == "iternext" and (kind := self.typeof(expr.value.name)) in _SIGNED_RANGES:
+            iterator = self.loadvar(expr.value.name)
+            return next_in_range(self.context, self.builder, kind, iterator, resty)
+        return super().lower_expr(resty, expr)
 
 
 class _LineNamingCompiler(Compiler):

@@ -107,7 +107,8 @@ def _function_parts(function: FunctionType) -> list[object]:
     used += [cell.cell_contents for cell in function.__closure__ or ()]
     defaults = [function.__defaults__, sorted((function.__kwdefaults__ or {}).items())]
     twin, is_rare = getattr(function, "compiled_twin", None), hasattr(function, "is_rare")
-    return [function.__code__, defaults, twin, is_rare, _with_members(used, names, set())]
+    columns = repr(getattr(function, "columns", ()))
+    return [function.__code__, defaults, twin, is_rare, columns, _with_members(used, names, set())]
 
 
 def _globals(function: FunctionType) -> list[str]:

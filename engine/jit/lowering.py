@@ -13,15 +13,22 @@ from numba.np import arrayobj
 from .entries import define_entry
 from .rows import RowsType
 
-_DATA, _SHAPE = 4, 5
+_MEMINFO, _DATA, _SHAPE = 0, 4, 5
 """Fields of numba's array."""
 
 
 class Lowerer(lowering.Lower):  # type: ignore[misc]
+    @property
+    def has_entry(self) -> bool:
+        """Whether only a `Frame` will call it."""
+        return not (self.flags.no_cfunc_wrapper or self.flags.no_cpython_wrapper)
+
     def pre_lower(self) -> None:
         """Arguments are used as they come, uncopied and uncounted: the caller keeps them alive."""
         super().pre_lower()
         self.library.symbol = self.fndesc.mangled_name
+        if self.has_entry:
+            self.fnargs = list(map(self._uncounted, self.fndesc.argtypes, self.fnargs))
         steps = [step for block in self.blocks.values() for step in block.find_insts(ir.Assign)]
         times = collections.Counter(step.target.name for step in steps)
         self._borrowed = {
@@ -32,6 +39,17 @@ class Lowerer(lowering.Lower):  # type: ignore[misc]
             and self.typeof(step.target.name) == self.fndesc.argtypes[step.value.index]
             and not self.generator_info
         }
+
+    def _uncounted(self, kind: Any, value: Any) -> Any:
+        """A frame's arrays have no count of references. Told so, LLVM drops the calls to it."""
+        builder = self.builder
+        if isinstance(kind, types.Array):
+            return builder.insert_value(value, value.type.elements[_MEMINFO](None), _MEMINFO)
+        for k, part in enumerate(kind if isinstance(kind, types.BaseTuple) else ()):
+            value = builder.insert_value(
+                value, self._uncounted(part, builder.extract_value(value, k)), k
+            )
+        return value
 
     def lower_inst(self, inst: Any) -> None:
         if isinstance(inst, ir.Del):
@@ -47,7 +65,7 @@ class Lowerer(lowering.Lower):  # type: ignore[misc]
         return super().loadvar(name)
 
     def create_cpython_wrapper(self, release_gil: bool = False) -> None:
-        if not self.flags.no_cfunc_wrapper:
+        if self.has_entry:
             module = self.context.create_module("entry")
             kind = self.call_conv.get_function_type(self.fndesc.restype, self.fndesc.argtypes)
             kernel = cgutils.get_or_insert_function(module, kind, self.fndesc.mangled_name)
@@ -71,6 +89,7 @@ class Lowerer(lowering.Lower):  # type: ignore[misc]
         return self.context
 
     def lower_getitem(self, resty: Any, expr: Any, value: Any, index: Any, signature: Any) -> Any:
+        self._check_if_flat(value, index)
         if (address := self._address_of_number(value, index)) is None:
             return super().lower_getitem(resty, expr, value, index, signature)
         kind = self.typeof(value.name)
@@ -78,6 +97,7 @@ class Lowerer(lowering.Lower):  # type: ignore[misc]
         return self.context.cast(self.builder, number, kind.dtype, resty)
 
     def lower_setitem(self, target: Any, index: Any, value: Any, signature: Any) -> Any:
+        self._check_if_flat(target, index)
         is_number = _is_number(self.typeof(value.name))
         if not is_number or (address := self._address_of_number(target, index)) is None:
             return super().lower_setitem(target, index, value, signature)
@@ -105,10 +125,23 @@ class Lowerer(lowering.Lower):  # type: ignore[misc]
         for axis, size in enumerate(shape):
             place = arrayobj.fix_integer_index(context, builder, kinds[axis], places[axis], size)
             if context.enable_boundscheck:
-                cgutils.do_boundscheck(context, builder, place, size, axis)
+                self._check(place, size)
             places[axis] = place
         data = builder.extract_value(whole, _DATA)
         return cgutils.get_item_pointer2(context, builder, data, shape, None, "C", places)
+
+    def _check(self, place: Any, size: Any) -> None:
+        """Taken as unsigned, a negative place is too large, so one test serves for both ends."""
+        with cgutils.if_unlikely(self.builder, self.builder.icmp_unsigned(">=", place, size)):
+            self.call_conv.return_user_exc(self.builder, IndexError, ("index is out of bounds",))
+
+    def _check_if_flat(self, flat: Any, index: Any) -> None:
+        """numba never checks `array.flat[k]`, and does not count a negative k from the end."""
+        kind = self.typeof(flat.name)
+        if isinstance(kind, types.NumpyFlatType) and self.context.enable_boundscheck:
+            length = self.context.get_function(len, types.intp(kind))
+            size = length(self.builder, [self.loadvar(flat.name)])
+            self._check(self._cast_var(index, types.intp), size)
 
 
 def _is_number(kind: Any) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .checked import _kernels
+from .checked import mod_kernels
 from .fingerprint import is_library, names_loaded
 
 
@@ -43,7 +43,7 @@ class _Sight:
         is_helper = (
             isinstance(value, FunctionType) and value.__module__ == self._function.__module__
         )
-        return is_helper or value in _kernels
+        return is_helper or value in mod_kernels
 
     def holds(self, compiled_from: str) -> bool:
         return (
@@ -55,7 +55,7 @@ class _Sight:
 
 
 def forget_stale_kernels() -> None:
-    kernels = list(_kernels)
+    kernels = list(mod_kernels)
     if not all(hasattr(k, "sight") and k.sight.holds(k._compiled_from) for k in kernels):
         for kernel in kernels:
             kernel.forget_if_stale()
