@@ -61,18 +61,22 @@ def _fresh_row(kind: type[Component], shape: tuple[int, ...]) -> tuple[Array, in
 @sharing_kernel
 def _gather_rows(rows: range, order: Array, source: int, size: int, target: int) -> None:
     """A move whose size is known in advance takes one instruction."""
+    if size == 8:
+        _gather(rows, order, source, np.int64(8), target)
+    elif size == 4:
+        _gather(rows, order, source, np.int64(4), target)
+    elif size == 16:
+        _gather(rows, order, source, np.int64(16), target)
+    elif size == 1:
+        _gather(rows, order, source, np.int64(1), target)
+    else:
+        _gather(rows, order, source, size, target)
+
+
+@kernel(inline=True)
+def _gather(rows: range, order: Array, source: int, size: int, target: int) -> None:
     for row in rows:
-        to, start = target + row * size, source + int(order[row]) * size
-        if size == 8:
-            move_memory(to, start, 8)
-        elif size == 4:
-            move_memory(to, start, 4)
-        elif size == 16:
-            move_memory(to, start, 16)
-        elif size == 1:
-            move_memory(to, start, 1)
-        else:
-            move_memory(to, start, size)
+        move_memory(target + row * size, source + int(order[np.uint64(row)]) * size, size)
 
 
 @sharing_kernel
