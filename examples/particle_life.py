@@ -11,7 +11,8 @@ import animalcule as ac
 from animalcule import Param, Position, Read, Write
 from animalcule.systems import physics, places
 
-SIZE, COLOURS, REACH, CORE = (1280, 720), 6, 28, 0.4
+SIZE, COLOURS, REACH = (1280, 720), 6, 28
+CORE, EDGE, PUSH, RISE = np.float32([0.4, 1, 10, 1 / 0.3])  # a float64 would slow the whole law
 Count = Annotated[int, Param(0, 200_000, "How many there are at the start.", 20_000)]
 
 
@@ -25,9 +26,8 @@ class Liking(ac.Field, shape=(COLOURS, COLOURS), within=(-1, 1)):
 
 def attraction(distance, liking):
     """All repel inside the core. Beyond it, the liking rises to a peak and fades."""
-    if distance < CORE:
-        return distance * (4 / CORE) - 4
-    return liking * (1 - abs(2 * distance - (1 + CORE)) * (1 / (1 - CORE)))
+    pull = liking * RISE * min(distance - CORE, EDGE - distance)
+    return PUSH * (distance - CORE) if distance < CORE else pull
 
 
 def sprinkle(sim: ac.Simulation, rng: np.random.Generator, particles: Count):

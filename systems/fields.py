@@ -21,10 +21,11 @@ from animalcule import (
     kernel,
     system,
 )
-from animalcule.vectors import multiply_add
+from animalcule.vectors import LANES, add_lanes, lanes_of, store_lanes
 
 __all__ = ["convolve", "decay", "diffuse", "spreading", "square_at"]
 
+_STRETCH = 4 * LANES
 _FAINTEST = np.float32(1e-30)
 """Below this, float32 arithmetic turns denormal and many times slower."""
 
@@ -74,16 +75,35 @@ def convolve(field: Array, space: Space, weights: Array) -> Array:
     if tall % 2 == 0 or wide % 2 == 0:
         raise ValueError("the weights need a middle: give them odd sides, such as 3 by 3")
     old = _padded(field, space, tall // 2, wide // 2, False)
-    result = np.zeros((lines, columns), np.float32)
+    taps = np.empty(weights.size, np.int64)
+    factors, count = np.empty(weights.size, np.float32), 0
+    for k in range(weights.size):
+        down, across = divmod(k, wide)
+        taps[count] = down * old.shape[1] + across
+        factors[count] = weights[tall - 1 - down, wide - 1 - across]
+        count += factors[count] != 0
+    # The last stretch of a line runs over: it reads spare zeros, and is cut off the result.
+    source = np.zeros(old.size + _STRETCH, np.float32)
+    for k, value in enumerate(old.ravel()):
+        source[k] = value
+    result = np.empty((lines, columns + _STRETCH), np.float32)
     for y in range(lines):
-        line = result[y]
-        for down in range(tall):
-            for across in range(wide):
-                weight = np.float32(weights[tall - 1 - down, wide - 1 - across])
-                source = old[y + down, across:]
-                for x in range(columns if weight else 0):
-                    line[x] = multiply_add(weight, source[x], line[x])
-    return result
+        for x in range(0, columns, _STRETCH):
+            _stamp(source[y * old.shape[1] + x :], taps[:count], factors, result[y, x:])
+    return result[:, :columns].copy()
+
+
+@kernel(inline=True)
+def _stamp(source: Array, taps: Array, factors: Array, result: Array) -> None:
+    """Each tap is added to a stretch of sums that stay in registers."""
+    a = b = c = d = lanes_of(0)
+    for k in range(len(taps)):
+        a = add_lanes(source, taps[k], LANES, factors[k], a)
+        b = add_lanes(source, taps[k] + LANES, LANES, factors[k], b)
+        c = add_lanes(source, taps[k] + 2 * LANES, LANES, factors[k], c)
+        d = add_lanes(source, taps[k] + 3 * LANES, LANES, factors[k], d)
+    for k, sums in enumerate((a, b, c, d)):
+        store_lanes(result, k * LANES, LANES, sums)
 
 
 def spreading(field: type[Field], diffusion: float = 0.5, loss: float = 0.02) -> System:

@@ -42,8 +42,8 @@ class _Run(NamedTuple):
     ys: Array
     kinds: Array
     affinities: Array
-    pulls: Array
-    """A line for x, and a line for y."""
+    shares: Array
+    """Of each offset, in the pull."""
 
 
 def pair_force(
@@ -93,16 +93,18 @@ def pair_force(
 def _summing(law: Callable[[float, float], float]) -> Callable[..., tuple[float, float]]:
     @kernel
     def summed(x: float, y: float, reach: float, run: _Run, count: int) -> tuple[float, float]:
+        """In three short loops: one long one would mostly wait for its own results."""
         zero: Any = np.float32(0)
-        pulls_x, pulls_y, scale = run.pulls[0], run.pulls[1], np.float32(1) / reach
+        shares, scale = run.shares, np.float32(1) / reach
         for k in range(count):
             dx, dy = run.xs[k] - x, run.ys[k] - y
             squared = multiply_add(dx, dx, dy * dy)
-            apart: Any = np.float32(math.sqrt(squared))
+            shares[k] = math.sqrt(squared if squared > COINCIDENT else _FAR)
+        for k in range(count):
+            apart = shares[k]
             share = np.float32(law(apart * scale, run.affinities[k])) / apart
-            share = share if (squared > COINCIDENT) & (apart < reach) else zero
-            pulls_x[k], pulls_y[k] = share * dx, share * dy
-        sum_x, sum_y = _total(pulls_x, count), _total(pulls_y, count)
+            shares[k] = share if apart < reach else zero
+        sum_x, sum_y = _total(shares, run.xs, x, count), _total(shares, run.ys, y, count)
         if not abs(sum_x) + abs(sum_y) < 1e9:
             raise ValueError("its law gave a force that is NaN, or over 1e9")
         return sum_x, sum_y
@@ -111,10 +113,11 @@ def _summing(law: Callable[[float, float], float]) -> Callable[..., tuple[float,
 
 
 @kernel(inline=True)
-def _total(values: Array, count: int) -> Any:
+def _total(shares: Array, places: Array, own: float, count: int) -> Any:
     even = odd = lanes_of(0)
-    for k in range(0, count, 2 * LANES):
-        even, odd = even + load_lanes(values, k, LANES), odd + load_lanes(values, k + LANES, LANES)
+    for k in range(0, count, LANES):
+        offsets = load_lanes(places, k, LANES) - lanes_of(own)
+        even, odd = odd, even + load_lanes(shares, k, LANES) * offsets
     return sum_lanes(even + odd)
 
 
@@ -139,7 +142,7 @@ def _empty_run(kinds: Array, affinities: Array) -> _Run:
         np.empty(room, np.float32),
         np.empty(room, np.float32),
     )
-    return _Run(xs, ys, np.empty(room, np.uint32), liked, np.empty((2, room), np.float32))
+    return _Run(xs, ys, np.empty(room, np.uint32), liked, np.empty(room, np.float32))
 
 
 @kernel
