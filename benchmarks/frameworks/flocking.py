@@ -72,22 +72,21 @@ def fly(birds: Birds, near: ac.Neighbours, random: ac.Random, side: Side):
     buffer, slack = near.buffer(), (speed.max() if len(speed) else 0) + ROUNDING
     for i in life.shuffled(len(place), random):
         x, y, sight, too_close = place[i, 0], place[i, 1], vision[i] ** 2, separation[i] ** 2
-        seen, to_x, to_y, away_x, away_y, along_x, along_y = 0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
+        cohere, separate, match = urges[i, 0], urges[i, 1], urges[i, 2]
+        seen, east, south = 0, 0.0, 0.0
         for j in near.within(position[i, 0], position[i, 1], vision[i] + slack, buffer):
             dx, dy = shortest(place[j, 0] - x, side), shortest(place[j, 1] - y, side)
             squared = dx * dx + dy * dy
-            if squared <= sight and j != i:
-                seen, to_x, to_y = seen + 1, to_x + dx, to_y + dy
-                along_x, along_y = along_x + course[j, 0], along_y + course[j, 1]
-                if squared < too_close:
-                    away_x, away_y = away_x - dx, away_y - dy
-        cohere, separate, match, seen = urges[i, 0], urges[i, 1], urges[i, 2], max(seen, 1)
-        east = course[i, 0] + (to_x * cohere + away_x * separate + along_x * match) / seen
-        south = course[i, 1] + (to_y * cohere + away_y * separate + along_y * match) / seen
+            sees, pull = (squared <= sight) & (j != i), cohere - separate * (squared < too_close)
+            seen += sees
+            east += sees * (pull * dx + match * course[j, 0])
+            south += sees * (pull * dy + match * course[j, 1])
+        east, south = course[i, 0] + east / max(seen, 1), course[i, 1] + south / max(seen, 1)
         length = math.sqrt(east * east + south * south)
-        for axis, way in enumerate((east / length, south / length)):
-            course[i, axis] = way
-            position[i, axis] = place[i, axis] = (place[i, axis] + way * speed[i]) % side
+        course[i, 0], course[i, 1] = east / length, south / length
+        for axis in range(2):
+            ahead = place[i, axis] + course[i, axis] * speed[i]
+            position[i, axis] = place[i, axis] = ahead - side * np.floor(ahead * (1 / side))
 
 
 @ac.layer

@@ -116,9 +116,9 @@ def graze(
     top.fill(-1)
     for i in life.shuffled(flock.nursery.population(), random):
         x, y = walk(flock, i, random, len(bare))
-        if bare[y, x] == 0:
-            flock.energy[i] += flock.meal[i]
-            bare[y, x] = regrowth
+        eats = bare[y, x] == 0
+        flock.energy[i] += eats * flock.meal[i]
+        bare[y, x] += eats * regrowth
         if flock.energy[i] < 1:
             flock.dead[i] = True
             continue
@@ -152,9 +152,9 @@ def hunt(
 @ac.system(Phase.LIVE)
 def grow(bare: Write[Bare]):
     """Count down to grown grass."""
-    for y in range(len(bare)):
-        for x in range(bare.shape[1]):
-            bare[y, x] = max(bare[y, x] - 1, 0)
+    countdowns = bare.ravel()
+    for k in range(len(countdowns)):
+        countdowns[k] -= countdowns[k] > 0
 
 
 @ac.layer
