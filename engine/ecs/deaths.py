@@ -74,9 +74,9 @@ def _notice(moment: Moment, head: Head, dead: Array, is_first: bool) -> None:
 
 @kernel(inline=True)
 def _any(flags: Array, start: int, stop: int) -> bool:
-    stretch, found = flags[start:stop], False
+    stretch, found = flags[start:stop].view(np.uint8), np.uint8(0)  # bytes fill a vector
     for k in range(len(stretch)):
-        found |= stretch[k]
+        found = np.uint8(found | stretch[k])
     return bool(found)
 
 

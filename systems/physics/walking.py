@@ -60,7 +60,7 @@ def _walk_on_torus(
         fetch_next(xy, 2 * start, 2 * BATCH)
         # In a table that is sorted by place, few batches come near a seam.
         if _step(xy[2 * start : 2 * stop], angles, step, limits) or space.left or space.top:
-            _wrap(xy[2 * start : 2 * stop], space)
+            wrap_all(xy[2 * start : 2 * stop], space)
 
 
 @kernel
@@ -82,6 +82,6 @@ def _step(xy: Array, angles: Array, step: float, limits: Array) -> bool:
 
 
 @kernel
-def _wrap(xy: Array, space: Space) -> None:
+def wrap_all(xy: Array, space: Space) -> None:
     for k in range(len(xy) // 2):
         xy[2 * k], xy[2 * k + 1] = space.wrap(xy[2 * k], xy[2 * k + 1])

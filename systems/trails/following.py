@@ -36,7 +36,7 @@ from .lattice import (
     layer_of,
     square_at,
 )
-from .response import Response, gained, level_at
+from .response import Response, read_levels, vary
 
 
 class Sampling(enum.IntEnum):
@@ -86,9 +86,8 @@ class _Batch(NamedTuple):
     """Those that are whole numbers."""
 
 
-_OFFSETS, _X, _Y, _COSINE, _SINE, _REACH, _SPREAD, _TURN, _ACROSS, _DOWN = range(
-    0, 10 * BATCH, BATCH
-)
+_OFFSETS, _X, _Y, _COSINE, _SINE = range(0, 5 * BATCH, BATCH)
+_LEVEL, _REACH, _SPREAD, _TURN, _ACROSS, _DOWN = range(5 * BATCH, 11 * BATCH, BATCH)
 _LAYER, _DICE, _SQUARE, _RIGHT, _BELOW, _BELOW_RIGHT = range(0, 6 * BATCH, BATCH)
 _SENSOR = 5 * BATCH
 """From one sensor's squares and weights to the next one's."""
@@ -144,7 +143,9 @@ def _follow(
         _roll(ids[2 * start : 2 * stop], random, marks)
         fetch_next(ids, 2 * start, 2 * BATCH)
         if responds:
-            _respond(trail, colony, rules, work)
+            levels = work[_LEVEL : _LEVEL + len(colony)]
+            read_levels(xy[2 * start :], colony, trail, space, response.deposit_cap, levels)
+            _respond(levels, rules, work)
         for sensor in range(3):
             offset: tuple[Any, Any] = work[_OFFSETS + 2 * sensor], work[_OFFSETS + 2 * sensor + 1]
             if responds:
@@ -198,17 +199,15 @@ def _roll(ids: Array, random: Random, marks: Array) -> None:
 
 
 @kernel
-def _respond(trail: Array, colony: Array, rules: _Rules, work: Array) -> None:
+def _respond(levels: Array, rules: _Rules, work: Array) -> None:
     """Give each agent its own sensor distance, sensor angle and turn."""
     sensors, steering, by = rules
-    for k in range(len(colony)):
-        level = level_at(trail, colony[k], work[_X + k], work[_Y + k], by.deposit_cap)
-        reach = gained(level, by.sensor_distance_gain, by.sensor_distance_power)
-        spread = gained(level, by.sensor_angle_gain, by.sensor_angle_power)
-        turn = gained(level, by.turn_angle_gain, by.turn_angle_power)
-        work[_REACH + k] = sensors.sensor_distance + reach
-        work[_SPREAD + k] = sensors.sensor_angle + spread
-        work[_TURN + k] = steering.turn_angle + turn
+    for place, usual, gain, power in (
+        (_REACH, sensors.sensor_distance, by.sensor_distance_gain, by.sensor_distance_power),
+        (_SPREAD, sensors.sensor_angle, by.sensor_angle_gain, by.sensor_angle_power),
+        (_TURN, steering.turn_angle, by.turn_angle_gain, by.turn_angle_power),
+    ):
+        vary(usual, gain, power, levels, work[place:])
 
 
 @kernel

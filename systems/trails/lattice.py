@@ -31,7 +31,7 @@ class Lattice(NamedTuple):
     columns: int
     rows: int
     pitch: int
-    last_colony: int
+    last_colony: Any
     colony_size: int
 
 

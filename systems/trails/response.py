@@ -7,6 +7,7 @@ import numpy as np
 
 from animalcule import (
     Array,
+    Boundary,
     Heading,
     Param,
     Phase,
@@ -18,10 +19,12 @@ from animalcule import (
     kernel,
     system,
 )
+from animalcule.vectors import no_overlap
 
 from ..physics.angles import cosine, sine
+from ..physics.walking import wrap_all
 from .field import Colony, DepositCap, Trail
-from .lattice import clamp
+from .lattice import clamp, in_squares, lattice_of, layer_of, square_at
 
 AngleGain = Annotated[float, Param(-math.pi, math.pi, "Radians that a full trail adds.", 0.0)]
 Power = Annotated[float, Param(0.1, 10, "Over 1, it takes a strong trail to bring the gain.", 1.0)]
@@ -41,25 +44,41 @@ class Response(NamedTuple):
     deposit_cap: DepositCap
 
 
-@kernel(inline=True)
-def level_at(trail: Array, colony: int, x: float, y: float, cap: float) -> Any:
-    """A colony's trail, from 0 to 1 at the cap. `x` and `y` are in squares."""
-    colonies, rows, columns = trail.shape
-    here = max(trail[min(colony, colonies - 1), clamp(y, rows), clamp(x, columns)], np.float32(0))
-    return here / cap if here < cap else np.float32(1)
+@kernel
+def read_levels(
+    xy: Array, colony: Array, trail: Array, space: Space, cap: float, levels: Array
+) -> None:
+    """Each agent's own trail underfoot, from 0 to 1 at the cap."""
+    no_overlap()
+    lattice, squares = lattice_of(trail, trail, space), trail.reshape(-1)
+    for k in range(len(colony)):
+        x, y = in_squares(xy, k, lattice)
+        row, column = clamp(y, lattice.rows), clamp(x, lattice.columns)
+        here = max(
+            squares[square_at(lattice, layer_of(lattice, colony[k]), row, column)], np.float32(0)
+        )
+        levels[k] = here / cap if here < cap else np.float32(1)
 
 
-@kernel(inline=True)
-def gained(level: float, gain: float, power: float) -> Any:
-    """The usual powers are many times quicker by name."""
+@kernel
+def vary(usual: Any, gain: float, power: float, levels: Array, varied: Array) -> None:
+    """The common powers are many times quicker by name."""
+    no_overlap()
     if not gain or power == 1:
-        return gain * level
-    if power == 2:
-        return gain * level * level
-    return gain * (math.sqrt(level) if power == 0.5 else level**power)
+        for k in range(len(levels)):
+            varied[k] = usual + gain * levels[k]
+    elif power == 2:
+        for k in range(len(levels)):
+            varied[k] = usual + gain * levels[k] * levels[k]
+    elif power == 0.5:
+        for k in range(len(levels)):
+            varied[k] = usual + gain * math.sqrt(levels[k])
+    else:
+        for k in range(len(levels)):
+            varied[k] = usual + gain * levels[k] ** power
 
 
-@system(Phase.MOVE, parallel=True, block=16_384)
+@system(Phase.MOVE, parallel=True, block=4096)
 def vary_step(
     rows: Rows,
     position: Write[Position],
@@ -76,15 +95,21 @@ def vary_step(
     """Lengthen or shorten each agent's step, by the trail underfoot."""
     if not speed_gain:
         return
-    across, down = (
-        np.float32(trail.shape[2] / space.width),
-        np.float32(trail.shape[1] / space.height),
-    )
+    xy = position[rows.start : rows.stop].reshape(-1)
+    levels, steps = np.empty(len(rows), np.float32), np.empty(len(rows), np.float32)
+    read_levels(xy, colony[rows.start : rows.stop], trail, space, deposit_cap, levels)
+    vary(np.float32(0), speed_gain, speed_power, levels, steps)
+    _advance(xy, heading[rows.start : rows.stop], steps)
+    if space.boundary == Boundary.TORUS:
+        wrap_all(xy, space)
+        return
     for i in rows:
-        x, y = position[i, 0], position[i, 1]
-        level = level_at(
-            trail, colony[i], (x - space.left) * across, (y - space.top) * down, deposit_cap
-        )
-        step = gained(level, speed_gain, speed_power)
-        x, y = x + step * cosine(heading[i]), y + step * sine(heading[i])
-        position[i, 0], position[i, 1] = space.confine(x, y)
+        position[i, 0], position[i, 1] = space.confine(position[i, 0], position[i, 1])
+
+
+@kernel
+def _advance(xy: Array, heading: Array, steps: Array) -> None:
+    no_overlap()
+    for k in range(len(heading)):
+        xy[2 * k] += steps[k] * cosine(heading[k])
+        xy[2 * k + 1] += steps[k] * sine(heading[k])

@@ -41,8 +41,10 @@ class _Start:
         return self.rng.uniform(-math.pi, math.pi, count)
 
     def _anywhere(self, count: int) -> Array:
-        x, y = self.rng.uniform(-0.5, 0.5, (2, count))
-        return np.asarray(x * self.width + 1j * y * self.height)
+        points = np.empty(count, complex)
+        points.real = self.rng.uniform(-0.5, 0.5, count) * self.width
+        points.imag = self.rng.uniform(-0.5, 0.5, count) * self.height
+        return points
 
     def _disc(self, count: int, radius: float) -> Array:
         distance = radius * self.side * np.sqrt(self.rng.random(count))
@@ -114,10 +116,9 @@ def place_agents(
     start = _Start(float(size[0]), float(size[1]), colonies, towns, rng)
     arrange = getattr(start, layout.name.lower())
     for first in range(0, agents, _AT_A_TIME):
-        index = np.arange(first, min(first + _AT_A_TIME, agents))
+        index = np.arange(first, min(first + _AT_A_TIME, agents), dtype=np.int32)
         offset, heading = arrange(index)
-        position = np.stack([offset.real, offset.imag], axis=1)
-        del offset  # set-up is the peak of memory
+        position = offset.view(float).reshape(-1, 2)  # in place: set-up is the peak of memory
         position += size / 2
         position %= size
         sim["agents"].spawn(len(index), position=position, heading=heading, colony=index % colonies)
