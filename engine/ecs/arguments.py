@@ -1,6 +1,5 @@
 """Finds what a routine's signature asks for, and keeps it up to date between calls."""
 
-import enum
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +13,7 @@ from ..space.extent import Space
 from ..space.neighbours import Neighbours
 from .components import Array
 from .declarations import Variation
-from .events import Event, Outbox
+from .events import Event, Outbox, bits_of
 from .layout import parameter_value
 from .pool import Runs
 from .random import Random, dice, generator, stream_key, tick_key
@@ -33,14 +32,8 @@ Follower = tuple[int, Callable[["BaseSimulation"], int]]
 """A leaf of an argument, and the address of the word that a compiled tick keeps it in."""
 
 
-class Wants(enum.IntFlag):
-    """When a compiled system needs Python to bring its frame up to date."""
-
-    NEVER = 0
-    IF_HEARD = 1
-    """In a tick with an event."""
-    IF_SELECTED = 2
-    ALWAYS = 4
+ALWAYS, IF_SELECTED = 1, 2
+"""With the bits of events: when a compiled system needs Python to bring its frame up to date."""
 
 
 class Arguments:
@@ -52,7 +45,7 @@ class Arguments:
         self._time_step = world.time_step
         varying = () if isinstance(routine, Variation) else world.variations
         self._varied = {variation.parameter for variation in varying}
-        self.outboxes: list[Callable[[BaseSimulation], Outbox]] = []
+        self.outboxes: list[tuple[type[Event], Callable[[BaseSimulation], Outbox]]] = []
 
         needs = routine.flat_needs
         nurseries = (self.table_of(n) for n in needs if n.role is Role.NURSERY)
@@ -67,8 +60,7 @@ class Arguments:
         self._passing = [k for k, need in spread if not self._lasts(need)]
         self._followers = [(k, *each) for k, need in spread for each in self._following(need)]
         self._fickle = [k for k, need in spread if self._wants(need)]
-        self._wanted = sum({self._wants(need).value for _, need in spread})
-        self._heard = {need.kind.name for need in needs if need.role is Role.HAPPENED}
+        self._wanted = sum({self._wants(need) for _, need in spread})
         searched = (n for n in needs if n.role is Role.NEIGHBOURS or n.kind is Neighbours)
         self.sorted = list(dict.fromkeys(self.table_of(need).name for need in searched))
         """The tables whose `Neighbours` it names."""
@@ -112,7 +104,7 @@ class Arguments:
 
     def wants(self, sim: "BaseSimulation") -> int:
         """After a refresh. Events that it put in the frame must be taken out again."""
-        return self._wanted if self._heard.isdisjoint(sim.events.current) else Wants.ALWAYS.value
+        return ALWAYS if self._wanted & sim.events.bits else self._wanted
 
     def refresh(self, frame: Frame, sim: "BaseSimulation") -> None:
         for k in self._fickle:
@@ -123,12 +115,12 @@ class Arguments:
         is_fixed = need.role in (Role.FIELD, Role.PARAMETER) or need.kind is Space
         return is_fixed and not self._varies(need)
 
-    def _wants(self, need: Need) -> Wants:
+    def _wants(self, need: Need) -> int:
         if need.role is Role.BUNDLE or self._varies(need):
-            return Wants.ALWAYS
+            return ALWAYS
         if need.role is Role.HAPPENED:
-            return Wants.IF_HEARD
-        return Wants.IF_SELECTED if need.kind is Player else Wants.NEVER
+            return bits_of(need.kind)
+        return IF_SELECTED if need.kind is Player else 0
 
     def _following(self, need: Need) -> list[Follower]:
         if need.role in (Role.COLUMN, Role.POOL):
@@ -218,7 +210,7 @@ class Arguments:
             outboxes = sim.layout.outboxes
             return outboxes.get(key) or outboxes.setdefault(key, Outbox(kind))
 
-        self.outboxes.append(outbox)
+        self.outboxes.append((kind, outbox))
         return lambda sim: outbox(sim).open(sum(sim.tables[t].head.capacity for t in sources))
 
     def _shared(self, rows: Supplier) -> Supplier:

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..jit.compile import JIT_IS_OFF, kernel
+from ..jit.compile import JIT_IS_OFF, is_mod_code, kernel
 from ..jit.thread_pool import block_size
 from . import births, deaths
 from .access import Writer
 from .arguments import Arguments, block_of, in_table, resizes
-from .components import Array, Position
+from .components import Position
+from .counting import add_up
 from .declarations import Action, Layer, Metric, Tool
-from .events import Outbox, check_events
+from .events import Event, Outbox, check_events, must_post
 from .heads import Head
 from .neighbour_index import sorting
 from .pool import making_room
@@ -54,7 +55,7 @@ class Binding:
         for struck in dict.fromkeys(table for table, kind in written if kind in table.causes):
             self._after += deaths.heeding(struck)
 
-        hosted = any(need.kind is Host for need in needs)
+        self._hosted = hosted = any(need.kind is Host for need in needs)
         self._moved = [table for table, kind in written if kind is Position]
         if isinstance(routine, System) and hosted:
             self._moved = list(roster.tables.values())
@@ -78,7 +79,7 @@ class Binding:
                 *self._after,
                 *guarding(world, roster, self._guarded),
                 *map(_moving, self._moved),
-                *map(self._posting, arguments.outboxes),
+                *(self._posting(world, *each) for each in arguments.outboxes),
             ]
         elif is_compiled:
             self._function = _quietly(routine.function)
@@ -89,10 +90,12 @@ class Binding:
     def __call__(self, sim: "BaseSimulation", /, *given: object, **keywords: Any) -> Any:
         """`given` holds what only the caller knows: a `Brush` or a `View`."""
         arguments = self._arguments
-        for outbox in arguments.outboxes:
+        for _, outbox in arguments.outboxes:
             outbox(sim).tickets[0] = 0  # its last call may have failed
         if self.steps:
             return sim.runner.perform(sim, self.steps)
+        if self._hosted:
+            add_up(sim)
         if self._tracked:
             result = self._call_tracked(sim, given, keywords)
         else:
@@ -101,7 +104,7 @@ class Binding:
                 guard(sim, self._guarded)
         for table in self._moved:
             sim.tables[table.name].head.moves += 1
-        for outbox in arguments.outboxes:
+        for _, outbox in arguments.outboxes:
             self._post(sim, outbox(sim))
         return result
 
@@ -129,9 +132,17 @@ class Binding:
             # A layer that yields does its work only now.
             return list(result) if isinstance(result, GeneratorType) else result
 
-    def _posting(self, outbox: Callable[["BaseSimulation"], Outbox]) -> Step:
-        post = Python(lambda sim: self._post(sim, outbox(sim)))
-        return Chore(_has_events, lambda sim: (outbox(sim).tickets,), [post])
+    def _posting(
+        self, world: World, kind: type[Event], outbox: Callable[["BaseSimulation"], Outbox]
+    ) -> Step:
+        is_heard = any(kind.name == other.name for other in world.event_kinds)
+        is_checked = self.routine.checked and not is_mod_code(kind)
+        is_wanted = is_heard or is_checked or bool(kind.splash)
+
+        def arguments(sim: "BaseSimulation") -> tuple[object, ...]:
+            return sim.layout.store.moment, outbox(sim).tickets, outbox(sim).uncounted, is_wanted
+
+        return Chore(must_post, arguments, [Python(lambda sim: self._post(sim, outbox(sim)))])
 
     def _post(self, sim: "BaseSimulation", outbox: Outbox) -> None:
         if outbox.tickets[0]:
@@ -140,11 +151,6 @@ class Binding:
             if self.routine.checked:
                 check_events(outbox.kind, events)
             sim.events.post(outbox.kind, events, sim.tick)
-
-
-@kernel
-def _has_events(tickets: Array) -> bool:
-    return bool(tickets[0] != 0)
 
 
 def _moving(table: TablePlan) -> Step:

@@ -1,4 +1,4 @@
-"""Adds the births and deaths that kernels have tallied to a simulation's totals."""
+"""Adds the births, deaths and events that kernels have tallied to a simulation's totals."""
 
 import functools
 from typing import TYPE_CHECKING
@@ -12,11 +12,17 @@ UNNAMED = "other"
 """The cause of a death that came by `Dead` alone."""
 
 
-def count_lives(sim: "BaseSimulation") -> None:
+def add_up(sim: "BaseSimulation") -> None:
     store, totals = sim.layout.store, sim.events.totals
     if not store.moment.has_counts:
         return
     store.moment.has_counts = 0
+    for outbox in sim.layout.outboxes.values():
+        if count := outbox.uncounted.item():
+            totals[outbox.kind.name], outbox.uncounted[0] = (
+                totals.get(outbox.kind.name, 0) + count,
+                0,
+            )
     for table in store.tables.values():
         if LifeStory in table.columns:
             counts = [table.head.uncounted_births, *table.uncounted_deaths.tolist()]

@@ -1,14 +1,16 @@
 """Events: how systems report what happened, to the chronicle, the splashes and the charts."""
 
+import zlib
 from collections import deque
 from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from ..jit.compile import is_mod_code, with_compiled_methods
+from ..jit.compile import is_mod_code, kernel, with_compiled_methods
 from ..jit.intrinsics import take_ticket
 from ..naming import snake_case, summary
 from .components import Array
+from .heads import Moment
 
 EVENT_DTYPE = np.dtype(
     [("subject", "i8"), ("other", "i8"), ("x", "f4"), ("y", "f4"), ("value", "f8")]
@@ -31,12 +33,19 @@ class Event:
     splash: ClassVar[str | None]
     splash_radius: ClassVar[float | None]
     per_entity: ClassVar[int]
+    _bit: ClassVar[int]
 
     def __init_subclass__(
         cls, *, splash: str | None = None, splash_radius: float | None = None, per_entity: int = 4
     ) -> None:
         cls.name, cls.help = snake_case(cls.__name__), summary(cls)
         cls.splash, cls.splash_radius, cls.per_entity = splash, splash_radius, per_entity
+        cls._bit = 4 << zlib.crc32(cls.name.encode()) % 61
+
+
+def bits_of(*kinds: type[Event]) -> int:
+    """For a quick test of what has happened. Kinds may share a bit, and the two lowest are free."""
+    return sum({kind._bit for kind in kinds})
 
 
 E = TypeVar("E", bound=Event)
@@ -77,7 +86,7 @@ class Outbox:
 
     def __init__(self, kind: type[Event]) -> None:
         self.kind = kind
-        self.tickets = np.zeros(1, np.int64)
+        self.tickets, self.uncounted = np.zeros((2, 1), np.int64)
         self._emitter: Emit[Event] = Emit(_NO_EVENTS, self.tickets)
 
     def _room_for(self, entities: int) -> int:
@@ -98,6 +107,15 @@ class Outbox:
         return events
 
 
+@kernel
+def must_post(moment: Moment, tickets: Array, uncounted: Array, is_wanted: bool) -> bool:
+    """Events that nothing listens for, shows or records are only counted, without Python."""
+    if tickets[0] and not (is_wanted or moment.is_watched or tickets[0] > _LEAST_ROOM):
+        uncounted[0] += tickets[0]
+        tickets[0], moment.has_counts = 0, 1
+    return bool(tickets[0] != 0)
+
+
 class EventLog:
     """This tick's events, the recent ones that splash, and totals since the last restart."""
 
@@ -105,17 +123,20 @@ class EventLog:
         self.totals: dict[str, int] = {}
         self.splashes: deque[tuple[int, type[Event], Array]] = deque(maxlen=_SPLASHES_KEPT)
         self.current: dict[str, Array] = {}
+        self.bits = 0
+        """Of the kinds in `current`."""
 
     def copy(self) -> "EventLog":
         twin = EventLog()
         twin.totals, twin.splashes = dict(self.totals), self.splashes.copy()
-        twin.current = dict(self.current)
+        twin.current, twin.bits = dict(self.current), self.bits
         return twin
 
     def post(self, kind: type[Event], events: Array, tick: int) -> None:
         earlier = self.current.get(kind.name)
         heard = events if earlier is None else _joined(earlier, events)
         self.current[kind.name] = heard
+        self.bits |= kind._bit
         self.totals[kind.name] = self.totals.get(kind.name, 0) + len(events)
         if kind.splash:
             self.splashes.append((tick, kind, events[:_SPLASHES_KEPT]))
@@ -129,3 +150,4 @@ class EventLog:
 
     def end_tick(self) -> None:
         self.current.clear()
+        self.bits = 0

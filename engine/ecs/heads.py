@@ -19,18 +19,18 @@ class Moment(Words):
     """Of the system that is running."""
     allocations: int
     """Rises whenever a column or a pool gets a new buffer."""
-    has_heard: int
-    """Something has happened in this tick."""
+    heard: int
+    """The bits of the events that have happened in this tick."""
     is_watched: int
     """There is an observer."""
     is_dying: int
     has_counts: int
-    """Some births or deaths are not yet in the totals."""
+    """Some births, deaths or events are not yet in the totals."""
 
     def follow(self, sim: "BaseSimulation") -> None:
         """Tell kernels what Python keeps."""
         self.tick, self.age = sim.tick, sim.tick - sim.started
-        self.has_heard, self.is_watched = len(sim.events.current), len(sim.observers)
+        self.heard, self.is_watched = sim.events.bits, len(sim.observers)
 
 
 @words

@@ -13,9 +13,8 @@ from ..errors import SystemFailure
 from ..jit.compile import JIT_IS_OFF, kernel
 from ..jit.entries import enter, nanoseconds
 from ..jit.frames import Frame, Word
-from .arguments import Wants
+from .arguments import ALWAYS, IF_SELECTED
 from .components import Array
-from .counting import count_lives
 from .heads import Moment
 from .random import key_at
 from .steps import Call, Chore, Python, Steps, Turn, When, perform
@@ -29,7 +28,6 @@ _ENTRY, _FRAME, _WANTS, _GATE, _EVERY, _SPAN, _STREAM, _CLOCK = range(8)
 _TICK, _AGE, _LOW, _HIGH = (
     getattr(Moment, name).offset // 8 for name in ("tick", "age", "dice_low", "dice_high")
 )
-_ALWAYS, _IF_HEARD, _IF_SELECTED = Wants.ALWAYS.value, Wants.IF_HEARD.value, Wants.IF_SELECTED.value
 _STEP = -2
 """Among the clocks: the place that the program has reached."""
 _LONGEST_RUN = 10_000_000
@@ -46,7 +44,7 @@ def _run(
     while at < len(steps):
         clocks[_STEP] = at
         if steps[at, _EVERY]:
-            is_open = steps[at, _GATE] < 0 or moment[steps[at, _GATE]] != 0
+            is_open = steps[at, _GATE] < 0 or moment[steps[at, _GATE]] & steps[at, _WANTS] != 0
             passes = is_open and moment[_AGE] % steps[at, _EVERY] == 0
         elif steps[at, _WANTS] & mood and not is_ready:
             break
@@ -89,11 +87,9 @@ class Listing:
                 self.calls[owner].append(len(self.steps))
             self.steps.append(step)
             self.owners.append(owner)
-            self.rows.append(
-                row := [0, 0, Wants.ALWAYS, -1, 0, 0, 0, owner.number if owner else -1]
-            )
+            self.rows.append(row := [0, 0, ALWAYS, -1, 0, 0, 0, owner.number if owner else -1])
             if isinstance(step, When):
-                row[_EVERY] = step.every
+                row[_EVERY], row[_WANTS] = step.every, step.bits
                 row[_GATE] = getattr(Moment, step.word).offset // 8 if step.word else -1
             first = len(self.rows)
             self._add(() if isinstance(step, Call) else step.then, owner)
@@ -142,25 +138,21 @@ class Program:
             while at < len(steps):
                 is_ready &= self._is_settled(sim)
                 moment.follow(sim)
-                mood = (
-                    _ALWAYS
-                    | _IF_HEARD * bool(moment.has_heard)
-                    | _IF_SELECTED * (sim.selected >= 0)
-                )
+                mood = ALWAYS | moment.heard | IF_SELECTED * (sim.selected >= 0)
                 try:
                     at = _run(self._table, self._words, self.nanoseconds, at, is_ready, mood, ticks)
                 finally:
                     if moment.tick != sim.tick:
                         sim.tick, sim.interventions = moment.tick, 0
-                count_lives(sim)
-                if at < len(steps):
-                    began, step, row, ticks = perf_counter_ns(), steps[at], listing.rows[at], 1
-                    if isinstance(step, Python):
-                        at, is_ready = at + 1 + (step.function(sim) is not True) * row[_SPAN], False
-                    else:
-                        self._pack(at, sim)
-                        is_ready = True
+                is_ready, ticks = False, 1
+                while at < len(steps) and isinstance(step := steps[at], Python):
+                    began, row, clocks[_STEP] = perf_counter_ns(), listing.rows[at], at
+                    at += 1 if step.function(sim) is True else 1 + row[_SPAN]
                     clocks[row[_CLOCK]] += perf_counter_ns() - began
+                if at == clocks[_STEP]:  # the step that it stopped at needs its frame
+                    began, is_ready = perf_counter_ns(), True
+                    self._pack(at, sim)
+                    clocks[listing.rows[at][_CLOCK]] += perf_counter_ns() - began
         except Exception as error:
             if (owner := self.running) is None:
                 raise

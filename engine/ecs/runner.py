@@ -7,7 +7,7 @@ from ..errors import SystemFailure
 from ..jit.compile import is_mod_code
 from .binding import Binding
 from .charts import Charts
-from .counting import count_lives
+from .counting import add_up
 from .heads import Moment
 from .program import Listing, Program
 from .roster import Roster
@@ -81,14 +81,13 @@ class Runner:
                 self._in_systems(sim, self.perform, self._schedule.landing)
         else:
             self.perform(sim, self._schedule.packing)
-            count_lives(sim)
 
     def _in_systems(self, sim: "BaseSimulation", run: Callable[..., None], what: object) -> None:
         tracker = sim.layout.store.tracker
         tracker.is_ticking = True
         try:
             run(sim, what)
-            count_lives(sim)
+            add_up(sim)
             self.check_own_rules(sim)
         except BaseException as error:
             sim.access.failure = str(error) or f"tick {sim.tick} was interrupted"
@@ -113,6 +112,7 @@ class Runner:
             asides[id(steps)] = Program(Listing(steps, len(self.bindings)), self._moment)
         if steps:
             asides[id(steps)].run(sim, 1)
+        add_up(sim)
 
     def binding_of(self, world: World, routine: Routine | Callable[..., Any]) -> Binding:
         """A recipe's own routines are bound once for all its simulations."""

@@ -7,6 +7,7 @@ from ..jit.compile import kernel
 from . import births, deaths
 from .binding import Binding
 from .components import Array, Births, Parent
+from .events import bits_of
 from .heads import Head
 from .pool import packing
 from .program import Listing
@@ -46,7 +47,8 @@ def _turn(system: System, binding: Binding) -> Step:
     if signal := system.signal:
         step = Chore(_is_raised, lambda sim: (_bytes_of(sim.layout.store.fields[signal]),), [step])
     elif awaited := system.awaited:
-        step = When("has_heard", [Python(lambda sim: awaited.name in sim.events.current, [step])])
+        is_heard = Python(lambda sim: awaited.name in sim.events.current, [step])
+        step = When("heard", [is_heard], bits=bits_of(awaited))
     elif system.when is not None:
         if (table := binding.table) is None:
             raise InputError(

@@ -9,7 +9,6 @@ from ..jit.compile import JIT_IS_OFF, kernel
 from ..jit.entries import enter
 from ..jit.frames import Frame, Word
 from ..jit.thread_pool import share
-from .counting import count_lives
 
 if TYPE_CHECKING:
     from .arguments import Arguments
@@ -51,11 +50,12 @@ class Python(NamedTuple):
 
 
 class When(NamedTuple):
-    """`then`, on every nth tick, unless it names a word of the `Moment` that is zero."""
+    """`then`, on every nth tick, unless it names a word of the `Moment` without these bits."""
 
     word: str
     then: Steps
     every: int = 1
+    bits: int = -1
 
 
 class Turn(NamedTuple):
@@ -82,11 +82,12 @@ def perform(steps: Steps, sim: "BaseSimulation") -> None:
                 frame = Frame(arguments.values(sim))
                 _enter(step.entry(frame, sim), frame.address)
             case Python(function, then):
-                count_lives(sim)
                 if function(sim) is True:
                     perform(then, sim)
-            case When(word, then, every):
-                if (not word or getattr(sim.layout.store.moment, word)) and sim.age % every == 0:
+            case When(word, then, every, bits):
+                if (
+                    not word or getattr(sim.layout.store.moment, word) & bits
+                ) and sim.age % every == 0:
                     perform(then, sim)
             case Turn(binding, then):
                 began = perf_counter_ns()

@@ -39,6 +39,10 @@ class Twins(ac.Event):
     pass
 
 
+class Meal(ac.Event):
+    pass
+
+
 class Booms(ac.Record):
     def __init__(self):
         self.ticks = []
@@ -64,6 +68,7 @@ def live(
     nursery: ac.Nursery,
     boom: Write[Boom],
     twins: ac.Emit[Twins],
+    meals: ac.Emit[Meal],
     random: ac.Random,
     clock: ac.Clock,
     fertility: Annotated[float, ac.Param(0, 1)] = 0.16,
@@ -79,6 +84,7 @@ def live(
                 fat[child], friend[child] = 4, i
         if random.uniform(ids[i], 2) < 1e-4:
             twins.emit(ids[i], 0, 0, -1, 0)
+    meals.emit(-1, 0, 0, -1, 0)
     boom[0] = clock.tick % 37 == 5
     if clock.tick == spoilt_at:
         fat[0] = np.nan
@@ -131,6 +137,18 @@ def test_many_ticks_at_once_do_what_plain_steps_do(ordered, monkeypatch):
     assert len(quick["mites"]) > 3000  # so its buffers grew on the way
     assert quick.total(Twins) > 3
     assert 50 + quick.births("mites") - quick.deaths("mites")["starved"] == len(quick["mites"])
+
+
+def test_events_that_nothing_listens_for_are_counted_and_can_be_recorded():
+    @ac.system(Phase.RECORD, every=10)
+    def look(sim: ac.Simulation):
+        assert sim.total(Meal) == sim.tick + 1
+
+    sim = ac.load(WORLD, seed=1, set={"fertility": 0.1}, mods=[look])
+    sim.step(35)
+    with sim.recorder("events.meal") as recorder:
+        sim.step(7)
+    assert (sim.total(Meal), len(recorder.to_dict()["tick"])) == (42, 7)
 
 
 def test_a_system_waits_for_a_field():
