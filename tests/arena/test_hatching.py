@@ -142,6 +142,10 @@ def test_the_chronicle_notices_a_lull(still_dish):
     dish = still_dish(parents=1)
     dish.sim.step(60 * 30 + 16)
     assert [entry.kind for entry in dish.sim.record(Chronicle).entries] == ["genesis", "lull"]
+    dish.heap(700, 0.8, 0, 0.045)
+    dish.sim.step(60 * 30 + 300)
+    ticks = {entry.kind: entry.tick for entry in dish.sim.record(Chronicle).entries}
+    assert ticks["lull"] - ticks["hatch"] == 60 * 30
 
 
 def test_a_load_spilt_at_the_rim_hatches(dish):

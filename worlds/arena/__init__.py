@@ -31,7 +31,7 @@ from .dish import (
     fill_dish,
 )
 from .experiments import EXPERIMENTS
-from .narration import tell_of_hatches
+from .narration import tell_of_hatches, tell_of_lulls
 from .rules.brownian import LastPosition, drift_and_jiggle, part_still_cells
 from .rules.components import Bot, LastToucher, Loose, Mouth, Outline, TouchedAt
 from .rules.crowding import make_room, topple_heaps
@@ -97,6 +97,7 @@ _SYSTEMS = (
     count_generations,
     join_family,
     tell_of_hatches,
+    tell_of_lulls,
 )
 
 _ARENA = World(
