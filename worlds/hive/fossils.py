@@ -28,7 +28,7 @@ def pack(sim: Simulation, row: int) -> bytes:
     table = sim["organisms"]
     body, weights, tables = (table.run(pool, row).tobytes() for pool in (Body, Weights, Decisions))
     runs = body, weights if table[Lifestyle][row] == Habit.THINKER.value else b"", tables
-    columns = [table[name][row].tolist() for name, *_ in _COLUMNS]
+    columns = [table[name][row].tolist() for name in (_HEADING.names or ())[2:]]
     heading = np.array((bool(weights), list(map(len, runs)), *columns), _HEADING)
     return b"".join([heading.tobytes(), *runs, " ".join(sim.record(CellNames).names).encode()])
 

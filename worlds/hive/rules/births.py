@@ -149,7 +149,7 @@ def conceive(
     return Embryo(model, draft, mutates, new_habits)
 
 
-@kernel(rare=True)
+@kernel(rare=True, apart=True)
 def add_child(
     bodies: Bodies,
     brains: Brains,

@@ -18,7 +18,7 @@ _EPITHETS = np.array(
 )
 MOST_GROWTH = 4
 """Cells that one birth can add: one, and its mirror images."""
-_SALIENCE = np.array([1, 1.6, 3, 2, 2.6, 2.2])
+_SALIENCE = np.array([1, 1.6, 3, 2, 2.6, 2.2]) ** 2
 """For each kind of cell from the mouth on: the name that it suggests, and how strongly."""
 
 
@@ -141,6 +141,6 @@ def epithet_of(cells: Array, size: int) -> int:
         count = 0
         for k in range(size):
             count += cells[k, KIND] == Square.MOUTH + kind
-        if _SALIENCE[kind] ** 2 * count > strongest:
-            epithet, strongest = _EPITHETS[kind], _SALIENCE[kind] ** 2 * count
+        if _SALIENCE[kind] * count > strongest:
+            epithet, strongest = _EPITHETS[kind], _SALIENCE[kind] * count
     return epithet

@@ -178,12 +178,12 @@ def _multiply(
 
 
 @kernel(inline=True)
-def _take_in(source: Array, i: int, inputs: Array, start: int, may_spill: bool) -> None:
-    """Copy a row. It is quicker to spill zeros, up to a whole register."""
+def _take_in(source: Array, i: int, inputs: Array, start: int, stop: int) -> None:
+    """Copy a row. It is quicker to spill zeros, up to a whole register, if `stop` allows."""
     count = source.shape[1]
     for first in range(0, count, LANES):
         values = load_lanes(source, i * count + first, count - first) * lanes_of(_HEADROOM)
-        store_lanes(inputs, start + first, LANES if may_spill else count - first, values)
+        store_lanes(inputs, start + first, stop - start - first, values)
 
 
 @kernel(allocates=True)
@@ -207,16 +207,16 @@ def think(brains: Brains, heard: Array, i: int, room: Array) -> int:
     """Advance one brain by a step, and return its `Move`."""
     weights, start, size = brains.weights.data, brains.weights.start(i), brains.thought.shape[1]
     inputs, outputs = room[0], room[1]
-    _take_in(brains.thought, i, inputs, 0, True)
-    _take_in(heard, i, inputs, 0, False)
-    _take_in(brains.senses, i, inputs, size, True)
+    _take_in(brains.thought, i, inputs, 0, len(inputs))
+    _take_in(heard, i, inputs, 0, heard.shape[1])
+    _take_in(brains.senses, i, inputs, size, len(inputs))
     inputs[size + SENSES] = _HEADROOM
     _multiply(weights, start, size, size + SENSES + 1, inputs, outputs)
 
     power = 0.0
     for k in range(size):
-        power += np.float64(outputs[k]) ** 2
-    scale = lanes_of(brains.gain[i] / math.sqrt(power / size + 1e-8 * _HEADROOM**2))
+        power += np.float64(outputs[k]) * outputs[k]
+    scale = lanes_of(brains.gain[i] / math.sqrt(power / size + 1e-8 * (_HEADROOM * _HEADROOM)))
     for first in range(0, size, LANES):
         state = _tanh(load_lanes(outputs, first, LANES) * scale)
         store_lanes(brains.thought, i * size + first, size - first, state)

@@ -95,9 +95,8 @@ def locate(bodies: Bodies, position: Array, first_newborn: int, population: int)
     for i in range(first_newborn):
         right = max(right, np.uint32(origins[2 * i]))
         bottom = max(bottom, np.uint32(origins[2 * i + 1]))
-    for i in range(
-        first_newborn if is_inside(bodies.squares, right + 0, bottom + 0) else 0, population
-    ):
+    are_on_grid = right < bodies.squares.shape[1] and bottom < bodies.squares.shape[0]
+    for i in range(first_newborn if are_on_grid else 0, population):
         if i >= first_newborn or is_displaced(bodies, position, i):
             centre(bodies, position, i)
 

@@ -100,7 +100,7 @@ def forecast(bodies: Bodies, life: Life, random: Random, move: int, count: int) 
     for i in range(count):
         own, bits = halves[2 * i] + (halves[2 * i + 1] + 0 << 32), -1 << _ROLLED
         for k in range(_ROLLED):
-            bits |= (random.bits(own, k) <= odds) << k
+            bits |= int(random.bits(own, k) <= odds) << k
         lucky[i], dice[i] = bits, random.bits(own, move)
 
     offsets = np.empty(_PLACE_X.size, np.int64)
@@ -125,7 +125,7 @@ def lowest_bit(bits: int) -> int:
 
 @kernel(inline=True)
 def offset_of(sketch: Array, offsets: Array, rotation: int, cell: int) -> int:
-    return int(offsets.flat[rotation * _SIDE**2 + sketch[Line.PLACES + cell]])
+    return int(offsets.flat[rotation * _SIDE * _SIDE + sketch[Line.PLACES + cell]])
 
 
 @kernel(inline=True)
@@ -150,7 +150,7 @@ def busy_cells(bodies: Bodies, known: Forecast, i: int, sketch: Array) -> int:
         square = origin + offset_of(sketch, known.offsets, rotation, k)
         busy |= (_cells_beside(bodies.squares, square) != sketch[Line.DETAILS + k]) << k
         left &= left - 1
-    return busy | sketch[Line.MOUTHS.value] * fed
+    return int(busy | sketch[Line.MOUTHS.value] * fed)
 
 
 @kernel(inline=True)
@@ -161,5 +161,5 @@ def look_around(turn: Turn, sketch: Array) -> None:
         pose, k, left = pose_of(turn.bodies, turn.row), lowest_bit(left), left & left - 1
         place = pose.rotation, sketch[Line.PLACES + k]
         x, y = pose.x + _PLACE_X[place], pose.y + _PLACE_Y[place]
-        eye = Turn(*(x, y, Square.EYE.value, k), *turn[4:])
+        eye = Turn(x, y, Square.EYE.value, k, *turn[4:])
         look(eye, sketch[Line.DETAILS + k], 2 * sketch[Line.MARGIN.value] - 2)

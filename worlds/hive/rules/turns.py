@@ -151,7 +151,7 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
             chosen, k = chosen >> passed, k + passed
             x, y = square_of(bodies.cells.data, start + k, pose)
             kind = bodies.cells.data[start + k, KIND] + 0
-            act(kind, Turn(*(x, y, kind, k), *turn[4:]), needs)
+            act(kind, Turn(x, y, kind, k, *turn[4:]), needs)
 
     @kernel
     def each_in_turn(
