@@ -12,6 +12,7 @@ from animalcule import (
     Position,
     Random,
     Read,
+    Rows,
     Write,
     kernel,
     system,
@@ -71,8 +72,9 @@ def _give_function(makeup: Makeup, cell: int, job: int) -> None:
     makeup.memory_length[cell] = USABLE_CELL_BYTES if computes else 5 if job == Job.SENSOR else 0
 
 
-@system(Phase.STEER)
+@system(Phase.STEER, on="cells", parallel=True, block=8192)
 def mutate_cells(
+    rows: Rows,
     ids: Read[Id, Cell],
     makeup: Makeup,
     random: Random,
@@ -82,7 +84,7 @@ def mutate_cells(
 ) -> None:
     """Now and then, change a cell's function, its branch number or a byte of its program."""
     if cell_mutation > 0:
-        for cell in range(len(ids)):
+        for cell in rows:
             if _happens(random, ids[cell], cell_mutation):
                 slot = random.below(PROGRAM_BYTES + 3, ids[cell], 1)
                 if slot < PROGRAM_BYTES:
@@ -109,8 +111,9 @@ def mutate_tokens(
             memory[token, address] = random.below(256, ids[token], 2)
 
 
-@system(Phase.LIVE)
+@system(Phase.LIVE, parallel=True, block=8192)
 def wear_out(
+    rows: Rows,
     ids: Read[Id],
     visits: Read[Visits],
     barrier: Read[Barrier],
@@ -122,7 +125,7 @@ def wear_out(
 ) -> None:
     """Let cells that have passed on very many tokens die."""
     if wear > 0:
-        for cell in range(len(ids)):
+        for cell in rows:
             if visits[cell] > _WORN_AFTER and not barrier[cell]:
                 dead[cell] |= _happens(random, ids[cell], wear)
 
