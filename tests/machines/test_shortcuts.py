@@ -84,3 +84,23 @@ def test_a_large_world_damps_every_bond_from_both_ends_on_any_number_of_threads(
         if routine.name.startswith("damp_"):
             sim.call(routine)
     np.testing.assert_allclose(sim["cells"]["velocity"] @ [1, 1j], expected, atol=1e-6)
+
+
+def test_cells_that_creep_together_touch_in_the_very_tick_that_they_are_near_enough():
+    rng, left = np.random.default_rng(1), np.mgrid[1:60:4, 1:63:2].reshape(2, -1).T + 0.2
+    sim = animalcule.load(WORLD, seed=1, set=CALM, threads=1)
+    right = left + rng.uniform((1.35, 0), (1.5, 0), left.shape)
+    speeds = rng.uniform((0.002, 0), (0.012, 0), (2 * len(left), 2))
+    speeds[len(left) :] *= -1
+    sim["cells"].spawn(len(speeds), position=np.r_[left, right], velocity=speeds)
+    sim.step()
+    cells, apart = sim["cells"], np.ones(len(left), bool)
+    first, second = np.argsort(cells["id"]).reshape(2, -1)
+    for _ in range(70):
+        gaps = cells["position"][second, 0] - cells["position"][first, 0]
+        before = cells["velocity"][first, 0]
+        sim.step()
+        pushed = cells["velocity"][first, 0] < before * 0.999 - 1e-8
+        np.testing.assert_array_equal(pushed[apart], gaps[apart] < np.float32(1.3))
+        apart &= ~pushed
+    assert not apart.any()
