@@ -1,5 +1,8 @@
 import itertools
 import math
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -215,3 +218,18 @@ def test_sinking_the_dead_leaves_the_same_cells_and_bonds():
         return sorted(zip(cells["id"].tolist(), cells["position"].tolist(), partners, strict=True))
 
     assert survivors(sink=True) == survivors(sink=False)
+
+
+def test_the_rules_give_the_same_with_the_compiler_off():
+    program = """
+import animalcule
+small = {"food": 70, "flake_cells": 7, "width": 24, "height": 24, "radiation": 0.001}
+sim = animalcule.load("machines", seed=1, threads=1, set=small)
+sim.step(6)
+position = sim["cells"]["position"]
+print(*position.ravel())
+"""
+    env = os.environ | {"NUMBA_DISABLE_JIT": "1"}
+    printed = subprocess.check_output([sys.executable, "-c", program], env=env)
+    exec(program, compiled := {})
+    np.testing.assert_allclose(np.array(printed.split(), float), compiled["position"].ravel(), 1e-4)

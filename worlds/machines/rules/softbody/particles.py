@@ -152,7 +152,7 @@ def fly(
         taken[y, x] = 0
     for row in range(len(spent)):
         x, y = square_of(position, row, squares)
-        other, cell = taken[y, x] - 1, occupant(squares, x, y, 0)
+        other, cell = np.int64(taken[y, x]) - 1, occupant(squares, x, y, 0)
         if other >= 0 and not spent[other]:
             dx, dy = offset(position, space, row, other)
             if dx * dx + dy * dy < 0.5:

@@ -69,7 +69,7 @@ def call_up_around(squares: Array, x: int, y: int, reach: int) -> None:
     """Start fetching some squares. In a large world, they are seldom in the cache."""
     for line in range(-reach, reach + 1):
         for column in (-reach, reach):
-            prefetch(squares, (y + line) * squares.shape[1] + x + column)
+            prefetch(squares, (np.int64(y) + line) * squares.shape[1] + x + column)
 
 
 @kernel
