@@ -71,7 +71,7 @@ def food(
     _paint(sim, cells[brush_food], brush, 1)
 
 
-@tool(radius=100.0)
+@tool(radius=100.0, icon="triangle-exclamation")
 def hazard(sim: Simulation, cells: FoodLayers, brush: Brush) -> None:
     """Paint hazard, which harms whoever touches it. The right button clears it."""
     _paint(sim, cells.hazard, brush, MOST_WASTE)

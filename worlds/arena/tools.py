@@ -21,7 +21,7 @@ def pick(sim: Simulation, brush: Brush) -> int:
     return -1
 
 
-@tool(name="cells", radius=0.05, drag=False)
+@tool(name="cells", radius=0.05, drag=False, icon="braille")
 def drop_cells(
     sim: Simulation,
     brush: Brush,
@@ -38,7 +38,7 @@ def drop_cells(
         add_cells(sim, in_disc(rng, handful, brush.radius) + np.array([brush.x, brush.y]))
 
 
-@tool(name="bot", drag=False)
+@tool(name="bot", drag=False, icon="robot")
 def drop_bot(
     sim: Simulation,
     brush: Brush,
@@ -58,7 +58,7 @@ def drop_bot(
         add_bots(sim, rng, clear_of_rim(brush.x, brush.y)[None], mouth=math.radians(dropped_mouth))
 
 
-@tool()
+@tool(icon="route")
 def steer(sim: Simulation, brush: Brush) -> None:
     """Lead a bot to the pointer: the one pressed on, the selected one or the nearest.
 

@@ -63,7 +63,7 @@ def _join(sim: Simulation, first: int, second: int) -> None:
     cells[MaxBonds][ends] = np.maximum(cells[MaxBonds][ends], cells[BondCount][ends])
 
 
-@tool(name="cell", drag=False, guide=chain_range)
+@tool(name="cell", drag=False, guide=chain_range, icon="circle-dot")
 def add_cell(
     sim: Simulation,
     brush: Brush,
@@ -135,7 +135,7 @@ def _rest_as_drawn(sim: Simulation, body: Skeleton, cell: int) -> None:
     body.angles[cell, :count], body.rebonded[cell] = angles.clip(0, 360), True
 
 
-@tool(name="bond", guide=bond_range)
+@tool(name="bond", guide=bond_range, icon="link")
 def bond_cells(sim: Simulation, brush: Brush, body: Skeleton, workshop: Workshop) -> None:
     """Draw from cell to cell to bond them. The right button cuts the bonds that it follows."""
     first, second = _grasp(sim, brush, workshop), nearest_cell(sim, brush.x, brush.y, GRIP / 2)

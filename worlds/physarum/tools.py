@@ -46,7 +46,7 @@ def seed(
     sim["agents"].spawn(seed_count, position=np.stack([x, y], 1), heading=heading, colony=colony)
 
 
-@tool(radius=3)
+@tool(radius=3, icon="route")
 def trail(
     sim: Simulation,
     brush: Brush,
@@ -62,7 +62,7 @@ def trail(
     layer[squares] = np.minimum(layer[squares] + trail_strength, deposit_cap)
 
 
-@tool(radius=18)
+@tool(radius=18, icon="eraser")
 def dissolve(
     sim: Simulation,
     brush: Brush,

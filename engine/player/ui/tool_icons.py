@@ -10,26 +10,22 @@ from ...naming import canonical
 
 _SUGGESTED = {
     "arrow-pointer": "select",
-    "apple-whole": "food feed oats oat",
+    "apple-whole": "food feed",
     "seedling": "seed plant grow sow bloom",
-    "trowel-bricks": "wall walls barrier divide dividing fence",
+    "trowel-bricks": "wall walls barrier fence",
     "skull": "kill cull death extinction",
-    "eraser": "erase clear remove delete dissolve",
+    "eraser": "erase clear remove delete",
     "paw": "place drop",
     "circle-plus": "spawn add",
-    "route": "trail path steer lead",
-    "circle-dot": "cell",
-    "braille": "cells scatter",
-    "robot": "bot",
+    "route": "path",
+    "braille": "scatter",
     "mountain-sun": "terrain land",
-    "triangle-exclamation": "hazard",
     "heart": "heal",
     "egg": "breed",
     "dna": "mutate",
     "hand": "push stir",
     "up-down-left-right": "drag move",
-    "link": "bond",
-    "sun": "light drought flare glare",
+    "sun": "light drought flare",
     "temperature-high": "heat",
     "meteor": "comet impact",
     "snowflake": "ice frost winter freeze cold",
@@ -44,6 +40,7 @@ _SUGGESTED = {
     "fire": "wildfire",
     "scissors": "cut",
 }
+"""Everyday words only. A tool that is named in its world's own terms names its icon."""
 _BY_WORD = {word: icon for icon, words in _SUGGESTED.items() for word in words.split()}
 
 
