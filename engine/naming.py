@@ -40,6 +40,11 @@ def label(name: str) -> str:
     return words[:1].upper() + words[1:]
 
 
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """As in "1 cell" and "1,200 cells". Give the `plural` if it is more than an added s."""
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+
+
 def summary(documented: object) -> str:
     """The first paragraph of a docstring, on one line."""
     text = inspect.cleandoc(documented.__doc__ or "")

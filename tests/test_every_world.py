@@ -1,5 +1,6 @@
 """What must hold in each installed world and preset."""
 
+import re
 from unittest import mock
 
 import abuse
@@ -145,6 +146,16 @@ def test_an_emptied_world_runs_draws_and_takes_tools(name, opengl):
     ):
         sim.step()
     assert not np.isinf(list(sim.metrics().values())).any()
+
+
+@every_world
+def test_the_status_line_counts_one_in_the_singular(name):
+    sim = animalcule.load(name, seed=2)
+    for table in sim.tables.values():
+        table.kill(slice(1, None))
+    line = sim.call(sim.world.status)
+    assert re.search(r"\b1 \w", line)
+    assert not re.search(r"(?<![\d,.])1 (\w+ )?\w+s\b", line)
 
 
 @every_world

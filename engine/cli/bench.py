@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..naming import counted
 from ..terminal.signals import raise_on_ctrl_c
 from ..terminal.streams import show
 from . import options
@@ -81,7 +82,7 @@ def _report(target: str, timings: list["Timing"]) -> None:
 
     first = timings[0]
     population = first.entity_ticks / first.ticks
-    show(f"{target}: {first.ticks:,} ticks, {population:,.0f} entities on average")
+    show(f"{target}: {counted(first.ticks, 'tick')}, {population:,.0f} entities on average")
     row("threads", [str(t.threads) for t in timings])
     row("ticks/s", [f"{t.ticks / t.seconds:,.1f}" for t in timings])
     row("entity-ticks/s", [f"{t.entity_ticks / t.seconds:,.0f}" for t in timings])

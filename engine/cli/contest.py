@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..naming import counted
 from ..terminal.signals import INTERRUPTED, raise_on_ctrl_c
 from ..terminal.streams import say, show, show_table
 from . import options
@@ -50,7 +51,7 @@ def contest(
         with progress("Rounds", seeds * len(files)) as advance:
             tournament.play(advance)
     except KeyboardInterrupt:
-        say(f"Interrupted after {len(tournament.shares):,} of {seeds:,} seeds.")
+        say(f"Interrupted after {len(tournament.shares):,} of {counted(seeds, 'seed')}.")
     if tournament.shares:
         (_print_json if as_json else _print_table)(tournament.outcome())
     if len(tournament.shares) < seeds:
@@ -62,9 +63,10 @@ def _print_json(outcome: "Outcome") -> None:
 
 
 def _print_table(outcome: "Outcome") -> None:
+    seeds, copies = counted(len(outcome.seeds), "seed"), counted(outcome.copies, "copy", "copies")
     show(
-        f"{outcome.world}: {len(outcome.seeds):,} seeds, {len(outcome.standings)} rounds on each, "
-        f"of up to {outcome.ticks:,} ticks and from {outcome.copies:,} copies a side."
+        f"{outcome.world}: {seeds}, {len(outcome.standings)} rounds on each, "
+        f"of up to {counted(outcome.ticks, 'tick')} and from {copies} a side."
     )
     headings = "creature", "wins", "draws", "chance to win [95%]", "share of the score [95%]"
     rows = []

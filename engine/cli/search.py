@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ..naming import counted
 from ..terminal.signals import INTERRUPTED, raise_on_ctrl_c
 from ..terminal.streams import say
 from . import options
@@ -37,7 +38,7 @@ def search(
         problem = Problem(user_path(file), mods or ())
         begun = Search(problem, user_path(output))
     design = problem.design
-    say(f"{begun.total:,} runs: {design.rounds:,} rounds of {design.batch:,} candidates.")
+    say(f"{begun.total:,} runs: {counted(design.rounds, 'round')} of {design.batch:,} candidates.")
     if check:
         return
     try:
@@ -48,18 +49,18 @@ def search(
             with status("Drawing the contact sheet"):
                 write_contact_sheet(begun, finds)
     except KeyboardInterrupt:
-        say(f"Interrupted with {begun.done:,} runs done. The same command resumes.")
+        say(f"Interrupted with {counted(begun.done, 'run')} done. The same command resumes.")
         raise typer.Exit(INTERRUPTED) from None
     finally:
         if begun.rounds:
             write_csv(begun.folder / "rounds.csv", begun.rounds)
     if problem.axes:
-        say(f"{len(finds):,} squares of the map are filled.")
+        say(f"It has filled {counted(len(finds), 'square')} of the map.")
     for row in [] if problem.axes else rows:
         line = f"{row['find']:8}{interval(row['score'], row['low'], row['high']) or 'missing'}"
         change = interval(row["change"], row["change_low"], row["change_high"])
         say(line if row["find"] == "start" or not change else f"{line}, a change of {change}")
     say(f"See {output / 'contact-sheet.png'}. The play column of finds.csv opens any find.")
     if begun.failed:
-        say(f"{begun.failed:,} runs failed. The same command tries them again.")
+        say(f"{counted(begun.failed, 'run')} failed. The same command tries them again.")
         raise typer.Exit(SOME_FAILED)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..naming import counted
 from ..terminal.signals import INTERRUPTED, raise_on_ctrl_c
 from ..terminal.streams import say, show_table
 from . import options
@@ -45,8 +46,9 @@ def sweep(
         plan = read_plan(file, mods or ())
         experiment = Sweep(plan, user_path(output), with_stills=True)
     total, done = len(plan.runs), len(experiment.outcomes)
-    grid = f"{len(plan.points):,} settings x {len(plan.design.seeds):,} seeds"
-    say(f"{total:,} runs: {grid}." + (f" Already finished: {done:,}." if done else ""))
+    grid = f"{counted(len(plan.points), 'setting')} x {counted(len(plan.design.seeds), 'seed')}"
+    runs = counted(total, "run")
+    say(f"{runs}: {grid}." + (f" Already finished: {done:,}." if done else ""))
     if experiment.folder.in_first_format:
         say("An earlier Animalcule began this folder. Its runs are kept where they still hold.")
     if check:
@@ -56,7 +58,7 @@ def sweep(
             results = experiment.run(workers, threads, scheduler, show)
     except KeyboardInterrupt:
         done = sum(not outcome.error for outcome in experiment.outcomes.values())
-        say(f"Interrupted with {done:,} of {total:,} runs done. The same command resumes.")
+        say(f"Interrupted with {done:,} of {runs} done. The same command resumes.")
         raise typer.Exit(INTERRUPTED) from None
     with status("Plotting"):
         from ..lab.plots import chosen_metrics
@@ -66,7 +68,7 @@ def sweep(
     _print_summary(results, chosen_metrics(results))
     say(f"Open {output / 'report.html'}. The tables and plots are beside it.")
     if failures := results.failures:
-        say(f"{len(failures):,} of {total:,} runs failed. The same command tries them again.")
+        say(f"{len(failures):,} of {runs} failed. The same command tries them again.")
         raise typer.Exit(SOME_FAILED)
 
 

@@ -15,6 +15,7 @@ from ..loading.simulation import Simulation
 from ..loading.targets import Target, checked_seed, read_mods
 from ..mods.inline import Mods
 from ..mods.manifest import ModFile
+from ..naming import counted
 
 Entrant = str | os.PathLike[str] | Creature
 _MOST_SEEDS = 100_000
@@ -155,7 +156,7 @@ def _verdict(standings: list[Standing]) -> str:
     ahead, behind = pairs.count([0]), pairs.count([1])
     if ahead == behind:
         return f"{first.name} and {second.name} draw."
-    record = f"ahead of {second.name} on {ahead} of {len(pairs)} seeds"
+    record = f"ahead of {second.name} on {ahead} of {counted(len(pairs), 'seed')}"
     chance = binomtest(ahead, ahead + behind).pvalue * math.comb(len(standings), 2)
     if ahead > behind and chance < _LEVEL:
         return f"{first.name} wins: it is {record}."

@@ -11,7 +11,7 @@ import numpy as np
 from ..errors import printable
 from ..files.disk import write_text
 from ..files.schemas import fold_keys
-from ..naming import label
+from ..naming import counted, label
 from ..render.colours import PALETTE
 from ..render.page import data_address, fill_template
 from ..render.page_charts import Chart, chart_of
@@ -114,7 +114,7 @@ def _facts(plan: Plan) -> Iterator[tuple[str, str]]:
     yield "Fixed", describe({k: v for k, v in first.settings.items() if k not in first.place})
     yield "Done", _listed(list(map(_intervention, design.interventions)), "\n")
     yield "Stops when", design.stop
-    yield "Burn-in", f"{design.burn_in:,} ticks" * (design.burn_in > 0)
+    yield "Burn-in", counted(design.burn_in, "tick") * (design.burn_in > 0)
     yield "Seeds", _listed(list(map(str, design.seeds)))
     yield "Mods", ", ".join(mod.name for mod in plan.mods)
     yield "Records", "; ".join(design.record)

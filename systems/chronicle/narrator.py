@@ -17,6 +17,7 @@ from animalcule import (
     Read,
     Simulation,
     Write,
+    counted,
     system,
 )
 from animalcule.species import cause_of_crash, notice, survey
@@ -87,7 +88,7 @@ class Narrator:
 
     def _tell_sweep(self, chronicle: Chronicle, tick: int) -> None:
         length = tick - int(chronicle.notes.get("census.began", 0))
-        chronicle.tell(tick, "restart", f"After {length:,} ticks, all is swept away.")
+        chronicle.tell(tick, "restart", f"After {counted(length, 'tick')}, all is swept away.")
 
     def keep_chronicle(self, sim: Simulation) -> None:
         """Take a census now and then, and tell what has changed."""
@@ -149,7 +150,7 @@ class Narrator:
 
     def _tell_extinction(self, chronicle: Chronicle, tick: int, lost: list[Branch]) -> None:
         length = tick - int(chronicle.notes.get("census.began", 0))
-        text = f"The {self.noun} die out after {length:,} ticks."
+        text = f"The {self.noun} die out after {counted(length, 'tick')}."
         if (peak := int(chronicle.notes.get("census.peak", 0))) > 1:
             text += f" At their height there were {peak:,}."
         last = max(lost, key=lambda branch: branch.abundance, default=None)
@@ -198,7 +199,7 @@ class Narrator:
         rulers = {e.lineage for e in chronicle.entries if e.kind in ("genesis", "dynasty")}
         great = (branch for branch in lost if branch.id in rulers)
         if fallen := max(great, key=lambda branch: branch.abundance, default=None):
-            text = f"{fallen.name} dies out after {tick - fallen.founded:,} ticks."
+            text = f"{fallen.name} dies out after {counted(tick - fallen.founded, 'tick')}."
             if fallen.peak > 1:
                 text += f" It once numbered {fallen.peak:,}."
             chronicle.tell(tick, "fall", text, fallen.id)
@@ -223,7 +224,7 @@ class Narrator:
             name, heirs = chronicle.name_of(lineage), tree.clade(lineage)
             alive = sum(tree[heir].members for heir in heirs)
             if not alive:
-                text = f"The line of the newcomer {name} ends after {stay:,} ticks."
+                text = f"The line of the newcomer {name} ends after {counted(stay, 'tick')}."
                 chronicle.tell(tick, "guest", text, lineage)
                 del notes[key]
             elif alive >= _CROWD and stay >= _QUIET_CENSUSES * self.every:

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from animalcule import Array, Clock, Read, ReadPool, Simulation, metric
+from animalcule import Array, Clock, Read, ReadPool, Simulation, counted, metric
 from animalcule.systems.chronicle import max_generation
 from animalcule.systems.life import Age, Generation, TopGeneration
 
@@ -123,7 +123,7 @@ def status(
 ) -> str:
     growth = weather[Weather.GROWTH]
     season = " · drought" if growth < DROUGHT else " · overgrowth" if growth > OVERGROWTH else ""
-    count = f"{len(age):,} agent{'s' * (len(age) != 1)}"
+    count = counted(len(age), "agent")
     return f"day {clock.age // day_length + 1} · {count} · generation {top[0]}{season}"
 
 

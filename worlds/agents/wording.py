@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from animalcule import Array
+from animalcule import Array, counted
 
 from .rules.genes import TINY_RADIUS, USUAL_RADIUS, Diet, Gene, diet_of, habitat_of
 from .rules.genome import Genome
@@ -67,7 +67,8 @@ def describe(genome: Genome) -> str:
     size = "tiny " if radius <= TINY_RADIUS else "large " * int(radius >= 2 * USUAL_RADIUS)
     young = "one young at a time" if litter == 1 else f"litters of {litter}"
     kind = f"{size}{_colour(genes)} {_EATERS[diet_of(genes)]} of the {_HOMES[habitat_of(genes)]}"
-    return f"{kind.capitalize()}. It bears {young}, and has {len(genome.wiring)} connections."
+    wiring = counted(len(genome.wiring), "connection")
+    return f"{kind.capitalize()}. It bears {young}, and has {wiring}."
 
 
 def turned_eyes(parent: Genome, child: Genome) -> Array:

@@ -19,6 +19,7 @@ from animalcule import (
     Position,
     Simulation,
     action,
+    counted,
     maths,
 )
 from animalcule.files import check_table
@@ -92,7 +93,7 @@ class Bots(Creatures):
     def condition(self, sim: Simulation, row: int) -> dict[str, str]:
         x, y = (sim["cells"][Position] - sim["bots"][Position][row]).T
         load = np.count_nonzero(x * x + y * y < (1.25 * BOT_RADIUS) ** 2)
-        return {"Generation": str(sim["bots"][Generation][row]), "Pushing": f"{load:,} cells"}
+        return {"Generation": str(sim["bots"][Generation][row]), "Pushing": counted(load, "cell")}
 
     def check(self, genome: Any) -> Genome:
         genes = check_table(_Genes, genome)

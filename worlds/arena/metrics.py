@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from animalcule import Clock, Read, Simulation, metric
+from animalcule import Clock, Read, Simulation, counted, metric
 from animalcule.systems.chronicle import max_generation
 from animalcule.systems.life import Generation
 
@@ -48,10 +48,9 @@ def generations(generation: Read[Generation]) -> dict[str, int]:
 
 
 def status(sim: Simulation, hatch_size: HatchSize) -> str:
-    count = sim.call(bots)
     return (
-        f"{sim.call(time):,.1f} s · {sim.call(cells):,} loose cells · "
-        f"{count} bot{'s' * (count != 1)} · generation {sim.call(max_generation)} · "
+        f"{sim.call(time):,.1f} s · {counted(sim.call(cells), 'loose cell')} · "
+        f"{counted(sim.call(bots), 'bot')} · generation {sim.call(max_generation)} · "
         f"largest pile {sim.call(largest_pile):,} / {hatch_size:,}"
     )
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from animalcule import Clipboard, Creature, PanelHost, Simulation, WorldPanel
+from animalcule import Clipboard, Creature, PanelHost, Simulation, WorldPanel, counted
 from animalcule.files import read_json
 from animalcule.ui import ink, slider_float, slider_int
 
@@ -146,7 +146,9 @@ class EditorPanel(WorldPanel):
             elif imgui.is_mouse_down(imgui.MouseButton_.right):
                 self.creature = self.creature.without(x, y)
             self._in_hand |= imgui.is_any_mouse_down()  # the Drop tool may already be chosen
-        imgui.text_disabled(f"{len(self.creature.cells):,} cells. The right button removes one.")
+        imgui.text_disabled(
+            f"{counted(len(self.creature.cells), 'cell')}. The right button removes one."
+        )
 
     def _draw_traits(self, game: PanelHost) -> None:
         creature = self.creature

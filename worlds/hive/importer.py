@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from animalcule import Imported, InputError
+from animalcule import Imported, InputError, counted
 from animalcule.files import Parameter, Value, read_json
 
 from .leftovers import left_of_controls, left_of_networks, left_of_organism, left_of_world
@@ -200,10 +200,6 @@ def _read_neighbourhood(value: object, where: str) -> str:
     return found.name.lower()
 
 
-def _some(count: int) -> str:
-    return f"{count:,} organism{'s' * (count != 1)}"
-
-
 def conversion_report(creatures: Sequence[Organism]) -> Iterator[str]:
     """What `Organism.converted` does to these."""
     classic = (creature for creature in creatures if not creature.neural)
@@ -215,4 +211,4 @@ def conversion_report(creatures: Sequence[Organism]) -> Iterator[str]:
         ((False, False), "the body is unchanged, and carries a dormant brain"),
     ):
         if cases[case]:
-            yield f"converted {_some(cases[case])}: {change}."
+            yield f"converted {counted(cases[case], 'organism')}: {change}."

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from animalcule import Chronicle, Read, ReadPool, Simulation, metric
+from animalcule import Chronicle, Read, ReadPool, Simulation, counted, metric
 from animalcule.systems.chronicle import Lineage
 from animalcule.systems.life import Born, Killed, TopGeneration
 
@@ -117,8 +117,8 @@ def max_generation(top: Read[TopGeneration], ruins: Ruins) -> int:
 
 
 def status(sim: Simulation) -> str:
-    parts = [f"{sim.call(organisms):,} organisms"]
-    parts += [f"{n:,} {one.name}" for one in (thinkers, walkers) if (n := sim.call(one))]
+    parts = [counted(sim.call(organisms), "organism")]
+    parts += [counted(n, one.name[:-1]) for one in (thinkers, walkers) if (n := sim.call(one))]
     parts += ["waiting: no founder has room"] if sim[WalledIn][0] >= 0 else []
     return " · ".join([*parts, f"epoch {sim.call(epoch)}"])
 

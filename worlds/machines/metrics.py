@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from animalcule import Read, Simulation, metric
+from animalcule import Read, Simulation, counted, metric
 from animalcule.systems.chronicle import Lineage, max_generation
 from animalcule.systems.life import TopGeneration
 
@@ -84,11 +84,8 @@ def energy(
 
 
 def status(sim: Simulation) -> str:
-    count = len(sim["machines"])
-    return (
-        f"{count:,} machine{'s' * (count != 1)} · generation {sim[TopGeneration][0]} · "
-        f"{len(sim['cells']):,} cells"
-    )
+    living, parts = counted(len(sim["machines"]), "machine"), counted(len(sim["cells"]), "cell")
+    return f"{living} · generation {sim[TopGeneration][0]} · {parts}"
 
 
 METRICS = (

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from animalcule import Array, Read, Simulation, Space, kernel, metric
+from animalcule import Array, Read, Simulation, Space, counted, kernel, metric
 from animalcule.systems.trails import Colony, Trail
 
 from .maps import TownTable
@@ -119,8 +119,8 @@ def territory(sim: Simulation, trail: Read[Trail], war: War) -> dict[str, float]
 
 def status(sim: Simulation, food_supply: FoodSupply) -> str:
     colonies, left = len(sim[Trail]), food_supply - sim[SupplySpent][0]
-    text = f"{len(sim['agents']):,} agents" + f" in {colonies} colonies" * (colonies > 1)
-    return text + f"  ·  {left:,} portions left to give" * bool(food_supply)
+    text = counted(len(sim["agents"]), "agent") + f" in {colonies} colonies" * (colonies > 1)
+    return text + f"  ·  {counted(left, 'portion')} left to give" * bool(food_supply)
 
 
 METRICS = (agents, coverage, overlap, concentration, pattern, network, score, territory)

@@ -12,6 +12,7 @@ from ...ecs.world import World
 from ...errors import printable
 from ...files.bestiary import Bestiary, Page
 from ...loading.creatures import new_match
+from ...naming import counted
 from ...render.colours import PALETTE
 from ..game import Game
 from ..keys import as_labelled
@@ -92,7 +93,7 @@ class BestiaryPanel:
     def _skipped(self, bestiary: Bestiary) -> None:
         if skipped := bestiary.skipped:
             imgui.push_style_color(imgui.Col_.text, theme.colour(theme.WARNING))
-            title = f"Skipped {len(skipped):,} file{'s' * (len(skipped) > 1)}###skipped"
+            title = f"Skipped {counted(len(skipped), 'file')}###skipped"
             flags = imgui.TreeNodeFlags_.default_open * (len(skipped) < 3)
             is_open = imgui.collapsing_header(title, flags)
             imgui.pop_style_color()

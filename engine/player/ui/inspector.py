@@ -10,7 +10,7 @@ from ...ecs.commands import is_editable
 from ...ecs.components import ON_DEMAND, Array, Component, Id
 from ...ecs.write_tracking import Place
 from ...loading.simulation import Simulation
-from ...naming import label
+from ...naming import counted, label
 from ..game import Game
 from .widgets import Buttons, choose, hint
 
@@ -31,7 +31,7 @@ def _look(sim: Simulation) -> _Entity | None:
     for kind in (kind for kind in table.columns if kind not in ON_DEMAND):
         value = np.array(table[kind][row])
         if kind in table.pools:
-            values[kind] = f"{value[1]:,} values"
+            values[kind] = counted(value[1], "value")
         elif kind.link:
             target = sim.layout.store.linked_table(Place(table.name, kind))
             assert target is not None

@@ -8,7 +8,7 @@ from imgui_bundle import icons_fontawesome_6 as icons
 
 from ...missions.referee import Mission, Standing
 from ...missions.terms import Goal
-from ...naming import canonical, label
+from ...naming import canonical, counted, label
 from ..game import Game
 from . import theme
 from .parameters import Parameters
@@ -145,7 +145,7 @@ class MissionPanel:
         seconds = math.ceil(left / game.now.initial_view.natural_pace(game.world))
         colour = theme.DANGER if left < terms.ticks / 5 else theme.WARNING
         clock = f"{icons.ICON_FA_HOURGLASS_HALF}  {seconds // 60}:{seconds % 60:02} left"
-        meter(left / terms.ticks, colour, clock, f"{left:,} ticks")
+        meter(left / terms.ticks, colour, clock, counted(left, "tick"))
         imgui.spacing()
         width, paused = imgui.get_content_region_avail().x - 2 * 84, game.session.paused
         if mission.verdict != "open":
@@ -171,8 +171,8 @@ class MissionPanel:
 
 
 def _worded(reading: str) -> str:
-    counted = re.sub(r"\(>= ([\d,]+)\)", r"of \1", reading)
-    return _signed(re.sub(r"\((\S+ \S+)\)", r"(needs \1)", counted).replace("needs == ", "needs "))
+    reached = re.sub(r"\(>= ([\d,]+)\)", r"of \1", reading)
+    return _signed(re.sub(r"\((\S+ \S+)\)", r"(needs \1)", reached).replace("needs == ", "needs "))
 
 
 def _signed(reading: str) -> str:
