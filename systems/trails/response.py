@@ -60,7 +60,7 @@ def read_levels(
         levels[k] = here / cap if here < cap else np.float32(1)
 
 
-@kernel
+@kernel(apart=True)
 def vary(usual: Any, gain: float, power: float, levels: Array, varied: Array) -> None:
     """The common powers are many times quicker by name."""
     no_overlap()
