@@ -71,19 +71,18 @@ class Phylogeny(Mapping[int, Branch]):
         """The epithets spent in each genus that can still grow."""
         self._fossils_after_pruning = 0
 
-    def announce(self, tick: int, events: Sequence[Any]) -> None:
+    def announce(self, ticks: Sequence[int], events: Sequence[Any]) -> None:
         """`found` the lineages of these events, but only once anything is asked of the tree.
 
         Many at a time cost a fraction of one in each tick, which finds the caches cold.
         """
-        self._announced.append((tick, events))
+        self._announced += zip(ticks, events, strict=True)
 
     def _catch_up(self) -> "Phylogeny":
         announced, self._announced = self._announced, []
-        for tick, events in announced:
-            for lineage, parent, _, _, hint in events:
-                if lineage >= 0 and lineage not in self._named:
-                    self.found(tick, lineage, parent, hint)
+        for tick, (lineage, parent, _, _, hint) in announced:
+            if lineage >= 0 and lineage not in self._named:
+                self.found(tick, lineage, parent, hint)
         return self
 
     @property

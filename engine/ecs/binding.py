@@ -11,6 +11,7 @@ from ..jit.thread_pool import block_size
 from . import births, deaths
 from .access import Writer
 from .arguments import Arguments, block_of, in_table, resizes
+from .backlog import holding
 from .components import Position
 from .counting import add_up
 from .declarations import Action, Layer, Metric, Tool
@@ -79,7 +80,7 @@ class Binding:
                 *self._after,
                 *guarding(world, roster, self._guarded),
                 *map(_moving, self._moved),
-                *(self._posting(world, *each) for each in arguments.outboxes),
+                *(step for each in arguments.outboxes for step in self._posting(world, *each)),
             ]
         elif is_compiled:
             self._function = _quietly(routine.function)
@@ -134,7 +135,7 @@ class Binding:
 
     def _posting(
         self, world: World, kind: type[Event], outbox: Callable[["BaseSimulation"], Outbox]
-    ) -> Step:
+    ) -> list[Step]:
         is_heard = any(kind.name == other.name for other in world.event_kinds)
         is_checked = self.routine.checked and not is_mod_code(kind)
         is_wanted = is_heard or is_checked or bool(kind.splash)
@@ -142,7 +143,9 @@ class Binding:
         def arguments(sim: "BaseSimulation") -> tuple[object, ...]:
             return sim.layout.store.moment, outbox(sim).tickets, outbox(sim).uncounted, is_wanted
 
-        return Chore(must_post, arguments, [Python(lambda sim: self._post(sim, outbox(sim)))])
+        can_wait = self.number >= 0 and not (is_checked or kind.splash or self._parallel)
+        posting = Chore(must_post, arguments, [Python(lambda sim: self._post(sim, outbox(sim)))])
+        return [*(holding(world, kind, outbox) if can_wait else ()), posting]
 
     def _post(self, sim: "BaseSimulation", outbox: Outbox) -> None:
         if outbox.tickets[0]:

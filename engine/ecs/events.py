@@ -87,21 +87,21 @@ class Outbox:
     def __init__(self, kind: type[Event]) -> None:
         self.kind = kind
         self.tickets, self.uncounted = np.zeros((2, 1), np.int64)
-        self._emitter: Emit[Event] = Emit(_NO_EVENTS, self.tickets)
+        self.emitter: Emit[Event] = Emit(_NO_EVENTS, self.tickets)
 
     def _room_for(self, entities: int) -> int:
         return _LEAST_ROOM + entities * self.kind.per_entity
 
     def open(self, most_entities: int) -> Emit[Event]:
-        if len(self._emitter.records) < (room := self._room_for(most_entities)):
-            self._emitter = Emit(np.empty(room, EVENT_DTYPE), self.tickets)
-        return self._emitter
+        if len(self.emitter.records) < (room := self._room_for(most_entities)):
+            self.emitter = Emit(np.empty(room, EVENT_DTYPE), self.tickets)
+        return self.emitter
 
     def close(self, entities: int, parallel: bool) -> Array:
         count, self.tickets[0] = self.tickets.item(), 0
-        if count > min(self._room_for(entities), len(self._emitter.records)):
+        if count > min(self._room_for(entities), len(self.emitter.records)):
             raise OverflowError(f"{count} {self.kind.__name__} events at once; raise per_entity")
-        events = _joined(self._emitter.records[:count])
+        events = _joined(self.emitter.records[:count])
         if parallel and count > 1:
             events.sort()  # threads took their slots in no fixed order
         return events

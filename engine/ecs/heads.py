@@ -26,6 +26,7 @@ class Moment(Words):
     is_dying: int
     has_counts: int
     """Some births, deaths or events are not yet in the totals."""
+    has_backlog: int
 
     def follow(self, sim: "BaseSimulation") -> None:
         """Tell kernels what Python keeps."""

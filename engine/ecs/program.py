@@ -14,6 +14,7 @@ from ..jit.compile import JIT_IS_OFF, kernel
 from ..jit.entries import enter, nanoseconds
 from ..jit.frames import Frame, Word
 from .arguments import ALWAYS, IF_SELECTED
+from .backlog import hand_over
 from .components import Array
 from .heads import Moment
 from .random import key_at
@@ -144,6 +145,8 @@ class Program:
                 finally:
                     if moment.tick != sim.tick:
                         sim.tick, sim.interventions = moment.tick, 0
+                    if moment.has_backlog:
+                        hand_over(sim)
                 is_ready, ticks = False, 1
                 while at < len(steps) and isinstance(step := steps[at], Python):
                     began, row, clocks[_STEP] = perf_counter_ns(), listing.rows[at], at

@@ -123,10 +123,16 @@ class System(Routine):
     after: str | None = None
     python: bool = False
     fastmath: bool = False
+    batched: Callable[..., None] | None = None
+    """Does the same for many ticks' events at once, and may be called instead: see backlog.py."""
 
     @functools.cached_property
     def is_compiled(self) -> bool:
         return not self.python and not any(map(needs_python, self.flat_needs))
+
+    def hears(self, kind: type[Event]) -> bool:
+        heard = [need.kind for need in self.flat_needs if need.role is Role.HAPPENED]
+        return any(other and other.name == kind.name for other in (*heard, self.awaited))
 
     @property
     def awaited(self) -> type[Event] | None:

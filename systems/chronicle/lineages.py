@@ -13,6 +13,7 @@ from animalcule import (
     Id,
     Phase,
     Read,
+    Simulation,
     World,
     Write,
     system,
@@ -50,7 +51,14 @@ def found_stray_lineages(ids: Read[Id], lineage: Write[Lineage], founded: Emit[F
 @system(Phase.RECORD, when=Founded)
 def name_lineages(chronicle: Chronicle, clock: Clock, founded: Happened[Founded]) -> None:
     """Give new lineages their names and their places in the family tree."""
-    chronicle.lineages.announce(clock.tick, founded.tolist())
+    chronicle.lineages.announce([clock.tick] * len(founded), founded.tolist())
+
+
+def _name_many(sim: Simulation, ticks: list[int], founded: Array) -> None:
+    sim.record(Chronicle).lineages.announce(ticks, founded.tolist())
+
+
+name_lineages = name_lineages.using(batched=_name_many)
 
 
 def count_members(lineage: Array) -> dict[int, int]:

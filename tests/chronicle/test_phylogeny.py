@@ -120,7 +120,7 @@ def test_announced_lineages_are_as_if_founded_at_once(ask):
     eager, lazy = Phylogeny(), Phylogeny()
     for lineage in range(30):
         eager.found(lineage, lineage, lineage // 2 - 1, lineage % 5)
-        lazy.announce(lineage, [(lineage, lineage // 2 - 1, 0.0, 0.0, lineage % 5)] * 2)
+        lazy.announce([lineage] * 2, [(lineage, lineage // 2 - 1, 0.0, 0.0, lineage % 5)] * 2)
         if lineage == 12:
             ask(lazy)
     assert copy.copy(lazy).to_data() == lazy.to_data() == eager.to_data()
