@@ -5,6 +5,10 @@
 The three models beside this file are ordinary mods, with every check on. As in that comparison, a
 run is timed from set-up to the last step, the median is reported, and a warm-up run leaves
 compiling out.
+
+Each model follows its DECLARATION.md there. Where that is silent, the pasture has walls, as in the
+comparison's Julia programs, and a wolf eats the sheep that came to its square last. As in those
+programs too, a bird's offset to a neighbour is taken across the seam, which the sample code omits.
 """
 
 import argparse

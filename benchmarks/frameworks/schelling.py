@@ -56,12 +56,14 @@ def town_limits(side: Side):
     return ac.Space(side, side, ac.Boundary.WALLS)
 
 
-def settle(sim: ac.Simulation, rng: np.random.Generator, side: Side, households: Count):
-    places, rows = rng.permutation(side * side), np.arange(households)
-    homes = np.stack([places % side, places // side], axis=1)
-    sim["households"].spawn(households, home=homes[:households], group=rows % 2 + 1)
-    sim[Occupant].flat[places[:households]] = rows
-    sim[Vacant][:] = homes[households:]
+def settle(
+    sim: ac.Simulation, rng: np.random.Generator, occupant: Write[Occupant], vacant: Write[Vacant]
+):
+    places, count = rng.permutation(occupant.size), occupant.size - len(vacant)
+    homes, rows = np.empty((occupant.size, 2), np.int32), np.arange(count)
+    homes[:, 1], homes[:, 0] = np.divmod(places, len(occupant))
+    sim["households"].spawn(count, home=homes[:count], group=1 + (rows < count // 2))
+    occupant.ravel()[places[:count]], vacant[:] = rows, homes[count:]
 
 
 @ac.system(ac.Phase.MOVE)

@@ -10,6 +10,7 @@ from animalcule.systems import life
 
 STEPS = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1) if x or y])
 GRASS_MEAL, SHEEP_MEAL = 5, 13
+FERTILITY, MEAL = range(2)
 Side = Annotated[int, Param(1, 2000, "The width and height of the pasture.", 25)]
 Regrowth = Annotated[int, Param(1, 100, "Ticks until eaten grass is back.", 20)]
 Count = Annotated[int, Param(0, 1_000_000, "How many there are at the start.")]
@@ -28,12 +29,8 @@ class Energy(ac.Component, dtype=np.float64):
     """A step costs 1."""
 
 
-class Fertility(ac.Component, dtype=np.float64, inherit=True):
-    """Its chance of breeding in a tick."""
-
-
-class Meal(ac.Component, dtype=np.float64, inherit=True):
-    """The energy that it gains by eating."""
+class Nature(ac.Component, dtype=np.float64, shape=2, inherit=True):
+    """Its chance of breeding in a tick, and the energy that it gains by a meal."""
 
 
 class Beneath(ac.Component, dtype=np.int32, scratch=True):
@@ -52,8 +49,7 @@ class Herd(NamedTuple):
     ids: Read[ac.Id]
     square: Write[Square]
     energy: Write[Energy]
-    fertility: Read[Fertility]
-    meal: Read[Meal]
+    nature: Read[Nature]
     dead: Write[Dead]
     nursery: ac.Nursery
 
@@ -69,32 +65,35 @@ def fence(side: Side):
     return ac.Space(side, side, ac.Boundary.WALLS)
 
 
-def stock(sim: ac.Simulation, rng: np.random.Generator, at: Stock, side: Side, regrowth: Regrowth):
+def stock(
+    sim: ac.Simulation, rng: np.random.Generator, bare: Write[Bare], at: Stock, regrowth: Regrowth
+):
     for name, count, fertility, meal in (
         ("sheep", at.sheep, at.lambing, GRASS_MEAL),
         ("wolves", at.wolves, at.cubbing, SHEEP_MEAL),
     ):
-        square, energy = rng.integers(side, size=(count, 2)), rng.integers(2 * meal, size=count) + 1
-        sim[name].spawn(count, square=square, energy=energy, fertility=fertility, meal=meal)
-    bare = rng.permutation(side * side)[: side * side // 2]
-    sim[Bare].flat[bare] = rng.integers(regrowth, size=len(bare)) + 1
+        drawn = np.floor(rng.random((count, 3)) * (*bare.shape, 2 * meal))
+        square, energy = drawn[:, :2], drawn[:, 2] + 1
+        sim[name].spawn(count, square=square, energy=energy, nature=(fertility, meal))
+    lots = rng.permutation(bare.size).reshape(bare.shape)
+    bare[:] = (lots < bare.size // 2) * (lots % regrowth + 1)
 
 
 @ac.kernel(inline=True)
 def walk(herd, i, random, side):
-    """Step to one of the eight squares around, as far as the fence allows."""
-    way = random.below(8, herd.ids[i], 0)
+    """Step to one of the eight squares around, within the fence. Returns x, y and its luck."""
+    way, luck = random.below(8, herd.ids[i], 0), random.uniform(herd.ids[i], 1)
     x = min(max(herd.square[i, 0] + STEPS[way, 0], 0), side - 1)
     y = min(max(herd.square[i, 1] + STEPS[way, 1], 0), side - 1)
     herd.square[i, 0], herd.square[i, 1] = x, y
     herd.energy[i] -= 1
-    return x, y
+    return x, y, luck
 
 
 @ac.kernel(inline=True)
-def breed(herd, i, random):
+def breed(herd, i, luck):
     """By chance, share energy with a child. Returns its row, or -1."""
-    if random.uniform(herd.ids[i], 1) >= herd.fertility[i]:
+    if luck >= herd.nature[i, FERTILITY]:
         return -1
     child = herd.nursery.claim(i)
     if child >= 0:
@@ -115,15 +114,15 @@ def graze(
     """Each sheep walks, eats the grass if it is grown, and then starves or may breed."""
     top.fill(-1)
     for i in life.shuffled(flock.nursery.population(), random):
-        x, y = walk(flock, i, random, len(bare))
-        eats = bare[y, x] == 0
-        flock.energy[i] += eats * flock.meal[i]
-        bare[y, x] += eats * regrowth
+        x, y, luck = walk(flock, i, random, len(bare))
+        grass = max(1 - bare[y, x], 0)
+        flock.energy[i] += grass * flock.nature[i, MEAL]
+        bare[y, x] += grass * regrowth
         if flock.energy[i] < 1:
             flock.dead[i] = True
             continue
         beneath[i], top[y, x] = top[y, x], i
-        lamb = breed(flock, i, random)
+        lamb = breed(flock, i, luck)
         if lamb >= 0:
             beneath[lamb], top[y, x] = i, lamb
 
@@ -138,15 +137,15 @@ def hunt(
 ):
     """Each wolf walks, eats a sheep if one is there, and then starves or may breed."""
     for i in life.shuffled(pack.nursery.population(), random):
-        x, y = walk(pack, i, random, len(top))
+        x, y, luck = walk(pack, i, random, len(top))
         prey = top[y, x]
         if prey >= 0:
             eaten[prey], top[y, x] = True, beneath[prey]
-            pack.energy[i] += pack.meal[i]
+            pack.energy[i] += pack.nature[i, MEAL]
         if pack.energy[i] < 0:
             pack.dead[i] = True
         else:
-            breed(pack, i, random)
+            breed(pack, i, luck)
 
 
 @ac.system(Phase.LIVE)
@@ -164,7 +163,7 @@ def pasture(sim: ac.Simulation, bare: Read[Bare], regrowth: Regrowth):
     yield ac.Discs(sim["wolves"][Square] + 0.5, 0.4, "#f0703c")
 
 
-ANIMAL = [Square, Energy, Fertility, Meal]
+ANIMAL = [Square, Energy, Nature]
 WORLD = ac.World(
     name="wolf_sheep",
     space=fence,

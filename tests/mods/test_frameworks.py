@@ -80,7 +80,7 @@ def test_households_move_by_the_rules(radius, wish):
 
 def test_wolves_and_sheep_live_by_the_rules():
     sim = load("wolf_sheep", side=12, wolves=10, regrowth=6)
-    columns = "id", "square", "energy", "fertility", "meal"
+    columns = "id", "square", "energy", "nature"
     sheep, wolves = (agents_of(sim[name], *columns) for name in ("sheep", "wolves"))
     bare, ids, fates = sim.field("bare").copy(), itertools.count(70), collections.Counter()
     steps = [step for step in itertools.product((-1, 0, 1), repeat=2) if any(step)]
@@ -102,7 +102,7 @@ def test_wolves_and_sheep_live_by_the_rules():
                     fates[system, "starved"] += 1
                     continue
                 family = [one]
-                if random.uniform(one.id, 1) < one.fertility:
+                if random.uniform(one.id, 1) < (0.2 if herd is sheep else 0.1):
                     one.energy /= 2
                     family.append(SimpleNamespace(**vars(one) | {"id": next(ids)}))
                     herd.append(family[1])
