@@ -24,7 +24,7 @@ else:
         if not subpackage and (name == "__all__" or not name.startswith("_")):
             public = importlib.import_module("animalcule.engine.public")
             if name == "__all__" or name in public.__all__:
-                return getattr(public, name)
+                return globals().setdefault(name, getattr(public, name))
         raise AttributeError(f"module 'animalcule' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

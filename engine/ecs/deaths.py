@@ -32,6 +32,8 @@ def landing(tables: Sequence[TablePlan], rules: Steps, afterwards: Steps = ()) -
     noticed = [_noticing(table, is_first=table is tables[0]) for table in tables]
     ruled = [*noted, *rules, *heeded] if rules else []
     buried = [burial(table, counts=LifeStory in table.columns) for table in tables]
+    if not (rules or noted or afterwards):
+        return buried
     return [*heeded, *noticed, When("is_dying", [*ruled, *noted, *buried, *afterwards])]
 
 

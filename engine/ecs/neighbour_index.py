@@ -1,5 +1,6 @@
 """Keeps a table's `Neighbours`, and sorts them again only after something has moved."""
 
+import functools
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from ..space.extent import Space
 from ..space.neighbours import Neighbours
 from .components import Array, Position
 from .heads import Head
-from .steps import Chore, Step, shared
+from .steps import Chore, Step, Steps, shared
 from .table import Table
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 class NeighbourIndex:
     def __init__(self, table: Table, space: Space, bin_size: float | None) -> None:
         self._table, self._space, self._bin_size = table, space, bin_size
-        self._sorting, self._ordering = ([sorting(table.name, whole)] for whole in (True, False))
+        self._sorting, self._ordering = _sortings(table.name)
         self._made_for = (-1, 0)
 
     def bins(self, threads: int) -> Bins:
@@ -41,6 +42,11 @@ class NeighbourIndex:
         sim.runner.perform(sim, self._ordering)
         order, held.count = bins.neighbours().order, -1
         self._table.permute(order, sim.threads)
+
+
+@functools.lru_cache(maxsize=64)
+def _sortings(table: str) -> tuple[Steps, Steps]:
+    return [sorting(table)], [sorting(table, is_whole=False)]
 
 
 def sorting(table: str, is_whole: bool = True) -> Step:

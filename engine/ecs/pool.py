@@ -16,7 +16,7 @@ from .table_plan import TablePlan
 if TYPE_CHECKING:
     from .table import Table
 
-_CACHE_LINE = 64
+_CACHE_LINE, _WORTH_ALIGNING = 64, 1 << 14
 _ZERO = 0
 """The usual default, which numpy takes microseconds to test."""
 _LEAST_ROOM = 1 << 14
@@ -178,10 +178,12 @@ def packing(table: TablePlan) -> list[Step]:
 
 def blank(shape: tuple[int, ...], dtype: np.dtype[np.generic], default: object) -> Array:
     """Zeros cost no memory until they are written, so spare capacity is nearly free."""
-    size = math.prod(shape) * dtype.itemsize
-    memory = np.zeros(size + _CACHE_LINE, np.uint8)
-    first = -address_of(memory) % _CACHE_LINE  # so that no vector straddles two lines
-    values: Array = np.ndarray(shape, dtype, memory, first)
-    if default is not _ZERO and np.any(default):  # type: ignore[call-overload]
+    if (size := math.prod(shape) * dtype.itemsize) < _WORTH_ALIGNING:
+        values: Array = np.zeros(shape, dtype)
+    else:
+        memory = np.zeros(size + _CACHE_LINE, np.uint8)
+        first = -address_of(memory) % _CACHE_LINE  # so that no vector straddles two lines
+        values = np.ndarray(shape, dtype, memory, first)
+    if default is not _ZERO and np.count_nonzero(default):  # type: ignore[call-overload]
         values[...] = default
     return values

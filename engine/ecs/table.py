@@ -160,9 +160,10 @@ class Table:
         for kind in given.keys() - self.pools.keys():
             shape = (max(count, 0), *self.columns[kind].shape[1:])
             values = np.asarray(given[kind], kind.dtype)
-            if values.shape not in ((), shape):
+            is_shared = values.shape in ((), shape[1:])
+            if not is_shared and values.shape != shape:
                 values = np.broadcast_to(values, shape)
-            given[kind] = values[:born] if values.ndim else values
+            given[kind] = values if is_shared else values[:born]
         if parents is not None:
             parents = np.broadcast_to(np.asarray(parents, np.int64), max(count, 0))[:born]
             if born and parents.max() >= first:

@@ -2,6 +2,7 @@
 
 import ctypes
 import functools
+import operator
 import struct
 from array import array
 from collections.abc import Callable, Sequence
@@ -15,8 +16,8 @@ from .entries import WORDS_A_LEAF
 from .rows import native_type
 
 Word = ctypes.c_int64
-_CONTIGUOUS, _WRITABLE = 0x1, 0x400
-"""Of numpy's flags."""
+_LEAF, _ARRAY, _FLOATS = 8 * WORDS_A_LEAF, np.ndarray, (float, np.floating)
+_array_kind = operator.attrgetter("ndim", "flags.c_contiguous", "flags.writeable", "dtype")
 _as_double, _as_word = struct.Struct("d").pack, struct.Struct("q").unpack
 
 
@@ -45,16 +46,16 @@ class Frame:
     """It keeps its values alive. A tuple counts as its leaves. A `Word` is read at each call."""
 
     def __init__(self, values: Sequence[Any]) -> None:
-        self._values, self._starts = list(values), [0]
-        self._kinds: list[object] = []
         spelt: list[int] = []
-        for value in values:
-            _spell(value, spelt, self._kinds)
-            self._starts.append(len(spelt))
+        held: dict[int, int] = {}
+        self._kinds: list[object] = []
+        self._values = list(values)
+        self._starts = _spell(values, spelt, self._kinds, held)
         self._words = words = array("q", spelt)
         self.address = address = words.buffer_info()[0]
-        for k in range(0, len(spelt), WORDS_A_LEAF):
-            words[k] = spelt[k] or address + 8 * k + 8
+        words[::WORDS_A_LEAF] = array("q", range(address + 8, address + 8 * len(spelt), _LEAF))
+        for place, word in held.items():
+            words[place] = word
 
     def follow(self, index: int, leaf: int, address: int) -> None:
         """Have a leaf, or an array's length, read from a word that outlives the frame."""
@@ -65,7 +66,7 @@ class Frame:
             start, stop = self._starts[index : index + 2]
             spelt: list[int] = []
             kinds: list[object] = []
-            _spell(value, spelt, kinds)
+            _spell([value], spelt, kinds, {})
             if kinds != self._kinds[start // WORDS_A_LEAF : stop // WORDS_A_LEAF]:
                 raise TypeError(f"this {type(value).__name__} holds other types than the last")
             fresh = array("q", spelt)
@@ -81,36 +82,37 @@ class Frame:
         """The address of a kernel's code for these values, which `nest` makes into arguments."""
         entries, kinds = entries or function.entries, tuple(self._kinds)
         if (address := entries.get(kinds)) is None:
-            arguments = nest(self._values[: len(self._starts) - 1])
+            if not all(kind[0] and kind[1] for kind in kinds if isinstance(kind, tuple)):
+                raise TypeError("a kernel is given only contiguous arrays")
+            arguments = nest(self._values)
             address = entries[kinds] = function.compile_entry(tuple(map(_type_of, arguments)))
         return address
 
 
-def _spell(value: Any, spelt: list[int], kinds: list[object]) -> None:
-    if (kind := type(value)) is np.ndarray:
-        flags = value.flags.num
-        if not (flags & _CONTIGUOUS and value.ndim):
-            raise TypeError("a kernel is given only contiguous arrays")
-        spelt += 0, -1, id(value)
-        kinds.append((value.dtype, value.ndim, flags & _WRITABLE))
-    elif isinstance(value, tuple):
-        for part in value:
-            _spell(part, spelt, kinds)
-    elif kind is Word:
-        spelt += ctypes.addressof(value), 0, 0
-        kinds.append(int)
-    elif kind is range:
-        spelt += 0, value.start, 0, 0, value.stop, 0
-        kinds += kind, kind
-    else:
-        if isinstance(value, Words):
-            number = ctypes.addressof(value)
-        elif isinstance(value, float | np.floating):
-            (number,) = _as_word(_as_double(value))
+def _spell(values: Any, spelt: list[int], kinds: list[object], held: dict[int, int]) -> list[int]:
+    """Returns where each value starts. `held` gets the address of each `Word`, by its place."""
+    starts = [len(spelt)]
+    for value in values:
+        if (kind := type(value)) is _ARRAY:
+            spelt += 0, -1, id(value)
+            kind = _array_kind(value)
+        elif kind is Word:
+            held[len(spelt)], kind = ctypes.addressof(value), int
+            spelt += 0, 0, 0
+        elif isinstance(value, Words):
+            spelt += 0, ctypes.addressof(value), 0
+        elif isinstance(value, tuple):
+            starts.append(_spell(value, spelt, kinds, held)[-1])
+            continue
+        elif kind is range:
+            spelt += 0, value.start, 0, 0, value.stop, 0
+            kinds.append(kind)
         else:
-            number = int(value)
-        spelt += 0, number, 0
+            is_float = isinstance(value, _FLOATS)
+            spelt += 0, _as_word(_as_double(value))[0] if is_float else int(value), 0
         kinds.append(kind)
+        starts.append(len(spelt))
+    return starts
 
 
 def _type_of(value: object) -> Any:
