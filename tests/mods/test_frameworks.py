@@ -79,12 +79,12 @@ def test_households_move_by_the_rules(radius, wish):
 
 
 def test_wolves_and_sheep_live_by_the_rules():
-    sim = load("wolf_sheep", side=12, wolves=10, regrowth=6)
+    sim = load("wolf_sheep", side=12, wolves=20, regrowth=6)
     columns = "id", "square", "energy", "nature"
     sheep, wolves = (agents_of(sim[name], *columns) for name in ("sheep", "wolves"))
-    bare, ids, fates = sim.field("bare").copy(), itertools.count(70), collections.Counter()
+    bare, ids, fates = sim.field("bare").copy(), itertools.count(80), collections.Counter()
     steps = [step for step in itertools.product((-1, 0, 1), repeat=2) if any(step)]
-    for tick in range(15):
+    for tick in range(25):
         arrivals = collections.defaultdict(list)
         for herd, system, least in (sheep, "graze", 1), (wolves, "hunt", 0):
             for one in in_turn(herd, random := dice_of(system, tick)):
@@ -109,7 +109,7 @@ def test_wolves_and_sheep_live_by_the_rules():
                     fates[system, "born"] += 1
                 arrivals[x, y] += family if herd is sheep else []
         bare -= bare > 0
-    sim.step(15)
+    sim.step(25)
     assert len(fates) == 5
     assert agents_of(sim["sheep"], *columns) == sheep != []
     assert agents_of(sim["wolves"], *columns) == wolves != []
