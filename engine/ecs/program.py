@@ -76,6 +76,9 @@ class Listing:
         self.rows: list[list[int]] = []
         self.calls: dict[Binding | None, list[int]] = collections.defaultdict(list)
         """The places of each system's kernels, and of the engine's own."""
+        self.conditional: set[int] = set()
+        self.is_compiled = False
+        """From then on, a conditional chore of the engine's gets its frame only if it runs."""
         self._add(steps, None)
         self.words = np.array(self.rows, np.int64).reshape(-1, _CLOCK + 1)
 
@@ -95,6 +98,7 @@ class Listing:
             first = len(self.rows)
             self._add(() if isinstance(step, Call) else step.then, owner)
             row[_SPAN] = len(self.rows) - first
+            self.conditional.update(range(first, len(self.rows)))
 
 
 class Program:
@@ -125,8 +129,10 @@ class Program:
         self._is_settled(sim)
         self._moment.follow(sim)
         for at in listing.calls.get(system, ()):
-            self._pack(at, sim)
-        if system is None:
+            if system or not listing.is_compiled or at not in listing.conditional:
+                self._pack(at, sim)
+        if system is None and not listing.is_compiled:
+            listing.is_compiled = True
             _run(self._table, self._words, self.nanoseconds, len(listing.steps), False, 0, 1)
 
     def run(self, sim: "BaseSimulation", ticks: int) -> None:
