@@ -22,7 +22,8 @@ def rgba(colour: Colour | Sequence[str]) -> Array:
         return np.frombuffer(bytes.fromhex(colour.removeprefix("#").ljust(8, "f")), np.uint8)
     values = np.asarray(colour)
     if values.dtype.kind == "U":
-        return np.array([rgba(str(one)) for one in values])
+        codes = "".join(code.removeprefix("#").ljust(8, "f") for code in values.tolist())
+        return np.frombuffer(bytearray.fromhex(codes), np.uint8).reshape(len(values), 4)
     if values.dtype.kind == "f":
         values = (np.nan_to_num(values).clip(0, 1) * 255 + 0.5).astype(np.uint8)
     if values.shape[-1] == 3:
