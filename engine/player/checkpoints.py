@@ -24,6 +24,7 @@ class Moment(NamedTuple):
 class Checkpoint(NamedTuple):
     moment: Moment
     state: snapshot.Snapshot
+    size: int
     world: World
     mark: Command | None
     """The entry that it follows. A log that holds this very object is the same up to there."""
@@ -70,11 +71,12 @@ class Checkpoints:
 
 
 def _taken(sim: Simulation, mark: Command | None) -> Checkpoint:
-    return Checkpoint(Moment(sim.tick, len(sim.log)), snapshot.take(sim), sim.world, mark)
+    state = snapshot.take(sim)
+    return Checkpoint(Moment(sim.tick, len(sim.log)), state, state.size, sim.world, mark)
 
 
 def _size(points: Sequence[Checkpoint]) -> int:
-    return sum(point.state.size for point in points)
+    return sum(point.size for point in points)
 
 
 def _least_missed(points: Sequence[Checkpoint]) -> int:

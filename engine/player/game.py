@@ -61,7 +61,7 @@ def panel_key(world: World, panel: Panel) -> str:
 
 
 class Game:
-    """Also the `PanelHost` that worlds' panels are given."""
+    """Worlds' panels are given it as their `PanelHost`."""
 
     def __init__(self, session: Session) -> None:
         self.session, self.collection = session, Collection(session)
@@ -72,7 +72,7 @@ class Game:
         self.following = self.directed = False
         self.flight: Flight | None = None
         self.tool, self.radii, self.strokes = SELECT, dict[str, float](), 0
-        self.speed = 1.0
+        self.speed, self.frames = 1.0, 0
         self.window_size: Size | None = None
         self.wanted_size: Size | None = None
         """What the window should take, for a game that comes back as it was left."""
@@ -206,7 +206,7 @@ class Game:
             self.tool = left.tool
 
     def ask_for_frame(self, size: Size, density: float) -> None:
-        watchers, self.watchers = self.watchers, {}
+        self.frames, watchers = self.frames + 1, dict(self.watchers)
         view_state = ViewState(
             self.camera,
             tuple(self.overlays),

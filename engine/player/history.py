@@ -1,5 +1,6 @@
 """Rewind, undo, redo and replays, all from a log of commands and some snapshots along it."""
 
+import time
 from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,6 +17,8 @@ from .checkpoints import Checkpoints, Moment
 
 _SECONDS_BETWEEN = 0.25
 """Of stepping, and so about the longest that a rewind re-simulates until the budget thins them."""
+_MOST_SECONDS_BETWEEN, _CHECKING_SHARE = 1, 0.015
+"""A large world's checkpoints lie further apart, to take no more than this share of the time."""
 _RECIPE = "(recipe)"
 """A log's entry for a change of mods. A replay starts after the last one."""
 
@@ -46,7 +49,7 @@ class History:
         self.checkpoints = Checkpoints(sim)
         self._future: Line | None = None
         self._recipes: list[Callable[[], None]] = []
-        self._seconds = 0.0
+        self._seconds, self._seconds_between = 0.0, _SECONDS_BETWEEN
         self._logged_camera: Command | None = None
         self._seen: dict[str, object] | None = None
         self._taken_over: Script | None = None
@@ -70,14 +73,16 @@ class History:
         self.checkpoints.follow(self._sim.log)
 
     def stepped(self, seconds: float) -> None:
-        """Call after each new tick."""
+        """Call after new ticks."""
         self._seconds += seconds
-        if self._seconds >= _SECONDS_BETWEEN:
+        if self._seconds >= self._seconds_between:
             self._check()
 
     def _check(self) -> None:
-        sim, self._seconds = self._sim, 0
+        sim, self._seconds, began = self._sim, 0, time.thread_time()
         self.checkpoints.add(sim, Command(sim.tick, CHECK, {"hash": sim.hash()}))
+        affordable = (time.thread_time() - began) / _CHECKING_SHARE
+        self._seconds_between = min(max(affordable, _SECONDS_BETWEEN), _MOST_SECONDS_BETWEEN)
 
     def line(self) -> Line:
         """The present line, future and all. Its end becomes the last of the present checkpoints."""
@@ -92,8 +97,7 @@ class History:
         sim = self._sim
         tick = min(max(tick, self.span[0]), self.span[1])
         if sim.script and tick > sim.tick:
-            while sim.tick < tick:
-                self.attempt(sim.step)
+            self.step(tick - sim.tick)
             return
         line = self.line()
         if commands is None:
@@ -105,13 +109,15 @@ class History:
         self.checkpoints.follow(line.log)
         self._reach(line.end, line)
 
-    def attempt(self, change: Callable[[], object]) -> None:
-        """If it fails, the world is as it was before."""
-        before = self.now
+    def step(self, ticks: int) -> None:
+        """If a tick fails, the world is as it was before that tick."""
+        sim, first = self._sim, self._sim.tick
         try:
-            change()
+            sim.step(ticks)
         except Exception:
-            self.roll_back(before)
+            # A tick is counted once its systems have run, and before its metrics are measured.
+            failed = sim.tick if sim.access.failure else max(sim.tick - 1, first)
+            self.roll_back(Moment(failed, sum(command.tick <= failed for command in sim.log)))
             raise
 
     def roll_back(self, moment: Moment) -> None:

@@ -35,6 +35,8 @@ from .rescue import rescue
 from .stage import Stage
 
 _MOST_LAG_SECONDS = 0.1
+_BATCH_SECONDS, _MOST_IN_A_BATCH = 0.004, 32
+"""Ticks are cheaper together, but a job waits for them all."""
 _GLIDING_PACE = 45
 """At fewer ticks a second than this, the eye would see each one."""
 
@@ -53,6 +55,7 @@ class Session:
         self.results = best_results()
         self.recording: Recording | None = None
         self.published: Published | None = None
+        self.publishing_seconds = 0.0
         self.progress: tuple[str, float] | None = None
         self.messages: deque[tuple[str, bool]] = deque()
         """Each with whether it is a problem."""
@@ -78,6 +81,11 @@ class Session:
     @property
     def is_idle(self) -> bool:
         return self._jobs.qsize() <= 1
+
+    @property
+    def is_flat_out(self) -> bool:
+        """Not while recording, when the world waits for the window to draw."""
+        return not (self.paused or self.recording) and (self.skipping or self.pace == math.inf)
 
     def submit(self, job: Callable[[Stage], object]) -> None:
         self._jobs.put(lambda: self.stage and job(self.stage))
@@ -200,9 +208,19 @@ class Session:
             return 0
         return 0.1 if self.paused else min(max(self._next_tick - time.perf_counter(), 0), 0.1)
 
+    def _batch(self, stage: Stage, pace: float, late: float) -> int:
+        """The ticks that are due. It is one wherever any tick might be filmed, or be the last."""
+        is_watched = self.recording or self.skipping or self.pause_on or self.paused
+        if is_watched or stage.sim.script or stage.sim.mission:
+            return 1
+        due = 1 + late * pace if late > 0 else 1
+        return int(max(min(due, _BATCH_SECONDS / stage.tick_seconds, _MOST_IN_A_BATCH), 1))
+
     def _tick(self, stage: Stage) -> None:
         now, sim, pace = time.perf_counter(), stage.sim, math.inf if self.skipping else self.pace
-        self._next_tick = max(self._next_tick, now - _MOST_LAG_SECONDS) + 1 / pace
+        due = max(self._next_tick, now - _MOST_LAG_SECONDS)
+        ticks = self._batch(stage, pace, now - due)
+        self._next_tick = due + ticks / pace
         self._owed_ticks, self._changed = max(self._owed_ticks - 1, 0), True
         was_open = sim.mission and sim.mission.verdict == "open"
         if pace < _GLIDING_PACE and not self.paused:
@@ -210,7 +228,7 @@ class Session:
         if recording := self.recording:
             recording.before_tick(sim)
         try:
-            stage.step(pace)
+            stage.step(ticks, pace)
         except InputError:
             self.halt()  # or it would be refused again at every tick
             raise
@@ -248,11 +266,12 @@ class Session:
 
     def _publish(self, stage: Stage) -> None:
         """In slow motion, the last tick is spread over the time until the next."""
-        is_slow = self.pace < _GLIDING_PACE and not self.paused
-        share = max(1 - (self._next_tick - time.perf_counter()) * self.pace, 0) if is_slow else 1
+        is_slow, now = self.pace < _GLIDING_PACE and not self.paused, time.perf_counter()
+        share = max(1 - (self._next_tick - now) * self.pace, 0) if is_slow else 1
         self._changed |= share < 1
         with stage.as_seen(), stage.motion.at(stage.sim, share):
             self.published = publish(stage, self._request, self._complain)
+        self.publishing_seconds = time.perf_counter() - now
 
     def _complain(self, failure: SystemFailure) -> None:
         if self.mods.recover_later(failure):

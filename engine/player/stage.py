@@ -64,6 +64,8 @@ class Stage:
         """Its `ends` wait to be written to disk."""
         self.news: Sequence[Entry] = ()
         """What the chronicle told in the last step."""
+        self.tick_seconds = math.inf
+        """What each tick of that step took. After a command there is no telling."""
         self.autosave: Path | None = None
         """The one that the next autosave follows."""
         self.saved_as: ViewState | None = None
@@ -88,7 +90,7 @@ class Stage:
         played = self._edited or self._played_seconds >= _WORTH_SAVING_SECONDS
         return bool(played or self.autosave) and self.sim.script is None
 
-    def step(self, pace: float = math.inf) -> None:
+    def step(self, ticks: int = 1, pace: float = math.inf) -> None:
         """`pace` is the ticks a second that the player is watching."""
         if self.sim.world is not self.recipe:
             self.settle_mods()
@@ -96,14 +98,15 @@ class Stage:
         if not self.is_replaying:
             self._go_live()
         start, told = time.perf_counter(), told_by(self.sim)
-        self.history.attempt(self.sim.step)
+        self.saved_as = None
+        self.history.step(ticks)
         seconds, fresh = time.perf_counter() - start, told_by(self.sim) - told
         self.news = story_of(self.sim)[-fresh:] if fresh > 0 else ()
         self.history.stepped(seconds)
-        seconds = max(seconds, 1 / min(pace, self.initial_view.natural_pace(self.sim.world)))
-        self.undo_stack.stepped(seconds)
+        self.tick_seconds = seconds / ticks
+        seconds = max(seconds, ticks / min(pace, self.initial_view.natural_pace(self.sim.world)))
+        self.undo_stack.stepped(ticks, seconds)
         self._played_seconds += seconds
-        self.saved_as = None
 
     def apply(self, command: str, arguments: dict[str, Any]) -> Any:
         """The player's own command. In a replay or after a rewind it begins a new future.
@@ -127,7 +130,7 @@ class Stage:
             raise
         self.undo_stack.applied(command, arguments, before)
         self.undo_stack.ends += [end] if end else []
-        self.saved_as, self._edited = None, True
+        self.saved_as, self._edited, self.tick_seconds = None, True, math.inf
         if command == "restart":
             self._life_has_work, self._restarted_at = False, self.sim.tick
         elif command != "set":

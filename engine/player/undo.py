@@ -46,8 +46,8 @@ class UndoStack:
     def redos(self) -> int:
         return len(self._left) + self._history.has_future
 
-    def stepped(self, seconds: float) -> None:
-        self._ticks, self._seconds = self._ticks + 1, self._seconds + seconds
+    def stepped(self, ticks: int, seconds: float) -> None:
+        self._ticks, self._seconds = self._ticks + ticks, self._seconds + seconds
 
     def seconds(self, ticks: int) -> float:
         """About how long so many ticks took to play."""

@@ -5,12 +5,14 @@ import math
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import arcade
 from imgui_bundle import imgui
 from pyglet import gl
 
 from ..errors import InputError
+from ..jit.thread_pool import sparing_a_core
 from ..mods.discovery import mods_folder
 from ..render.camera import Size
 from ..render.canvas import Canvas
@@ -22,6 +24,7 @@ from .film_editor import FilmEditor
 from .game import Game
 from .hotkeys import Hotkeys
 from .keyboard import Keyboard, mend_pyglet
+from .pacing import Pacing
 from .pointer import Pointer
 from .request import Request
 from .sizing import LEAST_SIZE, Sized, fitted
@@ -36,13 +39,12 @@ _SOFTWARE_FPS = 34
 """Where the processor does the drawing, more frames would only starve the simulation."""
 _MOST_SOFTWARE_PIXELS = 2_200_000
 """Beyond these it draws the world at half the resolution, or a third, unless that is paused."""
-_WAITING_SECONDS = 0.055
-"""Between frames that show only progress, since each takes the interpreter from the compiler."""
 
 
 class GameWindow(arcade.Window, Sized, DropTarget):
     def __init__(self, game: Game, size: Size) -> None:
         mend_pyglet()
+        self._pacing = Pacing(game)
         width, height = fitted(size)
         super().__init__(width, height, "Animalcule", resizable=True, antialiasing=False)
         software = any(name in self.ctx.info.RENDERER for name in _SOFTWARE_RENDERERS)
@@ -74,7 +76,7 @@ class GameWindow(arcade.Window, Sized, DropTarget):
         self._canvas = Canvas(self.ctx, (16, 16), is_software=software)
         self._most_pixels = _MOST_SOFTWARE_PIXELS if software else math.inf
         self._drawn: Frame | None = None
-        self._last_draw = time.perf_counter() - _WAITING_SECONDS
+        self._while_drawing = sparing_a_core if software else contextlib.nullcontext
 
     @property
     def interface_scale(self) -> float:
@@ -103,21 +105,26 @@ class GameWindow(arcade.Window, Sized, DropTarget):
         except Exception as error:
             self.game.session.survive(f"{doing} failed", error)
 
+    def dispatch_event(self, event_type: str, *arguments: Any) -> Any:
+        if event_type.startswith(("on_key", "on_text", "on_mouse", "on_resize")):
+            self._pacing.last_input = time.perf_counter()
+        return super().dispatch_event(event_type, *arguments)
+
     def draw(self, delta_time: float) -> None:
-        session = self.game.session
-        waiting = session.progress and not session.published
-        if waiting and time.perf_counter() < self._last_draw + _WAITING_SECONDS:
+        if not self._pacing.is_frame_due:
             return
         try:
-            super().draw(delta_time)
+            with self._while_drawing():
+                super().draw(delta_time)
         except Exception as error:
             self.failure = self.failure or error
-        if self.failure or session.fatal:
+        self._pacing.drawn()
+        if self.failure or self.game.session.fatal:
             arcade.exit()
 
     def on_draw(self) -> None:
-        game, now = self.game, time.perf_counter()
-        seconds, self._last_draw = now - self._last_draw, now
+        game, pacing, now = self.game, self._pacing, time.perf_counter()
+        seconds, pacing.last_draw = now - pacing.last_draw, now
         game.refresh()
         self._keep_size()
         if game.shown:
@@ -128,22 +135,28 @@ class GameWindow(arcade.Window, Sized, DropTarget):
                 self.exports.draw_pending()
                 self.editor.update(self.pointer.area[2:])
         density = self.get_framebuffer_size()[0] / max(self.width, 1) * self.interface_scale
-        self._imgui.begin_frame(seconds, density, self.interface_scale)
-        self.interface.draw()
-        self._imgui.end_frame()
+        if pacing.is_layout_due:
+            self._imgui.begin_frame(now - pacing.last_layout, density, self.interface_scale)
+            game.watchers, pacing.last_layout = {}, now
+            self.interface.draw()
+            self._imgui.end_frame()
 
         left, top, width, height = (round(side * density) for side in self.pointer.area)
         most = math.inf if game.session.paused else self._most_pixels
         coarseness = max(math.ceil(math.sqrt(width * height / most)), 1)
         size = max(width // coarseness, 1), max(height // coarseness, 1)
-        game.ask_for_frame(size, density / coarseness)
+        if not (is_left_alone := pacing.is_left_alone):
+            game.ask_for_frame(size, density / coarseness)
+        shows_world = game.shown and not self.interface.covers_world
+        if shows_world:
+            self._draw_world((self.editor.preview and self.editor.preview.frame) or game.now.frame)
+        if is_left_alone:  # so that one core composes the next frame while another fills this one
+            game.ask_for_frame(size, density / coarseness)
         self.ctx.screen.use(force=True)
         gl.glClearColor(*rgba(theme.GROUND) / 255)
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)  # arcade's own would clear the unused depth too
-        if game.shown and not self.interface.covers_world:
-            bottom = self.get_framebuffer_size()[1] - top - height
-            previewed = self.editor.preview and self.editor.preview.frame
-            self._draw_world(previewed or game.shown.frame, left, bottom, width, height)
+        if shows_world:
+            self._place_world(left, self.get_framebuffer_size()[1] - top - height, width, height)
         self._imgui.draw()
 
     def _keep_size(self) -> None:
@@ -153,13 +166,15 @@ class GameWindow(arcade.Window, Sized, DropTarget):
                 self.fit_to(wanted)
             self.game.window_size = self.get_size()
 
-    def _draw_world(self, frame: Frame, left: int, bottom: int, width: int, height: int) -> None:
+    def _draw_world(self, frame: Frame) -> None:
         if frame is not self._drawn:
             view, self._drawn = frame.view, frame
             with self._forgiving("Drawing"):
                 size = round(view.width / view.pixel), round(view.height / view.pixel)
                 self._canvas.resize(size)
                 self._canvas.draw(frame)
+
+    def _place_world(self, left: int, bottom: int, width: int, height: int) -> None:
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._canvas.target.glo)
         target = (left, bottom, left + width, bottom + height)
         gl.glBlitFramebuffer(

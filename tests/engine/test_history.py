@@ -180,7 +180,8 @@ def test_a_run_of_undos_leaves_one_end_and_a_short_rewind_none():
     assert [len(end.state.arrays["tables/cells/id"]) for end in stage.undo_stack.ends] == [cells]
 
 
-def test_a_failing_tick_is_rolled_back():
+@pytest.mark.parametrize("batch", [1, 5])
+def test_a_failing_tick_is_rolled_back_and_those_before_it_are_kept(batch):
     @system(Phase.INTERACT, python=True)
     def sabotage(position: Write[Position], clock: Clock):
         if clock.tick == 12:
@@ -188,11 +189,23 @@ def test_a_failing_tick_is_rolled_back():
             raise ZeroDivisionError
 
     stage = staged(dataclasses.replace(POND, systems=[*POND.systems, sabotage]))
-    advance(stage, 12)
-    before = stage.sim.hash()
+    advance(stage, 13 - batch)
+    good = stage.sim.copy()
+    good.step(batch - 1)
     with pytest.raises(SystemFailure, match="sabotage"):
-        stage.step()
-    assert stage.sim.hash() == before
+        stage.step(batch + 3)
+    assert stage.sim.hash() == good.hash()
+
+
+def test_so_is_one_whose_metric_fails():
+    @animalcule.metric
+    def brittle(clock: Clock):
+        return 1 / (clock.tick - 12)
+
+    stage = staged(dataclasses.replace(POND, metrics=[brittle], chart_every=4))
+    with pytest.raises(ZeroDivisionError):
+        stage.step(20)
+    assert stage.sim.tick == 11
 
 
 def test_an_edit_is_checked_and_a_refused_one_changes_nothing():

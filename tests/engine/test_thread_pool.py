@@ -10,7 +10,7 @@ import pytest
 
 from animalcule import kernel
 from animalcule.engine.jit.parallel import sharing_kernel
-from animalcule.engine.jit.thread_pool import share
+from animalcule.engine.jit.thread_pool import share, sparing_a_core
 
 
 @sharing_kernel
@@ -37,6 +37,16 @@ def visit_at_random(seed, jobs):
 
 def test_each_row_is_done_once_before_the_call_returns():
     visit_at_random(0, 3000)
+
+
+def test_so_it_is_while_cores_are_spared_and_given_back():
+    with ThreadPoolExecutor(1) as pool:
+        visiting = pool.submit(visit_at_random, 1, 500)
+        while not visiting.done():
+            with sparing_a_core():
+                time.sleep(0.001)
+            time.sleep(0.001)
+        visiting.result()
 
 
 def test_simulations_on_several_threads_may_want_the_crew_at_once():

@@ -54,6 +54,21 @@ def test_a_command_does_not_wait_a_tick_for_each_frame_asked_for(opened):
     assert ticks[1] - ticks[0] <= 1
 
 
+def test_flat_out_it_steps_in_batches_unless_it_may_have_to_stop(opened):
+    session = opened()
+
+    def batch():
+        session.stage.tick_seconds = 0.001
+        return session._batch(session.stage, math.inf, late=0.1)
+
+    session.close()
+    session.paused = False
+    assert batch() == 4
+    assert session._batch(session.stage, 60, late=0.02) == 2
+    session.pause_on = frozenset(["crash"])
+    assert batch() == 1
+
+
 def test_a_paused_world_is_not_drawn_again_for_a_panel_that_watches_it(opened):
     session, frames = opened(), []
     for number in range(3):

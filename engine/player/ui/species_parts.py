@@ -18,14 +18,15 @@ from .portraits import paint_portrait
 from .widgets import flow, hint, verbatim
 
 T = TypeVar("T")
-_LEAST_SECONDS = 0.5
+_LEAST_SECONDS, _FLAT_OUT_SECONDS = 0.5, 2
 
 
 class CensusWatch(Generic[T]):
     """Watches for what is too costly for every frame, and changes only with a census.
 
     It looks again after a census, though at most twice a second, and at once after a command or
-    when asked about something else. In a world without creatures it sees None.
+    when asked about something else. Flat out it looks less often, since each look brings portraits
+    to paint. In a world without creatures it sees None.
     """
 
     def __init__(self, name: str, look: Callable[..., T]) -> None:
@@ -35,18 +36,19 @@ class CensusWatch(Generic[T]):
         self._due = 0.0
 
     def __call__(self, game: Game, *about: Hashable) -> T | None:
-        seen: T | None = game.watch(self._name, lambda sim: self._update(sim, about))
+        seen: T | None = game.watch(self._name, lambda sim: self._update(sim, about, game))
         return seen
 
-    def _update(self, sim: Simulation, about: tuple[Hashable, ...]) -> T | None:
+    def _update(self, sim: Simulation, about: tuple[Hashable, ...], game: Game) -> T | None:
         if not sim.world.creatures:
             return None
-        chronicle = sim.record(Chronicle)
-        question = id(sim), id(sim.world), len(sim.log), about
+        chronicle, is_flat_out = sim.record(Chronicle), game.session.is_flat_out
+        question = id(sim), id(sim.world), None if is_flat_out else len(sim.log), about
         census = chronicle.species.recent[-1:], chronicle.told
         if question != self._question or (census != self._census and time.monotonic() > self._due):
             self._question, self._census = question, census
-            self._seen, self._due = self._look(sim, *about), time.monotonic() + _LEAST_SECONDS
+            self._seen = self._look(sim, *about)
+            self._due = time.monotonic() + (_FLAT_OUT_SECONDS if is_flat_out else _LEAST_SECONDS)
         return self._seen
 
 

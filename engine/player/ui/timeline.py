@@ -30,8 +30,8 @@ _kinds_told = functools.lru_cache(maxsize=1)(kinds_told)
 class Timeline:
     def __init__(self, game: Game, buttons: Buttons) -> None:
         self._game, self._button = game, buttons
-        self._sampled = (time.monotonic(), 0)
-        self._rate = 0.0
+        self._sampled = (time.monotonic(), 0, 0)
+        self._rates = (0.0, 0.0)
 
     def draw(self) -> None:
         game, button, session = self._game, self._button, self._game.session
@@ -85,14 +85,12 @@ class Timeline:
                 write(speed, corner + ImVec2(start, 0), theme.MUTED)
 
     def speed_text(self) -> str:
-        pace = "paused" if self._game.session.paused else f"{self._ticks_a_second():,.0f} ticks/s"
-        return f"{pace}  ·  {imgui.get_io().framerate:.0f} frames/s"
-
-    def _ticks_a_second(self) -> float:
-        (then, tick), now = self._sampled, (time.monotonic(), self._game.now.frame.tick)
-        if now[0] - then > 1:
-            self._sampled, self._rate = now, max(now[1] - tick, 0) / (now[0] - then)
-        return self._rate
+        now = time.monotonic(), self._game.now.frame.tick, self._game.frames
+        seconds, ticks, frames = (new - old for new, old in zip(now, self._sampled, strict=True))
+        if seconds > 1:
+            self._sampled, self._rates = now, (max(ticks, 0) / seconds, frames / seconds)
+        pace = "paused" if self._game.session.paused else f"{self._rates[0]:,.0f} ticks/s"
+        return f"{pace}  ·  {self._rates[1]:.0f} frames/s"
 
     def _track(self, width: float) -> None:
         now, canvas = self._game.now, imgui.get_window_draw_list()
