@@ -41,7 +41,7 @@ class Collection:
         if not self.is_busy:
             self._submit(lambda _: None)
 
-    def keep(self, creature: Creature) -> None:
+    def keep(self, creature: Creature | Path) -> None:
         self._submit(lambda bestiary: self._tell_kept(*bestiary.keep(creature)))
 
     def keep_selected(self, stage: Stage) -> None:
@@ -50,9 +50,6 @@ class Collection:
             if (row := selected_row(stage.sim)) < 0:
                 raise InputError(f"Select a living {noun} first, to keep it.")
             self.keep(capture(stage.sim, row))
-
-    def add(self, path: Path) -> None:
-        self._submit(lambda bestiary: self._tell_kept(*bestiary.keep(path)))
 
     def sort_out(self, paths: list[Path], then: Callable[[list[Path]], None]) -> None:
         """Keep the files that hold creatures, and pass the others on."""
@@ -97,7 +94,7 @@ class Collection:
         self._last_job = self._worker.submit(self._run, job)
 
     def _run(self, job: Callable[[Bestiary], object]) -> None:
-        try:
+        with self._session.forgiving("The bestiary"):
             mods = self._session.mods.slots.active
             if self.bestiary is None or [mod.source_hash for mod in mods] != self._mods:
                 self.bestiary, self._mods = bestiary_with(mods), [m.source_hash for m in mods]
@@ -106,7 +103,3 @@ class Collection:
             self.pages = self.pages or pages  # at first they appear as they are read
             pages.extend(self.bestiary.pages())
             self.pages = pages
-        except InputError as error:
-            self._session.say(str(error), problem=True)
-        except Exception as error:
-            self._session.survive("The bestiary failed", error)

@@ -101,16 +101,14 @@ class Exports:
         if self._session.recording:
             self.stop_recording()
             return
-        pace = self._game.now.initial_view.natural_pace(self._game.world)
-        ticks = pace * self.time_lapse / self.shot.fps
+        ticks = self._game.natural_pace * self.time_lapse / self.shot.fps
         shot = replace(self.shot, ticks_per_frame=ticks)
         self._session.recording = Recording(self._new(self.suffix), shot)
 
     def film_attempt(self) -> None:
         """Keep the game as a replay, and film that as the player saw it. Then come back."""
         session, view = self._session, replace(self._game.now.initial_view.view, paused=True)
-        path = self._new(".replay")
-        pace = self._game.now.initial_view.natural_pace(self._game.world)
+        path, pace = self._new(".replay"), self._game.natural_pace
         request = Request(str(path), keeps_example=True, view=view)
 
         def rewind(stage: Stage) -> None:

@@ -108,10 +108,6 @@ class FilmEditor:
             "keep_film": self.keep_last,
         }
 
-    @property
-    def pace(self) -> float:
-        return self._game.now.initial_view.natural_pace(self._game.world)
-
     def update(self, area: Size) -> None:
         """Call it in each of the window's frames."""
         stage = self._game.session.stage
@@ -155,7 +151,7 @@ class FilmEditor:
         for shot in self.shots:
             if (end := shot.end) is None:
                 continue
-            seconds, keys = shot.seconds(self.pace), []
+            seconds, keys = shot.seconds(self._game.natural_pace), []
             for tick, camera in sorted(key for key in shot.keys.items() if key[0] <= end):
                 place = space.left + camera.x * space.width, space.top + camera.y * space.height
                 key: _Table = {"at": round(seconds * (tick - shot.start) / (end - shot.start), 2)}
@@ -177,7 +173,7 @@ class FilmEditor:
     def keep_last(self) -> None:
         """As it was seen, at the present speed."""
         game, end = self._game, self._game.now.frame.tick
-        pace = self.pace * (game.speed if math.isfinite(game.speed) else 1)
+        pace = game.natural_pace * (game.speed if math.isfinite(game.speed) else 1)
         start = max(end - round(_LAST_SECONDS * pace), game.now.span[0])
         if start == end:
             raise InputError("Nothing has happened yet.")

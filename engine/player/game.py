@@ -110,6 +110,10 @@ class Game:
         return self.now.world
 
     @property
+    def natural_pace(self) -> float:
+        return self.now.initial_view.natural_pace(self.world)
+
+    @property
     def screen(self) -> str | None:
         return next((name for name in SCREENS if name in self.open_panels), None)
 
@@ -291,7 +295,7 @@ class Game:
 
     def set_speed(self, speed: float) -> None:
         self.speed = speed
-        self.session.pace = self.now.initial_view.natural_pace(self.world) * speed
+        self.session.pace = self.natural_pace * speed
 
     def shift_speed(self, notches: int) -> None:
         self.set_speed(SPEEDS[min(max(SPEEDS.index(self.speed) + notches, 0), len(SPEEDS) - 1)])

@@ -9,18 +9,8 @@ from .exports import Exports
 from .game import SCREENS, Game
 from .pointer import Pointer
 
-_PANELS: tuple[str, ...] = (
-    *SCREENS,
-    "parameters",
-    "notes",
-    "charts",
-    "both_ways",
-    "film",
-    "profiler",
-    "mods",
-    "inspector",
-)
-_PANELS += ("evolution", "species", "life")
+_PANELS = {*SCREENS, "parameters", "notes", "charts", "both_ways", "film", "profiler", "mods"}
+_PANELS |= {"inspector", "evolution", "species", "life"}
 _PANS = {"pan_left": (1, 0), "pan_right": (-1, 0), "pan_up": (0, 1), "pan_down": (0, -1)}
 _STEERING = ("forward", "backward", "left", "right", "action")
 _PAN_PIXELS_A_SECOND, _REWIND_SECONDS = 700, 2

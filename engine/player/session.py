@@ -7,7 +7,7 @@ import queue
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -144,6 +144,15 @@ class Session:
             self.say(f"{what}: {type(error).__name__}: {str(error)[:400]}\n{left}", problem=True)
 
         self.submit(leave)
+
+    @contextlib.contextmanager
+    def forgiving(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.say(str(error), problem=True)
+        except Exception as error:
+            self.survive(f"{doing} failed", error)
 
     def close(self) -> None:
         self._closing = True

@@ -3,7 +3,6 @@
 import contextlib
 import math
 import time
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -96,15 +95,6 @@ class GameWindow(arcade.Window, Sized, DropTarget):
         self.game.prefer(magnification=_MAGNIFICATIONS[notch])
         self.game.say(f"The interface is at {_MAGNIFICATIONS[notch]:.0%}.")
 
-    @contextlib.contextmanager
-    def _forgiving(self, doing: str) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            self.game.session.say(str(error), problem=True)
-        except Exception as error:
-            self.game.session.survive(f"{doing} failed", error)
-
     def dispatch_event(self, event_type: str, *arguments: Any) -> Any:
         if event_type.startswith(("on_key", "on_text", "on_mouse", "on_resize")):
             self._pacing.last_input = time.perf_counter()
@@ -128,10 +118,10 @@ class GameWindow(arcade.Window, Sized, DropTarget):
         game.refresh()
         self._keep_size()
         if game.shown:
-            with self._forgiving("Input"):
+            with game.session.forgiving("Input"):
                 self.hotkeys.update(seconds)
                 self.pointer.update()
-            with self._forgiving("Recording"):
+            with game.session.forgiving("Recording"):
                 self.exports.draw_pending()
                 self.editor.update(self.pointer.area[2:])
         density = self.get_framebuffer_size()[0] / max(self.width, 1) * self.interface_scale
@@ -169,7 +159,7 @@ class GameWindow(arcade.Window, Sized, DropTarget):
     def _draw_world(self, frame: Frame) -> None:
         if frame is not self._drawn:
             view, self._drawn = frame.view, frame
-            with self._forgiving("Drawing"):
+            with self.game.session.forgiving("Drawing"):
                 size = round(view.width / view.pixel), round(view.height / view.pixel)
                 self._canvas.resize(size)
                 self._canvas.draw(frame)
@@ -187,7 +177,7 @@ class GameWindow(arcade.Window, Sized, DropTarget):
         for_imgui = imgui.get_io().want_text_input or self.interface.commands.is_open
         for_imgui |= name == "Escape" and self.interface.popup_open
         if self.game.shown and not for_imgui:
-            with self._forgiving(f"The key {name}"):
+            with self.game.session.forgiving(f"The key {name}"):
                 return self.hotkeys.press(symbol, name)
         return False
 
@@ -225,7 +215,7 @@ class GameWindow(arcade.Window, Sized, DropTarget):
                 game.bring_panel("bestiary")
 
         game.file_question = None
-        with self._forgiving(f"Opening {files[0].name}"):
+        with game.session.forgiving(f"Opening {files[0].name}"):
             if files[0].suffix == ".py":
                 raise InputError(f"A mod runs code. If you trust it, put it in {mods_folder()}")
             if question and question.save_as is None:

@@ -14,13 +14,12 @@ from ..errors import InputError
 from .backdrop import Backdrop
 from .camera import Size
 from .colours import rgba
-from .drawables import Afterimage, Picture
+from .drawables import PLAIN, Afterimage, Picture
 from .frame import Frame
 from .magnify import patches
 from .packing import Dissolve, Packed, Quads, Tiles
 from .splat import PREMULTIPLIED
 
-_PLAIN = "vec4 shade(vec2 uv) { return texture(pixels, uv); }"
 _FADE = """uniform vec2 fade;  // the ground, and the share of the difference from it that is kept
 vec4 shade(vec2 uv) {
     vec3 away = abs(texture(pixels, vec2(uv.x, 1.0 - uv.y)).rgb - fade.x);
@@ -78,7 +77,7 @@ class Canvas:
         self._textures_used = 0
         with self.target.activate(), gl.enabled_only(gl.BLEND):
             for item in self._begin(frame):
-                gl.blend_func = (gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
+                self._blend(premultiplied=False)
                 if isinstance(item, Picture):
                     self._picture_drawer(item, frame.view)()
                 elif isinstance(item, Dissolve):
@@ -91,11 +90,15 @@ class Canvas:
             self._lingers_in = None
         gl.gc()
 
+    def _blend(self, premultiplied: bool) -> None:
+        gl = self._gl
+        own = gl.ONE if premultiplied else gl.SRC_ALPHA
+        gl.blend_func = (own, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
+
     def _begin(self, frame: Frame) -> Sequence[Packed]:
         """Lay the ground, and return what is left to draw."""
-        gl, first = self._gl, next(iter(frame.items), None)
+        first = next(iter(frame.items), None)
         if self._backdrop and isinstance(first, Picture) and first.lag:
-            gl.blend_func = (gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
             self._backdrop.draw(first, frame, self.target, partial(self._picture_drawer, first))
             return frame.items[1:]
         if self._backdrop:
@@ -146,7 +149,7 @@ class Canvas:
         """Bind its textures, and set its uniforms and blending."""
         assert picture.rect is not None
         left, top, width, height = map(float, picture.rect)
-        program = self._program("picture", picture.shader or _PLAIN)
+        program = self._program("picture", picture.shader or PLAIN)
         images = {"pixels": picture.pixels, **picture.textures}
         shifts = picture.shifts if isinstance(picture, Tiles) else [(0, 0)]
         seamless = isinstance(picture, Tiles) and picture.seamless
@@ -157,9 +160,7 @@ class Canvas:
         rows, columns = picture.pixels.shape[:2]
         uniforms = {"texel": (1 / columns, 1 / rows), "zoom": width / view.pixel / columns}
         _set_uniforms(program, {**uniforms, **picture.uniforms})
-        if picture.shader is PREMULTIPLIED:
-            gl = self._gl
-            gl.blend_func = (gl.ONE, gl.ONE_MINUS_SRC_ALPHA, gl.ZERO, gl.ONE)
+        self._blend(premultiplied=picture.shader is PREMULTIPLIED)
         shape, count = self._rectangle, 4
         if picture.where is not None:
             triangles = patches(picture.where, width / view.pixel)
@@ -202,12 +203,7 @@ class Canvas:
         program = self._program(quads.shader, quads.features)
         if quads.sheet is not None:
             self._sheet_texture(quads.sheet).use(0)
-            self._gl.blend_func = (
-                self._gl.ONE,
-                self._gl.ONE_MINUS_SRC_ALPHA,
-                self._gl.ZERO,
-                self._gl.ONE,
-            )
+            self._blend(premultiplied=True)
         placing = {"camera": (view.left, view.top, 1 / view.pixel), "screen": self.size}
         _set_uniforms(program, {**placing, **quads.uniforms})
         self._quads.render(program, vertices=count * len(_QUAD_INDICES))

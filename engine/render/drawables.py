@@ -14,6 +14,8 @@ from numpy.typing import ArrayLike
 from ..ecs.components import Array
 
 Colour = str | ArrayLike
+PLAIN = "vec4 shade(vec2 uv) { return texture(pixels, uv); }"
+"""The shader of a picture that has none."""
 _MOST_IMAGES = 256
 """OpenGL 3.3 promises no more layers in a texture."""
 

@@ -9,9 +9,9 @@ from ..ecs.services import View
 from ..jit.compile import kernel
 from .colours import rgba
 from .culling import copies_in_view
-from .drawables import Discs, Dots, Picture
+from .drawables import PLAIN, Discs, Dots, Picture
 
-PREMULTIPLIED = "vec4 shade(vec2 uv) { return texture(pixels, uv); } // premultiplied"
+PREMULTIPLIED = f"{PLAIN} // premultiplied"
 _LARGEST_SPLAT = 9.0
 
 

@@ -14,7 +14,7 @@ from ..ecs.declarations import Overlay
 from ..ecs.services import View
 from ..ecs.simulation import BaseSimulation
 from .colours import faded, ramp, rgba
-from .drawables import Afterimage, Colour, Drawable, Labels, Picture
+from .drawables import PLAIN, Afterimage, Colour, Drawable, Labels, Picture
 
 _VEIL = np.array([[[4, 6, 10, 190]]], np.uint8)
 _NEAR, _NEAR_A_RAMP = 14, 40
@@ -89,7 +89,7 @@ def _picture(picture: Picture, legend: Mapping[str, str], wanted: int, is_ramp: 
     coloured = pixels.ndim == 3 and pixels.shape[2] >= 3
     coloured &= pixels.dtype == np.uint8 or not picture.shader
     classes = classes_of(pixels, legend, is_ramp) if coloured else np.array(-1)
-    inner = picture.shader or "vec4 shade(vec2 uv) { return texture(pixels, uv); }"
+    inner = picture.shader or PLAIN
     inner = f"#define shade shade_all\n{inner}\n#undef shade\n"
     if (classes >= 0).any():
         textures = {**picture.textures, "spotlit": np.uint8(255) * (classes == wanted)}

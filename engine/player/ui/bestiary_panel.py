@@ -86,7 +86,7 @@ class BestiaryPanel:
         self._wanted = imgui.input_text_with_hint("##find", "Find by name", self._wanted)[1]
         imgui.same_line()
         if imgui.button(f"{icons.ICON_FA_FOLDER_PLUS}###add creature", ImVec2(32, 0)):
-            game.ask_for_file("Add a creature", "", self._collection.add)
+            game.ask_for_file("Add a creature", "", self._collection.keep)
         folder = printable(str(bestiary.folder))
         hint(f"Add a file, or drop it on the window.\nTo share, copy from {folder}")
 

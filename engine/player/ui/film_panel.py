@@ -75,7 +75,7 @@ class FilmPanel:
 
     def _shot(self, number: int, shot: MarkedShot) -> None:
         editor, last = self._editor, self._editor.shots[-1]
-        length = f"{shot.seconds(editor.pace):.1f} s" if shot.end else "not marked out"
+        length = f"{shot.seconds(self._game.natural_pace):.1f} s" if shot.end else "not marked out"
         imgui.set_next_item_open(shot is last, imgui.Cond_.once)
         title = f"{number + 1}.  From tick {shot.start:,}, {length}###shot"
         is_open, is_kept = imgui.collapsing_header(title, p_visible=True)
@@ -88,7 +88,7 @@ class FilmPanel:
         for name, text in shot.words.items():
             shot.words[name] = imgui.input_text(label(name), text)[1][:_LONGEST_TEXT]
         needed = reading_seconds(caption := shot.words["caption"].strip())
-        if caption and shot.end and shot.seconds(editor.pace) < needed:
+        if caption and shot.end and shot.seconds(self._game.natural_pace) < needed:
             paragraph(f"This caption takes {needed:.0f} seconds to read.", theme.WARNING)
         insets = self._insets()
         chosen = next((k for k, inset in enumerate(insets.values()) if inset == shot.inset), 0)

@@ -17,7 +17,7 @@ def draw_marks(game: Game, pointer: Pointer, is_over_world: bool) -> None:
     if (tool := game.current_tool) and game.radius and pointer.is_inside and is_over_world:
         colour = theme.DANGER if tool.disaster else "#ffffffc0"
         _ring(ImVec2(pointer.x, pointer.y), game.radius / pointer.pixel, colour)
-    since = now.frame.tick - _STROKE_SECONDS * now.initial_view.natural_pace(now.world)
+    since = now.frame.tick - _STROKE_SECONDS * game.natural_pace
     tools = {tool.name: tool for tool in now.world.tools}
     for stroke in (command.arguments for command in now.strokes if command.tick >= since):
         at = ImVec2(*pointer.to_screen(float(stroke["x"]), float(stroke["y"])))

@@ -142,7 +142,7 @@ class MissionPanel:
 
     def _foot(self, mission: Mission) -> None:
         game, terms, left = self._game, mission.terms, mission.deadline - self._now(mission)
-        seconds = math.ceil(left / game.now.initial_view.natural_pace(game.world))
+        seconds = math.ceil(left / game.natural_pace)
         colour = theme.DANGER if left < terms.ticks / 5 else theme.WARNING
         clock = f"{icons.ICON_FA_HOURGLASS_HALF}  {seconds // 60}:{seconds % 60:02} left"
         meter(left / terms.ticks, colour, clock, counted(left, "tick"))
