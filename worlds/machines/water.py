@@ -50,23 +50,22 @@ class Sheet(NamedTuple):
     def add(self, position: Array, radius: float, amounts: ArrayLike) -> None:
         """A soft spot for each point. One that is too small to see is spread out."""
         spots = np.asarray((position - self.corner) / self.texel - 0.5, np.float32)
-        shape = len(spots), self.values.shape[2]
-        amounts = np.array(np.broadcast_to(amounts, shape), np.float32, order="C")
+        amounts = np.array(np.broadcast_to(amounts, (len(spots), 4)), np.float32, order="C")
         across, down = (span / self.texel or math.inf for span in self.view.wrap)
         _add_spots(self.values, spots, max(radius / self.texel, 2.0), amounts, across, down)
 
 
 @kernel(inline=True)
 def _add_spot(values: Array, x: float, y: float, radius: float, amounts: Array) -> None:
-    height, width, channels = values.shape
-    steepness = 1 / radius**2
+    height, width = values.shape[:2]
+    steepness, own = 1 / radius**2, (amounts[0], amounts[1], amounts[2], amounts[3])
     for row in range(max(math.ceil(y - radius), 0), min(math.ceil(y + radius), height)):
         room = max(1 - (row - y) ** 2 * steepness, 0.0)
         half = radius * math.sqrt(room)
         for column in range(max(math.ceil(x - half), 0), min(math.ceil(x + half), width)):
             near = np.float32((room - (column - x) ** 2 * steepness) ** 3)
-            for channel in range(channels):
-                values[row, column, channel] += near * amounts[channel]
+            for channel in range(4):
+                values[row, column, channel] += near * own[channel]
 
 
 @kernel
@@ -91,7 +90,7 @@ def _hazy_sheet(view: View, position: Array) -> Sheet:
     texel = _COARSER * max(max(view.width, view.height) / _MOST_TEXELS, _FINEST_TEXEL)
     corner = (np.floor(np.divide(view[:2], texel)) - 1) * texel
     shape = np.ceil(np.divide((view.height, view.width), texel)).astype(int) + 3
-    haze = Sheet(np.zeros((*shape, 1), np.float32), corner, texel, view)
+    haze = Sheet(np.zeros((*shape, 4), np.float32), corner, texel, view)
     radius = max(_HAZE_RADIUS, 2 * texel)
     haze.add(position, radius, 8 / radius**2)
     level = (len(_HAZE) - 1) * haze.values[..., 0] / (1 + haze.values[..., 0])
