@@ -64,7 +64,7 @@ class NewsCards:
         x, y = self._pointer.area.middle
         is_near = game.following and room.right - width < x + CLEARING
         for number, item in enumerate(reversed(self.items)):
-            item.age += seconds
+            item.age += imgui.get_io().delta_time
             wrap = width - 34 - (_PORTRAIT + 10) * (item.genome is not None)
             with font(14):
                 height = imgui.calc_text_size(item.entry.text, wrap_width=wrap).y + 20
@@ -73,8 +73,10 @@ class NewsCards:
                 break
             opacity = min(min(item.age, item.left) / _FADE_SECONDS + 0.01, 1)
             imgui.push_style_var(imgui.StyleVar_.alpha, opacity)
+            size = ImVec2(width - 24, height)
+            imgui.set_next_window_content_size(size)  # or it would fit the last layout's
             with card(f"news {number}", ImVec2(room.right - width, top), width=width):
-                is_read = self._card(item, number, ImVec2(width - 24, height), wrap)
+                is_read = self._card(item, number, size, wrap)
             imgui.pop_style_var()
             pace = 0 if is_read else 0.3 if game.session.paused and not number else 1
             item.left -= seconds * (1 if item.left < _FADE_SECONDS else pace)
