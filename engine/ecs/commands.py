@@ -16,6 +16,8 @@ from .services import Brush
 from .snapshot import checked_count, checked_entity
 from .unclaimed import Unclaimed
 from .validation import validate
+from .write_checks import reset_caches
+from .write_tracking import Place
 
 if TYPE_CHECKING:
     from .simulation import BaseSimulation
@@ -181,6 +183,7 @@ def _edit(
     except (ValueError, TypeError, OverflowError, IndexError) as error:
         column[row] = before
         raise InputError(f"{component} cannot be {value!s:.80}: {error}") from None
+    reset_caches(sim, [Place(table.name, table.components[component])])
 
 
 def entity_at(sim: "BaseSimulation", x: float, y: float, reach: float) -> int:

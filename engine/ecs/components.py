@@ -1,7 +1,7 @@
 """Declarations of state: columns, pools, fields, and the few that every world shares."""
 
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
@@ -28,6 +28,8 @@ class Data:
     - `scratch` state is neither saved nor hashed, so the future must not depend on it: it is
       rewritten before it is read in each tick, or only saves work.
     - `recorded` state only keeps history. It is saved, and hashed only if a mod's system names it.
+    - `reset_by` lists the state that this is worked out from. Whenever a mod, a program or the
+      inspector writes any of that, all of this returns to its default, so a cache stays true.
     - `inherit` copies the parent's value to a child in place of the default.
     - `on` adds a component to the named tables of a world that lacks it, as a mod does.
     - `was` gives the names that older saves have for it. If its shape, type or meaning has changed
@@ -43,6 +45,7 @@ class Data:
     within: ClassVar[tuple[float, float] | type[enum.IntEnum] | None]
     scratch: ClassVar[bool]
     recorded: ClassVar[bool]
+    reset_by: ClassVar[tuple["type[Data]", ...]]
     inherit: ClassVar[bool]
     on: ClassVar[tuple[str, ...]]
     was: ClassVar[tuple[str, ...]]
@@ -57,6 +60,7 @@ class Data:
         within: tuple[float, float] | type[enum.IntEnum] | None = None,
         scratch: bool = False,
         recorded: bool = False,
+        reset_by: Iterable["type[Data]"] = (),
         inherit: bool = False,
         on: str | tuple[str, ...] = (),
         was: str | tuple[str, ...] = (),
@@ -66,6 +70,9 @@ class Data:
         cls.default = -1 if link else default
         cls.shape, cls.link, cls.within = shape, link, within
         cls.scratch, cls.recorded, cls.inherit = scratch, recorded, inherit
+        cls.reset_by = tuple(reset_by)
+        if not all(isinstance(kind, type) and issubclass(kind, Data) for kind in cls.reset_by):
+            raise TypeError(f"{cls.__name__}: reset_by is a list of components and fields")
         cls.on = (on,) if isinstance(on, str) else on
         cls.was = tuple(map(snake_case, [was] if isinstance(was, str) else was))
         if cls.dtype.hasobject or cls.dtype.isalignedstruct:

@@ -8,7 +8,7 @@ import contextlib
 import itertools
 import threading
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import esper
 
@@ -52,10 +52,26 @@ class Roster:
         """For each link, the table whose rows its values are."""
         for place, target in self.links.items():
             target.incoming_links.append(place)
+        self._caches = [place for place in self._places() if place.kind.reset_by]
+
+    def outdated_by(self, written: Sequence[Place]) -> list[Place]:
+        """What is `reset_by` these. A column does not depend on those of other tables."""
+        return [
+            cache
+            for cache in self._caches
+            if any(
+                issubclass(kind, cache.kind.reset_by)
+                and (table == cache.table or None in (table, cache.table))
+                for table, kind, _ in written
+            )
+        ]
+
+    def _places(self) -> list[Place]:
+        columns = (Place(name, kind) for name, t in self.tables.items() for kind in t.components)
+        return [*(Place(None, kind) for kind in self.fields), *columns]
 
     def _links(self) -> Iterator[tuple[Place, TablePlan]]:
-        columns = (Place(name, kind) for name, t in self.tables.items() for kind in t.components)
-        for place in (*(Place(None, kind) for kind in self.fields), *columns):
+        for place in self._places():
             if isinstance(link := place.kind.link, type):
                 yield place, self.table_with(link)
             elif link and place.table:

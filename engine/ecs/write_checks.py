@@ -10,12 +10,12 @@ from ..space.extent import Boundary, Space
 from .components import Array, Births, Dead, Id, Pool, Position
 from .declarations import Function
 from .heads import Head
+from .roster import Roster
 from .steps import Chore, Python, Step
 from .validation import check_place, is_outside, is_plain, sound_range
 from .write_tracking import Place
 
 if TYPE_CHECKING:
-    from .roster import Roster
     from .simulation import BaseSimulation
     from .world import World
 
@@ -29,17 +29,25 @@ def guard(sim: "BaseSimulation", written: Sequence[Place]) -> None:
             raise ValueError("position holds NaN or infinity")
     if check := _check_of(sim.world, written):
         sim.call(check)
+    reset_caches(sim, written)
 
 
-def guarding(world: "World", roster: "Roster", written: Sequence[Place]) -> list[Step]:
+def reset_caches(sim: "BaseSimulation", written: Sequence[Place]) -> None:
+    for place in sim.world.derived(Roster).outdated_by(written):
+        sim.layout.store.values_at(place)[...] = place.kind.default
+
+
+def guarding(world: "World", roster: Roster, written: Sequence[Place]) -> list[Step]:
     """`guard` for a compiled tick. Kernels pass what is plainly sound, and leave it the rest."""
     steps = [step for place in dict.fromkeys(written) if (step := _glance(roster, place))]
     if check := _check_of(world, written):
         steps.append(Python(lambda sim: sim.call(check)))
+    if roster.outdated_by(written):
+        steps.append(Python(lambda sim: reset_caches(sim, written)))
     return steps
 
 
-def _glance(roster: "Roster", place: Place) -> Step | None:
+def _glance(roster: Roster, place: Place) -> Step | None:
     kind, name = place.kind, place.table or ""
     look = Python(lambda sim: guard(sim, [place]) if kind is Position else check_place(sim, place))
     if kind is Position:

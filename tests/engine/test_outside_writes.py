@@ -350,3 +350,35 @@ def test_a_system_can_wait_for_an_event():
     sim = sim.copy()
     sim.step(3)
     assert sim[Tally][0] == 1
+
+
+class Surveyed(ac.Component, dtype=np.bool_, reset_by=[ac.Position]):
+    """Nothing has moved since."""
+
+
+@ac.system(ac.Phase.MOVE, every=2)
+def shift(position: ac.Write[ac.Position]):
+    position[0, 0] = 3
+
+
+@pytest.mark.parametrize(
+    "move",
+    [
+        lambda sim: sim["dots"]["position"][0].fill(2),
+        lambda sim: sim.apply(
+            "edit", entity=int(sim["dots"]["id"][0]), component="position", value=2
+        ),
+        lambda sim: sim.step(),
+    ],
+    ids=["a program", "the inspector", "a compiled mod"],
+)
+def test_a_cache_is_reset_when_its_source_is_written_and_only_then(move):
+    sim = dots(shift, components=[Surveyed])
+    sim.step()
+    sim["dots"]["surveyed"][:] = True
+    assert sim["dots"]["position"].any()
+    sim.step()
+    assert sim["dots"]["surveyed"].all()
+    move(sim)
+    sim.hash()
+    assert not sim["dots"]["surveyed"].any()

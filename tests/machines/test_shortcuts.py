@@ -1,15 +1,12 @@
 """The work that large worlds skip, share or put in another order, against the plain way."""
 
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from machines.rig import CALM
 
 import animalcule
-from animalcule import Phase, Simulation, system
 from animalcule.worlds.machines import WORLD
-from animalcule.worlds.machines.rules.softbody.contacts import NOWHERE
 from animalcule.worlds.machines.rules.softbody.flags import flagged
 
 BLOCKS = CALM | {"flake_cells": 16, "flake_packing": "square"}
@@ -21,49 +18,6 @@ def test_flagged_rows_are_those_that_are_not_zero(dtype, count):
     flags = (np.random.default_rng(count).random(count) < 0.02).astype(dtype)
     flags[-1:] = 1
     assert flagged(flags).tolist() == np.flatnonzero(flags).tolist()
-
-
-def jostled(seed, phase):
-    """Flakes drift into each other, while cells are heaped, cut loose, killed and reordered."""
-
-    @system(phase)
-    def meddle(sim: Simulation, rng: np.random.Generator):
-        cells = sim["cells"]
-        first, *heap = rng.choice(len(cells), 4, replace=False)
-        if sim.tick % 40 == 31:
-            cells["position"][heap] = cells["position"][first] // 1 + rng.random((3, 2))
-        elif sim.tick % 20 == 13:
-            cells["bonds"][cells["bonds"] == first] = cells["bonds"][first] = -1
-        elif sim.tick % 20 == 5:
-            cells.kill([first])
-        elif sim.tick % 40 == 7 and phase is Phase.PREPARE:
-            cells.reorder(rng.permutation(len(cells)))
-
-    world = replace(WORLD, systems=[*WORLD.systems, meddle])
-    sim = animalcule.load(world, seed=seed, set=BLOCKS | {"food": 800}, threads=1)
-    drifts = np.random.default_rng(seed).normal(0, 0.01, (len(sim["cells"]) // 16, 2))
-    sim["cells"]["velocity"][:] = drifts.repeat(16, axis=0)
-    return sim
-
-
-@pytest.mark.parametrize("phase", [Phase.PREPARE, Phase.STEER, Phase.LIVE])
-def test_remembering_seats_and_vantages_changes_nothing(phase):
-    sim, forgetful = (jostled(int(phase), phase) for _ in range(2))
-    sim.step(150)
-    for _ in range(150):
-        forgetful["cells"]["vantage"][:] = NOWHERE
-        forgetful.field("squares")[:], forgetful.field("seats")[:] = 0, 0
-        forgetful.step()
-    assert sim.hash() == forgetful.hash()
-
-
-def test_cells_that_drift_slowly_seldom_look_for_contacts():
-    sim = jostled(1, Phase.LIVE)
-    sim.step(3)
-    before = sim["cells"]["vantage"].copy()
-    sim.step()
-    spared = (sim["cells"]["vantage"] == before).all(axis=1) & (before[:, 0] != NOWHERE)
-    assert 0.5 < spared.mean() < 0.9
 
 
 def test_a_large_world_damps_every_bond_from_both_ends_on_any_number_of_threads():

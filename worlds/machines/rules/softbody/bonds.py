@@ -111,7 +111,7 @@ def unbond_all(body: Skeleton, cell: int) -> None:
 
 
 @kernel
-def loose_ends(bonds: Array, counts: Array, start: int, stop: int) -> int:
+def _loose_ends(bonds: Array, counts: Array, start: int, stop: int) -> int:
     """How many of these rows' bonds a mod has cut. `bonds` is flat."""
     ends = np.int32(0)  # narrow, so that more fit in a vector
     for row in range(start, stop):
@@ -124,7 +124,7 @@ def loose_ends(bonds: Array, counts: Array, start: int, stop: int) -> int:
 @system(Phase.MOVE, on="cells", parallel=True, block=8192)
 def mend_bonds(rows: Rows, body: Skeleton) -> None:
     """Close up the lists of cells whose bonds a mod has cut, by writing -1 at both ends."""
-    if loose_ends(body.bonds.reshape(-1), body.counts, rows.start, rows.stop):
+    if _loose_ends(body.bonds.reshape(-1), body.counts, rows.start, rows.stop):
         for cell in rows:
             for slot in range(body.counts[cell] - 1, -1, -1):
                 if body.bonds[cell, slot] < 0:

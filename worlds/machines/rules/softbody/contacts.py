@@ -12,7 +12,6 @@ import numpy as np
 
 from animalcule import Array, Component, Phase, Read, Rows, Space, Write, kernel, system
 
-from .bonds import loose_ends
 from .flags import flagged
 from .geometry import across_seam
 from .matter import CLOSEST, CONTACT, MOST_BONDS, Frame, Rebonded
@@ -125,10 +124,7 @@ def find_contacts(
 ) -> None:
     """Find the few cells that touch another."""
     position, bonds = frame.position.reshape(-1), frame.bonds.reshape(-1)
-    looks, start = np.empty(len(rows), np.bool_), rows.start
-    some_are_cut = loose_ends(bonds, frame.counts, start, rows.stop) != 0
-    for k in range(len(looks)):
-        looks[k] = rebonded[_u(start + k)] | some_are_cut
+    looks, start = rebonded[rows.start : rows.stop].copy(), rows.start
     _find_strays(position[2 * start :], vantage.reshape(-1)[2 * start :], seats[start:], looks)
     cells, pairs = flagged(looks), np.empty(_BATCH * MOST_PAIRS, np.uint64)
     for k in range(len(cells)):

@@ -95,8 +95,11 @@ class BondPull(Component, shape=2, within=(-1e3, 1e3)):
     """The pull of the bonds."""
 
 
-class Rebonded(Component, dtype=np.bool_, default=True):
-    """The cell's bonds have changed since the forces around it were worked out."""
+_SHAPE = [Position, Bonds, BondCount, RestLengths, RestAngles]
+
+
+class Rebonded(Component, dtype=np.bool_, default=True, reset_by=_SHAPE):
+    """The cell's bonds may have changed since the forces around it were worked out."""
 
 
 class Snapped(Component, dtype=np.bool_):

@@ -67,6 +67,18 @@ def _with_neighbours(cells: Array, frame: Frame) -> Array:
     return flagged(chosen)
 
 
+@kernel(allocates=True)
+def _runs(rows: Array) -> Array:
+    """Where each run of consecutive rows starts and stops."""
+    runs, count = np.empty((len(rows), 2), np.int64), 0
+    for row in rows:
+        if count == 0 or runs[count - 1, 1] != row:
+            runs[count, 0] = row
+            count += 1
+        runs[count - 1, 1] = row + 1
+    return runs[:count]
+
+
 @system(Phase.MOVE)
 def refresh_forces(
     cells: _Straining,
@@ -85,10 +97,10 @@ def refresh_forces(
     for cell in affected:
         survey_joints(frame.bonds, frame.counts[cell] + 0, cell, joints)
         rebonded[cell] = False
-    for cell in _with_neighbours(affected, frame):
-        strain(cell, cell + 1, frame, joints, cells.stiffness, cells.pulls, cells.snapped, planes)
-    for cell in affected:
-        add_up(cell, cell + 1, frame, joints, cells.pulls, force, planes)
+    for start, stop in _runs(_with_neighbours(affected, frame)):
+        strain(start, stop, frame, joints, cells.stiffness, cells.pulls, cells.snapped, planes)
+    for start, stop in _runs(affected):
+        add_up(start, stop, frame, joints, cells.pulls, force, planes)
 
 
 @kernel
@@ -124,9 +136,13 @@ def advance(
 
 
 @system(Phase.MOVE, parallel=True, block=8192)
-def strain_bonds(rows: Rows, cells: _Straining, joints: Write[Joints]) -> None:
+def strain_bonds(
+    rows: Rows, cells: _Straining, rebonded: Read[Rebonded], joints: Write[Joints]
+) -> None:
     """Work out the pull of every spring and angle, and note bonds that are too long."""
     frame, planes = cells.frame, new_planes()
+    for k in flagged(rebonded[rows.start : rows.stop]):  # by a mod, since `refresh_forces`
+        survey_joints(frame.bonds, frame.counts[rows.start + k] + 0, rows.start + k, joints)
     strain(
         rows.start, rows.stop, frame, joints, cells.stiffness, cells.pulls, cells.snapped, planes
     )
@@ -188,7 +204,7 @@ def damp_bonds(
             undamped[cell] = left
 
 
-@system(Phase.LIVE, every=3)
+@system(Phase.LIVE)
 def damp_seams(
     bonds: Read[Bonds], velocity: Write[Velocity], undamped: Write[Undamped], damping: Damping
 ) -> None:

@@ -38,7 +38,7 @@ def _one_a_cell(max_cells: MaxCells) -> int:
     return max_cells
 
 
-class Seats(Field, dtype=np.uint32, shape=_one_a_cell, scratch=True):
+class Seats(Field, dtype=np.uint32, shape=_one_a_cell, scratch=True, reset_by=[Squares]):
     """By row, where `squares` has it. The top bit says that two earlier rows fill that square."""
 
 
@@ -117,6 +117,11 @@ def _sit(row: int, x: int, y: int, seats: Array, squares: Array) -> None:
 @system(Phase.PREPARE)
 def map_cells(homes: Read[Home], squares: Write[Squares], seats: Write[Seats]) -> None:
     """Record which cells are in each unit square."""
+    if len(homes) and not seats[0]:  # they have been reset, so the squares may hold anything
+        every = squares.reshape(-1)
+        for square in range(len(every)):
+            if every[square]:  # memory that is never written costs nothing
+                every[square] = 0
     flat, stale = homes.reshape(-1), np.empty(len(homes), np.bool_)
     for row in range(len(homes)):
         stale[row] = seats[row] != seat_at(flat[_u(2 * row)], flat[_u(2 * row + 1)])
