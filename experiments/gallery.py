@@ -6,6 +6,7 @@ An example opens in the preset examples/NAME.toml if there is one, whose [view] 
 overlays, the zoom and the portrait_tick.
 """
 
+import argparse
 import math
 import sys
 import tempfile
@@ -78,9 +79,12 @@ def take_mission_picture(target, path):
     print(target, flush=True)
 
 
+parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+parser.add_argument("names", nargs="*")
+names = parser.parse_args().names
 files = {f"{path.parent.name}/{path.stem}": path for path in sorted(PRESETS.glob("*/*.toml"))}
 files |= {name: source.path for name, source in example_mods().items()}
-wanted = set(sys.argv[1:]) or {target.partition("/")[0] for target in files}
+wanted = set(names) or {target.partition("/")[0] for target in files}
 PICTURES.mkdir(exist_ok=True)
 for target, path in files.items():
     if wanted & {target, target.partition("/")[0]}:

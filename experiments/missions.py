@@ -6,6 +6,7 @@ The mission `WORLD/missions/some-name` is played by `some_name(sim)` in `WORLD/s
 this file. It gives a player's commands, by `sim.apply`, and steps as far as it needs to.
 """
 
+import argparse
 import runpy
 import sys
 from dataclasses import replace
@@ -44,4 +45,7 @@ def main(wanted):
 
 
 if __name__ == "__main__":
-    sys.exit(f"{count} missions are not sound." if (count := main(sys.argv[1:])) else 0)
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("names", nargs="*", metavar="WORLD or TARGET")
+    count = main(parser.parse_args().names)
+    sys.exit(f"{count} missions are not sound." if count else 0)

@@ -6,6 +6,7 @@ It needs Linux on x86, with wine, xvfb-run, micromamba, uv, and binutils. FOLDER
 Python, its packages and its kernels for the next run, and what each run made.
 """
 
+import argparse
 import os
 import subprocess
 import sys
@@ -13,7 +14,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 VERSION = "3.12"
-FOLDER = Path(sys.argv[1]).resolve()
+parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+parser.add_argument("folder", type=Path)
+parser.add_argument("for_smoke", nargs=argparse.REMAINDER)
+OPTIONS = parser.parse_args()
+FOLDER = OPTIONS.folder.resolve()
 PYTHON, PREFIX = FOLDER / "python", FOLDER / "prefix"
 PACKAGES = PYTHON / "Lib/site-packages"
 SCREEN = "xvfb-run", "--auto-servernum", "--server-args=-screen 0 1920x1080x24"
@@ -73,7 +78,7 @@ if __name__ == "__main__":
     FOLDER.mkdir(parents=True, exist_ok=True)
     install()
     make_up_for_wine()
-    smoke = windows(ROOT / "experiments/smoke.py"), "--keep", windows(FOLDER), *sys.argv[2:]
+    smoke = windows(ROOT / "experiments/smoke.py"), "--keep", windows(FOLDER), *OPTIONS.for_smoke
     try:
         under_wine(PYTHON / "python.exe", *smoke)
     except subprocess.CalledProcessError as failure:

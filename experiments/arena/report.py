@@ -1,7 +1,7 @@
 """Print the manual's tables from the sweeps: `python report.py FOLDER...`."""
 
+import argparse
 import csv
-import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -65,6 +65,8 @@ def report_specks(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    report(list(map(Path, sys.argv[1:])))
-    for name in sys.argv[1:]:
-        report_specks(Path(name))
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folders", nargs="+", type=Path)
+    report(folders := parser.parse_args().folders)
+    for folder in folders:
+        report_specks(folder)

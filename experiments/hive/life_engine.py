@@ -6,8 +6,8 @@ Each run is the mean population over 3,000 ticks from one ancestor on 100 × 80 
 checkout of The Life Engine, Node runs that too. It has no seeds, so its figure varies.
 """
 
+import argparse
 import subprocess
-import sys
 
 import animalcule
 from animalcule.engine.lab.intervals import mean_of
@@ -48,6 +48,9 @@ def show(title, populations):
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("checkout", nargs="?")
+    checkout = parser.parse_args().checkout
     show("here", map(ours, SEEDS))
-    if len(sys.argv) > 1:
-        show("The Life Engine", theirs(sys.argv[1]))
+    if checkout:
+        show("The Life Engine", theirs(checkout))

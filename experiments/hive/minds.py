@@ -7,8 +7,8 @@
 The settings were tuned on seeds below 100.
 """
 
+import argparse
 import math
-import sys
 from collections.abc import Iterator
 
 import numpy as np
@@ -101,4 +101,8 @@ def ship() -> None:
 
 
 if __name__ == "__main__":
-    ship() if sys.argv[1:] == ["--ship"] else report(sys.argv[1:] or list(CONDITIONS))
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("conditions", nargs="*", default=list(CONDITIONS))
+    parser.add_argument("--ship", action="store_true")
+    options = parser.parse_args()
+    ship() if options.ship else report(options.conditions)

@@ -1,8 +1,8 @@
 """Summarise the output of evolve.py, with 95% intervals."""
 
+import argparse
 import json
 import math
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -56,4 +56,6 @@ def report(path: Path) -> None:
 
 
 if __name__ == "__main__":
-    report(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("runs", type=Path)
+    report(parser.parse_args().runs)

@@ -7,7 +7,7 @@ Each setting is a change to `hive/minds`, where food limits the thinkers. So bra
 better, or starve less, keep more of them alive.
 """
 
-import sys
+import argparse
 from functools import cache
 
 import numpy as np
@@ -56,5 +56,8 @@ def compare(setting: str, seeds: range) -> None:
 
 
 if __name__ == "__main__":
-    for name in sys.argv[1:] or SETTINGS:
-        compare(name, FRESH_SEEDS if sys.argv[1:] else SCREENING_SEEDS)
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("settings", nargs="*", help="; ".join(SETTINGS))
+    chosen = parser.parse_args().settings
+    for name in chosen or SETTINGS:
+        compare(name, FRESH_SEEDS if chosen else SCREENING_SEEDS)

@@ -10,9 +10,9 @@ A quick clock is a rare mutation. `screen` lists the first seeds in which one st
 reads the dice, which is the same as running each seed for 600 ticks, and changes nothing.
 """
 
+import argparse
 import itertools
 import re
-import sys
 from collections import Counter
 from pathlib import Path
 
@@ -82,8 +82,13 @@ def screen():
             yield seed
 
 
-if sys.argv[1] == "screen":
-    print(*itertools.islice(screen(), SCREENED))
-else:
-    for seed in sys.argv[3:]:
-        report(*run(int(seed), int(sys.argv[2])), Path(sys.argv[1]))
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("folder", help="or the word screen")
+    parser.add_argument("ticks", nargs="?", type=int)
+    parser.add_argument("seeds", nargs="*", type=int)
+    options = parser.parse_args()
+    if options.folder == "screen":
+        print(*itertools.islice(screen(), SCREENED))
+    for seed in options.seeds:
+        report(*run(seed, options.ticks), Path(options.folder))
