@@ -63,6 +63,8 @@ for found in pkgutil.walk_packages(elsewhere.__path__, "elsewhere."):
     if found.name.count(".") == 1:
         animalcule.Simulation(module.WORLD, empty=True)
 animalcule.load(elsewhere.physarum.WORLD, set={{"agents": 50, "width": 20, "height": 20}}).step()
+animalcule.load(elsewhere.arena.WORLD, set={{"cells": 50}}).step(2)
+animalcule.load(elsewhere.agents.WORLD, set={{"agents": 3, "stock": "random"}}).step(2)
 """
     loaded = modules_after(code, NUMBA_DISABLE_JIT="1")
     assert "elsewhere.hive.rules.turns" in loaded

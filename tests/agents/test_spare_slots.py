@@ -257,13 +257,3 @@ def test_a_sense_that_only_a_signature_names_is_wired_too(tmp_path):
 def test_a_mistaken_declaration_is_named_at_load(tmp_path, world, lines, complaint):
     with pytest.raises(InputError, match=complaint):
         animalcule.load(world, mods=[write_mod(tmp_path / "bad.py", *lines)])
-
-
-def test_the_manual_s_mod_works(tmp_path):
-    page = (PHEROMONE.parents[1] / "docs" / "worlds" / "agents.md").read_text(encoding="utf-8")
-    (mod := tmp_path / "rest.py").write_text(page.split("```python\n")[1].split("```")[0])
-    sim = stage(mod)
-    place(sim, wired(["sense seniority", "action rest", 2]))
-    sim["agents"]["age"][0] = 2500
-    sim.step()
-    assert sim["agents"]["rest"][0] == pytest.approx(0.5)

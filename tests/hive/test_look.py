@@ -88,31 +88,6 @@ class Host:
         then(self.path)
 
 
-@pytest.fixture
-def press(monkeypatch):
-    """Draws a panel once without a screen, with one of its buttons pressed."""
-    imgui = pytest.importorskip("imgui_bundle").imgui
-    context, button = imgui.create_context(), imgui.button
-    io = imgui.get_io()
-    io.display_size = imgui.ImVec2(800, 900)
-    io.set_ini_filename("")
-    io.backend_flags |= imgui.BackendFlags_.renderer_has_textures
-
-    def draw(panel, sim, host, label=None):
-        monkeypatch.setattr(
-            imgui, "button", lambda text: button(text) or text.startswith(label or "#")
-        )
-        imgui.new_frame()
-        imgui.set_next_window_size(imgui.ImVec2(320, 800))
-        imgui.begin("panel")
-        panel.draw(panel.look(sim), host)
-        imgui.end()
-        imgui.render()
-
-    yield draw
-    imgui.destroy_context(context)
-
-
 @pytest.mark.parametrize("body", [creature("M^>"), creature("MP"), WALKER, WALKER.with_states()])
 def test_the_panels_save_reopen_and_drop_the_selected_organism(press, body, tmp_path):
     from animalcule.worlds.hive.editor_panel import EditorPanel  # noqa: PLC0415

@@ -1,13 +1,12 @@
 import contextlib
 import copy
-from pathlib import Path
 
 import numpy as np
 import pytest
 import tomli
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from machines.rig import byte, holding, ring, run_fed, shipped
+from machines.rig import holding, ring, run_fed, shipped
 
 import animalcule
 from animalcule import InputError
@@ -16,7 +15,6 @@ from animalcule.engine.ecs.validation import validate
 from animalcule.worlds.machines.anatomy import cluster_of
 from animalcule.worlds.machines.blueprint_files import blueprint_text, parse_blueprint
 from animalcule.worlds.machines.capture import capture
-from animalcule.worlds.machines.rules.tokens.symbols import ADDRESSES, CONSTANTS
 
 LOOP = (ASSETS / "machines" / "loop.toml").read_text("utf-8")
 
@@ -107,11 +105,3 @@ def test_damaged_bonds_are_refused(column, place, value):
     sim["cells"][column][place] = value
     with pytest.raises(ValueError, match="bond"):
         validate(sim)
-
-
-def test_the_manual_lists_every_symbol_and_its_example_counts():
-    manual = (Path(__file__).parents[2] / "docs" / "cell-code.md").read_text("utf-8")
-    assert all(f"`{name.rpartition(':')[2]}`" in manual for name in (*ADDRESSES, *CONSTANTS))
-    sim = holding(tomli.loads(manual.split("```toml")[1].split("```")[0]))
-    sim.step(10)
-    assert byte(sim, "i") == 105

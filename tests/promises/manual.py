@@ -2,23 +2,21 @@
 
 import re
 from collections import defaultdict
-from pathlib import Path
 
 import typer.main
+from manual.pages import PAGES
 
 from animalcule.engine.cli.commands import app
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.files.presets import preset_paths
 
-ROOT = Path(__file__).parents[2]
-PAGES = {p: p.read_text("utf-8") for p in (ROOT / "README.md", *ROOT.glob("docs/**/*.md"))}
 PROSE = "\n".join(PAGES.values())
 
 
 def shown():
     """By owner. A function is written as a call, with `=` after each optional argument."""
     names = defaultdict(set)
-    for section in re.split(r"^## ", PAGES[ROOT / "docs/reference.md"], flags=re.MULTILINE)[1:]:
+    for section in re.split(r"^## ", PAGES["docs/reference.md"], flags=re.MULTILINE)[1:]:
         title, owner = section.partition("\n")[0], section.split("`")[1]
         if "Provisional" not in section.partition("|")[0] or owner == "animalcule":
             for key, name in (_of_world if "world" in title[:9] else _of_module)(owner, section):
