@@ -7,7 +7,7 @@ import numpy as np
 
 from ..jit.compile import kernel
 from .components import Array
-from .events import EVENT_DTYPE, Event, Outbox
+from .events import EVENT_DTYPE, Event, Outbox, bits_of
 from .heads import Moment
 from .steps import Chore, Step
 
@@ -32,7 +32,7 @@ def holding(world: "World", kind: type[Event], outbox: Callable[[Any], Outbox]) 
     def arguments(sim: "BaseSimulation") -> tuple[object, ...]:
         empty = np.empty(_ROOM, EVENT_DTYPE), np.empty(_ROOM, np.int64), np.zeros(1, np.int64)
         backlog, own = sim.layout.backlogs.setdefault(take, empty), outbox(sim)
-        return sim.layout.store.moment, *own.emitter, own.uncounted, *backlog
+        return sim.layout.store.moment, bits_of(kind), *own.emitter, own.uncounted, *backlog
 
     return [Chore(_hold, arguments)]
 
@@ -40,6 +40,7 @@ def holding(world: "World", kind: type[Event], outbox: Callable[[Any], Outbox]) 
 @kernel
 def _hold(
     moment: Moment,
+    bit: int,
     records: Array,
     tickets: Array,
     uncounted: Array,
@@ -47,7 +48,9 @@ def _hold(
     ticks: Array,
     count: Array,
 ) -> None:
-    if tickets[0] and count[0] + tickets[0] <= len(held) and not moment.is_watched:
+    """None may overtake an event of its kind that was posted in this tick."""
+    can_wait = not moment.is_watched and not moment.heard & bit
+    if tickets[0] and count[0] + tickets[0] <= len(held) and can_wait:
         for k in range(tickets[0]):
             held[count[0] + k], ticks[count[0] + k] = records[k], moment.tick
         count[0] += tickets[0]

@@ -65,6 +65,7 @@ class Binding:
         self._written = places + [Place(t.name, k, True) for t, k in written if k in t.pools]
         is_guarded = routine.checked and isinstance(routine, System) and not hosted
         self._guarded = places if is_guarded else []
+        self.is_irreversible = is_guarded and bool(places or self._growing)
         self._tracked = bool(hosted or places or self._growing) and (
             isinstance(routine, Tool | Action) or (routine.checked and not is_guarded)
         )
@@ -138,12 +139,13 @@ class Binding:
     ) -> list[Step]:
         is_heard = any(kind.name == other.name for other in world.event_kinds)
         is_checked = self.routine.checked and not is_mod_code(kind)
-        is_wanted = is_heard or is_checked or bool(kind.splash)
+        is_urgent = is_checked or bool(kind.splash) or world.derived(_has_hosted_mod)
+        is_wanted = is_heard or is_urgent
 
         def arguments(sim: "BaseSimulation") -> tuple[object, ...]:
             return sim.layout.store.moment, outbox(sim).tickets, outbox(sim).uncounted, is_wanted
 
-        can_wait = self.number >= 0 and not (is_checked or kind.splash or self._parallel)
+        can_wait = self.number >= 0 and not (is_urgent or self._parallel)
         posting = Chore(must_post, arguments, [Python(lambda sim: self._post(sim, outbox(sim)))])
         return [*(holding(world, kind, outbox) if can_wait else ()), posting]
 
@@ -154,6 +156,11 @@ class Binding:
             if self.routine.checked:
                 check_events(outbox.kind, events)
             sim.events.post(outbox.kind, events, sim.tick)
+
+
+def _has_hosted_mod(world: World) -> bool:
+    """A mod's system that names `Simulation` can `call` a function that listens for anything."""
+    return any(need.kind is Host for s in world.systems if s.checked for need in s.flat_needs)
 
 
 def _moving(table: TablePlan) -> Step:

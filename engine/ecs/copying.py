@@ -4,7 +4,7 @@ import copy
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from . import snapshot
-from .components import Array, Pool
+from .components import Array, Parent, Pool
 from .restoring import name_of
 from .world import World
 
@@ -39,5 +39,7 @@ def rebuild(kind: type[S], world: World, whole: WholeState) -> S:
             place.kind, Pool
         ):
             store.at(place)[...] = values
+    for table in store.tables.values():
+        table.head.knows_parents = Parent in table.columns
     vars(sim).update(whole.attributes)
     return sim

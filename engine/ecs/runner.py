@@ -77,6 +77,8 @@ class Runner:
 
     def land_deaths(self, sim: "BaseSimulation") -> None:
         if any(table.has_dead for table in sim.tables.values()):
+            for table in (table for table in sim.tables.values() if not table.plan.is_ordered):
+                table.forget_newborn()
             with sim.access.working():
                 self._in_systems(sim, self.perform, self._schedule.landing)
         else:

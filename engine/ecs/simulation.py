@@ -347,6 +347,8 @@ class BaseSimulation(Host):
         with self.in_control():
             for table in self.tables.values():
                 table.head.moves += 1
+            if binding.is_irreversible:
+                self.access.note_change(self)
             return binding(self, *given, **keywords)
 
     def lay_out(self, world: World, params: dict[str, Value]) -> None:

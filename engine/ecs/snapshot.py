@@ -65,7 +65,7 @@ def take(sim: "BaseSimulation", *, copy: bool = True) -> Snapshot:
         "selected": sim.selected,
         "held": list(sim.held),
         "scene": sim.scene,
-        "event_totals": dict(sim.events.totals),
+        "event_totals": dict(sorted(sim.events.totals.items())),
         "unheard_events": sim.events.unheard(),
         "records": {name: record.to_data() for name, record in sim.records.items()},
         "unclaimed": sim.unclaimed.facts(),

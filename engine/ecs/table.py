@@ -5,7 +5,7 @@ import functools
 import math
 import operator
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +21,9 @@ from .pool import PoolStorage, blank
 from .steps import Steps, call
 from .table_plan import TablePlan
 from .write_tracking import Place, WriteTracker
+
+if TYPE_CHECKING:
+    from .simulation import BaseSimulation
 
 _NO_RUNS = np.empty((0, 2), np.int32)
 _LEAST_BYTES = 1 << 16
@@ -236,7 +239,7 @@ class Table:
         every tick and does not mind their order.
         """
         with self._moving():
-            self._perform(deaths.sinking(self.plan))
+            self._perform(deaths.sinking(self.plan), swaps=True)
 
     @functools.cached_property
     def mover(self) -> RowMover:
@@ -254,11 +257,23 @@ class Table:
 
     def land_deaths(self) -> None:
         """Remove the dead at once, uncounted and without the world's rules for death."""
-        self._perform(deaths.removal(self.plan))
+        self._perform(deaths.removal(self.plan), swaps=not self.plan.is_ordered)
 
-    def _perform(self, steps: Steps) -> None:
-        if sim := self._tracker.owner():
+    def _perform(self, steps: Steps, swaps: bool) -> None:
+        if swaps:
+            self.forget_newborn()
+        if sim := self._owner():
             sim.runner.perform(sim, steps)
+
+    def forget_newborn(self) -> None:
+        """Before rows are swapped. Between ticks none may count as newborn, as after a load."""
+        if not self._tracker.is_ticking:
+            self.head.first_newborn = self.head.count
+
+    def _owner(self) -> "BaseSimulation | None":
+        """None for a table that was kept from before a restart."""
+        sim = self._tracker.owner()
+        return sim if sim and sim.tables.get(self.name) is self else None
 
     def refill(self, ids: Array) -> None:
         """Replace every row by default ones with these ids, for a snapshot to be copied in."""
@@ -269,7 +284,7 @@ class Table:
         self.head.first_newborn = len(ids)
 
     def truncate(self, count: int) -> None:
-        """Take back the latest births."""
+        """Take back the latest births, and whatever was written in rows that were claimed."""
         if LifeStory in self.columns:
             story = self.column(LifeStory)
             parents = story[count:, : Vital.BORN]
@@ -278,8 +293,9 @@ class Table:
             )
             for parent in parents[parents >= 0].tolist():
                 story[self.column(Id) == parent, Vital.CHILDREN] -= 1
+        end = max(self.head.count, self.head.room)
         for kind, column in self.columns.items():
-            column[count : self.head.count] = 0 if kind in self.pools else kind.default
+            column[count:end] = 0 if kind in self.pools else kind.default
         self._set_count(count)
 
     def clear_past_end(self, kind: Any) -> None:
@@ -317,7 +333,7 @@ class Table:
         heritage.finish(self, first, parents)
 
     def _relink(self, new_rows: Array) -> None:
-        if sim := self._tracker.owner():
+        if sim := self._owner():
             for place in self.plan.incoming_links:
                 follow_rows(sim.layout.store.values_at(place).reshape(-1), new_rows)
 

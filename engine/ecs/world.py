@@ -167,7 +167,7 @@ class World:
         """What `make` makes of this recipe alone. It is made once, for all its simulations."""
         made = vars(self).setdefault("_derived", {})
         if make not in made:
-            made[make] = make(self)
+            made.setdefault(make, make(self))  # another thread may have been quicker
         return made[make]  # type: ignore[no-any-return]
 
     def __getstate__(self) -> dict[str, Any]:

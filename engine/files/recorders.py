@@ -117,13 +117,13 @@ class Recorder:
             return
         self._is_open, sim = False, self._sim()
         try:
-            if sim:
-                sim.observers.remove(self)
             if sim and not sim.access.failure and not sim.is_ticking:
                 with sim.in_control():
                     self.catch_up(sim)
                     self._last_look(sim)
         finally:
+            if sim:
+                sim.observers.remove(self)
             self._end()
             if self._file:
                 self._file.close(finished)

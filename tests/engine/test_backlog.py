@@ -35,3 +35,15 @@ def test_a_mod_that_listens_hears_every_event_and_changes_no_name(room, monkeypa
     assert not prompt.layout.backlogs
     assert len(heard) == waited.total(Founded) > 100
     assert waited.record(Chronicle).to_data() == prompt.record(Chronicle).to_data()
+
+
+def test_no_event_that_waits_overtakes_one_that_was_posted():
+    def chronicle(*added):
+        sim = grown(*added)
+        for _ in range(20):
+            sim.emit(Founded, int(sim["organisms"]["id"][-1]) + 10**6)
+            sim.step()
+        return sim.record(Chronicle).to_data()
+
+    deaf = system(Phase.RECORD, when=Founded, python=True)(lambda: None).using(name="deaf")
+    assert chronicle() == chronicle(deaf)

@@ -1,6 +1,5 @@
 """The work that large worlds skip, share or put in another order, against the plain way."""
 
-
 import numpy as np
 import pytest
 from machines.rig import CALM
