@@ -28,6 +28,7 @@ from animalcule import (
     Disaster,
     Discs,
     Drawable,
+    Field,
     InputError,
     LifeStory,
     Phase,
@@ -36,6 +37,7 @@ from animalcule import (
     Simulation,
     Tool,
     World,
+    Write,
     layer,
     rgba,
     system,
@@ -87,6 +89,10 @@ class Strikes(Record):
             self.open = [_checked(Strike(*row)) for row in data[:_MOST_FOLLOWED]]
         except (TypeError, AttributeError, OverflowError) as error:
             raise ValueError("its record of disasters is damaged") from error
+
+
+class DisastersOpen(Field, dtype=np.bool_, default=True, scratch=True):
+    """False once it is known that there is none to follow, so that ticks need no Python."""
 
 
 def _checked(strike: Strike) -> Strike:
@@ -141,6 +147,8 @@ class _Calamity(Disaster):
         sliders = {name: [old[name], sim.params[name]] for name in values}
         low, high = sorted([before, self.measure(sim)])
         strikes.open.append(Strike(self.name, sim.tick, place, before, low, high, leaders, sliders))
+        if sim.world.has(DisastersOpen):
+            sim[DisastersOpen][0] = True
         chronicle.tell(sim.tick, "disaster", self.news, at=place[:2])
 
     def measure(self, sim: Simulation) -> float:
@@ -258,12 +266,14 @@ def end_disasters(sim: Simulation, strikes: Strikes) -> None:
     strikes.open = []
 
 
-@system(Phase.RECORD, every=_EVERY)
-def follow_disasters(sim: Simulation, strikes: Strikes, chronicle: Chronicle) -> None:
+@system(Phase.RECORD, every=_EVERY, when=DisastersOpen)
+def follow_disasters(
+    sim: Simulation, strikes: Strikes, chronicle: Chronicle, is_open: Write[DisastersOpen]
+) -> None:
     """Keep up those that last, end them, and tell what came of each."""
-    if strikes.open:
-        followed = (_followed(sim, chronicle, strike) for strike in strikes.open)
-        strikes.open = [strike for strike in followed if strike]
+    followed = (_followed(sim, chronicle, strike) for strike in strikes.open)
+    strikes.open = [strike for strike in followed if strike]
+    is_open[0] = bool(strikes.open)
 
 
 def _followed(sim: Simulation, chronicle: Chronicle, strike: Strike) -> Strike | None:

@@ -124,7 +124,7 @@ class System(Routine):
     python: bool = False
     fastmath: bool = False
     batched: Callable[..., None] | None = None
-    """Does the same for many ticks' events at once, and may be called instead: see backlog.py."""
+    """Only for Animalcule's own listeners: does the same with many ticks' events at once."""
 
     @functools.cached_property
     def is_compiled(self) -> bool:

@@ -11,6 +11,7 @@ from animalcule import (
     Clock,
     Discs,
     Drawable,
+    Field,
     Param,
     Phase,
     Picture,
@@ -18,6 +19,7 @@ from animalcule import (
     Read,
     Simulation,
     World,
+    Write,
     action,
     categories,
     layer,
@@ -42,10 +44,15 @@ def line_up(sim: Simulation, rng: np.random.Generator, contest: Contest) -> None
     contest.line_up(sim, rng)
 
 
-@system(Phase.RECORD, every=10)
-def referee(sim: Simulation, contest: Contest, clock: Clock) -> None:
+class ContestOpen(Field, dtype=np.bool_, default=True, scratch=True):
+    """False once it is known that this is no contest, which only a restart can change."""
+
+
+@system(Phase.RECORD, every=10, when=ContestOpen)
+def referee(sim: Simulation, contest: Contest, clock: Clock, is_open: Write[ContestOpen]) -> None:
     """Keep the score, if this is a contest."""
     contest.keep_score(sim, clock.age)
+    is_open[0] = contest.match is not None
 
 
 @layer

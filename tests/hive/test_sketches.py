@@ -1,11 +1,15 @@
 """The shortcuts for small bodies change nothing: their plain twin is the turn of a large one."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from terrarium import assert_grid_agrees, creature, empty, put, value
 
 import animalcule
-from animalcule.worlds.hive.rules.bodies import NO_MARGIN, Line, Sketch
+from animalcule import Clock, Phase, WritePool, system
+from animalcule.worlds.hive import WORLD
+from animalcule.worlds.hive.rules.bodies import KIND, NO_MARGIN, Body, Line, Sketch
 from animalcule.worlds.hive.rules.grid import Square
 
 BUSY = {"width": 90, "height": 60, "founder_fill": 0.35, "founder_mutability": 60}
@@ -38,11 +42,20 @@ def test_a_world_goes_the_same_way_without_them(rules):
     assert_grid_agrees(quick)
 
 
-def test_an_edited_body_is_sketched_again():
-    sim = empty(food_production=0)
+@system(Phase.PREPARE)
+def open_mouth(body: WritePool[Body], clock: Clock):
+    if clock.tick == 1:
+        body.data[body.start(0) + 3, KIND] = Square.MOUTH
+
+
+@pytest.mark.parametrize("editor", ["Python", "a mod"])
+def test_an_edited_body_is_sketched_again(editor):
+    mods = [open_mouth] if editor == "a mod" else []
+    sim = empty(world=replace(WORLD, systems=[*WORLD.systems, *mods]), food_production=0)
     plant = put(sim, "AAAA", 10, 10)
     sim.field("squares")[11, 13] = Square.FOOD
     sim.step()
-    sim["organisms"].run("body", 0)[:] = creature("AAAM").cells
+    if not mods:
+        sim["organisms"].run("body", 0)[:] = creature("AAAM").cells
     sim.step()
     assert value(sim, plant, "eaten") == 1

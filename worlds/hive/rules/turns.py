@@ -188,18 +188,18 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
             elif _can_pay(bodies, vitals, i, life) and not have_bred:
                 _breed(bodies, vitals, brains, walkers, breeding, life, i, draft, random)
 
+            busy = busy_cells(bodies, known, i, sketch) if is_sketched else _EVERY_CELL
+            if not busy and habit == Habit.ROOTED:
+                continue
             gaze[0], gaze[1], gaze[EYES_USED] = -1, sight.look_range + 1, 0
             turn = Turn(
                 *(0, 0, 0, 0, i, own, habit, breeding.nursery.population()),
                 *(bodies, vitals, brains.senses, gaze, life, sight, random),
             )
-            busy = busy_cells(bodies, known, i, sketch) if is_sketched else _EVERY_CELL
             if busy:  # what grows or dies may feed the mouths, and the eyes look in their order
                 work_cells(turn, busy | sketch[Line.MOUTHS.value] | sketch[Line.EYES.value], needs)
                 if bodies.dead[i] or habit == Habit.ROOTED:
                     continue
-            elif habit == Habit.ROOTED:
-                continue
             else:
                 look_around(turn, sketch)
 
