@@ -71,8 +71,8 @@ BRANCHES = "unpredictable branches", lambda: branch_at_random(COINS, np.ones(256
 CASES = [
     # An id, a position and a colony are read, and a heading read and written.
     ("physarum", 150, "follow_trails", BYTES, lambda sim: 25 * len(sim["agents"])),
-    # Each cell of each body chooses by its kind.
-    ("hive", 6000, "take_turns", BRANCHES, lambda sim: int(sim["organisms"]["body"][:, 1].sum())),
+    # Each organism's body and surroundings decide what it does.
+    ("hive", 6000, "take_turns", BRANCHES, lambda sim: len(sim["organisms"])),
     ("arena", 2000, "stick_and_repel", ROOTS, candidate_pairs),
     # Five rows of five layers to see, and on every fourth tick eleven rows of four to smell.
     ("agents", 300, "sense", FETCHES, lambda sim: 36 * len(sim["agents"])),

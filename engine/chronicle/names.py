@@ -81,7 +81,7 @@ def genus(serial: int, salt: int) -> str:
 def epithet(hint: int, choice: int, taken: tuple[str, ...]) -> str:
     """A word that suits the hint, and that the genus has not used."""
     words = _WORDS.get(hint, _WORDS[Epithet.PLAIN])  # type: ignore[call-overload]
-    free = [word for word in words if word not in taken]
+    free = [word for word in words if word not in taken] if taken else words
     return str(free[choice % len(free)])
 
 

@@ -125,7 +125,7 @@ class Phylogeny(Mapping[int, Branch]):
             name = f"{name} ({lineage})" if name else self._coin(ancestor, hint)
         parent, depth = (ancestor.id, ancestor.depth + 1) if ancestor else (-1, 0)
         hue = _hue(lineage, ancestor, not branches)
-        branches[lineage] = branch = Branch(lineage, parent, name, depth, tick, -1, 1, 1, 0, hue)
+        branches[lineage] = branch = _branch((lineage, parent, name, depth, tick, -1, 1, 1, 0, hue))
         self._names.add(name)
         self._living.add(lineage)
         self._total += 1

@@ -18,7 +18,8 @@ def numbers_of(metric: str, value: Any) -> dict[str, float]:
 
 
 def _number(metric: str, value: Any) -> float:
-    number = np.asarray(value).item() if np.size(value) == 1 else None
+    is_plain = type(value) in (int, float)
+    number = value if is_plain else np.asarray(value).item() if np.size(value) == 1 else None
     if not isinstance(number, int | float):
         raise InputError(
             f"{metric}: a metric returns a number or a dict of numbers, with math.nan for none."

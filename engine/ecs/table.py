@@ -129,7 +129,7 @@ class Table:
 
     def run(self, pool: str | type[Pool], row: int) -> Array:
         """A view of one entity's values in a pool."""
-        start, length = self.column(self._pool(pool))[row]
+        start, length = self.column(self._pool(pool))[row].tolist()
         return self.values(pool)[start : start + length]
 
     def set_run(self, pool: str | type[Pool], row: int, values: ArrayLike) -> None:

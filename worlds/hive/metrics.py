@@ -52,7 +52,7 @@ def species(lineage: Read[Lineage]) -> int:
 @metric
 def cultures(hive: Read[Hive], stirred: Read[Stirred]) -> int:
     """Connected regions of the collective field, of 25 tiles or more, that think alike."""
-    return count_cultures(hive, stirred)
+    return count_cultures(hive, stirred) if stirred.any() else 0
 
 
 @metric
@@ -89,7 +89,7 @@ def epoch(chronicle: Chronicle) -> int:
 def anatomy(sim: Simulation, body: ReadPool[Body]) -> dict[str, float]:
     """Cells of each kind in the average body."""
     names, bodies = cell_names(sim), len(body.spans) or math.nan
-    return {names[kind]: had.sum() / bodies for kind, had in cells_by_kind(sim, body).items()}
+    return {names[kind]: int(had.sum()) / bodies for kind, had in cells_by_kind(sim, body).items()}
 
 
 @metric

@@ -20,7 +20,7 @@ from .bodies import (
 from .grid import STEP_X, STEP_Y, Square
 from .organs import Life
 from .recurrent_brain import Move
-from .sketches import offset_of
+from .sketches import offset_of, read
 
 _QUARTERS = np.array([0, 1, 2, 3, 0, 0, 0, 3, 1])
 """How far clockwise each `Move` turns a body that goes head first."""
@@ -49,7 +49,7 @@ def lift(body: Lifted, pose: Pose) -> None:
         take_up(body.bodies, body.row, Square.EMPTY)
         return
     for k in range(SKETCHED):
-        if k == _FEW and body.sketch[Line.SIZE.value] <= _FEW:
+        if k == _FEW and read(body.sketch, Line.SIZE) <= _FEW:
             break
         square = _square(body, pose, k)
         body.bodies.squares.flat[square], body.bodies.owners.flat[square] = Square.EMPTY.value, -1
@@ -63,10 +63,13 @@ def lower(body: Lifted, pose: Pose) -> None:
         return
     own = bodies.ids[i]
     for k in range(SKETCHED):
-        if k == _FEW and body.sketch[Line.SIZE.value] <= _FEW:
+        if k == _FEW and read(body.sketch, Line.SIZE) <= _FEW:
             break
         square = _square(body, pose, k)
-        bodies.squares.flat[square], bodies.owners.flat[square] = body.sketch[Line.KINDS + k], own
+        bodies.squares.flat[square], bodies.owners.flat[square] = (
+            read(body.sketch, Line.KINDS, k),
+            own,
+        )
     bodies.origin[i, 0], bodies.origin[i, 1], bodies.rotation[i] = pose
 
 
@@ -77,7 +80,7 @@ def _has_room(body: Lifted, pose: Pose) -> bool:
         span = span_of(bodies, body.row)
         return fits(bodies, bodies.cells.data, span, pose, NOBODY, body.food_blocks)
     for k in range(SKETCHED):
-        if k == _FEW and body.sketch[Line.SIZE.value] <= _FEW:
+        if k == _FEW and read(body.sketch, Line.SIZE) <= _FEW:
             break
         under |= bodies.squares.flat[_square(body, pose, k)]
     return under <= (Square.EMPTY.value if body.food_blocks else Square.FOOD.value)

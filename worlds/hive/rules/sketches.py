@@ -33,7 +33,7 @@ from .organs import Life, Turn
 
 _RADIUS, _SIDE = 3, 8
 _DOWN, _ACROSS = np.indices((_SIDE, _SIDE)).reshape(2, -1) - _RADIUS
-_PLACE_X = np.array([_ACROSS, -_DOWN, -_ACROSS, _DOWN], np.int8)
+_PLACE_X = np.array([_ACROSS, -_DOWN, -_ACROSS, _DOWN], np.int32)
 _PLACE_Y = np.roll(_PLACE_X, 1, axis=0)
 """From the origin to a cell, by the body's rotation and then by the cell's place in a sketch."""
 _ROLLED = 4
@@ -52,7 +52,7 @@ class Forecast(NamedTuple):
     lucky: Array
     """A bit for each cell that might grow food, if it is a producer."""
     dice: Array
-    """For its move."""
+    """For its move, by the draw `move`."""
     offsets: Array
     """_PLACE_X and _PLACE_Y in one, for the flat grid."""
 
@@ -64,27 +64,27 @@ def draw_sketch(bodies: Bodies, i: int) -> None:
     for line in range(Line.MOUTHS.value, len(sketch)):
         sketch[line] = 0
     sketch[Line.MARGIN.value] = radius + 1 if radius <= _RADIUS else NO_MARGIN
-    sketch[Line.SIZE.value] = stop - start
-    taken = 0
+    sketch[Line.SIZE.value] = min(stop - start, SKETCHED)
+    taken = 0  # a bit for each place
     for k in range(SKETCHED if radius <= _RADIUS else 0):
         cell = min(start + k, stop - 1)
         place = (cells[cell, Y] + _RADIUS) * _SIDE + cells[cell, X] + _RADIUS
-        sketch[Line.PLACES + k], sketch[Line.KINDS + k] = place, cells[cell, KIND]
-        sketch[Line.DETAILS + k], taken = cells[cell, FACING], taken | 1 << place
+        sketch[Line.PLACES + k], sketch[Line.KINDS + k] = place, min(cells[cell, KIND], MOD_CELL)
+        sketch[Line.DETAILS + k], taken = cells[cell, FACING], taken | 1 << int(place)
         if cells[cell, KIND] >= MOD_CELL:
             sketch[Line.MARGIN.value] = NO_MARGIN
         else:
-            sketch[Line.MOUTHS + cells[cell, KIND] - Square.MOUTH] |= 1 << cell - start
+            sketch[Line.MOUTHS + cells[cell, KIND] - Square.MOUTH] |= 1 << int(cell - start)
     for k in range(SKETCHED if taken else 0):
         if sketch[Line.KINDS + k] != Square.EYE:
-            spot = 1 << sketch[Line.PLACES + k]
+            spot = 1 << read(sketch, Line.PLACES, k)
             sides = spot << 1 | spot >> 1 | spot << _SIDE | spot >> _SIDE
             sketch[Line.DETAILS + k] = count_bits(sides & taken)
 
 
 @kernel(allocates=True)
 def forecast(bodies: Bodies, life: Life, random: Random, move: int, count: int) -> Forecast:
-    """Its loops vectorise. `move` is the draw for a move."""
+    """Its loops vectorise. Sketches serve only mouths and killers that reach the sides."""
     (rows, columns), origins = bodies.squares.shape, bodies.origin.flat
     square, margin = np.zeros(count + _AHEAD, np.int32), np.empty(count, np.int32)
     bottom, right = np.int32(rows - 1), np.int32(columns - 1)
@@ -98,7 +98,8 @@ def forecast(bodies: Bodies, life: Life, random: Random, move: int, count: int) 
     odds = np.uint32(min(production_odds(life, Habit.ROOTED.value), 0xFFFFFFFF))  # the best of any
     halves = bodies.ids.view(np.uint32)  # eight of these fit in a register
     for i in range(count):
-        own, bits = halves[2 * i] + (halves[2 * i + 1] + 0 << 32), -1 << _ROLLED
+        own = int(halves[2 * i]) + (int(halves[2 * i + 1]) + 0 << 32)
+        bits = 255 >> _ROLLED << _ROLLED
         for k in range(_ROLLED):
             bits |= int(random.bits(own, k) <= odds) << k
         lucky[i], dice[i] = bits, random.bits(own, move)
@@ -119,13 +120,18 @@ def fetch_ahead(bodies: Bodies, known: Forecast, i: int) -> None:
 
 
 @kernel(inline=True)
+def read(sketch: Array, line: Line, cell: int = 0) -> int:
+    return int(sketch[line + cell]) + 0  # + 0 widens
+
+
+@kernel(inline=True)
 def lowest_bit(bits: int) -> int:
     return count_bits(~bits & bits - 1)
 
 
 @kernel(inline=True)
 def offset_of(sketch: Array, offsets: Array, rotation: int, cell: int) -> int:
-    return int(offsets.flat[rotation * _SIDE * _SIDE + sketch[Line.PLACES + cell]])
+    return int(offsets.flat[int(rotation) * _SIDE * _SIDE + read(sketch, Line.PLACES, cell)])
 
 
 @kernel(inline=True)
@@ -139,27 +145,27 @@ def _cells_beside(squares: Array, square: int) -> int:
 @kernel(inline=True)
 def busy_cells(bodies: Bodies, known: Forecast, i: int, sketch: Array) -> int:
     """A bit for each mouth, producer and killer that may have anything to do in this turn."""
-    busy, origin = (known.lucky[i] & sketch[Line.PRODUCERS.value]) + 0, known.square[i]
-    left, fed, rotation = sketch[Line.MOUTHS.value] + 0, False, bodies.rotation[i] & 3
+    busy, origin = int(known.lucky[i]) & read(sketch, Line.PRODUCERS), known.square[i]
+    left, fed, rotation = read(sketch, Line.MOUTHS), False, int(bodies.rotation[i]) & 3
     while left:
         square = origin + offset_of(sketch, known.offsets, rotation, lowest_bit(left))
         left, fed = left & left - 1, fed | has_food_beside(bodies.squares, square)
-    left = sketch[Line.KILLERS.value] + 0
+    left = read(sketch, Line.KILLERS)
     while left:
         k = lowest_bit(left)
         square = origin + offset_of(sketch, known.offsets, rotation, k)
-        busy |= (_cells_beside(bodies.squares, square) != sketch[Line.DETAILS + k]) << k
+        busy |= int(_cells_beside(bodies.squares, square) != read(sketch, Line.DETAILS, k)) << k
         left &= left - 1
-    return int(busy | sketch[Line.MOUTHS.value] * fed)
+    return busy | read(sketch, Line.MOUTHS) * int(fed)
 
 
 @kernel(inline=True)
 def look_around(turn: Turn, sketch: Array) -> None:
     """Work only its eyes."""
-    left = sketch[Line.EYES.value] + 0
+    left = read(sketch, Line.EYES)
     while left:
         pose, k, left = pose_of(turn.bodies, turn.row), lowest_bit(left), left & left - 1
-        place = pose.rotation, sketch[Line.PLACES + k]
+        place = pose.rotation, read(sketch, Line.PLACES, k)
         x, y = pose.x + _PLACE_X[place], pose.y + _PLACE_Y[place]
         eye = Turn(x, y, Square.EYE.value, k, *turn[4:])
-        look(eye, sketch[Line.DETAILS + k], 2 * sketch[Line.MARGIN.value] - 2)
+        look(eye, read(sketch, Line.DETAILS, k), 2 * read(sketch, Line.MARGIN) - 2)

@@ -19,7 +19,7 @@ from .organs import EYES_USED, NEAREST_EYE, OLD_AGE, Life, Turn, Vitals
 from .recurrent_brain import Brains, Sense, fetch_brain, think, think_buffer
 from .settling import Register, id_checksum, is_settled, locate, settle
 from .sight import Sight, Sighting
-from .sketches import Forecast, busy_cells, fetch_ahead, forecast, look_around, lowest_bit
+from .sketches import Forecast, busy_cells, fetch_ahead, forecast, look_around, lowest_bit, read
 
 # Cells draw their dice by their place in the body, so other draws count down from -1.
 _BIRTH, _MOVE, _LOTS = -1, -2, -3
@@ -170,17 +170,15 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
         have_bred: bool,
     ) -> None:
         draft, room, gaze, known = scratch
-        prime = int(0.999 * life.lifespan_per_cell)
+        prime = int(0.999 * life.lifespan_per_cell)  # surely too young to die, for each cell
         for row in range(elders):
             i = row & 0x7FFFFFFF  # the compiler can then drop its tests for negatives
             fetch_ahead(bodies, known, i)
             if bodies.dead[i]:
                 continue
             own, habit, sketch = bodies.ids[i], bodies.habit[i], bodies.sketch[i]
-            is_sketched, size = (
-                sketch[Line.MARGIN.value] <= known.margin[i],
-                sketch[Line.SIZE.value],
-            )
+            is_sketched = read(sketch, Line.MARGIN) <= known.margin[i]
+            size = read(sketch, Line.SIZE)
             if is_sketched and vitals.age[i] < size * prime and vitals.stored[i] < size:
                 vitals.age[i] += 1  # it can neither die nor breed
             elif breeding.enrolled[i] != own or not _survives_ageing(bodies, vitals, i, life):
@@ -197,13 +195,13 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
                 *(bodies, vitals, brains.senses, gaze, life, sight, random),
             )
             if busy:  # what grows or dies may feed the mouths, and the eyes look in their order
-                work_cells(turn, busy | sketch[Line.MOUTHS.value] | sketch[Line.EYES.value], needs)
+                work_cells(turn, busy | read(sketch, Line.MOUTHS) | read(sketch, Line.EYES), needs)
                 if bodies.dead[i] or habit == Habit.ROOTED:
                     continue
             else:
                 look_around(turn, sketch)
 
-            choice = known.dice[i] + 0
+            choice = int(known.dice[i]) + 0
             if habit == Habit.THINKER:
                 choice = _ponder(turn, brains, voice, room)
             if is_sketched:  # it is compiled once for each
