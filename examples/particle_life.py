@@ -12,7 +12,7 @@ from animalcule import Param, Position, Read, Write
 from animalcule.systems import physics, places
 
 SIZE, COLOURS, REACH = (1280, 720), 6, 28
-CORE, EDGE, PUSH, RISE = np.float32([0.4, 1, 10, 1 / 0.3])  # a float64 would slow the whole law
+CORE, EDGE, PUSH, RISE = np.array([0.4, 1, 10, 1 / 0.3], np.float32)  # float64 would be slower
 Count = Annotated[int, Param(0, 200_000, "How many there are at the start.", 20_000)]
 
 

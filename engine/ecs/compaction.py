@@ -74,7 +74,7 @@ def _gather_rows(rows: range, order: Array, source: int, size: int, target: int)
 
 
 @kernel(inline=True)
-def _gather(rows: range, order: Array, source: int, size: int, target: int) -> None:
+def _gather(rows: range, order: Array, source: int, size: Any, target: int) -> None:
     for row in rows:
         move_memory(target + row * size, source + int(order[np.uint64(row)]) * size, size)
 

@@ -93,7 +93,8 @@ def _spell(values: Any, spelt: list[int], kinds: list[object], held: dict[int, i
     """Returns where each value starts. `held` gets the address of each `Word`, by its place."""
     starts = [len(spelt)]
     for value in values:
-        if (kind := type(value)) is _ARRAY:
+        kind: Any = type(value)
+        if kind is _ARRAY:
             spelt += 0, -1, id(value)
             kind = _array_kind(value)
         elif kind is Word:

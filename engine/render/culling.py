@@ -22,7 +22,8 @@ def copies_in_view(
     """A row and a shift for each time that a box is seen: on a torus, up to `most` each way."""
     boxes = np.empty((5, len(low)), np.float32)
     boxes[:2], boxes[2:4], boxes[4] = low.T, high.T, margin
-    x, y = (tuple(map(float, (view[k], view[k + 2], view.wrap[k]))) for k in (0, 1))
+    x = float(view.left), float(view.width), float(view.wrap[0])
+    y = float(view.top), float(view.height), float(view.wrap[1])
     room, count = -1, len(low)
     while room < count:
         room, rows, shifts = count, np.empty(count, np.int64), np.empty((count, 2))
