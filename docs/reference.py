@@ -40,7 +40,6 @@ INTERNAL = {
     "Recorder": "before_tick catch_up restarted after_tick",
     "Chronicle": "told highlighted",
     "Emit": "records tickets",
-    "Neighbours": "sift",
     "Nursery": "ids parents counts next_id",
     "Random": "low high",
     "Runs": "top limit",

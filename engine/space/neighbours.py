@@ -61,44 +61,74 @@ class Neighbours(NamedTuple, Generic[Other]):
         if len(buffer) < len(self.order) + LANES or buffer.itemsize != 4 or buffer.strides[0] != 4:
             raise ValueError("the buffer must come from this table's buffer()")
         space = self.space
-        if not radius >= 0:
-            return 0
-        wraps = space.boundary == Boundary.TORUS
-        across, down = x - space.left, y - space.top
-        if wraps and not (0 <= across <= space.width and 0 <= down <= space.height):
-            x, y = space.wrap(x, y)
-        first_x, last_x = _bins_reached(x - space.left, radius, space.width, self.bins_x, wraps)
-        first_y, last_y = _bins_reached(y - space.top, radius, space.height, self.bins_y, wraps)
-        count = 0
-        for bin_y in range(first_y, last_y + 1):
-            line = (bin_y - self.bins_y if bin_y >= self.bins_y else bin_y) * self.bins_x
-            # Bins side by side are one run of slots, or two across the seam.
-            stop = min(last_x + 1, self.bins_x)
-            count = self.sift(line + first_x, line + stop, x, y, radius, buffer, count)
-            if last_x >= self.bins_x:
-                count = self.sift(line, line + last_x + 1 - stop, x, y, radius, buffer, count)
+        first_x, last_x = _bins_inside(x - space.left, radius, space.width, self.bins_x)
+        first_y, last_y = _bins_inside(y - space.top, radius, space.height, self.bins_y)
+        if not 0 <= first_x <= last_x < self.bins_x or not 0 <= first_y <= last_y < self.bins_y:
+            return _gather_at_edge(self, x, y, radius, buffer)
+        count, first, stop = 0, int(first_x), int(last_x) + 1
+        for bin_y in range(int(first_y), int(last_y) + 1):
+            line = bin_y * self.bins_x
+            count = _sift(self, line + first, line + stop, x, y, radius, buffer, count, False)
         return count
 
-    def sift(
-        self, first: int, stop: int, x: float, y: float, radius: float, buffer: Array, count: int
-    ) -> int:
-        space = self.space
-        span_x, span_y = space.width, space.height
-        if space.boundary != Boundary.TORUS:
-            span_x = span_y = np.float32(np.inf)  # type: ignore[assignment]
-        end, reach = self.starts[stop], lanes_of(radius * radius)
-        for slot in range(self.starts[first], end, LANES):
-            left = min(end - slot, LANES)
-            dx = abs(load_lanes(self.xs, slot, left) - lanes_of(x))
-            dy = abs(load_lanes(self.ys, slot, left) - lanes_of(y))
-            dx, dy = (
-                smaller(dx, abs(lanes_of(span_x) - dx)),
-                smaller(dy, abs(lanes_of(span_y) - dy)),
-            )
-            near = nonzero_bits(at_most(dx * dx + dy * dy, reach)) & (1 << left) - 1
-            store_lanes(buffer, count, LANES, pack_lanes(load_lanes(self.order, slot, left), near))
-            count += count_bits(near)
-        return count
+
+@kernel(inline=True)
+def _bins_inside(at: float, radius: float, span: float, bins: int) -> tuple[float, float]:
+    """Where a reach begins and ends along one axis, counted in bins. NaN if it is negative."""
+    reach, scale = radius + span * np.float32(1e-6), np.float32(bins) / span  # binning rounds
+    return (at - reach) * scale, (at + reach) * scale if radius >= 0 else np.float32(np.nan)  # type: ignore[return-value]
+
+
+@kernel
+def _gather_at_edge(near: Neighbours, x: float, y: float, radius: float, buffer: Array) -> int:
+    space = near.space
+    if not radius >= 0:
+        return 0
+    wraps = space.boundary == Boundary.TORUS
+    across, down = x - space.left, y - space.top
+    if wraps and not (0 <= across <= space.width and 0 <= down <= space.height):
+        x, y = space.wrap(x, y)
+    first_x, last_x = _bins_reached(x - space.left, radius, space.width, near.bins_x, wraps)
+    first_y, last_y = _bins_reached(y - space.top, radius, space.height, near.bins_y, wraps)
+    count = 0
+    for bin_y in range(first_y, last_y + 1):
+        line = (bin_y - near.bins_y if bin_y >= near.bins_y else bin_y) * near.bins_x
+        # Bins side by side are one run of slots, or two across the seam.
+        stop = min(last_x + 1, near.bins_x)
+        count = _sift(near, line + first_x, line + stop, x, y, radius, buffer, count, wraps)
+        if last_x >= near.bins_x:
+            count = _sift(near, line, line + last_x + 1 - stop, x, y, radius, buffer, count, wraps)
+    return count
+
+
+@kernel(inline=True)
+def _sift(
+    near: Neighbours,
+    first: int,
+    stop: int,
+    x: float,
+    y: float,
+    radius: float,
+    buffer: Array,
+    count: int,
+    wraps: bool,
+) -> int:
+    """Add the rows within reach from a run of bins, and return the new count."""
+    slot, end = np.int64(near.starts[np.uint32(first)]), near.starts[np.uint32(stop)]
+    while True:  # even for an empty run: a wrong guess at a branch would cost more
+        left = min(end - slot, LANES)
+        dx = load_lanes(near.xs, slot, left) - lanes_of(x)
+        dy = load_lanes(near.ys, slot, left) - lanes_of(y)
+        if wraps:
+            dx = smaller(abs(dx), abs(lanes_of(near.space.width) - abs(dx)))
+            dy = smaller(abs(dy), abs(lanes_of(near.space.height) - abs(dy)))
+        within = (
+            nonzero_bits(at_most(dx * dx + dy * dy, lanes_of(radius * radius))) & (1 << left) - 1
+        )
+        store_lanes(buffer, count, LANES, pack_lanes(load_lanes(near.order, slot, left), within))
+        count, slot = count + count_bits(within), slot + LANES
+        if slot >= end:
+            return count
 
 
 @kernel(inline=True)
@@ -106,10 +136,10 @@ def _bins_reached(at: float, radius: float, span: float, bins: int, wraps: bool)
     """The first and last bin along one axis. On a torus the last may be up to a lap ahead."""
     if not (abs(at) < 1e30 and 0 <= radius < span):
         return 0, bins - 1
-    reach = radius + span * 1e-6  # binning rounds in float32
-    first, last = math.floor((at - reach) * bins / span), math.floor((at + reach) * bins / span)
+    reach, scale = radius + span * 1e-6, bins / span  # binning rounds in float32
+    first, last = math.floor((at - reach) * scale), math.floor((at + reach) * scale)
     if not wraps:
         return min(max(first, 0), bins - 1), min(max(last, 0), bins - 1)
     if last - first >= bins:
         return 0, bins - 1
-    return first % bins, first % bins + last - first
+    return (first + bins, last + bins) if first < 0 else (first, last)
