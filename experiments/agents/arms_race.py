@@ -22,7 +22,6 @@ import animalcule
 from animalcule.engine.lab.intervals import mean_of
 from animalcule.worlds.agents.rules.body import Food
 from animalcule.worlds.agents.rules.contacts import BITE_REACH
-from animalcule.worlds.agents.rules.founders import add_agent
 from animalcule.worlds.agents.rules.genes import Diet, Gene, diet_of
 from animalcule.worlds.agents.rules.genome import Genome
 from animalcule.worlds.agents.rules.ground import CELL, cell_at
@@ -61,7 +60,7 @@ def staged(sim, hunters, prey, side):
         pair = [rng.choice(np.flatnonzero(kind)) for kind in (hunters, prey)]
         away = sim["agents"]["genes"][pair, Gene.RADIUS].sum() + BITE_REACH + GAP
         for row, offset in zip(pair, (0, away), strict=True):
-            add_agent(stage, Genome.of(sim, row), (x + offset, y), rng)
+            Genome.of(sim, row).spawn_in(stage, (x + offset, y), rng)
         ground.append(elevation[cell_at(elevation, *sim["agents"]["position"][pair[0]].tolist())])
     stage.field("elevation")[:] = np.kron(np.reshape(ground, (side, side)), np.ones((PLOT, PLOT)))
     stage["agents"]["age"][:] = 500

@@ -16,9 +16,9 @@ import numpy as np
 
 import animalcule
 from animalcule.worlds.agents.agent_files import write_agents
-from animalcule.worlds.agents.rules.founders import best_site
 from animalcule.worlds.agents.rules.genes import Diet, Gene, Habitat, diet_of, habitat_of
 from animalcule.worlds.agents.rules.genome import Genome
+from animalcule.worlds.agents.setup import best_site
 
 STRIDE, COLONISING_TICKS, KEPT, SCARCE = 2000, 24_000, 30, 20
 KEPT_FOSSILS = 150

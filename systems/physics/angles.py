@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from animalcule import kernel
-from animalcule.vectors import multiply_add
+from animalcule.vectors import at_most, lanes_of, larger, multiply_add, smaller
 
 PI = np.float32(math.pi)
 """π as a float32, which does not widen the sum that it is in."""
@@ -68,3 +68,16 @@ def bearing(dx: float, dy: float) -> float:
     angle = QUARTER - angle if down > across else angle  # type: ignore[assignment]
     angle = PI - angle if dx < 0 else angle  # type: ignore[assignment]
     return -angle if dy < 0 else angle
+
+
+@kernel(inline=True)
+def bearings(dx: Any, dy: Any) -> Any:
+    """`bearing` for lanes, from 0 to 2π."""
+    across, down, zero = abs(dx), abs(dy), lanes_of(0)
+    slope = smaller(across, down) / (larger(across, down) + lanes_of(1e-20))
+    square, share = slope * slope, lanes_of(_ARCTANGENT[4])
+    for k in range(3, -1, -1):
+        share = multiply_add(square, share, lanes_of(_ARCTANGENT[k]))
+    angle = abs(at_most(across, down) * lanes_of(QUARTER) - slope * share)
+    angle = abs(at_most(dx, zero) * lanes_of(PI) - angle)
+    return abs(at_most(dy, zero) * lanes_of(TURN) - angle)

@@ -5,10 +5,20 @@ import math
 import numpy as np
 
 import animalcule
-from animalcule.worlds.agents.rules.births import found_lineage
+from animalcule import Random
+from animalcule.systems.chronicle import Founded
 from animalcule.worlds.agents.rules.body import State
-from animalcule.worlds.agents.rules.brain_state import HIDDEN, BoxParam, Input, Output
-from animalcule.worlds.agents.rules.genes import Gene
+from animalcule.worlds.agents.rules.brain_heredity import Brain, mutate_brain
+from animalcule.worlds.agents.rules.brain_state import (
+    CONNECTION,
+    HIDDEN,
+    SPARE_SLOTS,
+    BoxParam,
+    Input,
+    Output,
+)
+from animalcule.worlds.agents.rules.genes import Gene, diet_of
+from animalcule.worlds.agents.rules.random_brains import draw_wiring
 
 MIDDLE = 1025.0
 """The centre of a cell, on the equator of the stage."""
@@ -53,7 +63,11 @@ class Puppet:
         self["ears"][:] = [(ear * math.tau / 4, 0, 1) for ear in range(4)]
         self["boxes"][BoxParam.GAIN], self["boxes"][BoxParam.DAMPING] = 50, 1
         self.hold(**{output.name.lower(): 0 for output in Output})
-        found_lineage(sim, row)
+        self["lineage"], self["lineage_type"] = (
+            self.id,
+            (self["genes"][Gene.SPECIES], diet_of(self["genes"])),
+        )
+        sim.emit(Founded, self.id, *place)
 
     @property
     def row(self):
@@ -90,6 +104,31 @@ class Puppet:
     @property
     def offset(self):
         return self["position"] - MIDDLE
+
+
+def spares(signals=(), targets=()):
+    listed = np.zeros((2, 1 + SPARE_SLOTS), np.uint8)
+    for row, slots in zip(listed, (signals, targets), strict=True):
+        row[: 1 + len(slots)] = len(slots), *slots
+    return listed
+
+
+def random_wiring(seed, count, *slots):
+    draw_wiring(
+        wiring := np.empty(count, CONNECTION), Random(seed, 0), spares(*slots), np.float32(0)
+    )
+    return wiring
+
+
+def brain_of(genome):
+    rates = genome.genes[[Gene.BRAIN_MUTATION_CHANCE, Gene.BRAIN_MUTATION_SIZE]].tolist()
+    return Brain(genome.boxes, genome.box_matings, genome.wiring, *rates)
+
+
+def mutate_wiring(genome, dice, sprouting, *slots):
+    genome.wiring = mutate_brain(
+        brain_of(genome), dice, np.float32(sprouting), spares(*slots), np.float32(0)
+    )
 
 
 def trace(sim, ticks, read):

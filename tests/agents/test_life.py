@@ -144,6 +144,19 @@ def test_an_open_world_is_topped_up_and_a_closed_one_is_not():
     assert len(sim["agents"]) == 25
 
 
+def test_a_great_many_founders_come_within_a_few_ticks_and_suit_their_places():
+    sim = animalcule.load("agents/classic", 1, {"agents": 0, "least_agents": 300}, threads=1)
+    sim.step(8)
+    agents = sim["agents"]
+    column, line = (agents["position"] // 50).astype(int).T
+    ground, genes = sim.field("elevation")[line, column], agents["genes"]
+    assert len(set(agents["lineage"].tolist())) == sim.metrics()["spawns"] == 300
+    assert np.mean(ground <= 0.5) > 0.98
+    assert np.median(abs(genes[:, Gene.LUNGS] - ground)) < 0.05
+    assert sim.metrics()["diet.carnivore"] == 0
+    assert genes[:, Gene.RADIUS].mean() == pytest.approx(12, abs=1)
+
+
 def test_lush_cells_seed_their_neighbours_and_fruit_needs_plants():
     sim = stage(plant_spread=0.01, fruiting=1e-4)
     plant = sim.field("plant")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from agents.scenes import MIDDLE, QUIET, Puppet, stage
+from agents.scenes import MIDDLE, QUIET, Puppet, mutate_wiring, random_wiring, stage
 
 import animalcule
 from animalcule import InputError
@@ -17,11 +17,10 @@ from animalcule.engine.player.mod_swap import swap_mods
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.stage import Stage
 from animalcule.worlds.agents.agent_files import from_data, read_agents, to_data, write_agents
-from animalcule.worlds.agents.rules.brain_heredity import mutate_brain, random_wiring
 from animalcule.worlds.agents.rules.brain_state import BOXES, HIDDEN, SIGNALS, Input, Output
 from animalcule.worlds.agents.rules.genes import Gene
 from animalcule.worlds.agents.rules.genome import Genome
-from animalcule.worlds.agents.rules.spare_slots import SlotNames, Spares
+from animalcule.worlds.agents.rules.spare_slots import SlotNames
 
 PHEROMONE = Path(__file__).parents[2] / "examples" / "pheromone.py"
 V1 = Path(__file__).parents[1] / "promises" / "v1"
@@ -105,7 +104,7 @@ def test_a_stock_that_never_knew_scent_evolves_connections_to_both():
 
 
 def test_a_spare_is_drawn_as_often_as_a_built_in_input_or_output():
-    wiring = random_wiring(np.random.default_rng(1), 200_000, Spares((SIGNALS + 3,), (BOXES + 1,)))
+    wiring = random_wiring(1, 200_000, [SIGNALS + 3], [BOXES + 1])
     signals, targets = Counter(wiring["signal"].tolist()), Counter(wiring["target"].tolist())
     assert signals[SIGNALS + 3] == pytest.approx(signals[Input.BLOOD], rel=0.1)
     usual = np.mean([targets[HIDDEN + output] for output in Output])
@@ -115,10 +114,10 @@ def test_a_spare_is_drawn_as_often_as_a_built_in_input_or_output():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_wild_mutation_reaches_no_slot_but_those_that_are_on_or_were_wired(seed):
-    genome, rng = from_data(wired(*[LAYING, SMELLING] * 20)), np.random.default_rng(seed)
+    genome = from_data(wired(*[LAYING, SMELLING] * 20))
     genome.genes[[Gene.BRAIN_MUTATION_CHANCE, Gene.BRAIN_MUTATION_SIZE]] = 1
-    for _ in range(10):
-        mutate_brain(genome, rng, 100, Spares((SIGNALS + 7,), (BOXES + 9,)))
+    for birth in range(10):
+        mutate_wiring(genome, animalcule.Random(seed, birth), 100, [SIGNALS + 7], [BOXES + 9])
     assert set(genome.wiring["signal"].tolist()) - set(range(SIGNALS)) == {SIGNALS, SIGNALS + 7}
     assert set(genome.wiring["target"].tolist()) - set(range(BOXES)) == {BOXES, BOXES + 9}
 

@@ -5,28 +5,25 @@ import math
 
 import numpy as np
 import pytest
+from agents.scenes import brain_of, mutate_wiring, random_wiring
 from hypothesis import given
 from hypothesis import strategies as st
 
 import animalcule
-from animalcule.systems.physics.angles import bearing, cosine, sine
+from animalcule import Random, Simulation, kernel
+from animalcule.systems.physics.angles import bearing, bearings, cosine, sine
+from animalcule.vectors import LANES, load_lanes, store_lanes
 from animalcule.worlds.agents.agent_files import from_data, to_data
 from animalcule.worlds.agents.rules.body import State
-from animalcule.worlds.agents.rules.brain_heredity import (
-    cross_brains,
-    mutate_brain,
-    pruned,
-    random_wiring,
-    source_of,
-)
-from animalcule.worlds.agents.rules.brain_state import HIDDEN, INPUTS, BoxParam, Input
-from animalcule.worlds.agents.rules.gene_heredity import cross_traits, mutate_traits
+from animalcule.worlds.agents.rules.brain_heredity import cross_brains
+from animalcule.worlds.agents.rules.brain_state import HIDDEN, INPUTS, BoxParam, Input, source_of
 from animalcule.worlds.agents.rules.genes import Gene
 from animalcule.worlds.agents.rules.genome import Genome
-from animalcule.worlds.agents.rules.spare_slots import Spares
+from animalcule.worlds.agents.rules.random_brains import pruned
+from animalcule.worlds.agents.rules.variation import Genomes, Heredity, vary
 
 CROWDED = {"width": 24, "height": 18, "agents": 90, "closed": True, "live_mutation": 0}
-seeds = st.integers(0, 2**32)
+seeds = st.integers(0, 2**32 - 1)
 
 
 @pytest.fixture(scope="module")
@@ -48,6 +45,29 @@ def test_the_polynomials_match_the_library(angle, dx, dy):
         assert math.remainder(bearing(dx, dy) - math.atan2(dy, dx), math.tau) == pytest.approx(
             0, abs=2e-5
         )
+
+
+@kernel
+def eight_bearings(xy):
+    store_lanes(xy, 0, LANES, bearings(load_lanes(xy, 0, LANES), load_lanes(xy, LANES, LANES)))
+
+
+def test_bearings_in_lanes_match_the_library_in_every_octant_and_on_the_axes():
+    for points in (np.exp(1j * (np.arange(8) * math.pi / 4 + 0.3)), 1j ** np.arange(8)):
+        eight_bearings(xy := np.concatenate([points.real, points.imag]).astype(np.float32))
+        assert np.exp(1j * xy[:8]) == pytest.approx(points, abs=3e-5)
+
+
+def test_bands_of_the_map_feed_each_agent_once_and_as_one_thread_would():
+    tall = CROWDED | {"width": 16, "height": 180, "agents": 200, "waste": 0.01}
+    sims = [animalcule.load("agents/classic", 3, tall, threads=threads) for threads in (1, 3)]
+    for sim in sims:  # all astride the edges of the bands, the seam included
+        agents, edges = sim["agents"], 3000 * (np.arange(200) % 3)
+        agents["position"][:, 1] = (edges + np.linspace(-20, 20, 200)) % 9000
+        sim.step()
+        assert agents["body"][:, State.TICKS_OF_WASTE].tolist() == [1] * len(agents)
+        sim.step(20)
+    assert sims[0].hash() == sims[1].hash()
 
 
 def plain_senses(sim, i):
@@ -128,7 +148,7 @@ def test_senses_and_brains_match_plain_versions_in_a_crowd(crowd):
 
 @given(seeds, st.integers(0, 200))
 def test_pruning_keeps_exactly_what_can_reach_an_output(seed, count):
-    wiring = random_wiring(np.random.default_rng(seed), count, Spares())
+    wiring = random_wiring(seed, count)
     wiring["weight"][::7] = 0
     live = wiring[wiring["weight"] != 0]
     needed = set(range(HIDDEN, HIDDEN + 20))
@@ -141,22 +161,22 @@ def test_a_classic_brain_has_about_325_working_connections(crowd):
     assert crowd.metrics()["connections"] == pytest.approx(325, abs=6)
 
 
+def descend(sim: Simulation, genomes: Genomes, *, dice, father):
+    vary(genomes, 0, father, dice, Heredity(*np.array([0, 100, 20, 0], np.float32)))
+
+
+@pytest.fixture(scope="module")
+def couple():
+    return animalcule.load("agents/classic", seed=3, set=CROWDED | {"agents": 2}, threads=1)
+
+
 @given(seeds, st.floats(0, 1), st.floats(0, 1))
-def test_any_descent_leaves_a_genome_that_survives_its_file(crowd, seed, chance, size):
-    rng = np.random.default_rng(seed)
-    child, father = (Genome.of(crowd, row) for row in (0, 1))
-    child.genes[Gene.BRAIN_MUTATION_CHANCE : Gene.GENE_MUTATION_SIZE + 1] = (
-        chance,
-        size,
-        chance,
-        size,
-    )
-    for _ in range(3):
-        mutate_brain(child, rng, 20, Spares())
-        mutate_traits(child, rng, 100)
-        cross_traits(child, father, rng)
-        cross_brains(child, father, rng)
-    mutate_brain(child, rng, 1, Spares())
+def test_any_descent_leaves_a_genome_that_survives_its_file(couple, seed, chance, size):
+    rates = couple["agents"]["genes"][0, Gene.BRAIN_MUTATION_CHANCE : Gene.GENE_MUTATION_SIZE + 1]
+    rates[:] = chance, size, chance, size
+    for birth, father in enumerate((-1, 1, 1, -1)):
+        couple.call(descend, dice=Random(seed, birth), father=father)
+    child = Genome.of(couple, 0)
     again = from_data(to_data(child))
     for part in ("genes", "eyes", "ears", "boxes"):
         assert (getattr(again, part) == getattr(child, part)).all()
@@ -165,22 +185,21 @@ def test_any_descent_leaves_a_genome_that_survives_its_file(crowd, seed, chance,
 
 
 def test_a_birth_changes_weights_at_the_rate_of_the_gene(crowd):
-    rng, parent, changed = np.random.default_rng(0), Genome.of(crowd, 0), []
-    for _ in range(100):
-        child = copy.deepcopy(parent)
-        mutate_brain(child, rng, 1, Spares())
+    parent, changed = Genome.of(crowd, 0), []
+    for birth in range(100):
+        mutate_wiring(child := copy.deepcopy(parent), Random(0, birth), 1)
         changed.append(np.isin(child.wiring["weight"], parent.wiring["weight"], invert=True).mean())
     assert np.mean(changed) == pytest.approx(0.03 * (1 + 1 / 15 + 2 / 15 + 1 / 25), rel=0.15)
 
 
 @pytest.mark.parametrize(("lead", "share"), [(0, 0.5), (60, 0.875)])
 def test_crossover_favours_parts_that_have_come_through_more_matings(crowd, lead, share):
-    rng, hers = np.random.default_rng(0), []
+    hers = []
     mother, father = (Genome.of(crowd, row) for row in (0, 1))
     mother.box_matings[:] = mother.wiring["matings"] = lead
-    for _ in range(20):
+    for birth in range(20):
         child = copy.deepcopy(mother)
-        cross_brains(child, father, rng)
+        child.wiring = cross_brains(brain_of(child), brain_of(father), Random(0, birth))
         assert len(child.wiring) == max(len(mother.wiring), len(father.wiring))
         boxes = child.boxes[BoxParam.BIAS] == mother.boxes[BoxParam.BIAS]
         hers.append(

@@ -21,17 +21,26 @@ from .agent_files import SUFFIX, refuse_evagents_save
 from .creatures import Agents
 from .experiments import EXPERIMENTS
 from .rules import body, brain_state, genes
-from .rules.births import LineageType, conceive, give_birth, mutate_living
+from .rules.births import conceive, find_mates, give_birth
 from .rules.brain import obey_keys, stimulate, think
 from .rules.climate import draw_climate, drift_climate
 from .rules.contacts import touch
-from .rules.deaths import butcher, die, lay_out_corpses, rot
+from .rules.deaths import butcher, die, lay_out_corpses, lay_out_massacre, rot, sink_dead_agents
 from .rules.feeding import feed
-from .rules.founders import spawn_founders
-from .rules.growth import grow_and_decay
-from .rules.newcomers import Arrived, find_latecomers, take_in_latecomers, take_in_newborn
+from .rules.founders import count_vacancies, spawn_founders
+from .rules.growth import grow_and_decay, sow_and_strike
+from .rules.lineages import LineageType
+from .rules.newcomers import (
+    Arrived,
+    Father,
+    find_latecomers,
+    take_in_latecomers,
+    take_in_newborn,
+    take_in_strays,
+)
 from .rules.senses import sense
 from .rules.spare_slots import Action, Sense, assign_slots
+from .rules.variation import mutate_living
 from .rules.wear import forget_harm, wear
 from .rules.wheels import act
 
@@ -47,7 +56,7 @@ _HEREDITY = [
 ]
 _MIND = [brain_state.Inputs, brain_state.BoxValues, brain_state.BoxChanges, brain_state.Outputs]
 _LIFE = [body.Health, body.Fertility, Age, body.Body, body.Catch, body.Intake, body.Harm]
-_DESCENT = [Generation, body.Hybrid, Lineage, LineageType]
+_DESCENT = [Generation, body.Hybrid, Lineage, LineageType, Father]
 _FOR_HUNTING = {"blood_value", "teeth", "mercy", "gnawing", "meat_eaters"}
 _FOR_STEERING = {"agility", "reflexes", "eye_spread", "glare", "corpse_ticks"}
 _BRAIN = Panel(
@@ -84,9 +93,11 @@ WORLD = with_chronicle(
             drift_climate,
             find_latecomers,
             take_in_latecomers,
+            count_vacancies,
             spawn_founders,
             setup.sort_agents,
             grow_and_decay,
+            sow_and_strike,
             found_stray_lineages.using(on="agents", when=Arrived),
             # Each agent senses, thinks and acts.
             sense,
@@ -101,12 +112,16 @@ WORLD = with_chronicle(
             feed,
             mutate_living,
             conceive,
+            find_mates,
             rot,
             take_in_newborn,
+            take_in_strays,
             give_birth,
             die,
+            sink_dead_agents,
             butcher,
             lay_out_corpses,
+            lay_out_massacre,
             # The chronicle.
             narration.tell_of_evolution,
             tell_of_generations,

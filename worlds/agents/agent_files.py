@@ -15,7 +15,6 @@ import numpy as np
 from animalcule import Array, InputError, Param
 from animalcule.files import Parameter, read_json, write_text
 
-from .rules.brain_heredity import pruned
 from .rules.brain_state import (
     BOXES,
     CONNECTION,
@@ -28,6 +27,7 @@ from .rules.brain_state import (
 )
 from .rules.genes import EARS, EYES, HIGHEST, LOWEST, Gene
 from .rules.genome import Genome
+from .rules.random_brains import pruned
 from .rules.spare_slots import NAME, SlotNames
 
 SUFFIX = ".agent"

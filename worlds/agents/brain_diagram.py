@@ -10,7 +10,6 @@ from animalcule import Array, rgba
 from animalcule.ui import NetworkDiagram, label
 
 from .rules.brain import CHANGE_GAIN
-from .rules.brain_heredity import source_of
 from .rules.brain_state import (
     BOXES,
     CONNECTION,
@@ -21,6 +20,7 @@ from .rules.brain_state import (
     BoxParam,
     Input,
     Output,
+    source_of,
 )
 from .rules.genes import EYES
 from .rules.genome import Genome

@@ -7,17 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from animalcule import Array, Creatures, Drawable, Simulation
+from animalcule import Array, Creatures, Drawable, Id, Simulation
 
 from . import wording
 from .agent_files import HEADER, SUFFIX, agents_in, from_data, to_data
 from .portrait import portrait
-from .rules.births import LineageType
-from .rules.body import FULL_HEALTH, Body, Fertility, Food, Health, Intake, State
+from .rules.body import FULL_HEALTH, Body, Fertility, Food, Health, Intake, Spawned, State
 from .rules.brain_state import BOXES, CONNECTION, BoxParam, Wiring
-from .rules.founders import add_agent
 from .rules.genes import EARS, EYES, Eyes, Gene, Genes, diet_of
 from .rules.genome import Genome
+from .rules.lineages import LineageType
 from .rules.spare_slots import SlotNames
 
 Data = dict[str, Any]
@@ -54,9 +53,10 @@ class Agents(Creatures):
     def place(
         self, sim: Simulation, rng: np.random.Generator, genome: Data, x: float, y: float
     ) -> int:
-        own = from_data(genome).renumbered(sim.record(SlotNames))
-        if (row := add_agent(sim, own, sim.space.confine(x, y), rng)) >= 0:
-            sim["agents"][LineageType][row] = own.genes[Gene.SPECIES], diet_of(own.genes)
+        own, agents, (x, y) = from_data(genome), sim["agents"], sim.space.confine(x, y)
+        if (row := own.spawn_in(sim, (x, y), rng)) >= 0:
+            agents[LineageType][row] = own.genes[Gene.SPECIES], diet_of(own.genes)
+            sim.emit(Spawned, agents[Id][row], x, y)
         return row
 
     def traits(self, sim: Simulation) -> dict[str, Array]:

@@ -29,7 +29,7 @@ from animalcule.files import ShortfallError, read_toml
 from animalcule.presets import PRESETS
 
 from .agent_files import SUFFIX, from_data, read_agents, to_data
-from .rules.births import MaxAgents, join_lineage
+from .rules.births import MaxAgents
 from .rules.body import Body, State
 from .rules.brain_state import (
     BOXES,
@@ -41,10 +41,12 @@ from .rules.brain_state import (
     Wiring,
 )
 from .rules.climate import Climate, temperatures
-from .rules.founders import Founders, Point, add_agent, best_site, spawn_founder, stomachs
+from .rules.deaths import SORTED_FROM
+from .rules.founders import SITES_TRIED, Founders, Point, add_founders
 from .rules.genes import HIGHEST, LOWEST, Diet, Ears, Eyes, Gene, Genes
 from .rules.genome import Genome
-from .rules.ground import CELL
+from .rules.ground import CELL, Elevation
+from .rules.newcomers import take_in_strays
 from .rules.spare_slots import SlotNames
 
 
@@ -69,10 +71,8 @@ def bin_size(space: Space) -> float:
 @system(Phase.PREPARE, every=256)
 def sort_agents(sim: Simulation) -> None:
     """Keep neighbours together in memory, once there are too many agents for the cache."""
-    agents = sim["agents"]
-    if len(agents) >= 900:
+    if len(sim["agents"]) >= SORTED_FROM:
         sim.sort_by_place("agents")
-        agents.pools[Wiring].unshare(agents[Wiring])  # so that `think` reads one unbroken stream
 
 
 def most_agents(max_agents: MaxAgents) -> int:
@@ -87,7 +87,7 @@ def _read_stock(stock: Stock) -> list[Genome]:
 def populate(
     sim: Simulation,
     rng: np.random.Generator,
-    founders: Founders,
+    _founders: Founders,
     agents: Annotated[int, Param(0, 100_000, "at the start", slider=(0, 2000))] = 50,
     stock: Annotated[Stock, Param(help="random brains, or a bred population")] = Stock.RANDOM,
 ) -> None:
@@ -97,26 +97,31 @@ def populate(
         )
         raise ShortfallError("agents", most, cause)
     if sim.scene is None and stock is Stock.RANDOM:
-        for k in range(agents):
-            spawn_founder(sim, stomachs(Diet(k % 2), rng), rng, founders)
+        add_founders(sim, agents - agents // 2, Diet.HERBIVORE)
+        add_founders(sim, agents // 2, Diet.FRUGIVORE)
         return
     genomes = _read_stock(stock) if sim.scene is None else _imported(sim.scene)
     for genome in itertools.islice(itertools.cycle(genomes), agents):
         # Like any spawn it is fitted to a latitude, since this map has a climate of its own.
         fitted = replace(genome, genes=genome.genes.copy())
         fitted.genes[Gene.WARMTH] = temperatures(sim[Climate], rng.random())
-        introduce(sim, fitted, best_site(sim, fitted, rng), rng)
+        fitted.spawn_in(sim, best_site(sim, fitted, rng), rng)
+    sim.call(take_in_strays)
+
+
+def best_site(sim: Simulation, genome: Genome, rng: np.random.Generator) -> Point:
+    """The most comfortable of some random places."""
+    cells = rng.random((SITES_TRIED, 2)) * sim[Elevation].shape[::-1]
+    places, (x, y) = cells * (CELL * (1 - 1e-7)), cells.astype(np.int64).T
+    chill = temperatures(sim[Climate], places[:, 1] / sim.space.height) - genome.genes[Gene.WARMTH]
+    x, y = places[(abs(sim[Elevation][y, x] - genome.genes[Gene.LUNGS]) + abs(chill)).argmin()]
+    return float(x), float(y)
 
 
 def _imported(scene: Any) -> list[Genome]:
     if not isinstance(scene, list):
         raise InputError("the agents that this world began with are damaged.")
     return [from_data(agent) for agent in scene]
-
-
-def introduce(sim: Simulation, genome: Genome, place: Point, rng: np.random.Generator) -> None:
-    """Add a copy of a known genome. It joins the lineage of its kind, if there is one."""
-    join_lineage(sim, add_agent(sim, genome.renumbered(sim.record(SlotNames)), place, rng))
 
 
 def import_agents(path: Path, _settings: Mapping[str, Any]) -> Imported:

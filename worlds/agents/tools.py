@@ -13,6 +13,9 @@ from animalcule import (
     Id,
     InputError,
     Param,
+    Parent,
+    Position,
+    Random,
     Simulation,
     Write,
     action,
@@ -22,13 +25,14 @@ from animalcule.systems.life import Age, Generation
 from animalcule.systems.places import rows_under, squares_under
 
 from .agent_files import from_data
-from .rules.births import Heredity, birth_order, emit_at, make_litter, mutate_genome
-from .rules.body import CAUSES, FULL_HEALTH, Cause, Food, Harm, Health, Mutated
-from .rules.founders import Founders, spawn_founder, stomachs
+from .rules.births import make_litters
+from .rules.body import CAUSES, FULL_HEALTH, Cause, Food, Health, Mutated
+from .rules.founders import Founders, add_founders
 from .rules.genes import Diet, Gene, Genes
-from .rules.genome import Genome
 from .rules.ground import BEACH, DEEP, MOST_WASTE, PLAINS, SHALLOWS, Elevation, FoodLayers
-from .setup import introduce
+from .rules.newcomers import take_in_strays
+from .rules.spare_slots import list_spares
+from .rules.variation import Genomes, Heredity, vary
 
 Rng = np.random.Generator
 
@@ -92,12 +96,11 @@ def terrain(
 def spawn(
     sim: Simulation,
     brush: Brush,
-    rng: Rng,
-    founders: Founders,
+    _founders: Founders,
     spawn_diet: Annotated[Diet, Param(help="of the agent to spawn")] = Diet.HERBIVORE,
 ) -> None:
     """Add an agent with a random brain, suited to the spot."""
-    spawn_founder(sim, stomachs(spawn_diet, rng), rng, founders, _spawn_point(sim, brush))
+    add_founders(sim, 1, spawn_diet, _spawn_point(sim, brush))
 
 
 @tool(drag=False)
@@ -105,7 +108,8 @@ def place(sim: Simulation, brush: Brush, rng: Rng, clipboard: Clipboard) -> None
     """Put down a copy of the agent that is carried. A nameless one joins those of its kind."""
     point = _spawn_point(sim, brush)
     if clipboard.genome and not clipboard.label:
-        introduce(sim, from_data(clipboard.genome), point, rng)
+        from_data(clipboard.genome).spawn_in(sim, point, rng)
+        sim.call(take_in_strays)
     else:
         clipboard.put(sim, rng, *point)
 
@@ -117,24 +121,25 @@ def heal(sim: Simulation, brush: Brush) -> None:
 
 
 @tool(radius=20.0, drag=False)
-def breed(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
+def breed(sim: Simulation, brush: Brush, random: Random, rules: Heredity) -> None:
     """Make agents bud a litter now, at no cost to their health."""
     agents, mothers = sim["agents"], _under_brush(sim, brush)
-    for row in birth_order(agents, mothers, rng):
-        first, health, harm = len(agents), agents[Health][row], agents[Harm][row].copy()
-        make_litter(sim, row, -1, rng, rules)
-        agents[Health][row] = agents[Health][first:] = health
-        agents[Harm][row] = harm
+    first, health = len(agents), agents[Health].copy()
+    sim.call(list_spares)
+    make_litters(sim, dict.fromkeys(mothers, -1), random, rules._replace(budding_cost=0))
+    agents[Health][:] = np.concatenate([health, health[agents[Parent][first:]]])
 
 
 @tool(radius=20.0, drag=False)
-def mutate(sim: Simulation, brush: Brush, rng: Rng, rules: Heredity) -> None:
+def mutate(
+    sim: Simulation, brush: Brush, genomes: Genomes, random: Random, rules: Heredity
+) -> None:
     """Change agents' brains and genes as much as a birth would."""
+    agents, as_compiled = sim["agents"], Heredity(*np.array(rules, np.float32))
+    sim.call(list_spares)
     for row in _under_brush(sim, brush):
-        genome = Genome.of(sim, row)
-        mutate_genome(sim, genome, rng, rules)
-        genome.give_to(sim["agents"], row)
-        emit_at(sim, Mutated, row)
+        vary(genomes, row, -1, random, as_compiled)
+        sim.emit(Mutated, agents[Id][row], *agents[Position][row])
 
 
 @tool(radius=40.0)

@@ -17,7 +17,16 @@ from animalcule import (
     kernel,
     system,
 )
-from animalcule.vectors import multiply_add, prefetch
+from animalcule.vectors import (
+    LANES,
+    lanes_of,
+    larger,
+    load_lanes,
+    multiply_add,
+    prefetch,
+    smaller,
+    store_lanes,
+)
 
 from .brain_state import (
     BOXES,
@@ -40,52 +49,57 @@ from .brain_state import (
 )
 
 CHANGE_GAIN = np.float32(10)
-_HALF, _ONE = np.float32(0.5), np.float32(1)
-_BOX_OF = ((np.arange(SIGNALS + SPARE_SLOTS) - INPUTS) % BOXES).astype(np.uint8)
+SUMS = SIGNALS + SPARE_SLOTS
+WORK = SUMS + BOXES + SPARE_SLOTS
+"""A brain at work has all its signals in one array, and after them the sum at each target."""
+_ZERO, _ONE = np.float32(0), np.float32(1)
 _LINE = 8
 """Connections in a cache line."""
 
 
 @kernel(inline=True)
-def _gather_signals(signals: Array, inputs: Array, values: Array, changes: Array) -> None:
-    for k in range(INPUTS):
-        signals[k] = inputs[k]
-    for box in range(BOXES):
-        signals[INPUTS + box] = values[box]
-        signals[SOURCES + box] = CHANGE_GAIN * changes[box]
+def _copy(target: Array, to: int, source: Array, start: int, count: int, scale: float) -> None:
+    for first in range(0, count, LANES):
+        k = min(first, count - LANES)  # the last eight overlap those before
+        store_lanes(target, to + k, LANES, lanes_of(scale) * load_lanes(source, start + k, LANES))
 
 
 @kernel(inline=True)
-def _add_connection(sums: Array, signals: Array, wiring: Array, k: int) -> None:
-    ends = wiring[k]["ends"]
-    sums[ends >> 8] = multiply_add(wiring[k]["weight"], signals[ends & 255], sums[ends >> 8])
+def _add_connection(work: Array, wiring: Array, k: int) -> None:
+    ends, weight = wiring[np.uint64(k)]["ends"], wiring[np.uint64(k)]["weight"]
+    target = SUMS + (ends >> 8)
+    work[target] = multiply_add(weight, work[ends & 255], work[target])
 
 
 @kernel(inline=True)
-def _sum_connections(sums: Array, signals: Array, boxes: Array, wiring: Array) -> None:
-    for box in range(BOXES):
-        sums[box] = boxes[BoxParam.BIAS, box]
+def _sum_connections(work: Array, boxes: Array, wiring: Array, ahead: int) -> None:
+    """The next brain, `ahead` of this one, is fetched a line at a time meanwhile."""
+    _copy(work, SUMS, boxes, BoxParam.BIAS.value * BOXES, BOXES, _ONE)
     lines = len(wiring) // _LINE
     for line in range(lines):
-        # The next brain lies just beyond this one, and is fetched a line at a time meanwhile.
-        prefetch(wiring, _LINE * (line + 40))
+        prefetch(wiring, ahead + _LINE * line)
         prefetch(boxes, 3 * BOXES + _LINE * line)
         for k in range(_LINE):
-            _add_connection(sums, signals, wiring, _LINE * line + k)
+            _add_connection(work, wiring, _LINE * line + k)
     for k in range(_LINE * lines, len(wiring)):
-        _add_connection(sums, signals, wiring, k)
+        _add_connection(work, wiring, k)
 
 
 @kernel(inline=True)
-def _update_boxes(values: Array, changes: Array, sums: Array, boxes: Array) -> None:
-    for box in range(BOXES):
-        drive = boxes[BoxParam.GAIN, box] * sums[box]
-        target = _HALF + _HALF * drive / (_ONE + abs(drive))
-        before = values[box]
-        after = before + boxes[BoxParam.DAMPING, box] * (target - before)
-        after = after if after > np.float32(0) else np.float32(0)
-        after = after if after < _ONE else _ONE
-        values[box], changes[box] = after, after - before
+def _update_boxes(values: Array, changes: Array, work: Array, boxes: Array) -> None:
+    half, one = lanes_of(0.5), lanes_of(1)
+    for first in range(0, BOXES, LANES):
+        box = min(first, BOXES - LANES)
+        gain = load_lanes(boxes, BoxParam.GAIN.value * BOXES + box, LANES)
+        damping = load_lanes(boxes, BoxParam.DAMPING.value * BOXES + box, LANES)
+        drive, before = (
+            gain * load_lanes(work, SUMS + box, LANES),
+            load_lanes(work, INPUTS + box, LANES),
+        )
+        target = multiply_add(half, drive / (one + abs(drive)), half)
+        after = smaller(larger(multiply_add(damping, target - before, before), lanes_of(0)), one)
+        store_lanes(values, box, LANES, after)
+        store_lanes(changes, box, LANES, after - before)
 
 
 @kernel
@@ -98,19 +112,19 @@ def think_rows(
     values: Array,
     changes: Array,
     outputs: Array,
-    scratch: Array,
+    work: Array,
 ) -> None:
-    signals, sums = scratch[0], scratch[1]
     for i in rows:
-        connections = wiring[spans[i, 0] : spans[i, 0] + spans[i, 1]]
-        _gather_signals(signals, inputs[i], values[i], changes[i])
-        _sum_connections(sums, signals, boxes[i], connections)
-        _update_boxes(values[i], changes[i], sums, boxes[i])
-        for k in range(OUTPUTS):
-            outputs[i, k] = values[i, HIDDEN + k]
+        start, ahead = spans[i, 0], spans[min(i + 1, len(spans) - 1), 0] - spans[i, 0]
+        _copy(work, 0, inputs[i], 0, INPUTS, _ONE)
+        _copy(work, INPUTS, values[i], 0, BOXES, _ONE)
+        _copy(work, SOURCES, changes[i], 0, BOXES, CHANGE_GAIN)
+        _sum_connections(work, boxes[i], wiring[start : start + spans[i, 1]], ahead)
+        _update_boxes(values[i], changes[i], work, boxes[i])
+        _copy(outputs[i], 0, values[i], HIDDEN, OUTPUTS, _ONE)
 
 
-@system(Phase.STEER, parallel=True, block=64)
+@system(Phase.STEER, parallel=True, block=32, per_thread=True)
 def think(
     rows: Rows,
     inputs: Read[Inputs],
@@ -121,22 +135,22 @@ def think(
     outputs: Write[Outputs],
 ) -> None:
     """Move every box towards a soft step of its weighted signals, all from the last tick."""
-    scratch = np.zeros((2, SIGNALS + SPARE_SLOTS), np.float32)
+    work = np.zeros(WORK, np.float32)
     packed = wiring.data.view(PACKED_CONNECTION)
-    think_rows(rows, inputs, boxes, packed, wiring.spans, values, changes, outputs, scratch)
+    think_rows(rows, inputs, boxes, packed, wiring.spans, values, changes, outputs, work)
 
 
-@system(Phase.STEER, python=True)
+@system(Phase.STEER)
 def obey_keys(outputs: Write[Outputs], player: Player) -> None:
     """While W, A, S or D is held, the player works the selected agent's wheels."""
     if player.selected >= 0 and (player.forward or player.turn):
-        left = 0.7 * player.forward + 0.06 * player.turn
-        right = 0.7 * player.forward - 0.06 * player.turn
-        wheels = np.maximum([left, -left, right, -right], 0)
-        outputs[player.selected, Output.LEFT_FORWARD : Output.RIGHT_BACKWARD + 1] = wheels
+        wheels = outputs[player.selected, Output.LEFT_FORWARD.value :]
+        for side in range(2):
+            speed = 0.7 * player.forward + (-0.06 if side else 0.06) * player.turn
+            wheels[2 * side], wheels[2 * side + 1] = max(speed, 0.0), max(-speed, 0.0)
 
 
-@system(Phase.STEER, parallel=True, block=64, every=32)
+@system(Phase.STEER, parallel=True, block=32, per_thread=True, every=32)
 def stimulate(
     rows: Rows,
     outputs: Read[Outputs],
@@ -147,14 +161,16 @@ def stimulate(
     ] = 0.001,
 ) -> None:
     """With the stimulant above a half, strengthen connections between boxes that agree."""
+    # Ends that are no box lie so far from all others that they never agree.
+    sources, targets = np.full(SUMS, 3, np.float32), np.full(BOXES + SPARE_SLOTS, -3, np.float32)
     for i in rows:
-        dose = learning_rate * (2 * outputs[i, Output.STIMULANT] - 1)
+        dose = learning_rate * (np.float32(2) * outputs[i, Output.STIMULANT] - _ONE)
         if dose > 0:
-            for k in range(wiring.start(i), wiring.start(i) + wiring.length(i)):
-                connection = wiring.data[k]
-                signal, target = connection["signal"], connection["target"]
-                # A branch on `learns` would be mispredicted half of the time.
-                learns = (signal >= INPUTS) & (signal < SIGNALS) & (target < BOXES)
-                agreement = 1 - abs(values[i, target * learns] - values[i, _BOX_OF[signal]])
-                weight = connection["weight"] + dose * agreement * np.float64(learns)
-                connection["weight"] = min(weight, MOST_WEIGHT)
+            for box in range(BOXES):
+                sources[INPUTS + box] = sources[SOURCES + box] = targets[box] = values[i, box]
+            connections = wiring.of(i)
+            for k in range(len(connections)):
+                connection = connections[k]
+                gap = abs(targets[connection["target"]] - sources[connection["signal"]])
+                weight = connection["weight"] + dose * max(_ONE - gap, _ZERO)
+                connection["weight"] = min(weight, np.float32(MOST_WEIGHT))

@@ -1,276 +1,216 @@
-"""How box-and-connection brains are drawn at random, mutated and crossed."""
+"""How box-and-connection brains are mutated and crossed."""
 
 import math
-from typing import Annotated
+from typing import NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Param, kernel
+from animalcule import Array, Random, kernel
 
-from .brain_state import (
-    BOXES,
-    CONNECTION,
-    HIDDEN,
-    INPUTS,
-    MOST_CONNECTIONS,
-    MOST_WEIGHT,
-    OUTPUTS,
-    SIGNALS,
-    SOURCES,
-    SPARE_SLOTS,
-    BoxParam,
-    Output,
-)
-from .genes import EYES, Gene
-from .genome import Genome
-from .spare_slots import Spares
+from .brain_state import BOXES, HIDDEN, INPUTS, MOST_WEIGHT, SIGNALS, SOURCES, SPARE_SLOTS, BoxParam
+from .chance import happens, normal, step
+from .random_brains import CHANGE_SENSITIVE, copy_wiring, draw_boxes, draw_wiring, or_spare, pruned
 
-Rng = np.random.Generator
-_CHANGE_SENSITIVE = 0.15
-_IS_OUTPUT = np.arange(BOXES + SPARE_SLOTS) >= HIDDEN
-
-Reflexes = Annotated[float, Param(0, 1, "share of random connections from an eye to a wheel")]
+_BIAS, _GAIN, _DAMPING = map(int, BoxParam)
+_REWIRINGS = (10, 20, 15, 25, 15, 100, 100, 100, 300)
+"""How many times rarer than a nudge each of these is."""
+_SHIFT_SOURCE, _SHIFT_TARGET, _WEAKEN, _NEGATE, _SPLIT = range(5)
+_NEW_SOURCE, _NEW_TARGET, _NEW_TYPE, _INSERT_BOX = range(5, len(_REWIRINGS))
 
 
-def source_of(signal: Array) -> Array:
-    """The input, `INPUTS` plus the box, or `SOURCES` plus the slot, that a signal comes from."""
-    return np.where(signal >= SOURCES, signal - BOXES, signal).astype(np.int64)
+class Brain(NamedTuple):
+    """One agent's, with its genes for the chance and the size of a mutation."""
 
-
-def random_boxes(rng: Rng, count: int = BOXES) -> Array:
-    boxes = np.empty((len(BoxParam), count), np.float32)
-    _fill_boxes(boxes, rng.random((3, count)), rng.normal(0, 0.5, count))
-    return boxes
+    boxes: Array
+    box_matings: Array
+    wiring: Array
+    chance: float
+    size: float
 
 
 @kernel
-def _fill_boxes(boxes: Array, rolls: Array, biases: Array) -> None:
-    for box in range(len(biases)):
-        size, sign, damping = rolls[0, box], rolls[1, box], rolls[2, box]
-        boxes[BoxParam.BIAS, box] = biases[box]
-        boxes[BoxParam.GAIN, box] = math.copysign(2 * size, sign - 0.1)
-        boxes[BoxParam.DAMPING, box] = min(1.5 * damping, 1.0)
-
-
-def random_wiring(rng: Rng, count: int, spares: Spares, reflexes: float = 0) -> Array:
-    """Most signals flow on towards the outputs; mirrors and mutation make the loops."""
-    wiring = np.zeros(count, CONNECTION)
-    _fill_wiring(wiring, rng.random((6, count)), rng.normal(0, 5, count))
-    if reflexes:
-        direct = _chosen(rng, count, reflexes)
-        wiring["signal"][direct] = rng.integers(3 * EYES, size=len(direct))
-        wiring["target"][direct] = HIDDEN + rng.integers(Output.BOOST, size=len(direct))
-    if spares.signals:
-        _divert(wiring["signal"], wiring["signal"] < INPUTS, INPUTS, spares.signals, rng)
-    if spares.targets:
-        _divert(wiring["target"], wiring["target"] >= HIDDEN, OUTPUTS, spares.targets, rng)
-    return wiring
-
-
-def _divert(ends: Array, among: Array, built_in: int, spares: tuple[int, ...], rng: Rng) -> None:
-    """Give each spare the share of these ends that a built-in input or output has."""
-    draws = rng.integers(built_in + len(spares), size=len(ends))
-    diverted = among & (draws < len(spares))
-    ends[diverted] = np.take(spares, draws[diverted])
-
-
-@kernel
-def _fill_wiring(wiring: Array, rolls: Array, weights: Array) -> None:
-    to, direct, among, kind, mirrors, twin = (
-        rolls[0],
-        rolls[1],
-        rolls[2],
-        rolls[3],
-        rolls[4],
-        rolls[5],
-    )
+def _nudge_weights(wiring: Array, dice: Random, chance: float, size: float) -> None:
     for k in range(len(wiring)):
-        # A mirror shares an earlier connection's target with the opposite weight: a comparison.
-        is_mirror = mirrors[k] < 0.25
-        model = int(twin[k] * k) if is_mirror else k
-        source = _random_source(among[k], direct[k])
-        onward = min(max(_random_source(among[model], direct[model]) - INPUTS + 1, 0), BOXES - 1)
-        wiring[k]["weight"] = -weights[model] if is_mirror else weights[k]
-        wiring[k]["target"] = onward + int(to[model] * (BOXES - onward))
-        senses_change = kind[model] < _CHANGE_SENSITIVE and source >= INPUTS  # not an input's
-        wiring[k]["signal"] = source + BOXES * senses_change
+        weight = wiring[k]["weight"] + step(dice, k, 0, chance, size)
+        withers = happens(dice, k, 1, chance / 5) and not happens(dice, k, 2, 2 * abs(weight))
+        wiring[k]["weight"] = 0 if withers else weight
 
 
 @kernel
-def _random_source(among: float, direct: float) -> int:
-    return int(among * (INPUTS if direct < 0.3 else SOURCES))
+def _nudge_boxes(boxes: Array, dice: Random, chance: float, size: float) -> None:
+    for box in range(BOXES):
+        boxes[_BIAS, box] += step(dice, box, 0, chance, size)
+        boxes[_DAMPING, box] += step(dice, box, 1, chance / 2, 2 * size)
+        boxes[_GAIN, box] += step(dice, box, 2, chance / 5, size / 4)
+
+
+@kernel(allocates=True)
+def _redraw_boxes(brain: Brain, dice: Random) -> None:
+    boxes, matings, fresh = brain.boxes, brain.box_matings, np.empty((3, 1), np.float32)
+    for box in range(BOXES):
+        for param, rarity in ((_DAMPING, 10), (_GAIN, 100), (_BIAS, 100)):
+            if happens(dice, box, param, brain.chance / rarity):
+                draw_boxes(fresh, dice.fork(box, 3))
+                boxes[param, box], matings[box] = fresh[param, 0], 0
+        for param, rarity in ((_BIAS, 20), (_GAIN, 50)):
+            if happens(dice, box, 4 + param, brain.chance / rarity):
+                boxes[param, box], matings[box] = -boxes[param, box], 0
+        if happens(dice, box, 6, brain.chance / 150):
+            for param in range(3):
+                boxes[param, box], matings[box] = boxes[param, dice.below(BOXES, box, 7)], 0
 
 
 @kernel
-def _mark_working(wiring: Array, needed: Array, working: Array) -> None:
-    spreading = True
-    while spreading:
-        spreading = False
+def _connect(wiring: Array, k: int, weight: float, signal: int, target: int) -> None:
+    connection = wiring[k]
+    connection["weight"], connection["matings"] = weight, 0
+    connection["signal"], connection["target"] = signal, target
+
+
+@kernel
+def _unused_box(wiring: Array, dice: Random) -> int:
+    """A hidden one at random, or -1."""
+    chosen, unused = -1, 0
+    for box in range(HIDDEN):
+        uses = 0
         for k in range(len(wiring)):
-            if not working[k] and needed[wiring[k]["target"]] and wiring[k]["weight"] != 0:
-                working[k] = spreading = True
-                if INPUTS <= wiring[k]["signal"] < SIGNALS:
-                    needed[(wiring[k]["signal"] - INPUTS) % BOXES] = True
+            signal = wiring[k]["signal"]
+            uses += (wiring[k]["target"] == box) + (signal == INPUTS + box)
+            uses += signal == SOURCES + box
+        unused += not uses
+        if not uses and dice.below(unused, box, 0) == 0:
+            chosen = box
+    return chosen
 
 
-def pruned(wiring: Array) -> Array:
-    """Only the connections that can reach an output or a mod's action."""
-    working = np.zeros(len(wiring), np.bool_)
-    _mark_working(wiring, _IS_OUTPUT.copy(), working)
-    return wiring.compress(working)[:MOST_CONNECTIONS]
+@kernel
+def _rewire(
+    brain: Brain, wiring: Array, count: int, k: int, rewiring: int, dice: Random, spares: Array
+) -> int:
+    """Return the new count. A spare slot has no neighbours, so an end in one does not shift."""
+    weight, signal, target = wiring[k]["weight"], int(wiring[k]["signal"]), int(wiring[k]["target"])
+    senses_change = SOURCES <= signal < SIGNALS
+    source, stride = signal - BOXES * senses_change, math.ceil(100 * brain.size - 1e-4)
+    shift = dice.below(2 * stride + 1, -1, 0) - stride
+    if rewiring == _SHIFT_SOURCE and source < SOURCES:
+        source = min(max(source + shift, 0), SOURCES - 1)
+    elif rewiring == _SHIFT_TARGET and target < BOXES:
+        target = min(max(target + shift, 0), BOXES - 1)
+    elif rewiring == _WEAKEN:
+        weight = 0.05 * normal(dice, -1, 0)
+    elif rewiring == _NEGATE:
+        weight = -weight
+    elif rewiring == _SPLIT:
+        weight /= 2
+        _connect(wiring, count, weight, signal, target)
+        count += 1
+    elif rewiring == _NEW_SOURCE:
+        source = or_spare(dice.below(SOURCES, -1, 0), SOURCES, spares[0], dice, -1, 1)
+    elif rewiring == _NEW_TARGET:
+        target = or_spare(dice.below(BOXES, -1, 0), BOXES, spares[1], dice, -1, 1)
+    elif rewiring == _NEW_TYPE:
+        senses_change = happens(dice, -1, 0, CHANGE_SENSITIVE)
+    elif rewiring == _INSERT_BOX:
+        box, boxes = _unused_box(wiring[:count], dice), brain.boxes
+        if box >= 0:  # it passes 0 to 1 on as 0.25 to 0.75
+            boxes[_BIAS, box], boxes[_GAIN, box], boxes[_DAMPING, box] = -1, 1, 1
+            _connect(wiring, count, 2.0, signal, box)
+            source, senses_change, count = INPUTS + box, False, count + 1
+    senses_change &= INPUTS <= source < SOURCES
+    _connect(wiring, k, weight, source + BOXES * senses_change, target)
+    return count
 
 
-def _chosen(rng: Rng, count: int, chance: float) -> Array:
-    """Indices below `count`, each chosen with this chance."""
-    return (rng.random(count) < chance).nonzero()[0]
+@kernel(allocates=True)
+def _sprout(new: Array, dice: Random, size: float, spares: Array, reflexes: float) -> None:
+    draw_wiring(new, dice, spares, reflexes)
+    for k in range(len(new)):
+        new[k]["weight"] *= size
 
 
-def _perturb(values: Array, rng: Rng, chance: float, size: float) -> None:
-    if len(hit := _chosen(rng, len(values), chance)):
-        values[hit] += rng.normal(0, size, len(hit))
-
-
-def _perturb_boxes(boxes: Array, rng: Rng, chance: float, size: float) -> None:
-    _perturb(boxes[BoxParam.BIAS], rng, chance, size)
-    _perturb(boxes[BoxParam.DAMPING], rng, chance / 2, 2 * size)
-    _perturb(boxes[BoxParam.GAIN], rng, chance / 5, size / 4)
-
-
-def _perturb_weights(weights: Array, rng: Rng, chance: float, size: float) -> None:
-    _perturb(weights, rng, chance, size)
-    if len(decaying := _chosen(rng, len(weights), chance / 5)):
-        weights[decaying] *= rng.random(len(decaying)) < 2 * abs(weights[decaying])
-
-
-def _redraw_boxes(genome: Genome, rng: Rng, chance: float) -> None:
-    boxes = genome.boxes
-    for param, rarity in ((BoxParam.DAMPING, 10), (BoxParam.GAIN, 100), (BoxParam.BIAS, 100)):
-        for box in _chosen(rng, BOXES, chance / rarity):
-            boxes[param, box], genome.box_matings[box] = random_boxes(rng, 1)[param, 0], 0
-    for param, rarity in ((BoxParam.BIAS, 20), (BoxParam.GAIN, 50)):
-        for box in _chosen(rng, BOXES, chance / rarity):
-            boxes[param, box], genome.box_matings[box] = -boxes[param, box], 0
-    for box in _chosen(rng, BOXES, chance / 150):
-        boxes[:, box], genome.box_matings[box] = boxes[:, rng.integers(BOXES)], 0
-
-
-_RARITY = {"shift source": 10, "shift target": 20, "weaken": 15, "negate": 25, "split": 15}
-_RARITY |= {"new source": 100, "new target": 100, "new type": 100, "insert box": 300}
-_REWIRINGS, _ODDS = list(_RARITY), 1 / np.array(list(_RARITY.values()))
-
-
-def _rewire(genome: Genome, rng: Rng, chance: float, size: float, spares: Spares) -> None:
-    """A spare slot has no neighbours, so an end that lies in one does not shift."""
-    stride = math.ceil(100 * size)
-    rolls = rng.random((len(genome.wiring), len(_REWIRINGS)))
-    for k, rewiring in zip(*(rolls < chance * _ODDS).nonzero(), strict=True):
-        weight, signal, target, _ = genome.wiring[k].tolist()
-        senses_change = SOURCES <= signal < SIGNALS
-        source = signal - BOXES * senses_change
-        added = None
-        match _REWIRINGS[rewiring]:
-            case "shift source" if source < SOURCES:
-                source = min(max(source + rng.integers(-stride, stride + 1), 0), SOURCES - 1)
-            case "shift target" if target < BOXES:
-                target = min(max(target + rng.integers(-stride, stride + 1), 0), BOXES - 1)
-            case "weaken":
-                weight = rng.normal(0, 0.05)
-            case "negate":
-                weight = -weight
-            case "split":
-                weight /= 2
-                added = (weight, signal, target, 0)
-            case "new source":
-                source = _any_end(rng, SOURCES, spares.signals)
-            case "new target":
-                target = _any_end(rng, BOXES, spares.targets)
-            case "new type":
-                senses_change = rng.random() < _CHANGE_SENSITIVE
-            case "insert box" if len(unused := _unused_boxes(genome.wiring)):
-                box = rng.choice(unused)
-                genome.boxes[:, box] = (-1, 1, 1)  # it passes 0 to 1 on as 0.25 to 0.75
-                added = (2, signal, box, 0)
-                source, senses_change = INPUTS + box, False
-        senses_change &= INPUTS <= source < SOURCES
-        genome.wiring[k] = weight, source + BOXES * senses_change, target, 0
-        if added:
-            genome.wiring = np.append(genome.wiring, np.array(added, CONNECTION))
-
-
-def _any_end(rng: Rng, built_in: int, spares: tuple[int, ...]) -> int:
-    end = int(rng.integers(built_in + len(spares)))
-    return end if end < built_in else spares[end - built_in]
-
-
-def _unused_boxes(wiring: Array) -> Array:
-    used = np.concatenate([wiring["target"], source_of(wiring["signal"]) - INPUTS])
-    return np.setdiff1d(np.arange(HIDDEN), used)
-
-
-def _clip_and_prune(genome: Genome) -> None:
-    genome.boxes.clip(-MOST_WEIGHT, MOST_WEIGHT, out=genome.boxes)
-    genome.boxes[BoxParam.DAMPING] = genome.boxes[BoxParam.DAMPING].clip(0.01, 1)
-    genome.wiring["weight"] = genome.wiring["weight"].clip(-MOST_WEIGHT, MOST_WEIGHT)
-    genome.wiring = pruned(genome.wiring)
-
-
-def _rates(genome: Genome) -> tuple[float, float]:
-    chance, size = genome.genes[[Gene.BRAIN_MUTATION_CHANCE, Gene.BRAIN_MUTATION_SIZE]].tolist()
-    return chance, size
-
-
-def mutate_brain(
-    genome: Genome, rng: Rng, sprouting: float, spares: Spares, reflexes: float = 0
-) -> None:
-    """The changes at birth. `sprouting` multiplies the tries at a new connection."""
-    chance, size = _rates(genome)
-    _perturb_weights(genome.wiring["weight"], rng, chance, size)
-    _rewire(genome, rng, chance, size, spares)
-    _perturb_boxes(genome.boxes, rng, chance, size)
-    _redraw_boxes(genome, rng, chance)
-    if sprouts := rng.binomial(round(sprouting * rng.integers(1, 6)), chance / 10):
-        new = random_wiring(rng, sprouts, spares, reflexes)
-        new["weight"] *= size
-        genome.wiring = np.concatenate([genome.wiring, new])
-    if any(spares):
-        _connect_spares(genome, rng, min(10 * chance, 0.05), size, spares)
-    _clip_and_prune(genome)
-
-
-def _connect_spares(genome: Genome, rng: Rng, chance: float, size: float, spares: Spares) -> None:
+@kernel(allocates=True)
+def _connect_spares(brain: Brain, wiring: Array, count: int, dice: Random, spares: Array) -> int:
     """A brain that was bred without a mod would otherwise take ages to find its slots."""
-    for end, slots in zip(("signal", "target"), spares, strict=True):
-        for slot in slots:
-            if rng.random() < chance and slot not in genome.wiring[end]:
-                new = random_wiring(rng, 1, spares)
-                new[end], new["weight"] = slot, size * new["weight"]
-                genome.wiring = np.concatenate([genome.wiring, new])
+    for end in range(2):
+        for slot in spares[end, 1 : 1 + spares[end, 0]]:
+            uses = 0
+            for k in range(count):
+                uses += (wiring[k]["target"] if end else wiring[k]["signal"]) == slot
+            if not uses and happens(dice, int(slot), end, min(10 * brain.chance, 0.05)):
+                new = wiring[count : count + 1]
+                _sprout(new, dice.fork(slot, 2 + end), brain.size, spares, np.float32(0))  # type: ignore[arg-type]
+                new[0]["signal"] = new[0]["signal"] if end else slot
+                new[0]["target"] = slot if end else new[0]["target"]
+                count += 1
+    return count
 
 
-def mutate_living_brain(genome: Genome, rng: Rng, mutagen: float) -> None:
-    """A few small nudges, to a few connections and boxes."""
-    chance, size = _rates(genome)
-    picks = mutagen * rng.integers(1, 6)
-    share = picks / max(len(genome.wiring), 1)
-    _perturb_weights(genome.wiring["weight"], rng, mutagen * chance * share, size / 4)
-    _perturb_boxes(genome.boxes, rng, mutagen * chance * picks / BOXES, size / 4)
-    _clip_and_prune(genome)
+@kernel(allocates=True)
+def _clipped_and_pruned(boxes: Array, wiring: Array) -> Array:
+    for box in range(BOXES):
+        for param in (_BIAS, _GAIN):
+            boxes[param, box] = min(max(boxes[param, box], -MOST_WEIGHT), MOST_WEIGHT)
+        boxes[_DAMPING, box] = min(max(boxes[_DAMPING, box], 0.01), 1.0)
+    for k in range(len(wiring)):
+        wiring[k]["weight"] = min(max(wiring[k]["weight"], -MOST_WEIGHT), MOST_WEIGHT)
+    return pruned(wiring)
 
 
-def _from_father(mother: Array, father: Array, rng: Rng) -> Array:
+@kernel(allocates=True)
+def mutate_brain(
+    brain: Brain, dice: Random, sprouting: float, spares: Array, reflexes: float
+) -> Array:
+    """The changes at birth, and the new wiring. `sprouting` multiplies the tries to add to it."""
+    count, tries = len(brain.wiring), int(np.rint(sprouting * (1 + dice.below(5, -1, 0))))
+    wiring = np.empty(3 * count + tries + 2 * SPARE_SLOTS, brain.wiring.dtype)
+    copy_wiring(brain.wiring, wiring)
+    _nudge_weights(wiring[:count], dice.fork(-1, 1), brain.chance, brain.size)
+    for rewiring, rarity in enumerate(_REWIRINGS):
+        for k in range(len(brain.wiring)):
+            if happens(dice, k, rewiring, brain.chance / rarity):
+                count = _rewire(brain, wiring, count, k, rewiring, dice.fork(k, ~rewiring), spares)
+    _nudge_boxes(brain.boxes, dice.fork(-1, 2), brain.chance, brain.size)
+    _redraw_boxes(brain, dice.fork(-1, 3))
+    sprouts = 0
+    for k in range(tries):
+        sprouts += happens(dice, k, len(_REWIRINGS), brain.chance / 10)
+    _sprout(wiring[count : count + sprouts], dice.fork(-1, 4), brain.size, spares, reflexes)
+    count = _connect_spares(brain, wiring, count + sprouts, dice.fork(-1, 5), spares)
+    return _clipped_and_pruned(brain.boxes, wiring[:count])
+
+
+@kernel(allocates=True)
+def mutate_living_brain(brain: Brain, dice: Random, mutagen: float) -> Array:
+    """A few small nudges, to a few connections and boxes. Return the wiring that is left."""
+    nudges, size = brain.chance * mutagen**2 * (1 + dice.below(5, -1, 0)), brain.size / 4
+    _nudge_weights(brain.wiring, dice.fork(-1, 1), nudges / max(len(brain.wiring), 1), size)
+    _nudge_boxes(brain.boxes, dice.fork(-1, 2), nudges / BOXES, size)
+    return _clipped_and_pruned(brain.boxes, brain.wiring)
+
+
+@kernel
+def _from_father(mother: int, father: int, dice: Random, who: int, draw: int) -> bool:
     """A part that has come through more matings is the likelier to be passed on."""
-    lead = mother.astype(np.int64) - father
-    return np.asarray(rng.random(len(lead)) >= 0.5 + 0.5 * lead / (20 + abs(lead)))
+    lead = float(mother) - float(father)
+    return happens(dice, who, draw, 0.5 - 0.5 * lead / (20 + abs(lead)))
 
 
-def cross_brains(child: Genome, father: Genome, rng: Rng) -> None:
-    """Line up boxes and connections by index. `child` begins as a copy of its mother."""
-    his = _from_father(child.box_matings, father.box_matings, rng)
-    child.boxes[:, his], child.box_matings[his] = father.boxes[:, his], father.box_matings[his]
-    child.box_matings += child.box_matings < 255
-
-    shared = min(len(child.wiring), len(father.wiring))
-    his = _from_father(child.wiring["matings"][:shared], father.wiring["matings"][:shared], rng)
-    child.wiring = np.concatenate([child.wiring, father.wiring[shared:]])
-    child.wiring[:shared][his] = father.wiring[:shared][his]
-    child.wiring["matings"] += child.wiring["matings"] < 255
+@kernel(allocates=True)
+def cross_brains(child: Brain, father: Brain, dice: Random) -> Array:
+    """Line up parts by index, and return the new wiring. `child` begins as its mother's copy."""
+    matings = child.box_matings
+    for box in range(BOXES):
+        if _from_father(int(matings[box]), int(father.box_matings[box]), dice, box, 0):
+            matings[box] = father.box_matings[box]
+            for param in range(3):
+                child.boxes[param, box] = father.boxes[param, box]
+        matings[box] += matings[box] < 255
+    hers, his = child.wiring, father.wiring
+    wiring = np.empty(max(len(hers), len(his)), hers.dtype)
+    for k in range(len(wiring)):
+        is_his = k >= len(hers)
+        if k < min(len(hers), len(his)):
+            is_his = _from_father(int(hers[k]["matings"]), int(his[k]["matings"]), dice, k, 1)
+        wiring[k] = his[k] if is_his else hers[k]
+        wiring[k]["matings"] += wiring[k]["matings"] < 255
+    return wiring

@@ -4,7 +4,7 @@ import enum
 
 import numpy as np
 
-from animalcule import Component, Pool
+from animalcule import Array, Component, Pool
 
 
 class Input(enum.IntEnum):
@@ -121,3 +121,8 @@ class BoxChanges(Component, shape=BOXES, within=(-1, 1)):
 
 class Wiring(Pool, dtype=CONNECTION, inherit=True):
     """The connections: each adds a weighted signal to a target box."""
+
+
+def source_of(signal: Array) -> Array:
+    """The input, `INPUTS` plus the box, or `SOURCES` plus the slot, that a signal comes from."""
+    return np.where(signal >= SOURCES, signal - BOXES, signal).astype(np.int64)

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 import numpy as np
 
 from animalcule import Array, Clock, Field, Param, Phase, Random, Write, kernel, maths, system
-from animalcule.systems.physics import sine
 
 from .body import DayLength
 
@@ -35,9 +34,14 @@ def draw_climate(climate: Write[Climate], rng: np.random.Generator) -> None:
 
 
 @kernel(inline=True)
-def daylight(east: float, age: int, day_length: int) -> float:
+def sun_angle(east: float, age: int, day_length: int) -> float:
     """`east` is a share of the world's width. The day sweeps along it."""
-    return min(max(0.6 + sine(math.tau * (east - age % day_length / day_length)), 0.0), 1.0)
+    return math.tau * (east - age % day_length / day_length)
+
+
+@kernel(inline=True)
+def daylight(sine_of_sun: float) -> float:
+    return min(max(np.float32(0.6) + sine_of_sun, np.float32(0)), np.float32(1))  # type: ignore[return-value]
 
 
 def temperatures(climate: Array, south: Any) -> Any:

@@ -114,7 +114,7 @@ def _contact_with(agents: _Agents, i: int, j: int, space: Space) -> _Contact:
     dx, dy = space.shortest(there[0] - here[0], there[1] - here[1])
     if dx * dx + dy * dy < COINCIDENT:
         dx, dy = parting(agents.random, agents.ids[i], agents.ids[j], 0.01)
-    distance = math.hypot(dx, dy)
+    distance = math.sqrt(dx * dx + dy * dy)
     overlap = agents.genes[i, Gene.RADIUS] + agents.genes[j, Gene.RADIUS] - distance
     return _Contact(
         i, j, dx, dy, distance, overlap, signed_angle(bearing(dx, dy) - agents.heading[i])
@@ -234,7 +234,7 @@ def _pull_catch(agents: _Agents, i: int, space: Space, displacement: Array) -> N
     agents.heading[i] += min(max(_off_arm(agents, contact), -0.08), 0.08)
 
 
-@kernel
+@kernel(inline=True)
 def _encounter(
     agents: _Agents,
     i: int,
@@ -276,6 +276,7 @@ def _encounter(
             and abs(_off_arm(agents, contact)) <= _GRAB_ARC
         ):
             agents.catch[i] = j
+    body[State.BITE] = 0
     if collision_harm > 0:
         events.collided.emit(who, x, y, -1, collision_harm)
     if victim >= 0:
@@ -287,8 +288,15 @@ def touch(
     agents: _Agents, near: Neighbours, events: _Events, rules: Violence, day_length: DayLength
 ) -> None:
     """Let each agent collide with, stab, bite, grab and give to those within reach."""
-    found, displacement = near.buffer(), np.zeros((len(agents.ids), 2), np.float32)
-    _touch_all(agents, near, events, rules, day_length, found, displacement)
+    buffers = near.buffer(), near.buffer(), np.zeros((len(agents.ids), 2), np.float32)
+    _touch_all(agents, near, events, rules, day_length, buffers)
+
+
+@kernel(inline=True)
+def _gather_within_reach(agents: _Agents, i: int, near: Neighbours, found: Array) -> int:
+    own = max(agents.genes[i, Gene.RADIUS] + np.float32(BITE_REACH), np.float32(SPIKE_REACH))
+    x, y = agents.position[i, 0], agents.position[i, 1]
+    return near.gather(x, y, own + np.float32(LARGEST_RADIUS), found)
 
 
 @kernel
@@ -298,19 +306,19 @@ def _touch_all(
     events: _Events,
     rules: Violence,
     day_length: int,
-    found: Array,
-    displacement: Array,
+    buffers: tuple[Array, Array, Array],
 ) -> None:
-    position, space = agents.position, near.space
+    """Most agents are alone. The others are listed first, to spare all of them a branch."""
+    (found, busy, displacement), position, space, listed = buffers, agents.position, near.space, 0
     for i in range(len(position)):
-        own = agents.genes[i, Gene.RADIUS]
-        reach = max(own + BITE_REACH, SPIKE_REACH) + LARGEST_RADIUS
-        count = near.gather(position[i, 0], position[i, 1], reach, found)
-        if count > 1:
-            _encounter(agents, i, found[:count], space, displacement, events, rules, day_length)
+        busy[listed] = i
+        listed += (_gather_within_reach(agents, i, near, found) > 1) | (agents.catch[i] >= 0)
+    for k in range(listed):
+        i = max(np.int64(busy[k]), 0)
+        count = _gather_within_reach(agents, i, near, found)
+        _encounter(agents, i, found[:count], space, displacement, events, rules, day_length)
         if agents.catch[i] >= 0:
             _pull_catch(agents, i, space, displacement)
-        agents.body[i, State.BITE] = 0
     for i in range(len(position)):
         if displacement[i, 0] or displacement[i, 1]:
             moved = space.confine(

@@ -6,10 +6,10 @@ from typing import Annotated, NamedTuple
 import numpy as np
 
 from animalcule import (
-    Array,
     Dead,
     Field,
     LifeStory,
+    Nursery,
     Param,
     Phase,
     Position,
@@ -22,9 +22,9 @@ from animalcule import (
     maths,
     system,
 )
-from animalcule.systems.life import COUNT, Age
+from animalcule.systems.life import COUNT, Age, room_in
 
-from .body import Body, Cause, DayLength, Harm, Health, Remains, State, TicksDead
+from .body import Body, Cause, Corpse, DayLength, Harm, Health, Remains, State, TicksDead
 from .genes import Gene, Genes
 from .ground import Meat, cell_at
 from .wear import maturity
@@ -32,6 +32,8 @@ from .wear import maturity
 CorpseTicks = Annotated[
     int, Param(1, 10_000, "the least that a corpse lies", 400, slider=(1, 1000))
 ]
+SORTED_FROM = 900
+"""With this many agents, their rows outgrow the cache."""
 _CLEAR_EVERY = 16
 
 
@@ -54,11 +56,24 @@ class _Mortals(NamedTuple):
     carrion: Annotated[float, Param(0, 1, "share of meat left by one that was not slain")] = 0.75
 
 
+class Gaps(Field, dtype=np.bool_, scratch=True):
+    """Some have died among so many agents that their rows are in order of place."""
+
+
 @system(Phase.BIRTH, every=2)
-def die(health: Read[Health], dead: Write[Dead]) -> None:
+def die(health: Read[Health], dead: Write[Dead], gaps: Write[Gaps]) -> None:
     """Those without health die."""
+    some = False
     for i in range(len(health)):
         dead[i] |= health[i] <= 0
+        some |= dead[i]
+    gaps[0] = some and len(dead) >= SORTED_FROM
+
+
+@system(Phase.BIRTH, every=2, when=Gaps)
+def sink_dead_agents(sim: Simulation) -> None:
+    """In a large world, spare the living from moving up a row for every death."""
+    sim["agents"].sink_dead()
 
 
 @kernel
@@ -90,35 +105,47 @@ def butcher(agents: _Mortals) -> None:
                 agents.story[i, Vital.CAUSE] = cause
 
 
+class _Fallen(NamedTuple):
+    dead: Read[Dead]
+    position: Read[Position]
+    body: Read[Body]
+    genes: Read[Genes]
+
+
+class Massacre(Field, dtype=np.bool_, scratch=True):
+    """More have died at once than a nursery has room for corpses."""
+
+
 @system(Phase.DEATH)
 def lay_out_corpses(
-    sim: Simulation,
-    dead: Read[Dead],
-    position: Read[Position],
-    body: Read[Body],
-    genes: Read[Genes],
-    random: Random,
+    fallen: _Fallen,
+    corpses: Nursery[Corpse],
+    places: Write[Position, Corpse],
+    remains: Write[Remains, Corpse],
+    massacre: Write[Massacre],
 ) -> None:
-    """Each of the dead leaves a corpse. Where there is no room for all, lots are drawn."""
-    rows, corpses = dead.nonzero()[0], sim["corpses"]
+    """Each of the dead leaves a corpse."""
+    count = 0
+    for i in range(len(fallen.dead)):
+        count += fallen.dead[i]
+    massacre[0] = count > room_in(corpses)
+    for i in range(len(fallen.dead) if count and not massacre[0] else 0):
+        if fallen.dead[i]:
+            row = corpses.claim(-1)
+            places[row, 0], places[row, 1] = fallen.position[i, 0], fallen.position[i, 1]
+            for channel in range(3):
+                remains[row, channel] = fallen.body[i, State.RED + channel]
+            remains[row, 3] = fallen.genes[i, Gene.RADIUS]
+
+
+@system(Phase.DEATH, when=Massacre)
+def lay_out_massacre(sim: Simulation, fallen: _Fallen, random: Random) -> None:
+    """The same for a great many. Where there is no room for all, lots are drawn."""
+    rows, corpses = fallen.dead.nonzero()[0], sim["corpses"]
     if len(rows) > (room := corpses.limit - len(corpses)):
         rows = maths.generator(random).choice(rows, room, replace=False)
-    if len(rows):
-        added = corpses.spawn(len(rows))
-        _copy_remains(
-            rows, position, body, genes, corpses[Position][added], corpses[Remains][added]
-        )
-
-
-@kernel
-def _copy_remains(
-    rows: Array, position: Array, body: Array, genes: Array, places: Array, remains: Array
-) -> None:
-    for k, i in enumerate(rows):
-        places[k, 0], places[k, 1] = position[i, 0], position[i, 1]
-        for channel in range(3):
-            remains[k, channel] = body[i, State.RED + channel]
-        remains[k, 3] = genes[i, Gene.RADIUS]
+    colour, radius = fallen.body[rows, State.RED : State.BLUE + 1], fallen.genes[rows, Gene.RADIUS]
+    corpses.spawn(len(rows), position=fallen.position[rows], remains=np.c_[colour, radius])
 
 
 @system(Phase.LIVE, every=_CLEAR_EVERY)

@@ -1,18 +1,39 @@
-"""Agents eat from the cell beneath them, and leave their waste there."""
+"""Agents eat from a cell beneath them, and leave their waste there.
+
+Each thread has a band of the map, and serves in row order the agents whose cells lie in it. No two
+threads share a cell or an agent, so the result is that of one loop over all the rows.
+"""
 
 import math
 from typing import Annotated, NamedTuple
 
-from animalcule import Array, Id, Param, Phase, Position, Random, Read, Write, kernel, system
-from animalcule.systems.physics import cosine, sine
+import numpy as np
+
+from animalcule import (
+    Array,
+    Id,
+    Param,
+    Phase,
+    Position,
+    Random,
+    Read,
+    RowsOf,
+    Space,
+    Write,
+    kernel,
+    system,
+)
+from animalcule.systems.physics import TURN, cosine, sine
 from animalcule.vectors import prefetch
 
 from .body import FULL_HEALTH, Body, Fertility, Food, Health, Intake, State
 from .brain_state import Output, Outputs
-from .genes import USUAL_RADIUS, Gene, Genes
-from .ground import MOST_WASTE, FoodLayers, cell_ahead, cell_at
+from .genes import LARGEST_RADIUS, USUAL_RADIUS, Gene, Genes
+from .ground import BAND, CELL, MOST_WASTE, FoodLayers, Plant, cell_at
 
-_MOST_TICKS_OF_WASTE = 200
+_F = np.float32
+_ZERO, _ONE = _F(0), _F(1)
+_MOST_TICKS_OF_WASTE = _F(200)
 
 
 class Feeding(NamedTuple):
@@ -45,7 +66,7 @@ def appetite_for(genes: Array, food: int, specialisation: float) -> float:
     appetite = genes[Gene.PLANT_STOMACH + food]
     for other in range(3):
         if other != food:
-            appetite *= 1 - specialisation * genes[Gene.PLANT_STOMACH + other]
+            appetite *= _ONE - specialisation * genes[Gene.PLANT_STOMACH + other]
     return appetite  # type: ignore[no-any-return]
 
 
@@ -54,39 +75,35 @@ def digest(
     meal: float, i: int, genes: Array, fertility: Array, health: Array, rules: Feeding
 ) -> None:
     """Share a meal between the next litter and health, as the metabolism gene says."""
-    for_young, size = genes[Gene.METABOLISM] / 2, genes[Gene.RADIUS] / USUAL_RADIUS
-    litter_cost = rules.baby_cost * int(genes[Gene.LITTER]) * math.sqrt(size)
+    for_young, size = _F(0.5) * genes[Gene.METABOLISM], genes[Gene.RADIUS] * _F(1 / USUAL_RADIUS)
+    litter_cost = rules.baby_cost * np.floor(genes[Gene.LITTER]) * math.sqrt(size)
     paid = meal * for_young / max(litter_cost, rules.least_litter_cost)
-    fertility[i] = min(fertility[i] + paid, 2.0)
-    health[i] = min(health[i] + meal * (1 - for_young), FULL_HEALTH)
+    fertility[i] = min(fertility[i] + paid, _F(2))
+    health[i] = min(health[i] + meal * (_ONE - for_young), _F(FULL_HEALTH))
 
 
 @kernel(inline=True)
 def _take(layer: Array, cell: tuple[int, int], wanted: float, share: float) -> float:
-    left = layer[cell] - min(layer[cell], wanted) * share
+    before = layer[cell]
+    left = before - min(before, wanted) * share
     # Decay finishes the crumbs; eating them away would end in slow, subnormal floats.
-    taken = layer[cell] - left if left > 1e-9 else layer[cell]
-    layer[cell] -= taken
-    return taken  # type: ignore[no-any-return]
+    layer[cell] = left = left * _F(left > _F(1e-9))
+    return before - left  # type: ignore[no-any-return]
 
 
 @kernel(inline=True)
-def _eat(agents: _Agents, i: int, cells: FoodLayers, random: Random, rules: Feeding) -> None:
+def _eat(agents: _Agents, i: int, cells: FoodLayers, cell: tuple[int, int], rules: Feeding) -> None:
     body, genes = agents.body[i], agents.genes[i]
-    out = genes[Gene.RADIUS] * math.sqrt(random.uniform(agents.ids[i], 0))
-    around = math.tau * random.uniform(agents.ids[i], 1)
-    x, y = agents.position[i, 0] + out * cosine(around), agents.position[i, 1] + out * sine(around)
-    cell = cell_at(cells.plant, x, y)
-    stillness = max(1.0 - max(abs(body[State.LEFT_WHEEL]), abs(body[State.RIGHT_WHEEL])), 0.0)
-    calm = stillness**3 / (1 + body[State.EXHAUSTION])
-    size = genes[Gene.RADIUS] / USUAL_RADIUS
-    mouthful = rules.mouthful * (1 + rules.size_advantage * (size - 1))
+    still = max(_ONE - max(abs(body[State.LEFT_WHEEL]), abs(body[State.RIGHT_WHEEL])), _ZERO)
+    calm = still * still * still / (_ONE + body[State.EXHAUSTION])
+    size = genes[Gene.RADIUS] * _F(1 / USUAL_RADIUS)
+    mouthful = rules.mouthful * (_ONE + rules.size_advantage * (size - _ONE))
     plant = mouthful * appetite_for(genes, 0, rules.specialisation) * calm
-    fruit = mouthful * appetite_for(genes, 1, rules.specialisation) * max(2 * calm - 1, 0.0)
+    fruit = mouthful * appetite_for(genes, 1, rules.specialisation) * max(calm + calm - _ONE, _ZERO)
     meat = mouthful * appetite_for(genes, 2, rules.specialisation) * calm
-    plant = rules.plant_value * _take(cells.plant, cell, plant, max(cells.plant[cell], 0.1))
-    fruit = rules.fruit_value * _take(cells.fruit, cell, fruit, 1.0)
-    meat = rules.meat_value * _take(cells.meat, cell, meat, 1.0)
+    plant = rules.plant_value * _take(cells.plant, cell, plant, max(cells.plant[cell], _F(0.1)))
+    fruit = rules.fruit_value * _take(cells.fruit, cell, fruit, _ONE)
+    meat = rules.meat_value * _take(cells.meat, cell, meat, _ONE)
     agents.intake[i, Food.PLANT] += plant
     agents.intake[i, Food.FRUIT] += fruit
     agents.intake[i, Food.MEAT] += meat
@@ -94,31 +111,74 @@ def _eat(agents: _Agents, i: int, cells: FoodLayers, random: Random, rules: Feed
 
 
 @kernel(inline=True)
-def _excrete(agents: _Agents, i: int, hazard: Array, waste: float) -> None:
+def _excrete(agents: _Agents, i: int, hazard: Array, cell: tuple[int, int], waste: float) -> None:
     """The waste output sets how often, and so how much at once; the mean rate is the same."""
-    held = agents.body[i, State.TICKS_OF_WASTE] + 1
-    if held >= _MOST_TICKS_OF_WASTE * (1 - agents.outputs[i, Output.WASTE]):
-        cell = cell_at(hazard, agents.position[i, 0], agents.position[i, 1])
+    held = agents.body[i, State.TICKS_OF_WASTE] + _ONE
+    if held >= _MOST_TICKS_OF_WASTE * (_ONE - agents.outputs[i, Output.WASTE]):
         if hazard[cell] < MOST_WASTE:
             hazard[cell] = min(hazard[cell] + waste * max(held, 0.0) * agents.health[i], MOST_WASTE)
-        held = 0
+        held = _ZERO
     agents.body[i, State.TICKS_OF_WASTE] = held
 
 
 @kernel
-def _feed_all(agents: _Agents, cells: FoodLayers, random: Random, rules: Feeding) -> None:
-    for i in range(len(agents.ids)):
-        soon = cell_ahead(cells.plant, agents.position, i + 6)
-        prefetch(cells.plant, soon)
-        prefetch(cells.fruit, soon)
-        prefetch(cells.meat, soon)
-        busy = (agents.body[i, State.BOOSTING] > 0) | (agents.body[i, State.ALTITUDE] > 0)
-        if agents.health[i] > 0 and not busy:
-            _eat(agents, i, cells, random, rules)
-        _excrete(agents, i, cells.hazard, rules.waste)
+def _list_near(lines: range, position: Array, height: float, rows: Array) -> int:
+    """The agents whose bodies may reach into these lines."""
+    middle, count = _F(CELL / 2 * (lines.start + lines.stop)), 0
+    reach = _F(CELL / 2 * len(lines) + LARGEST_RADIUS + 1)
+    for i in range(len(position)):
+        gap = abs(position[i, 1] - middle)
+        rows[np.uint32(count)] = i
+        count += min(gap, height - gap) <= reach
+    return count
 
 
-@system(Phase.LIVE)
-def feed(agents: _Agents, cells: FoodLayers, random: Random, rules: Feeding) -> None:
-    """Eat from under a random point of the body, faster when calm, and drop waste."""
-    _feed_all(agents, cells, random, rules)
+@kernel
+def _find_mouths(rows: Array, agents: _Agents, space: Space, random: Random, mouths: Array) -> None:
+    """A random point of each body."""
+    xs, ys = mouths[0], mouths[1]
+    for k in range(len(rows)):
+        i = rows[k]
+        out = agents.genes[i, Gene.RADIUS] * math.sqrt(random.uniform(agents.ids[i], 0))
+        around = TURN * random.uniform(agents.ids[i], 1)
+        x, y = agents.position[i, 0], agents.position[i, 1]
+        xs[k], ys[k] = space.wrap(x + out * cosine(around), y + out * sine(around))
+
+
+@kernel
+def _feed_all(
+    lines: range, rows: Array, mouths: Array, agents: _Agents, cells: FoodLayers, rules: Feeding
+) -> None:
+    """Those who can eat are listed first, since a branch would be a toss of a coin."""
+    eaters = 0
+    for k in range(len(rows)):
+        i, x, y = rows[k], mouths[0, k], mouths[1, k]
+        cell = cell_at(cells.plant, x, y)
+        if lines.start <= cell[0] < lines.stop:
+            for layer in (cells.plant, cells.fruit, cells.meat):
+                prefetch(layer, cell[0] * layer.shape[1] + cell[1])
+            _excrete(agents, i, cells.hazard, cell, rules.waste)
+            at, body = np.uint32(eaters), agents.body[i]
+            rows[at], mouths[0, at], mouths[1, at] = i, x, y
+            eaters += (
+                (agents.health[i] > 0) & (body[State.BOOSTING] <= 0) & (body[State.ALTITUDE] <= 0)
+            )
+    for k in range(eaters):
+        _eat(agents, rows[k], cells, cell_at(cells.plant, mouths[0, k], mouths[1, k]), rules)
+
+
+@system(Phase.LIVE, parallel=True, block=BAND, per_thread=True)
+def feed(
+    lines: RowsOf[Plant],
+    agents: _Agents,
+    cells: FoodLayers,
+    space: Space,
+    random: Random,
+    rules: Feeding,
+) -> None:
+    """Drop waste and eat, faster when calm, under a random point of the body."""
+    rows = np.empty(len(agents.ids), np.uint32)
+    rows = rows[: _list_near(lines, agents.position, space.height, rows)]
+    mouths = np.empty((2, len(rows)), np.float32)
+    _find_mouths(rows, agents, space, random, mouths)
+    _feed_all(lines, rows, mouths, agents, cells, rules)

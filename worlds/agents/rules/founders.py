@@ -5,20 +5,37 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Clock, Param, Phase, Random, Simulation, maths, system
+from animalcule import (
+    Array,
+    Clock,
+    Emit,
+    Field,
+    Heading,
+    Nursery,
+    Param,
+    Phase,
+    Position,
+    Random,
+    Read,
+    Simulation,
+    Write,
+    kernel,
+    system,
+)
 
-from .births import emit_at, found_lineage
-from .body import DayLength, Health, Spawned
-from .brain_heredity import Reflexes, pruned, random_boxes, random_wiring
-from .brain_state import BOXES, MOST_CONNECTIONS
-from .climate import DAYS_IN_AN_EPOCH, Climate, temperatures
-from .genes import EARS, EYES, HIGHEST, LOWEST, STOMACHS, Diet, Gene
-from .genome import Genome
+from .births import MaxAgents
+from .body import Body, DayLength, Health, Spawned, State
+from .brain_state import CONNECTION, MOST_CONNECTIONS
+from .chance import happens, normal
+from .climate import DAYS_IN_AN_EPOCH, Climate, temperature_at
+from .genes import EARS, EYES, HIGHEST, LOWEST, Diet, Gene
 from .ground import BEACH, CELL, Elevation, cell_at
 from .growth import Closed
-from .spare_slots import SlotNames
+from .lineages import Lineages, found_lineage
+from .random_brains import Reflexes, draw_boxes, draw_wiring, pruned, set_wiring
+from .spare_slots import list_spares
+from .variation import Genomes
 
-Rng = np.random.Generator
 Point = tuple[float, float]
 
 _UNIFORM = {
@@ -39,7 +56,8 @@ _UNIFORM = {
     Gene.SMELL_GAIN: (0.01, 1),
 }
 _FROM, _TO = np.array([_UNIFORM.get(gene, (0, 1)) for gene in Gene]).T
-_SITES_TRIED = 64
+SITES_TRIED = 64
+_ANY = -1
 
 
 class Founders(NamedTuple):
@@ -55,6 +73,7 @@ class Founders(NamedTuple):
     gene_mutation_chance: Annotated[float, Param(0, 1, "a founder's gene", slider=(0, 0.3))] = 0.05
     gene_mutation_size: Annotated[float, Param(0, 1, "a founder's gene", slider=(0, 0.3))] = 0.03
     land_spawns: Annotated[bool, Param(help="let founders appear on land too")] = False
+    meat_eaters: Annotated[float, Param(0, 1, "share of later founders made for meat alone")] = 0.0
 
 
 class Spawning(NamedTuple):
@@ -65,123 +84,144 @@ class Spawning(NamedTuple):
         int, Param(0, 100_000, "with fewer, founders trickle in", slider=(0, 2000))
     ] = 600
     trickle: Annotated[float, Param(0, 1, "founders per tick", slider=(0, 0.1))] = 0.5 / 75
-    meat_eaters: Annotated[float, Param(0, 1, "share of those founders made for meat alone")] = 0.0
 
 
-def stomachs(diet: Diet, rng: Rng) -> Array:
-    """A specialist's."""
-    genes = rng.uniform(-0.3, 0.3, 3).clip(0)
-    genes[diet] = rng.uniform(0.75, 1)
-    return genes
+class Vacancies(Field, shape=4, scratch=True):
+    """How many founders are due, their diet, and their x and y. A -1 leaves it to the dice."""
 
 
-def _shared_stomachs(rng: Rng, carnivores: bool) -> Array:
-    shares = rng.random(3)
-    if int(shares.argmax()) == Diet.CARNIVORE and not carnivores:
-        return stomachs(Diet(int(rng.integers(2))), rng)
-    return np.asarray(1.5 * shares / shares.sum())
+class _Founder(NamedTuple):
+    nursery: Nursery
+    position: Write[Position]
+    heading: Write[Heading]
+    health: Write[Health]
+    body: Write[Body]
+    spawned: Emit[Spawned]
+    elevation: Read[Elevation]
+    climate: Read[Climate]
 
 
-def _in_mirrored_pairs(organs: Array) -> Array:
-    pairs = organs.astype(np.float32).repeat(2, axis=0)
-    pairs[1::2, 0] = math.tau - pairs[1::2, 0]
-    return pairs
+@system(Phase.PREPARE)
+def count_vacancies(
+    agents: Read[Health],
+    vacancies: Write[Vacancies],
+    clock: Clock,
+    rules: Spawning,
+    closed: Closed,
+    max_agents: MaxAgents,
+) -> None:
+    """On even ticks, keep an open world from emptying, and trickle brains into a sparse one."""
+    due, trickle = max(rules.least_agents - len(agents), 0), np.float64(rules.trickle)
+    if len(agents) < rules.trickle_below:
+        due += math.floor((clock.age + 2) * trickle) - math.floor(clock.age * trickle)
+    vacancies[:] = 0
+    if due and clock.age % 2 == 0 and not closed and len(agents) < max_agents:
+        vacancies[:], vacancies[0] = _ANY, due
 
 
-def random_genome(
-    sim: Simulation, place: Point, stomach_genes: Array, rng: Rng, rules: Founders
-) -> Genome:
-    """A founder whose lungs and preferred warmth suit `place`."""
-    genes = _FROM + (_TO - _FROM) * rng.random(len(Gene))
-    genes[STOMACHS] = stomach_genes
+@kernel
+def _find_site(elevation: Array, dice: Random, on_land: bool) -> Point:
+    """In the water, unless three quarters of the map is land."""
+    lines, columns = elevation.shape
+    site, wet = 0, 0
+    for k in range(0 if on_land else SITES_TRIED):
+        is_wet = elevation[dice.below(lines, k, 0), dice.below(columns, k, 1)] <= BEACH
+        site, wet = k if is_wet else site, wet + is_wet
+    site = site if wet >= SITES_TRIED / 4 else 0
+    x = dice.below(columns, site, 1) + 0.999 * dice.uniform(site, 2)
+    return CELL * x, CELL * (dice.below(lines, site, 0) + 0.999 * dice.uniform(site, 3))
+
+
+@kernel
+def _draw_stomachs(stomachs: Array, diet: int, dice: Random, carnivores: bool) -> None:
+    """A specialist's or, for any diet, a budget shared out at random."""
+    shares = dice.uniform(0, 0), dice.uniform(1, 0), dice.uniform(2, 0)
+    if diet == _ANY and not carnivores and shares[2] > max(shares[0], shares[1]):
+        diet = dice.below(2, 0, 1)
+    for food in range(3):
+        if diet == _ANY:
+            stomachs[food] = 1.5 * shares[food] / (shares[0] + shares[1] + shares[2] + 1e-9)
+        else:
+            roll = dice.uniform(food, 2)
+            stomachs[food] = 0.75 + 0.25 * roll if food == diet else 0.6 * roll - 0.3
+
+
+@kernel
+def _draw_organs(eyes: Array, ears: Array, dice: Random, eye_spread: float) -> None:
+    """In mirrored pairs."""
+    for eye in range(EYES):
+        direction = math.tau * eye_spread / 360 * dice.uniform(eye // 2, 0)
+        eyes[eye, 0] = math.tau - direction if eye % 2 else direction
+        eyes[eye, 1] = min(abs(0.3 * normal(dice, eye // 2, 1)), math.pi / 2)
+    for ear in range(EARS):
+        direction = math.tau * dice.uniform(ear // 2, 2)
+        ears[ear, 0] = math.tau - direction if ear % 2 else direction
+        one, other = dice.uniform(ear // 2, 3), dice.uniform(ear // 2, 4)
+        ears[ear, 1], ears[ear, 2] = min(one, other), max(one, other)
+
+
+@kernel
+def _draw_genes(founder: _Founder, row: int, genes: Array, dice: Random, rules: Founders) -> None:
+    """All but the stomachs. Its lungs and its preferred warmth suit its place."""
+    for gene in range(len(genes)):
+        genes[gene] = _FROM[gene] + (_TO[gene] - _FROM[gene]) * dice.uniform(gene, 0)
     genes[Gene.BRAIN_MUTATION_CHANCE] = rules.brain_mutation_chance
     genes[Gene.BRAIN_MUTATION_SIZE] = rules.brain_mutation_size
     genes[Gene.GENE_MUTATION_CHANCE] = rules.gene_mutation_chance
     genes[Gene.GENE_MUTATION_SIZE] = rules.gene_mutation_size
-    warmth = temperatures(sim[Climate], place[1] / sim.space.height)
-    genes[Gene.WARMTH] = rng.normal(warmth, 0.02)
-    ground = sim[Elevation][cell_at(sim[Elevation], float(place[0]), float(place[1]))]
-    genes[Gene.LUNGS] = rng.normal(ground, 0.05)
-    eyes, ears = rng.random((EYES // 2, 2)), rng.random((EARS // 2, 3))
-    eyes[:, 0] *= math.tau * (rules.eye_spread / 360)
-    eyes[:, 1] = np.minimum(abs(rng.normal(0, 0.3, EYES // 2)), math.pi / 2)
-    ears[:, 0] *= math.tau
-    ears[:, 1:].sort()
-    names = sim.record(SlotNames)
-    return Genome(
-        np.minimum(np.maximum(genes, LOWEST), HIGHEST).astype(np.float32),
-        _in_mirrored_pairs(eyes),
-        _in_mirrored_pairs(ears),
-        random_boxes(rng),
-        np.zeros(BOXES, np.uint8),
-        pruned(
-            random_wiring(rng, rules.founder_connections, names.spares(sim.world), rules.reflexes)
-        ),
-        names,
-    )
+    x, y, elevation = founder.position[row, 0], founder.position[row, 1], founder.elevation
+    warmth = temperature_at(founder.climate, y / (CELL * len(elevation)))
+    genes[Gene.WARMTH] = warmth + 0.02 * normal(dice, -1, 0)
+    genes[Gene.LUNGS] = elevation[cell_at(elevation, x, y)] + 0.05 * normal(dice, -1, 1)
 
 
-def add_agent(sim: Simulation, genome: Genome, place: Point, rng: Rng) -> int:
-    """Add an agent of generation 0, and return its row, or -1 if the world is full."""
-    agents = sim["agents"]
-    row = genome.spawn_in(agents, place, rng.uniform(-math.pi, math.pi))
-    if row >= 0:
-        agents[Health][row] = rng.uniform(1.5, 1.75)
-        emit_at(sim, Spawned, row)
-    return row
-
-
-def _sites(sim: Simulation, rng: Rng) -> tuple[Array, Array]:
-    """Some random places, well inside their cells, and the elevation of each."""
-    elevation = sim[Elevation]
-    cells = rng.random((_SITES_TRIED, 2)) * elevation.shape[::-1]
-    x, y = cells.astype(np.int64).T
-    return (cells * (CELL * (1 - 1e-7))), elevation[y, x]
-
-
-def best_site(sim: Simulation, genome: Genome, rng: Rng) -> Point:
-    """The most comfortable of some random places."""
-    places, elevation = _sites(sim, rng)
-    chill = temperatures(sim[Climate], places[:, 1] / sim.space.height) - genome.genes[Gene.WARMTH]
-    x, y = places[(abs(elevation - genome.genes[Gene.LUNGS]) + abs(chill)).argmin()].tolist()
-    return x, y
-
-
-def spawn_founder(
-    sim: Simulation, stomach_genes: Array, rng: Rng, rules: Founders, place: Point | None = None
-) -> None:
-    """Without a `place` it goes in the water, unless three quarters of the map is land."""
-    if place is None:
-        places, elevation = _sites(sim, rng)
-        wet = elevation <= BEACH
-        anywhere = rules.land_spawns or np.count_nonzero(wet) < _SITES_TRIED / 4
-        place = tuple(places[0 if anywhere else wet.argmax()].tolist())
-    if (
-        row := add_agent(sim, random_genome(sim, place, stomach_genes, rng, rules), place, rng)
-    ) >= 0:
-        found_lineage(sim, row)
-
-
-@system(Phase.PREPARE, every=2)
+@system(Phase.PREPARE, when=Vacancies)
 def spawn_founders(
-    sim: Simulation,
+    founder: _Founder,
+    genomes: Genomes,
+    line: Lineages,
+    vacancies: Read[Vacancies],
     clock: Clock,
     random: Random,
-    rules: Spawning,
-    founders: Founders,
-    closed: Closed,
+    rules: Founders,
     day_length: DayLength,
 ) -> None:
-    """Keep an open world from emptying, and trickle new brains into a sparse one."""
-    agents = sim["agents"]
-    due = max(rules.least_agents - len(agents), 0)
-    if len(agents) < rules.trickle_below:
-        due += math.floor((clock.age + 2) * rules.trickle) - math.floor(clock.age * rules.trickle)
-    if due and not closed:
-        rng = maths.generator(random)
-        carnivores = clock.age >= DAYS_IN_AN_EPOCH * day_length
-        for _ in range(min(due, agents.limit - len(agents))):
-            if rules.meat_eaters and rng.random() < rules.meat_eaters:
-                spawn_founder(sim, stomachs(Diet.CARNIVORE, rng), rng, founders)
-            else:
-                spawn_founder(sim, _shared_stomachs(rng, carnivores), rng, founders)
+    """Fill the vacancies with random genomes."""
+    wiring, runs = np.empty(rules.founder_connections, CONNECTION), genomes.wiring
+    carnivores = clock.age >= DAYS_IN_AN_EPOCH * day_length
+    due, wanted, place = int(vacancies[0]), int(vacancies[1]), (vacancies[2], vacancies[3])
+    for _ in range(due):
+        row = founder.nursery.claim(-1) if runs.top[0] + len(wiring) <= runs.limit else -1
+        if row < 0:
+            break  # a great many come over a few ticks
+        dice, genes, (x, y) = random.fork(line.ids[row], 0), genomes.genes[row], place
+        if x == _ANY:
+            x, y = _find_site(founder.elevation, dice.fork(0, 0), rules.land_spawns)
+        is_hunter = wanted == _ANY and happens(dice, 1, 0, rules.meat_eaters)
+        diet = Diet.CARNIVORE.value if is_hunter else wanted
+        founder.position[row, 0], founder.position[row, 1] = x, y
+        founder.heading[row] = math.tau * dice.uniform(1, 1) - math.pi
+        founder.health[row] = 1.5 + 0.25 * dice.uniform(1, 2)
+
+        _draw_genes(founder, row, genes, dice.fork(0, 1), rules)
+        _draw_stomachs(genes[Gene.PLANT_STOMACH.value :], diet, dice.fork(0, 2), carnivores)
+        for gene in range(len(genes)):
+            genes[gene] = min(max(genes[gene], LOWEST[gene]), HIGHEST[gene])
+        for channel in range(3):
+            founder.body[row, State.RED + channel] = genes[Gene.RED + channel]
+        _draw_organs(genomes.eyes[row], genomes.ears[row], dice.fork(0, 3), rules.eye_spread)
+        draw_boxes(genomes.boxes[row], dice.fork(0, 4))
+        draw_wiring(wiring, dice.fork(0, 5), genomes.spares, rules.reflexes)
+        set_wiring(runs, row, pruned(wiring))
+        founder.spawned.emit(line.ids[row], x, y, -1, 0.0)
+        found_lineage(line, row)
+
+
+def add_founders(sim: Simulation, count: int, diet: Diet, place: Point = (_ANY, _ANY)) -> None:
+    """For set-up and tools: as many as there is room for."""
+    sim.call(list_spares)
+    total = min(len(sim["agents"]) + count, sim["agents"].limit)
+    while (due := total - len(sim["agents"])) > 0:
+        sim[Vacancies][:] = due, diet, *place
+        sim.call(spawn_founders)
+    sim[Vacancies][:] = 0

@@ -12,6 +12,8 @@ LARGEST_RADIUS = 40.0
 USUAL_RADIUS = 10.0
 TINY_RADIUS = 5.0
 """At this size or less an agent has half its eyes, one ear, one clock and no spike."""
+SEA_LUNGS = 0.35
+"""Up to this, an agent is aquatic."""
 
 
 class Gene(enum.IntEnum):
@@ -94,4 +96,4 @@ def diet_of(genes: Array) -> Array:
 
 def habitat_of(genes: Array) -> Array:
     lungs = genes[..., Gene.LUNGS]
-    return np.asarray((lungs > 0.35).astype(np.int64) + (lungs >= 0.55))
+    return np.asarray((lungs > SEA_LUNGS).astype(np.int64) + (lungs >= 0.55))

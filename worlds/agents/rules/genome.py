@@ -1,9 +1,12 @@
 """One agent's genes and brain, copied out of the table."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Self
 
-from animalcule import Array, Heading, Position, Simulation, Table
+import numpy as np
+
+from animalcule import Array, Simulation
 
 from .body import Body, State
 from .brain_state import BOXES, SIGNALS, Boxes, BoxMatings, Wiring
@@ -44,24 +47,15 @@ class Genome:
         names.from_data(grown.to_data())
         return replace(self, wiring=wiring, names=names)
 
-    def give_to(self, agents: Table, row: int) -> None:
-        for kind in _COLUMNS:
-            agents[kind][row] = getattr(self, kind.name)
-        agents.set_run(Wiring, row, self.wiring)
-
     def spawn_in(
-        self,
-        agents: Table,
-        position: tuple[float, float],
-        heading: float,
-        mother: int | None = None,
+        self, sim: Simulation, place: tuple[float, float], rng: np.random.Generator
     ) -> int:
-        """Add an agent and return its row, or -1 if the world is full."""
-        rows = agents.spawn(1, None if mother is None else [mother], wiring=[])
-        if rows.start == rows.stop:
-            return -1
-        row: int = rows.start
-        self.give_to(agents, row)
-        agents[Position][row], agents[Heading][row] = position, heading
-        agents[Body][row, State.RED : State.BLUE + 1] = self.genes[Gene.RED : Gene.BLUE + 1]
-        return row
+        """Add a stray of generation 0, and return its row, or -1 if the world is full."""
+        agents, wiring = sim["agents"], self.renumbered(sim.record(SlotNames)).wiring
+        columns = {kind.name: getattr(self, kind.name) for kind in _COLUMNS}
+        heading, health = rng.uniform(-math.pi, math.pi), rng.uniform(1.5, 1.75)
+        rows = agents.spawn(
+            1, position=place, heading=heading, health=health, wiring=[wiring], **columns
+        )
+        agents[Body][rows, State.RED : State.BLUE + 1] = self.genes[Gene.RED : Gene.BLUE + 1]
+        return rows.start if rows.start < rows.stop else -1

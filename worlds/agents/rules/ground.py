@@ -9,6 +9,8 @@ from animalcule import Array, Field, Read, Space, Write, kernel
 CELL = 50.0
 CLASSIC_CELLS = 300 * 240
 """What the model sets for a whole world is scaled by area from this."""
+BAND = 60
+"""The fewest lines that are worth a thread."""
 DEEP, SHALLOWS, BEACH, PLAINS = 0.0, 0.2, 0.5, 0.6
 MOST_WASTE = 0.9
 """Only lightning lifts hazard higher."""
@@ -66,16 +68,15 @@ def wrapped(index: int, count: int) -> int:
 
 @kernel(inline=True)
 def cell_at(layer: Array, x: float, y: float) -> tuple[int, int]:
-    """The line and column under a point. Always a valid index, wherever the point."""
+    """The line and column under a point of the world. Any other point gets a valid index too."""
     lines, columns = layer.shape
-    line = wrapped(int(np.floor(y * (1 / CELL))), lines)
-    column = wrapped(int(np.floor(x * (1 / CELL))), columns)
+    line, column = int(y * (1 / CELL)), int(x * (1 / CELL))
     return min(max(line, 0), lines - 1), min(max(column, 0), columns - 1)
 
 
 @kernel(inline=True)
 def cell_ahead(layer: Array, position: Array, row: int) -> int:
     """The flat index of the cell under a row that a loop will soon reach, to prefetch."""
-    row = min(row, len(position) - 1)
+    row = np.uint64(min(row, len(position) - 1))  # type: ignore[assignment]
     x, y = position[row, 0] * np.float32(1 / CELL), position[row, 1] * np.float32(1 / CELL)
     return int(y) * layer.shape[1] + int(x)  # type: ignore[no-any-return]

@@ -4,10 +4,31 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Param, Phase, Random, Read, Write, kernel, system
+from animalcule import (
+    Array,
+    Field,
+    Param,
+    Phase,
+    Random,
+    Read,
+    RowsOf,
+    Space,
+    Write,
+    kernel,
+    system,
+)
 
 from .climate import Climate, Weather, temperature_at
-from .ground import CLASSIC_CELLS, LIGHTNING, FoodLayers, HazardUnderLightning, wrapped
+from .ground import (
+    BAND,
+    CLASSIC_CELLS,
+    LIGHTNING,
+    FoodLayers,
+    HazardUnderLightning,
+    Plant,
+    cells_of,
+    wrapped,
+)
 
 _TICKS = 4
 _LIGHTNING_TICKS = 64
@@ -17,6 +38,14 @@ _TRIES_FOR_FRUIT = 16
 Closed = Annotated[
     bool, Param(help="stop all spawning of agents and sowing of plants", default=False)
 ]
+
+
+def _lines(space: Space) -> int:
+    return cells_of(space)[0]
+
+
+class Covered(Field, dtype=np.int32, shape=_lines, default=-1, scratch=True):
+    """How many cells of each line are well covered by plants, or -1 once that has been used."""
 
 
 def _rate(meaning: str, usual: float, most: float = 0.01) -> Param:
@@ -110,28 +139,43 @@ def _ripen_fruit(cells: FoodLayers, chance: float, dice: Random) -> None:
                 break
 
 
-@system(Phase.PREPARE, every=_TICKS)
+@system(Phase.PREPARE, parallel=True, block=BAND, per_thread=True, every=_TICKS)
 def grow_and_decay(
+    lines: RowsOf[Plant],
     cells: FoodLayers,
+    covered: Write[Covered],
+    before_lightning: Read[HazardUnderLightning],
+    climate: Read[Climate],
+    random: Random,
+    rules: Vegetation,
+) -> None:
+    """Update every cell by four ticks' worth of growth and decay."""
+    for line in lines:
+        heat = temperature_at(climate, (line + 0.5) / len(covered))
+        covered[line] = _age_line(cells, line, rules, float(climate[Weather.GROWTH]), heat)
+        _clear_hazard(cells.hazard, before_lightning, line, rules.hazard_decay, random)
+
+
+@system(Phase.PREPARE, every=_TICKS)
+def sow_and_strike(
+    cells: FoodLayers,
+    covered: Write[Covered],
     before_lightning: Write[HazardUnderLightning],
     climate: Read[Climate],
     random: Random,
     rules: Vegetation,
     closed: Closed,
 ) -> None:
-    """Update every cell by four ticks' worth of growth, decay, fruit and lightning."""
-    growth, size = float(climate[Weather.GROWTH]), cells.plant.size
-    lines, covered = len(cells.plant), 0
-    for line in range(lines):
-        covered += _age_line(
-            cells, line, rules, growth, temperature_at(climate, (line + 0.5) / lines)
-        )
-        _clear_hazard(cells.hazard, before_lightning, line, rules.hazard_decay, random)
+    """After the cells have grown, scatter seeds, fruit and lightning on a few of them."""
+    if covered[0] < 0:
+        return
+    growth, size, cover = float(climate[Weather.GROWTH]), cells.plant.size, covered.sum()
+    covered[0] = -1
     _spread_plants(cells.plant, climate, _TICKS * rules.plant_spread * growth, random.fork(-1, 0))
     _ripen_fruit(cells, _TICKS * rules.fruiting * growth, random.fork(-1, 1))
 
     dice = random.fork(-1, 2)
-    sowing = 1.0 if covered < _SPARSE_COVER * size else 0.0 if closed else 1 / 225
+    sowing = 1.0 if cover < _SPARSE_COVER * size else 0.0 if closed else 1 / 225
     for who in range(_how_many(_TICKS * sowing * size / CLASSIC_CELLS, dice)):
         cells.plant[_random_cell(cells.plant, dice, who)] = 1
 

@@ -1,19 +1,20 @@
-"""Agents that a mod or a program has added, by `Births`, a `Nursery` or `spawn`.
+"""Takes in new agents: the world's own young, and whatever a mod or a program has added.
 
-The world's own rules give every agent a `LineageType`, so one without is yet to be registered.
+Every agent is given a `LineageType`, so one without is yet to be taken in. What the caller has set
+stays: only a copy mutates, and only one that lies on its mother is moved.
 """
 
 import math
-from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 
 from animalcule import (
     Array,
+    Component,
     Emit,
     Event,
     Heading,
-    Id,
     Newborn,
     Parent,
     Phase,
@@ -21,31 +22,143 @@ from animalcule import (
     Random,
     Read,
     Simulation,
+    Space,
     Table,
-    maths,
+    Write,
+    kernel,
     system,
 )
 from animalcule.systems.chronicle import Lineage
-from animalcule.systems.life import Generation
+from animalcule.systems.life import COUNT, Generation
+from animalcule.systems.physics import cosine, sine
 
-from .births import (
-    Heredity,
-    LineageType,
-    birth_position,
-    emit_at,
-    join_lineage,
-    mutate_genome,
-    register_birth,
-)
-from .body import Body, Budded, Spawned, State
-from .genes import Gene, Genes, diet_of
-from .genome import Genome
-
-_UNKNOWN_TYPE = np.array(LineageType.default, np.float32)
+from .body import Body, Born, Budded, Hybrid, Mated, Spawned, State
+from .genes import Gene
+from .lineages import Lineages, LineageType, found_lineage, join_lineage, set_type
+from .variation import Genomes, Heredity, vary
 
 
 class Arrived(Event):
     """Some agent has yet to be given its lineage."""
+
+
+class Father(Component, dtype=np.int32, default=-1, scratch=True):
+    """The row of its father, until it is taken in."""
+
+
+class _Family(NamedTuple):
+    mother: Read[Parent]
+    father: Read[Father]
+    position: Write[Position]
+    heading: Write[Heading]
+    body: Write[Body]
+    generation: Write[Generation]
+    hybrid: Write[Hybrid]
+    born: Emit[Born]
+    budded: Emit[Budded]
+    mated: Emit[Mated]
+
+
+@kernel
+def _are_alike(column: Array, row: int, other: int) -> bool:
+    differences = 0
+    for k in range(column.shape[1]):
+        differences += column[row, k] != column[other, k]
+    return differences == 0
+
+
+@kernel
+def _colour_in(body: Array, genes: Array) -> None:
+    if not (body[State.RED] or body[State.GREEN] or body[State.BLUE]):
+        for channel in range(3):
+            body[State.RED + channel] = genes[Gene.RED + channel]
+
+
+@kernel
+def _lay(family: _Family, row: int, baby: int, litter: int, radius: float, space: Space) -> None:
+    """The young lie in an arc behind their mother."""
+    distance, position = radius * (2 + 0.3 * litter), family.position[row]
+    facing = family.heading[family.mother[row]] + math.pi * (0.5 + (baby + 0.5) / litter)
+    x, y = position[0] + distance * cosine(facing), position[1] + distance * sine(facing)
+    position[0], position[1] = space.confine(x, y)
+
+
+@kernel
+def _announce(family: _Family, ids: Array, mother: int, father: int, litter: int) -> None:
+    position = family.position
+    if father < 0:
+        family.budded.emit(ids[mother], position[mother, 0], position[mother, 1], -1, litter)
+        return
+    for one, other in ((mother, father), (father, mother)):
+        family.mated.emit(ids[one], position[one, 0], position[one, 1], ids[other], litter)
+
+
+@system(Phase.BIRTH, when=Newborn)
+def take_in_newborn(
+    family: _Family, genomes: Genomes, line: Lineages, space: Space, random: Random, rules: Heredity
+) -> None:
+    """Lay each child behind its mother, cross and mutate it, and give it a lineage."""
+    ids, genes, generation = line.ids, genomes.genes, family.generation
+    litters, laid = np.zeros(len(ids), np.int32), np.zeros(len(ids), np.int32)
+    for row in range(len(ids)):
+        if family.mother[row] >= 0 and line.types[row, 1] < 0:
+            litters[family.mother[row]] += 1
+    for row in range(len(ids)):
+        mother, father = np.int64(family.mother[row]), np.int64(family.father[row])
+        if mother < 0 or line.types[row, 1] >= 0:
+            continue
+        if _are_alike(family.position, row, mother):
+            _lay(family, row, laid[mother], litters[mother], genes[mother, Gene.RADIUS], space)
+            family.heading[row] = math.tau * random.uniform(ids[row], 0) - math.pi
+        if _are_alike(genes, row, mother):
+            vary(genomes, row, father, random.fork(ids[row], 1), rules)
+            family.body[row, State.DISCOMFORT] = family.body[mother, State.DISCOMFORT]
+        if father >= 0:
+            generation[row] = max(generation[row], min(generation[father] + 1, COUNT[1]))
+            family.hybrid[row] = True
+        _colour_in(family.body[row], genes[row])
+        x, y = family.position[row, 0], family.position[row, 1]
+        family.born.emit(ids[row], x, y, ids[mother], generation[row])
+        if not join_lineage(line, row, mother):
+            found_lineage(line, row)
+        laid[mother] += 1
+        if laid[mother] == litters[mother]:
+            _announce(family, ids, mother, father, litters[mother])
+
+
+@kernel
+def _find_kin(line: Lineages, row: int) -> None:
+    """Join the lineage of its kind, or found one. An orphan can only stay in its own."""
+    own = line.lineage[row]
+    for kin in range(len(line.ids)):
+        if (own < 0 or own == line.lineage[kin]) and join_lineage(line, row, kin):
+            return
+    found_lineage(line, row)
+
+
+@system(Phase.BIRTH, when=Newborn)
+def take_in_strays(
+    line: Lineages,
+    body: Write[Body],
+    generation: Read[Generation],
+    born: Emit[Born],
+    spawned: Emit[Spawned],
+) -> None:
+    """Count each new agent that has no mother, and give it a lineage."""
+    for row in range(len(line.ids)):
+        if line.types[row, 1] < 0:
+            who, lineage = line.ids[row], line.lineage[row]
+            x, y = line.position[row, 0], line.position[row, 1]
+            is_orphan = generation[row] > 0 and lineage >= 0 and lineage != who
+            if is_orphan:
+                born.emit(who, x, y, -1, generation[row])
+            else:
+                spawned.emit(who, x, y, -1, 0.0)
+            if is_orphan or lineage < 0:
+                _find_kin(line, row)
+            else:
+                set_type(line, row)
+            _colour_in(body[row], line.genes[row])
 
 
 @system(Phase.PREPARE)
@@ -53,35 +166,23 @@ def find_latecomers(
     types: Read[LineageType], lineage: Read[Lineage], arrived: Emit[Arrived]
 ) -> None:
     """Spare the usual tick, in which nobody has been added, the cost of looking in Python."""
+    waiting = 0
     for i in range(len(types)):
-        if types[i, 1] < 0 or lineage[i] < 0:
-            arrived.emit(-1, 0.0, 0.0, -1, 0.0)
-            return
-
-
-@system(Phase.BIRTH, when=Newborn)
-def take_in_newborn(
-    sim: Simulation,
-    newborn: Newborn,
-    parent: Read[Parent],
-    types: Read[LineageType],
-    random: Random,
-    rules: Heredity,
-) -> None:
-    """Give the children that a mod has asked for in this tick the birth that others get."""
-    if mothers := {row: int(parent[row]) for row in newborn if types[row, 1] < 0}:
-        _register(sim, mothers, maths.generator(random), rules)
+        waiting += (types[i, 1] < 0) | (lineage[i] < 0)
+    if waiting:
+        arrived.emit(-1, 0.0, 0.0, -1, 0.0)
 
 
 @system(Phase.PREPARE, when=Arrived)
-def take_in_latecomers(
-    sim: Simulation, types: Read[LineageType], random: Random, rules: Heredity
-) -> None:
-    """Do the same for the agents that were added after the last tick's births."""
-    if rows := np.flatnonzero(types[:, 1] < 0).tolist():
-        agents = sim["agents"]
-        mothers = {row: _mother_beneath(agents, row) for row in rows}
-        _register(sim, mothers, maths.generator(random), rules)
+def take_in_latecomers(sim: Simulation, types: Read[LineageType], mother: Write[Parent]) -> None:
+    """Take in the agents that were added after the last tick's births."""
+    known = mother.copy()
+    for row in np.flatnonzero(types[:, 1] < 0).tolist():
+        mother[row] = _mother_beneath(sim["agents"], row)
+    if (mother >= 0).any():
+        sim.call(take_in_newborn)
+    mother[:] = known
+    sim.call(take_in_strays)
 
 
 def _mother_beneath(agents: Table, row: int) -> int:
@@ -91,41 +192,3 @@ def _mother_beneath(agents: Table, row: int) -> int:
     candidates = np.flatnonzero(agents[Generation] == agents[Generation][row] - 1)
     beneath = candidates[(agents[Position][candidates] == agents[Position][row]).all(axis=1)]
     return int(beneath[0]) if len(beneath) else -1
-
-
-def _register(
-    sim: Simulation, mothers: dict[int, int], rng: np.random.Generator, rules: Heredity
-) -> None:
-    """What the caller has set stays: only a copy mutates, and only one on its mother is moved."""
-    agents, litters, placed = sim["agents"], Counter(mothers.values()), Counter[int]()
-    for row, mother in mothers.items():
-        if mother >= 0:
-            if (agents[Position][row] == agents[Position][mother]).all():
-                agents[Position][row] = birth_position(sim, mother, placed[mother], litters[mother])
-                agents[Heading][row] = rng.uniform(-math.pi, math.pi)
-                placed[mother] += 1
-            if (agents[Genes][row] == agents[Genes][mother]).all():
-                genome = Genome.of(sim, row)
-                mutate_genome(sim, genome, rng, rules)
-                genome.give_to(agents, row)
-            register_birth(sim, row, agents[Id][mother], agents[LineageType][mother])
-        elif agents[Generation][row] and agents[Lineage][row] not in (-1, agents[Id][row]):
-            register_birth(sim, row, -1, _lineage_type(agents, agents[Lineage][row]))
-        else:
-            emit_at(sim, Spawned, row)
-            if agents[Lineage][row] < 0:
-                join_lineage(sim, row)
-            else:
-                genes = agents[Genes][row]
-                agents[LineageType][row] = genes[Gene.SPECIES], diet_of(genes)
-        colour = agents[Body][row, State.RED : State.BLUE + 1]
-        if not colour.any():
-            colour[:] = agents[Genes][row, Gene.RED : Gene.BLUE + 1]
-    for mother, litter in litters.items():
-        if mother >= 0:
-            emit_at(sim, Budded, mother, value=litter)
-
-
-def _lineage_type(agents: Table, lineage: int) -> Array:
-    types = agents[LineageType][(agents[Lineage] == lineage) & (agents[LineageType][:, 1] >= 0)]
-    return np.asarray(types[0] if len(types) else _UNKNOWN_TYPE)

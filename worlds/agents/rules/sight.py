@@ -1,38 +1,56 @@
-"""Six eyes add up the colours of the cells and bodies in their fields of view.
+"""Eyes, ears and the blood sense, which all go over the things around an agent.
 
-Things in view are listed in a small buffer, a row for each quantity, so that angles and sums
-run eight at a time.
+Those are listed in `seen`, and taken eight at a time. It is made of pages of 32 things, with a row
+for each quantity: the cells on the first page, and the bodies on the rest. A thing's place is that
+of its first quantity. The steps are many and short because the processor overlaps those best.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 
 from animalcule import Array, kernel
-from animalcule.systems.physics import TURN, bearing, signed_angle
+from animalcule.systems.physics.angles import TURN, bearings
 from animalcule.vectors import (
     LANES,
     at_most,
     lanes_of,
+    larger,
     load_lanes,
     multiply_add,
     prefetch,
     smaller,
+    square_root,
     store_lanes,
     sum_lanes,
 )
 
+from .genes import EYES
 from .ground import BEACH, CELL, Ground, cell_at, wrapped
 
 CELL_SIGHT = 120.0
-SLOTS = 32
-_DX, _DY, _RADIUS, _RED, _GREEN, _BLUE, _BRIGHTNESS, _BEARING, _SPREAD = range(0, 9 * SLOTS, SLOTS)
-BUFFER_SIZE = 9 * SLOTS
-_SIDE = 5
-"""Five cells across hold every centre within `CELL_SIGHT`."""
-_CELL_Y, _CELL_X = np.float32(CELL) * np.array(np.divmod(np.arange(SLOTS), _SIDE), np.float32)
-_IS_CELL = (np.arange(SLOTS) < _SIDE * _SIDE).astype(np.float32)
-_ZERO, _ONE = np.float32(0), np.float32(1)
+BLOOD_ARC = 3 * math.pi / 16
+WHEEL_TONE = 0.125
+_ROW, _PAGE = 32, (13 + EYES) * 32
+_BEARING, _SPREAD, _BRIGHTNESS, _RED, _GREEN, _BLUE = range(0, 6 * _ROW, _ROW)
+_DX, _DY, _RADIUS, _WOUND, _TONE, _VOLUME, _RUMBLE = range(6 * _ROW, 13 * _ROW, _ROW)
+_SHARES = 13 * _ROW
+"""From here, how much of the thing's colour each eye gets."""
+_SIDE, _CELLS = 5, 24
+"""Five cells across hold every centre in sight. The farthest line comes last, and its last cell
+is always too far."""
+_CELL_Y, _CELL_X = np.float32(CELL) * (np.array(np.divmod(range(_CELLS), _SIDE), np.float32) - 2)
+
+
+@kernel(allocates=True, inline=True)
+def room_for(bodies: int) -> Array:
+    return np.empty((2 + bodies // _ROW) * _PAGE, np.float32)
+
+
+@kernel(inline=True)
+def _place_of(body: int) -> int:
+    return np.uint32((1 + (body >> 5)) * _PAGE + (body & 31))  # type: ignore[return-value]
 
 
 @kernel(inline=True)
@@ -48,82 +66,175 @@ def prefetch_view(ground: Ground, cell: int) -> None:
 
 
 @kernel(inline=True)
-def _list_colours(seen: Array, slot: int, ground: Ground, cell: int, count: int) -> None:
-    """Take `count` cells side by side. The slots after theirs are left to be written again."""
-    fruit, hazard = load_lanes(ground.fruit, cell, count), load_lanes(ground.hazard, cell, count)
-    water = at_most(load_lanes(ground.elevation, cell, count), lanes_of(BEACH))
-    store_lanes(seen, _RED + slot, LANES, fruit + hazard + load_lanes(ground.meat, cell, count))
-    store_lanes(seen, _GREEN + slot, LANES, fruit + load_lanes(ground.plant, cell, count))
-    store_lanes(seen, _BLUE + slot, LANES, hazard + water)
+def _row(seen: Array, place: int) -> Any:
+    return load_lanes(seen, place, LANES)
 
 
 @kernel(inline=True)
-def list_cells(seen: Array, ground: Ground, x: float, y: float, gain: float) -> int:
-    """Start the list with the cells around a point, and return its length.
+def _locate(seen: Array, place: int, dx: Any, dy: Any, radius: Any) -> Any:
+    """Note the bearings and the angles that the things spread over, and return their distances."""
+    distance = square_root(multiply_add(dx, dx, multiply_add(dy, dy, lanes_of(1e-6))))
+    store_lanes(seen, place + _BEARING, LANES, bearings(dx, dy))
+    store_lanes(seen, place + _SPREAD, LANES, radius / distance)
+    return distance
 
-    Plant is green, fruit yellow, meat red, hazard magenta and water blue.
-    """
-    lines, columns = ground.plant.shape
+
+@kernel(inline=True)
+def _off_axis(bearing: Any, axis: float) -> Any:
+    """The angles between directions that differ by up to a turn and a half."""
+    angle = abs(bearing - lanes_of(axis))
+    return smaller(angle, abs(lanes_of(TURN) - angle))
+
+
+@kernel(inline=True)
+def _list_colours(seen: Array, place: int, ground: Ground, cell: int, count: int) -> None:
+    """Take `count` cells side by side. The places after theirs are left to be written again."""
+    fruit, hazard = load_lanes(ground.fruit, cell, count), load_lanes(ground.hazard, cell, count)
+    meat, plant = load_lanes(ground.meat, cell, count), load_lanes(ground.plant, cell, count)
+    water, faint = (
+        at_most(load_lanes(ground.elevation, cell, count), lanes_of(BEACH)),
+        lanes_of(0.25),
+    )
+    store_lanes(seen, place + _RED, LANES, faint * (fruit + hazard + meat))
+    store_lanes(seen, place + _GREEN, LANES, faint * (fruit + plant))
+    store_lanes(seen, place + _BLUE, LANES, faint * (hazard + water))
+
+
+@kernel(inline=True)
+def locate_cells(
+    seen: Array, ground: Ground, x: float, y: float, gain: float
+) -> tuple[int, int, int]:
+    """Return the line and the column of the middle one, and the way that their lines go."""
     line, column = cell_at(ground.plant, x, y)
-    left, top = np.float32((column - 1.5) * CELL - x), np.float32((line - 1.5) * CELL - y)
-    for down in range(_SIDE):
-        first, slot = wrapped(line + down - 2, lines) * columns, down * _SIDE
-        if 2 <= column < columns - 2:
-            _list_colours(seen, slot, ground, first + column - 2, _SIDE)
-        else:
-            for across in range(_SIDE):
-                cell = first + wrapped(column + across - 2, columns)
-                _list_colours(seen, slot + across, ground, cell, 1)
-    for k in range(SLOTS):
-        dx, dy = left + _CELL_X[k], top + _CELL_Y[k]
-        seen[_DX + k], seen[_DY + k], seen[_RADIUS + k] = dx, dy, CELL / 2
-        nearness = _ONE - math.sqrt(dx * dx + dy * dy) * np.float32(1 / CELL_SIGHT)
-        seen[_BRIGHTNESS + k] = np.float32(gain) * (nearness if nearness > _ZERO else _ZERO)
-        for colour in (_RED, _GREEN, _BLUE):
-            seen[colour + k] = np.float32(0.25) * seen[colour + k] * _IS_CELL[k]
-    return _SIDE * _SIDE
+    east, south = np.float32((column + 0.5) * CELL) - x, np.float32((line + 0.5) * CELL) - y
+    way = 1 if south > 0 else -1
+    for k in range(0, _CELLS, LANES):
+        dy = multiply_add(_row(_CELL_Y, k), lanes_of(way), lanes_of(south))
+        distance = _locate(seen, k, _row(_CELL_X, k) + lanes_of(east), dy, lanes_of(CELL / 2))
+        nearness = multiply_add(distance, lanes_of(-1 / CELL_SIGHT), lanes_of(1))
+        store_lanes(seen, k + _BRIGHTNESS, LANES, lanes_of(gain) * larger(nearness, lanes_of(0)))
+    return line, column, way
+
+
+@kernel(inline=True)
+def colour_cells(seen: Array, ground: Ground, line: int, column: int, way: int) -> None:
+    """Plant is green, fruit yellow, meat red, hazard magenta and water blue."""
+    lines, columns = ground.plant.shape
+    if 2 <= column < columns - 2 and 2 <= line < lines - 2:
+        for down in range(_SIDE):
+            cell = (line + way * (down - 2)) * columns + column - 2
+            _list_colours(seen, down * _SIDE, ground, cell, _SIDE)
+    else:
+        for k in range(_CELLS):
+            first = wrapped(line + way * (k // _SIDE - 2), lines) * columns
+            _list_colours(seen, k, ground, first + wrapped(column + k % _SIDE - 2, columns), 1)
 
 
 @kernel(inline=True)
 def list_body(
     seen: Array,
-    slot: int,
-    dx: float,
-    dy: float,
-    radius: float,
-    colour: tuple[float, float, float],
-    brightness: float,
+    body: int,
+    offset: tuple[float, float],
+    looks: tuple[float, ...],
+    sounds: tuple[float, ...],
 ) -> None:
-    k = np.uint32(slot)
-    seen[_DX + k], seen[_DY + k], seen[_RADIUS + k] = dx, dy, radius
-    seen[_RED + k], seen[_GREEN + k], seen[_BLUE + k] = colour[0], colour[1], colour[2]
-    seen[_BRIGHTNESS + k] = brightness
+    """It `looks` red, green, blue, large and wounded, and `sounds` its tone, volume and rumble."""
+    place = _place_of(body)
+    seen[place + _DX], seen[place + _DY] = offset
+    seen[place + _RED], seen[place + _GREEN], seen[place + _BLUE] = looks[0], looks[1], looks[2]
+    seen[place + _RADIUS], seen[place + _WOUND] = looks[3], looks[4]
+    seen[place + _TONE], seen[place + _VOLUME], seen[place + _RUMBLE] = sounds
 
 
-@kernel
-def look(seen: Array, eyes: Array, heading: float, light: Array) -> None:
-    """Empty the list into `light`, which holds red, green and blue for each eye."""
-    for k in range(SLOTS):
-        dx, dy = seen[_DX + k], seen[_DY + k]
-        seen[_BEARING + k] = bearing(dx, dy)
-        seen[_SPREAD + k] = seen[_RADIUS + k] / math.sqrt(dx * dx + dy * dy + np.float32(1e-6))
-    one = lanes_of(1)
-    for eye in range(len(eyes)):
-        axis, half_angle = signed_angle(heading + eyes[eye, 0]), eyes[eye, 1]
-        red = green = blue = lanes_of(0)
-        for k in range(0, SLOTS, LANES):
-            off = abs(load_lanes(seen, _BEARING + k, LANES) - lanes_of(axis))
-            width = lanes_of(half_angle) + load_lanes(seen, _SPREAD + k, LANES)
-            off = smaller(off, lanes_of(TURN) - off) / width
-            share = load_lanes(seen, _BRIGHTNESS + k, LANES) * multiply_add(
-                lanes_of(-0.75), off, one
-            )
-            share = smaller(share, one) * at_most(off, one)
-            red = multiply_add(share, load_lanes(seen, _RED + k, LANES), red)
-            green = multiply_add(share, load_lanes(seen, _GREEN + k, LANES), green)
-            blue = multiply_add(share, load_lanes(seen, _BLUE + k, LANES), blue)
-        light[3 * eye] += sum_lanes(red)
-        light[3 * eye + 1] += sum_lanes(green)
-        light[3 * eye + 2] += sum_lanes(blue)
-    for k in range(SLOTS):
-        seen[_BRIGHTNESS + k] = _ZERO
+@kernel(inline=True)
+def locate_bodies(
+    seen: Array, bodies: int, heading: float, gain: float, reach: float, blood_reach: float
+) -> Any:
+    """Ready them for eyes and ears, and return the strongest blood in each lane."""
+    blood, zero, one, first = lanes_of(0), lanes_of(0), lanes_of(1), 0
+    while first == 0 or first < bodies:
+        place = _place_of(first)
+        for row in range(_RED, _SHARES, _ROW):  # clear the spare lanes
+            store_lanes(seen, place + row, LANES, load_lanes(seen, place + row, bodies - first))
+        dx, dy = _row(seen, place + _DX), _row(seen, place + _DY)
+        distance = _locate(seen, place, dx, dy, _row(seen, place + _RADIUS))
+        fading = distance * distance * lanes_of(1 / reach**2)
+        store_lanes(seen, place + _BRIGHTNESS, LANES, lanes_of(gain) * (one - fading))
+        ahead = larger(
+            one - _off_axis(_row(seen, place + _BEARING), heading) * lanes_of(1 / BLOOD_ARC), zero
+        )
+        nearness = larger(one - distance * lanes_of(1 / blood_reach), zero)
+        blood, first = larger(blood, ahead * nearness * _row(seen, place + _WOUND)), first + LANES
+    return blood
+
+
+@kernel(inline=True)
+def listen(
+    seen: Array, living: int, ear: tuple[float, float], band: tuple[float, float], reach: float
+) -> float:
+    """The sound at an ear, which hears the tones in its band. The living are listed first."""
+    heard, one, low, high = lanes_of(0), lanes_of(1), lanes_of(band[0]), lanes_of(band[1])
+    hears_wheels = at_most(low, lanes_of(WHEEL_TONE)) * at_most(lanes_of(WHEEL_TONE), high)
+    first = 0
+    while first == 0 or first < living:
+        place = _place_of(first)
+        dx, dy = (
+            lanes_of(ear[0]) - _row(seen, place + _DX),
+            lanes_of(ear[1]) - _row(seen, place + _DY),
+        )
+        farness = smaller(square_root(multiply_add(dx, dx, dy * dy)) * lanes_of(1 / reach), one)
+        tone = _row(seen, place + _TONE)
+        voice = _row(seen, place + _VOLUME) * at_most(low, tone) * at_most(tone, high)
+        sound = multiply_add(_row(seen, place + _RUMBLE), hears_wheels, voice)
+        heard, first = multiply_add(sound, one - farness, heard), first + LANES
+    return sum_lanes(heard)  # type: ignore[no-any-return]
+
+
+@kernel(inline=True)
+def _share_out(seen: Array, place: int, eyes: Array, heading: float) -> None:
+    one, spread, brightness = (
+        lanes_of(1),
+        _row(seen, place + _SPREAD),
+        _row(seen, place + _BRIGHTNESS),
+    )
+    bearing, dimming = (
+        _row(seen, place + _BEARING) - lanes_of(heading),
+        lanes_of(-0.75) * brightness,
+    )
+    for eye in range(EYES):
+        off = _off_axis(bearing, eyes[eye, 0]) / (lanes_of(eyes[eye, 1]) + spread)
+        share = smaller(abs(multiply_add(dimming, off, brightness)), at_most(off, one))
+        store_lanes(seen, place + _SHARES + eye * _ROW, LANES, share)
+
+
+@kernel(inline=True)
+def look_around(seen: Array, cells: bool, bodies: int, eyes: Array, heading: float) -> None:
+    """`heading` lies between -π and π."""
+    for place in range(0, _CELLS if cells else 0, LANES):
+        _share_out(seen, place, eyes, heading)
+    first = 0
+    while first == 0 or first < bodies:
+        _share_out(seen, _place_of(first), eyes, heading)
+        first += LANES
+
+
+@kernel(inline=True)
+def _add_light(light: Any, seen: Array, place: int, eye: int) -> Any:
+    share = _row(seen, place + _SHARES + eye * _ROW)
+    return (
+        multiply_add(share, _row(seen, place + _RED), light[0]),
+        multiply_add(share, _row(seen, place + _GREEN), light[1]),
+        multiply_add(share, _row(seen, place + _BLUE), light[2]),
+    )
+
+
+@kernel(inline=True)
+def light_at(seen: Array, cells: bool, bodies: int, eye: int) -> tuple[float, float, float]:
+    """The red, green and blue that reach an eye that has looked around."""
+    light, first = _add_light((lanes_of(0), lanes_of(0), lanes_of(0)), seen, _PAGE, eye), LANES
+    if cells:
+        for place in range(0, _CELLS, LANES):
+            light = _add_light(light, seen, place, eye)
+    while first < bodies:
+        light, first = _add_light(light, seen, _place_of(first), eye), first + LANES
+    return sum_lanes(light[0]), sum_lanes(light[1]), sum_lanes(light[2])

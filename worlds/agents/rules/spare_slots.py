@@ -7,12 +7,13 @@ until a restart, whether or not its mod is on, so the wiring never has to change
 import functools
 import re
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from animalcule import (
     Component,
+    Field,
     InputError,
     Phase,
     Read,
@@ -25,7 +26,7 @@ from animalcule import (
     system,
 )
 
-from .brain import think, think_rows
+from .brain import SUMS, WORK, think, think_rows
 from .brain_state import (
     BOXES,
     PACKED_CONNECTION,
@@ -70,7 +71,7 @@ class _Slot(Component):
             old.using(function=think_with_spares.function)
             if old.function is think.function
             else old
-            for old in (*world.systems, gather_senses, hand_out_actions)
+            for old in (list_spares, *world.systems, gather_senses, hand_out_actions)
         ]
         return replace(world, tables={**world.tables, table: agents}, systems=systems)
 
@@ -115,11 +116,8 @@ def _declared(world: World, base: type[_Slot]) -> list[type[Component]]:
     return sorted(kinds, key=lambda kind: kind.name)
 
 
-class Spares(NamedTuple):
-    """The signals and targets of the mods that are on: those that evolution can connect."""
-
-    signals: tuple[int, ...] = ()
-    targets: tuple[int, ...] = ()
+class Spares(Field, dtype=np.uint8, shape=(2, 1 + SPARE_SLOTS), scratch=True):
+    """The signals and the targets that evolution can connect to mods: a count, and then a list."""
 
 
 class SlotNames(Record):
@@ -138,10 +136,11 @@ class SlotNames(Record):
     def target_of(self, action: str) -> int:
         return BOXES + _slot_of(action, self.actions, "actions")
 
-    def spares(self, world: World) -> Spares:
-        return Spares(
-            tuple(self.signal_of(kind.name) for kind in _declared(world, Sense)),
-            tuple(self.target_of(kind.name) for kind in _declared(world, Action)),
+    def spares(self, world: World) -> tuple[list[int], list[int]]:
+        """The signals and the targets of the mods that are on."""
+        return (
+            [self.signal_of(kind.name) for kind in _declared(world, Sense)],
+            [self.target_of(kind.name) for kind in _declared(world, Action)],
         )
 
     def to_data(self) -> Any:
@@ -166,9 +165,16 @@ def _slot_of(name: str, names: list[str], kind: str) -> int:
     return names.index(name)
 
 
+@system(Phase.PREPARE)
+def list_spares(sim: Simulation, names: SlotNames, spares: Write[Spares]) -> None:
+    """Offer evolution the slots of the mods that are on."""
+    for row, slots in enumerate(names.spares(sim.world)):
+        spares[row, : 1 + len(slots)] = len(slots), *slots
+
+
 def assign_slots(sim: Simulation, names: SlotNames) -> None:
     names.from_data({})
-    names.spares(sim.world)
+    sim.call(list_spares)
 
 
 @system(Phase.STEER, before="think")
@@ -178,7 +184,7 @@ def gather_senses(sim: Simulation, names: SlotNames, spare: Write[SpareInputs]) 
         spare[:, names.signal_of(kind.name) - SIGNALS] = sim["agents"][kind].clip(0, 1)
 
 
-@system(Phase.STEER, parallel=True, block=64)
+@system(Phase.STEER, parallel=True, block=32, per_thread=True)
 def think_with_spares(
     rows: Rows,
     inputs: Read[Inputs],
@@ -191,14 +197,14 @@ def think_with_spares(
     actions: Write[SpareOutputs],
 ) -> None:
     """Move every box towards a soft step of its weighted signals, and set the mods' actions."""
-    scratch = np.zeros((2, SIGNALS + SPARE_SLOTS), np.float32)
+    work = np.zeros(WORK, np.float32)
     packed, spans = wiring.data.view(PACKED_CONNECTION), wiring.spans
     for i in rows:
         for slot in range(SPARE_SLOTS):
-            scratch[0, SIGNALS + slot], scratch[1, BOXES + slot] = senses[i, slot], 0
-        think_rows(range(i, i + 1), inputs, boxes, packed, spans, values, changes, outputs, scratch)
+            work[SIGNALS + slot], work[SUMS + BOXES + slot] = senses[i, slot], 0
+        think_rows(range(i, i + 1), inputs, boxes, packed, spans, values, changes, outputs, work)
         for slot in range(SPARE_SLOTS):
-            drive = max(scratch[1, BOXES + slot], np.float32(0))
+            drive = max(work[SUMS + BOXES + slot], np.float32(0))
             actions[i, slot] = drive / (np.float32(1) + drive)
 
 

@@ -9,11 +9,13 @@ from animalcule import Array, Param, Phase, Position, Read, Rows, Space, Write, 
 from animalcule.systems.life import Age
 from animalcule.vectors import prefetch
 
-from .body import FULL_HEALTH, Body, Cause, Corpse, DayLength, Harm, Health, Remains, State
+from .body import FULL_HEALTH, Body, Corpse, DayLength, Harm, Health, Remains, State
 from .climate import Climate, temperature_at
 from .genes import Gene, Genes
 from .ground import CLASSIC_CELLS, LIGHTNING, Ground, cell_ahead, cell_at
 from .wheels import terrain_gap
+
+_F = np.float32
 
 
 def _loss(meaning: str, usual: float) -> Param:
@@ -48,19 +50,19 @@ def maturity(age: int, day_length: int) -> float:
 @kernel(inline=True)
 def _discomfort(body: Array, genes: Array, temperature: float) -> float:
     """A large body takes longer to warm and cool."""
-    felt = body[State.DISCOMFORT]
-    felt += 0.1 / (10 + 2 * genes[Gene.RADIUS]) * (temperature - genes[Gene.WARMTH] - felt)
+    felt, slowness = body[State.DISCOMFORT], _F(100) + _F(20) * genes[Gene.RADIUS]
+    felt += (temperature - genes[Gene.WARMTH] - felt) / slowness
     body[State.DISCOMFORT] = felt
-    return abs(felt) if abs(felt) >= 0.005 else 0.0
+    return abs(felt) * _F(abs(felt) >= _F(0.005))  # type: ignore[no-any-return]
 
 
 @kernel(inline=True)
-def _exposure(hazard: float, age: int, day_length: int) -> float:
-    sensitivity = 0.5 + 0.5 * min(age / day_length, 1.0)
-    return math.sqrt(hazard) * sensitivity * (4 if hazard > LIGHTNING else 1)
+def _exposure(hazard: float, days: float) -> float:
+    sensitivity = _F(0.5) + _F(0.5) * min(days, _F(1))
+    return math.sqrt(hazard) * sensitivity * (_F(4) if hazard > _F(LIGHTNING) else _F(1))  # type: ignore[return-value]
 
 
-@system(Phase.LIVE, parallel=True, block=64)
+@system(Phase.LIVE, parallel=True, block=32, per_thread=True)
 def wear(
     rows: Rows,
     agents: _Agents,
@@ -74,7 +76,7 @@ def wear(
     """Age, and lose health to exhaustion, crowding, temperature, terrain and hazard."""
     bodies = (len(agents.age) + len(corpses)) * CLASSIC_CELLS / ground.hazard.size
     crowding = rules.crowding_loss * max(bodies - 50, 0.0) / 2400
-    _wear_rows(rows, agents, ground, climate, space.height, crowding, rules, day_length)
+    _wear_rows(rows, agents, ground, climate, space.height, _F(crowding), rules, day_length)
 
 
 @kernel
@@ -88,31 +90,38 @@ def _wear_rows(
     rules: Hardship,
     day_length: int,
 ) -> None:
+    pole, equator = _F(temperature_at(climate, 0.0)), _F(temperature_at(climate, 0.5))
     for i in rows:
-        prefetch(ground.hazard, cell_ahead(ground.hazard, agents.position, i + 8))
-        body, genes, age = agents.body[i], agents.genes[i], agents.age[i]
-        cell = cell_at(ground.hazard, agents.position[i, 0], agents.position[i, 1])
+        soon = cell_ahead(ground.hazard, agents.position, i + 8)
+        prefetch(ground.hazard, soon)
+        prefetch(ground.elevation, soon)
+        body, genes, x, y = (
+            agents.body[i],
+            agents.genes[i],
+            agents.position[i, 0],
+            agents.position[i, 1],
+        )
+        cell, days = cell_at(ground.hazard, x, y), _F(agents.age[i]) * _F(1 / day_length)
         gap = terrain_gap(ground.elevation[cell], genes[Gene.LUNGS], body[State.ALTITUDE])
-        discomfort = _discomfort(
-            body, genes, temperature_at(climate, agents.position[i, 1] / height)
-        )
-        exposure = _exposure(ground.hazard[cell], age, day_length) * (body[State.ALTITUDE] <= 0)
+        temperature = equator + (pole - equator) * abs(y * _F(2 / height) - _F(1))
         losses = (  # in the order of Cause
-            np.float64(rules.upkeep),
-            np.float64(rules.exhaustion_loss * body[State.EXHAUSTION] ** 2),
-            rules.ageing * age / day_length * (1 + 3 * body[State.BOOSTING]),
+            rules.upkeep,
+            rules.exhaustion_loss * body[State.EXHAUSTION] * body[State.EXHAUSTION],
+            rules.ageing * days * (_F(1) + _F(3) * body[State.BOOSTING]),
             crowding,
-            rules.temperature_loss * discomfort,
-            rules.terrain_loss * gap * gap * (gap >= 0.0999),
-            rules.hazard_loss * exposure,
+            rules.temperature_loss * _discomfort(body, genes, temperature),
+            rules.terrain_loss * gap * gap * _F(gap >= _F(0.0999)),
+            rules.hazard_loss
+            * _exposure(ground.hazard[cell], days)
+            * _F(body[State.ALTITUDE] <= 0),
         )
-        total = 0.0
-        for cause in range(Cause.HAZARD + 1):
+        total = _F(0)
+        for cause in range(len(losses)):
             agents.harm[i, cause] += losses[cause]
             total += losses[cause]
-        agents.health[i] = max(min(agents.health[i], FULL_HEALTH) - total, 0.0)
-        agents.age[i] = age + 1
-        body[State.TICKS_OF_BLEEDING] = max(body[State.TICKS_OF_BLEEDING] - 1, 0.0)
+        agents.health[i] = max(min(agents.health[i], _F(FULL_HEALTH)) - total, _F(0))
+        agents.age[i] += 1
+        body[State.TICKS_OF_BLEEDING] = max(body[State.TICKS_OF_BLEEDING] - _F(1), _F(0))
 
 
 @system(Phase.LIVE, every=128, python=True)

@@ -7,6 +7,7 @@ import numpy as np
 
 from animalcule import (
     Array,
+    Clock,
     Heading,
     Param,
     Phase,
@@ -20,17 +21,22 @@ from animalcule import (
     system,
 )
 from animalcule.systems.life import Age
-from animalcule.systems.physics import PI, cosine, signed_angle, sine
-from animalcule.vectors import prefetch
+from animalcule.systems.physics import PI, TURN, signed_angle, sine
+from animalcule.vectors import LANES, load_lanes, prefetch, sum_lanes
 
 from .body import Body, DayLength, Fertility, State
 from .brain_state import BOXES, HIDDEN, OUTPUTS, BoxChanges, Output, Outputs, Wiring
 from .genes import TINY_RADIUS, USUAL_RADIUS, Gene, Genes
 from .ground import BEACH, Elevation, cell_ahead, cell_at
 
-_GRAVITY = 0.01
-_SPIKE_GROWTH = 0.003
-_MOST_EXHAUSTION = 500.0
+_F = np.float32
+"""A plain literal would widen the sum that it is in."""
+_ZERO, _HALF, _ONE = _F(0), _F(0.5), _F(1)
+_GRAVITY, _SPIKE_GROWTH, _MOST_EXHAUSTION = _F(0.01), _F(0.003), _F(500)
+_GEARS = np.cumprod([1] + [0.3] * 11).astype(np.float32)
+"""For each degree of burden."""
+_LEFT, _RIGHT, _HEADING, _ANGLES = 0, 2, 4, 6
+"""An agent's step needs the sine of each of these, and after it the cosine."""
 
 
 class Effort(NamedTuple):
@@ -63,19 +69,21 @@ def is_courting(projection: float) -> bool:
 @kernel(inline=True)
 def terrain_gap(elevation: float, lungs: float, altitude: float) -> float:
     """How ill the ground suits an agent. A leap carries it clear of the water."""
-    # Both choices are float64, or the subtraction's precision would depend on Python's version.
-    ground = max(elevation, min(BEACH, lungs)) if altitude > 0 else np.float64(elevation)
-    return abs(ground - lungs)
+    return abs((max(elevation, min(_F(BEACH), lungs)) if altitude > 0 else elevation) - lungs)  # type: ignore[return-value]
 
 
 @kernel(inline=True)
-def _update_exhaustion(body: Array, outputs: Array, connections: int, effort: Effort) -> None:
-    load = effort.connection_load * np.float32(connections)
-    for k in range(OUTPUTS):
-        load += outputs[k]
-    wheels = outputs[0] + outputs[1] + outputs[2] + outputs[3]
-    excess = load + wheels * (1 + 0.2 * body[State.BOOSTING]) - effort.stamina
-    body[State.EXHAUSTION] = min(max(body[State.EXHAUSTION] + excess, 0.0) / 3, _MOST_EXHAUSTION)
+def _tire(body: Array, outputs: Array, connections: int, effort: Effort) -> float:
+    """Update the exhaustion, and return the energy that it leaves."""
+    every = load_lanes(outputs, 0, LANES) + load_lanes(outputs, LANES, LANES)
+    load = sum_lanes(every + load_lanes(outputs, 2 * LANES, OUTPUTS - 2 * LANES))
+    wheels = (outputs[0] + outputs[1]) + (outputs[2] + outputs[3])
+    load += wheels * (_ONE + _F(0.2) * body[State.BOOSTING]) + effort.connection_load * _F(
+        connections
+    )
+    exhaustion = max(body[State.EXHAUSTION] - effort.stamina + load, _ZERO) * _F(1 / 3)
+    body[State.EXHAUSTION] = min(exhaustion, _MOST_EXHAUSTION)
+    return _ONE / (_ONE + body[State.EXHAUSTION])  # type: ignore[no-any-return]
 
 
 @kernel(inline=True)
@@ -84,105 +92,131 @@ def _signal(body: Array, genes: Array, outputs: Array, energy: float) -> None:
     for k in range(3):
         natural = genes[Gene.RED + k]
         wanted = natural + genes[Gene.CAMOUFLAGE] * (outputs[Output.RED + k] - natural)
-        body[State.RED + k] += np.float32(0.2) * (wanted - body[State.RED + k])
+        body[State.RED + k] += _F(0.2) * (wanted - body[State.RED + k])
     body[State.VOLUME] = outputs[Output.VOLUME] * energy
     body[State.TONE] += energy * (outputs[Output.TONE] - body[State.TONE])
     body[State.GIVING] = outputs[Output.GIVE] * energy
     body[State.PROJECTION] = outputs[Output.PROJECTION] + genes[Gene.SEXUAL_BIAS]
-    period = body[State.CLOCK_PERIOD]
-    period = max(period + 0.05 * (100 - 95 * outputs[Output.CLOCK_3] - period), 5.0)
+    period, wanted = body[State.CLOCK_PERIOD], _F(100) - _F(95) * outputs[Output.CLOCK_3]
+    period = max(period + _F(0.05) * (wanted - period), _F(5))
     body[State.CLOCK_PERIOD] = period
-    body[State.CLOCK_PHASE] = signed_angle(body[State.CLOCK_PHASE] + 1 / period)
+    body[State.CLOCK_PHASE] = signed_angle(body[State.CLOCK_PHASE] + _ONE / period)
 
 
 @kernel(inline=True)
 def _move_weapons(body: Array, genes: Array, outputs: Array, snap: float, energy: float) -> None:
     """Spike, jaw and grabbing arm."""
-    longest = outputs[Output.SPIKE] * (genes[Gene.RADIUS] > TINY_RADIUS)
+    longest = outputs[Output.SPIKE] * _F(genes[Gene.RADIUS] > _F(TINY_RADIUS))
     body[State.SPIKE] = min(body[State.SPIKE] + _SPIKE_GROWTH * energy, longest)
     closure, bite = body[State.JAW], snap * energy
-    fires = (closure <= 0) & (bite > 0.01)
-    body[State.JAW] = bite if fires else max(closure - 0.01 * (2 - min(closure, 1.0)), 0.0)
+    fires = (closure <= 0) & (bite > _F(0.01))
+    opening = max(closure - _F(0.01) * (_F(2) - min(closure, _ONE)), _ZERO)
+    body[State.JAW] = bite if fires else opening
     body[State.BITE] = bite if fires else body[State.BITE]
     body[State.GRIP] = outputs[Output.GRAB] * energy
-    swing = math.tau * outputs[Output.GRAB_ANGLE] - body[State.GRAB_ANGLE]
-    body[State.GRAB_ANGLE] += 0.2 * energy * swing
+    swing = TURN * outputs[Output.GRAB_ANGLE] - body[State.GRAB_ANGLE]
+    body[State.GRAB_ANGLE] += _F(0.2) * energy * swing
 
 
 @kernel(inline=True)
 def _spin_wheels(body: Array, genes: Array, outputs: Array) -> None:
     for side in range(2):
-        wanted = outputs[2 * side] - outputs[2 * side + 1]
-        body[State.LEFT_WHEEL + side] += genes[Gene.STRENGTH] * (
-            wanted - body[State.LEFT_WHEEL + side]
-        )
-    body[State.BOOSTING] = outputs[Output.BOOST] > 0.5
+        gap = outputs[2 * side] - outputs[2 * side + 1] - body[State.LEFT_WHEEL + side]
+        body[State.LEFT_WHEEL + side] += genes[Gene.STRENGTH] * gap
+    body[State.BOOSTING] = outputs[Output.BOOST] > _HALF
 
 
 @kernel(inline=True)
 def _fly(body: Array, spring: float) -> None:
     if body[State.ALTITUDE] > 0:
-        body[State.CLIMB] = max(body[State.CLIMB] - _GRAVITY, -1.0)
+        body[State.CLIMB] = max(body[State.CLIMB] - _GRAVITY, -_ONE)
     else:
-        body[State.CLIMB] = max(spring - 0.5, 0.0)
-    body[State.ALTITUDE] = min(max(body[State.ALTITUDE] + body[State.CLIMB], 0.0), 100.0)
-
-
-@kernel(inline=True)
-def _roll(agents: _Agents, i: int, space: Space, energy: float, effort: Effort) -> None:
-    body, genes = agents.body[i], agents.genes[i]
-    x, y, airborne = agents.position[i, 0], agents.position[i, 1], body[State.ALTITUDE] > 0
-    ground = agents.elevation[cell_at(agents.elevation, x, y)]
-    burden = int(10 * terrain_gap(ground, genes[Gene.LUNGS], body[State.ALTITUDE]) ** 2)
-    burden += agents.fertility[i] >= 1 and is_courting(body[State.PROJECTION])
-    gear = np.float32(0.3**burden if burden else 1.0)
-    gear *= np.float32(0.5 * energy) * math.sqrt(genes[Gene.RADIUS] / np.float32(USUAL_RADIUS))
-    left, right = body[State.LEFT_WHEEL] * gear, body[State.RIGHT_WHEEL] * gear
-    hurrying = (airborne | (body[State.BOOSTING] > 0)) & (burden == 0)
-    pace = np.float32(2) if hurrying else np.float32(1)
-    forward = pace * effort.wheel_speed * (sine(PI * left) + sine(PI * right))
-    sideways = pace * effort.wheel_speed * (cosine(PI * right) - cosine(PI * left))
-    ahead_x, ahead_y = cosine(agents.heading[i]), sine(agents.heading[i])
-    dx, dy = forward * ahead_x - sideways * ahead_y, forward * ahead_y + sideways * ahead_x
-    body[State.VELOCITY_X], body[State.VELOCITY_Y] = dx, dy
-    agents.position[i, 0], agents.position[i, 1] = space.confine(x + dx, y + dy)
-    if not airborne:
-        turn = pace * np.float32(effort.agility) * (left - right)
-        agents.heading[i] = signed_angle(agents.heading[i] + turn)
+        body[State.CLIMB] = max(spring - _HALF, _ZERO)
+    body[State.ALTITUDE] = min(max(body[State.ALTITUDE] + body[State.CLIMB], _ZERO), _F(100))
 
 
 @kernel
-def _act_rows(
-    rows: Rows, agents: _Agents, spans: Array, space: Space, effort: Effort, day_length: int
+def _pose(
+    rows: Rows, agents: _Agents, spans: Array, clock: Clock, effort: Effort, day_length: int
 ) -> None:
-    biting_age, gnawing = effort.biting_age * day_length, np.float32(effort.gnawing)
+    biting_age, unspent = int(effort.biting_age * day_length), _F(clock.age % 2 == 0)
     for i in rows:
-        prefetch(agents.changes, (i + 6) * BOXES + HIDDEN + Output.JUMP.value)
-        prefetch(agents.changes, (i + 6) * BOXES + HIDDEN + Output.JAW.value)
+        prefetch(agents.changes, (i + 8) * BOXES + HIDDEN + Output.JUMP.value)
+        prefetch(agents.changes, (i + 8) * BOXES + HIDDEN + Output.JAW.value)
         prefetch(agents.elevation, cell_ahead(agents.elevation, agents.position, i))
-        body, genes, outputs = agents.body[i], agents.genes[i], agents.outputs[i]
-        _update_exhaustion(body, outputs, spans[i, 1], effort)
-        energy = np.float32(1) / (np.float32(1) + body[State.EXHAUSTION])
+        body, genes, outputs, age = (
+            agents.body[i],
+            agents.genes[i],
+            agents.outputs[i],
+            agents.age[i],
+        )
+        energy = _tire(body, outputs, spans[i, 1], effort)
         _signal(body, genes, outputs, energy)
-        snap = agents.changes[i, HIDDEN + Output.JAW] + gnawing * outputs[Output.JAW]
-        _move_weapons(body, genes, outputs, snap * (agents.age[i] > biting_age), energy)
+        body[State.BITE] *= unspent  # it has landed or missed by the end of an even tick
+        snap = agents.changes[i, HIDDEN + Output.JAW] + effort.gnawing * outputs[Output.JAW]
+        _move_weapons(body, genes, outputs, snap * _F(age > biting_age), energy)
         if body[State.ALTITUDE] <= 0:
             _spin_wheels(body, genes, outputs)
-        _fly(body, agents.changes[i, HIDDEN + Output.JUMP] * (10 * agents.age[i] >= day_length))
-    # A loop of its own is short enough for the processor to overlap one agent with the next.
-    for i in rows:
-        energy = np.float32(1) / (np.float32(1) + agents.body[i, State.EXHAUSTION])
-        _roll(agents, i, space, energy, effort)
+        _fly(body, agents.changes[i, HIDDEN + Output.JUMP] * _F(10 * age >= day_length))
 
 
-@system(Phase.MOVE, parallel=True, block=64)
+@kernel(inline=True)
+def _turn(agents: _Agents, i: int, angles: Array, effort: Effort) -> float:
+    """Note the angles of its step, turn it, and return its pace."""
+    body, genes, airborne = agents.body[i], agents.genes[i], agents.body[i, State.ALTITUDE] > 0
+    ground = agents.elevation[
+        cell_at(agents.elevation, agents.position[i, 0], agents.position[i, 1])
+    ]
+    gap = terrain_gap(ground, genes[Gene.LUNGS], body[State.ALTITUDE])
+    burden = int(_F(10) * gap * gap) + (
+        agents.fertility[i] >= 1 and is_courting(body[State.PROJECTION])
+    )
+    gear = (
+        _GEARS[min(np.uint64(burden), np.uint64(len(_GEARS) - 1))]
+        * _HALF
+        / (_ONE + body[State.EXHAUSTION])
+    )
+    gear *= math.sqrt(genes[Gene.RADIUS] * _F(1 / USUAL_RADIUS))
+    left, right = body[State.LEFT_WHEEL] * gear, body[State.RIGHT_WHEEL] * gear
+    for k, angle in ((_LEFT, PI * left), (_RIGHT, PI * right), (_HEADING, agents.heading[i])):
+        angles[k], angles[k + 1] = angle, angle + _HALF * PI
+    pace = _ONE + _F((airborne | (body[State.BOOSTING] > 0)) & (burden == 0))
+    if not airborne:
+        agents.heading[i] = signed_angle(agents.heading[i] + pace * effort.agility * (left - right))
+    return pace * effort.wheel_speed  # type: ignore[return-value]
+
+
+@kernel
+def _roll(
+    rows: Rows, agents: _Agents, space: Space, effort: Effort, work: Array, paces: Array
+) -> None:
+    """In three loops, so that the sines are taken eight at a time."""
+    for k, i in enumerate(rows):
+        paces[k] = _turn(agents, i, work[np.uint64(k * _ANGLES) :], effort)
+    for k in range(len(work)):
+        work[k] = sine(work[k])
+    for k, i in enumerate(rows):
+        sines = work[np.uint64(k * _ANGLES) :]
+        forward = paces[k] * (sines[_LEFT] + sines[_RIGHT])
+        sideways = paces[k] * (sines[_RIGHT + 1] - sines[_LEFT + 1])
+        ahead_x, ahead_y = sines[_HEADING + 1], sines[_HEADING]
+        dx, dy = forward * ahead_x - sideways * ahead_y, forward * ahead_y + sideways * ahead_x
+        agents.body[i, State.VELOCITY_X], agents.body[i, State.VELOCITY_Y] = dx, dy
+        position = agents.position[i]
+        position[0], position[1] = space.wrap(position[0] + dx, position[1] + dy)
+
+
+@system(Phase.MOVE, parallel=True, block=32, per_thread=True)
 def act(
     rows: Rows,
     agents: _Agents,
     wiring: ReadPool[Wiring],
     space: Space,
+    clock: Clock,
     effort: Effort,
     day_length: DayLength,
 ) -> None:
     """Carry out the outputs, each as far as exhaustion allows, and roll on two wheels."""
-    _act_rows(rows, agents, wiring.spans, space, effort, day_length)
+    work, paces = np.empty(len(rows) * _ANGLES, np.float32), np.empty(len(rows), np.float32)
+    _pose(rows, agents, wiring.spans, clock, effort, day_length)
+    _roll(rows, agents, space, effort, work, paces)
