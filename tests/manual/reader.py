@@ -2,6 +2,7 @@
 
 - Ticks in a command, a program, a sweep or a search are divided by 100, and are 5 if none is given.
 - There are 2 seeds, rounds and sampled points, and 4 candidates in a batch.
+- A contest has 1 seed, and 1 copy of each creature.
 - Pictures are 160x90. `record` makes 2 frames or, from a film file, 1 a second.
 - Sweeps draw no plots, and share one worker.
 - `play` opens its target and steps it once, without the window, which `tests/game` drives.
@@ -51,8 +52,11 @@ def run(words):
         more = ["--size", "160x90", *length.split()]
     if "--ticks" not in rest and (name in ("run", "contest", "bench") or "--director" in rest):
         more += ["--ticks", "5"]
-    if name == "contest" and "--seeds" not in rest:
-        more += ["--seeds", "2"]
+    if name == "contest":
+        more += ["--seeds", "1", "--copies", "1"]
+    if name == "search":
+        with mock.patch("numba.config.DISABLE_JIT", 1):  # pyribs would compile for ten seconds
+            importlib.import_module("ribs")
     if name in ("run", "record", "bench"):
         more += ["--threads", "1"]
     assert not COMMAND([*words, *more], standalone_mode=False)

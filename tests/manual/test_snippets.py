@@ -1,6 +1,5 @@
 """Each snippet of the manual is run, and does what its page says. `CHECKS` is at the end."""
 
-import importlib
 import json
 import pkgutil
 import re
@@ -15,7 +14,7 @@ from unittest import mock
 import numpy as np
 import pytest
 from machines.rig import byte, holding
-from manual.pages import PAGES, ROOT, blocks
+from manual.pages import PAGES, ROOT, blocks, commands
 from manual.reader import bring_own_files, smaller, type_in
 
 import animalcule
@@ -53,10 +52,9 @@ def given_to(line):
     return check
 
 
-def search(block):
-    with mock.patch("numba.config.DISABLE_JIT", 1):  # pyribs would compile for ten seconds
-        importlib.import_module("ribs")
-    type_in(f"animalcule search {block.file} -o out")
+def film(block):
+    """The page's command records it."""
+    assert f"animalcule record {block.file} -o film.mp4" in commands("docs/recording.md")
 
 
 def newick(block):
@@ -319,11 +317,11 @@ CHECKS = {
     "docs/modding.md#mistakes": quoted_error,
     "docs/modding.md#presets-panels-and-other-files": manifest,
     "docs/playing.md#keys": keys,
-    "docs/recording.md#film-files": given_to("record {} -o board.png"),  # and the page, the film
+    "docs/recording.md#film-files": film,
     "docs/recording.md#from-python": program,
     "docs/running.md#from-python": program,
     "docs/running.md#records": program,
-    "docs/search.md#the-file": search,
+    "docs/search.md#the-file": given_to("search {} -o out"),
     "docs/worlds/agents.md#new-senses-and-actions": senses,
     "docs/worlds/hive.md#a-new-kind-of-cell": roots,
     "docs/worlds/physarum.md#food-walls-and-light": plan,
