@@ -128,7 +128,7 @@ def opening(table: TablePlan) -> Step:
 
 def _grow(table: "Table") -> None:
     counts = table.nursery.counts
-    table.reserve(table.head.room)
+    table.reserve(table.head.room * 17 // 16)  # or the first birth would make it grow again
     table.nursery.counts[:] = counts
 
 

@@ -175,3 +175,23 @@ def test_a_snap_asked_for_between_ticks_is_saved(tmp_path):
     sim["cells"]["snapped"][0] = True
     assert alike_after_a_save(sim, tmp_path)
     assert sim["cells"]["bond_count"].min() == 0
+
+
+def test_a_kill_at_the_last_moment_keeps_the_energy():
+    @system(Phase.DEATH, before="dissolve_the_killed")
+    def take_another(sim: Simulation):
+        sim["tokens"].kill([0])
+
+    sim = with_system("machines", take_another, **ONE_LOOP)
+    sim["cells"]["energy"][-1] = 0
+    before = energy(sim)
+    sim["cells"].kill([-1])
+    assert (len(sim["tokens"]), energy(sim)) == (0, pytest.approx(before, rel=1e-12))
+
+
+def test_a_partner_written_from_outside_fuses():
+    sim = scene([{"at": [x, 20], "max_bonds": 1} for x in (20, 22)])
+    sim.step()
+    sim["cells"]["partner"][0] = 2
+    sim.step()
+    assert sim["cells"]["bond_count"].tolist() == [1, 1]

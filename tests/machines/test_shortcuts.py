@@ -5,8 +5,15 @@ import pytest
 from machines.rig import CALM
 
 import animalcule
+from animalcule.systems.places import offsets
 from animalcule.worlds.machines import WORLD
 from animalcule.worlds.machines.rules.softbody.flags import flagged
+from animalcule.worlds.machines.rules.softbody.squares import (
+    SEATS_AROUND,
+    find_homes,
+    map_cells,
+    within_reach,
+)
 
 BLOCKS = CALM | {"flake_cells": 16, "flake_packing": "square"}
 
@@ -57,3 +64,20 @@ def test_cells_that_creep_together_touch_in_the_very_tick_that_they_are_near_eno
         np.testing.assert_array_equal(pushed[apart], gaps[apart] < np.float32(1.3))
         apart &= ~pushed
     assert not apart.any()
+
+
+@pytest.mark.parametrize("count", [150, 2000])
+def test_a_cell_reaches_the_first_recorded_cells_that_are_near_enough(count):
+    sim = animalcule.load(WORLD, seed=1, set=CALM | {"width": 16, "height": 16}, threads=1)
+    sim["cells"].spawn(count, position=np.random.default_rng(1).uniform(0, 16, (count, 2)))
+    sim.call(find_homes)
+    sim.call(map_cells)
+    position, homes = sim["cells"]["position"], sim["cells"]["home"].astype(int)
+    found = np.empty(SEATS_AROUND, np.int64)
+    for cell in range(20):
+        around = (homes[cell] + np.mgrid[-2:3, -2:3].T.reshape(-1, 2)) % 16
+        seen = [row for home in around for row in np.flatnonzero((homes == home).all(axis=1))[:2]]
+        away = np.hypot(*offsets(sim, position[seen], position[cell]).T)
+        near = [row for row, far in zip(seen, away, strict=True) if far <= 1.6 and row != cell]
+        reached = within_reach(position, sim.space, sim.field("squares"), cell, found)
+        assert found[:reached].tolist() == near[:18]

@@ -208,7 +208,7 @@ def test_sinking_the_dead_leaves_the_same_cells_and_bonds():
         sim = tangle(2)
         cells = sim["cells"]
         with sim.in_control():  # as in a tick, where the dead wait
-            cells.head.first_newborn = 140
+            cells.head.first_newborn, sim.layout.store.tracker.is_ticking = 140, True
             cells.kill([0, 7, 60, 138, 145])
             if sink:
                 cells.sink_dead()

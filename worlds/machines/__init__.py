@@ -99,6 +99,7 @@ WORLD = with_chronicle(
             particles.dissolve_cells,
             chance.condense,
             mortality.let_go,
+            mortality.weigh_the_dead,
             mortality.dissolve_the_killed,
             # The observer's part.
             census.refuse_empty_machines,

@@ -14,7 +14,7 @@ _QUIET_SHARE = 0.1
 _NEXT = "machines.next variant"
 
 
-@system(Phase.RECORD)
+@system(Phase.RECORD, when=Born)
 def tell_of_births(sim: Simulation, chronicle: Chronicle, born: Happened[Born]) -> None:
     """Tell of the first birth, and of new variants that are whole."""
     for child, elder, _, _, closed in born.tolist():

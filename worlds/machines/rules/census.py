@@ -28,11 +28,10 @@ from animalcule.systems import life
 from animalcule.systems.chronicle import Founded, Lineage
 from animalcule.systems.life import Generation
 
-from ..anatomy import program_of
 from .fates import Fate
 from .softbody.matter import BondCount, Bonds, Cell, Colour
 from .tokens.constructor import Detached
-from .tokens.state import Body, Branch, Function, Host, Job
+from .tokens.state import Body, Branch, Function, Host, Job, Program, ProgramLength
 
 
 class Anchor(Component, link=Cell):
@@ -57,11 +56,9 @@ class BornClosed(Event):
 
 def design_of(cells: Table, members: Array) -> int:
     """Geometry is left out, because a child inherits the stroke that a muscle was in."""
-    parts = sorted(
-        bytes([cells[Function][row], cells[Branch][row], cells[Colour][row]])
-        + program_of(cells, row)
-        for row in members
-    )
+    kinds = Function, Branch, Colour, ProgramLength, Program
+    columns = zip(*(cells[kind][members].tolist() for kind in kinds), strict=True)
+    parts = sorted(bytes(settings + program[:length]) for *settings, length, program in columns)
     return int.from_bytes(hashlib.blake2b(repr(parts).encode(), digest_size=7).digest())
 
 
@@ -148,7 +145,7 @@ def register_births(sim: Simulation, detached: Happened[Detached]) -> None:
         if last < 0 or cells[Body][last] < 0 or machine_of(sim, last) >= 0:
             continue
         members = members_of(sim, cells[Body][last])
-        if set(members.tolist()).isdisjoint(sim["tokens"][Host].tolist()):
+        if not (sim["tokens"][Host] == members[:, None]).any():
             continue
         parent = machine_of(sim, builder) if builder >= 0 else -1
         child, closed = register_machine(sim, members, parent), is_closed(cells, members)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from animalcule import Dead, Phase, Position, Read, Simulation, Write, system
+from animalcule import Dead, Field, Phase, Position, Read, Simulation, Write, system
 
 from .fates import Machine
 from .softbody.bonds import unbond_all
@@ -32,7 +32,26 @@ def let_go(
                 gone[token] |= 0 <= machine[row] == piece[host[token]]
 
 
+class HoldEnergy(Field, dtype=np.bool_, default=True, scratch=True, reset_by=[Dead, Energy]):
+    """Some of the dead may still hold energy."""
+
+
 @system(Phase.DEATH)
+def weigh_the_dead(
+    dead: Read[Dead, Cell],
+    energy: Read[Energy, Cell],
+    gone: Read[Dead, Token],
+    token_energy: Read[Energy, Token],
+    hold_energy: Write[HoldEnergy],
+) -> None:
+    """Call for `dissolve_the_killed` only when it has work, since it takes Python."""
+    hold_energy[0] = False
+    for rows, held in ((flagged(dead), energy), (flagged(gone), token_energy)):
+        for row in rows:
+            hold_energy[0] |= held[row] != 0
+
+
+@system(Phase.DEATH, when=HoldEnergy)
 def dissolve_the_killed(
     sim: Simulation,
     dead: Read[Dead, Cell],
@@ -42,8 +61,6 @@ def dissolve_the_killed(
     token_energy: Write[Energy, Token],
 ) -> None:
     """Turn the energy that is still in dead cells and tokens into particles."""
-    if not (np.count_nonzero(energy[dead]) or np.count_nonzero(token_energy[gone])):
-        return
     tokens = np.flatnonzero(gone & (token_energy > 0) & (host >= 0))
     rows = np.flatnonzero(dead & (energy > 0))
     sources = np.concatenate([host[tokens], rows])

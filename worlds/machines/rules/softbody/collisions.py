@@ -21,6 +21,7 @@ from animalcule import (
     system,
 )
 from animalcule.systems.physics import parting
+from animalcule.vectors import prefetch
 
 from .bonds import are_bonded
 from .contacts import MOST_PAIRS, Touching, list_pairs, unpack
@@ -29,6 +30,7 @@ from .geometry import offset, settle
 from .matter import (
     CLOSEST,
     CONTACT,
+    MOST_BONDS,
     Barrier,
     Frame,
     MaxBonds,
@@ -48,6 +50,10 @@ _CRUSH_CHANCE = 0.2
 
 class Partner(Component, dtype=np.int32, scratch=True):
     """The row, plus one, that the cell fuses with at the end of this tick."""
+
+
+class MayFuse(Field, dtype=np.bool_, default=True, scratch=True, reset_by=[Partner]):
+    """Some cell may have a partner."""
 
 
 def _one_vector_a_cell(max_cells: MaxCells) -> tuple[int, int]:
@@ -70,6 +76,7 @@ class _Colliding(NamedTuple):
     max_bonds: Read[MaxBonds]
     snapped: Write[Snapped]
     partner: Write[Partner]
+    may_fuse: Write[MayFuse]
 
 
 @kernel(inline=True)
@@ -104,7 +111,7 @@ def _meet(
         and frame.counts[other] < cells.max_bonds[other]
         and not cells.partner[cell]
     ):
-        cells.partner[cell] = other + 1
+        cells.partner[cell], cells.may_fuse[0] = other + 1, True
     return False
 
 
@@ -140,6 +147,15 @@ def _set_apart(
             settle(position, frame.space, cell, position[cell, 0] + dx, position[cell, 1] + dy)
 
 
+@kernel(allocates=True)
+def _pairs_among(touched: Array, touching: Array, homes: Array, squares: Array) -> Array:
+    pairs, count = np.empty(len(touched) * MOST_PAIRS, np.uint64), 0
+    for pair in pairs[: list_pairs(touched, homes, squares, False, pairs)]:
+        pairs[np.uint64(count)] = pair
+        count += touching[unpack(pair)[1]]
+    return pairs[:count]
+
+
 @system(Phase.STEER)
 def collide(
     frame: Frame,
@@ -156,15 +172,18 @@ def collide(
 ) -> None:
     """Add the impulses of collisions to velocities. A hard blow may destroy a cell."""
     touched = flagged(touching)
-    pairs = np.empty(len(touched) * MOST_PAIRS, np.uint64)
-    pairs = pairs[: list_pairs(touched, homes, squares, False, pairs)]
+    pairs = _pairs_among(touched, touching, homes, squares)
+    for cell in touched:
+        prefetch(frame.position, 2 * cell)
+        prefetch(cells.velocity, 2 * cell)
+        prefetch(frame.bonds, MOST_BONDS * cell)
+        prefetch(impulse, 2 * cell)
     if _sum_impulses(pairs, frame, cells, rules, squares, impulse):
         _set_apart(pairs, frame, cells.position, ids, barrier, random)
-    for pair in pairs:
-        for cell in unpack(pair):
-            x, y = impulse[cell, 0], impulse[cell, 1]
-            impulse[cell, 0] = impulse[cell, 1] = touching[cell] = 0
-            cells.velocity[cell, 0] += x
-            cells.velocity[cell, 1] += y
-            if x * x + y * y > rules.crushing_impulse**2 and not barrier[cell]:
-                dead[cell] |= random.uniform(ids[cell], 0) < _CRUSH_CHANCE
+    for cell in touched:
+        x, y = impulse[cell, 0], impulse[cell, 1]
+        impulse[cell, 0] = impulse[cell, 1] = touching[cell] = 0
+        cells.velocity[cell, 0] += x
+        cells.velocity[cell, 1] += y
+        if x * x + y * y > rules.crushing_impulse**2 and not barrier[cell]:
+            dead[cell] |= random.uniform(ids[cell], 0) < _CRUSH_CHANCE

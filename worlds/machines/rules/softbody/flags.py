@@ -32,5 +32,5 @@ def flagged(flags: Array) -> Array:
     for start in stretches[:busy]:
         for word in range(start, start + _STRETCH):
             if words[_u(word)]:
-                count = _list(flags, word * each, word * each + each, rows, count)
-    return rows[: _list(flags, whole, len(flags), rows, count)]
+                count = _list(flags, word * each, word * each + each, rows, count)  # type: ignore[arg-type, assignment]
+    return rows[: _list(flags, whole, len(flags), rows, count)]  # type: ignore[arg-type]

@@ -154,9 +154,9 @@ def fly(
         x, y = square_of(position, row, squares)
         other, cell = np.int64(taken[y, x]) - 1, occupant(squares, x, y, 0)
         if other >= 0 and not spent[other]:
-            dx, dy = offset(position, space, row, other)
+            dx, dy = offset(position, space, row, other)  # type: ignore[arg-type]
             if dx * dx + dy * dy < 0.5:
-                _merge(particles, row, other)
+                _merge(particles, row, other)  # type: ignore[arg-type]
                 spent[row], particles.energy[row] = True, 0
                 continue
         if 0 <= cell < len(barrier) and not barrier[cell]:

@@ -199,7 +199,7 @@ def damp_bonds(
     for row in rows:
         cell = np.uint64(row)
         slots = (1 << counts[cell]) - 1
-        left = _damp(bonds, velocity, cell, slots, rows.start, len(rows), damping)
+        left = _damp(bonds, velocity, cell, slots, rows.start, len(rows), damping)  # type: ignore[arg-type]
         if left:
             undamped[cell] = left
 

@@ -21,7 +21,7 @@ from .flags import flagged
 from .geometry import offset
 from .matter import REACH, MaxCells
 
-MOST_IN_REACH = 18
+SEATS_AROUND, _MOST_IN_REACH = 2 * 5 * 5, 18
 _ZERO, _u = np.float32(0), np.uint64
 _CROWDED_OUT = np.uint32(1 << 31)
 
@@ -137,21 +137,22 @@ def map_cells(homes: Read[Home], squares: Write[Squares], seats: Write[Seats]) -
 
 @kernel
 def within_reach(position: Array, space: Space, squares: Array, cell: int, found: Array) -> int:
-    """Fill `found` with the other cells that one can reach, and return how many there are."""
+    """Begin `found` with the other cells that one can reach, and return how many there are.
+
+    It has room for `SEATS_AROUND`. Each is written down before it is judged, which needs no branch.
+    """
     height, width = squares.shape
     middle_x, middle_y = square_of(position, cell, squares)
-    count = 0
-    call_up_around(squares, middle_x, middle_y, 2)
+    seated = count = 0
     for line in range(int(middle_y) - 2, int(middle_y) + 3):
         y = line - height if line >= height else line
         for column in range(int(middle_x) - 2, int(middle_x) + 3):
             x = column - width if column >= width else column
             for seat in range(2):
-                other = occupant(squares, x, y, seat)
-                if not 0 <= other < len(position):
-                    break
-                dx, dy = offset(position, space, cell, other)
-                if other != cell and dx * dx + dy * dy <= REACH**2 and count < MOST_IN_REACH:
-                    found[count] = other
-                    count += 1
-    return count
+                found[_u(seated)] = other = occupant(squares, x, y, seat)
+                seated += _u(other) < _u(len(position))
+    for other in found[:seated]:
+        dx, dy = offset(position, space, cell, other)
+        found[_u(count)] = other
+        count += (other != cell) & (dx * dx + dy * dy <= REACH**2)
+    return min(count, _MOST_IN_REACH)

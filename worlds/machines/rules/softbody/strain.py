@@ -119,7 +119,7 @@ def _or_else(link: np.int32, other: np.int32) -> np.int32:
 @kernel
 def _fetch(vectors: Array, size: int, planes: Planes) -> None:
     for k in range(size):
-        move_items(planes.far, 2 * k, vectors, 2 * np.int64(planes.places[k]), 2)
+        move_items(planes.far, 2 * k, vectors, 2 * np.int64(planes.places[k]), 2)  # type: ignore[arg-type]
 
 
 @kernel
@@ -238,7 +238,7 @@ def add_up(
                 other = _or_else(planes.links[end], np.int32(first + _IN_BATCH[k]))
                 planes.places[k] = (planes.joints[end] & _FAR_SLOT) * rows + other
             near = 2 * (slot * rows + first)
-            _call_up(pulls, near + 20 * size, 2 * size)
+            _call_up(pulls, near + 20 * size, 2 * size)  # type: ignore[arg-type]
             _fetch(flat_pulls, size, planes)
             for k in range(2 * size):
                 flat_force[_u(2 * first + k)] += planes.far[k] - flat_pulls[_u(near + k)]

@@ -20,7 +20,7 @@ from animalcule import (
 from animalcule.systems.life import draw_lots, room_in
 
 from ..softbody.bonds import are_bonded, bond, distance
-from ..softbody.collisions import Partner
+from ..softbody.collisions import MayFuse, Partner
 from ..softbody.flags import flagged
 from ..softbody.matter import (
     LEAST_ENERGY,
@@ -140,9 +140,10 @@ def _spark(
         tokens.energy[token], tokens.memory[token, At.BRANCH_NUMBER] = _SPARK, branch[cell]
 
 
-@system(Phase.BIRTH)
+@system(Phase.BIRTH, when=MayFuse)
 def fuse(
     partner: Write[Partner],
+    may_fuse: Write[MayFuse],
     max_bonds: Read[MaxBonds],
     branch: Read[Branch],
     energy: Write[Energy],
@@ -152,7 +153,7 @@ def fuse(
     random: Random,
 ) -> None:
     """Bond the cells that met fast enough. Each starts an empty token if it can afford one."""
-    meeting = flagged(partner)
+    meeting, may_fuse[0] = flagged(partner), False
     if 2 * len(meeting) > room_in(nursery):
         draw_lots(meeting, random)
     for cell in meeting:

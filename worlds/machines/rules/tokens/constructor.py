@@ -22,7 +22,6 @@ from animalcule import (
 from animalcule.systems.life import draw_lots, room_in
 
 from ..softbody.bonds import are_bonded, bond, insert_end, remove_end, slot_of
-from ..softbody.flags import flagged
 from ..softbody.geometry import bearing, direction, offset, settle
 from ..softbody.matter import (
     CELL_ENERGY,
@@ -35,7 +34,7 @@ from ..softbody.matter import (
     Skeleton,
     Velocity,
 )
-from ..softbody.squares import MOST_IN_REACH, Squares, within_reach
+from ..softbody.squares import SEATS_AROUND, Squares, within_reach
 from .state import (
     BRANCHES,
     CELL_BYTES,
@@ -50,7 +49,7 @@ from .state import (
     Token,
     Tokens,
     add_token,
-    is_on,
+    tokens_on,
 )
 from .symbols import At, Built, Option, decode_angle, decode_distance
 
@@ -211,14 +210,6 @@ def _refusal(
     return Built.SUCCESS
 
 
-@kernel(allocates=True)
-def _on_constructors(tokens: Tokens, count: int) -> Array:
-    building = np.empty(count, np.bool_)
-    for token in range(count):
-        building[token] = is_on(tokens, token, Job.CONSTRUCTOR)
-    return flagged(building)
-
-
 @system(Phase.INTERACT)
 def construct(
     tokens: Tokens,
@@ -234,8 +225,8 @@ def construct(
     ] = False,
 ) -> None:
     """Build a cell for each token on a constructor that asks for one and can pay."""
-    found = np.empty(MOST_IN_REACH, np.int64)
-    building = _on_constructors(tokens, token_nursery.population())
+    found = np.empty(SEATS_AROUND, np.int64)
+    building = tokens_on(tokens, token_nursery.population(), Job.CONSTRUCTOR)
     if len(building) > room_in(cells.nursery):
         draw_lots(building, random)
     for token in building:

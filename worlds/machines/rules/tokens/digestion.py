@@ -24,8 +24,8 @@ from ..softbody.bonds import are_bonded
 from ..softbody.geometry import bearing
 from ..softbody.matter import HUES, LEAST_ENERGY, Barrier, Cell, Frame
 from ..softbody.particles import Emitters, shed
-from ..softbody.squares import MOST_IN_REACH, Squares, within_reach
-from .state import LEAST_TOKEN_ENERGY, Body, Job, Token, Tokens, is_on
+from ..softbody.squares import SEATS_AROUND, Squares, within_reach
+from .state import LEAST_TOKEN_ENERGY, Body, Job, Token, Tokens, tokens_on
 from .symbols import At, Digested
 
 
@@ -110,14 +110,12 @@ def digest(
     witness: _Witness,
 ) -> None:
     """Let each digester that a token has reached bite. The two share what it takes."""
-    found, energy = np.empty(MOST_IN_REACH, np.int64), cells.energy
+    found, energy = np.empty(SEATS_AROUND, np.int64), cells.energy
     has_token = np.zeros(len(barrier), np.bool_)
     for host in tokens.host:
         if host >= 0:
             has_token[host] = True
-    for token in range(len(tokens.host)):
-        if not is_on(tokens, token, Job.DIGESTION):
-            continue
+    for token in tokens_on(tokens, len(tokens.host), Job.DIGESTION):
         mouth, memory = tokens.host[token] + 0, tokens.memory[token]
         result = Digested.NO_TARGET.value
         for k in range(within_reach(frame.position, frame.space, squares, mouth, found)):

@@ -6,12 +6,14 @@ import numpy as np
 
 from animalcule import Array, Dead, Nursery, Phase, Random, Read, Write, kernel, system
 from animalcule.systems.life import draw_lots, room_in
+from animalcule.vectors import prefetch
 
 from ..softbody.matter import LEAST_ENERGY, MOST_BONDS, Bonds, Cell, Energy
 from ..softbody.particles import Emitters, release
 from .state import (
     BRANCHES,
     LEAST_TOKEN_ENERGY,
+    TOKEN_BYTES,
     Blocked,
     Branch,
     Host,
@@ -23,6 +25,7 @@ from .state import (
 from .symbols import At, Guidance
 
 _MOST_ARRIVALS = 3
+_FORESIGHT = 8
 _TOPPED_UP = LEAST_TOKEN_ENERGY + 0.1
 _GUIDED = 10.0
 
@@ -89,6 +92,18 @@ def _hop(
     return True
 
 
+@kernel(inline=True)
+def _call_up(tokens: Tokens, cells: _Network, token: int) -> None:
+    """Start fetching what a hop needs. In a large world, it is seldom in the cache."""
+    host = tokens.host[token] + 0
+    prefetch(tokens.memory, TOKEN_BYTES * token)
+    prefetch(cells.bonds, MOST_BONDS * host)
+    prefetch(cells.branch, host)
+    prefetch(cells.blocked, host)
+    prefetch(cells.energy, host)
+    prefetch(cells.visits, host)
+
+
 @system(Phase.STEER)
 def hop(
     tokens: Tokens,
@@ -103,7 +118,8 @@ def hop(
     room = room_in(nursery)
     if (MOST_BONDS - 1) * len(turns) > room and _copies_wanted(tokens, cells, len(turns)) > room:
         draw_lots(turns, random)
-    for token in turns:
+    for turn, token in enumerate(turns):
+        _call_up(tokens, cells, turns[min(turn + _FORESIGHT, len(turns) - 1)])
         host = tokens.host[token]
         if host < 0 or not _hop(tokens, nursery, cells, token, arrivals, targets):
             if host >= 0:

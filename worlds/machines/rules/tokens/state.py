@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from animalcule import Component, Nursery, Read, Tag, Write, kernel
+from animalcule import Array, Component, Nursery, Read, Tag, Write, kernel
 
 from ..softbody.matter import Cell, Colour, Energy, MaxBonds
 
@@ -109,6 +109,16 @@ class Makeup(NamedTuple):
 def is_on(tokens: Tokens, token: int, job: int) -> bool:
     host = tokens.host[token]
     return bool(host >= 0 and tokens.function[host] == job)
+
+
+@kernel(allocates=True)
+def tokens_on(tokens: Tokens, count: int, job: int) -> Array:
+    """Those of the first `count` that are on a cell with this job."""
+    rows, found = np.empty(count, np.int64), 0
+    for token in range(count):
+        rows[found] = token
+        found += is_on(tokens, token, job)
+    return rows[:found]
 
 
 @kernel
