@@ -28,7 +28,7 @@ def _add_scaled(source: Array, weight: Any, target: Array) -> None:
         target[x] += weight * source[x]
 
 
-@system(Phase.SENSE, parallel=True, block=128)
+@system(Phase.SENSE, parallel=True, block=32)
 def weigh_trails(
     rows: RowsOf[Trail],
     trail: Read[Trail],
