@@ -142,7 +142,7 @@ def _relinking(table: TablePlan, are_leaving: bool) -> list[Step]:
 @kernel
 def _list(head: Head, dead: Array, gaps: Array) -> bool:
     count, found = head.count, 0
-    for start in range(0, count, _STRETCH):
+    for start in range(0, count if _any(dead, 0, count) else 0, _STRETCH):
         if _any(dead, start, min(start + _STRETCH, count)):
             for row in range(start, min(start + _STRETCH, count)):
                 gaps[np.uint64(found)] = row
