@@ -4,6 +4,7 @@ No index given to them is checked.
 """
 
 from animalcule.engine.jit.aliasing import no_overlap
+from animalcule.engine.jit.gathering import gather_lanes
 from animalcule.engine.jit.intrinsics import move_items, prefetch
 from animalcule.engine.jit.simd import (
     LANES,
@@ -14,6 +15,7 @@ from animalcule.engine.jit.simd import (
     larger,
     load_lanes,
     multiply_add,
+    nonzero_bits,
     smaller,
     square_root,
     store_lanes,
@@ -26,12 +28,14 @@ __all__ = [
     "add_lanes",
     "at_most",
     "count_bits",
+    "gather_lanes",
     "lanes_of",
     "larger",
     "load_lanes",
     "move_items",
     "multiply_add",
     "no_overlap",
+    "nonzero_bits",
     "prefetch",
     "smaller",
     "square_root",

@@ -18,7 +18,7 @@ LINE = 16
 @kernel(inline=True)
 def fetch_next(values: Array, start: int, count: int) -> None:
     """Ask for the batch after the one at `start`, to arrive while this one is worked on."""
-    for k in range(0, count, LINE):
+    for k in range(0, count, 4 * LINE // values.itemsize):
         prefetch(values, start + count + k)
 
 

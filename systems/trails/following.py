@@ -21,9 +21,17 @@ from animalcule import (
     kernel,
     system,
 )
-from animalcule.vectors import multiply_add, no_overlap
+from animalcule.vectors import (
+    LANES,
+    gather_lanes,
+    lanes_of,
+    load_lanes,
+    multiply_add,
+    no_overlap,
+    sum_lanes,
+)
 
-from ..physics.angles import QUARTER, cosine, folded, signed_angle, sine, sine_ratio
+from ..physics.angles import QUARTER, cosine, folded, sine, sine_ratio
 from ..physics.batches import BATCH, fetch_next, rank
 from .appeal import Appeal
 from .field import Colony, Trail
@@ -37,6 +45,15 @@ from .lattice import (
     square_at,
 )
 from .response import Response, read_levels, vary
+from .turning import (
+    FEW_TORN,
+    Waiting,
+    choose,
+    list_torn,
+    toss_coins,
+    turn_as_for_heads,
+    turn_with_dice,
+)
 
 
 class Sampling(enum.IntEnum):
@@ -84,10 +101,12 @@ class _Batch(NamedTuple):
     work: Array
     marks: Array
     """Those that are whole numbers."""
+    waiting: Waiting
 
 
 _OFFSETS, _X, _Y, _COSINE, _SINE = range(0, 5 * BATCH, BATCH)
 _LEVEL, _REACH, _SPREAD, _TURN, _ACROSS, _DOWN = range(5 * BATCH, 11 * BATCH, BATCH)
+_TALLY = _OFFSETS + 6
 _LAYER, _DICE, _SQUARE, _RIGHT, _BELOW, _BELOW_RIGHT = range(0, 6 * BATCH, BATCH)
 _SENSOR = 5 * BATCH
 """From one sensor's squares and weights to the next one's."""
@@ -111,7 +130,9 @@ def follow_trails(
         angle = np.float32(sensor - 1) * rules.sensors.sensor_angle
         work[_OFFSETS + 2 * sensor] = rules.sensors.sensor_distance * math.cos(angle)
         work[_OFFSETS + 2 * sensor + 1] = rules.sensors.sensor_distance * math.sin(angle)
-    batch = _Batch(work, np.empty(_SQUARE + 3 * _SENSOR, np.uint32))
+    room = len(rows) // FEW_TORN
+    waiting = Waiting(np.empty(room, np.uint32), np.empty(room, np.float32))
+    batch = _Batch(work, np.zeros(_SQUARE + 3 * _SENSOR, np.uint32), waiting)
     _follow(rows, agents, trail, appeal, space, random, rules, batch)
 
 
@@ -127,21 +148,19 @@ def _follow(
     batch: _Batch,
 ) -> None:
     """Apart from the system, since its many slices would cost that a count of references each."""
-    (sensors, steering, response), (work, marks) = rules, batch
-    lattice, sensed = lattice_of(trail, appeal, space), appeal.reshape(-1)
+    (sensors, steering, response), (work, marks, waiting) = rules, batch
+    lattice = lattice_of(trail, appeal, space)
     xy, ids = agents.position.reshape(-1), agents.ids.view(np.uint32)
     responds = (
         response.sensor_distance_gain or response.sensor_angle_gain or response.turn_angle_gain
     )
     reach = np.float32(1.01) * (sensors.sensor_distance + abs(response.sensor_distance_gain))
+    choices, listed = work[_X:], np.int64(0)  # places are done with by the time of a choice
     for start in range(rows.start, rows.stop, BATCH):
         stop = min(start + BATCH, rows.stop)
         heading, colony = agents.heading[start:stop], agents.colony[start:stop]
-        fetch_next(agents.heading, start, BATCH)
         is_inland = _face(xy[2 * start : 2 * stop], heading, colony, lattice, reach, work, marks)
         fetch_next(xy, 2 * start, 2 * BATCH)
-        _roll(ids[2 * start : 2 * stop], random, marks)
-        fetch_next(ids, 2 * start, 2 * BATCH)
         if responds:
             levels = work[_LEVEL : _LEVEL + len(colony)]
             read_levels(xy[2 * start :], colony, trail, space, response.deposit_cap, levels)
@@ -158,11 +177,23 @@ def _follow(
                 _find_inland(work, layers, offset, lattice, found)
             else:
                 _find_nearest(work, layers, offset, lattice, found)
-        fetch_field(appeal, start, len(agents.heading))
+        fetch_next(agents.heading, start, BATCH)
+        fetch_next(agents.colony, start, BATCH if lattice.last_colony else 0)
+        fetch_field(appeal, start, len(agents.heading), np.int64(6))
         if sensors.sampling == Sampling.BILINEAR:
-            _turn_by_corners(heading, sensed, work, marks, steering.random_turn)
+            _choose_by_corners(len(heading), appeal, work, marks)
         else:
-            _turn_by_nearest(heading, sensed, work, marks, steering.random_turn)
+            _choose_by_nearest(len(heading), appeal, work, marks)
+        if steering.random_turn or work[_TALLY] * FEW_TORN > len(heading):
+            turn_with_dice(
+                heading, choices, ids[2 * start :], random, steering.random_turn, marks[_DICE:]
+            )
+            fetch_next(ids, 2 * start, 2 * BATCH)
+            continue
+        if work[_TALLY]:
+            listed = list_torn(heading, choices, agents.ids, start, waiting, listed)
+        turn_as_for_heads(heading, choices)
+    toss_coins(agents.heading, agents.ids, random, waiting, listed)
 
 
 @kernel
@@ -182,20 +213,13 @@ def _face(
     for k in range(len(heading)):
         x, y = work[_X + k], work[_Y + k] = in_squares(xy, k, lattice)
         work[_COSINE + k], work[_SINE + k] = folded(heading[k] + QUARTER), folded(heading[k])
-        marks[_LAYER + k] = layer_of(lattice, colony[k])
         east, south = max(east, rank(x - margin_x)), max(south, rank(y - margin_y))
+    for k in range(len(heading) if lattice.last_colony else 0):
+        marks[_LAYER + k] = layer_of(lattice, colony[k])
     for k in range(_COSINE, _SINE + BATCH):
         work[k] *= sine_ratio(work[k])
     width, height = lattice.columns - 2 * margin_x, lattice.rows - 2 * margin_y
     return bool(min(width, height) > 0 and east < rank(width) and south < rank(height))
-
-
-@kernel
-def _roll(ids: Array, random: Random, marks: Array) -> None:
-    """Each id comes in two halves, since 64-bit numbers would halve the width of the loop."""
-    no_overlap()
-    for k in range(len(ids) // 2):
-        marks[_DICE + k] = random.bits(np.int64(ids[2 * k + 1]) << 32 | ids[2 * k], 0)
 
 
 @kernel
@@ -279,48 +303,34 @@ def _find_corners(
 
 @kernel(inline=True)
 def _blend(field: Array, marks: Array, work: Array, k: int) -> Any:
-    upper, lower = field[marks[_SQUARE + k]], field[marks[_BELOW + k]]
-    top = multiply_add(work[_ACROSS + k], field[marks[_RIGHT + k]] - upper, upper)
-    fall = multiply_add(work[_ACROSS + k], field[marks[_BELOW_RIGHT + k]] - lower, lower - top)
-    return multiply_add(work[_DOWN + k], fall, top)
+    across, down = load_lanes(work, _ACROSS + k, LANES), load_lanes(work, _DOWN + k, LANES)
+    upper, lower = gather_lanes(field, marks, _SQUARE + k), gather_lanes(field, marks, _BELOW + k)
+    top = multiply_add(across, gather_lanes(field, marks, _RIGHT + k) - upper, upper)
+    fall = multiply_add(across, gather_lanes(field, marks, _BELOW_RIGHT + k) - lower, lower - top)
+    return multiply_add(down, fall, top)
 
 
-@kernel
-def _turn_by_corners(
-    heading: Array, field: Array, work: Array, marks: Array, wobble: float
-) -> None:
-    no_overlap()
-    for k in range(len(heading)):
+@kernel(apart=True)
+def _choose_by_corners(count: int, field: Array, work: Array, marks: Array) -> None:
+    """Lanes past the count are an earlier batch's, and may overstate the tally of the torn."""
+    torn = lanes_of(0)
+    for k in range(0, count, LANES):
         left, ahead = _blend(field, marks, work, k), _blend(field, marks, work, _SENSOR + k)
-        right = _blend(field, marks, work, 2 * _SENSOR + k)
-        heading[k] = _turned(
-            heading[k], left, ahead, right, work[_TURN + k], marks[_DICE + k], wobble
+        right, turn = (
+            _blend(field, marks, work, 2 * _SENSOR + k),
+            load_lanes(work, _TURN + k, LANES),
         )
+        torn = torn + choose(left, ahead, right, turn, work, _X + k)
+    work[_TALLY] = sum_lanes(torn)
 
 
-@kernel
-def _turn_by_nearest(
-    heading: Array, field: Array, work: Array, marks: Array, wobble: float
-) -> None:
-    no_overlap()
-    for k in range(len(heading)):
-        left, ahead = field[marks[_SQUARE + k]], field[marks[_SQUARE + _SENSOR + k]]
-        right = field[marks[_SQUARE + 2 * _SENSOR + k]]
-        heading[k] = _turned(
-            heading[k], left, ahead, right, work[_TURN + k], marks[_DICE + k], wobble
-        )
-
-
-@kernel(inline=True)
-def _turned(
-    heading: float, left: float, ahead: float, right: float, turn: float, bits: int, most: float
-) -> float:
-    """One hash serves twice: its lowest bit is the coin, and the rest is the wobble."""
-    wobble = multiply_add(np.float32(np.int32(bits >> 8)), np.float32(2.0**-23), np.float32(-1))
-    straight = np.float32(0)
-    change = turn if right > left else straight
-    change = -turn if left > right else change
-    change = straight if (ahead > left) & (ahead > right) else change
-    coin = turn if bits & 1 else -turn
-    change = coin if (ahead < left) & (ahead < right) else change
-    return signed_angle(heading + change + wobble * most)
+@kernel(apart=True)
+def _choose_by_nearest(count: int, field: Array, work: Array, marks: Array) -> None:
+    """Compiled apart, since inside its caller the loop would run out of registers."""
+    torn = lanes_of(0)
+    for k in range(0, count, LANES):
+        left = gather_lanes(field, marks, _SQUARE + k)
+        ahead = gather_lanes(field, marks, _SQUARE + _SENSOR + k)
+        right = gather_lanes(field, marks, _SQUARE + 2 * _SENSOR + k)
+        torn = torn + choose(left, ahead, right, load_lanes(work, _TURN + k, LANES), work, _X + k)
+    work[_TALLY] = sum_lanes(torn)

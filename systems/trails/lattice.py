@@ -11,8 +11,6 @@ from ..physics.batches import BATCH, LINE
 from .field import Colonies, Resolution, trail_shape
 
 _ROWS_AHEAD = 64
-_SPARSE = 4
-"""Squares an agent, beyond which most of the field is never visited."""
 
 
 def padded_shape(space: Space, colonies: Colonies, resolution: Resolution) -> tuple[int, ...]:
@@ -71,7 +69,8 @@ def lap(place: float, squares: int) -> tuple[int, float]:
 @kernel(inline=True)
 def layer_of(lattice: Lattice, colony: int) -> Any:
     """Where a colony's squares begin in a flattened copy."""
-    return np.uint32(min(np.uint32(colony), lattice.last_colony) * lattice.colony_size)
+    own: Any = np.uint32(colony)
+    return np.uint32(min(own, lattice.last_colony) * lattice.colony_size)
 
 
 @kernel(inline=True)
@@ -80,13 +79,14 @@ def square_at(lattice: Lattice, layer: Any, row: Any, column: Any) -> Any:
 
 
 @kernel(inline=True)
-def fetch_field(padded: Array, start: int, agents: int) -> None:
+def fetch_field(padded: Array, start: int, agents: int, sparse: int) -> None:
     """Ask for the squares that later batches will need.
 
     Agents are sorted by place, so a pass over an even crowd goes down the field at an even pace.
+    With `sparse` squares an agent or more, too few of them are visited for this to pay.
     """
     colonies, rows, pitch = padded.shape
-    if padded.size < _SPARSE * agents:
+    if padded.size < sparse * agents:
         pace = np.float32(rows * pitch) / np.float32(agents)
         for colony in range(colonies):
             first = (colony * rows + _ROWS_AHEAD) * pitch + int(np.float32(start) * pace)

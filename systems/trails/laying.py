@@ -55,6 +55,10 @@ class FootfallEpoch(Field, dtype=np.int64, shape=_each_row, scratch=True):
     """It outgrows all older notes at each count. Every row has a copy, for its band to keep."""
 
 
+# They make sense only together, so a write from outside to either starts both afresh.
+FootfallNotes.reset_by = FootfallEpoch.reset_by = (FootfallNotes, FootfallEpoch)
+
+
 class _Count(NamedTuple):
     position: Read[Position]
     colony: Read[Colony]
@@ -97,13 +101,14 @@ def _count_band(band: range, count: _Count, lattice: Lattice, squares: Array) ->
             if above >= band.stop or below >= rows - band.start:
                 continue
         start, stop = batch * BATCH, min((batch + 1) * BATCH, agents)
-        fetch_field(count.footfall, start, agents)
+        fetch_field(count.footfall, start, agents, np.int64(4))
         top, end = _find_squares(
             xy[2 * start : 2 * stop], count.colony[start:stop], lattice, squares
         )
         if batch < len(notes):
             notes[batch, 0], notes[batch, 1] = epoch + top, epoch + rows - end
         fetch_next(xy, 2 * start, 2 * BATCH)
+        fetch_next(count.colony, start, BATCH if lattice.last_colony else 0)
         is_inside = band.start <= top and end <= band.stop
         kept = stop - start if is_inside else _keep_band(squares, stop - start, band)
         for k in range(kept):
@@ -119,8 +124,10 @@ def _find_squares(xy: Array, colony: Array, lattice: Lattice, squares: Array) ->
     for k in range(len(colony)):
         x, y = in_squares(xy, k, lattice)
         row, column = clamp(y, lattice.rows), clamp(x, lattice.columns)
-        squares[k] = square_at(lattice, layer_of(lattice, colony[k]), row, column)
+        squares[k] = square_at(lattice, np.uint32(0), row, column)
         squares[BATCH + k], top, bottom = row, min(top, row), max(bottom, row)
+    for k in range(len(colony) if lattice.last_colony else 0):
+        squares[k] += layer_of(lattice, colony[k])
     return top, bottom + 1
 
 
