@@ -10,8 +10,7 @@ from typing import Any
 
 MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError)
 """What data of the wrong shape provokes in code that reads it."""
-
-
+_MOST_CHOICES = 100
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -89,7 +88,8 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     if nearest:
         way_out = f"Did you mean '{spelt[nearest[0]]}'?"
     elif choices:
-        way_out = f"Choose from: {', '.join(choices)}."
+        more = f" and {len(choices) - _MOST_CHOICES:,} more" * (len(choices) > _MOST_CHOICES)
+        way_out = f"Choose from: {', '.join(choices[:_MOST_CHOICES])}{more}."
     else:
         way_out = "There are none here."
     return InputError(f"unknown {kind} '{name}'. {way_out}")

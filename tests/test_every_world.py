@@ -39,6 +39,7 @@ def test_a_preset_runs_alike_on_any_threads_and_across_a_save(target, tmp_path):
     loaded.step(ticks)
     assert loaded.hash() == one.hash() != two.hash()
     assert loaded.metrics() == one.metrics()
+    assert not two.copy().unclaimed, "a signature must name each record"
     assert np.isfinite(list(one.metrics().values())).all()
 
 

@@ -46,15 +46,19 @@ def execute_for_player(sim: "BaseSimulation", name: str, arguments: dict[str, An
         return None if permitted is None else execute(sim, name, permitted)
 
 
-def check_command(world: "World", name: str, arguments: dict[str, Any]) -> None:
-    """That there is such a command, with such arguments."""
-    actions = {action.name: action.function for action in world.actions}
-    if (function := (actions | _BUILT_IN).get(name)) is None:
-        raise unknown("command", name, [*_BUILT_IN, *actions])
+def commands_of(world: "World") -> dict[str, Callable[..., Any]]:
+    return {action.name: action.function for action in world.actions} | _BUILT_IN
+
+
+def check_command(world: "World", name: str, arguments: dict[str, Any]) -> list[inspect.Parameter]:
+    """That there is such a command, with such arguments. Returns their declarations."""
+    if (function := commands_of(world).get(name)) is None:
+        raise unknown("command", name, commands_of(world))
     try:
-        inspect.Signature(keywords_of(function)).bind(**arguments)
+        inspect.Signature(keywords := keywords_of(function)).bind(**arguments)
     except TypeError as error:
         raise InputError(f"command {name}: {error}") from None
+    return keywords
 
 
 @contextlib.contextmanager

@@ -3,6 +3,7 @@
 import contextlib
 import itertools
 import os
+import re
 import shutil
 import time
 import uuid
@@ -13,7 +14,7 @@ from typing import Any
 import webencodings
 
 from ..errors import InputError
-from .parsing import parse_json, parse_toml
+from .parsing import advice_on_path, parse_json, parse_toml
 
 MOST_TEXT_BYTES = 256 << 20
 MOST_TOML_BYTES = 32 << 20
@@ -117,6 +118,8 @@ def is_same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) 
 
 def check_writable(path: Path) -> None:
     """Fail before the work, not after it."""
+    if re.search("[\0\ud800-\udc7f]", name := str(path)):
+        raise InputError(f"no file can be named {name!r:.200}.{advice_on_path(name)}")
     with attempting("write", path, " Choose another place."):
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder. Name a file.")

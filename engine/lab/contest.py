@@ -70,7 +70,8 @@ def contest(
     Each is a path, a name in the bestiary or a `Creature`. `seeds` is a list, or a count from 1.
     `target` is a preset to compete in, and `mods` are as for `load`. The world has defaults.
     """
-    seeds = range(1, seeds + 1) if isinstance(seeds, int) else seeds
+    if isinstance(seeds, str) or not isinstance(seeds, Iterable):
+        seeds = range(1, checked_seed(seeds) + 1)
     tournament = Tournament(creatures, seeds, read_mods(mods), ticks, copies, set, target, threads)
     tournament.play()
     return tournament.outcome()

@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..chronicle.creature import crate_of, creatures_of
-from ..ecs.commands import check_command
+from ..ecs.commands import check_command, commands_of
 from ..ecs.metrics import metric_of
-from ..ecs.params import Param, Parameter, check_values
+from ..ecs.params import Param, Parameter, Value, check_values
 from ..ecs.simulation import BaseSimulation
 from ..ecs.world import World
-from ..errors import InputError, unknown, within
+from ..errors import InputError, within
 from ..files.creatures import read_creature
 from ..files.disk import path_from, read_toml, toml_files
 from ..files.presets import preset_folders
@@ -21,7 +21,9 @@ from .referee import Mission, command_of, condition_of
 from .terms import Terms, terms_of
 
 FOLDER = "missions"
-_COORDINATE = Parameter("each x and y of at", float, Param(-1e9, 1e9))
+_PLAIN: dict[Any, type] = {
+    form: kind for kind in (int, float, bool) for form in (kind, kind | None)
+}
 
 
 class Listed(NamedTuple):
@@ -69,19 +71,21 @@ def begin_mission(sim: BaseSimulation, path: Path, name: str) -> None:
     table, terms = read_mission(path)
     with within(f"{path}:"):
         _check_allowed(sim.world, terms)
+        steps, sides = [], []
         for number, step in enumerate(terms.commands, 1):
             with within(f"in [[commands]] number {number},"):
-                _check_step(sim.world, step, terms.ticks)
-        sides = []
+                steps.append(_checked_step(sim.world, step, terms.ticks))
         for number, side in enumerate(terms.creatures, 1):
             with within(f"in [[creatures]] number {number},"):
                 creatures_of(sim.world)
                 if not side.at or not all(isinstance(at, list) and len(at) == 2 for at in side.at):
                     raise InputError("at must be a list of places, such as [[10, 20], [30, 20]].")
                 one = read_creature(path_from(path.parent, str(side.creature)), [sim.world])
-                places = [list(map(_COORDINATE.check, at)) for at in side.at]
+                places = [_place("at", at) for at in side.at]
             sides.append(vars(side) | {"at": places, "creature": crate_of(one)})
-        sim.apply("begin_mission", terms=table | {"name": name, "creatures": sides})
+        sim.apply(
+            "begin_mission", terms=table | {"name": name, "creatures": sides, "commands": steps}
+        )
         assert isinstance(sim.referee, Mission)
         gauges = sim.referee.gauges(sim)
         for goal in (*terms.goals, *terms.failures):
@@ -98,23 +102,31 @@ def _check_allowed(world: World, terms: Terms) -> None:
             spelt("tool, action or parameter", name, known)
 
 
-def _check_step(world: World, step: dict[str, Any], ticks: int) -> None:
-    if type(tick := step.get("tick", 0)) is not int or not 0 <= tick <= ticks:
-        raise InputError(f"tick must be a whole number from 0 to {ticks}.")
+def _checked_step(world: World, written: dict[str, Any], ticks: int) -> dict[str, Any]:
+    """As its command takes it, however its names and numbers were typed."""
+    step = fold_keys(written)
+    if "tick" in step:
+        step["tick"] = Parameter("tick", int, Param(0, ticks)).check(step["tick"])
     if "do" not in step:
         raise InputError('it says nothing to do. Add a line such as do = "tool".')
     name, arguments = command_of(step)
-    if name == "begin_mission":
+    if (name := spelt("command", name, commands_of(world))) == "begin_mission":
         raise InputError("a mission cannot begin another.")
-    check_command(world, name, arguments)
+    for keyword in check_command(world, name, arguments):
+        if (kind := _PLAIN.get(keyword.annotation)) and (key := keyword.name) in arguments:
+            arguments[key] = Parameter(key, kind, Param(-1e15, 1e15)).check(arguments[key])
     if name == "set":
         if not isinstance(arguments["values"], dict):
             raise InputError("values must be a table, such as { speed = 2 }.")
         check_values(world.parameters, arguments["values"])
     if name == "tool":
-        if arguments["name"] not in (tools := [tool.name for tool in world.tools]):
-            raise unknown("tool", arguments["name"], tools)
-        last = arguments.get("last", [0, 0])
-        start = last if isinstance(last, list) else [last]
-        for number in (arguments["x"], arguments["y"], *start):
-            Parameter("each of x, y and last", float, _COORDINATE.spec).check(number)
+        arguments["name"] = spelt("tool", str(arguments["name"]), [t.name for t in world.tools])
+        if (last := arguments.get("last")) is not None:
+            arguments["last"] = _place("last", last)
+    return step | arguments | {"do": name}
+
+
+def _place(key: str, given: object) -> list[Value]:
+    if not isinstance(given, list) or len(given) != 2:
+        raise InputError(f"{key} must be a place, such as [10, 20].")
+    return list(map(Parameter(f"each x and y of {key}", float, Param(-1e9, 1e9)).check, given))

@@ -116,6 +116,8 @@ def test_a_contest_survives_save_replay_and_rewind(tmp_path):
         ([OAK], {}, "two creatures or more"),
         ([OAK] * 9, {}, "from 2 to 8 creatures"),
         ([OAK, ELM], {"seeds": 0}, "from 1 to 100,000 seeds"),
+        ([OAK, ELM], {"seeds": 0.0}, "from 1 to 100,000 seeds"),
+        ([OAK, ELM], {"seeds": 2.5}, "whole number"),
         ([OAK, ELM], {"ticks": 0}, "ticks, not 0"),
         ([OAK, ELM], {"copies": 600}, "room for only 500 of 600 copies"),
         ([OAK, "nobody.json"], {}, "there is no file nobody.json"),

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 import animalcule
 from animalcule import InputError
 from animalcule.engine.chronicle.export import ChronicleCopy
+from animalcule.engine.errors import unknown
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.files.metrics_csv import write_csv
 from animalcule.engine.files.presets import preset_paths, user_presets
@@ -85,6 +86,18 @@ def test_a_tilde_that_names_nobody_is_part_of_the_name(tmp_path, monkeypatch):
     (tmp_path / "~y.toml").write_text('world = "physarum"\n[params]\nagents = 9')
     (tmp_path / "~z.toml").write_text('target = "~y.toml"\nticks = 1\nseeds = 1\nstop = "ONE > 2"')
     assert read_plan("~z.toml", ["~x.py"]).points[0].job.params["agents"] == 9
+
+
+def test_a_backslash_that_python_read_as_an_escape_is_named(tmp_path):
+    sim = spoiling.small("hive", 1)
+    for write in (sim.save, lambda path: sim.recorder("lives", path)):
+        with pytest.raises(InputError, match="write / in place"):
+            write(tmp_path / "runs\0a.csv")
+
+
+def test_a_long_list_of_choices_is_cut_short():
+    message = str(unknown("column", "x", [f"slot.{k:03}" for k in range(900)]))
+    assert message.endswith("slot.099 and 800 more.")
 
 
 def test_a_mods_world_can_import_json_too(tmp_path):

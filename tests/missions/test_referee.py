@@ -66,6 +66,7 @@ GARDEN = with_chronicle(
         actions=[drain],
     )
 )
+DAB = {"name": "can", "x": 1, "y": 2}
 WATER_THRICE = [{"text": "Water thrice", "when": "wet >= 3"}]
 
 
@@ -200,6 +201,8 @@ def test_sides_are_counted_with_their_descendants_through_a_save_and_a_rewind(be
         ({"commands": [{"tick": 50, "do": "drian"}]}, "Did you mean 'drain'"),
         ({"commands": [{"tick": 50, "do": "tool", "name": "can", "x": 1}]}, "missing.*'y'"),
         ({"commands": [{"tick": 50, "do": "set", "values": {"sun": 2}}]}, "from 0 to 1"),
+        ({"commands": [{"tick": 50, "do": "hold", "turn": "left"}]}, "turn must be a whole"),
+        ({"commands": [{"tick": 50, "do": "tool"} | DAB | {"last": [1]}]}, "last must be a place"),
         ({"commands": [{"tick": 500, "do": "drain"}]}, "from 0 to 100"),
         ({"creatures": [{"side": "a", "creature": "no.creature", "at": [[1, 1]]}]}, "no.creature"),
         ({"params": {"moon": 1}}, "moon"),
@@ -210,6 +213,14 @@ def test_sides_are_counted_with_their_descendants_through_a_save_and_a_rewind(be
 def test_a_mistake_is_named_before_it_starts(begin, keys, message):
     with pytest.raises(ac.InputError, match=rf"m\.toml.*{message}"):
         begin(**keys)
+
+
+def test_a_command_is_read_as_people_type_it(begin):
+    typed = {"Tick": "2", "Do": "Tool", "Name": "Can", "x": "1", "y": 2.0, "radius": "3"}
+    sim = begin(commands=[typed | {"erase": "false", "last": ["1", 6]}])
+    sim.step(2)
+    assert sim[Water].tolist() == [1, 4, 3]
+    assert sim.mission.terms.commands[0]["erase"] is False
 
 
 def test_a_damaged_mission_in_a_save_is_refused(begin):

@@ -70,10 +70,12 @@ def grid(
     return Space(width, height, Boundary.WALLS)
 
 
-def begin_life(sim: Simulation, rng: np.random.Generator, ruins: Ruins, start: Beginning) -> None:
+def begin_life(
+    sim: Simulation, rng: np.random.Generator, ruins: Ruins, cells: CellNames, start: Beginning
+) -> None:
     squares, neural = sim[Squares], start.controller is Controller.NEURAL
     walls = ruins.hand_over()
-    sim.record(CellNames).names.clear()
+    cells.names.clear()
     if isinstance(sim.scene, dict) and "anatomy" not in sim.scene:
         _copy_scene(sim, rng, neural)
     else:
