@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from ..files.recorders import Subject
     from ..loading.simulation import Simulation
 
+_QUICK_TICK, _QUICK_BATCH = 0.001, 16
+
 
 def run(
     target: options.Target,
@@ -210,12 +212,17 @@ def _step(
 
     if stride:
         rows.append({"tick": sim.tick, **sim.metrics()})
-    seconds = shown = 0.0
+    # Quick ticks go a few to a call, which an interrupt waits for. A mod's may turn slow at once.
+    most = 1 if watch or any(system.checked for system in sim.world.systems) else _QUICK_BATCH
+    seconds, shown, done, batch = 0.0, 0.0, 0, 1
     with progress("Stepping", ticks) as advance, compile_timer() as compiling:
-        for done in range(1, ticks + 1):
+        while done < ticks:
+            count = min(batch, ticks - done, stride - done % stride if stride else batch)
             start = time.perf_counter() - compiling()
-            sim.step()
-            seconds += time.perf_counter() - compiling() - start
+            sim.step(count)
+            took = time.perf_counter() - compiling() - start
+            seconds, done = seconds + took, done + count
+            batch = most if took < count * _QUICK_TICK else 1
             if watch:
                 watch.look(sim)
             last = done == ticks or interrupted.is_set()
