@@ -55,7 +55,7 @@ _UNIFORM = {
     Gene.BLOOD_GAIN: (0.1, 3),
     Gene.SMELL_GAIN: (0.01, 1),
 }
-_FROM, _TO = np.array([_UNIFORM.get(gene, (0, 1)) for gene in Gene]).T
+_FROM, _TO = np.array([_UNIFORM.get(gene, (0, 1)) for gene in Gene]).T.copy()
 SITES_TRIED = 64
 _ANY = -1
 

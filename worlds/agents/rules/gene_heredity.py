@@ -40,7 +40,7 @@ _STEPS = {
     Gene.BLOOD_GAIN: (1, 0, 4),
     Gene.SMELL_GAIN: (1, 0, 4),
 }
-_CHANCE, _LEAST_STEP, _STEP = np.array([_STEPS[gene] for gene in Gene]).T
+_CHANCE, _LEAST_STEP, _STEP = np.array([_STEPS[gene] for gene in Gene]).T.copy()
 _CHANCE_OF_RATES = np.zeros(len(Gene))
 _CHANCE_OF_RATES[Gene.BRAIN_MUTATION_CHANCE : Gene.GENE_MUTATION_SIZE + 1] = 0.16, 0.08, 0.16, 0.08
 _SET_FOR_LIFE = np.isin(list(Gene), [Gene.SPECIES, Gene.RADIUS, Gene.LUNGS, Gene.LITTER])

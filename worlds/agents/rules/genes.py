@@ -70,7 +70,8 @@ _LIMITS = {
     Gene.CLOCK_1: (2, 1000),
     Gene.CLOCK_2: (2, 1000),
 } | {gene: (0, 20) for gene in Gene if gene.name.endswith("GAIN")}
-LOWEST, HIGHEST = np.array([_LIMITS.get(gene, (0, 1)) for gene in Gene], np.float32).T
+LOWEST, HIGHEST = np.array([_LIMITS.get(gene, (0, 1)) for gene in Gene], np.float32).T.copy()
+"""Copied, since a kernel that holds a strided array cannot be cached."""
 
 _PLAIN = {Gene.SPECIES: 0, Gene.KIN_RANGE: 450, Gene.RADIUS: USUAL_RADIUS, Gene.SEXUAL_BIAS: -1}
 _PLAIN |= {Gene.PLANT_STOMACH: 1, Gene.FRUIT_STOMACH: 0, Gene.MEAT_STOMACH: 0}
