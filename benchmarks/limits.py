@@ -69,8 +69,8 @@ BRANCHES = "unpredictable branches", lambda: branch_at_random(COINS, np.ones(256
 
 # World, ticks to settle, system, its limit, and how much of that a tick needs.
 CASES = [
-    # An id, a position and a colony are read, and a heading read and written.
-    ("physarum", 150, "follow_trails", BYTES, lambda sim: 25 * len(sim["agents"])),
+    # A position is read, and a heading read and written.
+    ("physarum", 150, "follow_trails", BYTES, lambda sim: 16 * len(sim["agents"])),
     # Each organism's body and surroundings decide what it does.
     ("hive", 6000, "take_turns", BRANCHES, lambda sim: len(sim["organisms"])),
     ("arena", 2000, "stick_and_repel", ROOTS, candidate_pairs),

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-SIDE = 206
+SIDE, PITCH = 206, 208
 
 
 def spots_of(dish):
@@ -35,10 +35,19 @@ def test_the_toppling_matches_a_plain_twin(still_dish, seed, packing, stiffness)
     excess, sent = np.minimum(counts - packing, stiffness * (counts - packing)), 0 * counts
     for _ in range(3):
         sent = room * (excess + around(sent)).clip(0) / around(room).clip(1)
-    found = dish.sim.field("crowd_grids")[2].reshape(SIDE, -1)
-    np.testing.assert_allclose(found[:, :SIDE], sent, atol=1e-3)
-    listed = dish.sim.field("crowd_flows")[:, 0].astype(int)
-    assert sorted(listed[: listed.argmin()]) == np.flatnonzero(found + around(found)).tolist()
+    expected = [counts]
+    for axis in (1, 0):
+        back, on = np.roll(room, 1, axis), np.roll(room, -1, axis)
+        near, far = (np.roll(sent, 1, axis) - sent) * back, (sent - np.roll(sent, -1, axis)) * on
+        near += far * (1 - back)
+        expected += [near, far + near * (1 - on) - near]
+    flows = dish.sim.field("crowd_flows")
+    flows = flows[: flows[:, 0].argmin()]
+    listed, stirring = np.divmod(flows[:, 0].astype(int), PITCH), sent + around(sent)
+    np.testing.assert_allclose(flows[:, 1:], np.stack(expected, -1)[listed], atol=2e-3)
+    assert len(np.unique(flows[:, 0])) == len(flows)
+    stirring[listed] = 0
+    assert stirring.max() < 1e-3
 
 
 @pytest.mark.parametrize("packing", [7, 14])
@@ -82,3 +91,16 @@ def test_a_stiff_crush_overflows_a_mouth(dish):
         return np.sum(abs(scene.seen_from(0)) < 0.06)
 
     assert load(1) < 750 < 1400 < load(0)
+
+
+@pytest.mark.parametrize("threads", [2, 3, 7, 16])
+def test_a_spill_crosses_from_one_threads_band_into_the_next(dish, threads):
+    whole, banded = dishes = [dish(packing=2, stiffness=1) for _ in range(2)]
+    banded.sim.threads = threads
+    for each in dishes:
+        for cut in (-0.51, 0.01, 0.53):
+            each.bot(0.05, cut + 0.07)
+            for lines in range(-6, 7):
+                each.heap(350, lines / 10, cut + lines / 100, 0.004)
+        each.sim.step(4)
+    assert banded.sim.hash() == whole.sim.hash()

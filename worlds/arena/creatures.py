@@ -92,7 +92,7 @@ class Bots(Creatures):
 
     def condition(self, sim: Simulation, row: int) -> dict[str, str]:
         x, y = (sim["cells"][Position] - sim["bots"][Position][row]).T
-        load = np.count_nonzero(x * x + y * y < (1.25 * BOT_RADIUS) ** 2)
+        load = int(np.count_nonzero(x * x + y * y < (1.25 * BOT_RADIUS) ** 2))
         return {"Generation": str(sim["bots"][Generation][row]), "Pushing": counted(load, "cell")}
 
     def check(self, genome: Any) -> Genome:

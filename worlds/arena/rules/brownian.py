@@ -53,7 +53,7 @@ def _drift(
             force[k] = 0
 
 
-@kernel
+@kernel(rare=True)
 def _reflect_inside(space: Space, x: float, y: float) -> tuple[float, float]:
     """Mirror a point that has crossed the rim or a wall. On a torus it wraps."""
     edge_x, edge_y = space.confine(x, y)

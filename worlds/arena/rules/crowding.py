@@ -7,7 +7,8 @@ Nothing flows into a bot or through the rim. Each cell then moves with the flow 
 sides. The grid is laid at a new offset in every tick, and so leaves no mark on a heap.
 
 Few squares are ever stirred. So only the runs of squares beside a full one topple, and the threads
-that move the cells are handed a short list of flows in place of the grids.
+that move the cells are handed a short list of flows in place of the grids. Each thread topples
+a band of the lines, with a margin as wide as a spill can travel, so all cuts give one result.
 """
 
 import math
@@ -26,6 +27,7 @@ from animalcule import (
     Random,
     Read,
     Rows,
+    RowsOf,
     Write,
     kernel,
     system,
@@ -34,13 +36,14 @@ from animalcule.systems.physics import Force
 from animalcule.vectors import (
     LANES,
     at_most,
+    count_bits,
     lanes_of,
     larger,
     load_lanes,
     no_overlap,
+    nonzero_bits,
     smaller,
     store_lanes,
-    sum_lanes,
 )
 
 from .components import Loose
@@ -57,20 +60,21 @@ _PITCH = 208
 """From a line of a flat grid to the next: a whole number of runs, which are `LANES` squares."""
 _AREA = _SIDE * _PITCH
 _ROUNDS = 3
+_MARGIN = _ROUNDS + 1
 _TOP_FLOW = np.float32(0.7)
 """Squares a tick, which is faster than a bot swims."""
 _ZERO, _HALF, _ONE = np.array([0, 0.5, 1], np.float32)
 _COUNTS, _ROOM, _SENT, _SPARE = range(4)
 _SQUARE, _CROWD, _X, _Y = 0, 1, 2, 4
 _BATCH = 1024
-
-
-class CrowdGrids(Field, shape=(4, _AREA), scratch=True):
-    """What `topple_heaps` found in each square. Each grid is laid flat."""
+_ALL = (1 << LANES) - 1
 
 
 class CrowdFlows(Field, shape=(_AREA, 6), scratch=True):
-    """Each stirred square, its cells, and for each axis its flow and slope. Square 0 ends them."""
+    """Each stirred square, its cells, and for each axis its flow and slope.
+
+    Square 0 ends a band's list, and its cells are then where the next list begins.
+    """
 
 
 class CrowdCentre(Field, shape=2, scratch=True):
@@ -103,22 +107,24 @@ def _count(xy: Array, centre: tuple[float, float], counts: Array) -> None:
 
 
 @kernel(allocates=True)
-def _find_room(counts: Array, centre: tuple[float, float], hulls: Hulls, room: Array) -> None:
+def _find_room(
+    counts: Array, centre: tuple[float, float], hulls: Hulls, lines: tuple[int, int], room: Array
+) -> None:
     """1 for each square that holds a cell or could, and 0 for the others."""
-    across = np.empty(_SIDE, np.float32)
-    for column in range(_SIDE):
+    across = np.empty(_PITCH, np.float32)
+    for column in range(_PITCH):
         across[column] = np.float32(column) + _HALF - centre[0]
-    for line in range(_SIDE):
+    for line in range(lines[0], lines[1]):
         dy = np.float32(line) + _HALF - centre[1]
-        for column in range(_SIDE):
-            k, dx = line * _PITCH + column, across[column]
+        for column in range(_PITCH):
+            k, dx = np.uint64(line * _PITCH + column), across[column]
             room[k] = (dx * dx + dy * dy < _PER_UNIT * _PER_UNIT) | (counts[k] > 0)
     edges, reach = edges_of(hulls), hulls.bot_radius
     for bot in range(len(edges)):
         x, y = hulls.position[bot, 0], hulls.position[bot, 1]
         left, right = _on_grid(x - reach, centre[0]), _on_grid(x + reach, centre[0])
         top, bottom = _on_grid(y - reach, centre[1]), _on_grid(y + reach, centre[1])
-        for line in range(int(top), int(bottom) + 1):
+        for line in range(max(int(top), lines[0]), min(int(bottom) + 1, lines[1])):
             dy = (np.float32(line) + _HALF - centre[1]) / _PER_UNIT - y
             for column in range(int(left), int(right) + 1):
                 k, dx = line * _PITCH + column, across[column] / _PER_UNIT - x
@@ -134,7 +140,7 @@ def _around(grid: Array, k: int) -> Any:
 
 
 @kernel(allocates=True)
-def _topple(grids: Array, packing: float, stiffness: float) -> Array:
+def _topple(grids: Array, first: int, stop: int, packing: float, stiffness: float) -> Array:
     """Find how many cells each square sends to each neighbour that has room.
 
     Return the first square of each run that is stirred: those that send, and those beside them.
@@ -142,18 +148,18 @@ def _topple(grids: Array, packing: float, stiffness: float) -> Array:
     counts, room = grids[_COUNTS], grids[_ROOM]
     runs, is_listed = np.empty(_AREA // LANES, np.uint32), np.ones(_AREA // LANES, np.bool_)
     listed = 0
-    for k in range(_PITCH, _AREA - _PITCH, LANES):
-        is_full = sum_lanes(at_most(load_lanes(counts, k, LANES), lanes_of(packing))) < LANES
+    for k in range(first + _PITCH, stop - _PITCH, LANES):
+        is_full = nonzero_bits(at_most(load_lanes(counts, k, LANES), lanes_of(packing))) != _ALL
         runs[listed], is_listed[k // LANES] = k, is_full
         listed += is_full
     spare, sent = grids[_SENT], grids[_SPARE]  # an odd number of rounds ends in the first
-    spare[:] = sent[:] = 0
+    spare[first:stop] = sent[first:stop] = 0
     for _ in range(_ROUNDS):
         sent, spare = spare, sent
         for k in runs[:listed]:
             surplus = load_lanes(counts, k, LANES) - lanes_of(packing)
             excess = smaller(surplus, lanes_of(stiffness) * surplus) + _around(spare, k)
-            if sum_lanes(larger(excess, lanes_of(0))) > 0:
+            if nonzero_bits(larger(excess, lanes_of(0))):
                 share = load_lanes(room, k, LANES) / larger(_around(room, k), lanes_of(1))
                 store_lanes(sent, k, LANES, share * larger(excess, lanes_of(0)))
                 for beside in (k - _PITCH, k - LANES, k + LANES, k + _PITCH):
@@ -174,28 +180,26 @@ def _flow(sent: Array, room: Array, k: Any, step: int) -> tuple[float, float]:
     return before, after - before
 
 
-@kernel(allocates=True)
-def _list_flows(grids: Array, runs: Array, flows: Array) -> None:
+@kernel
+def _list_flows(grids: Array, runs: Array, band: range, flows: Array) -> None:
     counts, room, sent = grids[_COUNTS], grids[_ROOM], grids[_SENT]
-    stirred, moved = np.empty(LANES * len(runs), np.uint32), np.empty(LANES, np.float32)
-    count = np.uint64(0)
+    entry = np.uint64(band.start)
     for first in runs:
-        store_lanes(moved, 0, LANES, load_lanes(sent, first, LANES) + _around(sent, first))
-        for lane in range(LANES):
-            stirred[count] = first + lane
-            count += np.uint64(moved[lane] > 0)
-    for entry in range(np.int64(count)):
-        k = stirred[entry]
-        flows[entry, _SQUARE], flows[entry, _CROWD] = k, counts[k]
-        flows[entry, _X], flows[entry, _X + 1] = _flow(sent, room, k, 1)
-        flows[entry, _Y], flows[entry, _Y + 1] = _flow(sent, room, k, _PITCH)
-    flows[np.int64(count), _SQUARE] = 0
+        moved = load_lanes(sent, first, LANES) + _around(sent, first)
+        lanes = nonzero_bits(moved) if band.start <= first < band.stop else 0
+        while lanes:
+            k, lanes = np.uint32(first + count_bits(~lanes & lanes - 1)), lanes & lanes - 1
+            flows[entry, _SQUARE], flows[entry, _CROWD] = k, counts[k]
+            flows[entry, _X], flows[entry, _X + 1] = _flow(sent, room, k, np.int64(1))
+            flows[entry, _Y], flows[entry, _Y + 1] = _flow(sent, room, k, np.int64(_PITCH))
+            entry += np.uint64(1)
+    flows[entry, _SQUARE], flows[entry, _CROWD] = 0, band.stop
 
 
-@system(Phase.STEER)
+@system(Phase.STEER, parallel=True, block=52 * _PITCH, per_thread=True)
 def topple_heaps(
+    band: RowsOf[CrowdFlows],
     position: Read[Position, Loose],
-    grids: Write[CrowdGrids],
     flows: Write[CrowdFlows],
     middle: Write[CrowdCentre],
     hulls: Hulls,
@@ -206,11 +210,16 @@ def topple_heaps(
     ] = 0.18,
 ) -> None:
     """Count the cells, and work out where those that do not fit must flow."""
-    middle[0], middle[1] = _SIDE / 2 + random.uniform(0, 0), _SIDE / 2 + random.uniform(0, 1)
-    centre = middle[0], middle[1]
+    x, y = _SIDE / 2 + random.uniform(0, 0), _SIDE / 2 + random.uniform(0, 1)
+    centre = np.float32(x), np.float32(y)
+    if band.start == 0:
+        middle[0], middle[1] = centre
+    top, bottom = max(band.start // _PITCH - _MARGIN, 0), min(band.stop // _PITCH + _MARGIN, _SIDE)
+    grids = np.empty((4, _AREA), np.float32)
     _count(position.ravel(), centre, grids[_COUNTS])
-    _find_room(grids[_COUNTS], centre, hulls, grids[_ROOM])
-    _list_flows(grids, _topple(grids, packing, stiffness), flows)
+    _find_room(grids[_COUNTS], centre, hulls, (top, bottom), grids[_ROOM])
+    runs = _topple(grids, top * _PITCH, bottom * _PITCH, packing, stiffness)
+    _list_flows(grids, runs, band, flows)
 
 
 @system(Phase.STEER, parallel=True, block=512, per_thread=True)
@@ -227,10 +236,13 @@ def make_room(
 ) -> None:
     """Carry each cell along with the flow. Each goes at its own pace, so that clots dissolve."""
     entries = np.full(_AREA, _AREA, np.uint16)
-    for entry in range(_AREA):
-        if not 0 < flows[entry, _SQUARE] < len(entries):
-            break
-        entries[int(flows[entry, _SQUARE])] = entry
+    first = 0
+    while first < _AREA:
+        for entry in range(np.uint32(first), np.uint32(_AREA)):
+            if not 0 < flows[entry, _SQUARE] < _AREA:
+                break
+            entries[np.uint32(flows[entry, _SQUARE])] = entry
+        first = max(int(flows[entry, _CROWD]), np.int64(entry) + 1)
     squares, stirred = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
     _find_squares(position[rows.start : rows.stop].ravel(), (centre[0], centre[1]), squares)
     count = np.uint64(0)

@@ -38,7 +38,7 @@ class _Bots(NamedTuple):
     nursery: Nursery[Bot]
 
 
-@kernel
+@kernel(rare=True)
 def _elect_parent(cells: _Cells, pile_map: Array, place: int, space: Space, votes: Array) -> int:
     """Each cell votes for its last toucher. A tie goes to the elder, and no votes to nobody."""
     for i in range(len(cells.position)):
@@ -52,7 +52,7 @@ def _elect_parent(cells: _Cells, pile_map: Array, place: int, space: Space, vote
     return parent
 
 
-@kernel
+@kernel(rare=True)
 def _use_up(cells: _Cells, pile: Array) -> int:
     used = 0
     for i in range(len(cells.position)):

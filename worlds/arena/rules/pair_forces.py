@@ -117,7 +117,7 @@ def _append_edge_column(
 @kernel
 def _fill_strip(near: Neighbours, line: int, limit: int, strip: _Strip) -> None:
     columns = near.bins_x
-    top = _append_edge_column(near, -1, line, limit, strip, 0)
+    top = _append_edge_column(near, np.int64(-1), line, limit, strip, np.int64(0))
     for column in range(columns):
         strip.starts[column + 1] = top
         index = line * columns + column
@@ -206,7 +206,7 @@ def feel_contacts(
     _add_by_slot(rows, near.slots, pushes, force.view(np.complex64).ravel())
 
 
-@kernel
+@kernel(rare=True, apart=True)
 def push_apart(
     rows: Rows, near: Neighbours, ids: Array, random: Random, repulsion: float, force: Array
 ) -> None:
