@@ -103,11 +103,15 @@ def saves(path):
 
 
 def replays(path):
+    """Every command is played, unless the game has diverged and its entity is not alive."""
     old = manifest_of(path)
     sim = load(path, old["start"])
+    for tick, name, arguments in old["commands"][:-1]:
+        sim.step(tick - sim.tick)
+        is_absent = "entity" in arguments and not sim.find(arguments["entity"])
+        if [tick, name, arguments] not in json.loads(json.dumps(sim.log)) and not is_absent:
+            yield f"{name} is passed over"
     sim.step(old["end"] - sim.tick)
-    played = json.loads(json.dumps(sim.log))
-    yield from (f"{c[1]} is passed over" for c in old["commands"][:-1] if c not in played)
 
 
 def autosaves(folder):
