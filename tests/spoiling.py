@@ -3,7 +3,9 @@
 import collections
 import contextlib
 import copy
+import csv
 import datetime
+import io
 import json
 import math
 import warnings
@@ -354,14 +356,19 @@ TEXT_FORMATS = {
 
 
 def encoded(data, suffix):
+    if isinstance(data, bytes):
+        return data
+    if suffix == ".csv":
+        csv.writer(text := io.StringIO()).writerows(map(list, data))
+        return text.getvalue().encode()
     if suffix == ".toml":
         return tomli_w.dumps(data).encode()
     return json.dumps(data, default=str).encode()
 
 
-def spoil_text(kind, seed, folder, tries):
+def spoil_text(kind, seed, folder, tries, formats=TEXT_FORMATS):
     """Keys and mod switches are written in the config folder, so set ANIMALCULE_HOME."""
-    (name, sample, read), rng, tally = TEXT_FORMATS[kind], np.random.default_rng(seed), Tally()
+    (name, sample, read), rng, tally = formats[kind], np.random.default_rng(seed), Tally()
     path, sound = (folder if name[:2] == "a." else keys_file().parent) / name, sample()
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
@@ -369,7 +376,7 @@ def spoil_text(kind, seed, folder, tries):
         read(path)
         for attempt in range(tries):
             raw = spoilt_bytes(whole, rng)
-            if attempt % 4:
+            if attempt % 4 and not isinstance(sound, bytes):
                 with contextlib.suppress(TypeError, AttributeError, UnicodeError):  # not in TOML
                     raw = encoded(spoilt_data(copy.deepcopy(sound), rng), path.suffix)
             path.write_bytes(raw)
