@@ -216,7 +216,7 @@ def topple_heaps(
         middle[0], middle[1] = centre
     top, bottom = max(band.start // _PITCH - _MARGIN, 0), min(band.stop // _PITCH + _MARGIN, _SIDE)
     grids = np.empty((4, _AREA), np.float32)
-    _count(position.ravel(), centre, grids[_COUNTS])
+    _count(position.reshape(-1), centre, grids[_COUNTS])
     _find_room(grids[_COUNTS], centre, hulls, (top, bottom), grids[_ROOM])
     runs = _topple(grids, top * _PITCH, bottom * _PITCH, packing, stiffness)
     _list_flows(grids, runs, band, flows)
@@ -244,7 +244,7 @@ def make_room(
             entries[np.uint32(flows[entry, _SQUARE])] = entry
         first = max(int(flows[entry, _CROWD]), np.int64(entry) + 1)
     squares, stirred = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
-    _find_squares(position[rows.start : rows.stop].ravel(), (centre[0], centre[1]), squares)
+    _find_squares(position[rows.start : rows.stop].reshape(-1), (centre[0], centre[1]), squares)
     count = np.uint64(0)
     for k in range(len(rows)):
         stirred[count] = k

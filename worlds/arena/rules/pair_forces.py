@@ -199,11 +199,11 @@ def feel_contacts(
     """Add what `stick_and_repel` found to each cell's force."""
     if part_coincident:
         push_apart(rows, near, ids, random, contact.repulsion, force)
-    pushes = push.view(np.complex64).ravel()
+    pushes = found = push.view(np.complex64).reshape(-1)
     if len(rows) < len(pushes):  # what other cores wrote comes far sooner if it is read in order
-        pushes = np.empty_like(pushes)
-        move_items(pushes, 0, push.view(np.complex64).ravel(), 0, len(pushes))
-    _add_by_slot(rows, near.slots, pushes, force.view(np.complex64).ravel())
+        pushes = np.empty(len(found), np.complex64)
+        move_items(pushes, 0, found, 0, len(pushes))
+    _add_by_slot(rows, near.slots, pushes, force.view(np.complex64).reshape(-1))
 
 
 @kernel(rare=True, apart=True)

@@ -107,7 +107,7 @@ def sweep_cells(rows: Rows, cells: _Cells, hulls: Hulls, space: Space, clock: Cl
     _place_bots(hulls, space, first, stop)
     own, squares = slice(rows.start, rows.stop), np.empty(len(rows), np.uint32)
     short = np.float32(2) * hulls.cell_radius
-    _locate(cells.position[own].ravel(), cells.last[own].ravel(), space, short, squares)
+    _locate(cells.position[own].reshape(-1), cells.last[own].reshape(-1), space, short, squares)
     suspects, count = np.empty(len(rows), np.uint32), 0
     for k in range(len(squares)):
         suspects[np.uint32(count)] = k
