@@ -153,6 +153,8 @@ def spoil_saves(world, seed, folder, tries):
         else:
             name = pick([*facts, *["records"] * 10], rng)
             state = facts | {name: _as_json(spoilt_data(facts[name], rng))}, whole.arrays
+        if not isinstance(state[0]["records"], dict):
+            continue  # the writer looks into them
         write_save(snapshot.Snapshot(*state), path)
         with tally.attempt(f"{world} save, seed {seed}, attempt {attempt}: {name}"):
             loaded = animalcule.load(path)
