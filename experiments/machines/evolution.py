@@ -6,8 +6,9 @@
 The first runs each seed, and lists its largest species and those with a quick clock. It leaves
 their files and the save in FOLDER, where `animalcule contest` can take them.
 
-A quick clock is a rare mutation. `screen` lists the first seeds in which one strikes a founder. It
-reads the dice, which is the same as running each seed for 600 ticks, and changes nothing.
+A quick clock is a rare mutation. `screen` lists the first seeds in which one strikes a founder, and
+how far it has spread by tick 7,000. To find them it reads the dice, which is the same as running
+each seed for 600 ticks.
 """
 
 import argparse
@@ -25,10 +26,14 @@ from animalcule.engine.ecs.random import Random, stream_key, tick_key
 from animalcule.species import read_creature, specimen, write_creature
 from animalcule.worlds.machines import WORLD
 
-LARGEST, EARLY, SCREENED = 4, 600, 4
+LARGEST, EARLY, SCREENED, SPREAD = 4, 600, 4, 7000
 FOUNDER = read_creature(ASSETS / "machines" / "loop.toml", [WORLD])
 QUICK = re.compile(r"sub k, ([5-9]|[12]\d|3[0-4])\b|mov k, [1-6]\b")
 """The token goes back to the mouth from one to six times a lap."""
+
+
+def is_quick(genome):
+    return any(QUICK.search(cell.get("code", "")) for cell in genome["cells"])
 
 
 def run(seed, ticks):
@@ -52,8 +57,7 @@ def report(sim, spans, folder):
     largest = dict(Counter(sim["machines"]["lineage"].tolist()).most_common(LARGEST))
     for lineage in largest | chronicle.species.fossils:
         one, branch = specimen(sim, lineage), chronicle.lineages[lineage]
-        is_quick = any(QUICK.search(cell.get("code", "")) for cell in one.genome["cells"])
-        if lineage in largest or (is_quick and branch.peak > 1):
+        if lineage in largest or (is_quick(one.genome) and branch.peak > 1):
             write_creature(one, folder / f"{sim.seed}-{lineage}.toml", WORLD)
             numbers = f"{branch.members} alive, at most {branch.peak}, in {spans.get(lineage)}"
             changes = "; ".join(WORLD.creatures.changes(FOUNDER.genome, one.genome))
@@ -89,6 +93,9 @@ if __name__ == "__main__":
     parser.add_argument("seeds", nargs="*", type=int)
     options = parser.parse_args()
     if options.folder == "screen":
-        print(*itertools.islice(screen(), SCREENED))
+        for seed in itertools.islice(screen(), SCREENED):
+            sim, _ = run(seed, SPREAD)
+            living = [WORLD.creatures.capture(sim, row) for row in range(len(sim["machines"]))]
+            print(f"seed {seed}: {sum(map(is_quick, living))} of {len(living)} are quick")
     for seed in options.seeds:
         report(*run(seed, options.ticks), Path(options.folder))
