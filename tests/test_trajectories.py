@@ -46,6 +46,9 @@ def test_a_world_keeps_its_trajectory_on_this_processor(target):
     sim = animalcule.load(target, seed=1, threads=1)
     sim.step(ticks)
     assert sim.hash() == pinned
+    for system in (system for system in sim.world.schedule if system.is_compiled):
+        cache, compiled = system.kernel.by_entry._cache, system.kernel.by_entry.overloads
+        assert all(cache._path(kinds).exists() for kinds in compiled), f"{system.name}: no cache"
 
 
 @pytest.mark.parametrize("target", PINNED)
