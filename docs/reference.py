@@ -34,7 +34,7 @@ INTERNAL = {
     "World": "heading buttons schedule setup_routines routines named_data shape_of record_kinds "
     "event_kinds mod_presets derived sizers kinds_in mods",
     "System": "function needs checked own_parameters parameters is_compiled can_share_rows kernel "
-    "awaited signal",
+    "awaited signal batched hears",
     "Variation": "function needs checked own_parameters parameters takes",
     "Overlay": "function needs checked own_parameters parameters",
     "Recorder": "before_tick catch_up restarted after_tick",

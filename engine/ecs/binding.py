@@ -97,6 +97,7 @@ class Binding:
         if self.steps:
             return sim.runner.perform(sim, self.steps)
         if self._hosted:
+            sim.layout.store.moment.was_hosted = 1
             add_up(sim)
         if self._tracked:
             result = self._call_tracked(sim, given, keywords)

@@ -23,6 +23,8 @@ class Moment(Words):
     """The bits of the events that have happened in this tick."""
     is_watched: int
     """There is an observer."""
+    was_hosted: int
+    """A system has had the whole simulation in this tick, and so may have killed."""
     is_dying: int
     has_counts: int
     """Some births, deaths or events are not yet in the totals."""

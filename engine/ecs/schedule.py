@@ -6,9 +6,9 @@ from ..errors import InputError
 from ..jit.compile import kernel
 from . import births, deaths
 from .binding import Binding
-from .components import Array, Births, Parent
+from .components import Array, Births, Dead, Parent
 from .events import bits_of
-from .heads import Head
+from .heads import Head, Moment
 from .pool import packing
 from .program import Listing
 from .roster import Roster
@@ -38,7 +38,10 @@ class Schedule:
         steps += [births.landing(table) for table in tables if Births in table.columns]
         steps += [*turns[Phase.BIRTH], *self.landing]
         if recording := turns[Phase.RECORD]:
-            steps += [*recording, *deaths.landing(tables, turns[Phase.DEATH], self.packing)]
+            again = deaths.landing(tables, turns[Phase.DEATH], self.packing)
+            late = (n for s in world.schedule if s.phase is Phase.RECORD for n in s.flat_needs)
+            may_kill = any(need.writes and issubclass(need.kind, Dead) for need in late)
+            steps += [*recording, *(again if may_kill else [When("was_hosted", again)])]
         self.tick = Listing(steps, len(self.bindings))
 
 
@@ -63,11 +66,12 @@ def _bytes_of(field: Array) -> Array:
 
 
 def _beginning(table: TablePlan) -> Step:
-    return table.chore(_begin, lambda t: (t.head, t.columns.get(Parent, births.NO_ROWS)))
+    return table.chore(_begin, lambda t: (t.moment, t.head, t.columns.get(Parent, births.NO_ROWS)))
 
 
 @kernel
-def _begin(head: Head, parents: Array) -> None:
+def _begin(moment: Moment, head: Head, parents: Array) -> None:
+    moment.was_hosted = 0
     head.first_newborn = head.count
     head.row_ticks += head.count
     head.moves += 1

@@ -31,7 +31,8 @@ def narrowed(
     context: Any, builder: Any, kinds: Any, arguments: Any, columns: Sequence[Column]
 ) -> list[Any]:
     """The same arguments, with one value in place of each set of sizes that must be equal."""
-    arguments, lengths, holds = list(arguments), {}, cgutils.true_bit
+    lengths: dict[int, Any] = {}
+    arguments, holds = list(arguments), cgutils.true_bit
     found = [(column, _kind_at(kinds, column.path)) for column in columns]
     for column, kind in sorted(found, key=lambda pair: isinstance(pair[1], RowsType)):
         slot, *within = column.path
@@ -51,7 +52,7 @@ def narrowed(
     with cgutils.if_unlikely(builder, builder.not_(holds)):
         problem = ("it was given columns that do not fit their table",)
         context.call_conv.return_user_exc(builder, ValueError, problem)
-    return arguments
+    return list(arguments)
 
 
 def _kind_at(kinds: Any, path: tuple[int, ...]) -> Any:

@@ -31,11 +31,6 @@ from .libraries import calls_by_address
 
 _UNUSED_DAYS = 60
 _UNREADABLE = (OSError, ImportError, AttributeError, pickle.UnpicklingError)
-_COMPILER_FILES = (
-    *("aliasing", "apart", "atomics", "bounds", "checked", "compile", "elementary", "entries"),
-    *("exact", "intrinsics", "libraries", "lowering", "parallel", "pipeline", "rows", "shortcuts"),
-    *("simd", "thread_pool", "tracing", "transposing"),
-)
 _SETTINGS = (
     "BOUNDSCHECK",
     "DEBUGINFO_DEFAULT",
@@ -51,7 +46,7 @@ _SETTINGS = (
 )
 """Those of numba's that shape machine code, besides the choice of processor."""
 _EXTENSIONS = hashlib.sha256(
-    b"".join(Path(__file__).with_stem(name).read_bytes() for name in _COMPILER_FILES)
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
 ).hexdigest()
 
 

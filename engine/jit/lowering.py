@@ -18,6 +18,8 @@ _MEMINFO, _DATA, _SHAPE = 0, 4, 5
 
 
 class Lowerer(lowering.Lower):  # type: ignore[misc]
+    fnargs: list[Any]
+
     @property
     def has_entry(self) -> bool:
         """Whether only a `Frame` will call it."""

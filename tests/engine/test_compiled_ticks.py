@@ -40,6 +40,23 @@ def test_events_that_nothing_listens_for_are_counted_and_can_be_recorded():
     assert (sim.total(Meal), len(recorder.to_dict()["tick"])) == (42, 7)
 
 
+@ac.system(Phase.RECORD, every=7)
+def cull(sim: ac.Simulation):
+    sim["mites"].kill(slice(5, None))
+
+
+@ac.system(Phase.RECORD, every=7)
+def starve(rows: ac.Rows, starved: Write[Starved]):
+    starved[5:] = True
+
+
+@pytest.mark.parametrize("killer", [cull, starve])
+def test_those_killed_in_the_last_phase_go_in_that_tick(killer):
+    sim = ac.load(WORLD, seed=1, set={"fertility": 0.5}, mods=[killer])
+    sim.step(8)
+    assert len(sim["mites"]) == 5
+
+
 def test_a_system_waits_for_a_field():
     sim = ac.load(WORLD, seed=1, set={"fertility": 0.1})
     sim.step(100)
