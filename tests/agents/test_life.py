@@ -144,9 +144,9 @@ def test_an_open_world_is_topped_up_and_a_closed_one_is_not():
     assert len(sim["agents"]) == 25
 
 
-def test_a_great_many_founders_come_within_a_few_ticks_and_suit_their_places():
+def test_a_great_many_founders_come_at_once_and_suit_their_places():
     sim = animalcule.load("agents/classic", 1, {"agents": 0, "least_agents": 300}, threads=1)
-    sim.step(8)
+    sim.step()
     agents = sim["agents"]
     column, line = (agents["position"] // 50).astype(int).T
     ground, genes = sim.field("elevation")[line, column], agents["genes"]

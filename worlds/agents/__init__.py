@@ -27,7 +27,7 @@ from .rules.climate import draw_climate, drift_climate
 from .rules.contacts import touch
 from .rules.deaths import butcher, die, lay_out_corpses, lay_out_massacre, rot, sink_dead_agents
 from .rules.feeding import feed
-from .rules.founders import count_vacancies, spawn_founders
+from .rules.founders import count_vacancies, spawn_founders, spawn_the_rest
 from .rules.growth import grow_and_decay, sow_and_strike
 from .rules.lineages import LineageType
 from .rules.newcomers import (
@@ -95,6 +95,7 @@ WORLD = with_chronicle(
             take_in_latecomers,
             count_vacancies,
             spawn_founders,
+            spawn_the_rest,
             setup.sort_agents,
             grow_and_decay,
             sow_and_strike,

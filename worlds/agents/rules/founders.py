@@ -90,6 +90,10 @@ class Vacancies(Field, shape=4, scratch=True):
     """How many founders are due, their diet, and their x and y. A -1 leaves it to the dice."""
 
 
+class Unfilled(Field, dtype=np.int64, scratch=True):
+    """How many of them the nursery, or the pool of wiring, had no room for."""
+
+
 class _Founder(NamedTuple):
     nursery: Nursery
     position: Write[Position]
@@ -181,6 +185,7 @@ def spawn_founders(
     genomes: Genomes,
     line: Lineages,
     vacancies: Read[Vacancies],
+    unfilled: Write[Unfilled],
     clock: Clock,
     random: Random,
     rules: Founders,
@@ -190,10 +195,12 @@ def spawn_founders(
     wiring, runs = np.empty(rules.founder_connections, CONNECTION), genomes.wiring
     carnivores = clock.age >= DAYS_IN_AN_EPOCH * day_length
     due, wanted, place = int(vacancies[0]), int(vacancies[1]), (vacancies[2], vacancies[3])
+    unfilled[0] = due
     for _ in range(due):
         row = founder.nursery.claim(-1) if runs.top[0] + len(wiring) <= runs.limit else -1
         if row < 0:
-            break  # a great many come over a few ticks
+            break
+        unfilled[0] -= 1
         dice, genes, (x, y) = random.fork(line.ids[row], 0), genomes.genes[row], place
         if x == _ANY:
             x, y = _find_site(founder.elevation, dice.fork(0, 0), rules.land_spawns)
@@ -217,11 +224,17 @@ def spawn_founders(
         found_lineage(line, row)
 
 
-def add_founders(sim: Simulation, count: int, diet: Diet, place: Point = (_ANY, _ANY)) -> None:
-    """For set-up and tools: as many as there is room for."""
+@system(Phase.PREPARE, when=Unfilled)
+def spawn_the_rest(sim: Simulation, unfilled: Read[Unfilled]) -> None:
+    """A great many founders come in several batches."""
+    add_founders(sim, int(unfilled[0]), _ANY)
+
+
+def add_founders(sim: Simulation, count: int, diet: int, place: Point = (_ANY, _ANY)) -> None:
+    """As many as the world has room for."""
     sim.call(list_spares)
     total = min(len(sim["agents"]) + count, sim["agents"].limit)
     while (due := total - len(sim["agents"])) > 0:
         sim[Vacancies][:] = due, diet, *place
         sim.call(spawn_founders)
-    sim[Vacancies][:] = 0
+    sim[Vacancies][:] = sim[Unfilled][:] = 0
