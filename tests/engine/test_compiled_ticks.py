@@ -6,7 +6,7 @@ import threading
 
 import numpy as np
 import pytest
-from mites import WORLD, Boom, Booms, Friend, Gene, Meal, Twins, outcome, recipe
+from mites import WORLD, Boom, Booms, Friend, Gene, Meal, Starved, Twins, outcome, recipe
 
 import animalcule as ac
 from animalcule import Dead, Phase, Write
