@@ -12,7 +12,7 @@ SEEDS = range(101, 111)
 
 
 def grown(preset, seed, ticks, **params):
-    sim = animalcule.load(f"physarum/{preset}", seed=seed, set=params)
+    sim = animalcule.load(f"physarum/{preset}", seed=seed, set=params, threads=1)
     sim.step(ticks)
     return sim
 
