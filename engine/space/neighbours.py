@@ -64,11 +64,11 @@ class Neighbours(NamedTuple, Generic[Other]):
         first_x, last_x = _bins_inside(x - space.left, radius, space.width, self.bins_x)
         first_y, last_y = _bins_inside(y - space.top, radius, space.height, self.bins_y)
         if not 0 <= first_x <= last_x < self.bins_x or not 0 <= first_y <= last_y < self.bins_y:
-            return _gather_at_edge(self, x, y, radius, buffer)
+            return _gather_at_edge(self, x, y, radius, buffer)  # type: ignore[arg-type]
         count, first, stop = 0, int(first_x), int(last_x) + 1
         for bin_y in range(int(first_y), int(last_y) + 1):
             line = bin_y * self.bins_x
-            count = _sift(self, line + first, line + stop, x, y, radius, buffer, count, False)
+            count = _sift(self, line + first, line + stop, x, y, radius, buffer, count, False)  # type: ignore[arg-type]
         return count
 
 
@@ -117,15 +117,15 @@ def _sift(
     slot, end = np.int64(near.starts[np.uint32(first)]), near.starts[np.uint32(stop)]
     while True:  # even for an empty run: a wrong guess at a branch would cost more
         left = min(end - slot, LANES)
-        dx = load_lanes(near.xs, slot, left) - lanes_of(x)
-        dy = load_lanes(near.ys, slot, left) - lanes_of(y)
+        dx = load_lanes(near.xs, slot, left) - lanes_of(x)  # type: ignore[arg-type]
+        dy = load_lanes(near.ys, slot, left) - lanes_of(y)  # type: ignore[arg-type]
         if wraps:
             dx = smaller(abs(dx), abs(lanes_of(near.space.width) - abs(dx)))
             dy = smaller(abs(dy), abs(lanes_of(near.space.height) - abs(dy)))
         within = (
             nonzero_bits(at_most(dx * dx + dy * dy, lanes_of(radius * radius))) & (1 << left) - 1
         )
-        store_lanes(buffer, count, LANES, pack_lanes(load_lanes(near.order, slot, left), within))
+        store_lanes(buffer, count, LANES, pack_lanes(load_lanes(near.order, slot, left), within))  # type: ignore[arg-type]
         count, slot = count + count_bits(within), slot + LANES
         if slot >= end:
             return count

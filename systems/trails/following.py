@@ -179,7 +179,7 @@ def _follow(
                 _find_nearest(work, layers, offset, lattice, found)
         fetch_next(agents.heading, start, BATCH)
         fetch_next(agents.colony, start, BATCH if lattice.last_colony else 0)
-        fetch_field(appeal, start, len(agents.heading), np.int64(6))
+        fetch_field(appeal, start, len(agents.heading), np.int64(6))  # type: ignore[arg-type]
         if sensors.sampling == Sampling.BILINEAR:
             _choose_by_corners(len(heading), appeal, work, marks)
         else:
@@ -191,9 +191,9 @@ def _follow(
             fetch_next(ids, 2 * start, 2 * BATCH)
             continue
         if work[_TALLY]:
-            listed = list_torn(heading, choices, agents.ids, start, waiting, listed)
+            listed = list_torn(heading, choices, agents.ids, start, waiting, listed)  # type: ignore[arg-type, assignment]
         turn_as_for_heads(heading, choices)
-    toss_coins(agents.heading, agents.ids, random, waiting, listed)
+    toss_coins(agents.heading, agents.ids, random, waiting, listed)  # type: ignore[arg-type]
 
 
 @kernel

@@ -101,7 +101,7 @@ def _count_band(band: range, count: _Count, lattice: Lattice, squares: Array) ->
             if above >= band.stop or below >= rows - band.start:
                 continue
         start, stop = batch * BATCH, min((batch + 1) * BATCH, agents)
-        fetch_field(count.footfall, start, agents, np.int64(4))
+        fetch_field(count.footfall, start, agents, np.int64(4))  # type: ignore[arg-type]
         top, end = _find_squares(
             xy[2 * start : 2 * stop], count.colony[start:stop], lattice, squares
         )

@@ -74,7 +74,7 @@ def _add_connection(work: Array, wiring: Array, k: int) -> None:
 @kernel(inline=True)
 def _sum_connections(work: Array, boxes: Array, wiring: Array, ahead: int) -> None:
     """The next brain, `ahead` of this one, is fetched a line at a time meanwhile."""
-    _copy(work, SUMS, boxes, BoxParam.BIAS.value * BOXES, BOXES, _ONE)
+    _copy(work, SUMS, boxes, BoxParam.BIAS.value * BOXES, BOXES, _ONE)  # type: ignore[arg-type]
     lines = len(wiring) // _LINE
     for line in range(lines):
         prefetch(wiring, ahead + _LINE * line)
@@ -116,12 +116,12 @@ def think_rows(
 ) -> None:
     for i in rows:
         start, ahead = spans[i, 0], spans[min(i + 1, len(spans) - 1), 0] - spans[i, 0]
-        _copy(work, 0, inputs[i], 0, INPUTS, _ONE)
-        _copy(work, INPUTS, values[i], 0, BOXES, _ONE)
-        _copy(work, SOURCES, changes[i], 0, BOXES, CHANGE_GAIN)
+        _copy(work, 0, inputs[i], 0, INPUTS, _ONE)  # type: ignore[arg-type]
+        _copy(work, INPUTS, values[i], 0, BOXES, _ONE)  # type: ignore[arg-type]
+        _copy(work, SOURCES, changes[i], 0, BOXES, CHANGE_GAIN)  # type: ignore[arg-type]
         _sum_connections(work, boxes[i], wiring[start : start + spans[i, 1]], ahead)
         _update_boxes(values[i], changes[i], work, boxes[i])
-        _copy(outputs[i], 0, values[i], HIDDEN, OUTPUTS, _ONE)
+        _copy(outputs[i], 0, values[i], HIDDEN, OUTPUTS, _ONE)  # type: ignore[arg-type]
 
 
 @system(Phase.STEER, parallel=True, block=32, per_thread=True)

@@ -296,7 +296,7 @@ def touch(
 def _gather_within_reach(agents: _Agents, i: int, near: Neighbours, found: Array) -> int:
     own = max(agents.genes[i, Gene.RADIUS] + np.float32(BITE_REACH), np.float32(SPIKE_REACH))
     x, y = agents.position[i, 0], agents.position[i, 1]
-    return near.gather(x, y, own + np.float32(LARGEST_RADIUS), found)
+    return near.gather(x, y, own + np.float32(LARGEST_RADIUS), found)  # type: ignore[arg-type]
 
 
 @kernel
@@ -314,7 +314,7 @@ def _touch_all(
         busy[listed] = i
         listed += (_gather_within_reach(agents, i, near, found) > 1) | (agents.catch[i] >= 0)
     for k in range(listed):
-        i = max(np.int64(busy[k]), 0)
+        i = max(np.int64(busy[k]), 0)  # type: ignore[assignment]
         count = _gather_within_reach(agents, i, near, found)
         _encounter(agents, i, found[:count], space, displacement, events, rules, day_length)
         if agents.catch[i] >= 0:

@@ -101,9 +101,9 @@ def _eat(agents: _Agents, i: int, cells: FoodLayers, cell: tuple[int, int], rule
     plant = mouthful * appetite_for(genes, 0, rules.specialisation) * calm
     fruit = mouthful * appetite_for(genes, 1, rules.specialisation) * max(calm + calm - _ONE, _ZERO)
     meat = mouthful * appetite_for(genes, 2, rules.specialisation) * calm
-    plant = rules.plant_value * _take(cells.plant, cell, plant, max(cells.plant[cell], _F(0.1)))
-    fruit = rules.fruit_value * _take(cells.fruit, cell, fruit, _ONE)
-    meat = rules.meat_value * _take(cells.meat, cell, meat, _ONE)
+    plant = rules.plant_value * _take(cells.plant, cell, plant, max(cells.plant[cell], _F(0.1)))  # type: ignore[arg-type]
+    fruit = rules.fruit_value * _take(cells.fruit, cell, fruit, _ONE)  # type: ignore[arg-type]
+    meat = rules.meat_value * _take(cells.meat, cell, meat, _ONE)  # type: ignore[arg-type]
     agents.intake[i, Food.PLANT] += plant
     agents.intake[i, Food.FRUIT] += fruit
     agents.intake[i, Food.MEAT] += meat
@@ -142,7 +142,7 @@ def _find_mouths(rows: Array, agents: _Agents, space: Space, random: Random, mou
         out = agents.genes[i, Gene.RADIUS] * math.sqrt(random.uniform(agents.ids[i], 0))
         around = TURN * random.uniform(agents.ids[i], 1)
         x, y = agents.position[i, 0], agents.position[i, 1]
-        xs[k], ys[k] = space.wrap(x + out * cosine(around), y + out * sine(around))
+        xs[k], ys[k] = space.wrap(x + out * cosine(around), y + out * sine(around))  # type: ignore[arg-type]
 
 
 @kernel

@@ -107,11 +107,11 @@ def take_in_newborn(
         mother, father = np.int64(family.mother[row]), np.int64(family.father[row])
         if mother < 0 or line.types[row, 1] >= 0:
             continue
-        if _are_alike(family.position, row, mother):
+        if _are_alike(family.position, row, mother):  # type: ignore[arg-type]
             _lay(family, row, laid[mother], litters[mother], genes[mother, Gene.RADIUS], space)
             family.heading[row] = math.tau * random.uniform(ids[row], 0) - math.pi
-        if _are_alike(genes, row, mother):
-            vary(genomes, row, father, random.fork(ids[row], 1), rules)
+        if _are_alike(genes, row, mother):  # type: ignore[arg-type]
+            vary(genomes, row, father, random.fork(ids[row], 1), rules)  # type: ignore[arg-type]
             family.body[row, State.DISCOMFORT] = family.body[mother, State.DISCOMFORT]
         if father >= 0:
             generation[row] = max(generation[row], min(generation[father] + 1, COUNT[1]))
@@ -119,11 +119,11 @@ def take_in_newborn(
         _colour_in(family.body[row], genes[row])
         x, y = family.position[row, 0], family.position[row, 1]
         family.born.emit(ids[row], x, y, ids[mother], generation[row])
-        if not join_lineage(line, row, mother):
+        if not join_lineage(line, row, mother):  # type: ignore[arg-type]
             found_lineage(line, row)
         laid[mother] += 1
         if laid[mother] == litters[mother]:
-            _announce(family, ids, mother, father, litters[mother])
+            _announce(family, ids, mother, father, litters[mother])  # type: ignore[arg-type]
 
 
 @kernel

@@ -115,7 +115,7 @@ def _list_bodies(
         offset = space.shortest(agents.corpse_position[j, 0] - x, agents.corpse_position[j, 1] - y)
         remains = agents.remains[j]
         looks = remains[0], remains[1], remains[2], remains[3], _ONE
-        sight.list_body(seen, others + k, offset, looks, (_ZERO, _ZERO, _ZERO))
+        sight.list_body(seen, others + k, offset, looks, (_ZERO, _ZERO, _ZERO))  # type: ignore[arg-type]
     return others
 
 
@@ -229,7 +229,7 @@ def _sniff(
     for k in range(count):
         here = cell_ahead(ground.fruit, position, due[k])
         later = cell_ahead(ground.fruit, position, due[min(k + 1, count - 1)])
-        _smell(agents, np.uint32(due[k]), ground, half, later - here)
+        _smell(agents, np.uint32(due[k]), ground, half, later - here)  # type: ignore[arg-type]
     for row in due[:count]:
         agents.inputs[row, Input.RANDOM] += np.float32(0.16) * random.normal(agents.ids[row], 0)
 
@@ -252,7 +252,7 @@ def sense(
     seen = sight.room_for(len(agents.ids) + len(agents.remains))
     buffers = sines, living, corpses.buffer(), seen, np.empty(LANES, np.float32)
     sun = np.float32(sun_angle(0.0, clock.age, day_length)), TURN / near.space.width
-    _take_sines(rows, agents, sines, clock.age, sun)
+    _take_sines(rows, agents, sines, clock.age, sun)  # type: ignore[arg-type]
     _sense_others(rows, agents, near, corpses, ground, senses, buffers)
     _sniff(rows, agents, ground, random, senses.sense_range, living)
     levels = agents.inputs.reshape(-1)[rows.start * INPUTS : rows.stop * INPUTS]

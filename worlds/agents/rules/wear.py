@@ -58,8 +58,8 @@ def _discomfort(body: Array, genes: Array, temperature: float) -> float:
 
 @kernel(inline=True)
 def _exposure(hazard: float, days: float) -> float:
-    sensitivity = _F(0.5) + _F(0.5) * min(days, _F(1))
-    return math.sqrt(hazard) * sensitivity * (_F(4) if hazard > _F(LIGHTNING) else _F(1))  # type: ignore[return-value]
+    sensitivity = _F(0.5) + _F(0.5) * min(days, _F(1))  # type: ignore[operator]
+    return math.sqrt(hazard) * sensitivity * (_F(4) if hazard > _F(LIGHTNING) else _F(1))  # type: ignore[no-any-return]
 
 
 @system(Phase.LIVE, parallel=True, block=32, per_thread=True)
@@ -76,7 +76,7 @@ def wear(
     """Age, and lose health to exhaustion, crowding, temperature, terrain and hazard."""
     bodies = (len(agents.age) + len(corpses)) * CLASSIC_CELLS / ground.hazard.size
     crowding = rules.crowding_loss * max(bodies - 50, 0.0) / 2400
-    _wear_rows(rows, agents, ground, climate, space.height, _F(crowding), rules, day_length)
+    _wear_rows(rows, agents, ground, climate, space.height, _F(crowding), rules, day_length)  # type: ignore[arg-type]
 
 
 @kernel
@@ -112,7 +112,7 @@ def _wear_rows(
             rules.temperature_loss * _discomfort(body, genes, temperature),
             rules.terrain_loss * gap * gap * _F(gap >= _F(0.0999)),
             rules.hazard_loss
-            * _exposure(ground.hazard[cell], days)
+            * _exposure(ground.hazard[cell], days)  # type: ignore[arg-type]
             * _F(body[State.ALTITUDE] <= 0),
         )
         total = _F(0)

@@ -69,7 +69,7 @@ def is_courting(projection: float) -> bool:
 @kernel(inline=True)
 def terrain_gap(elevation: float, lungs: float, altitude: float) -> float:
     """How ill the ground suits an agent. A leap carries it clear of the water."""
-    return abs((max(elevation, min(_F(BEACH), lungs)) if altitude > 0 else elevation) - lungs)  # type: ignore[return-value]
+    return abs((max(elevation, min(_F(BEACH), lungs)) if altitude > 0 else elevation) - lungs)  # type: ignore[operator]
 
 
 @kernel(inline=True)

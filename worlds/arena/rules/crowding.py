@@ -127,7 +127,7 @@ def _find_room(
         for line in range(max(int(top), lines[0]), min(int(bottom) + 1, lines[1])):
             dy = (np.float32(line) + _HALF - centre[1]) / _PER_UNIT - y
             for column in range(int(left), int(right) + 1):
-                k, dx = line * _PITCH + column, across[column] / _PER_UNIT - x
+                k, dx = line * _PITCH + column, across[column] / _PER_UNIT - x  # type: ignore[assignment]
                 if dx * dx + dy * dy < reach * reach and covers(edges, bot, dx, dy):
                     room[k] = min(counts[k], _ONE)
 
@@ -190,8 +190,8 @@ def _list_flows(grids: Array, runs: Array, band: range, flows: Array) -> None:
         while lanes:
             k, lanes = np.uint32(first + count_bits(~lanes & lanes - 1)), lanes & lanes - 1
             flows[entry, _SQUARE], flows[entry, _CROWD] = k, counts[k]
-            flows[entry, _X], flows[entry, _X + 1] = _flow(sent, room, k, np.int64(1))
-            flows[entry, _Y], flows[entry, _Y + 1] = _flow(sent, room, k, np.int64(_PITCH))
+            flows[entry, _X], flows[entry, _X + 1] = _flow(sent, room, k, np.int64(1))  # type: ignore[arg-type]
+            flows[entry, _Y], flows[entry, _Y + 1] = _flow(sent, room, k, np.int64(_PITCH))  # type: ignore[arg-type]
             entry += np.uint64(1)
     flows[entry, _SQUARE], flows[entry, _CROWD] = 0, band.stop
 
@@ -216,8 +216,8 @@ def topple_heaps(
         middle[0], middle[1] = centre
     top, bottom = max(band.start // _PITCH - _MARGIN, 0), min(band.stop // _PITCH + _MARGIN, _SIDE)
     grids = np.empty((4, _AREA), np.float32)
-    _count(position.reshape(-1), centre, grids[_COUNTS])
-    _find_room(grids[_COUNTS], centre, hulls, (top, bottom), grids[_ROOM])
+    _count(position.reshape(-1), centre, grids[_COUNTS])  # type: ignore[arg-type]
+    _find_room(grids[_COUNTS], centre, hulls, (top, bottom), grids[_ROOM])  # type: ignore[arg-type]
     runs = _topple(grids, top * _PITCH, bottom * _PITCH, packing, stiffness)
     _list_flows(grids, runs, band, flows)
 
@@ -242,7 +242,7 @@ def make_room(
             if not 0 < flows[entry, _SQUARE] < _AREA:
                 break
             entries[np.uint32(flows[entry, _SQUARE])] = entry
-        first = max(int(flows[entry, _CROWD]), np.int64(entry) + 1)
+        first = max(int(flows[entry, _CROWD]), np.int64(entry) + 1)  # type: ignore[assignment]
     squares, stirred = np.empty(len(rows), np.uint32), np.empty(len(rows), np.uint32)
     _find_squares(position[rows.start : rows.stop].reshape(-1), (centre[0], centre[1]), squares)
     count = np.uint64(0)

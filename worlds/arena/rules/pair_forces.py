@@ -117,7 +117,7 @@ def _append_edge_column(
 @kernel
 def _fill_strip(near: Neighbours, line: int, limit: int, strip: _Strip) -> None:
     columns = near.bins_x
-    top = _append_edge_column(near, np.int64(-1), line, limit, strip, np.int64(0))
+    top = _append_edge_column(near, np.int64(-1), line, limit, strip, np.int64(0))  # type: ignore[arg-type]
     for column in range(columns):
         strip.starts[column + 1] = top
         index = line * columns + column

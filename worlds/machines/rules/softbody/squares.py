@@ -150,7 +150,7 @@ def within_reach(position: Array, space: Space, squares: Array, cell: int, found
             x = column - width if column >= width else column
             for seat in range(2):
                 found[_u(seated)] = other = occupant(squares, x, y, seat)
-                seated += _u(other) < _u(len(position))
+                seated += _u(other) < _u(len(position))  # type: ignore[assignment]
     for other in found[:seated]:
         dx, dy = offset(position, space, cell, other)
         found[_u(count)] = other
