@@ -106,8 +106,8 @@ def _job(world: World, system: str) -> str:
 
 
 def _can_wait(system: object) -> bool:
-    """It runs only after an event, which many games never see."""
-    return isinstance(system, System) and bool(system.awaited)
+    """It runs only after an event or a signal, which many games never see."""
+    return isinstance(system, System) and bool(system.awaited or system.signal)
 
 
 def _can_cache() -> bool:

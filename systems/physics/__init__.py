@@ -1,6 +1,6 @@
 """Motion, forces and angles. Mods borrow these as `animalcule.systems.physics`."""
 
-from .angles import PI, TURN, bearing, cosine, signed_angle, sine
+from .angles import PI, TURN, bearing, bearings, cosine, signed_angle, sine
 from .coincidence import COINCIDENT, parting
 from .forces import Force, Velocity, accelerate
 from .pairs import pair_force
@@ -14,6 +14,7 @@ __all__ = [
     "Velocity",
     "accelerate",
     "bearing",
+    "bearings",
     "cosine",
     "pair_force",
     "parting",

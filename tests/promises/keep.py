@@ -13,7 +13,7 @@ from pathlib import Path
 
 HERE = Path(__file__).parent
 sys.path.insert(0, str(HERE.parent))
-from promises.manual import shown  # noqa: E402
+from promises.shown import shown  # noqa: E402
 from spoiling import sample_commands, small  # noqa: E402
 
 from animalcule import InputError  # noqa: E402

@@ -16,7 +16,7 @@ from pathlib import Path
 import pytest
 from manual.pages import ROOT
 from pond import POND
-from promises.manual import PROSE, command_words, shown
+from promises.shown import PROSE, command_words, shown
 
 import animalcule
 from animalcule.engine.chronicle.cards import card_of

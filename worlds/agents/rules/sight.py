@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from animalcule import Array, kernel
-from animalcule.systems.physics.angles import TURN, bearings
+from animalcule.systems.physics import TURN, bearings
 from animalcule.vectors import (
     LANES,
     at_most,
