@@ -40,7 +40,9 @@ def test_a_worker_leaves_the_file_that_we_will_look_for_and_ends(sim, tmp_path, 
     monkeypatch.setenv("ANIMALCULE_CACHE", str(tmp_path))
     (process,) = with_queue(sim, "survey_terrain", count=1)._processes
     wait_until(lambda: process.returncode is not None)
-    assert list(tmp_path.rglob("*.kernel")) == [kernel._cache._path(kernel.signatures[0])]
+    left = list(tmp_path.rglob("*.kernel"))
+    assert kernel._cache._path(kernel.signatures[0]) in left
+    assert len(left) == 2  # with the chore that posts its events
 
 
 def test_the_job_of_a_worker_that_fails_is_not_waited_for(sim):
