@@ -3,15 +3,14 @@
 from animalcule.engine.naming import label
 from animalcule.engine.player.ui import theme
 from animalcule.engine.player.ui.network_diagram import NetworkDiagram
-from animalcule.engine.player.ui.panel_parts import ask_to_save, gauge
+from animalcule.engine.player.ui.panel_parts import gauge
 from animalcule.engine.player.ui.sliders import slider_float, slider_int
 from animalcule.engine.player.ui.theme import ink
-from animalcule.engine.player.ui.widgets import flow, hint, monospace, paragraph
+from animalcule.engine.player.ui.widgets import button, hint, monospace, paragraph, tabs
 
 __all__ = [
     "NetworkDiagram",
-    "ask_to_save",
-    "flow",
+    "button",
     "gauge",
     "hint",
     "ink",
@@ -20,5 +19,6 @@ __all__ = [
     "paragraph",
     "slider_float",
     "slider_int",
+    "tabs",
     "theme",
 ]

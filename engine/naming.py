@@ -45,6 +45,12 @@ def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
 
 
+def listed(phrases: Iterable[str]) -> str:
+    """As in "a, b and c"."""
+    parts = list(phrases)
+    return " and ".join(filter(None, [", ".join(parts[:-1]), *parts[-1:]]))
+
+
 def summary(documented: object) -> str:
     """The first paragraph of a docstring, on one line."""
     text = inspect.cleandoc(documented.__doc__ or "")

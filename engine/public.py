@@ -57,7 +57,7 @@ from .loading.creatures import bestiary
 from .loading.simulation import Simulation
 from .loading.targets import load
 from .mods.manifest import Mod
-from .naming import counted
+from .naming import counted, listed
 from .player.panel import PanelHost, WorldPanel
 from .render.colours import HEAT, PALETTE, categories, hues, ramp, rgba
 from .render.drawables import Afterimage, Discs, Dots, Drawable, Labels, Lines, Picture, Sprites
@@ -149,6 +149,7 @@ __all__ = [
     "hues",
     "kernel",
     "layer",
+    "listed",
     "load",
     "metric",
     "overlay",

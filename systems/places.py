@@ -7,7 +7,16 @@ from numpy.typing import ArrayLike
 
 from animalcule import Array, Boundary, Brush, Position, Simulation, Table, maths
 
-__all__ = ["distances", "in_disc", "nearest", "offsets", "rows_under", "squares_under", "wrapped"]
+__all__ = [
+    "distances",
+    "in_disc",
+    "nearest",
+    "offsets",
+    "rows_under",
+    "squares_under",
+    "wrapped",
+    "xy",
+]
 
 _HALF_DIAGONAL = 0.71
 """In squares. A thinner brush could miss the square under it, or leave gaps in a line."""
@@ -76,6 +85,11 @@ def squares_under(sim: Simulation, shape: tuple[int, ...], brush: Brush) -> tupl
     away = _from_stroke(sim, brush, left + (xs + 0.5) * across, top + (ys[:, None] + 0.5) * down)
     line, column = (away <= reach).nonzero()
     return ys[line], xs[column]
+
+
+def xy(points: Array) -> Array:
+    """Complex numbers of any shape, as rows of x and y."""
+    return np.column_stack([points.real.ravel(), points.imag.ravel()])
 
 
 def in_disc(rng: np.random.Generator, count: int, radius: float) -> Array:

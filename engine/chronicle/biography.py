@@ -8,7 +8,7 @@ from ..ecs.counting import UNNAMED
 from ..ecs.creatures import Genome
 from ..ecs.simulation import BaseSimulation
 from ..errors import InputError
-from .cards import listed
+from ..naming import listed
 from .creature import creatures_of
 from .lives import Life, life_of, living_children
 from .phylogeny import Branch

@@ -11,6 +11,7 @@ from ..ecs.components import Array
 from ..ecs.creatures import Creatures, Genome
 from ..ecs.simulation import BaseSimulation
 from ..errors import InputError
+from ..naming import listed
 from .abundance import colour_of
 from .clipboard import specimen
 from .creature import Creature, creatures_of
@@ -152,11 +153,6 @@ def dates_of(branch: Branch) -> str:
     if branch.alive:
         return f"Since tick {branch.founded:,}: {branch.members:,} alive, at most {branch.peak:,}"
     return f"Ticks {branch.founded:,} to {branch.ended:,}: extinct, at most {branch.peak:,}"
-
-
-def listed(phrases: list[str]) -> str:
-    """As in "a, b and c"."""
-    return " and ".join(filter(None, [", ".join(phrases[:-1]), *phrases[-1:]]))
 
 
 def ancestors(tree: Phylogeny, branch: Branch) -> Iterator[Branch]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from ..ecs.counting import UNNAMED
 from ..ecs.simulation import BaseSimulation
-from .cards import ancestors, card_of, listed
+from ..naming import listed
+from .cards import ancestors, card_of
 from .creature import creatures_of
 from .phylogeny import Branch
 from .record import Chronicle

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..chronicle.cards import card_of, listed
+from ..chronicle.cards import card_of
 from ..chronicle.record import Chronicle
 from ..chronicle.species import Sample
 from ..ecs.charts import Charts
@@ -14,7 +14,7 @@ from ..ecs.components import Array
 from ..ecs.declarations import Metric
 from ..ecs.metrics import metric_of
 from ..ecs.simulation import BaseSimulation
-from ..naming import canonical, label
+from ..naming import canonical, label, listed
 
 _LEAST_CHANGE, _LONGEST_SUBJECT, _MOST_PARTS = 0.15, 60, 3
 _FEW, _TINY = 3, 0.05

@@ -12,9 +12,10 @@ from ..chronicle.creature import Creature, creatures_of
 from ..chronicle.record import Entry
 from ..ecs.declarations import Tool
 from ..ecs.world import Experiment, Panel, World
+from ..files.creatures import read_creature, write_creature
 from ..loading.simulation import Simulation
 from ..missions.referee import Mission
-from ..naming import label
+from ..naming import file_stem, label
 from ..render.camera import Camera, Size
 from ..render.frame import with_overlays
 from ..render.spotlight import Spotlight
@@ -391,6 +392,19 @@ class Game:
 
     def keep(self, creature: Creature) -> None:
         self.collection.keep(creature)
+
+    def save_creature(self, creature: Creature) -> None:
+        world, kind = self.world, creatures_of(self.world)
+
+        def save(path: Path) -> None:
+            self.say(f"Saved {write_creature(creature, path, world).name}.")
+
+        name = file_stem(creature.name, kind.noun) + kind.suffix
+        self.ask_for_file(f"Save the {kind.noun}", kind.suffix, save, name)
+
+    def open_creature(self, then: Callable[[Creature], None]) -> None:
+        world, suffix = self.world, creatures_of(self.world).suffix
+        self.ask_for_file("Open", suffix, lambda path: then(read_creature(path, [world])))
 
     def show_overlay(self, name: str) -> None:
         self.overlays, self.directed = with_overlays(self.world, self.overlays, [name]), False

@@ -34,6 +34,12 @@ class PanelHost(Protocol):
     def keep(self, creature: Creature) -> None:
         """Put a creature in the bestiary."""
 
+    def save_creature(self, creature: Creature) -> None:
+        """Let the player pick a file, and write a creature there."""
+
+    def open_creature(self, then: Callable[[Creature], None]) -> None:
+        """Let the player pick a creature's file, and pass on what it holds."""
+
     def say(self, text: str) -> None:
         """Show a passing message."""
 

@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from animalcule import Array, Chronicle, PanelHost, Simulation, WorldPanel
-from animalcule.ui import NetworkDiagram, label
+from animalcule.ui import NetworkDiagram, label, tabs
 
 from ..chronicle import Lineage
 from ..life import Generation
@@ -40,13 +40,9 @@ class BrainPanel(WorldPanel):
         if seen is None:
             imgui.text_wrapped("Select a creature to see its brain.")
             return
-        imgui.text_unformatted(seen[0])
-        if imgui.begin_tab_bar("brains"):
-            for thought in seen[1]:
-                if imgui.begin_tab_item(label(thought.brain.name))[0]:
-                    _draw(*thought)
-                    imgui.end_tab_item()
-            imgui.end_tab_bar()
+        title, thoughts = seen
+        imgui.text_unformatted(title)
+        _draw(*thoughts[tabs(*(label(thought.brain.name) for thought in thoughts))])
 
 
 def _names(brain: type[Brain]) -> list[str]:

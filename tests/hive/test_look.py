@@ -79,10 +79,13 @@ class Host:
 
     def __init__(self, sim, path):
         self.apply, self.path, self.tool, self.said = sim.apply, path, None, []
-        self.say = self.said.append
+        self.say, self.world = self.said.append, sim.world
 
     def choose_tool(self, name):
         self.tool = name
+
+    def save_creature(self, creature):
+        animalcule.species.write_creature(creature, self.path, self.world)
 
     def ask_for_file(self, title, suffix, then, save_as=None):
         then(self.path)

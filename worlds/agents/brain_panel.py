@@ -2,19 +2,16 @@
 
 import copy
 import enum
-import functools
 from dataclasses import dataclass, replace
 
 from imgui_bundle import imgui
 
 from animalcule import Array, Chronicle, Creature, PanelHost, Simulation, Table, WorldPanel
-from animalcule.species import read_creature, write_creature
 from animalcule.systems.chronicle import Lineage
 from animalcule.systems.life import Age, Generation
-from animalcule.ui import ask_to_save, gauge, label
+from animalcule.ui import button, gauge, label, tabs
 
-from . import WORLD
-from .agent_files import SUFFIX, to_data
+from .agent_files import to_data
 from .brain_diagram import Activity, draw_brain
 from .creatures import vitals
 from .rules.body import Cause, Food, Harm, Hybrid, Intake
@@ -67,10 +64,14 @@ class BrainPanel(WorldPanel):
         )
 
     def draw(self, seen: _AgentView | None, game: PanelHost) -> None:
-        _draw_buttons(seen, game)
+        if button("Load agent", first=True):
+            game.open_creature(game.take_up)
         if seen is None:
             imgui.text_wrapped("Click an agent to see its brain, or press O for the oldest.")
             return
+        for title, deed in (("Save agent", game.save_creature), ("Copy agent", game.take_up)):
+            if button(title):
+                deed(replace(seen.label, genome=to_data(seen.genome)))
         imgui.text_unformatted(seen.label.name)
         imgui.text_disabled(seen.summary)
         width = (imgui.get_content_region_avail().x - 2 * imgui.get_style().item_spacing.x) / 3
@@ -78,16 +79,12 @@ class BrainPanel(WorldPanel):
             gauge(share, name, width=width)
             imgui.same_line()
         imgui.new_line()
-        if imgui.begin_tab_bar("views"):
-            if imgui.begin_tab_item("Wiring")[0]:
-                draw_brain(seen.genome, seen.activity)
-                imgui.end_tab_item()
-            if imgui.begin_tab_item("Life")[0]:
-                _draw_shares("Stomachs", Food, seen.genome.genes[STOMACHS], 1)
-                _draw_shares("Eaten in its life", Food, seen.intake, seen.intake.sum())
-                _draw_shares("Health lost lately", Cause, seen.harm, seen.harm.sum())
-                imgui.end_tab_item()
-            imgui.end_tab_bar()
+        if tabs("Wiring", "Life") == 0:
+            draw_brain(seen.genome, seen.activity)
+        else:
+            _draw_shares("Stomachs", Food, seen.genome.genes[STOMACHS], 1)
+            _draw_shares("Eaten in its life", Food, seen.intake, seen.intake.sum())
+            _draw_shares("Health lost lately", Cause, seen.harm, seen.harm.sum())
 
 
 def _mod_levels(agents: Table, row: int, base: type, names: list[str]) -> dict[str, float]:
@@ -106,19 +103,3 @@ def _draw_shares(title: str, kinds: type[enum.IntEnum], amounts: Array, whole: f
     for kind, amount in zip(kinds, amounts.tolist(), strict=True):
         if (share := amount / max(whole, 1e-9)) >= 0.005:
             gauge(share, f"{label(kind.name.lower())} {share:.0%}")
-
-
-def _draw_buttons(seen: _AgentView | None, game: PanelHost) -> None:
-    if imgui.button("Load agent"):
-        game.ask_for_file(
-            "Load an agent", SUFFIX, lambda at: game.take_up(read_creature(at, [WORLD]))
-        )
-    if seen is not None:
-        imgui.same_line()
-        if imgui.button("Save agent"):
-            creature = replace(seen.label, genome=to_data(seen.genome))
-            write = functools.partial(write_creature, creature, world=WORLD)
-            ask_to_save(game, "agent", creature.name, SUFFIX, write)
-        imgui.same_line()
-        if imgui.button("Copy agent"):
-            game.take_up(replace(seen.label, genome=to_data(seen.genome)))

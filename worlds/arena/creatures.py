@@ -24,6 +24,7 @@ from animalcule import (
 )
 from animalcule.files import check_table
 from animalcule.systems.life import Generation
+from animalcule.systems.places import xy
 
 from .dish import BOT_RADIUS, add_bots, clear_of_rim
 from .rules.components import CORNERS, Mouth, Outline
@@ -50,7 +51,7 @@ class _Genes(TypedDict, total=False):
 def genome_of(corners: Array) -> Genome:
     """Corners beyond the reach of a bot are drawn in to it."""
     corners = (corners / maths.magnitude(corners).clip(1)).astype(complex)
-    return {"outline": (np.c_[corners.real, corners.imag].round(3) + 0).tolist()}
+    return {"outline": (xy(corners).round(3) + 0).tolist()}
 
 
 def _columns(genome: Genome) -> tuple[Array, float]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from animalcule import Brush, Position, Simulation, maths
 from animalcule.systems.disasters import disaster
-from animalcule.systems.places import in_disc, rows_under
+from animalcule.systems.places import in_disc, rows_under, xy
 
 from .dish import BOT_RADIUS, TICKS_A_SECOND, add_cells
 
@@ -22,7 +22,7 @@ def meteor(sim: Simulation, brush: Brush, rng: np.random.Generator) -> None:
     outward = maths.rotated(1, maths.angle(position[hit] @ [1, 1j] - centre))
     landing = centre + outward * brush.radius * rng.uniform(1, 1.15, len(hit))
     landing /= maths.magnitude(landing).clip(1)
-    position[hit] = np.c_[landing.real, landing.imag]
+    position[hit] = xy(landing)
 
 
 @disaster(

@@ -1,15 +1,13 @@
 """The outline editor: draw a bot, and try it at once."""
 
 from dataclasses import replace
-from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui
 
-from animalcule import Array, Creature, InputError, PanelHost, Simulation, World, WorldPanel
-from animalcule.species import capture, read_creature, write_creature
-from animalcule.ui import ask_to_save, flow, hint, ink, paragraph, theme
+from animalcule import Array, Creature, InputError, PanelHost, Simulation, WorldPanel
+from animalcule.species import capture
+from animalcule.ui import button, hint, ink, paragraph, theme
 
 from .creatures import Bots, genome_of, shape_in
 from .shapes import crossings, simplified
@@ -20,11 +18,6 @@ _LEAST_STEP, _THUMB = 0.03, 0.3
 _BOTS = Bots()
 
 
-class Seen(NamedTuple):
-    world: World
-    selected: Creature | None
-
-
 class EditorPanel(WorldPanel):
     def __init__(self) -> None:
         self.bot = Creature("arena", _STARTS["Pac-Man"], "My bot")
@@ -33,11 +26,11 @@ class EditorPanel(WorldPanel):
         """The corners while the button is down."""
         self._pulling, self._mirrored = False, True
 
-    def look(self, sim: Simulation) -> Seen:
+    def look(self, sim: Simulation) -> Creature | None:
         row = sim["bots"].row_of(sim.selected)
-        return Seen(sim.world, capture(sim, row) if row >= 0 else None)
+        return capture(sim, row) if row >= 0 else None
 
-    def draw(self, seen: Seen, game: PanelHost) -> None:
+    def draw(self, seen: Creature | None, game: PanelHost) -> None:
         self._sources(seen, game)
         for title, pulling in (("Draw", False), ("Pull", True)):
             if imgui.radio_button(title, self._pulling == pulling):
@@ -50,48 +43,30 @@ class EditorPanel(WorldPanel):
         self._canvas(max(min(room.x, room.y - 4.5 * imgui.get_frame_height(), 360), 140), game)
         imgui.set_next_item_width(-50)
         self.bot = bot = replace(self.bot, name=imgui.input_text("name", self.bot.name)[1])
-        if imgui.button("Try it"):
+        if button("Try it", "Begin the dish again, with this shape for every parent", first=True):
             game.apply("try_bot", genome=bot.genome, label=bot.label)
-        hint("Begin the dish again, with this shape for every parent")
-        flow("Place")
-        if imgui.button("Place###place_design"):
+        if button("Place###place_design", "Then click in the dish"):
             game.take_up(bot)
-        hint("Then click in the dish")
-        flow("Keep")
-        if imgui.button("Keep###keep_design"):
+        if button("Keep###keep_design", "In the bestiary, from where it can enter a contest"):
             game.keep(bot)
-        hint("In the bestiary, from where it can enter a contest")
-        flow("Save")
-        if imgui.button("Save###save_design"):
-            ask_to_save(
-                game, "bot", bot.name, _BOTS.suffix, lambda to: write_creature(bot, to, seen.world)
-            )
+        if button("Save###save_design"):
+            game.save_creature(bot)
         paragraph(_BOTS.describe(bot.genome), theme.MUTED)
 
     def _change(self, bot: Creature) -> None:
         self._earlier.append(self.bot)
         self.bot = bot
 
-    def _sources(self, seen: Seen, game: PanelHost) -> None:
-        def take(path: Path) -> None:
-            self._change(read_creature(path, [seen.world]))
-
-        for title, genome in _STARTS.items():
-            if imgui.button(title):
+    def _sources(self, selected: Creature | None, game: PanelHost) -> None:
+        for number, (title, genome) in enumerate(_STARTS.items()):
+            if button(title, first=not number):
                 self._change(Creature("arena", genome, self.bot.name))
-            imgui.same_line()
-        imgui.begin_disabled(seen.selected is None)
-        if imgui.button("Selected") and seen.selected:
-            self._change(seen.selected)
-        imgui.end_disabled()
-        flow("Open")
-        if imgui.button("Open###open_design"):
-            game.ask_for_file("Open a bot", _BOTS.suffix, take)
-        flow("Undo")
-        imgui.begin_disabled(not self._earlier)
-        if imgui.button("Undo###undo_design"):
+        if button("Selected", enabled=bool(selected)) and selected:
+            self._change(selected)
+        if button("Open###open_design"):
+            game.open_creature(self._change)
+        if button("Undo###undo_design", enabled=bool(self._earlier)):
             self.bot = self._earlier.pop()
-        imgui.end_disabled()
 
     def _canvas(self, size: float, game: PanelHost) -> None:
         canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()

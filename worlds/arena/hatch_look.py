@@ -19,6 +19,7 @@ from animalcule import (
     rgba,
 )
 from animalcule.draw import faded
+from animalcule.systems.places import xy
 
 from .dish import BOT_RADIUS
 from .rules.components import (
@@ -36,10 +37,6 @@ RIPE = rgba("#ffc23c").astype(np.float32)
 WHITE_HOT = np.array([1.7, 1.3, 0.75, 1])
 _HATCH_SECONDS = 2.0
 _SPARKS = np.exp(2.39996j * np.arange(89)) * np.random.default_rng(0).uniform(0.3, 1, 89)
-
-
-def pairs(points: Array) -> Array:
-    return np.column_stack([points.real.ravel(), points.imag.ravel()])
 
 
 def centres(piles: Array) -> Array:
@@ -97,7 +94,7 @@ def ripening(
     for left, events in _hatches(sim, clock, view):
         at, flown = events["x"] + 1j * events["y"], 0.04 + 0.2 * (1 - left**3)
         tails, heads = (
-            pairs(at[:, None] + far * _SPARKS) for far in (flown * (1 - 0.4 * left**3), flown)
+            xy(at[:, None] + far * _SPARKS) for far in (flown * (1 - 0.4 * left**3), flown)
         )
         yield Lines(tails, heads, faded("#fff3c4", 0.6 * left), 0.001)
         yield Discs(heads, 0.003 * left, faded("#fff3c4", min(2 * left, 1)))

@@ -28,9 +28,10 @@ from animalcule import (
 )
 from animalcule.draw import faded, in_view
 from animalcule.systems.life import Generation
+from animalcule.systems.places import xy
 
 from .dish import BOT_RADIUS, CELL_RADIUS
-from .hatch_look import RIPE, WHITE_HOT, pairs, ripeness, youth
+from .hatch_look import RIPE, WHITE_HOT, ripeness, youth
 from .rules.components import (
     LastToucher,
     Loose,
@@ -178,5 +179,5 @@ def bots(sim: Simulation, bots: _Bots, clock: Clock, view: View) -> Iterator[Dra
         hearts.append(sizes[row] * np.exp(1j * heading) * shape.heart)
     if (pixels := BOT_RADIUS / view.pixel) > _LEAST_NUMBERED_PIXELS:
         numbers = list(map(str, bots.generation[shown]))
-        spots = bots.position[shown] + pairs(np.array(hearts))
+        spots = bots.position[shown] + xy(np.array(hearts))
         yield Labels(spots, numbers, size=min(round(0.8 * pixels), 18))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Chronicle, Phase, Read, Simulation, system
+from animalcule import Array, Chronicle, Phase, Read, Simulation, listed, system
 from animalcule.systems.chronicle import Lineage, commonest
 
 from .atlas import Atlas, Census, Fact, culture_name, holder_of, named_slots, seat_of, tiles_under
@@ -88,9 +88,9 @@ class _Story(NamedTuple):
     def tell_of_first(self, slots: Array) -> None:
         if len(slots) > 1:
             facts = self.atlas.cultures[slots]
-            *others, last = map(self._name, facts[:, Fact.NUMBER])
-            text = f"The collective mind has split into {len(slots)} cultures: {', '.join(others)}"
-            self._tell("culture", f"{text} and {last}.", facts[facts[:, Fact.TILES].argmax()])
+            names = listed(map(self._name, facts[:, Fact.NUMBER]))
+            text = f"The collective mind has split into {len(slots)} cultures: {names}."
+            self._tell("culture", text, facts[facts[:, Fact.TILES].argmax()])
         elif len(slots):
             self.tell_of_rise(slots[0], is_new=True)
 

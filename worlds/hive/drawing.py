@@ -1,15 +1,12 @@
 """Cells, bodies and bar charts, for the hive's two panels."""
 
 from collections.abc import Mapping, Sequence
-from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
 
-from animalcule import Array, Creature, PanelHost
-from animalcule.species import write_creature
-from animalcule.ui import ask_to_save, ink
+from animalcule import Array
+from animalcule.ui import ink
 
-from . import WORLD
 from .painting import UNLISTED
 from .rules.classic_brain import Reaction
 from .rules.grid import MOD_CELL, STEP_X, STEP_Y, Square
@@ -67,10 +64,3 @@ def draw_levels(values: Sequence[float], colour: str, height: float) -> None:
         left, tip = corner.x + (index + 0.12) * pitch, middle - 0.45 * height * value
         top, bottom = min(tip, middle) - 0.5, max(tip, middle) + 0.5
         canvas.add_rect_filled(ImVec2(left, top), ImVec2(left + 0.76 * pitch, bottom), ink(colour))
-
-
-def offer_to_save(creature: Creature, game: PanelHost) -> None:
-    def save(path: Path) -> None:
-        write_creature(creature, path, WORLD)
-
-    ask_to_save(game, "organism", creature.name, ".json", save)

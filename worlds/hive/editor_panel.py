@@ -9,10 +9,10 @@ from imgui_bundle import ImVec2, imgui
 
 from animalcule import Clipboard, Creature, PanelHost, Simulation, WorldPanel, counted
 from animalcule.files import read_json
-from animalcule.ui import ink, slider_float, slider_int
+from animalcule.ui import button, ink, slider_float, slider_int
 
 from .creatures import Organisms
-from .drawing import GROUND, REACTION_NAMES, draw_body, draw_cell, offer_to_save
+from .drawing import GROUND, REACTION_NAMES, draw_body, draw_cell
 from .importer import conversion_report
 from .leftovers import left_of_organism
 from .mod_cells import mod_cells
@@ -64,18 +64,14 @@ class EditorPanel(WorldPanel):
         self._draw_palette({cell.kind: cell for cell in (*CELLS, *seen.added)}, 28)
         colours = {cell.kind: cell.colour for cell in (*CELLS, *seen.added)}
         self._draw_canvas(min(imgui.get_content_region_avail().x, 270), colours)
-        if imgui.button("Drop"):
+        if button("Drop", "Then click in the world.", first=True):
             game.apply("carry", organism=write_organism(self.creature))
             game.choose_tool("drop")
             self._in_hand = True
-        imgui.set_item_tooltip("Then click in the world.")
-        imgui.same_line()
-        if imgui.button("Found a world"):
+        if button("Found a world", "Sweep away all life, and begin again from this body."):
             game.apply("found_world", organism=write_organism(self.creature))
-        imgui.set_item_tooltip("Sweep away all life, and begin again from this body.")
-        imgui.same_line()
-        if imgui.button("Save###save_design"):
-            offer_to_save(Creature("hive", write_organism(self.creature), self.creature.name), game)
+        if button("Save###save_design"):
+            game.save_creature(Creature("hive", write_organism(self.creature), self.creature.name))
         for caution in self.creature.cautions():
             imgui.text_wrapped(caution)
         for kind in sorted(set(self.creature.cells[:, KIND].tolist()) - colours.keys()):
@@ -83,19 +79,14 @@ class EditorPanel(WorldPanel):
         self._draw_traits(game)
 
     def _draw_sources(self, seen: Materials, game: PanelHost) -> None:
-        imgui.begin_disabled(seen.selected is None)
-        if imgui.button("Copy selected") and seen.selected:
+        if button("Copy selected", enabled=bool(seen.selected), first=True) and seen.selected:
             self.creature = seen.selected
-        imgui.end_disabled()
-        imgui.same_line()
-        if imgui.button("Random"):
+        if button("Random"):
             neural, kinds = self.creature.neural, [cell.kind for cell in seen.added]
             self.creature = Organism(random_body(self._rng, neural, 0.6, kinds), neural)
-        imgui.same_line()
-        if imgui.button("Clear"):
+        if button("Clear"):
             self.creature = Organism(ancestor_body()[:1], self.creature.neural)
-        imgui.same_line()
-        if imgui.button("Open###open_design"):
+        if button("Open###open_design"):
             game.ask_for_file("Open an organism", ".json", lambda path: self._open(path, game))
 
     def _open(self, path: Path, game: PanelHost) -> None:

@@ -7,10 +7,10 @@ from imgui_bundle import ImVec2, imgui
 
 from animalcule import Array, Chronicle, Creature, PanelHost, Simulation, WorldPanel, ramp
 from animalcule.species import capture
-from animalcule.ui import gauge, ink
+from animalcule.ui import button, gauge, ink
 
 from .culture_view import culture_of
-from .drawing import GROUND, REACTION_NAMES, draw_body, draw_levels, offer_to_save
+from .drawing import GROUND, REACTION_NAMES, draw_body, draw_levels
 from .look import cell_colours
 from .mod_cells import mod_names
 from .organism import Organism
@@ -73,11 +73,10 @@ class OrganismPanel(WorldPanel):
         _draw_portrait(seen, 84)
         imgui.same_line()
         _draw_vitals(seen)
-        if imgui.button("Drop copies"):
+        if button("Drop copies", first=True):
             game.choose_tool("drop")
-        imgui.same_line()
-        if imgui.button("Save###save_selected"):
-            offer_to_save(seen.labelled, game)
+        if button("Save###save_selected"):
+            game.save_creature(seen.labelled)
         if habit is Habit.THINKER and creature.network:
             _draw_senses(columns["senses"], min(creature.count(Square.EYE), REPORTING_EYES))
             _draw_state(np.array(columns["thought"]), np.array(columns["heard"]), seen.cultures)

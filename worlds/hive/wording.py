@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from animalcule import listed
+
 from .organism import Organism, differences
 from .rules.bodies import KIND
 from .rules.classic_brain import Reaction
@@ -27,10 +29,6 @@ def _some(count: int, kind: int, organism: Organism) -> str:
     return f"{_NUMBERS[count - 2] if count < 10 else f'{count:,}'} {noun}s"
 
 
-def _listed(parts: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
-
-
 def _side(x: int, y: int) -> str:
     if abs(x) > abs(y):
         return "on the right" if x > 0 else "on the left"
@@ -41,7 +39,7 @@ def _where(places: Sequence[tuple[int, int]]) -> str:
     sides = sorted({_side(*place) for place in places}, key=lambda side: (side != "in front", side))
     if sides == ["on the left", "on the right"]:
         return "on its flanks"
-    return _listed(sides) if len(sides) < 3 else "all round"
+    return listed(sides) if len(sides) < 3 else "all round"
 
 
 def describe(organism: Organism) -> str:
@@ -51,7 +49,7 @@ def describe(organism: Organism) -> str:
     else:
         what = f"{'stinging' if armed else 'rooted'} {'plant' if farms else 'feeder'}"
     kinds = Counter(organism.cells[:, KIND].tolist()).most_common()
-    text = f"A {what} with {_listed([_some(count, kind, organism) for kind, count in kinds])}."
+    text = f"A {what} with {listed([_some(count, kind, organism) for kind, count in kinds])}."
     if not organism.count(Square.MOUTH):
         return f"{text} With no mouth, it never breeds."
     if armed:

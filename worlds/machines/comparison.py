@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import zip_longest
 from typing import NamedTuple
 
+from animalcule import listed
+
 from .blueprint import Blueprint
 from .rules.softbody.matter import BondCount, Colour, Hue, RestLengths
 from .rules.tokens.language import disassemble
@@ -136,5 +138,4 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _listed(jobs: Counter[int]) -> str:
-    *most, last = (_counted(jobs[job], noun) for job, noun in NOUNS.items() if jobs[job])
-    return f"{', '.join(most)} and {last}" if most else last
+    return listed(_counted(jobs[job], noun) for job, noun in NOUNS.items() if jobs[job])

@@ -5,30 +5,10 @@ from typing import Any, NamedTuple
 
 from imgui_bundle import imgui
 
-from animalcule import (
-    Array,
-    Chronicle,
-    Creature,
-    InputError,
-    PanelHost,
-    Simulation,
-    World,
-    WorldPanel,
-)
+from animalcule import Array, Chronicle, Creature, InputError, PanelHost, Simulation, WorldPanel
 from animalcule.files import Parameter
-from animalcule.species import read_creature, write_creature
 from animalcule.systems.chronicle import Lineage
-from animalcule.ui import (
-    ask_to_save,
-    flow,
-    hint,
-    label,
-    monospace,
-    paragraph,
-    slider_float,
-    slider_int,
-    theme,
-)
+from animalcule.ui import button, hint, label, monospace, paragraph, slider_float, slider_int, theme
 
 from .anatomy import cluster_of
 from .blueprint import SETTINGS
@@ -43,6 +23,11 @@ from .rules.tokens.state import Function, Job
 from .rules.tokens.symbols import ADDRESSES, VALUE_NAMES
 
 _TOOLS = {"cell": "Add cells", "drag": "Drag", "bond": "Bond"}
+_COMMANDS = {
+    "add_token": "Add token",
+    "remove_tokens": "Clear tokens",
+    "delete_cell": "Delete cell",
+}
 _MOST_MISTAKES = 3
 _PRIMER = "Code runs when a token lands. “mov i, 5” writes 5 to the token's byte i: see Symbols."
 
@@ -54,7 +39,6 @@ class _Seen(NamedTuple):
     code: str
     diet: Array
     captured: tuple[object, Creature | InputError] | None
-    world: World
 
 
 class EditorPanel(WorldPanel):
@@ -68,25 +52,19 @@ class EditorPanel(WorldPanel):
     def look(self, sim: Simulation) -> _Seen:
         cells, waiting = sim["cells"], self._waiting
         if (row := cells.row_of(sim.selected)) < 0:
-            return _Seen(-1, {}, "", sim[Diet].copy(), None, sim.world)
+            return _Seen(-1, {}, "", sim[Diet].copy(), None)
         settings = {kind: cells[kind][row].item() for kind in SETTINGS}
         captured = (waiting, _capture(sim, row)) if waiting else None
-        return _Seen(
-            sim.selected, settings, source_of(sim, row), sim[Diet].copy(), captured, sim.world
-        )
+        return _Seen(sim.selected, settings, source_of(sim, row), sim[Diet].copy(), captured)
 
     def draw(self, seen: _Seen, game: PanelHost) -> None:
         self._deliver(seen)
-        for tool in filter(game.allows, _TOOLS):
-            if imgui.button(_TOOLS[tool]):
+        tools = [*filter(game.allows, _TOOLS)]
+        for tool in tools:
+            if button(_TOOLS[tool], first=tool == tools[0]):
                 game.choose_tool(tool)
-            imgui.same_line()
-        if not game.allows("stamp"):
-            imgui.dummy((0, 0))
-        elif imgui.button("Open blueprint"):
-            game.ask_for_file(
-                "Open", ".toml", lambda path: game.take_up(read_creature(path, [seen.world]))
-            )
+        if game.allows("stamp") and button("Open blueprint", first=not tools):
+            game.open_creature(game.take_up)
         if seen.cell < 0:
             paragraph("Choose the Select tool and click a cell, to edit it.", theme.MUTED)
         else:
@@ -112,22 +90,13 @@ class EditorPanel(WorldPanel):
             then(machine)
 
     def _draw_commands(self, seen: _Seen, game: PanelHost) -> None:
-        if game.allows("stamp"):
-            if imgui.button("Pick up"):
-                self._waiting = game.take_up
-            hint("Copy all that is bonded to this cell to the Stamp tool.")
-            flow("Save blueprint")
-        if imgui.button("Save blueprint"):
-            self._waiting = lambda machine: _save(game, machine, seen.world)
-        for text, command in (
-            ("Add token", "add_token"),
-            ("Clear tokens", "remove_tokens"),
-            ("Delete cell", "delete_cell"),
-        ):
-            if game.allows(command):
-                flow(text)
-                if imgui.button(text):
-                    game.apply(command, cell=seen.cell)
+        if button("Save blueprint", first=True):
+            self._waiting = game.save_creature
+        if game.allows("stamp") and button("Pick up", "Copy this cell's body to the Stamp tool."):
+            self._waiting = game.take_up
+        for command, title in _COMMANDS.items():
+            if game.allows(command) and button(title):
+                game.apply(command, cell=seen.cell)
 
     def _draw_code(self, seen: _Seen, game: PanelHost) -> None:
         text = self._drafts.get(seen.cell, seen.code)
@@ -139,16 +108,11 @@ class EditorPanel(WorldPanel):
         changed = edited.strip() != seen.code
         if edited != seen.code:
             self._drafts[seen.cell] = edited
-        imgui.begin_disabled(bool(mistakes) or not changed)
-        if imgui.button("Apply"):
+        if button("Apply", enabled=changed and not mistakes, first=True):
             game.apply("set_code", cell=seen.cell, code=edited)
             self._drafts.pop(seen.cell, None)
-        imgui.end_disabled()
-        imgui.same_line()
-        imgui.begin_disabled(not changed)
-        if imgui.button("Revert") or edited == seen.code:
+        if button("Revert", enabled=changed) or edited == seen.code:
             self._drafts.pop(seen.cell, None)
-        imgui.end_disabled()
         if not mistakes:
             imgui.same_line()
             imgui.text_disabled(f"{size} of {MOST_INSTRUCTIONS} instructions")
@@ -185,12 +149,6 @@ def _capture(sim: Simulation, row: int) -> Creature | InputError:
         return Creature(sim.world.name, capture(sim, cluster_of(sim["cells"], row)), name)
     except InputError as error:
         return error
-
-
-def _save(game: PanelHost, machine: Creature, world: World) -> None:
-    ask_to_save(
-        game, "blueprint", machine.name, ".toml", lambda path: write_creature(machine, path, world)
-    )
 
 
 def _draw_settings(seen: _Seen, game: PanelHost) -> None:

@@ -8,6 +8,7 @@ from itertools import chain
 import numpy as np
 
 from animalcule import Array, Discs, Drawable, Lines
+from animalcule.systems.places import xy
 
 from .rules.tokens.state import Job
 
@@ -38,11 +39,6 @@ def shaded(colours: Array, shade: Array | float) -> Array:
     share, mixed = np.reshape(shade, (-1, 1)), colours.copy()
     mixed[:, :3] = colours[:, :3] * (1 - np.abs(share)) + 255 * share.clip(0)
     return mixed
-
-
-def xy(points: Array) -> Array:
-    """From complex numbers."""
-    return np.column_stack([points.real, points.imag])
 
 
 def draw_organs(

@@ -9,11 +9,12 @@ import numpy as np
 
 from animalcule import Array, Discs, Drawable, Lines, Picture, Position, categories, hues
 from animalcule.draw import faded
+from animalcule.systems.places import xy
 
 from .blueprint import Blueprint
 from .comparison import Part, counterparts, parts_of
 from .look import FUNCTION_COLOURS, TOKEN_COLOUR
-from .organs import draw_organs, xy
+from .organs import draw_organs
 from .rules.softbody.matter import Bonds
 from .rules.tokens.interpreter import MOST_INSTRUCTIONS
 from .rules.tokens.state import Host, Job

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from animalcule import Array, Clipboard, Id, InputError, Position, Record, Simulation, maths
 from animalcule.assets import ASSETS
 from animalcule.files import read_toml
-from animalcule.systems.places import wrapped
+from animalcule.systems.places import wrapped, xy
 
 from .blueprint import Blueprint, Columns
 from .blueprint_files import build_blueprint
@@ -104,7 +104,7 @@ def posed(sim: Simulation, blueprint: Blueprint, centres: ArrayLike, turns: Arra
     """Where the cells of each copy go."""
     points = maths.rotated(blueprint.cells[Position] @ [1, 1j], np.reshape(turns, (-1, 1)))
     points = points + np.reshape(centres, (-1, 1, 2)) @ [1, 1j]
-    return wrapped(sim, np.stack([points.real, points.imag], -1).reshape(-1, 2))
+    return wrapped(sim, xy(points))
 
 
 def _repeated(columns: Columns, firsts: Array) -> dict[str, Any]:

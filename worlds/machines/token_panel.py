@@ -6,7 +6,7 @@ import numpy as np
 from imgui_bundle import imgui
 
 from animalcule import Id, PanelHost, Simulation, Table, WorldPanel
-from animalcule.ui import hint, label, monospace, paragraph, theme
+from animalcule.ui import button, label, monospace, paragraph, tabs, theme
 
 from .anatomy import cluster_of, listing_of
 from .code_view import show_listing
@@ -92,24 +92,16 @@ class TokenPanel(WorldPanel):
         if seen is None:
             paragraph("Select a cell to see its program and its machine's token.", theme.MUTED)
             return
-        if imgui.button("Hop"):
+        if button("Hop", "Pause, and let every token make one hop.", first=True):
             game.step(1)
-        hint("Pause, and let every token make one hop.")
-        imgui.same_line()
-        if imgui.button("10 hops"):
+        if button("10 hops"):
             game.step(10)
-        imgui.same_line()
-        if imgui.button("Scan order"):
+        if button("Scan order"):
             game.show_overlay("scan-order")
-        if not imgui.begin_tab_bar("views"):
-            return
-        if imgui.begin_tab_item("Token")[0]:
+        if tabs("Token", "Selected cell") == 0:
             self._draw_token(seen, game)
-            imgui.end_tab_item()
-        if imgui.begin_tab_item("Selected cell")[0]:
+        else:
             _draw_cell(seen.selected)
-            imgui.end_tab_item()
-        imgui.end_tab_bar()
 
     def _draw_token(self, seen: _Seen, game: PanelHost) -> None:
         if not seen.tokens:

@@ -6,7 +6,7 @@ import numpy as np
 
 from animalcule import Array, Brush, Heading, Position, Simulation, maths
 from animalcule.systems.disasters import disaster
-from animalcule.systems.places import offsets, rows_under, squares_under, wrapped
+from animalcule.systems.places import offsets, rows_under, squares_under, wrapped, xy
 from animalcule.systems.trails import Colony, Trail
 
 from .maps import clear_walls, raise_walls
@@ -37,7 +37,7 @@ def whirlpool(sim: Simulation, brush: Brush, rng: np.random.Generator) -> None:
         spokes = offsets(sim, points, eye) @ (1, 1j)
         turn = way * _TWIST * (1 - maths.magnitude(spokes) / max(brush.radius, 1)).clip(0) ** 2
         spokes = maths.rotated(spokes, turn)
-        return wrapped(sim, np.stack([spokes.real, spokes.imag], axis=1) + eye), turn
+        return wrapped(sim, xy(spokes) + eye), turn
 
     y, x = squares_under(sim, trail.shape[1:], brush)
     middles = (np.stack([x, y], axis=1) + 0.5) * sim.space[:2] / trail.shape[:0:-1]

@@ -7,23 +7,9 @@ from pathlib import Path
 from imgui_bundle import ImVec2, imgui
 
 from ...loading.simulation import Simulation
-from ...naming import file_stem
 from ..game import Game
-from ..panel import PanelHost
 from ..stage import Stage
 from . import theme, widgets
-
-
-def ask_to_save(
-    game: PanelHost, kind: str, name: str, suffix: str, write: Callable[[Path], object]
-) -> None:
-    """Ask where to write a `kind` of thing, such as "agent", suggesting its name."""
-
-    def save(path: Path) -> None:
-        write(path)
-        game.say(f"Saved {path.name}.")
-
-    game.ask_for_file(f"Save the {kind}", suffix, save, file_stem(name, kind) + suffix)
 
 
 def ask_to_export(

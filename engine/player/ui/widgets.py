@@ -243,6 +243,29 @@ def flow(text: str) -> None:
         imgui.new_line()
 
 
+def button(text: str, about: str = "", *, enabled: bool = True, first: bool = False) -> bool:
+    """Whether it was pressed. It follows the last item if it fits, unless `first` in a row."""
+    if not first:
+        flow(text)
+    imgui.begin_disabled(not enabled)
+    is_pressed = imgui.button(text)
+    imgui.end_disabled()
+    hint(about)
+    return is_pressed
+
+
+def tabs(*titles: str) -> int:
+    """A row of tabs. Returns the number of the one that is chosen."""
+    chosen = 0
+    if imgui.begin_tab_bar("tabs"):
+        for number, title in enumerate(titles):
+            if imgui.begin_tab_item(title)[0]:
+                chosen = number
+                imgui.end_tab_item()
+        imgui.end_tab_bar()
+    return chosen
+
+
 class Buttons:
     """Buttons for named commands, with the command's help and present key as their hint."""
 
