@@ -9,7 +9,6 @@ import logging
 import os
 import sys
 import tempfile
-import time
 import traceback
 from pathlib import Path
 
@@ -21,7 +20,7 @@ os.environ.setdefault("ANIMALCULE_CACHE", str(platformdirs.user_cache_path("anim
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 import spoiling  # noqa: E402
 from rough import samples, treatments  # noqa: E402
-from rough.caps import Overdue, cap_memory, capped  # noqa: E402
+from rough.caps import Overdue, cap_memory, capped, processor_seconds  # noqa: E402
 
 from animalcule.engine.files.catalogue import Catalogue  # noqa: E402
 
@@ -52,7 +51,7 @@ logging.getLogger("animalcule").disabled = True
 for name in given.only or TREATMENTS:
     treat, subjects = TREATMENTS[name]
     for subject in (s for s in subjects if s in (given.subjects or subjects)):
-        total, began = spoiling.Tally(), time.process_time()
+        total, began = spoiling.Tally(), processor_seconds()
         for seed in range(given.first_seed, given.first_seed + given.seeds):
             try:
                 with capped(given.cap_seconds):
@@ -63,7 +62,7 @@ for name in given.only or TREATMENTS:
             for what, error in tally.failures:
                 print("FAILED", what, flush=True)
                 traceback.print_exception(error.__cause__ or error, limit=-2, chain=False)
-        print(f"{name}, {subject}: {dict(total)}, {time.process_time() - began:.1f} s", flush=True)
+        print(f"{name}, {subject}: {dict(total)}, {processor_seconds() - began:.1f} s", flush=True)
         failures += total["failed"]
 home.cleanup()
 sys.exit(failures > 0)

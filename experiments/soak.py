@@ -4,7 +4,7 @@
 
 Each world's default preset runs five times as long. A line shows the four quarters of a run. It
 fails if the last costs far more than the second although the population has not grown, or if it
-passes a cap on memory or time.
+passes a cap on memory or time. Times are processor time, and both include child processes.
 """
 
 import argparse
@@ -12,13 +12,12 @@ import gc
 import os
 import sys
 import tempfile
-import time
 import traceback
 from pathlib import Path
 from typing import NamedTuple
 
 from rough import loads
-from rough.caps import Overdue, cap_memory, capped
+from rough.caps import Overdue, cap_memory, capped, megabytes, processor_seconds
 
 from animalcule.engine.files.catalogue import Catalogue
 from animalcule.engine.files.presets import preset_paths
@@ -53,19 +52,15 @@ class Quarter(NamedTuple):
     rounds: int
     population: float
     milliseconds: float
-    megabytes: int
+    megabytes: float
 
     def __str__(self):
-        return f"{self.population:,.0f} alive, {self.milliseconds:.2f} ms, {self.megabytes} MB"
-
-
-def megabytes():
-    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE") >> 20
+        return f"{self.population:,.0f} alive, {self.milliseconds:.2f} ms, {self.megabytes:.1f} MB"
 
 
 def run_quarter(advance, seconds):
-    began, done = time.perf_counter(), [advance()]
-    while (elapsed := time.perf_counter() - began) < seconds:
+    began, done = processor_seconds(), [advance()]
+    while (elapsed := processor_seconds() - began) < seconds:
         done.append(advance())
     rounds, lives = map(sum, zip(*done, strict=True))
     return Quarter(rounds, lives / rounds, 1000 * elapsed / rounds, megabytes())

@@ -5,9 +5,33 @@ import faulthandler
 import resource
 import signal
 
+import psutil
+
+PATIENCE = 20
+"""A busy machine may stretch processor time by this factor on the wall."""
+_CHECK_SECONDS = 5
+
 
 class Overdue(BaseException):
     """No Exception, which the product would catch and put in its own words."""
+
+
+def _over_processes(measure):
+    """The sum over this process and its descendants."""
+    total, this = 0, psutil.Process()
+    for process in [this, *this.children(recursive=True)]:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            total += measure(process)
+    return total
+
+
+def processor_seconds():
+    """User and system time, with that of children, whether they run or have ended."""
+    return _over_processes(lambda process: sum(process.cpu_times()[:4]))
+
+
+def megabytes():
+    return _over_processes(lambda process: process.memory_info().rss) / (1 << 20)
 
 
 def cap_memory(megabytes):
@@ -17,14 +41,17 @@ def cap_memory(megabytes):
 
 @contextlib.contextmanager
 def capped(seconds):
-    """Machine code hears no signal, so at twice the time the whole process ends."""
+    """On processor time. A deadlock uses none, and machine code hears no signal, so after
+    `PATIENCE` times as long on the wall the whole process ends."""
+    deadline = processor_seconds() + seconds
 
-    def ring(*_):
-        raise Overdue(f"it took over {seconds:g} s")
+    def check(*_):
+        if processor_seconds() > deadline:
+            raise Overdue(f"it took over {seconds:g} s of processor time")
 
-    signal.signal(signal.SIGALRM, ring)
-    signal.setitimer(signal.ITIMER_REAL, seconds)
-    faulthandler.dump_traceback_later(2 * seconds, exit=True)
+    signal.signal(signal.SIGALRM, check)
+    signal.setitimer(signal.ITIMER_REAL, _CHECK_SECONDS, _CHECK_SECONDS)
+    faulthandler.dump_traceback_later(PATIENCE * seconds, exit=True)
     try:
         yield
     finally:

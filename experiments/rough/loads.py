@@ -31,9 +31,9 @@ def _stepper(sim):
 
     def advance():
         nonlocal ticks
-        began, before, done = time.perf_counter(), sim.entity_ticks, ticks
+        began, before, done = time.process_time(), sim.entity_ticks, ticks
         sim.step(ticks)
-        ticks = ticks * 2 if time.perf_counter() - began < _STRIDE_SECONDS else -(-ticks // 2)
+        ticks = ticks * 2 if time.process_time() - began < _STRIDE_SECONDS else -(-ticks // 2)
         return done, sim.entity_ticks - before
 
     return advance
