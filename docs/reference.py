@@ -7,6 +7,7 @@ import importlib
 import inspect
 import math
 import re
+import textwrap
 from pathlib import Path
 
 import animalcule
@@ -19,8 +20,7 @@ INTRODUCTION = """# Reference
 
 Every public name, and what each world declares. [Modding](modding.md) shows them in use. These
 names and the command line's flags keep working in later versions, unless marked provisional.
-Whatever else can be imported,
-such as `animalcule.engine`, may change.
+Whatever else can be imported, such as `animalcule.engine`, may change.
 `python docs/reference.py` writes this page from the source, so make changes there.
 """
 INTERNAL = {
@@ -168,11 +168,21 @@ def borrowed_names():
         package = getattr(animalcule.systems, name)
         constants = definitions(ast.parse(inspect.getsource(package)).body)
         rows = [
-            (f"`{item}`", help_of(getattr(package, item), constants.get(item, (None, ""))[1]))
+            library_row(item, getattr(package, item), constants.get(item, (None, ""))[1])
             for item in package.__all__
         ]
         yield f"## `animalcule.systems.{name}`\n"
         yield table(("Name", "Meaning"), rows)
+
+
+def library_row(name, thing, written_below):
+    """A function has its arguments, and it or a class has its whole docstring."""
+    function = getattr(thing, "py_func", thing)
+    if inspect.isfunction(function):
+        name = heading_of(name, ast.parse(textwrap.dedent(inspect.getsource(function))).body[0])
+    elif not isinstance(thing, type):
+        return f"`{name}`", help_of(thing, written_below)
+    return f"`{name}`", inspect.cleandoc(function.__doc__ or "").replace("\n- ", "<br>• ")
 
 
 def help_of(thing, written_below):
