@@ -287,7 +287,7 @@ CHECKS = {
     "README.md#animalcule": program,
     "docs/architecture.md#the-layers": layers,
     "docs/cell-code.md#blueprints": counter,
-    "docs/chronicle.md#files": newick,
+    "docs/chronicle.md#export": newick,
     "docs/contributing.md#add-a-world": new_world,
     "docs/contributing.md#add-a-system": new_system,
     "docs/contributing.md#add-a-panel": new_panel,
