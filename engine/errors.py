@@ -11,6 +11,7 @@ from typing import Any
 MALFORMED = (ValueError, TypeError, KeyError, IndexError, AttributeError, OverflowError)
 """What data of the wrong shape provokes in code that reads it."""
 _MOST_CHOICES = 100
+_LONG_LINE = re.compile("^(.{1200}).+(.{1200})$", re.MULTILINE)
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
@@ -32,7 +33,8 @@ class InputError(ValueError):
     """A mistake in a file, flag, parameter or mod. The message says how to put it right."""
 
     def __str__(self) -> str:
-        return printable(super().__str__())
+        """A line that quotes a huge name loses its middle, and keeps the place and the advice."""
+        return _LONG_LINE.sub(r"\1…\2", printable(super().__str__()))
 
 
 class DamagedFileError(InputError):

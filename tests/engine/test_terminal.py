@@ -57,6 +57,14 @@ def test_a_stray_argument_is_shown_as_text(command):
     assert "\x1b" not in command("list", "\x1b]0;title\x07", status=2).stderr
 
 
+def test_a_message_that_quotes_a_huge_name_keeps_its_place_and_its_advice():
+    name = "a b" * 9999
+    first, second = str(InputError(f"a.toml: cell '{name}': no place.\nAdd one.")).splitlines()
+    assert first.startswith("a.toml: cell 'a b")
+    assert first.endswith("a b': no place.")
+    assert (len(first), second) == (2401, "Add one.")
+
+
 def test_errors_and_warnings_are_text_from_python_too(tmp_path, caplog):
     (tmp_path / "a.toml").write_text('world = "physarum"\n"\\u001b[2J\\u009b\\r" = 1')
     with pytest.raises(InputError, match=r"unknown key '\\x1b\[2j\\x9b'"):
