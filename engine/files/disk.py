@@ -57,6 +57,13 @@ def toml_files(folders: Iterable[Path]) -> list[Path]:
     return [path for folder in folders for path in sorted(folder.glob(pattern))]
 
 
+def as_saved(path: Path) -> Path:
+    """A settings file, which may have been saved as Keys.toml, or by Notepad as keys.toml.txt."""
+    names = path.name, f"{path.name}.txt"
+    others = (one for one in sorted(path.parent.glob("*")) if one.name.lower() in names)
+    return path if path.exists() else next(filter(Path.is_file, others), path)
+
+
 def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES, encoding: str = "utf-8") -> str:
     """A byte order mark overrules the `encoding`. Raises InputError, naming the file."""
     with attempting("read", path), path.open("rb") as file:

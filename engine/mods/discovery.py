@@ -12,10 +12,11 @@ from pathlib import Path
 import tomli_w
 
 from ...presets import PRESETS
-from ..errors import InputError, log
-from ..files.disk import is_same_file, read_text, read_toml, user_path, write_text
+from ..errors import InputError, log, within
+from ..files.disk import as_saved, is_same_file, read_text, read_toml, user_path, write_text
+from ..files.schemas import fold_keys
 from ..folders import config_folder
-from ..naming import canonical
+from ..naming import canonical, spelt
 from .loader import read_mod
 from .manifest import INLINE, ModFile
 
@@ -122,21 +123,23 @@ def given_mods(files: Iterable[str | os.PathLike[str]]) -> dict[str, Source]:
 
 
 def _switches_file() -> Path:
-    return config_folder() / "mods.toml"
+    return as_saved(config_folder() / "mods.toml")
 
 
 def switched_off() -> set[str]:
     """The installed mods that the user has unticked."""
     path = _switches_file()
-    names = read_toml(path).get("off", []) if path.exists() else []
-    if not isinstance(names, list):
-        raise InputError(f'{path}: off must be a list of names, as in off = ["wind"].')
+    table = read_toml(path) if path.exists() else {}
+    with within(f"{path}:"):
+        names = {spelt("key", k, ["off"]): v for k, v in fold_keys(table).items()}.get("off", [])
+        if not isinstance(names, list):
+            raise InputError('off must be a list of names, as in off = ["wind"].')
     return set(map(str, names))
 
 
 def remember_switch(name: str, on: bool) -> None:
-    names = switched_off() - {name} if on else switched_off() | {name}
-    write_text(_switches_file(), tomli_w.dumps({"off": sorted(names)}))
+    others = [other for other in switched_off() if canonical(other) != canonical(name)]
+    write_text(_switches_file(), tomli_w.dumps({"off": sorted(others if on else [*others, name])}))
 
 
 def wanted_mods(files: Iterable[str | os.PathLike[str]], clean: bool) -> dict[str, Source]:
@@ -144,5 +147,6 @@ def wanted_mods(files: Iterable[str | os.PathLike[str]], clean: bool) -> dict[st
     given = given_mods(files)
     if clean:
         return given
-    passed_over = switched_off() | given.keys()
-    return {n: source for n, source in installed_mods().items() if n not in passed_over} | given
+    off = set(map(canonical, switched_off()))
+    on = {name: source for name, source in installed_mods().items() if canonical(name) not in off}
+    return {name: source for name, source in on.items() if name not in given} | given

@@ -11,7 +11,7 @@ from typing import Any
 
 from ..ecs.world import World
 from ..errors import InputError, unknown
-from ..files.disk import read_toml
+from ..files.disk import as_saved, read_toml
 from ..folders import config_folder
 from ..naming import canonical, label
 
@@ -224,12 +224,7 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
 
 
 def _read_choices(path: Path) -> dict[str, Any]:
-    if not path.exists():
-        for other in path.parent.glob("*"):  # such as Keys.toml, or Notepad's keys.toml.txt
-            if other.name.lower() in (path.name, f"{path.name}.txt"):
-                return _read_choices(other) if other.is_file() else {}
-        return {}
-    return dict(_flattened(read_toml(path)))
+    return dict(_flattened(read_toml(path))) if path.exists() else {}
 
 
 class Keymap:
@@ -271,7 +266,7 @@ class Keymap:
     @classmethod
     def load(cls, world: World) -> "Keymap":
         try:
-            chosen = _read_choices(keys_file())
+            chosen = _read_choices(as_saved(keys_file()))
         except InputError as error:
             keymap = cls(world, {})
             keymap.problems.append(f"{error} The usual keys are in use.")

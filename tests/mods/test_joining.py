@@ -147,6 +147,18 @@ def test_an_installed_mod_can_be_switched_off(write, home):
     assert list(wanted_mods(["local"], clean=False)) == ["local"]
 
 
+@pytest.mark.parametrize("file", ["mods.toml", "Mods.TOML", "mods.toml.txt"])
+def test_a_mod_is_off_however_that_was_typed(write, home, file):
+    write("", "west_wind", home / "config/mods")
+    (path := home / "config" / file).write_text('Off = ["West Wind"]')
+    assert not wanted_mods([], clean=False)
+    remember_switch("west_wind", True)
+    assert list(wanted_mods([], clean=False)) == ["west_wind"]
+    path.write_text('of = ["west_wind"]')
+    with pytest.raises(InputError, match=r"unknown key 'of'\. Did you mean 'off'"):
+        wanted_mods([], clean=False)
+
+
 def test_two_mods_cannot_share_a_name(write, slime, tmp_path):
     with pytest.raises(InputError, match="both the mod mine"):
         slime(write(AGEING), write(AGEING, folder=tmp_path / "other"))
