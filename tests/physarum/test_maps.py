@@ -113,6 +113,13 @@ def test_a_photograph_is_turned_upright_and_clear_pixels_are_open(tmp_path):
     assert not animalcule.load(tmp_path / "clear.png").field("wall_map")[3:-3, 3:-3].any()
 
 
+def test_a_photograph_with_damaged_exif_opens_as_it_lies_and_in_silence(tmp_path, recwarn):
+    damaged = b"Exif\0\0II*\0\x08\0\0\0\x05\0\x12\x01"  # five tags, and two bytes of one
+    plain, sim = (opened(tmp_path, drawing("JPEG", exif=e), "map.jpg") for e in (b"", damaged))
+    assert sim.hash() == plain.hash()
+    assert not [warning for warning in recwarn if "PIL" in warning.filename]
+
+
 def test_a_faulty_picture_names_the_cause(tmp_path):
     for name, size, cause in ("huge", 9000, "9,000 by 9,000 pixels"), ("dark", 9, "all wall"):
         Image.new("1", (size, size)).save(tmp_path / f"{name}.png")

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+from warnings import catch_warnings
 
 import numpy as np
 
@@ -83,7 +84,8 @@ def _pixels(path: Path) -> Array:
     if path.stat().st_size > _MOST_PICTURE_BYTES:
         raise InputError(f"it is over the limit of {_MOST_PICTURE_BYTES >> 20} MB.")
     try:
-        with path.open("rb") as file:
+        # Pillow warns of damaged EXIF, and then does without it.
+        with path.open("rb") as file, catch_warnings(action="ignore", category=UserWarning):
             # Not `Image.open`, which warns of a large picture before its size can be named.
             is_png = file.peek(4).startswith(b"\x89PNG")
             picture: Image.Image = (
