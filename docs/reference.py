@@ -32,9 +32,9 @@ INTERNAL = {
     "clear_past_end components pools columns head moment mover nursery "
     "uncounted_deaths causes observers flattened",
     "World": "heading buttons schedule setup_routines routines named_data shape_of record_kinds "
-    "event_kinds mod_presets derived sizers kinds_in mods",
+    "hooks event_kinds mod_presets derived sizers kinds_in mods",
     "System": "function needs checked own_parameters parameters is_compiled can_share_rows kernel "
-    "awaited signal batched hears",
+    "awaited signal hears",
     "Variation": "function needs checked own_parameters parameters takes",
     "Overlay": "function needs checked own_parameters parameters",
     "Recorder": "before_tick catch_up restarted after_tick",

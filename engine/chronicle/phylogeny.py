@@ -4,9 +4,11 @@ import functools
 import math
 import operator
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar, cast, get_origin
 
+from ..ecs.components import Array
 from ..ecs.records import copy_parts
 from ..ecs.snapshot import checked_count
 from ..errors import InputError
@@ -64,23 +66,24 @@ class Phylogeny(Mapping[int, Branch]):
         self._total = 0
         self._living: set[int] = set()
         self._named: dict[int, Branch] = {}
-        self._announced: list[tuple[int, Sequence[Any]]] = []
+        self._announced: list[Array] = []
         self._names: set[str] = set()
         self._genera_coined = 0
         self._genera: dict[str, tuple[str, ...]] = {}
         """The epithets spent in each genus that can still grow."""
         self._fossils_after_pruning = 0
 
-    def announce(self, ticks: Sequence[int], events: Sequence[Any]) -> None:
+    def announce(self, events: Array) -> None:
         """`found` the lineages of these events, but only once anything is asked of the tree.
 
         Many at a time cost a fraction of one in each tick, which finds the caches cold.
         """
-        self._announced += zip(ticks, events, strict=True)
+        if not self._announced or events is not self._announced[-1]:  # two systems hear each batch
+            self._announced.append(events)
 
     def _catch_up(self) -> "Phylogeny":
         announced, self._announced = self._announced, []
-        for tick, (lineage, parent, _, _, hint) in announced:
+        for lineage, parent, _, _, hint, tick in chain(*(e.tolist() for e in announced)):
             if lineage >= 0 and lineage not in self._named:
                 self.found(tick, lineage, parent, hint)
         return self
@@ -162,20 +165,8 @@ class Phylogeny(Mapping[int, Branch]):
         for lineage, now in members.items():
             old = branches.get(lineage) or self.found(tick, lineage)
             _, parent, name, depth, founded, _, _, peak, abundance, hue = old
-            branches[lineage] = _branch(
-                (
-                    lineage,
-                    parent,
-                    name,
-                    depth,
-                    founded,
-                    -1,
-                    now,
-                    now if now > peak else peak,
-                    abundance + now,
-                    hue,
-                )
-            )
+            counts = now, now if now > peak else peak, abundance + now
+            branches[lineage] = _branch((lineage, parent, name, depth, founded, -1, *counts, hue))
         self._living = set(members)
         return lost
 

@@ -1,13 +1,14 @@
 """Who has a simulation's state: the engine, which trusts it, or code whose writes it checks."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ..errors import InputError, SystemFailure
 from ..jit.compile import is_mod_code
 from .components import Births, Data, Dead
 from .write_checks import guard
+from .write_tracking import Place
 
 if TYPE_CHECKING:
     from .simulation import BaseSimulation
@@ -20,6 +21,9 @@ class Writer(NamedTuple):
     name: str
     checked: bool = True
     read_only: bool = False
+    places: Sequence[Place] = ()
+    growing: Sequence[str] = ()
+    """The arrays and the tables' nurseries that its signature hands it, past the tracker."""
 
 
 _PROGRAM = Writer("")
@@ -54,7 +58,7 @@ class Access:
                 sim.land_deaths()
             yield
         finally:
-            sim.layout.store.tracker.reopen(sim.layout.store)
+            self._reopen(sim)
 
     @contextlib.contextmanager
     def lent(self, sim: "BaseSimulation", writer: Writer) -> Iterator[None]:
@@ -62,6 +66,7 @@ class Access:
         outer, self._writer = self._writer, writer
         sim.layout.store.tracker.is_open = True
         try:
+            self._note_arguments(sim)
             yield
             self._take_back(sim, finished=not sim.is_ticking and not self.is_setting_up)
         except BaseException:
@@ -105,7 +110,7 @@ class Access:
             yield
             self.note_change(sim)
         finally:
-            sim.layout.store.tracker.reopen(sim.layout.store)
+            self._reopen(sim)
 
     def land_kills(self, sim: "BaseSimulation") -> None:
         if self._writer is _PROGRAM:
@@ -117,6 +122,17 @@ class Access:
         if not self.is_working:
             sim.start = None
 
+    def _reopen(self, sim: "BaseSimulation") -> None:
+        sim.layout.store.tracker.reopen(sim.layout.store)
+        self._note_arguments(sim)
+
+    def _note_arguments(self, sim: "BaseSimulation") -> None:
+        store = sim.layout.store
+        for place in self._writer.places:
+            store.tracker.note(place, store.at(place))
+        for table in self._writer.growing:
+            store.tracker.note_births(table, len(store.tables[table]))
+
     def _take_back(self, sim: "BaseSimulation", finished: bool = False) -> bool:
         """Close the tracker, and return whether anything changed.
 
@@ -126,9 +142,9 @@ class Access:
         undo_log = store.tracker.close(store)
         if undo_log is None or not (changed := undo_log.changes(store)):
             return False
-        check = sim.world.check
+        check, kept = sim.world.check, [place for place in changed if _lasts(place.kind)]
         try:
-            if writer.read_only and (kept := [p for p in changed if _lasts(p.kind)]):
+            if writer.read_only and kept:
                 raise ValueError(f"it changed {kept[0].kind.name}, but may only look")
             if writer.checked:
                 guard(sim, changed)
@@ -141,7 +157,7 @@ class Access:
             if writer is _PROGRAM:
                 raise InputError(f"what was last written from Python is undone: {error}") from None
             raise SystemFailure(writer.name, sim.tick, error) from error
-        if not writer.read_only:
+        if kept:
             self.note_change(sim)
         return True
 

@@ -42,6 +42,7 @@ class Arguments:
     def __init__(self, world: World, routine: Routine, table: TablePlan | None) -> None:
         self._roster, self._routine, self._table = world.derived(Roster), routine, table
         self._compiled = isinstance(routine, System) and routine.is_compiled
+        self._batched = isinstance(routine, System) and routine.batched
         self._time_step = world.time_step
         varying = () if isinstance(routine, Variation) else world.variations
         self._varied = {variation.parameter for variation in varying}
@@ -56,6 +57,9 @@ class Arguments:
         spread = list(enumerate(_unbundled(routine.needs)))
         self._has_bundles = any(need.role is Role.BUNDLE for need in routine.needs)
         self._given = [(k, need.kind) for k, need in spread if need.kind in (Brush, View)]
+        self._given += [
+            (k, np.ndarray) for k, n in spread if self._batched and n.role is Role.HAPPENED
+        ]
         self._suppliers = [self._supplier(need) for _, need in spread]
         self._passing = [k for k, need in spread if not self._lasts(need)]
         self._followers = [(k, *each) for k, need in spread for each in self._following(need)]
@@ -69,10 +73,9 @@ class Arguments:
         return self._roster.table_of(need, self._table)
 
     def gather(self, sim: "BaseSimulation", given: Sequence[object] = ()) -> Sequence[Any]:
-        """`given` holds what only the caller knows: a `Brush` or a `View`."""
         values = self.values(sim)
         for k, kind in self._given:
-            values[k] = next(value for value in given if isinstance(value, kind))
+            values[k] = next((value for value in given if isinstance(value, kind)), values[k])
         return self.nest(values)
 
     def values(self, sim: "BaseSimulation") -> list[Any]:
@@ -174,6 +177,8 @@ class Arguments:
                 return lambda sim: sim.tables[name].nursery
             case Role.EMIT:
                 return self._emitter(kind)
+            case Role.HAPPENED if self._batched:
+                return lambda sim: sim.events.dated(kind, sim.tick)
             case Role.HAPPENED:
                 return lambda sim: sim.events.this_tick(kind)
             case Role.RECORD:

@@ -12,7 +12,7 @@ from . import births, deaths
 from .access import Writer
 from .arguments import Arguments, block_of, in_table, resizes
 from .backlog import holding
-from .components import Position
+from .components import Array, Position
 from .counting import add_up
 from .declarations import Action, Layer, Metric, Tool
 from .events import Event, Outbox, check_events, must_post
@@ -62,13 +62,17 @@ class Binding:
             self._moved = list(roster.tables.values())
         places = [Place(table.name, kind) for table, kind in written]
         places += [Place(None, n.kind) for n in needs if n.writes and n.role is Role.FIELD]
-        self._written = places + [Place(t.name, k, True) for t, k in written if k in t.pools]
+        pooled = [Place(t.name, kind, True) for t, kind in written if kind in t.pools]
+        looks, growing = isinstance(routine, Metric | Layer), [t.name for t in self._growing]
+        self.writer = Writer(routine.name, routine.checked, looks, places + pooled, growing)
         is_guarded = routine.checked and isinstance(routine, System) and not hosted
         self._guarded = places if is_guarded else []
-        self.is_irreversible = is_guarded and bool(places or self._growing)
-        self._tracked = bool(hosted or places or self._growing) and (
+        can_write = bool(hosted or places or growing)
+        self._tracked = can_write and (
             isinstance(routine, Tool | Action) or (routine.checked and not is_guarded)
         )
+        looks |= routine.function in (*world.hooks, *world.exporters.values())
+        self.writes_untracked = can_write and not (self._tracked or looks)
 
         self.steps: list[Step] = []
         self._function = routine.function
@@ -100,7 +104,10 @@ class Binding:
             sim.layout.store.moment.was_hosted = 1
             add_up(sim)
         if self._tracked:
-            result = self._call_tracked(sim, given, keywords)
+            with sim.access.lent(sim, self.writer):
+                result = self._invoke(sim, given, keywords)
+                if isinstance(result, GeneratorType):  # a layer that yields works only now
+                    result = list(result)
         else:
             result = self._invoke(sim, given, keywords)
             if self._guarded:
@@ -111,6 +118,10 @@ class Binding:
             self._post(sim, outbox(sim))
         return result
 
+    def hear(self, sim: "BaseSimulation", events: Array) -> None:
+        """Call a `batched` system with events that have waited."""
+        self._function(*self._arguments.gather(sim, (events,)))
+
     def _invoke(
         self, sim: "BaseSimulation", given: tuple[object, ...], keywords: dict[str, Any]
     ) -> Any:
@@ -120,20 +131,6 @@ class Binding:
         if self._after:
             sim.runner.perform(sim, self._after)
         return result
-
-    def _call_tracked(
-        self, sim: "BaseSimulation", given: tuple[object, ...], keywords: dict[str, Any]
-    ) -> Any:
-        routine, store = self.routine, sim.layout.store
-        looks = isinstance(routine, Metric | Layer)
-        with sim.access.lent(sim, Writer(routine.name, routine.checked, read_only=looks)):
-            for place in self._written:
-                store.tracker.note(place, store.at(place))
-            for table in self._growing:
-                store.tracker.note_births(table.name, len(store.tables[table.name]))
-            result = self._invoke(sim, given, keywords)
-            # A layer that yields does its work only now.
-            return list(result) if isinstance(result, GeneratorType) else result
 
     def _posting(
         self, world: World, kind: type[Event], outbox: Callable[["BaseSimulation"], Outbox]
@@ -148,7 +145,7 @@ class Binding:
 
         can_wait = self.number >= 0 and not (is_urgent or self._parallel)
         posting = Chore(must_post, arguments, [Python(lambda sim: self._post(sim, outbox(sim)))])
-        return [*(holding(world, kind, outbox) if can_wait else ()), posting]
+        return [*(holding(world, self.routine, kind, outbox) if can_wait else ()), posting]
 
     def _post(self, sim: "BaseSimulation", outbox: Outbox) -> None:
         if outbox.tickets[0]:

@@ -120,6 +120,7 @@ def _reseed(sim: "BaseSimulation", *, seed: int) -> None:
 
 def _discard(sim: "BaseSimulation") -> None:
     sim.unclaimed = Unclaimed()
+    sim.access.note_change(sim)
 
 
 def _begin_mission(sim: "BaseSimulation", *, terms: Any) -> None:
@@ -188,6 +189,7 @@ def _edit(
         column[row] = before
         raise InputError(f"{component} cannot be {value!s:.80}: {error}") from None
     reset_caches(sim, [Place(table.name, table.components[component])])
+    sim.access.note_change(sim)
 
 
 def entity_at(sim: "BaseSimulation", x: float, y: float, reach: float) -> int:

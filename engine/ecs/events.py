@@ -15,9 +15,11 @@ from .heads import Moment
 EVENT_DTYPE = np.dtype(
     [("subject", "i8"), ("other", "i8"), ("x", "f4"), ("y", "f4"), ("value", "f8")]
 )
+DATED_DTYPE = np.dtype([*EVENT_DTYPE.descr, ("tick", "i8")])
+"""As a `batched` system hears them."""
 _LEAST_ROOM = 4096
 _SPLASHES_KEPT = 512
-_NO_EVENTS = np.empty(0, EVENT_DTYPE)
+_NO_EVENTS, _NONE_DATED = np.empty(0, EVENT_DTYPE), np.empty(0, DATED_DTYPE)
 
 
 class Event:
@@ -143,6 +145,13 @@ class EventLog:
 
     def this_tick(self, kind: type[Event]) -> Array:
         return self.current.get(kind.name, _NO_EVENTS)
+
+    def dated(self, kind: type[Event], tick: int) -> Array:
+        if (events := self.current.get(kind.name)) is None:
+            return _NONE_DATED
+        words = np.full((len(events), DATED_DTYPE.itemsize // 8), tick, np.int64)
+        words[:, :-1] = events.view(np.int64).reshape(-1, words.shape[1] - 1)
+        return words.ravel().view(DATED_DTYPE)
 
     def unheard(self) -> dict[str, list[Any]]:
         """Events from set-up or commands, which the next tick's systems have yet to see."""

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..errors import InputError
 from ..space.extent import Space, as_float32
-from .backlog import Batched
+from .backlog import Backlog
 from .components import Array, Data
 from .events import Outbox
 from .neighbour_index import NeighbourIndex
@@ -54,7 +54,7 @@ class Layout:
         self.entries: dict[object, dict[object, int]] = {}
         """Each system's machine code. A mod's stays, though another load compiles it again."""
         self.outboxes: dict[object, Outbox] = {}
-        self.backlogs: dict[Batched, tuple[Array, Array, Array]] = {}
+        self.backlogs: dict[str, Backlog] = {}
         self.lasting: dict[object, tuple[int, list[Any]]] = {}
         """For each routine, the arguments that last until a setting changes."""
 

@@ -152,7 +152,7 @@ class Program:
                     if moment.tick != sim.tick:
                         sim.tick, sim.interventions = moment.tick, 0
                     if moment.has_backlog:
-                        hand_over(sim)
+                        hand_over(sim, listing.owners[at:])
                 is_ready, ticks = False, 1
                 while at < len(steps) and isinstance(step := steps[at], Python):
                     began, row, clocks[_STEP] = perf_counter_ns(), listing.rows[at], at
@@ -163,7 +163,7 @@ class Program:
                     self._pack(at, sim)
                     clocks[listing.rows[at][_CLOCK]] += perf_counter_ns() - began
         except Exception as error:
-            if (owner := self.running) is None:
+            if (owner := self.running) is None or moment.has_backlog:  # its listener failed
                 raise
             raise SystemFailure(owner.routine.name, sim.tick, error) from error
 

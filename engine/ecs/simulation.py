@@ -343,13 +343,15 @@ class BaseSimulation(Host):
 
     def call(self, routine: Routine | Callable[..., Any], *given: object, **keywords: Any) -> Any:
         """Call a metric, layer, tool or any annotated function on the present state."""
-        binding = self.runner.binding_of(self.world, routine)
+        binding, tracker = self.runner.binding_of(self.world, routine), self.layout.store.tracker
+        is_from_outside = tracker.is_open and not tracker.is_ticking
         with self.in_control():
             for table in self.tables.values():
                 table.head.moves += 1
-            if binding.is_irreversible:
-                self.access.note_change(self)
-            return binding(self, *given, **keywords)
+            if not (is_from_outside and binding.writes_untracked):
+                return binding(self, *given, **keywords)
+            with self.access.lent(self, binding.writer):  # or the log would seem to explain it
+                return binding(self, *given, **keywords)
 
     def lay_out(self, world: World, params: dict[str, Value]) -> None:
         """Replace all state by empty tables and fields. If the recipe is refused, nothing is."""
@@ -381,6 +383,7 @@ class BaseSimulation(Host):
             for name, data in records.items():
                 self.records[name].from_data(data)
             raise
+        self.access.note_change(self)
         for observer in self.observers:
             observer.restarted(self)
 
@@ -390,6 +393,7 @@ class BaseSimulation(Host):
             raise InputError("the seed can change only between ticks.")
         self._seed = seed
         self.settings_version += 1
+        self.access.note_change(self)
 
     def _set_up(self) -> None:
         self.access.is_setting_up = True

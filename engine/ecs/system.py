@@ -122,13 +122,12 @@ class System(Routine):
     before: str | None = None
     after: str | None = None
     python: bool = False
+    batched: bool = False
     fastmath: bool = False
-    batched: Callable[..., None] | None = None
-    """Only for Animalcule's own listeners: does the same with many ticks' events at once."""
 
     @functools.cached_property
     def is_compiled(self) -> bool:
-        return not self.python and not any(map(needs_python, self.flat_needs))
+        return not (self.python or self.batched or any(map(needs_python, self.flat_needs)))
 
     def hears(self, kind: type[Event]) -> bool:
         heard = [need.kind for need in self.flat_needs if need.role is Role.HAPPENED]
@@ -159,6 +158,8 @@ class System(Routine):
             raise InputError(f"{self.name}: a system of Phase.DEATH sees every death; drop every=.")
         if self.parallel:
             _check_parallel(self)
+        if self.batched:
+            _check_batched(self)
 
     @functools.cached_property
     def can_share_rows(self) -> bool:
@@ -227,6 +228,7 @@ def system(
     before: str | None = None,
     after: str | None = None,
     python: bool = False,
+    batched: bool = False,
     fastmath: bool = False,
 ) -> Callable[[Callable[..., None]], System]:
     """Declare a system. It runs once a tick for each table that has the components it names.
@@ -242,29 +244,15 @@ def system(
       that is not all zero: so compiled code can call for Python when it is needed.
     - `before` and `after` name a system of the same phase, for it to run next to.
     - `python` leaves it uncompiled, as does naming `Simulation`, a `Record` or a numpy Generator.
+    - `batched` lets a Python system hear many ticks of its `when` event in one call, which keeps
+      those ticks compiled. Each event has its `tick` too. Besides them it may name only records
+      and parameters, and its result must not depend on how the events are split among calls.
     - `fastmath` changes nothing: sums keep their order, so that every processor agrees.
     """
+    options = dict(locals())
     if not isinstance(phase, Phase):
         raise InputError("a system needs a phase, as in @system(Phase.STEER).")
-
-    def declare(function: Callable[..., None]) -> System:
-        return System(
-            function=function,
-            name=function.__name__,
-            phase=phase,
-            on=on,
-            parallel=parallel,
-            block=block,
-            per_thread=per_thread,
-            every=every,
-            when=when,
-            before=before,
-            after=after,
-            python=python,
-            fastmath=fastmath,
-        )
-
-    return declare
+    return lambda function: System(function=function, name=function.__name__, **options)
 
 
 def _check_parallel(declared: System) -> None:
@@ -277,3 +265,13 @@ def _check_parallel(declared: System) -> None:
         raise InputError(f"{declared.name}: a parallel system needs one `rows: Rows` argument.")
     if Role.NURSERY in roles:
         raise InputError(f"{declared.name}: a parallel system asks for children by Write[Births].")
+
+
+def _check_batched(declared: System) -> None:
+    others = [need for need in declared.needs if need.role not in (Role.RECORD, Role.PARAMETER)]
+    is_often = declared.every == 1 and declared.phase is not Phase.DEATH
+    if others != [Need(Role.HAPPENED, declared.awaited)] or not is_often:
+        raise InputError(
+            f"{declared.name}: a batched system has when=EVENT, and names Happened[EVENT] and "
+            "otherwise only records and parameters. It takes no every=, and not Phase.DEATH."
+        )

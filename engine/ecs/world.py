@@ -217,12 +217,17 @@ class World:
         return [plain(function) for function in self.setup]
 
     @functools.cached_property
+    def hooks(self) -> list[Function]:
+        """Its plain functions that only look at the state."""
+        legends = (overlay.legend for overlay in self.overlays)
+        hooks = (self.status, self.pick, self.check, self.repeats, *legends)
+        return [hook for hook in hooks if hook and not isinstance(hook, Mapping)]
+
+    @functools.cached_property
     def routines(self) -> list[Routine]:
         """Everything that is given state, leaving out the functions that size it."""
-        hooks = [plain(hook) for hook in (self.status, self.pick, self.check, self.repeats) if hook]
-        hooks += [plain(overlay.legend) for overlay in self.overlays if callable(overlay.legend)]
-        hooks += [tool.guide for tool in self.tools if tool.guide]
-        looks = (*self.metrics, *self.layers, *self.overlays, *hooks)
+        guides = (tool.guide for tool in self.tools if tool.guide)
+        looks = (*self.metrics, *self.layers, *self.overlays, *map(plain, self.hooks), *guides)
         rules = (*self.setup_routines, *self.schedule, *self.variations)
         return [*rules, *self.tools, *self.actions, *looks]
 

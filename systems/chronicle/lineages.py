@@ -5,7 +5,6 @@ import numpy as np
 from animalcule import (
     Array,
     Chronicle,
-    Clock,
     Component,
     Emit,
     Event,
@@ -13,7 +12,6 @@ from animalcule import (
     Id,
     Phase,
     Read,
-    Simulation,
     World,
     Write,
     system,
@@ -48,17 +46,10 @@ def found_stray_lineages(ids: Read[Id], lineage: Write[Lineage], founded: Emit[F
             founded.emit(ids[i], 0.0, 0.0, -1, 0.0)
 
 
-@system(Phase.RECORD, when=Founded)
-def name_lineages(chronicle: Chronicle, clock: Clock, founded: Happened[Founded]) -> None:
+@system(Phase.RECORD, when=Founded, batched=True)
+def name_lineages(chronicle: Chronicle, founded: Happened[Founded]) -> None:
     """Give new lineages their names and their places in the family tree."""
-    chronicle.lineages.announce([clock.tick] * len(founded), founded.tolist())
-
-
-def _name_many(sim: Simulation, ticks: list[int], founded: Array) -> None:
-    sim.record(Chronicle).lineages.announce(ticks, founded.tolist())
-
-
-name_lineages = name_lineages.using(batched=_name_many)
+    chronicle.lineages.announce(founded)
 
 
 def count_members(lineage: Array) -> dict[int, int]:

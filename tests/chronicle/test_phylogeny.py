@@ -2,6 +2,7 @@ import copy
 import random
 
 import dendropy
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +11,7 @@ from animalcule import Chronicle
 from animalcule.engine.chronicle import phylogeny
 from animalcule.engine.chronicle.export import ChronicleCopy
 from animalcule.engine.chronicle.phylogeny import Phylogeny
+from animalcule.engine.ecs.events import DATED_DTYPE
 from animalcule.engine.player.ui.tree_layout import arrange
 
 
@@ -120,7 +122,8 @@ def test_announced_lineages_are_as_if_founded_at_once(ask):
     eager, lazy = Phylogeny(), Phylogeny()
     for lineage in range(30):
         eager.found(lineage, lineage, lineage // 2 - 1, lineage % 5)
-        lazy.announce([lineage] * 2, [(lineage, lineage // 2 - 1, 0.0, 0.0, lineage % 5)] * 2)
+        event = lineage, lineage // 2 - 1, 0, 0, lineage % 5, lineage
+        lazy.announce(np.array([event] * 2, DATED_DTYPE))
         if lineage == 12:
             ask(lazy)
     assert copy.copy(lazy).to_data() == lazy.to_data() == eager.to_data()

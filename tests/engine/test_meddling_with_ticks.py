@@ -14,6 +14,7 @@ from pond import POND, Ancestry, Bonds
 import animalcule as ac
 from animalcule import Dead, Phase, Write
 from animalcule.engine.errors import SystemFailure
+from animalcule.systems.chronicle import Lineage, found_stray_lineages
 
 
 @pytest.mark.parametrize("act", ["kill", "sink_dead", "land_deaths"])
@@ -50,17 +51,58 @@ def test_a_failed_tool_leaves_nothing_in_the_rows_that_it_claimed():
     assert sim["mites"][Fat][-1] == 0
 
 
-def test_a_tool_that_ran_a_system_is_not_said_to_be_undone():
+@pytest.mark.parametrize(
+    "deed",
+    [
+        lambda sim: sim.call(live),
+        lambda sim: sim.call(found_stray_lineages),
+        lambda sim: sim.restart(),
+        lambda sim: sim.apply("reseed", seed=9),
+        lambda sim: sim.apply("edit", entity=0, component="fat", value=3),
+    ],
+)
+def test_a_tool_whose_deed_stands_is_not_said_to_be_undone(deed):
     @ac.tool()
     def hurry(sim: ac.Simulation):
-        sim.call(live)
+        deed(sim)
         raise ac.InputError("not here.")
 
-    sim = ac.load(replace(WORLD, tools=[hurry]), seed=1)
+    sim = ac.load(with_lineage(tools=[hurry]), seed=1)
+    sim["mites"][Lineage][0] = -1
     with pytest.raises(SystemFailure, match="not here"):
         sim.apply("tool", name="hurry", x=1, y=1)
     with pytest.raises(ac.InputError, match="half way"):
         sim.step()
+
+
+def with_lineage(**changes):
+    mites = WORLD.tables["mites"]
+    mites = replace(mites, components=[*mites.components, Lineage])
+    return replace(WORLD, tables={**WORLD.tables, "mites": mites}, **changes)
+
+
+def test_a_replay_is_refused_once_a_program_has_run_a_system_that_changed_something(tmp_path):
+    sim = ac.load(with_lineage(), seed=1)
+    sim["mites"][Lineage][0] = -1
+    sim.save(tmp_path / "a.world")
+    sim = ac.load(tmp_path / "a.world", mods=[with_lineage()])
+    sim.save(tmp_path / "a.replay")
+    sim.call(found_stray_lineages)
+    with pytest.raises(ac.InputError, match="changed directly"):
+        sim.save(tmp_path / "a.replay")
+
+
+def test_what_a_tool_writes_after_asking_the_simulation_is_still_checked():
+    @ac.tool()
+    def spoil(sim: ac.Simulation, fat: Write[Fat]):
+        sim.hash()
+        fat[0] = np.nan
+
+    sim = ac.load(replace(WORLD, tools=[spoil]), seed=1)
+    before = sim.hash()
+    with pytest.raises(SystemFailure, match="NaN"):
+        sim.apply("tool", name="spoil", x=1, y=1)
+    assert sim.hash() == before
 
 
 def test_a_recorder_that_closes_sees_the_last_deaths():
