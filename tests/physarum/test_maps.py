@@ -55,6 +55,7 @@ def test_a_table_as_spreadsheets_save_it_gives_the_same_towns(content, tmp_path)
         ("lat,lon\n35° 41,139° 41\n", "must be a number"),
         ("x,y\n", "no points"),
         pytest.param("x,y\n" + "1,2\n" * 1001, "over 1,000 points", id="many"),
+        pytest.param("x,y,name\n" + ("1,2,a\n" * 400 + ",,Total\n") * 3, "over 1,000", id="totals"),
         pytest.param(" " * (17 << 20), "over the limit of 16 MB", id="large"),
     ],
 )

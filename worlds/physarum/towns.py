@@ -6,6 +6,7 @@ import io
 import itertools
 import re
 import unicodedata
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -28,6 +29,8 @@ _HEADINGS = {
 _SUMMARY = r"(?i)((grand )?totals?|sum|average|mean):?"
 _DEGREES = {"longitude": (360, "E", "W"), "latitude": (90, "N", "S")}
 _IN_THOUSANDS = r"[-+]?[1-9]\d{0,2}(%s\d{3})+"
+_Row = tuple[int, list[str]]
+"""A line's number, and its cells."""
 
 
 class Towns(NamedTuple):
@@ -64,9 +67,6 @@ class Towns(NamedTuple):
 def read_towns(text: str) -> Towns:
     """Raises InputError, naming the line at fault."""
     columns, rows = _table(text)
-    rows = [row for row in rows if not re.fullmatch(_SUMMARY, _cell(row[1], columns.get("name")))]
-    if len(rows) > MOST_TOWNS:
-        raise InputError(f"it has over {MOST_TOWNS:,} points, which is the limit.")
     if not rows:
         raise InputError("it has no points under its headings.")
     axes = ("x", "y") if "x" in columns and "y" in columns else ("longitude", "latitude")
@@ -81,16 +81,15 @@ def _cell(row: list[str], column: int | None) -> str:
     return row[column].strip() if column is not None and column < len(row) else ""
 
 
-def _table(text: str) -> tuple[dict[str, int], list[tuple[int, list[str]]]]:
-    """The columns by meaning, and the numbered rows below their headings."""
+def _table(text: str) -> tuple[dict[str, int], list[_Row]]:
+    """The columns by meaning, and the rows of points below their headings."""
     for delimiter in ",;\t|":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         rows = ((reader.line_num, row) for row in reader if "".join(row).strip())
         try:
             for _, headings in itertools.islice(rows, _MOST_TITLE_ROWS):
                 if columns := _columns(headings):
-                    body = (found for found in rows if found[1] != headings)
-                    return columns, _checked(list(itertools.islice(body, MOST_TOWNS + 2)), headings)
+                    return columns, _points(rows, headings, columns.get("name"))
         except csv.Error as error:
             raise InputError(f"line {reader.line_num}: {error}. Is a quote left open?") from None
     raise InputError(
@@ -99,14 +98,20 @@ def _table(text: str) -> tuple[dict[str, int], list[tuple[int, list[str]]]]:
     )
 
 
-def _checked(rows: list[tuple[int, list[str]]], headings: list[str]) -> list[tuple[int, list[str]]]:
+def _points(rows: Iterator[_Row], headings: list[str], name: int | None) -> list[_Row]:
+    """Without totals, and without headings that are repeated."""
+    points: list[_Row] = []
     for line, row in rows:
         if "".join(row[len(headings) :]).strip():
             raise InputError(
                 f"line {line} has more cells than there are headings. Put quotes round a name or a "
                 "number that holds a comma."
             )
-    return rows
+        if row != headings and not re.fullmatch(_SUMMARY, _cell(row, name)):
+            points.append((line, row))
+        if len(points) > MOST_TOWNS:
+            raise InputError(f"it has over {MOST_TOWNS:,} points, which is the limit.")
+    return points
 
 
 def _columns(headings: list[str]) -> dict[str, int]:
