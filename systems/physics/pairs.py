@@ -137,12 +137,9 @@ def _empty_run(kinds: Array, affinities: Array) -> _Run:
     if lowest < 0 or highest >= min(affinities.shape):
         raise IndexError("the affinities need a line and a column for each kind, counted from 0")
     room = 9 * len(kinds) + _WHOLE
-    xs, ys, liked = (
-        np.empty(room, np.float32),
-        np.empty(room, np.float32),
-        np.empty(room, np.float32),
-    )
-    return _Run(xs, ys, np.empty(room, np.uint32), liked, np.empty(room, np.float32))
+    xs, ys = np.empty(room, np.float32), np.empty(room, np.float32)
+    liked, shares = np.empty(room, np.float32), np.empty(room, np.float32)
+    return _Run(xs, ys, np.empty(room, np.uint32), liked, shares)
 
 
 @kernel
@@ -154,10 +151,8 @@ def _gather(near: Neighbours, home: int, reach: float, kinds: Array, run: _Run) 
     home_y, home_x = divmod(home, near.bins_x)
     for bin_y in range(home_y - down, home_y + down + 1):
         for bin_x in range(home_x - across, home_x + across + 1):
-            (laps_y, line), (laps_x, column) = (
-                divmod(bin_y, near.bins_y),
-                divmod(bin_x, near.bins_x),
-            )
+            laps_y, line = divmod(bin_y, near.bins_y)
+            laps_x, column = divmod(bin_x, near.bins_x)
             if space.boundary == Boundary.TORUS or laps_x == laps_y == 0:
                 east, south = np.float32(laps_x * space.width), np.float32(laps_y * space.height)
                 index = line * near.bins_x + column

@@ -35,15 +35,7 @@ from ..physics.angles import QUARTER, cosine, folded, sine, sine_ratio
 from ..physics.batches import BATCH, fetch_next, rank
 from .appeal import Appeal
 from .field import Colony, Trail
-from .lattice import (
-    Lattice,
-    fetch_field,
-    in_squares,
-    lap,
-    lattice_of,
-    layer_of,
-    square_at,
-)
+from .lattice import Lattice, fetch_field, in_squares, lap, lattice_of, layer_of, square_at
 from .response import Response, read_levels, vary
 from .turning import (
     FEW_TORN,

@@ -6,9 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from animalcule import Boundary, Chronicle, Population, Position, Space, World, load
-from animalcule.worlds.arena.rules.components import Bot, LastToucher, Loose
-from animalcule.worlds.arena.rules.hatch import hatch_piles
-from animalcule.worlds.arena.rules.piles import scan_piles
+from animalcule.worlds.arena import Bot, LastToucher, Loose, hatch_piles, scan_piles
 
 THREE_SECONDS = 91
 """The first scan is in the first tick."""

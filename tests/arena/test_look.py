@@ -1,7 +1,7 @@
 import numpy as np
 
 from animalcule import Clock, View
-from animalcule.worlds.arena.hatch_look import ripeness, youth
+from animalcule.worlds.arena.bot_look import Moment
 from animalcule.worlds.arena.rules.components import Piles
 
 VIEW = View(-1, -1, 2, 2, 0.01)
@@ -13,10 +13,10 @@ def test_a_pile_is_seen_to_ripen_steadily_and_its_bot_to_cool(still_dish):
     dish.bot(-0.5, 0)
     sim, rings, heat = dish.sim, [], []
     for _ in range(160):
-        clock = Clock(sim.tick, sim.age, 1 / 30)
-        shares = ripeness(sim[Piles], clock, VIEW, 3)
+        moment = Moment(sim, sim[Piles], Clock(sim.tick, sim.age, 1 / 30), VIEW, 3)
+        shares = moment.ripeness()
         rings.append(shares[shares >= 0].tolist())
-        heat.append(youth(sim, clock, VIEW).tolist())
+        heat.append(moment.youth().tolist())
         sim.step()
     assert rings[0] == rings[91] == []
     np.testing.assert_allclose(np.ravel(rings[1:91]), np.arange(90) / 90, atol=1e-6)

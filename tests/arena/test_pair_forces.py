@@ -4,9 +4,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from animalcule import Boundary, Population, Position, Space, SystemFailure, World, load
-from animalcule.systems.physics.forces import Force
-from animalcule.worlds.arena.rules.brownian import LastPosition, drift_and_jiggle
-from animalcule.worlds.arena.rules.pair_forces import PushBySlot, feel_contacts, stick_and_repel
+from animalcule.systems.physics import Force
+from animalcule.worlds.arena import (
+    LastPosition,
+    PushBySlot,
+    drift_and_jiggle,
+    feel_contacts,
+    stick_and_repel,
+)
 
 RADIUS, REPULSION, ADHESION = 0.5, 0.03, 0.006
 

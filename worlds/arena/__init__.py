@@ -18,45 +18,18 @@ from animalcule.systems.chronicle import Lineage, with_chronicle
 from animalcule.systems.life import Generation
 from animalcule.systems.physics import Force
 
-from . import disasters, hatch_look, look, medium, metrics, overlays, tools
+from . import bot_look, disasters, dish, look, metrics, narration, overlays, tools
 from .creatures import Bots, try_bot
-from .dish import (
-    BOT_RADIUS,
-    CELL_RADIUS,
-    DISH,
-    MOST_BOTS,
-    MOST_CELLS,
-    TICKS_A_SECOND,
-    check,
-    fill_dish,
-)
+from .dish import BOT_RADIUS, CELL_RADIUS, DISH, MOST_BOTS, MOST_CELLS, TICKS_A_SECOND
 from .experiments import EXPERIMENTS
-from .narration import tell_of_hatches, tell_of_lulls
-from .rules.brownian import LastPosition, drift_and_jiggle, part_still_cells
-from .rules.components import Bot, LastToucher, Loose, Mouth, Outline, TouchedAt
-from .rules.crowding import make_room, topple_heaps
-from .rules.hatch import hatch_piles
-from .rules.heredity import (
-    Sculpted,
-    carve_mouths,
-    count_generations,
-    join_family,
-    round_up,
-    take_in_latecomers,
-)
+from .rules import brownian, crowding, hatching, swimming
+from .rules.brownian import LastPosition, drift_and_jiggle
+from .rules.components import Bot, LastToucher, Loose, Mouth, Outline, Sculpted, TouchedAt
+from .rules.hatching import hatch_piles
 from .rules.pair_forces import PushBySlot, feel_contacts, stick_and_repel
 from .rules.piles import scan_piles
 from .rules.sweeping import sweep_cells
-from .rules.swimming import (
-    Arc,
-    Rebound,
-    Steered,
-    Waypoint,
-    rebound_from_rim,
-    set_course,
-    swim,
-    turn_bots,
-)
+from .rules.swimming import Arc, Rebound, Steered, Waypoint
 
 _CONTACT_TICKS = 2
 _FIXED = {
@@ -74,30 +47,31 @@ def _fitted(part: Any) -> Any:
     return part.using(fixed={name: _FIXED[name] for name in sorted(names)})
 
 
+# Those that other worlds borrow are imported by name, so that they get them before fitting.
 _SYSTEMS = (
     # Cells cling and jiggle, and bots swim.
-    take_in_latecomers,
-    carve_mouths,
+    hatching.take_in_latecomers,
+    dish.carve_mouths,
     stick_and_repel.using(every=_CONTACT_TICKS),
     feel_contacts.using(every=_CONTACT_TICKS),
-    part_still_cells.using(every=_CONTACT_TICKS),
-    topple_heaps,
-    make_room,
-    turn_bots,
+    brownian.part_still_cells.using(every=_CONTACT_TICKS),
+    crowding.topple_heaps,
+    crowding.make_room,
+    swimming.turn_bots,
     drift_and_jiggle,
-    swim,
-    rebound_from_rim,
+    swimming.swim,
+    swimming.rebound_from_rim,
     # Bots push cells into piles, which ripen and hatch.
     sweep_cells,
     scan_piles,
     hatch_piles,
     # A hatchling takes its shape, and its place in the family.
-    set_course,
-    round_up,
-    count_generations,
-    join_family,
-    tell_of_hatches,
-    tell_of_lulls,
+    swimming.set_course,
+    hatching.round_up,
+    hatching.count_generations,
+    hatching.join_family,
+    narration.tell_of_hatches,
+    narration.tell_of_lulls,
 )
 
 _ARENA = World(
@@ -122,15 +96,15 @@ _ARENA = World(
             causes=("the player",),
         ),
     },
-    setup=[fill_dish],
-    check=check,
+    setup=[dish.fill_dish],
+    check=dish.check,
     creatures=Bots(),
     systems=[_fitted(system) for system in _SYSTEMS],
     metrics=metrics.METRICS,
     charts=["generations", "largest_pile"],
     chart_every=15,
     status=metrics.status,
-    layers=[medium.dish, look.cells, hatch_look.ripening, look.bots],
+    layers=[look.dish, look.cells, bot_look.ripening, bot_look.bots],
     overlays=[_fitted(overlays.piles), overlays.density, overlays.last_toucher],
     background="#06090f",
     tools=[tools.drop_cells, tools.drop_bot, tools.steer, disasters.meteor],

@@ -5,11 +5,22 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from animalcule import Array, Boundary, Param, Read, Simulation, Space, maths
+from animalcule import (
+    Array,
+    Boundary,
+    Field,
+    Param,
+    Phase,
+    Read,
+    Simulation,
+    Space,
+    Write,
+    maths,
+    system,
+)
 from animalcule.systems.places import in_disc
 
-from .rules.components import Piles
-from .rules.heredity import CarvedMouth, MouthDegrees
+from .rules.components import Mouth, Piles, Sculpted
 from .rules.swimming import FASTEST_ARC, SLOWEST_ARC
 
 DISH = Space(2, 2, Boundary.DISH, left=-1, top=-1)
@@ -20,6 +31,14 @@ MOST_CELLS = 200_000
 MOST_BOTS = 300
 """About as many as can still move."""
 _STARTING_CIRCLE = 0.7
+WIDEST_MOUTH = 70.0
+MouthDegrees = Annotated[
+    float, Param(0, WIDEST_MOUTH, "half the parents' opening, in degrees; 0 is a sphere", 60.0)
+]
+
+
+class CarvedMouth(Field, within=(0, WIDEST_MOUTH)):
+    """The mouth parameter as it was last applied."""
 
 
 def clear_of_rim(x: float, y: float) -> Array:
@@ -61,6 +80,18 @@ def fill_dish(
     add_bots(sim, rng, places, mouth=math.radians(mouth), sculpted=True)
     sim["cells"].spawn(cells, position=in_disc(rng, cells, 1.0))
     sim[CarvedMouth][0] = mouth
+
+
+@system(Phase.PREPARE)
+def carve_mouths(
+    mouths: Write[Mouth], sculpted: Read[Sculpted], carved: Write[CarvedMouth], mouth: MouthDegrees
+) -> None:
+    """Reshape the parents when the mouth parameter changes. Until then an edited mouth stays."""
+    if carved[0] != mouth:
+        carved[0] = mouth
+        for i in range(len(mouths)):
+            if sculpted[i]:
+                mouths[i] = math.radians(mouth)
 
 
 def check(piles: Read[Piles]) -> None:

@@ -99,10 +99,8 @@ class EditorPanel(WorldPanel):
     def _drag(self, at: complex, moved: complex) -> None:
         if self._pulling and self._sketch is not None:
             sides = np.array([self._sketch, self._sketch.conj()])
-            grips = np.exp(-(np.abs((sides - (at - moved)) / _THUMB) ** 2)) * [
-                [1],
-                [self._mirrored],
-            ]
+            grips = np.exp(-(np.abs((sides - (at - moved)) / _THUMB) ** 2))
+            grips[1] *= self._mirrored
             self._sketch += [moved, moved.conjugate()] @ grips / grips.sum(axis=0).clip(1)
         elif self._sketch is None:
             self._sketch = _pliable(self._corners()) if self._pulling else np.array([at])

@@ -1,24 +1,18 @@
-"""Cells and bots, as under a dark-field microscope."""
+"""The dish, the glow in its water and its loose cells, as under a dark-field microscope."""
 
 import math
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from animalcule import (
     Array,
-    Clock,
     Discs,
     Dots,
-    Drawable,
-    Heading,
     Id,
-    Labels,
-    Lines,
+    Picture,
     Position,
     Read,
-    Simulation,
     Space,
     View,
     categories,
@@ -26,43 +20,71 @@ from animalcule import (
     layer,
     rgba,
 )
-from animalcule.draw import faded, in_view
+from animalcule.assets import asset_text
 from animalcule.systems.life import Generation
-from animalcule.systems.places import xy
 
+from .bot_look import RIPE, Moment, Swimmers, centres
 from .dish import BOT_RADIUS, CELL_RADIUS
-from .hatch_look import RIPE, WHITE_HOT, ripeness, youth
-from .rules.components import (
-    LastToucher,
-    Loose,
-    MaturingTime,
-    Mouth,
-    Outline,
-    PileMap,
-    Piles,
-    TouchedAt,
-)
+from .rules.components import SQUARES, LastToucher, Loose, PileMap, TouchedAt
 from .rules.crowding import Packing
 from .rules.piles import count_cells, square_of
-from .rules.swimming import Steered, Waypoint
-from .shapes import shape_of
-from .tissue import body
 
 _TONES = np.array([rgba(c) for c in ("#bdeedd", "#a5e0dc", "#dcf3d4", "#98cfc4")], np.float32)
 _WAKE_SECONDS = 4.0
 _SUNFLOWER = np.exp(2.39996j * np.arange(512)) * np.sqrt(np.linspace(0, 1, 512))
 _DRAWN_RADIUS = 0.55 * CELL_RADIUS
-_LEAST_NUMBERED_PIXELS, _LEAST_BEAD_PIXELS = 9, 3.2
+_LEAST_BEAD_PIXELS = 3.2
+
+# The light is worked out on a coarse grid, a little wider than the dish.
+_DISH_SHADER, _DISH_REACH = asset_text("arena/dish.glsl"), 1.04
+_LIT = ((np.arange(160, dtype=np.float32) + 0.5) / 80 - 1) * _DISH_REACH
+_FROM_CENTRE = np.hypot(_LIT, _LIT[:, None])
+_MEDIUM = np.array(
+    [
+        np.interp(_FROM_CENTRE, (0, 0.6, 0.94, 1), channel)
+        for channel in ((10, 8, 6, 12), (36, 28, 19, 36), (52, 44, 35, 60), (255,) * 4)
+    ],
+    np.float32,
+)
+_HAZE = np.array([8, 30, 26, 0], np.float32)[:, None, None]
+_TAIL = np.array([(0, 1.5, 0.28), (1.3, 1, 0.25), (2.4, 0.9, 0.15), (3.5, 0.8, 0.08)])
+"""A bot's lamps: radii behind it, radii across, and brightness. They show which way it swims."""
 
 
-class _Bots(NamedTuple):
-    position: Read[Position]
-    heading: Read[Heading]
-    mouth: Read[Mouth]
-    outline: Read[Outline]
-    generation: Read[Generation]
-    steered: Read[Steered]
-    waypoint: Read[Waypoint]
+def _bells(at: Array, width: Array | float) -> Array:
+    """Along one axis of the medium's grid, a column for each lamp."""
+    return np.exp(-(((_LIT[:, None] - at) / width) ** 2).clip(0, 20), dtype=np.float32)  # type: ignore[no-any-return]
+
+
+_SCATTER = _bells((np.arange(SQUARES) + 0.5) * 2 / SQUARES - 1, 0.028) / 3.2
+
+
+@layer
+def dish(position: Read[Position, Loose], space: Space, bots: Swimmers, moment: Moment) -> Picture:
+    """The glass, and a medium that scatters the light of heaps, bots and ripening piles."""
+    crowd = np.sqrt(count_cells(position, space)[0], dtype=np.float32)
+    light = _MEDIUM + _HAZE * (0.5 * _SCATTER @ crowd @ _SCATTER.T)
+
+    piles, shares, young = moment.piles, moment.ripeness(), moment.youth()
+    ripe, new = shares >= 0, young > 0
+    ahead = BOT_RADIUS * np.c_[np.cos(bots.heading), np.sin(bots.heading)]
+    colours, each = categories(bots.generation), np.full(len(young), BOT_RADIUS)
+    halos = 1.5 * piles["radius"][ripe], np.outer(0.25 + 0.55 * shares[ripe], RIPE)
+    lamps = [
+        *((bots.position - back * ahead, wide * each, lit * colours) for back, wide, lit in _TAIL),
+        (bots.position[new], 3 * each[new], np.outer(0.9 * young[new] ** 2, RIPE)),
+        (centres(piles[ripe]), *halos),
+    ]
+    at, width, colour = (np.concatenate(p, dtype=np.float32) for p in zip(*lamps, strict=True))
+    light += (_bells(at[:, 1], width) * colour.T[:, None]) @ _bells(at[:, 0], width).T
+
+    return Picture(
+        light.clip(0, 255).astype(np.uint8).transpose(1, 2, 0),
+        rect=(-_DISH_REACH, -_DISH_REACH, 2 * _DISH_REACH, 2 * _DISH_REACH),
+        shader=_DISH_SHADER,
+        uniforms={"reach": _DISH_REACH},
+        lag=3,
+    )
 
 
 class _Cells(NamedTuple):
@@ -130,16 +152,10 @@ def _tint(
 
 @layer
 def cells(
-    cells: _Cells,
-    generation: Read[Generation],
-    piles: Read[Piles],
-    space: Space,
-    clock: Clock,
-    view: View,
-    maturing_time: MaturingTime,
-    packing: Packing,
+    cells: _Cells, generation: Read[Generation], space: Space, moment: Moment, packing: Packing
 ) -> Dots | Discs:
     """Loose cells, lit from the top left. They turn gold as their pile ripens."""
+    view, clock = moment.view, moment.clock
     crowd = count_cells(cells.position, space)[1].astype(np.float32)
     rows, spots = np.empty(len(cells.ids), np.uint32), np.empty_like(cells.position)
     # A load lies several cells deep in a mouth, so it is drawn as wide as it would be at rest.
@@ -148,7 +164,7 @@ def cells(
     height = np.log1p(crowd.clip(0, 40) / 4)
     down, across = np.gradient(height)
     light = (0.8 + 0.1 * height + 0.2 * across + 0.26 * down).clip(0.6, 1.2)
-    ripe = np.nan_to_num(0.4 + 0.6 * ripeness(piles, clock, view, maturing_time))
+    ripe = np.nan_to_num(0.4 + 0.6 * moment.ripeness())
     # Each list ends with an entry for -1.
     wakes, ripe = categories(np.append(generation, 0)).astype(np.float32), np.append(ripe, 0)
     # From close by, each is a solid bead. That comes on gradually, so that a zoom shows no jump.
@@ -158,26 +174,3 @@ def cells(
     if closeness > 0.5:
         return Discs(spots[:shown], _DRAWN_RADIUS, colours, relief=2 * closeness - 1)
     return Dots(spots[:shown], _DRAWN_RADIUS, colours)
-
-
-@layer
-def bots(sim: Simulation, bots: _Bots, clock: Clock, view: View) -> Iterator[Drawable]:
-    """Bots in their true outline, in the colour and with the number of their generation."""
-    colours, led = categories(bots.generation), bots.steered
-    yield Lines(bots.position[led], bots.waypoint[led], faded(colours[led], 0.5))
-    yield Discs(bots.waypoint[led], 0.012, colours[led], outline=1.5)
-
-    # A hatchling swells out of its pile, white hot, and cools to its own colour.
-    young = youth(sim, clock, view)
-    sizes = BOT_RADIUS * (1 - 0.5 * young**4 * np.cos(14 * (1 - young)))
-    tints = colours / 255 + young[:, None] ** 3 * (WHITE_HOT - colours / 255)
-
-    shown, hearts = in_view(bots.position, view, 2 * BOT_RADIUS), []
-    for row in shown:
-        shape, heading = shape_of(bots.outline[row], bots.mouth[row]), bots.heading[row]
-        yield body(shape, bots.position[row], heading, sizes[row], tints[row])
-        hearts.append(sizes[row] * np.exp(1j * heading) * shape.heart)
-    if (pixels := BOT_RADIUS / view.pixel) > _LEAST_NUMBERED_PIXELS:
-        numbers = list(map(str, bots.generation[shown]))
-        spots = bots.position[shown] + xy(np.array(hearts))
-        yield Labels(spots, numbers, size=min(round(0.8 * pixels), 18))

@@ -25,8 +25,8 @@ from animalcule import (
 from animalcule.draw import faded
 from animalcule.systems.chronicle import Lineage, lineage_colours, lineage_legend
 
+from .bot_look import GOLD, arcs, centres
 from .dish import BOT_RADIUS, CELL_RADIUS
-from .hatch_look import GOLD, arcs, centres
 from .rules.components import SQUARES, Bot, LastToucher, Loose, Piles
 from .rules.piles import Ripening, Verdict, count_cells, dense_above, find_piles, judge
 

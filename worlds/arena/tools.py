@@ -8,8 +8,7 @@ import numpy as np
 from animalcule import Brush, Id, InputError, Param, Simulation, tool
 from animalcule.systems.places import in_disc, nearest, rows_under
 
-from .dish import BOT_RADIUS, MOST_BOTS, MOST_CELLS, add_bots, add_cells, clear_of_rim
-from .rules.heredity import WIDEST_MOUTH
+from .dish import BOT_RADIUS, WIDEST_MOUTH, add_bots, add_cells, clear_of_rim
 from .rules.swimming import Steered, Waypoint
 
 
@@ -32,8 +31,8 @@ def drop_cells(
     cells = sim["cells"]
     if brush.erase:
         cells.kill(rows_under(sim, cells, brush))
-    elif len(cells) >= MOST_CELLS:
-        raise InputError(f"the dish is full at {MOST_CELLS:,} cells. Right-click to remove some.")
+    elif len(cells) >= cells.limit:
+        raise InputError(f"the dish is full at {cells.limit:,} cells. Right-click to remove some.")
     else:
         add_cells(sim, in_disc(rng, handful, brush.radius) + np.array([brush.x, brush.y]))
 
@@ -52,8 +51,8 @@ def drop_bot(
     if brush.erase:
         if (row := nearest(sim, bots, brush.x, brush.y, BOT_RADIUS)) >= 0:
             bots.kill(row, "the player")
-    elif len(bots) >= MOST_BOTS:
-        raise InputError(f"the dish is full at {MOST_BOTS} bots. Right-click to remove one.")
+    elif len(bots) >= bots.limit:
+        raise InputError(f"the dish is full at {bots.limit} bots. Right-click to remove one.")
     else:
         add_bots(sim, rng, clear_of_rim(brush.x, brush.y)[None], mouth=math.radians(dropped_mouth))
 

@@ -11,6 +11,7 @@ import numpy as np
 from animalcule import (
     Afterimage,
     Array,
+    Clock,
     Discs,
     Dots,
     Drawable,
@@ -21,7 +22,6 @@ from animalcule import (
     Picture,
     Position,
     Read,
-    Simulation,
     Space,
     Sprites,
     View,
@@ -89,9 +89,8 @@ def _turned(colour: str, degrees: float) -> str:
 
 
 def _palette(trail: Array, look: Look) -> tuple[str, ...]:
-    return tuple(
-        _turned(colour, look.trail_hue) for colour in (RIVALS if len(trail) > 1 else ALONE)
-    )
+    colours = RIVALS if len(trail) > 1 else ALONE
+    return tuple(_turned(colour, look.trail_hue) for colour in colours)
 
 
 def _colonies(trail: Read[Trail], look: Look) -> dict[str, str]:
@@ -117,6 +116,9 @@ class Slime(NamedTuple):
     heading: Read[Heading]
     colony: Read[Colony]
     ids: Read[Id]
+    space: Space
+    view: View
+    look: Look
 
 
 def _tones(trail: Array, knee: float) -> Array:
@@ -161,12 +163,12 @@ def _rows_in_view(position: Array, space: Space, box: tuple[float, float, float,
     return np.flatnonzero(inside)
 
 
-def _picture(
-    trail: Array, space: Space, view: View, look: Look, style: str, brightness: float = 1
-) -> Picture:
+def _picture(slime: Slime, style: str, brightness: float = 1) -> Picture:
+    trail, *_, space, view, look = slime
     knee = 0.85 * _typical_level(trail.reshape(-1)) / (look.exposure * brightness)
     palette = _palette(trail, look)
     faint = [_turned(colour, look.faint_hue) for colour in palette]
+    colours = {"colours": rgba(palette) / 255, "faint": rgba(faint) / 255}
     pixels = _smooth_tones(trail, space, view, knee, _BLURS[style])
     closeness = _closeness(view)
     known = {
@@ -178,24 +180,20 @@ def _picture(
     return Picture(
         pixels.view(np.uint8).reshape(*pixels.shape, 4),
         shader="".join(f"#define {name} {known[name]}\n" for name in known) + _SHADERS[style],
-        uniforms={
-            "colours": rgba(palette) / 255,
-            "faint": rgba(faint) / 255,
-            "closeness": closeness,
-        },
+        uniforms={**colours, "closeness": closeness},
         channels=palette,
         cubic=True,
         where=None if style == "ink" else (pixels & _VISIBLE) > 0,
     )
 
 
-def _grains(slime: Slime, space: Space, view: View, colours: Array) -> Iterator[Drawable]:
+def _grains(slime: Slime, view: View, colours: Array) -> Iterator[Drawable]:
     """Close up, the agents themselves. Of a crowd, those whose ids draw the lowest lots."""
     if not (closeness := _closeness(view)):
         return
     halves = np.divide(view[2:4], 2)
     box = np.array([*(view[:2] + halves), *(halves + _GRAIN_LENGTH)], np.float32)
-    rows = _rows_in_view(slime.position, space, tuple(box))
+    rows = _rows_in_view(slime.position, slime.space, tuple(box))
     lots = slime.ids[rows] * 0.6180339887 % 1 * len(rows) / _MOST_GRAINS
     rows, lots = rows[lots < 1], lots[lots < 1]
     size = _GRAIN_LENGTH * min(1, math.sqrt(_span(view) / _NEAREST))
@@ -220,18 +218,17 @@ def _comet() -> Array:
     return sheet
 
 
-def _styled(slime: Slime, space: Space, view: View, look: Look, style: str) -> Iterator[Drawable]:
-    yield _picture(slime.trail, space, view, look, style)
-    colours = rgba(_palette(slime.trail, look))[:, :3] / 255
-    yield from _grains(
-        slime, space, view, rgba(0.25 * colours if style == "ink" else 0.35 + 0.65 * colours)
-    )
-    yield Afterimage(look.afterimage, dark=style == "ink")
+def _styled(slime: Slime, style: str) -> Iterator[Drawable]:
+    yield _picture(slime, style)
+    colours = rgba(_palette(slime.trail, slime.look))[:, :3] / 255
+    colours = 0.25 * colours if style == "ink" else 0.35 + 0.65 * colours
+    yield from _grains(slime, slime.view, rgba(colours))
+    yield Afterimage(slime.look.afterimage, dark=style == "ink")
 
 
-def _tubes(slime: Slime, space: Space, view: View, look: Look) -> Iterator[Drawable]:
+def _tubes(slime: Slime) -> Iterator[Drawable]:
     """Trails as lit tubes, thicker where they are stronger."""
-    return _styled(slime, space, view, look, "tubes")
+    return _styled(slime, "tubes")
 
 
 trails = layer(_tubes).using(name="trails")
@@ -239,49 +236,47 @@ tubes = overlay("U", name="tubes", replaces="trails", legend=_colonies)(_tubes)
 
 
 @layer
-def starting_places(
-    sim: Simulation, trail: Read[Trail], look: Look, view: View
-) -> Iterator[Drawable]:
+def starting_places(slime: Slime, clock: Clock) -> Iterator[Drawable]:
     """Before the first tick there is no trail to show where the agents are."""
-    if not sim.age:
-        colours = rgba(_palette(trail, look)).take(sim["agents"][Colony], axis=0)
-        yield Dots(sim["agents"][Position], max(0.3, view.pixel * 0.6), colours)
+    if not clock.age:
+        colours = rgba(_palette(slime.trail, slime.look)).take(slime.colony, axis=0)
+        yield Dots(slime.position, max(0.3, slime.view.pixel * 0.6), colours)
 
 
 @overlay("V", replaces="trails", legend=_colonies)
-def network(slime: Slime, space: Space, view: View, look: Look) -> Iterator[Drawable]:
+def network(slime: Slime) -> Iterator[Drawable]:
     """Trails as glowing filaments."""
-    return _styled(slime, space, view, look, "network")
+    return _styled(slime, "network")
 
 
 @overlay("I", replaces="trails", legend=_colonies)
-def ink(slime: Slime, space: Space, view: View, look: Look) -> Iterator[Drawable]:
+def ink(slime: Slime) -> Iterator[Drawable]:
     """Trails as ink on paper."""
-    return _styled(slime, space, view, look, "ink")
+    return _styled(slime, "ink")
 
 
 @overlay("O", replaces="trails", legend=_colonies)
-def tips(slime: Slime, space: Space, view: View, look: Look) -> Iterator[Drawable]:
+def tips(slime: Slime) -> Iterator[Drawable]:
     """The agents themselves, over a faint trail."""
-    yield _picture(slime.trail, space, view, look, "network", 0.06)
-    colours = rgba(_palette(slime.trail, look))
+    yield _picture(slime, "network", 0.06)
+    colours = rgba(_palette(slime.trail, slime.look))
     crowding = len(slime.position) / slime.trail[0].size
     colours[:, 3] = 255 / (1 + 6 * crowding)
-    radius = max(0.4, view.pixel * 0.6)
+    radius = max(0.4, slime.view.pixel * 0.6)
     yield Dots(slime.position, radius, colours.take(slime.colony, axis=0), glow=True)
-    yield Afterimage(look.afterimage)
+    yield Afterimage(slime.look.afterimage)
 
 
 @overlay("E", legend={"agent and its three sensors": "#ffffff"})
 def sensors(
-    sim: Simulation, position: Read[Position], heading: Read[Heading], sensors: Sensors, view: View
+    ids: Read[Id], position: Read[Position], heading: Read[Heading], sensors: Sensors, view: View
 ) -> Iterator[Drawable]:
     """Where a sample of the agents is smelling. Zoom in to see them all."""
     shown = in_view(position, view)
     room = (view.width * view.height) / (4 * sensors.sensor_distance + 20 * view.pixel) ** 2
     # Chosen by id, so that the same agents stay marked from frame to frame.
     stride = 1 << max(0, math.ceil(math.log2(len(shown) / (2 * room + 20) + 1e-9)))
-    shown = shown[sim["agents"]["id"][shown] % (stride | 1) == 0][:_MOST_SENSORS_SHOWN]
+    shown = shown[ids[shown] % (stride | 1) == 0][:_MOST_SENSORS_SHOWN]
     bodies = position[shown].repeat(3, axis=0)
     angles = (heading[shown, None] + np.array([-1, 0, 1]) * sensors.sensor_angle).ravel()
     probes = bodies + sensors.sensor_distance * np.stack([np.cos(angles), np.sin(angles)], axis=1)

@@ -89,8 +89,7 @@ def lay_map(
     plan: Plan,
     towns: TownTable,
     maze_rooms: Annotated[
-        int,
-        Param(0, 200, "Rooms across a random maze, in place of the plan.", slider=(0, 20)),
+        int, Param(0, 200, "Rooms across a random maze, in place of the plan.", slider=(0, 20))
     ] = 0,
 ) -> None:
     food, walls, light = sim[FoodMap], sim[WallMap], sim[LightMap]

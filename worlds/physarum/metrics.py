@@ -101,11 +101,8 @@ def network(sim: Simulation, streaming: Streaming, towns: TownTable) -> dict[str
 @metric
 def score(sim: Simulation, war: War) -> dict[str, float]:
     """Each colony's agents, in a war."""
-    return (
-        dict(zip(map(str.lower, NAMES), armies(sim).tolist(), strict=False))
-        if war.rages_in(sim)
-        else {}
-    )
+    sizes = armies(sim).tolist() if war.rages_in(sim) else []
+    return {NAMES[k].lower(): size for k, size in enumerate(sizes)}
 
 
 @metric

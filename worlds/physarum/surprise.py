@@ -53,10 +53,8 @@ def _merit(sim: Simulation, bred: dict[str, Any]) -> float:
     trial = load("physarum", 1, patch | bred, threads=1)
     trial.step(_TRIAL_TICKS)
     found = trial.metrics()
-    sharp, fine = (
-        min(found["concentration"] / _HAZY, 1),
-        _COARSE / max(found["pattern.grain"], _COARSE),
-    )
+    sharp = min(found["concentration"] / _HAZY, 1)
+    fine = _COARSE / max(found["pattern.grain"], _COARSE)
     return float(np.nan_to_num(sharp * fine * found["pattern.stringiness"]))
 
 

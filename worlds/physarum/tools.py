@@ -14,8 +14,7 @@ from .rules.terrain import BRIGHTEST, HELPING, FoodMap, LightMap, WallMap, squar
 from .rules.war import FoodSupply, back, backed_colony, draw_supply, holders
 
 BrushColony = Annotated[
-    int,
-    Param(1, MOST_COLONIES, "The colony to seed or paint: purple, orange, teal, pink.", 1),
+    int, Param(1, MOST_COLONIES, "The colony to seed or paint: purple, orange, teal, pink.", 1)
 ]
 
 

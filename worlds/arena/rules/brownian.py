@@ -101,10 +101,8 @@ def drift_and_jiggle(
 ) -> None:
     """Move each cell by the forces on it and by Brownian noise, and reflect it at the rim."""
     own = slice(rows.start, rows.stop)
-    xy, spread = (
-        position[own].reshape(-1),
-        np.float32(jiggle * math.sqrt(clock.dt) / _BYTE_PAIR_DEVIATION),
-    )
+    xy = position[own].reshape(-1)
+    spread = np.float32(jiggle * math.sqrt(clock.dt) / _BYTE_PAIR_DEVIATION)
     _drift(ids[own], xy, last[own].reshape(-1), force[own].reshape(-1), random, clock.dt, spread)
     for i in range(len(rows)):
         if may_be_outside(space, xy[2 * i], xy[2 * i + 1]):

@@ -52,6 +52,10 @@ class Mouth(Component, within=(0, math.pi / 2), inherit=True):
         return world.giving(table, Outline)
 
 
+class Sculpted(Component, dtype=np.bool_, inherit=True):
+    """Whether it has the parents' shape, and so follows the mouth parameter."""
+
+
 class LastToucher(Component, link=Bot):
     """The bot that last pushed this cell."""
 

@@ -1,9 +1,7 @@
 """Soft, sticky contact between the entities of one table, at a bounded cost for each.
 
-To use it, give a table `Position`, `PushBySlot` and `Force`, and bins at least two `cell_radius`
-wide, and run the two systems one straight after the other. It works within walls, in a dish and on
-a torus. A cell feels only the first `neighbour_limit` rows of each of the nine bins around it,
-which is part of the model: it caps the pressure in a crush.
+Run the two systems one straight after the other. A cell feels only the first `neighbour_limit` rows
+of each of the nine bins around it, which is part of the model: it caps the pressure in a crush.
 """
 
 import math

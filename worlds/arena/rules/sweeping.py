@@ -5,18 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from animalcule import (
-    Array,
-    Clock,
-    Phase,
-    Position,
-    Read,
-    Rows,
-    Space,
-    Write,
-    kernel,
-    system,
-)
+from animalcule import Array, Clock, Phase, Position, Read, Rows, Space, Write, kernel, system
 
 from .brownian import LastPosition, may_be_outside
 from .components import SQUARES, LastToucher, TouchedAt

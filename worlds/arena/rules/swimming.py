@@ -49,6 +49,7 @@ class Steered(Component, dtype=np.bool_):
 
 
 class Swimming(NamedTuple):
+    bot_radius: BotRadius
     swim_speed: Annotated[float, Param(0, 0.3, "dish radii a second")] = 0.12
     wander: Annotated[float, Param(0, 5, "rotational diffusion, in rad² a second")] = 0.4
     rim_turn: Annotated[
@@ -90,14 +91,13 @@ def turn_bots(
     clock: Clock,
     random: Random,
     swimming: Swimming,
-    bot_radius: BotRadius,
 ) -> None:
     """Turn along the arc and at random, unless the player is steering."""
     most = _HAND_TURN * clock.dt
     for i in rows:
         dx, dy = waypoint[i, 0] - position[i, 0], waypoint[i, 1] - position[i, 1]
         at_the_keys = i == player.selected and (player.turn != 0 or player.forward != 0)
-        if at_the_keys or math.hypot(dx, dy) < 1.5 * bot_radius:
+        if at_the_keys or math.hypot(dx, dy) < 1.5 * swimming.bot_radius:
             steered[i] = False
         if at_the_keys:
             turn = player.turn * most / 2
@@ -119,7 +119,6 @@ def swim(
     player: Player,
     clock: Clock,
     swimming: Swimming,
-    bot_radius: BotRadius,
 ) -> None:
     """Swim ahead at a constant speed, and push overlapping bots apart."""
     for i in rows:
@@ -127,11 +126,12 @@ def swim(
         stride = swimming.swim_speed * clock.dt * (-1 if backing else 1)
         position[i, 0] += stride * math.cos(heading[i])
         position[i, 1] += stride * math.sin(heading[i])
+    radius = swimming.bot_radius
     for i in rows:
         for j in range(i):
             dx, dy = position[i, 0] - position[j, 0], position[i, 1] - position[j, 1]
-            if dx * dx + dy * dy < 4 * bot_radius * bot_radius:
-                away, shift = math.atan2(dy, dx), bot_radius - math.hypot(dx, dy) / 2
+            if dx * dx + dy * dy < 4 * radius * radius:
+                away, shift = math.atan2(dy, dx), radius - math.hypot(dx, dy) / 2
                 if dx == 0 and dy == 0:
                     dx, dy = parting(random, ids[j], ids[i], 1.0)
                     away = math.atan2(dy, dx)
@@ -150,11 +150,10 @@ def rebound_from_rim(
     space: Space,
     clock: Clock,
     swimming: Swimming,
-    bot_radius: BotRadius,
 ) -> None:
     """Reflect the heading at the rim. The turn leaves a mouth's load behind."""
     middle_x, middle_y = space.left + space.width / 2, space.top + space.height / 2
-    rim, most = space.width / 2 - bot_radius, swimming.rim_turn * clock.dt
+    rim, most = space.width / 2 - swimming.bot_radius, swimming.rim_turn * clock.dt
     for i in rows:
         dx, dy = position[i, 0] - middle_x, position[i, 1] - middle_y
         if math.hypot(dx, dy) > rim:

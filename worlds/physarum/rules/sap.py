@@ -79,8 +79,7 @@ def follow_sap(
     rng: np.random.Generator,
     streaming: Streaming,
     ample_flow: Annotated[
-        float,
-        Param(0.001, 10, "The share of all sap that half fills a vein."),
+        float, Param(0.001, 10, "The share of all sap that half fills a vein.")
     ] = 1.0,
     sap_mesh: Annotated[
         float, Param(1, 100, "A pipe's length. Sap misses narrower corridors.", slider=(2, 10))

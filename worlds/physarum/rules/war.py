@@ -130,11 +130,9 @@ def draw_supply(sim: Simulation, costs: Array, food_supply: int) -> int:
 
 def _strikes(chance: float, count: int, rng: np.random.Generator) -> Array:
     """The rows to which something with this chance in a tick has happened since the last time."""
-    return (
-        np.flatnonzero(rng.random(count) > maths.power(1 - chance, _EVERY))
-        if chance
-        else np.arange(0)
-    )
+    if not chance:
+        return np.arange(0)
+    return np.flatnonzero(rng.random(count) > maths.power(1 - chance, _EVERY))
 
 
 @system(Phase.LIVE, every=_EVERY)
@@ -155,12 +153,10 @@ def wage_war(sim: Simulation, war: War, rng: np.random.Generator) -> None:
         routed = np.flatnonzero(sizes < _ROUTED * sizes.max())
         agents[Colony][np.isin(agents[Colony], routed)] = sizes.argmax()
 
-    rows = rng.permutation(
-        _strikes(war.war_appetite * (len(agents) < _CRAMMED * food.size), len(agents), rng)
-    )
-    under = np.ravel_multi_index(
-        squares_of(agents[Position][rows], sim.space, food.shape), food.shape
-    )
+    has_room = len(agents) < _CRAMMED * food.size
+    rows = rng.permutation(_strikes(war.war_appetite * has_room, len(agents), rng))
+    squares = squares_of(agents[Position][rows], sim.space, food.shape)
+    under = np.ravel_multi_index(squares, food.shape)
     plates, first = np.unique(under, return_index=True)  # one agent eats from each square
     served = food.flat[plates] > 0
     food.flat[plates[served]] -= 1
