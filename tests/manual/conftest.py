@@ -1,3 +1,4 @@
+import json
 import signal
 import sys
 import tomllib
@@ -10,25 +11,30 @@ import animalcule.presets
 import animalcule.worlds
 from animalcule.engine.files import catalogue
 from animalcule.engine.lab import local, runner
+from animalcule.engine.lab.file_mirror import Workplace
+from animalcule.engine.lab.job import Outcome, run_job, to_json
 
 
-@pytest.fixture(scope="module")
-def one_worker():
-    worker = local._Worker()
-    close, worker.close = worker.close, lambda: None
-    yield worker
-    close()
+class InProcess:
+    """In place of a worker, which takes seconds to start. tests/lab starts real ones."""
+
+    def run(self, job):
+        return Outcome(**json.loads(run_job(to_json(job), Workplace())))
+
+    def close(self):
+        pass
 
 
 @pytest.fixture
-def follow(tmp_path, monkeypatch, opengl, one_worker):
+def follow(tmp_path, monkeypatch, opengl):
     """Begins a page: the working folder is empty but for the files that the page shows."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("ANIMALCULE_HOME", str(tmp_path / "home"))
     monkeypatch.setattr("animalcule.engine.render.context.has_screen", lambda: True)
     monkeypatch.setattr("animalcule.engine.player.launch.launch", reader.play)
     monkeypatch.setattr(runner, "available_cores", lambda: 1)
-    monkeypatch.setattr(local, "_Worker", lambda: one_worker)
+    monkeypatch.setattr(local, "_Worker", InProcess)
+    monkeypatch.setattr(runner, "MOST_STILLS", 0)
     monkeypatch.setattr(signal, "signal", lambda number, _: signal.getsignal(number))
 
     def follow(page):

@@ -12,6 +12,22 @@ PAGES = {
 FENCED = re.compile(r"^ *```(\w*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 _PROGRAM = r"(?:animalcule|python3?|pip|uv) |\.ci/run"
 _SCRIPT = r"(?:experiments|benchmarks)/\S+\.py"
+_NAME = r"uv tool|animalcule (play|run|record|sweep|search|contest|describe)"
+"""These need arguments, so a sentence that gives none only names them."""
+PLACEHOLDERS = {
+    "WORLD": "hive",
+    "TARGET": "hive",
+    "S": "1",
+    "N": "500",
+    "COMMIT": "HEAD",
+    "SOURCE": ".",
+    "URL": ROOT.as_uri(),
+    "WHEEL": "animalcule.whl",
+    "FOLDER": "folder",
+    "DIR": "folder",
+    "PYTHON": "python",
+    "MESA_PYTHON": "python",
+}
 
 
 class Block(NamedTuple):
@@ -42,10 +58,16 @@ def blocks(page):
 
 
 def commands(page):
-    """Those of its `sh` blocks, and then those in its sentences."""
-    for block in blocks(page):
-        if block.language == "sh":
-            for line in block.text.splitlines():
-                yield from line.partition(" # ")[0].strip().split(" && ")
+    """Those of its `sh` blocks, and then those in its sentences. Each comes once."""
+    text = "".join(block.text for block in blocks(page) if block.language == "sh")
+    lines = (line.partition(" # ")[0].strip() for line in text.splitlines())
+    found = [command for line in lines for command in line.split(" && ")]
     for span in re.findall(rf"`((?:{_PROGRAM}|{_SCRIPT})[^`]*)`", prose(page)):
-        yield "python " * bool(re.match(_SCRIPT, span)) + " ".join(span.split())
+        if not re.fullmatch(_NAME, span := " ".join(span.split())):
+            found.append("python " * bool(re.match(_SCRIPT, span)) + span)
+    return list(dict.fromkeys(found))
+
+
+def filled_in(line):
+    """With a value for each word in capitals."""
+    return re.sub(r"\b[A-Z][A-Z_]*\b", lambda word: PLACEHOLDERS[word[0]], line)

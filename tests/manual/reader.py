@@ -4,14 +4,16 @@
 - There are 2 seeds, rounds and sampled points, and 4 candidates in a batch.
 - A contest has 1 seed, and 1 copy of each creature.
 - Pictures are 160x90. `record` makes 2 frames or, from a film file, 1 a second.
-- Sweeps draw no plots, and share one worker.
+- Sweeps draw no plots or stills, and their runs take place in this process.
 - `play` opens its target and steps it once, without the window, which `tests/game` drives.
 
-`ONLY_PARSED` lists the commands that cannot run here.
+`ONLY_PARSED` lists the commands that are too slow for this, or that install or serve something.
+experiments/manual.py runs those.
 """
 
 import argparse
 import contextlib
+import functools
 import importlib.util
 import json
 import re
@@ -20,13 +22,15 @@ import shlex
 import shutil
 import subprocess
 import sys
+import tomllib
+import warnings
 from pathlib import Path
 from unittest import mock
 
 import av
 import numpy as np
 import typer.main
-from manual.pages import ROOT, blocks
+from manual.pages import ROOT, blocks, filled_in
 
 import animalcule
 from animalcule.assets import ASSETS
@@ -43,6 +47,12 @@ def smaller(text):
 
     text = re.sub(r'(\b(?:seeds|rounds|points)"?[ =:]+)\d+', r"\g<1>2", text)
     return re.sub(r"size=\(\d+, \d+\)", "size=(160, 90)", re.sub(_TICKS, hundredth, text))
+
+
+def smaller_file(text):
+    """Of a sweep or a search."""
+    sizes = "batch = 4\nfinal_seeds = 2\n" if "\nrounds =" in text else "plot = []\n"
+    return sizes + smaller(re.sub(r"(?m)^(batch|final_seeds|plot) = .*", "", text))
 
 
 def run(words):
@@ -68,14 +78,24 @@ def play(request, mods, *_, **__):
     open_with_needed_mods(*asked).sim.step()
 
 
+@functools.cache  # several pages may show it
+def run_experiment(*words):
+    """A sweep or a search of the checkout's, from a smaller copy of its file."""
+    text = Path(words[1]).read_text("utf-8").replace('"../../', f'"{ROOT.as_posix()}/')
+    text = re.sub(r"(?m)^ticks = .*", "ticks = 500", text)
+    Path("experiment.toml").write_text(smaller_file(text), "utf-8")
+    run([words[0], "experiment.toml", *words[2:]])
+
+
+def run_script(words):
+    arguments = (str(path) for pattern in words[1:] for path in Path().glob(pattern))
+    with mock.patch.object(sys, "argv", [words[0], *arguments]), warnings.catch_warnings():
+        warnings.simplefilter("ignore", RuntimeWarning)  # such short runs give ratios of 0 to 0
+        runpy.run_path(words[0], run_name="__main__")
+
+
 def parse(words):
-    command = COMMAND.commands[words[1]]
-    if words[2:]:  # or else the sentence only names it
-        command.make_context(words[1], words[2:])
-
-
-def check_its_file(words):
-    run([*words[1:], "--check"])
+    COMMAND.commands[words[1]].make_context(words[1], words[2:])
 
 
 def parse_script(words):
@@ -100,18 +120,26 @@ def parse_script(words):
         runpy.run_path(str(path), run_name="__main__" if has_parser else path.stem)
 
 
+def check_project(wanted):
+    """The checkout's folder that it names is a project, and has the extra that it asks for."""
+    wanted = re.sub(r"^git\+[^#]*(#subdirectory=)?", "./", wanted)
+    folder, extra = re.fullmatch(r"(\.[^[]*)(?:\[(\w+)\])?", wanted).groups()
+    project = tomllib.loads((ROOT / folder / "pyproject.toml").read_text("utf-8"))["project"]
+    assert not extra or extra in project["optional-dependencies"]
+
+
 def parse_pip(words):
     pip = importlib.import_module("pip._internal.commands")
     for wanted in pip.create_command(words[1]).parse_args(words[2:])[1]:
-        if local := re.fullmatch(r"(\.[^[]*)(?:\[(\w+)\])?", wanted):
-            recipe = (ROOT / local[1] / "pyproject.toml").read_text("utf-8")
-            assert not local[2] or f"\n{local[2]} = [" in recipe
+        check_project(wanted)
 
 
 def parse_uv(words):
-    """uv is not among the tools that the tests install, so this checks nothing without it."""
-    if shutil.which("uv"):
-        subprocess.run([*words, "--help"], check=True, capture_output=True)
+    """The tests have no uv, so this knows only the form that experiments/installs.py runs."""
+    form = re.fullmatch(r"uv tool install (\S+)(?: --with (\S+))?", " ".join(words))
+    for wanted in form.groups():
+        if wanted and not wanted.endswith(".whl"):
+            check_project(wanted)
 
 
 def parse_dask(words):
@@ -127,19 +155,19 @@ def exists(words):
     assert (ROOT / words[0]).exists() if len(words) == 1 else importlib.util.find_spec(words[2])
 
 
-ONLY_PARSED = [
-    (r"pip ", parse_pip, "It installs. experiments/installs.py runs it."),
-    (r"uv ", parse_uv, "Likewise."),
-    (r"python -m build$|\.ci/run$", exists, "CI runs it, outside the tests."),
-    (r"animalcule test\b", parse_pytest, "It is the tests."),
-    (r"python ", parse_script, "It takes minutes, needs Wine or qemu, or rewrites the checkout."),
-    (r"dask ", parse_dask, "It serves until it is stopped. tests/lab/test_cluster.py starts some."),
-    (r"animalcule .*--scheduler", parse, "It needs that cluster."),
-    (r"animalcule (sweep|search) experiments/", check_its_file, "It takes minutes."),
-    (r"animalcule bench$", parse, "It starts a process for each world."),
-    (r"animalcule .*\b[A-Z]+\b", parse, "A word in capitals stands for the reader's own."),
-    (r"animalcule (play|run|record|sweep|search|contest|describe)$", parse, "It is only named."),
-]
+ONLY_PARSED = {
+    r"pip ": parse_pip,
+    r"uv ": parse_uv,
+    r"python -m build$|\.ci/run$": exists,
+    r"python3 start\.py test\b": parse_pytest,
+    r"python (?!experiments/arena/report)": parse_script,
+    r"dask ": parse_dask,
+    r"animalcule (.*--scheduler|bench$)": parse,
+}
+
+
+def parser_of(line):
+    return next((parse for form, parse in ONLY_PARSED.items() if re.match(form, line)), None)
 
 
 def _copy_of(creature):
@@ -190,28 +218,29 @@ def bring_own_files(text):
 def save_files(page):
     for block in (block for block in blocks(page) if block.file):
         text, path = block.text, Path(block.file)
-        if "\n[sweep]" in text:
-            text = "plot = []\n" + smaller(text)
-        elif "\n[vary]" in text:
-            text = "batch = 4\nfinal_seeds = 2\n" + smaller(text)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(text, "utf-8")
+        is_experiment = re.search(r"\n\[(sweep|vary)\]", text)
+        path.write_text(smaller_file(text) if is_experiment else text, "utf-8")
         bring_own_files(text)
 
 
 def type_in(line):
-    line = re.sub(r"^python3 start\.py", "animalcule", line)
-    for pattern, check, _ in ONLY_PARSED:
-        if re.match(pattern, line):
-            check(_words(re.sub(r"\b[A-Z]\b", "1", line.partition(" > ")[0])))
-            return
+    parse = parser_of(line)
+    line = re.sub(r"^python3 start\.py", "animalcule", filled_in(line))
+    if parse:
+        parse(_words(line.partition(" > ")[0]))
+        return
     bring_own_files(line)
     program, *words = _words(smaller(line))
     if program == "sed":
         Path(words[-1]).write_bytes(edited := subprocess.check_output([program, *words[:-2]]))
         assert edited != Path(words[1]).read_bytes()
+    elif program == "python":
+        run_script(words)
+    elif re.match(r"animalcule (sweep|search) experiments/", line):
+        run_experiment(*words)
     else:
-        assert program == "animalcule", "list it in ONLY_PARSED, with the reason"
+        assert program == "animalcule", "list it in ONLY_PARSED"
         run(words)
         files = (re.search(r"[^=]+\.[a-z]\w+$", w) for w in words if not w.startswith("events."))
         assert [found[0] for found in files if found and not Path(found[0]).exists()] == []

@@ -16,10 +16,10 @@ from animalcule.presets import GALLERY_ORDER, PRESETS
 from animalcule.worlds.machines.rules.tokens.symbols import ADDRESSES, CONSTANTS
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(commands(page))])
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
 def test_every_command_works(page, follow):
     follow(page)
-    for line in dict.fromkeys(commands(page)):
+    for line in commands(page):
         print("$", line)
         type_in(line)
 
@@ -33,6 +33,12 @@ def test_every_command_works(page, follow):
         "python experiments/hive/minds.py --shop",
         "python experiments/gone.py",
         'pip install ".[no_such_extra]"',
+        "pip install git+URL#subdirectory=no-such-folder",
+        "uv tool install WHEEL --with ./no-such-folder",
+        "uv tool instal SOURCE",
+        "dask scheduler --hots 127.0.0.1",
+        "python3 start.py test tests/no-such-folder",
+        "animalcule run UNHEARD_OF",
         "make install",
     ],
 )
