@@ -6,6 +6,9 @@ With a TEXT, it runs only the commands that contain it. Most would take minutes,
 shorten them. In a script that measures a world, `sim.step` takes two ticks and only counts the
 rest, so that the script may reach its report, whose figures then mean nothing. And a command that
 has run for some seconds of CPU since its first step, with no error, is stopped.
+
+Where nothing has had time to evolve, a script may fail for want of data. That is shown as
+"no data", with the error, for you to judge.
 """
 
 import argparse
@@ -48,6 +51,7 @@ SMALLER = {
     r"^dask scheduler": "dask scheduler --port 8786",
 }
 MEASURING = r"python (experiments/((agents|arena|hive|machines|physarum)/|open_ended)|benchmarks/s)"
+NO_DATA = r"(StopIteration|ZeroDivisionError|IndexError|ValueError|statistics\.StatisticsError)\b"
 BRIEF_STEP = """
 
 def _step_briefly(self, ticks=1, step=Simulation.step):
@@ -105,6 +109,8 @@ class Scratch:
             status, output = shell.poll(), self.log.read_text()
         finally:
             stop(shell)
+        if status and skips and re.match(NO_DATA, output.strip().rpartition("\n")[2]):
+            return "no data"
         if status or "Traceback" in output:
             return "FAILED"
         return "finished" if status == 0 else "stopped"
@@ -115,7 +121,7 @@ class Scratch:
         while shell.poll() is None and not (is_capped and cpu_seconds(shell) > limit):
             if self.stepped.exists():
                 limit = min(limit, cpu_seconds(shell) + self.seconds)
-            time.sleep(0.3)
+            time.sleep(0.5)
 
     def _await_server(self, shell):
         while not re.search("Scheduler at|Registered to", self.log.read_text()):
@@ -164,8 +170,8 @@ def main():
                     why = "".join(why for form, why in NOT_RUN.items() if re.match(form, line))
                     counts[result := "not run" if why else scratch.run(line)] += 1
                     print(f"{result:9}{line}{f' ({why})' * bool(why)}", flush=True)
-                    if result == "FAILED":
-                        print(scratch.log.read_text()[-1500:], flush=True)
+                    if result in ("FAILED", "no data"):
+                        print(*scratch.log.read_text().splitlines()[-6:], sep="\n", flush=True)
         finally:
             for server in reversed(scratch.servers):
                 stop(server)
