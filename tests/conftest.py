@@ -1,11 +1,11 @@
 import functools
 import os
 import signal
-import subprocess
 import sys
 import tempfile
 import threading
 
+import commands
 import platformdirs
 import pytest
 import window
@@ -14,6 +14,7 @@ import window
 os.environ.setdefault("NUMBA_BOUNDSCHECK", "1")
 os.environ.setdefault("ANIMALCULE_CACHE", str(platformdirs.user_cache_path("animalcule-tests")))
 os.environ.setdefault("ANIMALCULE_NO_WARMING", "1")
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each process compiles the whole source
 _home = tempfile.TemporaryDirectory(prefix="animalcule-")
 os.environ["ANIMALCULE_HOME"] = _home.name
 
@@ -60,7 +61,7 @@ def play(opengl, tmp_path):
     """Opens the real game: `with play("play", "physarum") as window`. See window.py."""
     if missing := window.missing_programs():
         _lack(f"the window tests need {' and '.join(missing)}")
-    return functools.partial(window.Window, tmp_path / "home")
+    return functools.partial(window.Window, tmp_path / "home", blank=True)
 
 
 @pytest.fixture
@@ -92,16 +93,9 @@ def press(monkeypatch):
 def command(tmp_path):
     """Runs `animalcule ...` in the test's folder, as a user would."""
 
-    def run(*arguments, status=0, env=None):
-        line = [sys.executable, "-m", "animalcule", *map(str, arguments)]
-        done = subprocess.run(
-            line,
-            cwd=tmp_path,
-            env=os.environ | (env or {}),
-            capture_output=True,
-            text=True,
-            timeout=600,
-        )
+    def run(*arguments, status=0, env=None, typed="", fresh=False):
+        words = list(map(str, arguments))
+        done = commands.run(words, tmp_path, os.environ | (env or {}), typed, fresh)
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr, done.stderr
         return done

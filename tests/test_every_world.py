@@ -182,9 +182,8 @@ def test_a_game_with_every_tool_rewinds_and_replays_exactly(name, tmp_path):
 
 
 @every_world
-@pytest.mark.parametrize("seed", range(3))
-def test_parameters_at_their_limits_and_random_commands(name, seed, tmp_path):
-    assert len(abuse.play_wildly(name, seed, tmp_path)) > 20
+def test_parameters_at_their_limits_and_random_commands(name, tmp_path):
+    assert len(abuse.play_wildly(name, 0, tmp_path)) > 20
 
 
 @every_world

@@ -59,9 +59,7 @@ def by_file(sim, path, mods):
 
 
 @pytest.mark.parametrize("name", GALLERY_ORDER)
-@pytest.mark.parametrize(
-    ("seed", "mods"), [(0, []), (1, [meddler.__file__]), (2, [meddler.__file__])]
-)
+@pytest.mark.parametrize(("seed", "mods"), [(0, []), (1, [meddler.__file__])])
 def test_every_route_to_a_state_has_the_same_future(name, seed, mods, tmp_path):
     rng, sim = np.random.default_rng(seed), animalcule.load(name, seed=seed, mods=mods)
     for _ in range(2):

@@ -43,9 +43,12 @@ def _set_density(display, density):
 
 
 class Window:
-    def __init__(self, home, *arguments, screen="1280x720", density=1, patience=240):
-        """`screen` is in real pixels, and all else in the interface's, which may be larger."""
-        self.home, self.patience, self.density = Path(home), patience, density
+    def __init__(self, home, *arguments, screen="1280x720", density=1, patience=240, blank=False):
+        """`screen` is in real pixels, and all else in the interface's, which may be larger.
+
+        In a `blank` window Mesa takes every call but fills no pixel, which halves the cost.
+        """
+        self.home, self.patience, self.density, self.blank = Path(home), patience, density, blank
         self.home.mkdir(parents=True, exist_ok=True)
         self.server = subprocess.Popen(
             f"Xvfb -displayfd 1 -nolisten tcp -noreset -screen 0 {screen}x24".split(),
@@ -55,6 +58,7 @@ class Window:
         )
         self.display = f":{self.server.stdout.readline().strip()}"
         self.env = os.environ | {"DISPLAY": self.display, "ANIMALCULE_HOME": str(self.home)}
+        self.env |= {"LP_NO_RAST": "1"} if blank else {}
         _set_density(self.display, density)
         self.log = self.home / "stderr.txt"
         with self.log.open("w") as log:
@@ -177,6 +181,7 @@ class Window:
     def screenshot(self, path=None):
         from PIL import ImageGrab  # noqa: PLC0415
 
+        assert not self.blank, "open the window with blank=False"
         self.settle()
         image = ImageGrab.grab(xdisplay=self.display)
         if path:

@@ -131,5 +131,5 @@ def test_a_creatures_name_stays_text(tmp_path):
 
 def test_a_console_that_lacks_a_script_is_no_error(tmp_path, command):
     (tmp_path / "粘菌.toml").write_text('world = "physarum"')
-    done = command("run", "粘菌.toml", "--ticks", 0, env={"PYTHONIOENCODING": "cp1252"})
+    done = command("run", "粘菌.toml", "--ticks", 0, env={"PYTHONIOENCODING": "cp1252"}, fresh=True)
     assert done.stdout.startswith("physarum/\\u7c98\\u83cc, seed")

@@ -132,14 +132,6 @@ def test_zero_agents_run_draw_and_record(command, tmp_path, opengl):
     assert len(frames(tmp_path / "none.mp4")) == 6
 
 
-def test_with_no_screen_the_plain_command_records(command, tmp_path, opengl):
-    (tmp_path / "physarum.mp4").write_text("precious")
-    assert "no screen" in command(env={"DISPLAY": ""}).stderr
-    assert (tmp_path / "physarum.mp4").read_text() == "precious"
-    with av.open(str(tmp_path / "physarum-2.mp4")) as video:
-        assert video.duration > 3 * av.time_base
-
-
 def started(tmp_path, *arguments, **options):
     line = [sys.executable, "-m", "animalcule", *map(str, arguments)]
     return subprocess.Popen(line, cwd=tmp_path, stderr=subprocess.PIPE, text=True, **options)
@@ -162,6 +154,18 @@ def test_a_stopped_recording_is_playable(tmp_path, opengl, stop, status):
     assert len(frames(path)) >= 30
     with av.open(str(path)) as video:
         assert next(video.decode(video=0)).time == 0
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere there is always a screen")
+def test_with_no_screen_the_plain_command_records(tmp_path, opengl):
+    (tmp_path / "physarum.mp4").write_text("precious")
+    path = tmp_path / "physarum-2.mp4"
+    with started(tmp_path, env=os.environ | {"DISPLAY": ""}) as process:
+        wait_until(lambda: path.exists() and path.stat().st_size > 10_000, process)
+        process.send_signal(signal.SIGINT)
+        assert "no screen" in process.communicate(timeout=60)[1]
+    assert (tmp_path / "physarum.mp4").read_text() == "precious"
+    assert frames(path)[-1].std() > 10
 
 
 def test_a_full_disk_stops_a_recording_and_keeps_the_older_film(tmp_path, opengl):

@@ -83,7 +83,7 @@ def test_everything_works_in_a_paused_game(play, tmp_path, monkeypatch):
     (mod := tmp_path / "mymod.py").write_text(MOD)
     install_font(tmp_path / "share/fonts", "世界")
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "share"))
-    with play("play", "dots", "--mod", mod) as window:
+    with play("play", "dots", "--mod", mod, blank=False) as window:
         window.key("p", "m")
         window.settle(6)
         window.click_widget("Ask")

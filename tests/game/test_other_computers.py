@@ -10,7 +10,7 @@ from PIL import Image
 
 def test_a_screen_of_twice_the_density(play):
     arguments = "play", "physarum/sparse-scouts", "--seed", 1
-    with play(*arguments, screen="1800x1100", density=2) as window:
+    with play(*arguments, screen="1800x1100", density=2, blank=False) as window:
         assert window.ask("window.size, window.get_framebuffer_size()") == [
             [900, 550],
             [1800, 1100],

@@ -62,7 +62,7 @@ def test_a_game_played_by_hand_replays_headless(play, command, world):
 
 
 def test_a_newcomer_plays_slime_wars_and_keeps_a_video(play, command, tmp_path):
-    with play() as window:
+    with play(blank=False) as window:
         assert window.ask("game.now.preset") == "slime-wars"
         window.click_widget("Skip the guide")
         window.wait_for("sim.tick > 60")
@@ -161,7 +161,7 @@ def test_the_camera_tools_inspector_and_presets(play):
 
 
 def test_the_gallery_switches_between_all_worlds_in_one_small_window(play):
-    with play(screen="1024x640") as window:
+    with play(screen="1024x640", blank=False) as window:
         for name in reversed(list(Catalogue())):
             card = f"{name}/{Catalogue()[name].default_preset}"
             window.key("q", "g")

@@ -160,9 +160,9 @@ def test_a_worker_keeps_no_world_after_its_run(bench, fails):
     gc.collect()
     gc.disable()
     try:
-        before = sum(isinstance(thing, animalcule.Simulation) for thing in gc.get_objects())
+        before = sum(type(thing) is animalcule.Simulation for thing in gc.get_objects())
         assert bool(json.loads(run_job(job, Workplace()))["error"]) == (fails == 1)
-        after = sum(isinstance(thing, animalcule.Simulation) for thing in gc.get_objects())
+        after = sum(type(thing) is animalcule.Simulation for thing in gc.get_objects())
     finally:
         gc.enable()
     assert after == before

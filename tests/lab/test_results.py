@@ -1,7 +1,5 @@
 import json
 import shlex
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -23,15 +21,14 @@ def table(bench, name):
     return pd.read_csv(bench.output / f"{name}.csv")
 
 
-def rerun(row, *flags):
+def rerun(command, row, *flags):
     """A row's play command, with `run` for `play`."""
     program, verb, *words = shlex.split(row["play"])
     assert (program, verb) == ("animalcule", "play")
-    command = [sys.executable, "-m", "animalcule", "run", *words, "--json", *flags]
-    return json.loads(subprocess.check_output(command, text=True).splitlines()[-1])
+    return json.loads(command("run", *words, "--json", *flags).stdout.splitlines()[-1])
 
 
-def test_the_command_writes_rows_series_a_summary_and_plots(bench):
+def test_the_command_writes_rows_series_a_summary_and_plots(bench, command):
     bench.write(seeds=5, every=4, sweep={"drift": [0.0, 10.0]}, plot=["height"])
     process = bench.start("--workers", "2")
     printed, _ = process.communicate()
@@ -62,7 +59,7 @@ def test_the_command_writes_rows_series_a_summary_and_plots(bench):
 
     assert len(Image.open(bench.output / "plots/height.png").getcolors(1 << 20)) > 50
     assert (bench.output / "plots/height.pdf").read_bytes().startswith(b"%PDF")
-    assert rerun(results.iloc[7], "--ticks", "10")["hash"] == results["hash"][7]
+    assert rerun(command, results.iloc[7], "--ticks", "10")["hash"] == results["hash"][7]
 
 
 def test_python_gets_rows_for_pandas_that_match_a_plain_run(bench):
@@ -110,13 +107,13 @@ def test_means_of_nobody_are_left_out_and_counts_of_nobody_are_not(bench, tmp_pa
     assert summary.loc["bare", "passed.5"]["n"] == 0
 
 
-def test_presets_beside_the_file_are_compared_and_their_ends_saved(bench, tmp_path):
+def test_presets_beside_the_file_are_compared_and_their_ends_saved(bench, command, tmp_path):
     for name, drift in (("up hill", 1), ("down", -1)):
         (tmp_path / f"{name}.toml").write_text(f'world = "tally"\n[params]\ndrift = {drift}')
     targets = ["up hill.toml", "down.toml"]
     up, down = run_sweep(bench, target=targets, seeds=1, save=True, params={"noise": 0}).rows()
     assert (up["target"], up["metric.height"], down["metric.height"]) == (targets[0], 10, -10)
-    assert rerun(up, "--ticks", "0")["hash"] == up["hash"]
+    assert rerun(command, up, "--ticks", "0")["hash"] == up["hash"]
 
 
 def test_text_stays_text_and_no_column_is_overwritten(bench):

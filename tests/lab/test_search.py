@@ -1,9 +1,11 @@
 """Searches of a toy world whose best is known."""
 
 import csv
+import importlib
 import json
 import signal
 import sys
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -90,6 +92,8 @@ class Hill:
 
 @pytest.fixture
 def hill(tmp_path):
+    with mock.patch("numba.config.DISABLE_JIT", 1):  # pyribs would compile for ten seconds
+        importlib.import_module("ribs")
     return Hill(tmp_path)
 
 

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 import textwrap
 
 import pytest
@@ -43,12 +41,3 @@ def slime():
         return animalcule.load("physarum", seed=1, set=SMALL | settings, mods=mods, threads=1)
 
     return slime
-
-
-@pytest.fixture
-def command(tmp_path):
-    def command(*arguments, typed=""):
-        line = [sys.executable, "-m", "animalcule", *map(str, arguments)]
-        return subprocess.run(line, cwd=tmp_path, input=typed, capture_output=True, text=True)
-
-    return command

@@ -56,7 +56,8 @@ def test_each_edit_of_a_helper_or_data_is_taken_up(project, slime):
         assert slime(path).metrics()["total"] == total, name
 
 
-def test_two_folders_helpers_do_not_mix(project, slime):
+def test_two_folders_helpers_do_not_mix(project, slime, monkeypatch):
+    monkeypatch.delitem(sys.modules, "helper", raising=False)  # another test's
     sims = slime(project("a")), slime(project("b", "3"))
     assert [sim.metrics()["total"] for sim in sims] == [11111, 33333]
     assert "helper" not in sys.modules

@@ -132,7 +132,7 @@ def test_mods_load_from_the_folder_and_from_packages(write, command, home, tmp_p
     monkeypatch.setenv("PYTHONPATH", str(site))
 
     def metrics(*more):
-        done = command("run", "physarum", "--ticks", 0, "--json", *more)
+        done = command("run", "physarum", "--ticks", 0, "--json", *more, fresh=True)
         return json.loads(done.stdout)["metrics"]
 
     assert metrics().items() >= {("local", 1), ("boxed", 42)}
@@ -168,29 +168,28 @@ def test_without_the_compiler_a_debugger_stops_in_a_system(write, command):
     path = write("@system(Phase.MOVE)\ndef f(h: Write[Heading]):\n    breakpoint()\n    h[0] = 0")
     small = [f"--set={pair}" for pair in ("agents=17", "width=8", "height=8")]
     line = ("run", "physarum", "--mod", path, "--ticks", 1, "--no-jit", *small)
-    done = command(*line, typed="p len(h)\nc\n")
-    assert done.returncode == 0, done.stderr
+    done = command(*line, typed="p len(h)\nc\n", fresh=True)
     assert "(Pdb) 17" in done.stdout
 
 
 def test_new_writes_a_working_mod_and_overwrites_nothing(command, slime, tmp_path):
-    assert command("new", "mod", "~no-such-user.py").returncode == 0
-    assert command("new", "mod", "my mods/curl.py").returncode == 0
+    command("new", "mod", "~no-such-user.py")
+    command("new", "mod", "my mods/curl.py")
     path = tmp_path / "my mods/curl.py"
     sim, plain = slime(path), slime()
     sim.step(2)
     plain.step(2)
     assert (sim["agents"]["position"] != plain["agents"]["position"]).mean() > 0.9
     path.write_text("mine")
-    assert command("new", "mod", path).returncode == 2
+    command("new", "mod", path, status=2)
     assert path.read_text() == "mine"
 
 
 def test_new_writes_a_world_named_after_its_file(command, tmp_path):
-    assert command("new", "world", "Glühwurm-2.py").returncode == 0
+    command("new", "world", "Glühwurm-2.py")
     sim = animalcule.load("Glühwurm-2", 1, {"fireflies": 300}, [tmp_path / "Glühwurm-2.py"])
     assert sim.metrics()["unison"] < 0.2
     sim.set(sight=40)
     sim.step(600)
     assert sim.metrics()["unison"] > 0.8
-    assert command("new", "world", "physarum.py").returncode == 2
+    command("new", "world", "physarum.py", status=2)

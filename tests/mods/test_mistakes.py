@@ -169,8 +169,8 @@ def test_the_command_exits_with_status_2(write, command, monkeypatch, name):
     fill = "def fill(sim: Simulation): sim['t'].spawn(3)"
     tables = "TABLES = {'t': Population([Position, Heading])}"
     path = write("\n".join([MISTAKES[name][0], fill, tables, world]))
-    done = command("run", "w", "--mod", path.name, "--ticks", 1, "--json")
-    assert (done.returncode, done.stdout) == (2, "")
+    done = command("run", "w", "--mod", path.name, "--ticks", 1, "--json", status=2)
+    assert done.stdout == ""
     check(done.stderr.partition("error: ")[2].strip(), path, MISTAKES[name][1])
 
 
