@@ -1,35 +1,26 @@
-"""The command, set-up, referee and team colours with which a world holds contests."""
+"""The command, set-up and referee with which a world holds contests."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 
 from animalcule import (
     Chronicle,
     Clock,
-    Discs,
-    Drawable,
     Field,
-    Param,
     Phase,
-    Picture,
     Position,
-    Read,
     Simulation,
     World,
     Write,
     action,
-    categories,
-    layer,
     system,
 )
 from animalcule.species import Contest
 
+from .look import team_colours
 from .narrator import Narrator
-
-_VEIL = np.array([[[0, 0, 0, 60]]], np.uint8)
 
 
 @action()
@@ -53,21 +44,6 @@ def referee(sim: Simulation, contest: Contest, clock: Clock, is_open: Write[Cont
     """Keep the score, if this is a contest."""
     contest.keep_score(sim, clock.age)
     is_open[0] = contest.match is not None
-
-
-@layer
-def team_colours(
-    sim: Simulation,
-    contest: Contest,
-    position: Read[Position],
-    ring: Annotated[float, Param(0, 1e9, "radius in world units")] = 0.0,
-) -> Iterator[Drawable]:
-    """In a contest, each creature wears the colour of its side."""
-    if contest.match:
-        teams = contest.teams(sim)
-        places, colours = position[teams >= 0], categories(teams[teams >= 0])
-        yield Picture(_VEIL)
-        yield Discs(places, ring, colours, outline=1.5, least_pixels=5.0)
 
 
 def with_contests(world: World, narrator: Narrator) -> World:

@@ -18,10 +18,12 @@ from animalcule import (
     Simulation,
     Write,
     counted,
+    metric,
     system,
 )
 from animalcule.species import cause_of_crash, notice, survey
 
+from ..life import Generation, TopGeneration
 from .lineages import Lineage, count_members, name_lineages
 
 _CROWD = 30
@@ -35,6 +37,7 @@ _QUIET_CENSUSES = 8
 _RULING_SHARE = 0.1
 _SURVEY_SWING = 0.3
 _SUMMARY_CENSUSES = 100
+_MILESTONES = (5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000)
 
 
 class CensusDue(Field, dtype=np.bool_, scratch=True):
@@ -231,3 +234,22 @@ class Narrator:
                 text = f"The newcomer {name} has taken hold: its line numbers {alive:,}."
                 if chronicle.first(f"settled.{lineage}"):
                     chronicle.tell(tick, "guest", text, lineage, chart="species", since=tick - stay)
+
+
+@metric
+def max_generation(top: Read[TopGeneration]) -> int:
+    """The highest generation reached. Founders are generation 0."""
+    return int(top[0])
+
+
+@system(Phase.RECORD, every=120)
+def tell_of_generations(
+    chronicle: Chronicle, clock: Clock, generation: Read[Generation], lineage: Read[Lineage]
+) -> None:
+    """Tell when a line of descent passes a round number."""
+    highest = generation.max(initial=0)
+    for milestone in _MILESTONES:
+        if highest >= milestone and chronicle.first(f"generation.{milestone}"):
+            who = int(lineage[generation.argmax()])
+            news = f"{chronicle.name_of(who)} reaches generation {milestone:,}."
+            chronicle.tell(clock.tick, "generation", news, who)

@@ -17,8 +17,8 @@ from animalcule.files import unknown
 from ..life import Generation
 from .contests import with_contests
 from .creatures import with_creatures
-from .highlight import highlight, highlight_lineage
 from .lineages import Lineage, found_stray_lineages, name_lineages
+from .look import highlight, highlight_lineage
 from .narrator import CensusDue, Narrator, time_census
 
 

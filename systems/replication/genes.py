@@ -1,4 +1,4 @@
-"""The declaration of a gene, and all that a world gains with one."""
+"""What a child gets from its parents: genes, with all that a world gains by one, and stores."""
 
 import enum
 import math
@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from animalcule import Component, InputError, LifeStory, Mate, Pool, World
+from animalcule import Array, Component, InputError, LifeStory, Mate, Pool, World
 from animalcule.files import unknown
 
 from ..life import Generation
@@ -103,6 +103,24 @@ class Gene(Component):
         return world.including(*trait_parts(world, table, cls), mean_generation(table)).giving(
             table, LifeStory
         )
+
+
+class Shared(Component):
+    """The base of a store, such as energy, that a parent splits evenly with its newborn."""
+
+    genetic = False
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        options["inherit"] = True
+        super().__init_subclass__(**options)
+
+    @classmethod
+    def pass_on(cls, column: Array, parents: Array) -> Array:
+        rows, litter, sizes = np.unique(parents, return_inverse=True, return_counts=True)
+        sizes = sizes.reshape(-1, *[1] * (column.ndim - 1))
+        shares = (column[rows] / (sizes + 1)).astype(column.dtype)
+        column[rows] -= (shares * sizes).astype(column.dtype)  # the parent keeps what is left over
+        return shares[litter]  # type: ignore[no-any-return]
 
 
 def _checked_range(gene: type[Gene]) -> tuple[float, float]:

@@ -13,7 +13,6 @@ from animalcule import (
     Dots,
     Drawable,
     Overlay,
-    Picture,
     Position,
     Simulation,
     View,
@@ -24,13 +23,13 @@ from animalcule import (
     ramp,
 )
 
+from ..chronicle.look import veil
 from ..life import Generation
 
 if TYPE_CHECKING:
     from .genes import Gene
 
 _MOST_DISCS = 3000
-_VEIL = np.array([[[0, 0, 0, 170]]], np.uint8)
 
 
 class Trait(NamedTuple):
@@ -70,7 +69,7 @@ def _overlay(table: str, gene: type["Gene"], trait: Trait) -> Overlay:
     def paint(sim: Simulation, view: View) -> Iterator[Drawable]:
         position, values = sim[table][Position], trait.measure(sim[table][gene])
         colours = categories(values - trait.low) if trait.choices else ramp(values, *trait[1:3])
-        yield Picture(_VEIL)
+        yield veil(170)
         if len(position) > _MOST_DISCS:
             yield Dots(position, 1.5 * view.pixel, colours)
         else:

@@ -7,7 +7,7 @@ from animalcule.assets import ASSETS
 from animalcule.engine.files.disk import read_toml
 from animalcule.worlds.machines import WORLD
 from animalcule.worlds.machines.anatomy import program_of
-from animalcule.worlds.machines.blueprint_files import parse_blueprint
+from animalcule.worlds.machines.blueprint import parse_blueprint
 from animalcule.worlds.machines.rules.tokens.state import Job
 from animalcule.worlds.machines.rules.tokens.symbols import ADDRESSES
 from animalcule.worlds.machines.stamping import place

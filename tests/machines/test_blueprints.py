@@ -13,8 +13,8 @@ from animalcule import InputError
 from animalcule.assets import ASSETS
 from animalcule.engine.ecs.validation import validate
 from animalcule.worlds.machines.anatomy import cluster_of
-from animalcule.worlds.machines.blueprint_files import blueprint_text, parse_blueprint
-from animalcule.worlds.machines.capture import capture
+from animalcule.worlds.machines.blueprint import parse_blueprint
+from animalcule.worlds.machines.capture import blueprint_text, capture
 
 LOOP = (ASSETS / "machines" / "loop.toml").read_text("utf-8")
 

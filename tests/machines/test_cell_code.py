@@ -76,7 +76,7 @@ def test_disassembly_round_trips(code, seed, after):
     ],
 )
 def test_a_value_without_its_bytes_name_is_completed(text, meant):
-    with pytest.raises(CodeError, match=f"Did you mean {meant}[?]"):
+    with pytest.raises(CodeError, match=f"Did you mean '{meant}'[?]"):
         compile_code(text)
 
 
@@ -125,8 +125,8 @@ def test_machine_form(text, code):
 @pytest.mark.parametrize(
     ("text", "line", "advice"),
     [
-        ("\n# note\nmov MUSCEL_IN, 1", 3, "Did you mean MUSCLE_IN"),
-        ("mov I, 1", 1, "Did you mean i"),
+        ("\n# note\nmov MUSCEL_IN, 1", 3, "Did you mean 'MUSCLE_IN'"),
+        ("mov I, 1", 1, "Did you mean 'i'"),
         ("add i, 1\nmov 3, i", 2, "must be a place"),
         ("if i", 1, "comparison"),
         ("mov i 1", 1, "comma"),

@@ -18,7 +18,7 @@ from animalcule.species import (
     write_creature,
 )
 from animalcule.worlds.machines import WORLD
-from animalcule.worlds.machines.blueprint_files import parse_blueprint
+from animalcule.worlds.machines.blueprint import parse_blueprint
 from animalcule.worlds.machines.stamping import place
 
 MACHINES = WORLD.creatures

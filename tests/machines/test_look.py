@@ -4,7 +4,7 @@ from machines.rig import holding, run_fed, shipped, visit
 
 from animalcule import Discs, View
 from animalcule.worlds.machines import activity
-from animalcule.worlds.machines.look import SITE_COLOUR, TOKEN_COLOUR, Scene, is_alive
+from animalcule.worlds.machines.look import SITE_COLOUR, TOKEN_COLOUR, Scene
 from animalcule.worlds.machines.water import Sheet
 
 WHOLE = View(0, 0, 64, 64, 0.02, (64, 64))
@@ -54,7 +54,7 @@ def test_a_sites_ring_shows_how_much_of_the_child_is_built():
 
 def test_a_piece_that_breaks_off_an_unborn_child_is_a_wreck():
     def living(scene: Scene):
-        return is_alive(scene, np.arange(8, len(scene.body))).tolist()
+        return scene.is_alive(np.arange(8, len(scene.body))).tolist()
 
     sim = holding(shipped("loop"))
     run_fed(sim, 330)

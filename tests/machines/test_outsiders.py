@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 from asking import PHASES, alike_after_a_save, bearing, killing, with_system
-from machines.rig import CALM, holding, scene, shipped
+from machines.rig import CALM, holding, run_fed, scene, shipped
 
-from animalcule import Phase, Simulation, SystemFailure, system
+from animalcule import Chronicle, Phase, Simulation, SystemFailure, system
 from animalcule.engine.ecs.validation import validate
-from animalcule.worlds.machines.blueprint_files import parse_blueprint
+from animalcule.worlds.machines.blueprint import parse_blueprint
+from animalcule.worlds.machines.rules.census import Born
 from animalcule.worlds.machines.stamping import place
 
 ONE_LOOP = CALM | {"machines": 1, "food": 70, "max_cells": 5000}
@@ -195,3 +196,14 @@ def test_a_partner_written_from_outside_fuses():
     sim["cells"]["partner"][0] = 2
     sim.step()
     assert sim["cells"]["bond_count"].tolist() == [1, 1]
+
+
+def test_a_child_that_a_mod_kills_at_birth_is_no_news():
+    @system(Phase.BIRTH, on="machines", when=Born)
+    def kill_all(sim: Simulation):
+        sim["machines"].kill(slice(None))
+
+    sim = with_system("machines", kill_all, **CALM | {"machines": 1, "max_cells": 5000})
+    run_fed(sim, 700)
+    assert (sim.metric("births"), len(sim["machines"])) == (1, 0)
+    assert "birth" not in [entry.kind for entry in sim.record(Chronicle).entries]

@@ -15,11 +15,11 @@ from animalcule.presets import PRESETS
 from animalcule.systems.chronicle import Lineage, tell_of_generations, with_chronicle
 from animalcule.systems.life import Generation
 
-from . import activity, disasters, editing, look, metrics, overlays, setup, tools, validation, water
+from . import activity, disasters, editing, look, metrics, overlays, setup, tools, water
 from .creatures import Machines
 from .experiments import EXPERIMENTS
 from .narration import tell_of_births
-from .rules import census, fates, mortality, storage
+from .rules import census, mortality, storage
 from .rules.softbody import bonds, collisions, contacts, matter, particles, springs, squares, strain
 from .rules.tokens import chance, hopping, state
 from .rules.tokens.constructor import construct
@@ -37,9 +37,9 @@ _CELLS = [
     *[state.Body, matter.BondPull, strain.Joints, matter.Rebonded, matter.Snapped],
     *[squares.Home, contacts.Vantage, contacts.Touching, collisions.Partner, springs.Undamped],
 ]
-_TOKENS = [state.Token, state.Host, state.Source, matter.Energy, state.Memory, fates.Eaten]
+_TOKENS = [state.Token, state.Host, state.Source, matter.Energy, state.Memory, census.Eaten]
 _MACHINES = [
-    *[fates.Machine, Position, state.Body, census.Anchor],
+    *[census.Machine, Position, state.Body, census.Anchor],
     *[Lineage, Generation, census.Design, census.BirthSize],
 ]
 _EDITOR = Panel(
@@ -54,10 +54,10 @@ WORLD = with_chronicle(
         credit="After ALIEN 3.3.1, by Christian Heinemann.",
         space=setup.torus,
         tables={
-            "cells": Population(_CELLS, storage.most_cells, storage.bin_size),
+            "cells": Population(_CELLS, matter.most_cells, storage.bin_size),
             "tokens": Population(_TOKENS),
             "particles": Population([matter.Particle, *_MOVING]),
-            "machines": Population(_MACHINES, causes=fates.CAUSES),
+            "machines": Population(_MACHINES, causes=census.CAUSES),
         },
         creatures=Machines(),
         setup=[setup.stock],
@@ -111,7 +111,7 @@ WORLD = with_chronicle(
             census.retire_machines,
             census.follow_anchors,
         ],
-        check=validation.check,
+        check=setup.check,
         importers={".toml": setup.import_blueprint}
         | dict.fromkeys((".sim", ".json"), setup.refuse_alien_file),
         metrics=metrics.METRICS,

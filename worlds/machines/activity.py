@@ -18,16 +18,11 @@ from .look import (
     SITE_COLOUR,
     TOKEN_COLOUR,
     Scene,
-    biting,
-    is_close,
-    is_detailed,
-    now,
-    token_places,
-    working_sites,
 )
-from .rules.softbody.matter import CELL_ENERGY, LEAST_ENERGY, REACH, Energy, Frame, Particle
+from .rules.census import sizes_of
+from .rules.softbody.matter import LEAST_ENERGY, REACH, Energy, Frame, Particle
 from .rules.tokens.scanner import LONGEST_WALK, spiral
-from .rules.tokens.state import Job, Token
+from .rules.tokens.state import Job
 
 _DROPS, _TICKS_A_DROP = 3, 14
 _MOST_PAIRS, _MOST_BEAMS = 400_000, 40
@@ -35,7 +30,7 @@ _MOST_PAIRS, _MOST_BEAMS = 400_000, 40
 
 def _stream(scene: Scene, start: Array, way: Array, colour: str, radius: float) -> Discs:
     """Drops that run along each way."""
-    time = now(scene) / _TICKS_A_DROP
+    time = scene.now / _TICKS_A_DROP
     along = (time + np.arange(_DROPS)[:, None]) / _DROPS % 1
     swell = np.broadcast_to(np.sin(math.pi * along) ** 0.5, (_DROPS, len(start)))
     return Discs((start + along[..., None] * way).reshape(-1, 2), radius * swell.ravel(), colour)
@@ -52,10 +47,9 @@ def particles(
         yield Dots(position[rows], 0.17, colours, glow=True)
     else:
         yield Discs(position[rows], 0.13, colours, least_pixels=0.8)
-    if is_close(scene.view):
+    if scene.is_close:
         mouth, victim = bites(scene)
-        start = scene.position[victim]
-        way = offsets(scene.sim, scene.position[mouth], start)
+        start, way = scene.position[victim], scene.ways(victim, mouth)
         yield Lines(start, start + way, "#ffa03c60", width=0.26)
         yield _stream(scene, start, way, MOTE_COLOUR, 0.14)
 
@@ -63,11 +57,11 @@ def particles(
 def bites(scene: Scene) -> tuple[Array, Array]:
     """Each working mouth in view with each cell in its reach, but for those within two bonds."""
     shown = scene.shown()
-    mouths = np.intersect1d(biting(scene), shown)[: _MOST_PAIRS // (len(shown) + 1)]
+    mouths = np.intersect1d(scene.biting(), shown)[: _MOST_PAIRS // (len(shown) + 1)]
     across = np.abs(scene.position[shown, 0] - scene.position[mouths, :1])
     near, other = np.nonzero((across < REACH) | (across > scene.sim.space.width - REACH))
     mouth, victim = mouths[near], shown[other]
-    gap = np.hypot(*offsets(scene.sim, scene.position[victim], scene.position[mouth]).T)
+    gap = np.hypot(*scene.ways(mouth, victim).T)
     mouth, victim = mouth[gap < REACH], victim[gap < REACH]
     own, theirs = np.c_[mouth, scene.bonds[mouth]][..., None], scene.bonds[victim][:, None]
     spared = ((own == theirs) & (own >= 0)).any(axis=(1, 2)) | scene.barrier[victim]
@@ -77,24 +71,19 @@ def bites(scene: Scene) -> tuple[Array, Array]:
 @layer
 def sites(scene: Scene, frame: Frame) -> Iterator[Drawable]:
     """A cord feeds each construction site. Its ring fills as the child nears its parent's size."""
-    if not is_close(scene.view):
+    if not scene.is_close:
         return
-    site, builder = working_sites(scene)
+    site, builder = scene.working_sites()
     seen = in_view(scene.position[site], scene.view, 4)
     site, builder = site[seen], builder[seen]
-    built = np.sort(scene.body[scene.body >= 0])
-    made, wanted = (
-        built.searchsorted(scene.body[rows], "right") - built.searchsorted(scene.body[rows])
-        for rows in (site, builder)
-    )
-    end = scene.position[site]
-    cord = offsets(scene.sim, scene.position[builder], end)
+    made, wanted = sizes_of(scene.body, scene.body[np.stack([site, builder])])
+    end, cord = scene.position[site], scene.ways(site, builder)
     yield _stream(scene, end + 0.75 * cord, -0.5 * cord, "#fff6c8", 0.13)
     undone = math.pi * (1 - made / wanted).clip(0, 1)
     heading = np.arctan2(cord[:, 1], cord[:, 0])
     yield Discs(end, 1.55 * RADIUS, f"{SITE_COLOUR}40", hollow=0.84)
     yield Discs(end, 1.55 * RADIUS, SITE_COLOUR, heading, undone, hollow=0.84)
-    if is_detailed(scene.view) and len(site) <= _MOST_BEAMS:
+    if scene.is_detailed and len(site) <= _MOST_BEAMS:
         yield from _beams(scene, frame, builder, made)
 
 
@@ -116,19 +105,18 @@ def _beams(scene: Scene, frame: Frame, builders: Array, made: Array) -> Iterator
 
 
 @layer
-def tokens(scene: Scene, purse: Read[Energy, Token]) -> Iterator[Drawable]:
+def tokens(scene: Scene) -> Iterator[Drawable]:
     """A spark for each token, larger the richer it is, with a tail along its last bond."""
-    start, position = token_places(scene)
-    if not is_close(scene.view) or len(position) > MOST_BEADS:
+    start, position, wealth = scene.token_marks()
+    if not scene.is_close or len(position) > MOST_BEADS:
         yield Dots(position, 0.4, TOKEN_COLOUR, glow=True)
         return
-    size = 0.09 + 0.055 * np.sqrt(purse[scene.host >= 0] / CELL_ENERGY).clip(0, 1.6)
+    size = 0.09 + 0.055 * wealth.clip(0, 1.6)
     yield _rays(position, start - position, 1.1 * size, "#fff0c0d0")
-    if is_detailed(scene.view):
+    if scene.is_detailed:
         ways = 3.4 * size[:, None] * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[:, None]
-        yield _rays(
-            np.tile(position, (4, 1)), ways.reshape(-1, 2), np.tile(size / 3, 4), TOKEN_COLOUR
-        )
+        centres = np.tile(position, (4, 1))
+        yield _rays(centres, ways.reshape(-1, 2), np.tile(size / 3, 4), TOKEN_COLOUR)
     yield Discs(position, size, TOKEN_COLOUR, least_pixels=1.7)
 
 

@@ -1,27 +1,13 @@
 """Looking things up among the cells, in plain Python."""
 
 from collections.abc import Container
-from typing import Any
 
-from animalcule import InputError, Simulation, Table
-from animalcule.systems.places import nearest
+from animalcule import Table
 
+from .blueprint import Columns
 from .rules.softbody.matter import Bonds
 from .rules.tokens.language import disassemble
 from .rules.tokens.state import BRANCHES, Branch, Function, Job, Program, ProgramLength
-
-
-def nearest_cell(sim: Simulation, x: float, y: float, reach: float) -> int:
-    """A row, or -1."""
-    return nearest(sim, sim["cells"], x, y, reach)
-
-
-def cell_row(sim: Simulation, cell: Any) -> int:
-    """The row of a cell that a command names by its id."""
-    row = sim["cells"].row_of(cell) if type(cell) is int and cell < 1 << 63 else -1
-    if row < 0:
-        raise InputError(f"there is no cell {cell!r}. It may have died: select another.")
-    return row
 
 
 def neighbours_of(cells: Table, row: int) -> list[int]:
@@ -51,7 +37,7 @@ def upstream_of(cells: Table, row: int) -> int:
     return (*numbered, *programs, *others, -1)[0]
 
 
-def program_of(cells: Table, row: int) -> bytes:
+def program_of(cells: Table | Columns, row: int) -> bytes:
     return cells[Program][row, : cells[ProgramLength][row]].tobytes()
 
 

@@ -1,4 +1,4 @@
-"""Turns a living machine back into a blueprint."""
+"""Turns a living machine back into a blueprint's table, and that into text."""
 
 import functools
 from collections import Counter
@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 import numpy as np
+import tomli_w
 
 from animalcule import InputError, Position, Simulation, Table
 from animalcule.systems.places import offsets
@@ -73,7 +74,7 @@ def _role(program: bytes, job: Job) -> str:
     """A program that is mostly one of the loop's keeps the name that it has there."""
     loop = shipped(Model.LOOP)
     for row, name in enumerate(loop.names if job is Job.COMPUTATION else ()):
-        if 2 * sum(map(int.__eq__, program, loop.program(row))) > len(program):
+        if 2 * sum(map(int.__eq__, program, program_of(loop.cells, row))) > len(program):
             return name
     return NOUNS[job]
 
@@ -118,3 +119,28 @@ def _describe_token(sim: Simulation, token: int, names: dict[int, str]) -> dict[
             if byte != usual.get(address, 0)
         },
     }
+
+
+def blueprint_text(table: Mapping[str, Any]) -> str:
+    """TOML laid out as a person would: a line for each bond, and a section for each cell."""
+    rest = {key: part for key, part in table.items() if key not in ("bonds", "cells", "tokens")}
+    head: dict[str, Any] = {key: rest.pop(key) for key in ("machine", "description") if key in rest}
+    bonds = "".join(f"    {_inline(bond)},\n" for bond in table.get("bonds", ()))
+    parts = [tomli_w.dumps(head, multiline_strings=True), f"bonds = [\n{bonds}]\n"]
+    for cell in table["cells"]:
+        lines = (
+            f"{key} = {_inline(value)}\n"
+            if isinstance(value, list)
+            else tomli_w.dumps({key: value}, multiline_strings=True)
+            for key, value in cell.items()
+        )
+        parts.append(f"[[cells]]\n{''.join(lines)}")
+    parts += [
+        f"[[tokens]]\n{tomli_w.dumps(token)}".replace("\n[memory]", "\n[tokens.memory]")
+        for token in table["tokens"]
+    ]
+    return "\n".join(filter(None, [*parts, tomli_w.dumps(rest)]))
+
+
+def _inline(values: list[Any]) -> str:
+    return f"[{', '.join(tomli_w.dumps({'a': value})[4:-1] for value in values)}]"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from animalcule import listed
 
+from .anatomy import program_of
 from .blueprint import Blueprint
 from .rules.softbody.matter import BondCount, Colour, Hue, RestLengths
 from .rules.tokens.language import disassemble
@@ -47,7 +48,7 @@ def parts_of(machine: Blueprint) -> list[Part]:
     columns = (machine.cells[kind].tolist() for kind in (Function, Branch, Colour))
     parts = []
     for row, (name, job, branch, colour) in enumerate(zip(machine.names, *columns, strict=True)):
-        code = disassemble(machine.program(row)) if job == Job.COMPUTATION else ""
+        code = disassemble(program_of(machine.cells, row)) if job == Job.COMPUTATION else ""
         lines = [line.strip() for line in code.splitlines()]
         while lines[-1:] == [_PADDING]:
             lines.pop()

@@ -22,12 +22,21 @@ from animalcule.systems.life import Generation
 from animalcule.systems.places import offsets, wrapped
 
 from .anatomy import cluster_of
-from .blueprint_files import blueprint_text, build_blueprint, checked_table, is_blueprint
-from .capture import capture
+from .blueprint import build_blueprint, checked_table, is_blueprint
+from .capture import blueprint_text, capture
 from .comparison import NOUNS, differences, summary
 from .portrait import draw_machine
-from .rules.census import Anchor, BirthSize, Design, design_of, is_closed, machine_of, members_of
-from .rules.fates import FOODS, Eaten
+from .rules.census import (
+    FOODS,
+    Anchor,
+    BirthSize,
+    Design,
+    Eaten,
+    design_of,
+    is_closed,
+    machine_of,
+    members_of,
+)
 from .rules.softbody.matter import Bonds, Energy, Velocity
 from .rules.tokens.interpreter import INSTRUCTION_BYTES
 from .rules.tokens.state import Blocked, Body, Function, Host, ProgramLength

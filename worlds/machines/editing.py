@@ -1,28 +1,34 @@
-"""The editor's tools and commands. Each is logged, so an edit can be rewound and replayed."""
+"""The editor's tools, their guides, and its commands. An edit is logged, like any command."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 import numpy as np
 
 from animalcule import (
+    Array,
     Brush,
     Clipboard,
     Creature,
+    Discs,
+    Drawable,
     Id,
     InputError,
+    Labels,
     Param,
     Position,
     Simulation,
+    View,
     action,
+    layer,
     maths,
     tool,
 )
 from animalcule.files import Parameter, unknown
-from animalcule.systems.places import offsets, wrapped
+from animalcule.systems.places import nearest, offsets, wrapped
 
-from .anatomy import cell_row, cluster_of, nearest_cell, neighbours_of
+from .anatomy import cluster_of, neighbours_of
 from .blueprint import SETTINGS, angles_as_drawn, checked_setting
-from .guides import CHAIN_REACH, GRIP, bond_range, chain_range, drag_range
 from .rules.census import classify, machine_of, register_machine
 from .rules.softbody.bonds import bond, distance, slot_of, unbond
 from .rules.softbody.matter import (
@@ -56,6 +62,52 @@ from .rules.tokens.symbols import At
 from .stamping import Workshop
 from .tools import remove_cells, skeleton, take_out_tokens
 
+_GRIP = 0.7
+"""A click this near a cell takes hold of it."""
+_CHAIN_REACH = 1.8
+"""A cell added this near the selected one is bonded to it."""
+_GUIDE = "#7be0a0"
+
+
+def _ring(centre: Array, radius: float, text: str, view: View) -> Iterator[Drawable]:
+    yield Discs(centre, radius, f"{_GUIDE}c0", outline=1.5)
+    yield Labels(centre - np.array([0, radius + 11 * view.pixel]), [text], _GUIDE)
+
+
+@layer
+def chain_range(sim: Simulation, view: View) -> Iterator[Drawable]:
+    cells = sim["cells"]
+    if (row := cells.row_of(sim.selected)) >= 0 and cells[BondCount][row] < MOST_BONDS:
+        yield Discs(cells[Position][row], _CHAIN_REACH, f"{_GUIDE}24", hollow=_GRIP / _CHAIN_REACH)
+        yield from _ring(cells[Position][row], _CHAIN_REACH, "bonding range", view)
+
+
+@layer
+def bond_range(sim: Simulation, workshop: Workshop, view: View) -> Iterator[Drawable]:
+    if (row := sim["cells"].row_of(workshop.held)) >= 0:
+        yield from _ring(sim["cells"][Position][row], LONGEST_BOND, "longest bond", view)
+
+
+@layer
+def drag_range(sim: Simulation) -> Iterator[Drawable]:
+    """The cell can go only where all the rings overlap."""
+    cells = sim["cells"]
+    if (row := cells.row_of(sim.selected)) >= 0:
+        partners = cells[Position][neighbours_of(cells, row)]
+        yield Discs(partners, LONGEST_BOND, f"{_GUIDE}70", outline=1.2)
+
+
+def _row(sim: Simulation, noun: str, entity: Any) -> int:
+    """Of the cell or token that a command names by its id."""
+    row = sim[f"{noun}s"].row_of(entity) if type(entity) is int and entity < 1 << 63 else -1
+    if row < 0:
+        raise InputError(f"there is no {noun} {entity!r}. It may have died: select another.")
+    return row
+
+
+def _cell_under(sim: Simulation, brush: Brush, reach: float = _GRIP) -> int:
+    return nearest(sim, sim["cells"], brush.x, brush.y, reach)
+
 
 def _join(sim: Simulation, first: int, second: int) -> None:
     cells, ends, body = sim["cells"], [first, second], sim.call(skeleton)
@@ -71,7 +123,7 @@ def add_cell(
 ) -> str | None:
     """Add a cell. Within the ring, it is bonded and numbered next. Right: delete a cell."""
     remark = None
-    cells, there = sim["cells"], nearest_cell(sim, brush.x, brush.y, GRIP)
+    cells, there = sim["cells"], _cell_under(sim, brush)
     if brush.erase:
         remove_cells(sim, [there] if there >= 0 else [])
         return None
@@ -81,7 +133,7 @@ def add_cell(
         last, spot = cells.row_of(sim.selected), wrapped(sim, (brush.x, brush.y))
         there = cells.spawn(1, position=spot).start
         _set_function(sim, there, new_function)
-        near = last >= 0 and maths.hypot(*offsets(sim, spot, cells[Position][last])) <= CHAIN_REACH
+        near = last >= 0 and maths.hypot(*offsets(sim, spot, cells[Position][last])) <= _CHAIN_REACH
         if near and cells[BondCount][last] < MOST_BONDS:
             _join(sim, last, there)
             cells[Branch][there] = (cells[Branch][last] + 1) % BRANCHES
@@ -96,7 +148,7 @@ def add_cell(
 def _grasp(sim: Simulation, brush: Brush, workshop: Workshop) -> int:
     """The row of the cell that this stroke began on, or -1."""
     if brush.first:
-        row = nearest_cell(sim, brush.x, brush.y, GRIP)
+        row = _cell_under(sim, brush)
         workshop.held = int(sim["cells"][Id][row]) if row >= 0 else -1
     return sim["cells"].row_of(workshop.held)
 
@@ -138,7 +190,7 @@ def _rest_as_drawn(sim: Simulation, body: Skeleton, cell: int) -> None:
 @tool(name="bond", guide=bond_range, icon="link")
 def bond_cells(sim: Simulation, brush: Brush, body: Skeleton, workshop: Workshop) -> None:
     """Draw from cell to cell to bond them. The right button cuts the bonds that it follows."""
-    first, second = _grasp(sim, brush, workshop), nearest_cell(sim, brush.x, brush.y, GRIP / 2)
+    first, second = _grasp(sim, brush, workshop), _cell_under(sim, brush, _GRIP / 2)
     if second < 0 or second == first:
         return
     workshop.held = int(sim["cells"][Id][second])
@@ -163,7 +215,7 @@ def _set_function(sim: Simulation, row: int, job: int) -> None:
 @action()
 def set_cell(sim: Simulation, *, cell: int, setting: str, value: Any) -> None:
     """Change one of the things that a blueprint says of a cell, such as its function."""
-    row, kinds = cell_row(sim, cell), {known.name: kind for kind, known in SETTINGS.items()}
+    row, kinds = _row(sim, "cell", cell), {known.name: kind for kind, known in SETTINGS.items()}
     if not isinstance(setting, str) or setting not in kinds:
         raise unknown("setting", setting, kinds)
     sim["cells"][kinds[setting]][row] = checked_setting(SETTINGS[kinds[setting]], value)
@@ -173,7 +225,7 @@ def set_cell(sim: Simulation, *, cell: int, setting: str, value: Any) -> None:
 @action()
 def set_code(sim: Simulation, workshop: Workshop, *, cell: int, code: str) -> None:
     """Compile cell code into a cell, which becomes a computation cell."""
-    cells, row = sim["cells"], cell_row(sim, cell)
+    cells, row = sim["cells"], _row(sim, "cell", cell)
     program = compile_code(str(Parameter("code", str, Param()).check(code)))
     cells[Program][row] = 0
     cells[Program][row, : len(program)], cells[ProgramLength][row] = list(program), len(program)
@@ -184,13 +236,13 @@ def set_code(sim: Simulation, workshop: Workshop, *, cell: int, code: str) -> No
 @action()
 def delete_cell(sim: Simulation, *, cell: int) -> None:
     """Remove a cell and its tokens."""
-    remove_cells(sim, [cell_row(sim, cell)])
+    remove_cells(sim, [_row(sim, "cell", cell)])
 
 
 @action()
 def add_token(sim: Simulation, *, cell: int, energy: float = TOKEN_ENERGY) -> None:
     """Put an empty token on a cell. All that is bonded to it then counts as a machine."""
-    cells, row, amount = sim["cells"], cell_row(sim, cell), SETTINGS[Energy].check(energy)
+    cells, row, amount = sim["cells"], _row(sim, "cell", cell), SETTINGS[Energy].check(energy)
     memory = np.zeros(TOKEN_BYTES, np.uint8)
     memory[At.BRANCH_NUMBER] = cells[Branch][row]
     sim["tokens"].spawn(1, host=row, source=row, energy=amount, memory=memory)
@@ -204,16 +256,13 @@ def add_token(sim: Simulation, *, cell: int, energy: float = TOKEN_ENERGY) -> No
 def set_token(sim: Simulation, *, token: int, address: int, value: int) -> None:
     """Write one byte of a token's memory."""
     byte = Parameter("a byte or its address", int, Param(0, 255))
-    row = sim["tokens"].row_of(token) if type(token) is int and token < 1 << 63 else -1
-    if row < 0:
-        raise InputError(f"there is no token {token!r}. It may have vanished.")
-    sim["tokens"][Memory][row, int(byte.check(address))] = byte.check(value)
+    sim["tokens"][Memory][_row(sim, "token", token), int(byte.check(address))] = byte.check(value)
 
 
 @action()
 def remove_tokens(sim: Simulation, *, cell: int) -> None:
     """Remove every token from the machine that a cell is part of."""
-    take_out_tokens(sim, list(cluster_of(sim["cells"], cell_row(sim, cell))))
+    take_out_tokens(sim, list(cluster_of(sim["cells"], _row(sim, "cell", cell))))
 
 
 @action()

@@ -27,7 +27,7 @@ from animalcule.systems.chronicle import Lineage, lineage_colours
 from animalcule.systems.places import offsets
 
 from .organs import draw_organs, shaded
-from .rules.fates import Machine
+from .rules.census import Machine
 from .rules.softbody.matter import CELL_ENERGY, LEAST_ENERGY, Barrier, Bonds, Cell, Energy
 from .rules.tokens.state import Blocked, Body, Function, Host, Job, Source, Token
 
@@ -51,6 +51,8 @@ _RELIEF_PIXELS, _ORGAN_PIXELS = 9, 17
 
 
 class Scene(NamedTuple):
+    """All that the layers and overlays are drawn from."""
+
     sim: Simulation
     view: View
     position: Read[Position, Cell]
@@ -62,41 +64,82 @@ class Scene(NamedTuple):
     blocked: Read[Blocked, Cell]
     host: Read[Host, Token]
     source: Read[Source, Token]
+    token_energy: Read[Energy, Token]
+    machines: Read[Body, Machine]
+    lineage: Read[Lineage, Machine]
+    chronicle: Chronicle
+
+    @property
+    def now(self) -> float:
+        return self.sim.tick - 1 + self.view.share
+
+    @property
+    def is_close(self) -> bool:
+        return self.view.pixel * _LEAST_PIXELS < 1
+
+    @property
+    def is_detailed(self) -> bool:
+        return self.view.pixel * _ORGAN_PIXELS < 1
 
     def shown(self) -> Array:
         """The rows of the cells in view."""
         return in_view(self.position, self.view, _MARGIN)
 
+    def ways(self, start: Array, end: Array) -> Array:
+        """The shortest offsets from some rows to others."""
+        return offsets(self.sim, self.position[end], self.position[start])
 
-class Species(NamedTuple):
-    chronicle: Chronicle
-    bodies: Read[Body, Machine]
-    lineage: Read[Lineage, Machine]
+    def fullness(self, rows: Array) -> Array:
+        """0 for a cell that is about to starve, and 1 for a new one."""
+        return np.asarray((self.energy[rows] - LEAST_ENERGY) / (CELL_ENERGY - LEAST_ENERGY))
 
+    def is_food(self, rows: Array) -> Array:
+        return np.asarray((self.body[rows] < 0) & (self.function[rows] == Job.INERT))
 
-def species_colours(
-    scene: Scene, rows: Array, species: Species, otherwise: str
-) -> tuple[Array, Array]:
-    """Whether each cell is part of a machine, and if so its colour in the family tree."""
-    bodies, tints = species.bodies, np.tile(rgba(otherwise), (len(rows), 1))
-    born, order = np.isin(scene.body[rows], bodies), np.argsort(bodies)
-    machines = order[bodies.searchsorted(scene.body[rows[born]], sorter=order)]
-    tints[born] = lineage_colours(species.chronicle, species.lineage[machines])
-    return born, tints
+    def is_alive(self, rows: Array) -> Array:
+        """Whether each cell is part of a body that carries a token, or of one being built."""
+        alive = (bodies := self.body[rows]) >= 0
+        alive[alive] = np.isin(bodies[alive], self.body[self.host[self.host >= 0]])
+        return np.asarray(alive | _joined_to(self.working_sites()[0], self.bonds, self.body)[rows])
 
+    def working_sites(self) -> tuple[Array, Array]:
+        """The rows of construction sites and of their constructors, where those are alive."""
+        sites = np.flatnonzero(self.blocked)
+        bonds, living = self.bonds[sites], self.body[self.host[self.host >= 0]]
+        builds = (bonds >= 0) & (self.function[bonds] == Job.CONSTRUCTOR)
+        site, slot = np.nonzero(builds & np.isin(self.body[bonds], living))
+        return sites[site], bonds[site, slot]
 
-def is_close(view: View) -> bool:
-    return view.pixel * _LEAST_PIXELS < 1
+    def biting(self) -> Array:
+        """The rows of the mouths that a token is on, or has just left."""
+        rows = np.r_[self.host[self.host >= 0], self.source[self.source >= 0]]
+        return np.asarray(rows[self.function[rows] == Job.DIGESTION])
 
+    def token_marks(self) -> tuple[Array, Array, Array]:
+        """Where each token's last hop began, how far it has got, and its size by its energy."""
+        riding = self.host >= 0
+        host, source = self.host[riding], self.source[riding]
+        end, back = self.position[host], self.ways(host, np.where(source >= 0, source, host))
+        size = np.sqrt(self.token_energy[riding] / CELL_ENERGY)
+        return end + back, end + (1 - self.view.share) * back, size
 
-def is_detailed(view: View) -> bool:
-    return view.pixel * _ORGAN_PIXELS < 1
+    def function_colours(self, rows: Array) -> Array:
+        kinds = np.where(self.is_food(rows), len(Job), self.function[rows])
+        return categories(kinds, [*FUNCTION_COLOURS.values(), FOOD_COLOUR])
+
+    def species_colours(self, rows: Array, otherwise: str) -> tuple[Array, Array]:
+        """Whether each cell is part of a machine, and if so its colour in the family tree."""
+        tints = np.tile(rgba(otherwise), (len(rows), 1))
+        born, order = np.isin(self.body[rows], self.machines), np.argsort(self.machines)
+        machines = order[self.machines.searchsorted(self.body[rows[born]], sorter=order)]
+        tints[born] = lineage_colours(self.chronicle, self.lineage[machines])
+        return born, tints
 
 
 def draw_cells(scene: Scene, shown: Array, colours: Array) -> Iterator[Drawable]:
     """Bonds, and then the cells of the rows `shown`. A cell shrinks as it is drained."""
-    position, food = scene.position.take(shown, axis=0), is_food(scene, shown)
-    if not is_close(scene.view):
+    position, food = scene.position.take(shown, axis=0), scene.is_food(shown)
+    if not scene.is_close:
         yield Dots(position, max(RADIUS * 1.4, 0.7 * scene.view.pixel), colours)
         return
     if len(shown) > 2 * MOST_BEADS:  # food loses its detail first
@@ -106,13 +149,13 @@ def draw_cells(scene: Scene, shown: Array, colours: Array) -> Iterator[Drawable]
     is_near = scene.view.pixel * _RELIEF_PIXELS < 1
     bonded = ~food | is_near
     yield _bonds(scene, shown[bonded], colours[bonded])
-    fullness = (scene.energy[shown] - LEAST_ENERGY) / (CELL_ENERGY - LEAST_ENERGY)
+    fullness = scene.fullness(shown)
     radius = RADIUS * np.where(food, 0.85, 1.05) * (0.55 + 0.45 * fullness.clip(0, 4) ** 0.3)
     radius = np.minimum(radius, 0.48)
-    if is_detailed(scene.view):
+    if scene.is_detailed:
         yield from _vesicles(position[food], radius[food], colours[food])
         rows, parts = shown[~food], (position[~food], radius[~food], colours[~food])
-        chewing = np.isin(rows, biting(scene)) * math.sin(0.2 * now(scene)) ** 2
+        chewing = np.isin(rows, scene.biting()) * math.sin(0.2 * scene.now) ** 2
         yield from draw_organs(*parts, scene.function[rows], _facing(scene, rows), chewing)
     else:
         yield Discs(position, radius, colours, relief=0.6 * is_near)
@@ -127,7 +170,7 @@ def _vesicles(position: Array, radius: Array, colours: Array) -> Iterator[Drawab
 
 def _facing(scene: Scene, rows: Array) -> Array:
     bonds = scene.bonds[rows]
-    spokes = offsets(scene.sim, scene.position[rows, None], scene.position[bonds])
+    spokes = scene.ways(bonds, rows[:, None])
     x, y = (spokes * (bonds >= 0)[..., None]).sum(axis=1).T
     return np.asarray(np.arctan2(y, x))
 
@@ -137,48 +180,12 @@ def _bonds(scene: Scene, shown: Array, colours: Array) -> Lines:
     near, slots = np.nonzero((bonds > shown[:, None]) | ((bonds >= 0) & ~np.isin(bonds, shown)))
     first, second = shown[near], bonds[near, slots]
     start = scene.position[first]
-    end = start + offsets(scene.sim, scene.position[second], start)
-    food = is_food(scene, first)
+    food = scene.is_food(first)
     tint = np.where(food[:, None], faded(colours[near], 0.5), rgba(BOND_COLOUR))
-    sites = working_sites(scene)[0]
+    sites = scene.working_sites()[0]
     tint[np.isin(first, sites) | np.isin(second, sites)] = rgba(f"{SITE_COLOUR}b0")
-    tint[~food & ~is_alive(scene, first), 3] //= 2
-    return Lines(start, end, tint, width=0.15)
-
-
-def now(scene: Scene) -> float:
-    return scene.sim.tick - 1 + scene.view.share
-
-
-def token_places(scene: Scene) -> tuple[Array, Array]:
-    """Where each token's last hop began, and how far it has got."""
-    host, source = scene.host[scene.host >= 0], scene.source[scene.host >= 0]
-    end = scene.position[host]
-    back = offsets(scene.sim, scene.position[np.where(source >= 0, source, host)], end)
-    return end + back, end + (1 - scene.view.share) * back
-
-
-def biting(scene: Scene) -> Array:
-    """The rows of the mouths that a token is on, or has just left."""
-    rows = np.r_[scene.host, scene.source]
-    rows = rows[rows >= 0]
-    return np.asarray(rows[scene.function[rows] == Job.DIGESTION])
-
-
-def working_sites(scene: Scene) -> tuple[Array, Array]:
-    """The rows of construction sites and of their constructors, where those are alive."""
-    sites = np.flatnonzero(scene.blocked)
-    bonds, living = scene.bonds[sites], scene.body[scene.host[scene.host >= 0]]
-    builds = (bonds >= 0) & (scene.function[bonds] == Job.CONSTRUCTOR)
-    site, slot = np.nonzero(builds & np.isin(scene.body[bonds], living))
-    return sites[site], bonds[site, slot]
-
-
-def is_alive(scene: Scene, rows: Array) -> Array:
-    """Whether each cell is part of a body that carries a token, or of one that is being built."""
-    alive = (bodies := scene.body[rows]) >= 0
-    alive[alive] = np.isin(bodies[alive], scene.body[scene.host[scene.host >= 0]])
-    return np.asarray(alive | _joined_to(working_sites(scene)[0], scene.bonds, scene.body)[rows])
+    tint[~food & ~scene.is_alive(first), 3] //= 2
+    return Lines(start, start + scene.ways(first, second), tint, width=0.15)
 
 
 @kernel(allocates=True, rare=True)
@@ -195,21 +202,12 @@ def _joined_to(sites: Array, bonds: Array, body: Array) -> Array:
     return joined
 
 
-def is_food(scene: Scene, rows: Array) -> Array:
-    return np.asarray((scene.body[rows] < 0) & (scene.function[rows] == Job.INERT))
-
-
-def function_colours(scene: Scene, shown: Array) -> Array:
-    kinds = np.where(is_food(scene, shown), len(Job), scene.function[shown])
-    return categories(kinds, [*FUNCTION_COLOURS.values(), FOOD_COLOUR])
-
-
 @layer
 def cells(scene: Scene) -> Iterator[Drawable]:
     """Cells in the colours of their functions."""
     shown = scene.shown()
-    colours = function_colours(scene, shown)
+    colours = scene.function_colours(shown)
     # Wrecks, and cells that condensed by chance, should not pass for machines.
-    lifeless = ~is_food(scene, shown) & ~is_alive(scene, shown)
+    lifeless = ~scene.is_food(shown) & ~scene.is_alive(shown)
     colours[lifeless, :3] = colours[lifeless, :3] * 0.42 + (16, 26, 40)
     yield from draw_cells(scene, shown, colours)

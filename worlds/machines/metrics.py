@@ -6,8 +6,7 @@ from animalcule import Read, Simulation, counted, metric
 from animalcule.systems.chronicle import Lineage, max_generation
 from animalcule.systems.life import TopGeneration
 
-from .rules.census import BirthSize, Born, BornClosed
-from .rules.fates import Machine
+from .rules.census import BirthSize, Born, BornClosed, Machine, sizes_of
 from .rules.softbody.matter import Cell, Energy, Particle
 from .rules.tokens.state import Body, Token
 
@@ -51,10 +50,7 @@ def machines(body: Read[Body, Machine]) -> int:
 @metric
 def intact(body: Read[Body, Cell], own: Read[Body, Machine], size: Read[BirthSize, Machine]) -> int:
     """Machines that still have every cell that they began with."""
-    bodies = np.sort(body[body >= 0])
-    return int(
-        np.count_nonzero(bodies.searchsorted(own, "right") - bodies.searchsorted(own) >= size)
-    )
+    return int(np.count_nonzero(sizes_of(body, own) >= size))
 
 
 @metric

@@ -20,6 +20,8 @@ def tell_of_births(sim: Simulation, chronicle: Chronicle, born: Happened[Born]) 
     for child, elder, _, _, closed in born.tolist():
         machines, tick = sim["machines"], sim.tick
         row, parent = machines.row_of(child), machines.row_of(elder)
+        if row < 0:  # a mod has killed it already
+            continue
         lineage = machines[Lineage][row]
         name = chronicle.name_of(lineage)
         if lineage == child and closed and parent >= 0 and tick >= chronicle.notes.get(_NEXT, 0):

@@ -20,19 +20,9 @@ from animalcule import (
     rgba,
 )
 from animalcule.systems.chronicle import lineage_legend
-from animalcule.systems.places import offsets
 
 from .anatomy import cluster_of, upstream_of
-from .look import (
-    FOOD_COLOUR,
-    FUNCTION_COLOURS,
-    Scene,
-    Species,
-    draw_cells,
-    function_colours,
-    is_food,
-    species_colours,
-)
+from .look import FOOD_COLOUR, FUNCTION_COLOURS, Scene, draw_cells
 from .rules.softbody.matter import LEAST_ENERGY, Cell, Colour, Frame, Hue
 from .rules.tokens.scanner import LONGEST_WALK, spiral
 from .rules.tokens.state import BRANCHES, Branch, Job
@@ -61,7 +51,7 @@ def _labels(scene: Scene, rows: Array, numbers: Array) -> Iterator[Drawable]:
 def functions(scene: Scene) -> Iterator[Drawable]:
     """Each cell's function, as bright in a wreck as in a living machine."""
     shown = scene.shown()
-    yield from draw_cells(scene, shown, function_colours(scene, shown))
+    yield from draw_cells(scene, shown, scene.function_colours(shown))
 
 
 @overlay(
@@ -85,7 +75,7 @@ def branches(scene: Scene, branch: Read[Branch, Cell]) -> Iterator[Drawable]:
     """Branch numbers. A token hops to every bonded cell whose number is one higher."""
     shown = scene.shown()
     colours = categories(branch[shown])
-    food = is_food(scene, shown)
+    food = scene.is_food(shown)
     colours[food] = rgba(_LIFELESS)
     yield from draw_cells(scene, shown, colours)
     yield from _labels(scene, shown[~food], branch[shown[~food]])
@@ -103,10 +93,10 @@ def _lineage_legend(chronicle: Chronicle) -> dict[str, Array]:
 
 
 @overlay("Y", name="lineage", replaces="cells", legend=_lineage_legend)
-def lineages(scene: Scene, species: Species) -> Iterator[Drawable]:
+def lineages(scene: Scene) -> Iterator[Drawable]:
     """Each machine in its lineage's colour from the family tree."""
     shown = scene.shown()
-    yield from draw_cells(scene, shown, species_colours(scene, shown, species, _LIFELESS)[1])
+    yield from draw_cells(scene, shown, scene.species_colours(shown, _LIFELESS)[1])
 
 
 @overlay("V", legend=_ORDER, ramp=True)
@@ -124,7 +114,7 @@ def scan_order(scene: Scene, frame: Frame) -> Iterator[Drawable]:
     visited, numbers = np.concatenate(walks), np.concatenate([np.arange(len(w)) for w in walks])
     progress = np.concatenate([np.linspace(0.25, 1, len(walk)) for walk in walks])
     tints, position, steps = ramp(progress), scene.position[visited], np.flatnonzero(numbers)
-    back = offsets(scene.sim, position[steps - 1], position[steps])
+    back = scene.ways(visited[steps], visited[steps - 1])
     yield Lines(position[steps], position[steps] + back, tints[steps], width=0.3, least_pixels=2)
     yield Discs(position, 0.5, tints)
     yield from _labels(scene, visited, numbers)

@@ -1,4 +1,4 @@
-"""How a world begins: a few machines, and food scattered between them."""
+"""The world's size, its first machines and food, and the check on loaded state."""
 
 import math
 from collections.abc import Mapping
@@ -7,18 +7,33 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Clipboard, Creature, Imported, InputError, Param, Simulation, Space
+from animalcule import (
+    Array,
+    Clipboard,
+    Creature,
+    Id,
+    Imported,
+    InputError,
+    Param,
+    Read,
+    Simulation,
+    Space,
+    kernel,
+)
 from animalcule.files import ShortfallError, read_json, read_toml, within
 from animalcule.presets import PRESETS
 
-from .blueprint import Blueprint
-from .blueprint_files import is_blueprint, parse_blueprint
-from .food import Food, flake
-from .rules.softbody.matter import CONTACT
+from .blueprint import Blueprint, is_blueprint, parse_blueprint
+from .rules.softbody.matter import CONTACT, MOST_BONDS, MOST_ENERGY, BondCount, Bonds, Energy
+from .rules.softbody.squares import Home
 from .scattering import scatter
-from .stamping import Model, blueprint_of, place
+from .stamping import Food, Model, blueprint_of, flake, place
 
 _CLEARANCE = 2.0
+_FAULTS = (
+    "bonds: cell {} lists a bond past its bond_count",
+    "bonds: a bond must join two cells, and be listed once at each; one of cell {} is not",
+)
 
 Founder = Annotated[
     Model,
@@ -136,3 +151,38 @@ def import_blueprint(path: Path, _: Mapping[str, Any]) -> Imported | None:
     span = math.ceil(2 * (radius + _CLEARANCE))
     sides = {side: min(max(params[side], span), 4000) for side in ("width", "height")}
     return Imported(table, params | sides | {"founder": "carried"})
+
+
+def check(
+    bonds: Read[Bonds],
+    counts: Read[BondCount],
+    homes: Read[Home],
+    ids: Read[Id],
+    space: Space,
+    sim: Simulation,
+) -> None:
+    """A bond may be -1 at both ends, which cuts it."""
+    row, fault = _first_fault(bonds, counts)
+    if row >= 0:
+        raise ValueError(_FAULTS[fault].format(ids[row]))
+    if len(homes) and (homes[:, 0].max() >= space.width or homes[:, 1].max() >= space.height):
+        raise ValueError("home must be a square of the world")
+    if sum(table[Energy].sum() for table in sim.tables.values() if Energy in table) > MOST_ENERGY:
+        raise ValueError(f"energy must sum to at most {MOST_ENERGY:g}")
+
+
+@kernel
+def _first_fault(bonds: Array, counts: Array) -> tuple[int, int]:
+    for row in range(len(counts)):
+        for slot in range(MOST_BONDS):
+            other = bonds[row, slot]
+            if other < 0:
+                continue
+            if slot >= counts[row]:
+                return row, 0
+            ends = 0
+            for far in range(MOST_BONDS if other < len(counts) else 0):
+                ends += bonds[other, far] == row
+            if other == row or ends != 1:
+                return row, 1
+    return -1, 0

@@ -1,19 +1,19 @@
-"""Puts blueprints into a world, and remembers the code that the player has written."""
+"""The blueprints of machines and of food, and how copies of them are put into a world."""
 
 import enum
 import functools
-from typing import Any
+import math
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from animalcule import Array, Clipboard, Id, InputError, Position, Record, Simulation, maths
+from animalcule import Array, Clipboard, Id, InputError, Param, Position, Record, Simulation, maths
 from animalcule.assets import ASSETS
 from animalcule.files import read_toml
 from animalcule.systems.places import wrapped, xy
 
-from .blueprint import Blueprint, Columns
-from .blueprint_files import build_blueprint
+from .blueprint import Blueprint, Columns, build_blueprint
 from .rules.census import classify, register_machine
 from .rules.softbody.matter import Bonds
 from .rules.tokens.language import compile_code
@@ -43,6 +43,37 @@ def blueprint_of(sim: Simulation, model: Model) -> Blueprint:
     if (carried := sim.record(Clipboard).held(sim)) is None:
         raise InputError("no machine is carried. Take one from the editor, a card or the bestiary.")
     return build_blueprint(carried.genome | ({"machine": carried.name} if carried.name else {}))
+
+
+class Packing(enum.IntEnum):
+    HEXAGONAL = 0
+    SQUARE = 1
+
+
+class Food(NamedTuple):
+    flake_cells: Annotated[int, Param(1, 400, "cells in one flake of food", slider=(1, 61))] = 7
+    flake_packing: Annotated[Packing, Param(help="the lattice of a flake")] = Packing.HEXAGONAL
+    food_energy: Annotated[
+        float, Param(50, 10_000, "energy in one cell of food", slider=(50, 400))
+    ] = 100.0
+
+
+@functools.lru_cache(maxsize=32)
+def flake(food: Food) -> Blueprint:
+    """Inert cells, as compact as can be. With no bond to spare, they stick to nothing."""
+    count = food.flake_cells
+    side = math.isqrt(count - 1) + 1
+    if food.flake_packing is Packing.SQUARE:
+        points = np.arange(count) % side + 1j * (np.arange(count) // side)
+    else:
+        steps = np.arange(-side, side + 1)
+        lattice = (steps[:, None] + maths.rotated(steps, math.pi / 3)).ravel()
+        order = np.lexsort((maths.angle(lattice), maths.magnitude(lattice).round(6)))
+        points = lattice[order[:count]]
+    pairs = np.argwhere(np.triu(np.abs(points[:, None] - points) < 1.01, 1)) + 1
+    cell = {"colour": "green", "energy": food.food_energy}
+    cells = [cell | {"at": point} for point in xy(points).tolist()]
+    return build_blueprint({"machine": "Food", "cells": cells, "bonds": pairs.tolist()})
 
 
 class Workshop(Record):

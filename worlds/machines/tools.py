@@ -18,17 +18,15 @@ from animalcule import (
     maths,
     tool,
 )
-from animalcule.systems.places import distances, in_disc, rows_under
+from animalcule.systems.places import distances, in_disc, nearest, rows_under
 
-from .anatomy import nearest_cell
 from .blueprint import Blueprint
-from .food import Food, flake
-from .rules.fates import Fate
+from .rules.census import Fate
 from .rules.softbody.bonds import unbond_all
 from .rules.softbody.matter import CONTACT, Energy, Skeleton, Velocity
 from .rules.softbody.springs import TOP_SPEED
 from .rules.tokens.state import Body, Host
-from .stamping import Model, blueprint_of, place, posed
+from .stamping import Food, Model, blueprint_of, flake, place, posed
 
 _FLAKES_A_DAB = 3
 _PUSH_GAIN = 0.15
@@ -36,7 +34,7 @@ _GENTLE_SPEED = 0.35
 
 
 def pick(sim: Simulation, brush: Brush) -> int:
-    row = nearest_cell(sim, brush.x, brush.y, max(brush.radius, 0.6))
+    row = nearest(sim, sim["cells"], brush.x, brush.y, max(brush.radius, 0.6))
     return int(sim["cells"][Id][row]) if row >= 0 else -1
 
 
@@ -70,7 +68,7 @@ def scatter_food(sim: Simulation, brush: Brush, rng: np.random.Generator, food: 
     """Scatter flakes of food wherever there is room."""
     piece = flake(food)
     for x, y in (in_disc(rng, _FLAKES_A_DAB, brush.radius) + np.array([brush.x, brush.y])).tolist():
-        if nearest_cell(sim, x, y, piece.radius + CONTACT) < 0:
+        if nearest(sim, sim["cells"], x, y, piece.radius + CONTACT) < 0:
             place(sim, piece, (x, y), rng.uniform(0, math.tau))
 
 

@@ -12,19 +12,8 @@ from animalcule.assets import asset_text
 from animalcule.draw import faded, in_view
 from animalcule.systems.places import offsets
 
-from .look import (
-    GROUND,
-    MOST_BEADS,
-    MOTE_COLOUR,
-    SITE_COLOUR,
-    Scene,
-    Species,
-    is_alive,
-    species_colours,
-    token_places,
-)
-from .rules.softbody.matter import CELL_ENERGY, LEAST_ENERGY, Cell, Energy, Velocity
-from .rules.tokens.state import Token
+from .look import GROUND, MOST_BEADS, MOTE_COLOUR, SITE_COLOUR, Scene
+from .rules.softbody.matter import Cell, Velocity
 
 _SHADER = asset_text("machines/water.glsl")
 _HAZE_LEVELS = np.linspace(0, 1, 1024)[:, None]
@@ -119,16 +108,11 @@ def _wakes(scene: Scene, rows: Array, velocity: Array, tints: Array) -> tuple[Ar
 
 
 @layer
-def halos(
-    scene: Scene,
-    velocity: Read[Velocity, Cell],
-    purse: Read[Energy, Token],
-    species: Species,
-) -> Iterator[Drawable]:
+def halos(scene: Scene, velocity: Read[Velocity, Cell]) -> Iterator[Drawable]:
     """Each living body's membrane, glow and wake, in its species' colour, or gold if unborn."""
     built = np.flatnonzero(scene.body >= 0)
-    rows = built[is_alive(scene, built)]
-    born, tints = species_colours(scene, rows, species, SITE_COLOUR)
+    rows = built[scene.is_alive(built)]
+    born, tints = scene.species_colours(rows, SITE_COLOUR)
     if len(scene.shown()) > _MOST_CELLS:
         if len(rows) <= MOST_BEADS:
             yield Discs(scene.position[rows], 1, faded(tints, 0.3), least_pixels=3.5)
@@ -136,14 +120,13 @@ def halos(
 
     near = in_view(scene.position, scene.view, _HAZE_RADIUS)
     light = _hazy_sheet(scene.view, scene.position[np.setdiff1d(near, rows, True)])
-    fullness = ((scene.energy[rows] - LEAST_ENERGY) / (CELL_ENERGY - LEAST_ENERGY)).clip(0.2, 2)
+    fullness = scene.fullness(rows).clip(0.2, 2)
     light.add(scene.position[rows], _GLOW_RADIUS, _light(tints, 0.06 * fullness))
     light.add(scene.position[rows], SKIN_RADIUS, _light(tints, 0.13) + np.eye(4)[3])
     spots, amounts = _wakes(scene, rows[born], velocity, tints[born])
     light.add(spots, 2.4, amounts)
-    riding = scene.host >= 0
-    warmth = 0.5 + 0.5 * np.sqrt(purse[riding] / CELL_ENERGY).clip(0, 2)
-    light.add(token_places(scene)[1], 1.3, _light(MOTE_COLOUR, warmth))
+    _, places, wealth = scene.token_marks()
+    light.add(places, 1.3, _light(MOTE_COLOUR, 0.5 + 0.5 * wealth.clip(0, 2)))
 
     yield Picture(
         light.values,

@@ -1,5 +1,6 @@
-"""Keeps track of machines: who was born of whom, and who differs. It only watches."""
+"""Keeps track of machines: their births, meals, deaths and lineages. No rule depends on it."""
 
+import enum
 import hashlib
 
 import numpy as np
@@ -20,6 +21,7 @@ from animalcule import (
     Read,
     Simulation,
     Table,
+    Tag,
     Vital,
     Write,
     system,
@@ -28,10 +30,31 @@ from animalcule.systems import life
 from animalcule.systems.chronicle import Founded, Lineage
 from animalcule.systems.life import Generation
 
-from .fates import Fate
 from .softbody.matter import BondCount, Bonds, Cell, Colour
 from .tokens.constructor import Detached
 from .tokens.state import Body, Branch, Function, Host, Job, Program, ProgramLength
+
+
+class Machine(Tag):
+    """Marks the machines: bodies that carry a token."""
+
+
+class Fate(enum.IntEnum):
+    """What stops a machine. A body that is doomed keeps the first of these that befell it."""
+
+    A_FAILED_BIRTH = 0
+    BITES = 1
+    INJURY = 2
+    A_LOST_TOKEN = 3
+    THE_PLAYER = 4
+
+
+CAUSES = tuple(fate.name.lower().replace("_", " ") for fate in Fate)
+FOODS = ("food", "machines and wrecks")
+
+
+class Eaten(Component, dtype=np.float64, shape=len(FOODS), within=(0, 1e300), recorded=True):
+    """The energy that a token's bites have taken from food, and from machines and wrecks."""
 
 
 class Anchor(Component, link=Cell):
@@ -64,6 +87,12 @@ def design_of(cells: Table, members: Array) -> int:
 
 def members_of(sim: Simulation, body: int) -> Array:
     return np.flatnonzero(sim["cells"][Body] == body)
+
+
+def sizes_of(body: Array, bodies: Array) -> Array:
+    """How many cells each of some bodies has. `body` is the cells' column."""
+    built = np.sort(body[body >= 0])
+    return np.asarray(built.searchsorted(bodies, "right") - built.searchsorted(bodies))
 
 
 def machine_of(sim: Simulation, cell: int) -> int:

@@ -4,7 +4,7 @@ import numpy as np
 
 from animalcule import Dead, Field, Phase, Position, Read, Simulation, Write, system
 
-from .fates import Machine
+from .census import Machine
 from .softbody.bonds import unbond_all
 from .softbody.flags import flagged
 from .softbody.matter import Cell, Colour, Energy, Skeleton, Velocity

@@ -1,18 +1,14 @@
-"""How many cells the table holds, and the order that keeps them quick to visit."""
+"""The order that keeps cells quick to visit."""
 
 import numpy as np
 
 from animalcule import Dead, Field, Phase, Read, Simulation, Space, Write, system
 
 from .softbody.flags import flagged
-from .softbody.matter import MOST_BONDS, BondCount, Cell, MaxCells
+from .softbody.matter import MOST_BONDS, BondCount, Cell
 
 _LARGE = 10_000
 _RUN = 1024
-
-
-def most_cells(max_cells: MaxCells) -> int:
-    return max_cells
 
 
 def bin_size(space: Space) -> float:

@@ -15,7 +15,7 @@ from animalcule import Array, Component, Phase, Read, Rows, Space, Write, kernel
 from .flags import flagged
 from .geometry import across_seam
 from .matter import CLOSEST, CONTACT, MOST_BONDS, Frame, Rebonded
-from .squares import Home, Seats, Squares, call_up_around, seat_at
+from .squares import Home, Seats, Squares, prefetch_around, seat_at
 
 MOST_PAIRS = 19
 NOWHERE = np.float32(-1e6)
@@ -63,7 +63,7 @@ def list_pairs(cells: Array, homes: Array, squares: Array, all_round: bool, pair
     (height, width), count, rows = squares.shape, 0, _u(len(homes))
     for k, cell in enumerate(cells):
         soon = _u(cells[min(k + _FORESIGHT, len(cells) - 1)])
-        call_up_around(squares, homes[soon, 0], homes[soon, 1], 1)
+        prefetch_around(squares, homes[soon, 0], homes[soon, 1], 1)
         x, y = homes[_u(cell), 0], homes[_u(cell), 1]
         left, right = _u((x if x else width) - 1), _u(x + 1 if x + 1 < width else 0)
         below, here = _u(y + 1 if y + 1 < height else 0), squares[y, x]

@@ -26,6 +26,10 @@ REACH = 1.6
 MaxCells = Annotated[int, Param(100, 4_000_000, "no cell is made beyond it", default=400_000)]
 
 
+def most_cells(max_cells: MaxCells) -> int:
+    return max_cells
+
+
 class Hue(enum.IntEnum):
     BLUE = 0
     RED = 1

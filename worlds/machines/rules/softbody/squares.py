@@ -19,7 +19,7 @@ from animalcule.vectors import prefetch
 
 from .flags import flagged
 from .geometry import offset
-from .matter import REACH, MaxCells
+from .matter import REACH, most_cells
 
 SEATS_AROUND, _MOST_IN_REACH = 2 * 5 * 5, 18
 _ZERO, _u = np.float32(0), np.uint64
@@ -34,11 +34,7 @@ class Squares(Field, dtype=np.uint64, shape=unit_squares, scratch=True):
     """The rows, plus one, of the first two cells in each square: 32 bits each, the first low."""
 
 
-def _one_a_cell(max_cells: MaxCells) -> int:
-    return max_cells
-
-
-class Seats(Field, dtype=np.uint32, shape=_one_a_cell, scratch=True, reset_by=[Squares]):
+class Seats(Field, dtype=np.uint32, shape=most_cells, scratch=True, reset_by=[Squares]):
     """By row, where `squares` has it. The top bit says that two earlier rows fill that square."""
 
 
@@ -65,7 +61,7 @@ def occupant(squares: Array, x: int, y: int, seat: int) -> int:
 
 
 @kernel(inline=True)
-def call_up_around(squares: Array, x: int, y: int, reach: int) -> None:
+def prefetch_around(squares: Array, x: int, y: int, reach: int) -> None:
     """Start fetching some squares. In a large world, they are seldom in the cache."""
     for line in range(-reach, reach + 1):
         for column in (-reach, reach):

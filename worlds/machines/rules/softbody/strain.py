@@ -104,7 +104,7 @@ def _lay_out(column: Array, first: int, size: int, slots: int, planes: Array, at
 
 
 @kernel(inline=True)
-def _call_up(array: Array, start: int, count: int) -> None:
+def _prefetch_run(array: Array, start: int, count: int) -> None:
     """Have memory deliver what a later batch needs, while this one is busy with arithmetic."""
     for item in range(start, start + count, 16):
         prefetch(array, item)
@@ -204,13 +204,13 @@ def strain(
         _lay_out(frame.angles, first, size, slots, work, _REST_ANGLE + 0)
         share = size * MOST_BONDS // max(slots, 1)
         for slot in range(slots):
-            _call_up(frame.bonds, (first + size) * MOST_BONDS + slot * share, share)
+            _prefetch_run(frame.bonds, (first + size) * MOST_BONDS + slot * share, share)
             _measure(position, first, slot * _BATCH, size, frame.space, planes)
         for slot in range(slots):
-            _call_up(frame.lengths, (first + size) * MOST_BONDS + slot * share, share)
+            _prefetch_run(frame.lengths, (first + size) * MOST_BONDS + slot * share, share)
             _twist(slot * _BATCH, ((slot or slots) - 1) * _BATCH, size, stiffness, work, bits)
         for slot in range(slots):
-            _call_up(frame.angles, (first + size) * MOST_BONDS + slot * share, share)
+            _prefetch_run(frame.angles, (first + size) * MOST_BONDS + slot * share, share)
             plane, after = slot * _BATCH, min(slot + 1, slots - 1) * _BATCH
             own = flat_pulls[2 * (slot * pulls.shape[1] + first) :]
             if _pull(plane, after, size, stiffness, work, bits, own):
@@ -238,7 +238,7 @@ def add_up(
                 other = _or_else(planes.links[end], np.int32(first + _IN_BATCH[k]))
                 planes.places[k] = (planes.joints[end] & _FAR_SLOT) * rows + other
             near = 2 * (slot * rows + first)
-            _call_up(pulls, near + 20 * size, 2 * size)  # type: ignore[arg-type]
+            _prefetch_run(pulls, near + 20 * size, 2 * size)  # type: ignore[arg-type]
             _fetch(flat_pulls, size, planes)
             for k in range(2 * size):
                 flat_force[_u(2 * first + k)] += planes.far[k] - flat_pulls[_u(near + k)]

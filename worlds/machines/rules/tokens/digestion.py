@@ -19,7 +19,7 @@ from animalcule import (
     system,
 )
 
-from ..fates import Eaten, Fate, Machine
+from ..census import Eaten, Fate, Machine
 from ..softbody.bonds import are_bonded
 from ..softbody.geometry import bearing
 from ..softbody.matter import HUES, LEAST_ENERGY, Barrier, Cell, Frame
@@ -42,7 +42,7 @@ class Digestion(NamedTuple):
     shape_armour: Annotated[float, Param(0, 10, "how well mouth and victim must fit")] = 0.0
 
 
-class _Witness(NamedTuple):
+class _Notes(NamedTuple):
     piece: Read[Body, Cell]
     eaten: Write[Eaten, Token]
     ids: Read[Id, Machine]
@@ -51,16 +51,16 @@ class _Witness(NamedTuple):
 
 
 @kernel
-def _note_fatal_bite(witness: _Witness, mouth: int, cell: int) -> None:
+def _note_fatal_bite(notes: _Notes, mouth: int, cell: int) -> None:
     killer = victim = -1
-    for row in range(len(witness.bodies)):
-        if witness.bodies[row] == witness.piece[cell]:
+    for row in range(len(notes.bodies)):
+        if notes.bodies[row] == notes.piece[cell]:
             victim = row
-        elif witness.bodies[row] == witness.piece[mouth]:
-            killer = witness.ids[row]
-    if victim >= 0 and witness.story[victim, Vital.CAUSE.value] < 0:
-        witness.story[victim, Vital.CAUSE.value] = Fate.BITES.value
-        witness.story[victim, Vital.KILLER.value] = killer
+        elif notes.bodies[row] == notes.piece[mouth]:
+            killer = notes.ids[row]
+    if victim >= 0 and notes.story[victim, Vital.CAUSE.value] < 0:
+        notes.story[victim, Vital.CAUSE.value] = Fate.BITES.value
+        notes.story[victim, Vital.KILLER.value] = killer
 
 
 @kernel
@@ -107,7 +107,7 @@ def digest(
     diet: Read[Diet],
     random: Random,
     rules: Digestion,
-    witness: _Witness,
+    notes: _Notes,
 ) -> None:
     """Let each digester that a token has reached bite. The two share what it takes."""
     found, energy = np.empty(SEATS_AROUND, np.int64), cells.energy
@@ -122,9 +122,8 @@ def digest(
             victim = found[k]
             if barrier[victim] or _within_two_bonds(frame.bonds, mouth, victim):
                 continue
-            bite = (rules.bite * energy[victim] + 1) * _share_past_armour(
-                frame, rules, mouth, victim
-            )
+            bite = rules.bite * energy[victim] + 1
+            bite *= _share_past_armour(frame, rules, mouth, victim)
             bite *= diet[cells.colour[mouth], cells.colour[victim]]
             if cells.colour[victim] != memory[At.DIGESTION_IN_COLOR] % HUES:
                 bite *= 1 - rules.colour_armour
@@ -143,9 +142,9 @@ def digest(
             energy[victim] -= bite
             energy[mouth] += bite / 2
             tokens.energy[token] += bite / 2
-            built = witness.piece[victim] >= 0
-            witness.eaten[token, int(built)] += max(bite, 0.0)
+            built = notes.piece[victim] >= 0
+            notes.eaten[token, int(built)] += max(bite, 0.0)
             if built and energy[victim] < LEAST_ENERGY <= energy[victim] + bite:
-                _note_fatal_bite(witness, mouth, victim)
+                _note_fatal_bite(notes, mouth, victim)
         memory[At.DIGESTION_OUT] = result
         shed(cells, mouth, np.float64(rules.digestion_cost), random.fork(ids[token], 0))

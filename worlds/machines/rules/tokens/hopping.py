@@ -93,7 +93,7 @@ def _hop(
 
 
 @kernel(inline=True)
-def _call_up(tokens: Tokens, cells: _Network, token: int) -> None:
+def _prefetch_hop(tokens: Tokens, cells: _Network, token: int) -> None:
     """Start fetching what a hop needs. In a large world, it is seldom in the cache."""
     host = tokens.host[token] + 0
     prefetch(tokens.memory, TOKEN_BYTES * token)
@@ -119,7 +119,7 @@ def hop(
     if (MOST_BONDS - 1) * len(turns) > room and _copies_wanted(tokens, cells, len(turns)) > room:
         draw_lots(turns, random)
     for turn, token in enumerate(turns):
-        _call_up(tokens, cells, turns[min(turn + _FORESIGHT, len(turns) - 1)])
+        _prefetch_hop(tokens, cells, turns[min(turn + _FORESIGHT, len(turns) - 1)])
         host = tokens.host[token]
         if host < 0 or not _hop(tokens, nursery, cells, token, arrivals, targets):
             if host >= 0:

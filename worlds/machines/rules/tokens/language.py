@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple
 
 from animalcule import InputError
+from animalcule.files import unknown
 
 from .interpreter import INSTRUCTION_BYTES, MOST_INSTRUCTIONS, Op, Operand
 from .state import USABLE_CELL_BYTES, Job
@@ -74,7 +75,7 @@ def _instruction(statement: str) -> bytes:
         if len(operands) != 2:
             raise InputError(f"{mnemonic} needs two operands and a comma, as in: {mnemonic} i, 1")
     else:
-        raise _unknown("instruction", word or statement, [*_ARITHMETIC, "if", "else", "endif"])
+        raise unknown("instruction", word or statement, [*_ARITHMETIC, "if", "else", "endif"])
     first_kind, first = parse_operand(operands[0])
     second_kind, second = parse_operand(operands[1], partner=operands[0].strip())
     if first_kind is Operand.CONSTANT:
@@ -112,15 +113,8 @@ def _unknown_symbol(word: str, partner: str) -> InputError:
     meant = [f"{partner}::{name}" for name in own if value not in ADDRESSES]
     meant += [name for name in CONSTANTS if name.endswith(f"::{word.upper()}")]
     if meant:
-        return InputError(f"unknown symbol '{word[:60]}'. Did you mean {meant[0]}?")
-    return _unknown("symbol", word, [*ADDRESSES, *CONSTANTS])
-
-
-def _unknown(kind: str, word: str, known: list[str]) -> InputError:
-    by_case = {name.lower(): name for name in known}
-    nearest = difflib.get_close_matches(word[:60].lower(), by_case, n=1)
-    advice = f" Did you mean {by_case[nearest[0]]}?" if nearest else ""
-    return InputError(f"unknown {kind} '{word[:60]}'.{advice}")
+        return InputError(f"unknown symbol '{word[:60]}'. Did you mean '{meant[0]}'?")
+    return unknown("symbol", word, [*ADDRESSES, *CONSTANTS])
 
 
 def disassemble(code: bytes, after: Job | None = None) -> str:
