@@ -30,7 +30,7 @@ INTERNAL = {
     "compile_with_help after_tick",
     "Table": "plan reserve land_deaths refill column has_dead has_births permute truncate "
     "clear_past_end components pools columns head moment mover nursery "
-    "uncounted_deaths causes observers flattened",
+    "row_bytes uncounted_deaths causes observers flattened",
     "World": "heading buttons schedule setup_routines routines named_data shape_of record_kinds "
     "hooks event_kinds mod_presets derived sizers kinds_in mods",
     "System": "function needs checked own_parameters parameters is_compiled can_share_rows kernel "

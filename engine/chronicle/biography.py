@@ -4,8 +4,8 @@ import contextlib
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ..ecs.counting import UNNAMED
 from ..ecs.creatures import Genome
+from ..ecs.life import UNNAMED
 from ..ecs.simulation import BaseSimulation
 from ..errors import InputError
 from ..naming import listed

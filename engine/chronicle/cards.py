@@ -18,11 +18,10 @@ from .creature import Creature, creatures_of
 from .fortunes import Reason, distinctions, strengths, weaknesses
 from .phylogeny import Branch, Phylogeny
 from .record import Chronicle
-from .species import RANGE_SQUARES, Fossil, WayOfLife
+from .species import NO_WAY, RANGE_SQUARES, Fossil
 
 _MOST_FOREBEARS = 4
 _MOST_CHANGES = 5
-_NO_WAY = WayOfLife({}, {}, "0" * RANGE_SQUARES**2, {}, {}, {}, {})
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,7 @@ class Card:
 def card_of(sim: BaseSimulation, lineage: int) -> Card:
     """Of a species in the family tree."""
     creatures, chronicle = creatures_of(sim.world), sim.record(Chronicle)
-    tree, way = chronicle.lineages, chronicle.species.ways.get(lineage, _NO_WAY)
+    tree, way = chronicle.lineages, chronicle.species.ways.get(lineage, NO_WAY)
     branch, own = tree[lineage], sound_specimen(sim, lineage)
     forebears = _forebears(sim, branch)
 

@@ -176,9 +176,8 @@ def check_one_world(entrants: Sequence[Creature]) -> None:
 
 
 def check_terms(entrants: int, ticks: int, copies: int) -> None:
-    for (what, (least, most)), asked in zip(
-        _LIMITS.items(), (entrants, ticks, copies), strict=True
-    ):
+    for what, asked in {"creatures": entrants, "ticks": ticks, "copies": copies}.items():
+        least, most = _LIMITS[what]
         if not least <= asked <= most:
             raise InputError(f"a contest takes from {least} to {most:,} {what}, not {asked:,}.")
 

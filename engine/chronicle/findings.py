@@ -3,7 +3,7 @@
 import itertools
 from collections.abc import Sequence
 
-from ..ecs.counting import UNNAMED
+from ..ecs.life import UNNAMED
 from ..ecs.simulation import BaseSimulation
 from ..naming import listed
 from .cards import ancestors, card_of

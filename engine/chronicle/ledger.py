@@ -11,9 +11,10 @@ import numpy as np
 
 from ..ecs import genomes
 from ..ecs.components import Array, Births, Id, LifeStory, Mate, Vital
-from ..ecs.counting import UNNAMED
+from ..ecs.life import UNNAMED
 from ..ecs.simulation import BaseSimulation
 from .species import LINEAGE
+from .survey import traits_of
 
 RESTART = "restart"
 """The cause of death of all who were alive when the world began again."""
@@ -88,9 +89,8 @@ class Ledger:
             self._note_trait(name, new, np.asarray(values)[rows])
 
     def _traits_of(self, sim: BaseSimulation) -> dict[str, Array]:
-        creatures = sim.world.creatures
-        is_theirs = creatures and creatures.table == self._table.name
-        traits = creatures.traits(sim) if creatures and is_theirs else genomes.traits(self._table)
+        is_theirs = sim.world.creatures and sim.world.creatures.table == self._table.name
+        traits = traits_of(sim) if is_theirs else genomes.traits(self._table)
         return {f"trait {name}" if name in _TAKEN else name: v for name, v in traits.items()}
 
     def _make_room(self, count: int) -> slice:

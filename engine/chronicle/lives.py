@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..ecs.components import Array, Field, Id, LifeStory, Vital
-from ..ecs.counting import UNNAMED
+from ..ecs.life import UNNAMED
 from ..ecs.simulation import BaseSimulation
 from ..jit.compile import kernel
 from .creature import creatures_of

@@ -65,6 +65,9 @@ class WayOfLife(NamedTuple):
     hunters: dict[int, int]
 
 
+NO_WAY = WayOfLife({}, {}, "0" * RANGE_SQUARES**2, {}, {}, {}, {})
+
+
 class Fossil(NamedTuple):
     tick: int
     members: int

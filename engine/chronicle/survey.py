@@ -8,7 +8,7 @@ import numpy as np
 
 from ..ecs import genomes
 from ..ecs.components import Array, Id, LifeStory, Position, Vital
-from ..ecs.counting import UNNAMED
+from ..ecs.life import UNNAMED
 from ..ecs.simulation import BaseSimulation
 from ..errors import InputError
 from ..jit.compile import is_mod_code
@@ -16,14 +16,13 @@ from .creature import creatures_of
 from .lives import Noted, take_obituaries
 from .phylogeny import Founder
 from .record import Chronicle
-from .species import FOSSIL_BYTES, LINEAGE, RANGE_SQUARES, Fossil, Rate, Sample, WayOfLife
+from .species import FOSSIL_BYTES, LINEAGE, NO_WAY, RANGE_SQUARES, Fossil, Rate, Sample, WayOfLife
 
 MOST_LEADERS = 48
 _FOSSILS_A_SURVEY = 48
 _MOST_SORTED = 2048
 _FOES_KEPT = 6
 _Foes = dict[int, dict[int, int]]
-_NO_WAY = WayOfLife({}, {}, "0" * RANGE_SQUARES**2, {}, {}, {}, {})
 
 
 def traits_of(sim: BaseSimulation) -> dict[str, Array]:
@@ -124,13 +123,13 @@ class _Census:
         rates = self._rates(deaths, victims, killers, members)
         prey, hunters = self._foes(victims, killers)
         for k, (lineage, now) in enumerate(zip(studied, members.tolist(), strict=True)):
-            way, peak = ways.get(lineage, _NO_WAY), tree[lineage].peak
+            way, peak = ways.get(lineage, NO_WAY), tree[lineage].peak
             summed = dict(way.rates)
             for key, (seen, expected) in rates.items():
                 had = summed.get(key, (0, 0))
                 summed[key] = Rate(had[0] + seen[k], round(had[1] + expected[k], 3))
             looks = way[:3]
-            if now and (2 * now >= peak or way is _NO_WAY):
+            if now and (2 * now >= peak or way is NO_WAY):
                 diet = {food: Rate(eaten[k], usual[k]) for food, (eaten, usual) in diets.items()}
                 looks = dict(zip(self.names, means[k], strict=True)), diet, ranges[k]
             foes = _merged(way.prey, prey.get(lineage)), _merged(way.hunters, hunters.get(lineage))
@@ -157,7 +156,7 @@ class _Census:
     def _ranges(self, place: Array) -> list[str]:
         squares, space, count = RANGE_SQUARES**2, self.sim.space, len(self.studied)
         if Position not in self.table:
-            return [_NO_WAY.range] * count
+            return [NO_WAY.range] * count
         inside = (self.table[Position][self.rows] - (space.left, space.top)) / space[:2]
         x, y = (inside * RANGE_SQUARES).astype(int).clip(0, RANGE_SQUARES - 1).T
         maps = np.bincount(place * squares + y * RANGE_SQUARES + x, minlength=(count + 1) * squares)
@@ -225,14 +224,12 @@ class _Census:
         ]
         for lineage, members, example in wanted[:_FOSSILS_A_SURVEY]:
             with contextlib.suppress(InputError):  # such as a body that is too large for its file
-                packed = self.creatures.fossilise(
-                    self.sim, self._typical(lineage, members, example)
-                )
+                row = self._typical(lineage, members, example)
+                packed = self.creatures.fossilise(self.sim, row)
                 fossils[lineage] = Fossil.of(self.sim.tick, members, packed)
         if wanted and (size := sum(len(f.packed) for f in fossils.values())) > FOSSIL_BYTES:
-            for lineage in sorted(
-                fossils, key=lambda key: (tree[key].abundance if key in tree else 0, key)
-            ):
+            worth = {key: tree[key].abundance if key in tree else 0 for key in sorted(fossils)}
+            for lineage in sorted(worth, key=worth.__getitem__):
                 size -= len(fossils.pop(lineage).packed)
                 if size < 0.9 * FOSSIL_BYTES:
                     break

@@ -42,8 +42,7 @@ def bench(
     from ..jit.cores import available_cores
     from ..lab.benchmark import time_runs
     from ..loading.titles import preset_of
-    from .compiling import compile_with_progress
-    from .slow_ticks import explaining_slow_ticks
+    from .waiting import compile_with_progress, explaining_slow_ticks
 
     def start(count: int) -> "Simulation":
         return options.open_with(target, seed, settings, mods, count, no_mods=True).sim

@@ -35,7 +35,7 @@ def contest(
     """Set creatures against each other on many seeds, from swapped starts."""
     from ..lab.contest import Tournament
     from ..terminal.progress import progress, status
-    from .compiling import compile_with_progress
+    from .waiting import compile_with_progress
 
     raise_on_ctrl_c()
     files, values = options.expand_wildcards(files), options.parse_settings(settings)

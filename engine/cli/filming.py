@@ -30,7 +30,7 @@ from ..render.frame import with_overlays
 from ..terminal.progress import progress
 from ..terminal.signals import INTERRUPTED, on_sudden_stop
 from ..terminal.streams import say
-from .compiling import compile_with_progress
+from .waiting import compile_with_progress
 
 _USUAL_SECONDS, _DIRECTED_SECONDS = 10, 60
 

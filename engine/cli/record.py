@@ -65,7 +65,7 @@ def record(
     from ..film.shots import MOST_SECONDS, PlainShot
     from ..loading.films import film_file_at
     from .filming import Filming
-    from .slow_ticks import explaining_slow_ticks
+    from .waiting import explaining_slow_ticks
 
     limits = {"seconds": MOST_SECONDS, "ticks-per-frame": 10**18}
     for (name, most), value in zip(limits.items(), (seconds, ticks_per_frame), strict=True):

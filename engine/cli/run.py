@@ -96,8 +96,7 @@ def run(
     outputs = {path: Output(path, None if path is resave else inputs) for path in everything}
     from ..files.phylogeny_csv import FounderWatch, is_table, write_phylogeny_csv
     from ..files.recorders import read_subject
-    from .compiling import compile_with_progress
-    from .slow_ticks import explaining_slow_ticks
+    from .waiting import compile_with_progress, explaining_slow_ticks
 
     sim = options.open_with(target, seed, settings, mods, threads, no_mods, as_left).sim
     inputs.refuse(others)

@@ -13,10 +13,10 @@ from .access import Writer
 from .arguments import Arguments, block_of, in_table, resizes
 from .backlog import holding
 from .components import Array, Position
-from .counting import add_up
 from .declarations import Action, Layer, Metric, Tool
 from .events import Event, Outbox, check_events, must_post
 from .heads import Head
+from .life import add_up
 from .neighbour_index import sorting
 from .pool import making_room
 from .roster import Roster

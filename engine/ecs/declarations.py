@@ -153,14 +153,8 @@ def tool(
     `icon` names one of Font Awesome 6's free solid icons, as in "seedling". Without it, the
     tool's own name suggests one.
     """
-    return lambda function: Tool(
-        function=function,
-        name=name or function.__name__,
-        radius=radius,
-        drag=drag,
-        guide=guide,
-        icon=icon,
-    )
+    options = dict(locals())
+    return lambda function: Tool(function=function, **options | {"name": name or function.__name__})
 
 
 def action(

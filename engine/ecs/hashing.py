@@ -12,7 +12,7 @@ from .components import Births
 from .params import Effect, Value
 from .restoring import name_of
 from .services import Host
-from .signature import Need, Role, flatten
+from .signature import Need, Role
 
 if TYPE_CHECKING:
     from .simulation import BaseSimulation
@@ -54,7 +54,7 @@ def _with_one_nan(array: Any) -> Any:
 
 
 def _needs_of_mods(sim: "BaseSimulation") -> list[Need]:
-    return [n for system in sim.world.systems if system.checked for n in flatten(system.needs)]
+    return [n for system in sim.world.systems if system.checked for n in system.flat_needs]
 
 
 def _context(sim: "BaseSimulation", params: dict[str, Value]) -> dict[str, Any]:
@@ -76,7 +76,7 @@ def _context(sim: "BaseSimulation", params: dict[str, Value]) -> dict[str, Any]:
     if any(need.kind is Host for need in needs):  # such a system can read anything
         context |= {"params": params, "totals": sim.events.totals}
         changers = [*sim.world.setup_routines, *sim.world.tools, *sim.world.actions]
-        needs += [need for routine in changers for need in flatten(routine.needs)]
+        needs += [need for routine in changers for need in routine.flat_needs]
     records = {need.kind for need in needs if need.role is Role.RECORD and is_mod_code(need.kind)}
     records |= {k for k in sim.world.record_kinds if k.hashed and sim.record(k).to_data()}
     for kind in records:

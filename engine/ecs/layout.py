@@ -14,10 +14,12 @@ from .components import Array, Data
 from .events import Outbox
 from .neighbour_index import NeighbourIndex
 from .params import Parameter, Value
+from .pool import blank
 from .roster import Roster
 from .signature import Need, Role
 from .store import Store
 from .system import Routine
+from .table import Table
 from .world import World
 
 MOST_FIELD_BYTES = 4 << 30
@@ -42,14 +44,18 @@ class Layout:
         roster = world.derived(Roster)
         self._sizes: dict[object, Any] = {}
         self.space: Space = as_float32(self._evaluate(world.space))
-        self.store = Store(roster, next_id)
+        self.store = store = Store(roster, next_id)
         self.grids: dict[str, NeighbourIndex] = {}
         for name, plan in roster.tables.items():
             population = world.tables[name]
             shapes = {kind: self._shape(kind) for kind in plan.columns}
-            table = self.store.add_table(plan, int(self._evaluate(population.limit)), shapes)
+            limit = int(self._evaluate(population.limit))
+            table = Table(plan, limit, shapes, next_id, store.tracker, store.moment)
             bin_size = self._evaluate(population.bin_size)
-            self.grids[name] = NeighbourIndex(table, self.space, bin_size)
+            store.tables[name], self.grids[name] = (
+                table,
+                NeighbourIndex(table, self.space, bin_size),
+            )
         self._add_fields(roster)
         self.entries: dict[object, dict[object, int]] = {}
         """Each system's machine code. A mod's stays, though another load compiles it again."""
@@ -91,4 +97,4 @@ class Layout:
                 f"{MOST_FIELD_BYTES >> 20:,} MB ({MOST_FIELD_BYTES >> 30} GB). Make it smaller."
             )
         for kind, shape in shapes.items():
-            self.store.add_field(kind, shape)
+            self.store.fields[kind] = blank(shape or (1,), kind.dtype, kind.default)

@@ -1,5 +1,6 @@
 """The parents with each birth and the cause with each death, and the counts that follow."""
 
+import functools
 from dataclasses import replace
 from typing import TYPE_CHECKING, cast
 
@@ -12,6 +13,9 @@ from .services import Host
 if TYPE_CHECKING:
     from .simulation import BaseSimulation
     from .world import World
+
+UNNAMED = "other"
+"""The cause of a death that came by `Dead` alone."""
 
 
 class Cause(Dead):
@@ -40,3 +44,27 @@ def with_counts(world: "World", table: str) -> "World":
     counts = [metric(f).using(name=f"{table}_{f.__name__}") for f in (born, died)]
     counted = world.including(*counts)
     return world if counted is world else replace(counted, charts=world.charts)
+
+
+def add_up(sim: "BaseSimulation") -> None:
+    """Add the births, deaths and events that kernels have tallied to the totals."""
+    store, totals = sim.layout.store, sim.events.totals
+    if not store.moment.has_counts:
+        return
+    store.moment.has_counts = 0
+    for outbox in sim.layout.outboxes.values():
+        if count := outbox.uncounted.item():
+            totals[outbox.kind.name] = totals.get(outbox.kind.name, 0) + count
+            outbox.uncounted[0] = 0
+    for table in store.tables.values():
+        if LifeStory in table.columns:
+            counts = [table.head.uncounted_births, *table.uncounted_deaths.tolist()]
+            table.head.uncounted_births = table.uncounted_deaths[:] = 0
+            for name, count in zip(_totals_of(table.name, *table.cause_names), counts, strict=True):
+                if count:
+                    totals[name] = totals.get(name, 0) + count
+
+
+@functools.cache
+def _totals_of(table: str, *causes: str) -> list[str]:
+    return [f"{table}.born", *(f"{table}.died.{cause}" for cause in (*causes, UNNAMED))]

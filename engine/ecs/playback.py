@@ -1,11 +1,10 @@
 """Commands waiting for their tick: how a replay, or a rewind, does again what was done."""
 
-import logging
 from collections import deque
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from ..errors import MALFORMED, InputError
+from ..errors import MALFORMED, InputError, log
 from .commands import Command
 from .hashing import state_hash
 
@@ -53,7 +52,7 @@ class Script:
     def _diverge(self, sim: "BaseSimulation", cause: str) -> None:
         if self.diverged_at is None:
             self.diverged_at = sim.tick
-            logging.getLogger("animalcule").warning(
+            log.warning(
                 "the replay has diverged by tick %d: from here on it is not the game that was "
                 "played. %s",
                 sim.tick,

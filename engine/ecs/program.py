@@ -105,11 +105,8 @@ class Program:
     """A listing, with the frames of one simulation."""
 
     def __init__(self, listing: Listing, moment: Moment) -> None:
-        self._listing, self._moment, self._words = (
-            listing,
-            moment,
-            np.frombuffer(memoryview(moment), np.int64),
-        )
+        self._listing, self._moment = listing, moment
+        self._words = np.frombuffer(memoryview(moment), np.int64)
         self.nanoseconds = np.zeros(listing.systems + 2, np.int64)
         """For each system, and last for the engine."""
         self.asides: dict[int, Program] = {}

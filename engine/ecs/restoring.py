@@ -1,6 +1,5 @@
 """Copies a snapshot's arrays into a recipe's empty tables, and sets aside those with no place."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -8,7 +7,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .components import Array, Births, Data, Id, Pool
-from .table import Table
 from .unclaimed import Parcel
 from .validation import check_place
 from .write_tracking import Place
@@ -83,16 +81,12 @@ def _size_tables(sim: "BaseSimulation", parcels: list[Parcel]) -> None:
     ids: dict[str, Any] = {}
     for parcel in parcels:
         ids |= {t: parcel.arrays[n] for t in sim.tables if (n := f"tables/{t}/id") in parcel.arrays}
-    if sum(len(ids[name]) * _row_bytes(sim.tables[name]) for name in ids) > 2 * MOST_STATE_BYTES:
+    if sum(len(ids[name]) * sim.tables[name].row_bytes() for name in ids) > 2 * MOST_STATE_BYTES:
         raise ValueError("it claims more rows than any save holds")
     for name, values in ids.items():
         if _as(values, Id.dtype) is None or values.ndim != 1:
             raise ValueError(f"tables/{name}/id has the wrong shape or type")
         sim.tables[name].refill(values)
-
-
-def _row_bytes(table: Table) -> int:
-    return sum(math.prod(column.shape[1:]) * column.itemsize for column in table.columns.values())
 
 
 def _claim(sim: "BaseSimulation", place: Place, parcel: Parcel, trusting: bool) -> bool:

@@ -7,8 +7,8 @@ from ..errors import SystemFailure
 from ..jit.compile import is_mod_code
 from .binding import Binding
 from .charts import Charts
-from .counting import add_up
 from .heads import Moment
+from .life import add_up
 from .program import Listing, Program
 from .roster import Roster
 from .schedule import Schedule

@@ -2,7 +2,6 @@
 
 import contextlib
 import json
-import logging
 import operator
 import weakref
 from collections.abc import Callable, Mapping
@@ -11,19 +10,19 @@ from typing import Any, Self, TypeVar, overload
 
 import numpy as np
 
-from ..errors import InputError, unknown
+from ..errors import InputError, log, unknown
 from ..jit.cores import available_cores
 from ..space.extent import Space
 from ..space.neighbours import Neighbours
-from . import commands, copying, snapshot
+from . import commands, snapshot
 from .access import Access
 from .charts import Charts
 from .components import Array, Field, LifeStory
-from .counting import UNNAMED
 from .events import EVENT_DTYPE, Event, EventLog, check_events
 from .hashing import state_hash
 from .interrupts import DeferredInterrupt
 from .layout import Layout
+from .life import UNNAMED
 from .metrics import absent, metric_of, numbers_of
 from .observers import Observer
 from .params import Params, Value, check_values
@@ -204,15 +203,14 @@ class BaseSimulation(Host):
     def timings(self) -> dict[str, float]:
         """Seconds spent in each system since the last restart or load."""
         seconds = dict.fromkeys((system.name for system in self.world.schedule), 0.0)
+        clocks = self.runner.program.nanoseconds
         for binding in self.runner.bindings:
-            seconds[binding.routine.name] += (
-                self.runner.program.nanoseconds.item(binding.number) / 1e9
-            )
+            seconds[binding.routine.name] += clocks.item(binding.number) / 1e9
         return seconds
 
     def copy(self) -> Self:
         """An independent simulation in the same state, as `copy.deepcopy` and `pickle` give."""
-        return copying.rebuild(type(self), self.world, copying.whole_state(self))
+        return snapshot.rebuild(type(self), self.world, snapshot.whole_state(self))
 
     def branch(self, seed: int) -> Self:
         """A copy that goes on with the dice of another seed: the tape, replayed from here."""
@@ -249,9 +247,8 @@ class BaseSimulation(Host):
         """Change parameters. Those that need a restart wait in `pending`."""
         checked = check_values(self.world.parameters, values)
         self.apply("set", values=checked)
-        self._pending_is_news |= not self.access.is_working and bool(
-            checked.keys() & self.pending.keys()
-        )
+        if checked.keys() & self.pending.keys() and not self.access.is_working:
+            self._pending_is_news = True
 
     def restart(self) -> None:
         """Begin life again; the tick counts on. Called by a system, it waits for the tick's end."""
@@ -314,7 +311,7 @@ class BaseSimulation(Host):
     def _tell_of_pending(self) -> None:
         self._pending_is_news = False
         if self.pending:
-            logging.getLogger("animalcule").warning(
+            log.warning(
                 "%s will change only at a restart. Call sim.restart(), or pass set= to load.",
                 " and ".join(self.pending),
             )

@@ -1,14 +1,15 @@
 """A simulation's whole state as plain data: the stuff of saves, copies and rewind."""
 
+from copy import deepcopy
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from ..errors import MALFORMED, InputError
 from ..naming import canonical
 from .charts import Charts
-from .components import Array, Births
+from .components import Array, Births, Parent, Pool
 from .creatures import with_clipboard
 from .events import EVENT_DTYPE, Event, EventLog, check_events
 from .hashing import CONTEXT
@@ -21,6 +22,7 @@ from .world import World
 if TYPE_CHECKING:
     from .simulation import BaseSimulation
 
+S = TypeVar("S", bound="BaseSimulation")
 _MOST_COUNT = 1 << 53
 """Any reader of JSON holds it exactly, and counting on from it never overflows."""
 
@@ -177,3 +179,34 @@ def _restore_events(sim: "BaseSimulation", facts: dict[str, Any]) -> None:
             sim.events.post(kinds[name], events, sim.tick)
     totals = facts["event_totals"].items()
     sim.events.totals = {name: checked_count(count, f"total of {name}") for name, count in totals}
+
+
+class WholeState(NamedTuple):
+    """Everything that a copy of a simulation needs, beyond its recipe."""
+
+    state: Snapshot
+    scratch: dict[str, Array]
+    """No tick reads it, but overlays and the inspector show it."""
+    attributes: dict[str, Any]
+
+
+def whole_state(sim: "BaseSimulation") -> WholeState:
+    """Its arrays are the simulation's own, so use it at once."""
+    state, store = take(sim, copy=False), sim.layout.store
+    scratch = {name_of(p): store.at(p) for p in store.places() if p.kind.scratch and not p.pooled}
+    attributes = {name: getattr(sim, name) for name in ("threads", "entity_ticks", "start")}
+    script = deepcopy(sim.script)
+    return WholeState(state, scratch, attributes | {"log": [*sim.log], "script": script})
+
+
+def rebuild(kind: type[S], world: World, whole: WholeState) -> S:
+    sim = kind(world, empty=True)
+    restore(sim, whole.state)
+    store = sim.layout.store
+    for place in store.places():
+        if name_of(place) in whole.scratch and not issubclass(place.kind, Pool):
+            store.at(place)[...] = whole.scratch[name_of(place)]
+    for table in store.tables.values():
+        table.head.knows_parents = Parent in table.columns
+    vars(sim).update(whole.attributes)
+    return sim

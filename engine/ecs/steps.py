@@ -81,13 +81,10 @@ def perform(steps: Steps, sim: "BaseSimulation") -> None:
             case Call(_, arguments):
                 frame = Frame(arguments.values(sim))
                 _enter(step.entry(frame, sim), frame.address)
-            case Python(function, then):
-                if function(sim) is True:
-                    perform(then, sim)
-            case When(word, then, every, bits):
-                if (
-                    not word or getattr(sim.layout.store.moment, word) & bits
-                ) and sim.age % every == 0:
+            case Python(function, then) if function(sim) is True:
+                perform(then, sim)
+            case When(word, then, every, bits) if sim.age % every == 0:
+                if not word or getattr(sim.layout.store.moment, word) & bits:
                     perform(then, sim)
             case Turn(binding, then):
                 began = perf_counter_ns()

@@ -1,15 +1,13 @@
 """Where a simulation keeps its tables and fields."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 from ..jit.frames import Word
-from .components import Array, Component, Field, Pool
+from .components import Array, Field, Pool
 from .heads import Moment
-from .pool import blank
 from .roster import Roster
 from .table import Table
-from .table_plan import TablePlan
 from .write_tracking import Place, WriteTracker
 
 
@@ -19,17 +17,7 @@ class Store:
         self.fields: dict[type[Field], Array] = {}
         self.tracker = WriteTracker(next_id)
         self.moment = Moment()
-        self._roster, self._next_id = roster, next_id
-
-    def add_table(
-        self, plan: TablePlan, limit: int, shapes: Mapping[type[Component], tuple[int, ...]]
-    ) -> Table:
-        table = Table(plan, limit, shapes, self._next_id, self.tracker, self.moment)
-        self.tables[plan.name] = table
-        return table
-
-    def add_field(self, kind: type[Field], shape: tuple[int, ...]) -> None:
-        self.fields[kind] = blank(shape or (1,), kind.dtype, kind.default)
+        self._roster = roster
 
     def places(self) -> Iterator[Place]:
         """Every array of the state."""

@@ -3,7 +3,6 @@
 import difflib
 import enum
 import functools
-import logging
 import numbers
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -12,7 +11,7 @@ from typing import Any, Self, cast
 import numpy as np
 from typing_extensions import TypeAliasType
 
-from ..errors import InputError, unknown
+from ..errors import InputError, log, unknown
 from ..jit.bounds import Column
 from ..jit.checked import checked_kernel
 from ..jit.compile import is_mod_code
@@ -169,7 +168,7 @@ class System(Routine):
         written = {need.kind for need in self.flat_needs if need.writes}
         shared = racing_array(self.function, [_traced(need, written) for need in self.needs])
         if shared:
-            logging.getLogger("animalcule").warning(
+            log.warning(
                 "%s runs on one thread, since its blocks might race on %s. For more, use that "
                 "only at `[i]` in `for i in rows`, and gather in a second system.",
                 *(self.name, shared),

@@ -176,10 +176,8 @@ class Table:
         self.reserve(first + born)
         self._set_count(first + born)
         first_id = self._next_id.item()
-        self.column(Id)[first:], self._next_id[0] = (
-            np.arange(first_id, first_id + born),
-            first_id + born,
-        )
+        self.column(Id)[first:] = np.arange(first_id, first_id + born)
+        self._next_id[0] = first_id + born
         if parents is not None or LifeStory in self.columns or self.observers:
             self._adopt(first, np.full(born, -1) if parents is None else np.array(parents), given)
         for kind, values in given.items():
@@ -288,9 +286,8 @@ class Table:
         if LifeStory in self.columns:
             story = self.column(LifeStory)
             parents = story[count:, : Vital.BORN]
-            self.head.uncounted_births -= min(
-                self.head.uncounted_births, int((parents[:, 0] >= 0).sum())
-            )
+            children = int(np.count_nonzero(parents[:, 0] >= 0))
+            self.head.uncounted_births = max(self.head.uncounted_births - children, 0)
             for parent in parents[parents >= 0].tolist():
                 story[self.column(Id) == parent, Vital.CHILDREN] -= 1
         end = max(self.head.count, self.head.room)
@@ -307,20 +304,19 @@ class Table:
         self.head.count = count
         self.head.moves += 1
 
+    def row_bytes(self) -> int:
+        return sum(math.prod(c.shape[1:]) * c.itemsize for c in self.columns.values())
+
     def reserve(self, count: int) -> None:
         head = self.head
         if count <= head.capacity:
             return
-        row = sum(math.prod(c.shape[1:]) * c.itemsize for c in self.columns.values())
-        head.capacity = max(count, head.capacity * 3 // 2, _LEAST_BYTES // row)
+        head.capacity = max(count, head.capacity * 3 // 2, _LEAST_BYTES // self.row_bytes())
         for kind, old in self.columns.items():
             default = 0 if kind in self.pools else kind.default
             self.columns[kind] = blank((head.capacity, *old.shape[1:]), old.dtype, default)
             if head.count:
                 self.columns[kind][: head.count] = old[: head.count]
-        self._replace_buffers()
-
-    def _replace_buffers(self) -> None:
         for name in ("mover", "nursery"):
             vars(self).pop(name, None)
         self.moment.allocations += 1

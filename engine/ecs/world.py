@@ -8,7 +8,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any, TypeVar
 
-from ..errors import InputError, unknown
+from ..errors import InputError, unknown, within
 from ..naming import label, snake_case
 from ..space.extent import Space
 from .charts import Charts
@@ -21,10 +21,13 @@ from .ordering import in_order
 from .params import Effect, Parameter, Value, check_values, find_parameter
 from .records import Record
 from .services import Clock
-from .signature import Role, flatten
+from .signature import Role
 from .system import Routine, System, plain
 
 T = TypeVar("T")
+PART_LISTS: dict[type, str] = {System: "systems", Metric: "metrics", Layer: "layers"}
+PART_LISTS |= {Overlay: "overlays", Tool: "tools", Action: "actions", Variation: "variations"}
+"""Where a `World` keeps each kind of part."""
 
 
 @dataclass(frozen=True)
@@ -235,7 +238,7 @@ class World:
     def named_data(self) -> list[type[Data]]:
         """Components and fields that are listed or that a signature names."""
         listed = [kind for table in self.tables.values() for kind in table.components]
-        needs = (need for routine in self.routines for need in flatten(routine.needs))
+        needs = (need for routine in self.routines for need in routine.flat_needs)
         named = [n.kind for n in needs if isinstance(n.kind, type) and issubclass(n.kind, Data)]
         signals = [system.signal for system in self.systems if system.signal]
         return list(dict.fromkeys([*listed, *self.fields, *named, *signals]))
@@ -248,7 +251,7 @@ class World:
         """Whether some system's signature writes this field, or this column of a table."""
         held = {*self.tables[table].components, *ON_DEMAND} if table else set()
         for system in self.systems:
-            needs = list(flatten(system.needs))
+            needs = system.flat_needs
             own = (n.kind for n in needs if n.role in (Role.COLUMN, Role.POOL) and not n.other)
             runs_here = system.on in (None, table) and all(k in held or table in k.on for k in own)
             for need in (need for need in needs if need.kind is kind and need.writes):
@@ -262,10 +265,8 @@ class World:
         It keeps its own part of the same name. With `first`, the new ones go before its own.
         A new metric is charted.
         """
-        lists: dict[type, str] = {System: "systems", Metric: "metrics", Panel: "panels"}
-        lists |= {Layer: "layers", Overlay: "overlays"}
         changes: dict[str, Any] = {}
-        for kind, name in lists.items():
+        for kind, name in (PART_LISTS | {Panel: "panels"}).items():
             key, held = attrgetter("title" if kind is Panel else "name"), getattr(self, name)
             if new := [p for p in parts if type(p) is kind and key(p) not in map(key, held)]:
                 changes[name] = [*new, *held] if first else [*held, *new]
@@ -350,7 +351,7 @@ class World:
         return Effect.LIVE if isinstance(routine, System | Variation) else Effect.VIEW
 
     def kinds_in(self, role: Role) -> list[Any]:
-        needs = (need for routine in self.routines for need in flatten(routine.needs))
+        needs = (need for routine in self.routines for need in routine.flat_needs)
         return list(dict.fromkeys(need.kind for need in needs if need.role is role))
 
     @functools.cached_property
@@ -369,16 +370,14 @@ class World:
 
 
 def _check_variation(variation: Variation, parameters: Mapping[str, Parameter]) -> None:
-    name, needs = variation.parameter, flatten(variation.needs)
+    name, needs = variation.parameter, variation.flat_needs
     if name not in parameters:
         raise InputError(f"{variation.name}: {unknown('parameter', name, parameters)}")
     if parameters[name].effect is Effect.RESTART:
         raise InputError(f"{variation.name}: {name} changes only at a restart. Vary a live one.")
-    try:
+    with within(f"{variation.name}:"):
         for value in variation.takes:
             parameters[name].check(value)
-    except InputError as error:
-        raise InputError(f"{variation.name}: {error}") from None
     if any(need.role is not Role.PARAMETER and need.kind not in (Clock, Space) for need in needs):
         raise InputError(
             f"{variation.name}: a variation takes only a Clock, the Space and parameters. "

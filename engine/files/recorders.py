@@ -234,10 +234,8 @@ class _Columns(Recorder):
             self._add(dict(self._columns(sim[self._subject.name])), tick=sim.tick)
 
     def _columns(self, table: Table) -> Iterator[tuple[str, Array]]:
-        wanted = set(self._subject.parts)
-        for kind in dict.fromkeys(
-            table.components[n.partition(".")[0]] for n in self._subject.parts
-        ):
+        wanted, kinds = set(self._subject.parts), table.components
+        for kind in dict.fromkeys(kinds[name.partition(".")[0]] for name in self._subject.parts):
             for name, values in table.flattened(kind).items():
                 if name in wanted:
                     is_taken = name in ("tick", "run", "seed")

@@ -20,7 +20,7 @@ from numpy.lib import format as npy
 from ..ecs.components import Array
 from ..ecs.restoring import MOST_STATE_BYTES
 from ..ecs.snapshot import Snapshot
-from ..errors import MALFORMED, DamagedFileError, InputError
+from ..errors import MALFORMED, DamagedFileError, InputError, within
 from .disk import MOST_TEXT_BYTES, attempting, replacing
 from .parsing import MOST_NESTING, parse_json
 
@@ -61,10 +61,8 @@ def write_archive(
 ) -> None:
     heading = {"format": kind, "version": version, "made_with": this_installation()}
     text = json.dumps(heading | {k: v for k, v in facts.items() if k not in heading}).encode()
-    try:
+    with within(f"{path} was not written, since it could not be opened:"):
         _check_sizes(len(text), (array.nbytes + _MOST_HEADER_BYTES for array in arrays.values()))
-    except InputError as error:
-        raise InputError(f"{path} was not written, since it could not be opened: {error}") from None
     with (
         replacing(path) as partial,
         zipfile.ZipFile(partial, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,

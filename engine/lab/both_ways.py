@@ -17,8 +17,9 @@ from ..ecs.components import Array
 from ..errors import InputError
 from ..jit.cores import available_cores
 from ..loading.simulation import Simulation
+from .code_digests import code_of
 from .intervals import Estimate, compare, mean_of, number
-from .job import Job, Outcome, code_of
+from .job import Job, Outcome
 from .local import LocalPool
 
 _SAMPLES, _MOST_WORKERS = 40, 4

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import os
 from collections.abc import Iterable
+from importlib.metadata import entry_points
 
 from ..files.inputs import places_of
 
@@ -22,9 +23,12 @@ def code_digest(modules: Iterable[str]) -> str:
 
 
 @functools.cache
-def model_digest(world: str, package: str) -> str:
-    """Of the engine, the library of systems, and a world that is installed as `package`."""
-    ours = [f"animalcule.{name}" for name in _MODEL_CODE]
-    if package.startswith("animalcule."):
-        ours.append(f"animalcule.assets.{world}")
-    return code_digest([*ours, package] if package else ours)
+def code_of(world: str) -> str:
+    """Of the engine, the library of systems and, if it is installed, the world."""
+    modules = [f"animalcule.{name}" for name in _MODEL_CODE]
+    for entry in list(entry_points(group="animalcule.worlds", name=world))[:1]:
+        if entry.module.startswith("animalcule."):
+            modules += [f"animalcule.assets.{world}", entry.module]
+        else:
+            modules.append(entry.module.partition(".")[0])
+    return code_digest(modules)

@@ -3,7 +3,6 @@
 import contextlib
 import functools
 import gc
-import itertools
 import json
 import os
 import pickle
@@ -12,7 +11,7 @@ import weakref
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from importlib.metadata import entry_points, version
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -37,7 +36,7 @@ from ..mods.loader import read_mod
 from ..mods.manifest import ModFile
 from ..mods.merging import with_mods
 from ..naming import file_stem
-from .code_digests import model_digest
+from .code_digests import code_of
 from .file_mirror import Workplace
 
 MOST_ATTEMPTS = 3
@@ -112,15 +111,6 @@ class Outcome:
 
 def to_json(message: Job | Outcome) -> str:
     return json.dumps(vars(message))
-
-
-@functools.cache
-def code_of(world: str) -> str:
-    """For a world that a mod defines, the digest covers the engine alone."""
-    modules = [entry.module for entry in entry_points(group="animalcule.worlds", name=world)]
-    package = modules[0] if modules else ""
-    ours = package.startswith("animalcule.")
-    return model_digest(world, package if ours else package.partition(".")[0])
 
 
 def run_job(job: str, workplace: Workplace, outbox: str = "") -> str:
@@ -198,19 +188,23 @@ def _record(job: Job, sim: Simulation, what: str, outbox: Path, stack: contextli
 def _run(job: Job, sim: Simulation) -> Outcome:
     stop = Condition(job.stop, gauges_of(sim.world)) if job.stop else None
     samples, measured = {}, functools.partial(measure, sim)
-    waiting = deque(job.commands)
-    for tick in itertools.count():
+    waiting, tick = deque(job.commands), 0
+    while True:
         last = tick >= job.ticks
         stopped = bool(stop and (last or tick % job.stop_every == 0) and stop.holds(measured))
         if stopped or last or tick % job.every == 0:
             samples[tick] = sim.metrics()
         if stopped or last:
             break
-        while waiting and waiting[0][0] == tick:
+        while waiting and waiting[0][0] <= tick:
             _, name, arguments = waiting.popleft()
             with within(f"the intervention at tick {tick:,} was refused:"):
                 sim.apply(name, **arguments)
-        sim.step()
+        periods = [job.every, job.stop_every] if stop else [job.every]
+        due = [job.ticks, *(tick - tick % period + period for period in periods)]
+        then = min([*due, waiting[0][0]] if waiting else due)
+        sim.step(then - tick)  # many ticks in one call cost less
+        tick = then
     names = dict.fromkeys(name for sample in samples.values() for name in sample)
     series = {n: [s[n] + 0 if n in s else None for s in samples.values()] for n in names}
     return Outcome("", sim.hash(), stopped, list(samples), series)

@@ -11,14 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import InputError
-from ..files.disk import (
-    attempting,
-    check_writable,
-    copy_file,
-    put_in_place,
-    read_json,
-    write_text,
-)
+from ..files.disk import attempting, check_writable, copy_file, put_in_place, read_json, write_text
 from ..files.inputs import NO_FILE, digest, digest_of
 from .file_mirror import senders_path
 from .job import END, REPLAY, Outcome, start_name

@@ -29,9 +29,9 @@ from ..mods.discovery import Source as ModSource
 from ..mods.discovery import given_mods, installed_mods
 from ..mods.inline import Mods, Part, files_and_parts, inline_mods
 from ..terminal.progress import command_line
-from .code_digests import code_digest
+from .code_digests import code_digest, code_of
 from .interventions import Interventions
-from .job import Job, code_of
+from .job import Job
 from .ranges import Range, sampled
 from .sweep_file import distinct, read_design
 

@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..chronicle.export import ChronicleCopy, tree_to_export
-from ..ecs import copying
+from ..ecs import snapshot
 from ..ecs.params import Param, Parameter
 from ..ecs.simulation import BaseSimulation
 from ..errors import SystemFailure
@@ -135,4 +135,4 @@ class Simulation(BaseSimulation):
     def __reduce__(self) -> tuple[Any, ...]:
         from .pickling import PickledWorld  # noqa: PLC0415 - few programs need it
 
-        return copying.rebuild, (Simulation, PickledWorld(self.world), copying.whole_state(self))
+        return snapshot.rebuild, (Simulation, PickledWorld(self.world), snapshot.whole_state(self))

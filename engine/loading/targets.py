@@ -12,25 +12,13 @@ from ..ecs.world import World
 from ..errors import InputError, log, unknown, within
 from ..files.disk import read_toml, target_from, user_path
 from ..files.parsing import advice_on_path
-from ..files.presets import (
-    find_preset,
-    is_preset,
-    preset_paths,
-    read_preset,
-    read_view,
-)
+from ..files.presets import find_preset, is_preset, preset_paths, read_preset, read_view
 from ..files.saves import blaming
 from ..jit.staleness import forget_stale_kernels
 from ..missions.files import FOLDER as MISSIONS
 from ..missions.files import begin_mission, is_mission, mission_paths, read_mission
 from ..mods.blame import blaming_any
-from ..mods.discovery import (
-    MissingModsError,
-    example_mods,
-    given_mods,
-    named_mods,
-    unknown_world,
-)
+from ..mods.discovery import MissingModsError, example_mods, given_mods, named_mods, unknown_world
 from ..mods.inline import Mods, files_and_parts, inline_mods
 from ..mods.manifest import ModFile
 from ..mods.merging import with_mods

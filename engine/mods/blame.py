@@ -21,7 +21,7 @@ from ..jit.compile import is_mod_code
 from ..jit.diagnostics import is_compiler_error, is_compiler_frame, places_in
 from .error_messages import plain_words
 from .manifest import INLINE, ModFile
-from .scripts import latest_scripts
+from .scripts import latest_scripts, nodes_of
 
 _QUOTED_PLACE = re.compile(r'(?:File "| at | from )([^"\n]+?)(?:", line | \()(\d+)')
 _RIVAL = re.compile(r"declared differently by (\w+)")
@@ -62,9 +62,8 @@ def explain(error: BaseException, mods: Iterable[ModFile] | None = None) -> ModE
         named = [str(error).partition(": ")[0], *_RIVAL.findall(str(error))]
         routine = next((n for n in named if any(_declares(mod, n) for mod in suspects)), "")
     owner = next((mod for mod in suspects if _declares(mod, routine)), None)
-    function = (
-        next((r.function for r in owner.routines if r.name == routine), None) if owner else None
-    )
+    routines = owner.routines if owner else ()
+    function = next((part.function for part in routines if part.name == routine), None)
     author = None if function and not is_mod_code(function) else owner  # it may only borrow it
     places = list(_places(cause))
     for file, line in places:
@@ -154,20 +153,16 @@ def _line_of(mod: ModFile, name: str) -> int:
     for routine in mod.routines:
         if routine.name == name and is_mod_code(routine.function):
             name = routine.function.__name__
-    with contextlib.suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(mod.source)):
-            if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name:
-                return node.lineno
+    for node in nodes_of(mod.source):
+        if isinstance(node, ast.FunctionDef | ast.ClassDef) and node.name == name:
+            return node.lineno
     varied = [r.parameter for r in mod.routines if isinstance(r, Variation) and r.name == name]
     return _first_line(mod, [name, *varied])
 
 
 def _first_line(mod: ModFile, words: Sequence[str]) -> int:
     """A name in quotes is likelier the one meant than a variable, and a comment never is."""
-    try:
-        nodes = list(ast.walk(ast.parse(mod.source)))
-    except (SyntaxError, ValueError):
-        return 0
+    nodes = nodes_of(mod.source)
     for word in filter(None, words):
         for attributes in (("value",), ("arg", "id", "attr", "name")):
             lines = [

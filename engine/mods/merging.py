@@ -9,26 +9,17 @@ from typing import Any
 from ..chronicle.panels import STORY_PANEL
 from ..chronicle.record import Chronicle
 from ..ecs.components import Component, Field
-from ..ecs.declarations import Action, Layer, Metric, Overlay, Tool, Variation
+from ..ecs.declarations import Metric
 from ..ecs.params import Effect, check_values
 from ..ecs.simulation import BaseSimulation
-from ..ecs.system import Routine, System
-from ..ecs.world import Imported, Importer, Population, World
+from ..ecs.system import Routine
+from ..ecs.world import PART_LISTS, Imported, Importer, Population, World
 from ..errors import InputError, log, unknown
 from ..files.presets import find_preset, preset_paths
 from ..naming import canonical, spelt
 from .blame import ModError, blaming_mod
 from .manifest import ModFile
 
-_LISTS = {
-    System: "systems",
-    Metric: "metrics",
-    Layer: "layers",
-    Overlay: "overlays",
-    Tool: "tools",
-    Action: "actions",
-    Variation: "variations",
-}
 _MOST_MAIN_PARAMS = 3
 """Of one mod's sliders, so many join the world's main ones."""
 
@@ -143,10 +134,10 @@ def _equipped(world: World, before: Mapping[str, Population] | None = None) -> W
 
 
 def _parts(world: World, mod: ModFile) -> dict[str, Any]:
-    names = {canonical(part.name) for kind in _LISTS.values() for part in getattr(world, kind)}
+    names = {canonical(part.name) for kind in PART_LISTS.values() for part in getattr(world, kind)}
     disabled = {spelt(f"part of {world.name} to disable", n, names) for n in mod.manifest.disable}
     lists = {}
-    for kind, attribute in _LISTS.items():
+    for kind, attribute in PART_LISTS.items():
         kept = [part for part in getattr(world, attribute) if canonical(part.name) not in disabled]
         added = [part for part in mod.parts if type(part) is kind]
         for part in added:

@@ -8,15 +8,16 @@ from pathlib import Path
 from types import ModuleType
 
 from ..ecs.world import Panel
-from ..errors import InputError, unknown
+from ..errors import InputError, unknown, within
 from ..files.disk import read_text
 from .manifest import ModFile
+from .scripts import imported_names
 
 
 def located(panel: Panel, mod: ModFile, module: ModuleType) -> Panel:
     """The same panel, with a source that the window can import."""
     home, _, name = str(panel.source).partition(":")
-    try:
+    with within(f"the panel '{panel.title}':"):
         if not all(word.isidentifier() for word in (name, *home.replace("-", "_").split("."))):
             raise InputError(f'name its class in quotes, as in "{mod.path.stem}:MyPanel".')
         stem = mod.path.stem
@@ -31,8 +32,6 @@ def located(panel: Panel, mod: ModFile, module: ModuleType) -> Panel:
             raise InputError(f"there is no module '{home}'. This file is '{stem}'.")
         elif file.suffix == ".py":
             _check_file(file, name, "")
-    except InputError as error:
-        raise InputError(f"the panel '{panel.title}': {error}") from None
     return replace(panel, source=f"{home}:{name}")
 
 
@@ -72,13 +71,8 @@ def _check_file(file: Path, name: str, mod: str) -> None:
                 bound |= {alias.asname or alias.name for alias in aliases}
     if not bound & {name, "*"}:
         raise unknown(f"class of {file.name}", name, bound)
-    for node in tree.body:
-        modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
-        modules += (
-            [node.module or ""] if isinstance(node, ast.ImportFrom) and not node.level else []
-        )
-        for top in (module.partition(".")[0] for module in modules):
-            if top == mod:
-                raise InputError(f"{file.name} gets the mod's names by `from . import NAME`.")
-            if _file_of(top) is None:
-                raise InputError(f"{file.name} imports {top}, which is not installed.")
+    for top in imported_names(tree.body):
+        if top == mod:
+            raise InputError(f"{file.name} gets the mod's names by `from . import NAME`.")
+        if _file_of(top) is None:
+            raise InputError(f"{file.name} imports {top}, which is not installed.")

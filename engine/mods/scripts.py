@@ -6,12 +6,11 @@ those of two folders never mix, and an old version lasts for as long as a world 
 
 import ast
 import builtins
-import contextlib
 import importlib.util
 import itertools
 import sys
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -70,7 +69,7 @@ class Script:
     def _read_helpers(self, source: str, seen: set[Path]) -> None:
         """One that a function will import later is an input too."""
         own = [self.path] * bool(self.module.__package__ != self.package)
-        for helper in (*own, *filter(None, map(self._helper, _imported_names(source)))):
+        for helper in (*own, *filter(None, map(self._helper, imported_names(nodes_of(source))))):
             for file in helper.parent.rglob("*.py") if helper.name == "__init__.py" else [helper]:
                 if file not in seen:
                     seen.add(file)
@@ -85,19 +84,14 @@ class Script:
         if file.is_file():
             return None if file == self.path else file
         is_bare = package.parent.is_dir() and name not in sys.modules
-        return (
-            package
-            if is_bare and not getattr(importlib.util.find_spec(name), "origin", 0)
-            else None
-        )
+        is_bare = is_bare and not getattr(importlib.util.find_spec(name), "origin", None)
+        return package if is_bare else None
 
     def _import(
         self, name: str, scope: Any = None, local: Any = None, fromlist: Any = (), level: int = 0
     ) -> Any:
         top, dot, rest = name.partition(".")
-        if level or (path := self._helper(top)) is None:
-            return __import__(name, scope, local, fromlist, level)
-        if _is_imported(top, path):
+        if level or (path := self._helper(top)) is None or _is_imported(top, path):
             return __import__(name, scope, local, fromlist, level)
         self._private[top] = path
         helper = run_script(path, read_text(path) if path.exists() else "")
@@ -111,13 +105,21 @@ def _is_imported(name: str, path: Path) -> bool:
     return file is not None and is_same_file(file, path)
 
 
-def _imported_names(source: str) -> Iterator[str]:
-    with contextlib.suppress(SyntaxError, ValueError):  # running it will say so
-        for node in ast.walk(ast.parse(source)):
-            if isinstance(node, ast.Import):
-                yield from (alias.name.partition(".")[0] for alias in node.names)
-            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
-                yield node.module.partition(".")[0]
+def imported_names(nodes: Iterable[ast.AST]) -> Iterator[str]:
+    """The top-level modules that these statements import."""
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            yield from (alias.name.partition(".")[0] for alias in node.names)
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            yield node.module.partition(".")[0]
+
+
+def nodes_of(source: str) -> list[ast.AST]:
+    """None if it does not parse, which running it will say."""
+    try:
+        return list(ast.walk(ast.parse(source)))
+    except (SyntaxError, ValueError):
+        return []
 
 
 def script_of(module: str) -> Script | None:
@@ -152,11 +154,9 @@ def _changed(inputs: Mapping[str, str]) -> list[str]:
 
 def has_changed_inputs(path: Path) -> bool:
     """Quick enough to poll: it reads only the files that have been touched."""
-    script = latest_scripts.get(path)
-    inputs = script.inputs if script else {}
-    return bool(
-        script and _changed({f: d for f, d in inputs.items() if script.reads.is_touched(f)})
-    )
+    if (script := latest_scripts.get(path)) is None:
+        return False
+    return bool(_changed({f: d for f, d in script.inputs.items() if script.reads.is_touched(f)}))
 
 
 def module_again(path: Path, source: str, package: str, inputs: dict[str, str], sub: str) -> Any:

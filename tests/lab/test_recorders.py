@@ -129,6 +129,15 @@ def test_causes_and_traits_are_the_worlds_own():
     assert elders["born"].to_dict() == lives["born"][lives["alive"]].to_dict()
 
 
+def test_lives_have_a_mods_genes_beside_a_worlds_own_traits():
+    class Luck(ac.Component, default=7, inherit=True, on="organisms"): ...
+
+    sim = ac.load("hive", seed=1, mods=[Luck], threads=1)
+    with sim.recorder("lives") as recorder:
+        pass
+    assert set(recorder.to_dict()["luck"]) == {7}
+
+
 def test_a_world_that_restarts_itself_and_then_fails_leaves_whole_files(tmp_path):
     sim, seen = ac.load(BOG, seed=1, set={"restart_at": 4, "fail_at": 9}), {}
     (tmp_path / "lives.csv").write_text("an earlier result")

@@ -1,4 +1,4 @@
-"""Says where the time goes when a tick takes so long that the command seems to have hung."""
+"""What a command says when compiling, or a slow tick, would make it seem to have hung."""
 
 import contextlib
 import sys
@@ -8,11 +8,20 @@ from collections.abc import Iterator
 
 from ..ecs.binding import Binding
 from ..ecs.program import Program
-from ..ecs.signature import Role, flatten
+from ..ecs.signature import Role
+from ..jit.timing import on_first_compile
 from ..loading.simulation import Simulation
+from ..terminal.progress import progress
 from ..terminal.streams import say
 
 _SLOW_SECONDS = 3
+
+
+def compile_with_progress(sim: Simulation) -> None:
+    news = f"Compiling {sim.world.name} for this computer. Later starts will be quick."
+    count = len(sim.world.systems)
+    with on_first_compile(lambda: say(news)), progress("Compiling", count) as show:
+        sim.compile(lambda _, done, total: show(done * count // total))
 
 
 @contextlib.contextmanager
@@ -57,7 +66,7 @@ def _tick_under_way() -> tuple[tuple[int, int], str] | None:
 def _explanation(sim: Simulation, binding: Binding, tick: int) -> str:
     table, routine = binding.table, binding.routine
     crowd = "" if table is None else f", with {len(sim[table.name]):,} {table.name}"
-    if any(need.role is Role.NEIGHBOURS for need in flatten(routine.needs)):
+    if any(need.role is Role.NEIGHBOURS for need in routine.flat_needs):
         advice = "Each looks at every neighbour in range: try fewer, more room or a shorter range."
     else:
         advice = "Unless it is caught in a loop, a smaller world would be quicker."
