@@ -209,7 +209,7 @@ def _serve():
     answers = os.fdopen(os.dup(1), "w")
     os.dup2(2, 1)  # ImGui prints its complaints from C++
     known = {"window": None, "game": None, "frames": 0, "widgets": {}, "Path": Path}
-    placed, known["problems"], known["imgui"] = {}, [], imgui
+    placed, asked, known["problems"], known["imgui"] = {}, [], [], imgui
 
     def say(session, text, *, problem=False, say=Session.say):
         known["problems"] += [text] * problem
@@ -237,13 +237,26 @@ def _serve():
         placed.clear()
 
     def idle():
-        done = threading.Event()
-        known["game"].session._jobs.put(done)
-        return done.wait(1)
+        """Once the stepper's turn is over, and a paused game shows what that turn published."""
+        game, done = known["game"], threading.Event()
+        game.session._jobs.put(done)
+        if not done.wait(1):
+            return False
+        frame, last, deadline = game.session.published.frame, known["frames"] + 2, time.time() + 5
+        while game.session.paused and game.shown.frame is not frame and known["frames"] < last:
+            if time.time() > deadline:
+                return False
+            time.sleep(0.002)
+        return True
 
     def do(session, job, do=Session._do):
         """Asking is no job, or it would wake a paused game that a player's click does not."""
-        job.set() if isinstance(job, threading.Event) else do(session, job)
+        asked.append(job) if isinstance(job, threading.Event) else do(session, job)
+
+    def turn(session, turn=Session._turn):
+        turn(session)
+        while asked:
+            asked.pop().set()
 
     def answer():
         for line in sys.stdin:
@@ -257,7 +270,7 @@ def _serve():
 
     for name in WIDGETS:
         setattr(imgui, name, noting(getattr(imgui, name)))
-    imgui.render, Session.say, Session._do = render, say, do
+    imgui.render, Session.say, Session._do, Session._turn = render, say, do, turn
     threading.Thread(target=answer, daemon=True).start()
     main()
 
