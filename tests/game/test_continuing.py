@@ -28,6 +28,7 @@ def test_undo_redo_and_continue_bring_a_game_back_as_it_was_left(play):
         window.click_widget("screen.games")
         game, end = window.ask("[name for name in widgets if name.startswith('physarum-')]")
         window.click_widget(f"delete {end}")
+        window.ask("setattr(game.session.autosaver, 'written', 99)")  # the list is read again
         window.click_widget("Delete for good")
         assert [path.name for path in (window.home / "state/autosaves").iterdir()] == [game]
         window.click_widget(game)

@@ -33,21 +33,28 @@ def _row(path: Path, *earlier: Path) -> _Row:
     return _Row(path, notes, "  ·  ".join(filter(None, details)), written)
 
 
+def _rows(world: str) -> list[_Row]:
+    return [_row(*line) for line in autosave_index.with_earlier(*autosave_index.to_continue(world))]
+
+
 class Games:
     def __init__(self, game: Game) -> None:
         self._game = game
-        self._lists: dict[str, GameList] = {}
+        self._lists: dict[str, list[_Row]] = {}
+        """By world. A fresh reading may replace them between any two clicks."""
         self._read_for: object = None
+        self._all_shown: set[str] = set()
+        self._to_delete: Path | None = None
 
     @property
     def worlds(self) -> list[str]:
-        return [world for world, games in self._lists.items() if games.rows]
+        return [world for world, rows in self._lists.items() if rows]
 
     @property
     def latest(self) -> str:
         """A few words on the game that Continue opens, which is another than the present one."""
         stage = self._game.session.stage
-        rows = [r for one in self._lists.values() for r in one.rows]
+        rows = [row for rows in self._lists.values() for row in rows]
         rows = [row for row in rows if row.path != (stage and stage.autosave)]
         rows.sort(key=lambda row: (autosave_index.is_end(row.path), -row.written))
         return f"{rows[0].notes.title}  ·  {rows[0].details}" if rows else ""
@@ -62,47 +69,35 @@ class Games:
             threading.Thread(target=self._read, args=[state, names], daemon=True).start()
 
     def _read(self, state: object, names: list[str]) -> None:
-        lists = {name: GameList(name, self._game) for name in names}
+        lists = {name: _rows(name) for name in names}
         self._lists = lists if state is self._read_for else self._lists
 
     def draw(self) -> None:
         paragraph("Each game is saved by itself, and comes back as you left it.", theme.MUTED)
         paragraph("There is none yet." * (not self.worlds))
         titles = {shelf.world.name: shelf.world.heading for shelf in self._game.shelves.worlds}
-        for name, games in self._lists.items():
-            if games.rows:
+        for name, rows in self._lists.items():
+            if rows:
                 imgui.push_id(name)
                 imgui.spacing()
                 heading(titles.get(name, label(name)), 20)
-                games.draw()
+                self._draw_list(name, rows)
                 imgui.pop_id()
 
-
-class GameList:
-    """Making one reads the disk, so do it off the window's thread."""
-
-    def __init__(self, world: str, game: Game) -> None:
-        self._game = game
-        self.rows = [
-            _row(*line) for line in autosave_index.with_earlier(*autosave_index.to_continue(world))
-        ]
-        self._all_shown = False
-        self._to_delete: Path | None = None
-
-    def draw(self) -> None:
-        longest = max(self.rows, key=lambda row: row.notes.tick, default=None)
+    def _draw_list(self, world: str, rows: list[_Row]) -> None:
+        longest = max(rows, key=lambda row: row.notes.tick)
         shown = [
             row
-            for number, row in enumerate(self.rows)
-            if self._all_shown or number < _ROWS_AT_FIRST or row is longest
+            for number, row in enumerate(rows)
+            if world in self._all_shown or number < _ROWS_AT_FIRST or row is longest
         ]
-        hidden = len(self.rows) - len(shown)
+        hidden = len(rows) - len(shown)
         for row in shown:
-            self._draw_row(row)
+            self._draw_row(row, rows)
         if hidden and imgui.small_button(f"{hidden} more###more games"):
-            self._all_shown = True
+            self._all_shown.add(world)
 
-    def _draw_row(self, row: _Row) -> None:
+    def _draw_row(self, row: _Row, rows: list[_Row]) -> None:
         name = row.path.name
         icon = icons.ICON_FA_CODE_BRANCH if autosave_index.is_end(row.path) else icons.ICON_FA_PLAY
         if imgui.button(f"{icon}###{name}", imgui.ImVec2(30, 0)):
@@ -123,4 +118,5 @@ class GameList:
         imgui.same_line()
         if imgui.small_button("Delete for good"):
             autosave_index.delete(row.path)
-            self.rows = [other for other in self.rows if other is not row]
+            rows.remove(row)
+            self._read_for = None  # a reading that is under way may still have it
