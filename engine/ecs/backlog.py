@@ -79,7 +79,8 @@ def hand_over(sim: "BaseSimulation", coming: Sequence["Binding | None"]) -> None
     """`coming` has the owners of the steps that are left of this tick."""
     for name, (kind, listeners, held, length) in sim.layout.backlogs.items():
         count, length[0] = length.item(), 0
-        dated, past, due = np.frombuffer(held[:count].tobytes(), DATED_DTYPE), count, []
+        dated = np.frombuffer(held[:count].tobytes(), DATED_DTYPE)
+        past, due = count, list[Routine]()
         if count and held.item(count - 1, _WORDS) == sim.tick:
             due = [owner.routine for owner in coming if owner and owner.routine in listeners]
         if due:

@@ -223,7 +223,7 @@ class World:
     def hooks(self) -> list[Function]:
         """Its plain functions that only look at the state."""
         legends = (overlay.legend for overlay in self.overlays)
-        hooks = (self.status, self.pick, self.check, self.repeats, *legends)
+        hooks: list[Any] = [self.status, self.pick, self.check, self.repeats, *legends]
         return [hook for hook in hooks if hook and not isinstance(hook, Mapping)]
 
     @functools.cached_property

@@ -115,7 +115,7 @@ def imported_names(nodes: Iterable[ast.AST]) -> Iterator[str]:
 
 
 def nodes_of(source: str) -> list[ast.AST]:
-    """None if it does not parse, which running it will say."""
+    """Empty if it does not parse, which running it will say."""
     try:
         return list(ast.walk(ast.parse(source)))
     except (SyntaxError, ValueError):
