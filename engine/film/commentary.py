@@ -100,9 +100,8 @@ class Commentary:
         tree, samples = self._sim.record(Chronicle).lineages, self._censuses(tick, tick)
         if not samples or not (leaders := samples[-1].leaders) or samples[-1].tick < self._first:
             return None
-        if (lineage := max(leaders, key=leaders.__getitem__)) not in tree or leaders[
-            lineage
-        ] < _FEW:
+        lineage = max(leaders, key=leaders.__getitem__)
+        if lineage not in tree or leaders[lineage] < _FEW:
             return None
         card, census = card_of(self._sim, lineage), samples[-1]
         name = card.branch.name
@@ -137,10 +136,8 @@ def _course(metric: Metric, ticks: Array, values: Array) -> tuple[float, str] | 
     crest, dip = values[top] - max(first, last), min(first, last) - values[bottom]
     if (turn := max(crest, dip) / size) > 2 * _LEAST_CHANGE:
         at, turning = (top, "a peak") if crest > dip else (bottom, "a low")
-        return (
-            turn,
-            f"{end}, after {turning} of {_amount(metric, values[at])} at tick {ticks[at]:,}",
-        )
+        extreme = _amount(metric, values[at])
+        return turn, f"{end}, after {turning} of {extreme} at tick {ticks[at]:,}"
     if change * size < least:
         return None
     interest = change * (_TALLY if (np.diff(values) >= 0).all() or not first else 1)

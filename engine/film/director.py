@@ -43,6 +43,9 @@ class Sighting(NamedTuple):
     """At which it is seen with its neighbours."""
     is_newborn: bool
 
+    def approach(self, **start: list[float]) -> list[_Table]:
+        return [{**start, "zoom": round(0.7 * self.zoom, 2)}, {"zoom": self.zoom}]
+
 
 class Director:
     def __init__(self, run: Run, description: str) -> None:
@@ -195,14 +198,14 @@ class Director:
         return {
             "start": self._first,
             "speed": 2,
-            "camera": [{"zoom": round(1.5 * zoom, 2)}, {"zoom": zoom}],
+            "camera": _zooms(round(1.5 * zoom, 2), zoom),
             "title": run.title[:200],
             "caption": story[0] if story else _sentence(self._description),
         } | ({"label": world} if world != run.title else {})
 
     def _closing(self) -> _Table:
         run, sim = self._run, self._run.sim
-        shot: _Table = {"start": sim.tick, "end": sim.tick, "camera": [{"zoom": 2}, {"zoom": 1}]}
+        shot: _Table = {"start": sim.tick, "end": sim.tick, "camera": _zooms(2, 1)}
         shot["label"] = f"{run.title[:60]} · seed {sim.seed} · tick {sim.tick:,}"
         if sim.world.creatures and (tree := sim.record(Chronicle).lineages).total > 1:
             counts = {0: "none is", 1: "one is", tree.total: "all are"}
@@ -214,31 +217,28 @@ class Director:
     def _moment(self, entry: Entry) -> _Table:
         """A close-up of where or who, or else a time-lapse of how it came about."""
         run, seen, chart = self._run, self._sightings.get(entry), self._chart(entry)
-        shot: _Table = {
-            "label": f"{label(entry.kind)} · tick {entry.tick:,}",
-            "caption": entry.text,
-        }
+        shot: _Table = {"caption": entry.text}
+        shot["label"] = f"{label(entry.kind)} · tick {entry.tick:,}"
         known = min(entry.tick + 1, run.sim.tick)
         before = max(entry.tick - round(1.25 * run.pace), self._first)
         if seen and seen.is_newborn and entry.kind not in self._shown:
             self._shown.add(entry.kind)
-            camera = [
-                {"centre": seen.place, "zoom": round(0.7 * seen.zoom, 2)},
-                {"zoom": seen.zoom},
-            ]
-            return shot | {"start": before, "speed": 0.5, "camera": camera}
+            return shot | {
+                "start": before,
+                "speed": 0.5,
+                "camera": seen.approach(centre=seen.place),
+            }
         if entry.at:
             camera = [{"centre": _rounded(run.sim.space.confine(*entry.at)), "zoom": 2.5}]
             return shot | {"start": before, "camera": [*camera, {"zoom": 1.5}]}
         if seen and seen.name not in self._shown and chart in ("", "species"):
             self._shown.add(seen.name)
-            camera = [{"zoom": round(0.7 * seen.zoom, 2)}, {"zoom": seen.zoom}]
             branch = run.sim.record(Chronicle).lineages.get(entry.lineage)
             left = math.inf if branch is None or branch.alive else branch.ended - known
             speed = min(max(left / run.pace / _ROOMY_SECONDS, 0.05), 0.5)
-            shot |= {"start": known, "speed": speed, "camera": camera}
+            shot |= {"start": known, "speed": speed, "camera": seen.approach()}
             return shot | {"follow": seen.name, "card": seen.name}
-        shot["camera"] = [{"zoom": 1}, {"zoom": 1.25}]
+        shot["camera"] = _zooms(1, 1.25)
         for overlay in run.sim.world.overlays:  # one that is called as the news is shows it
             if canonical(overlay.name) == canonical(entry.kind):
                 shot["overlays"] = [*run.view.overlays, overlay.name]
@@ -248,11 +248,7 @@ class Director:
             end = min(known + (known - start) // 4, run.sim.tick)  # so that the outcome is seen
             return shot | {"start": start, "end": end} | ({"chart": chart} if chart else {})
         if seen:
-            return shot | {
-                "start": known,
-                "follow": seen.name,
-                "camera": [{"zoom": 2.5}, {"zoom": 1.6}],
-            }
+            return shot | {"start": known, "follow": seen.name, "camera": _zooms(2.5, 1.6)}
         return shot | {"start": known, "speed": 2}
 
     def _chart(self, entry: Entry) -> str:
@@ -269,8 +265,8 @@ class Director:
         Each has a `remark`: what its caption is to be about, once its ticks are known.
         """
         world, view = self._run.sim.world, self._run.view
-        lapse = {"camera": [{"zoom": 1.2}, {"zoom": 1}], "chart": "", "remark": "metric"}
-        close = {"speed": 0.25, "camera": [{"zoom": 3}, {"zoom": 5}], "label": "Slow motion"}
+        lapse = {"camera": _zooms(1.2, 1), "chart": "", "remark": "metric"}
+        close = {"speed": 0.25, "camera": _zooms(3, 5), "label": "Slow motion"}
         if world.creatures:
             yield lapse | {"chart": "species", "remark": "species"}
             if self._shown.isdisjoint(seen.name for seen in self._sightings.values()):
@@ -285,18 +281,22 @@ class Director:
         unseen.sort(key=lambda overlay: not self._commentary.namesake(overlay.name))
         for number, overlay in enumerate(o for o in unseen if not self._is_usual(o)):
             yield {
-                "camera": [{"zoom": zoom} for zoom in ((1.2, 2) if number % 2 else (2.5, 1.2))],
+                "camera": _zooms(1.2, 2) if number % 2 else _zooms(2.5, 1.2),
                 "overlays": [*view.overlays, overlay.name],
                 "label": label(overlay.name),
                 "remark": "overlay",
             } | ({"follow": LEADER} if world.creatures else {})
             if number == 1:
-                yield lapse | {"camera": [{"zoom": 1}, {"zoom": 1.2}]}
+                yield lapse | {"camera": _zooms(1, 1.2)}
 
     def _is_usual(self, overlay: Overlay) -> bool:
         """It only puts back a layer of the world's own."""
         layers = self._run.sim.world.layers
         return not self._run.view.overlays and overlay.function in [one.function for one in layers]
+
+
+def _zooms(first: float, last: float) -> list[_Table]:
+    return [{"zoom": first}, {"zoom": last}]
 
 
 def _need(shot: _Table) -> float:
@@ -360,7 +360,5 @@ def _sightings(sim: BaseSimulation, entries: Sequence[Entry]) -> Iterator[tuple[
             zoom = round(float(np.clip(sim.space.height / (2 * reach + 1e-9), *_ZOOMS)), 2)
             zoom = creatures_of(sim.world).film_zoom or zoom
             is_newborn = branch.parent >= 0 and sim.tick - branch.founded <= 1
-            yield (
-                entry,
-                Sighting(branch.name, _rounded(sim.space.confine(*place)), zoom, is_newborn),
-            )
+            inside = _rounded(sim.space.confine(*place))
+            yield entry, Sighting(branch.name, inside, zoom, is_newborn)

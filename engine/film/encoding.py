@@ -1,7 +1,8 @@
-"""The codecs, and settings with which a file stays playable if the process dies."""
+"""The codecs, with settings under which a file stays playable if the process dies, and sound."""
 
 import contextlib
-from collections.abc import Callable, Iterator
+import itertools
+from collections.abc import Callable, Generator, Iterator
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -11,8 +12,9 @@ import av.filter
 import numpy as np
 
 from ..ecs.components import Array
+from ..errors import InputError
+from ..files.disk import attempting
 from ..render.camera import Size
-from .sound import RATE
 
 _FORMATS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
     ".mp4": (
@@ -31,6 +33,11 @@ _FORMATS: dict[str, tuple[str, dict[str, str], dict[str, str]]] = {
 _SOUND_CODECS = {".mp4": "aac", ".webm": "libopus"}
 _BT709, _SRGB, _LIMITED_RANGE = 1, 13, 1
 """FFmpeg's numbers. sRGB has the primaries of BT.709, and a transfer curve of its own."""
+_RATE = 48_000
+_BLOCK = 960
+_FADE_SECONDS = 1.0
+_SOUND_FORMATS = "aac,aiff,flac,matroska,mov,mp3,ogg,wav"
+"""Playlists are left out, since they name other files and addresses."""
 
 
 @contextlib.contextmanager
@@ -49,7 +56,7 @@ def encoder(
         settings.gop_size = fps
         settings.colorspace = settings.color_primaries = _BT709
         settings.color_trc, settings.color_range = _SRGB, _LIMITED_RANGE
-        track: Any = sound and container.add_stream(_SOUND_CODECS[suffix], RATE, bit_rate=192_000)
+        track: Any = sound and container.add_stream(_SOUND_CODECS[suffix], _RATE, bit_rate=192_000)
 
         def encode(pixels: Array) -> None:
             nonlocal count, samples
@@ -57,7 +64,7 @@ def encoder(
             frame.pts, frame.time_base = count, Fraction(1, fps)
             container.mux(stream.encode(convert(frame)))
             count += 1
-            while sound and samples * fps < count * RATE:
+            while sound and samples * fps < count * _RATE:
                 container.mux(track.encode(block := next(sound)))
                 samples += block.samples
             file.flush()
@@ -113,3 +120,41 @@ class _GifPalette:
     def __call__(self, frame: av.VideoFrame) -> Any:
         self._graph.push(frame)
         return self._graph.pull()
+
+
+def check_sound(path: Path) -> None:
+    with attempting("read", path), contextlib.closing(_decoded(path)) as blocks:
+        try:
+            next(blocks)
+        except (av.FFmpegError, IndexError, StopIteration):
+            raise InputError(
+                f"{path} holds no sound that can be read. Use MP3, WAV, FLAC, Ogg, Opus or M4A."
+            ) from None
+
+
+def soundtrack(path: Path, seconds: float) -> Iterator[av.AudioFrame]:
+    """It fades out just before so many `seconds`. Silence follows, without end."""
+    silence = itertools.repeat(np.zeros((2, _BLOCK), np.float32))
+    fade, done = min(_FADE_SECONDS, seconds / 4), 0
+    for block in itertools.chain(_decoded(path), silence):
+        left = seconds - (done + np.arange(block.shape[1])) / _RATE
+        faded = (block * (left / fade).clip(0, 1)).astype(np.float32, order="C")
+        frame = av.AudioFrame.from_ndarray(faded, "fltp", "stereo")
+        frame.rate, frame.pts, frame.time_base = _RATE, done, Fraction(1, _RATE)
+        yield frame
+        done += frame.samples
+
+
+def _decoded(path: Path) -> Generator[Array, None, None]:
+    options = {"format_whitelist": _SOUND_FORMATS, "protocol_whitelist": "file"}
+    with (
+        path.open("rb") as file,
+        av.open(file, "r", options=options, metadata_errors="replace") as source,
+    ):
+        resampler = av.AudioResampler("fltp", "stereo", _RATE, _BLOCK)
+        for packet in source.demux(source.streams.audio[0]):
+            with contextlib.suppress(av.InvalidDataError):  # such as a tag amid an MP3
+                for frame in packet.decode():
+                    frame.pts = None
+                    yield from (block.to_ndarray() for block in resampler.resample(frame))
+        yield from (block.to_ndarray() for block in resampler.resample(None))

@@ -201,11 +201,8 @@ def tree(sim: BaseSimulation, scale: float) -> Image.Image | None:
         if (above := heights.get(branch.parent)) is not None:
             fork = place(chronicle.lineages[branch.parent].founded)
             sheet.line([(fork, above), (start, above), (start, own)], "#ffffff50", 1.2)
-        sheet.line(
-            [(start, own), (end, own)],
-            colour_of(branch),
-            2 + 10 * (branch.peak / peak) ** 0.5 if branch.id in wanted else 2,
-        )
+        girth = 2 + 10 * (branch.peak / peak) ** 0.5 if branch.id in wanted else 2
+        sheet.line([(start, own), (end, own)], colour_of(branch), girth)
         if branch.id in wanted:
             colour = INK if branch.alive else _MUTED
             sheet.text(end + 8, own, branch.name, 15, colour, WIDTH - _EDGE - end - 2)

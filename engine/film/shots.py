@@ -15,7 +15,7 @@ from ..ecs.params import Param, Parameter
 from ..errors import InputError, unknown, within
 from ..files.schemas import check_table, fold_keys
 from ..naming import canonical
-from ..render.camera import Camera, Point
+from ..render.camera import Camera, Point, eased
 from ..space.extent import Space
 
 MOST_SECONDS = 86_400
@@ -158,9 +158,8 @@ class CameraPath:
             if key.centre and shot.is_composed:
                 _check_inside(key.centre, space)
             camera = replace(camera, zoom=key.zoom or camera.zoom)
-            self._cameras.append(
-                camera := camera.centred(space, *key.centre) if key.centre else camera
-            )
+            camera = camera.centred(space, *key.centre) if key.centre else camera
+            self._cameras.append(camera)
         given = {n: key.at for n, key in enumerate(keys) if key.at is not None}
         known = dict(sorted(({len(keys) - 1: seconds} | {0: 0.0} | given).items()))
         if max(known.values()) > seconds + 0.05:
@@ -174,7 +173,7 @@ class CameraPath:
         if (after := bisect.bisect(times, seconds)) in (0, len(times)):
             return cameras[max(after - 1, 0)]
         share = (seconds - times[after - 1]) / (times[after] - times[after - 1])
-        share = share * share * (3 - 2 * share) if self._eases else share
+        share = eased(share) if self._eases else share
         return cameras[after - 1].towards(self._space, cameras[after], share)
 
 

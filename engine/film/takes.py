@@ -77,9 +77,8 @@ class Take:
         self._path = CameraPath(shot, span.frames / fps, _as_drawn(run.sim), zoom)
         self._has_centre = any(key.centre for key in keys)
         self._has_zoom = any(key.zoom for key in keys)
-        if not world.creatures and (
-            shot.card is not None or shot.tree or isinstance(shot.follow, str)
-        ):
+        needs_species = shot.card is not None or shot.tree or isinstance(shot.follow, str)
+        if needs_species and not world.creatures:
             raise InputError(f"{world.name} has no species, to show or to follow.")
         with run.sim.in_control():
             traits = list(traits_of(run.sim)) if shot.chart and world.creatures else []
@@ -198,19 +197,16 @@ class Take:
             y = round(down * height) + edge if is_beside else top
             graphics.append(Graphic(inset, left, y))
             top = y + inset.height + edge // 2 if across < 1 else top
-        for name in self._overlays if shot.is_composed else ():
-            if name in self.run.view.overlays:
-                continue
-            if colours := legend_of(sim, find_overlay(sim.world, name)):
+        for name in (name for name in self._overlays if name not in self.run.view.overlays):
+            if shot.is_composed and (colours := legend_of(sim, find_overlay(sim.world, name))):
                 graphics.append(Graphic(legend := insets.legend(colours, self._scale), edge, top))
                 top += legend.height + edge // 2
         return graphics
 
     def _inset(self) -> Image.Image | None:
         if self._chart:
-            return insets.chart(
-                self.run.sim, self._chart, self._scale, self.beside.sim if self.beside else None
-            )
+            beside = self.beside.sim if self.beside else None
+            return insets.chart(self.run.sim, self._chart, self._scale, beside)
         return insets.tree(self.run.sim, self._scale) if self.shot.tree else self._card
 
 

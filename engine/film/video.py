@@ -59,7 +59,7 @@ def check_film(path: Path, size: Size, fps: int, audio: Path | None = None) -> N
     if audio and suffix in (".gif", ".png"):
         raise InputError(f"a {suffix} has no sound. Write an .mp4 or .webm, or leave out {audio}.")
     if audio:
-        from .sound import check_sound  # noqa: PLC0415 - FFmpeg is slow to load
+        from .encoding import check_sound  # noqa: PLC0415 - FFmpeg is slow to load
 
         check_sound(audio)
 
@@ -132,8 +132,7 @@ class Video:
     def _run(self) -> None:
         ended = False
         try:
-            from .encoding import encoder  # noqa: PLC0415 - FFmpeg is slow to load
-            from .sound import soundtrack  # noqa: PLC0415
+            from .encoding import encoder, soundtrack  # noqa: PLC0415 - FFmpeg is slow to load
 
             suffix = self._output.path.suffix.lower()
             sound = soundtrack(self._audio, self._seconds) if self._audio else None

@@ -1,13 +1,20 @@
-"""Autosaves and abandoned ends, written from a copy while the world goes on."""
+"""Autosaves and abandoned ends, written while the world goes on, and the rescue after an error."""
 
+import contextlib
+import platform
 import threading
 import time
+import traceback
 from collections.abc import Callable
+from functools import partial
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 from ..ecs import snapshot
 from ..errors import InputError
+from ..files.disk import write_text
+from ..loading.simulation import Simulation
 from . import autosave_index, save_paths
 from .stage import Stage
 from .undo import End
@@ -51,17 +58,7 @@ class Autosaver:
     def write_ends(self, stage: Stage) -> None:
         ends, stage.undo_stack.ends = stage.undo_stack.ends, []
         for end in ends:
-            self._write_end(stage, end, _notes(stage))
-
-    def _write_end(self, stage: Stage, end: End, notes: dict[str, Any]) -> None:
-        def write() -> Path:
-            if end.why:
-                facts = {"why": end.why, "seconds": end.seconds}
-                return autosave_index.write_end(end.state, notes | facts)
-            after, stage.autosave = stage.autosave, None  # what comes next is another game
-            return autosave_index.write_game(end.state, notes, after)
-
-        self._start(write, lambda: None)
+            self._start(partial(_write_end, stage, end, _notes(stage)), lambda: None)
 
     def wait(self) -> None:
         if self._writer:
@@ -96,6 +93,30 @@ class Autosaver:
             )
 
 
+def _write_end(stage: Stage, end: End, notes: dict[str, Any]) -> Path:
+    if end.why:
+        return autosave_index.write_end(end.state, notes | {"why": end.why, "seconds": end.seconds})
+    after, stage.autosave = stage.autosave, None  # what comes next is another game
+    return autosave_index.write_game(end.state, notes, after)
+
+
 def _notes(stage: Stage) -> dict[str, Any]:
     title, pace = stage.initial_view.title, stage.initial_view.view.pace
     return {"title": title, "pace": pace, "view": stage.view_state.to_data()}
+
+
+def rescue(sim: Simulation | None, error: BaseException) -> str:
+    """Write a save and a report with the seed and tick, if possible, and say where they are."""
+    save = save_paths.new_rescue(sim.world.name if sim else "game")
+    report, left = save.with_suffix(".txt"), []
+    facts = f"Animalcule {version('animalcule')}, Python {platform.python_version()}, "
+    facts += f"{platform.platform()}\n"
+    facts += f"{sim.world.name}/{sim.preset}, seed {sim.seed}, tick {sim.tick}\n" if sim else ""
+    with contextlib.suppress(InputError):
+        write_text(report, facts + "".join(traceback.format_exception(error)))
+        left.append(f"a report in {report}")
+    if sim:
+        with contextlib.suppress(Exception):
+            sim.save(save)
+            left.append(f"a rescue save in {save}")
+    return f"There is {' and '.join(left)}." if left else ""

@@ -24,15 +24,11 @@ from .recording import Footage, Recording
 from .request import Request
 from .stage import Stage
 
-_MOST_FILM_SECONDS = 20
-
 
 class Exports:
     def __init__(self, game: Game, canvas: Canvas) -> None:
         self.shot, self.suffix = Footage(), ".mp4"
         self.time_lapse, self.films = 1, 0
-        self.filming: Stage | None = None
-        """The replay of an attempt at a mission, while it is being filmed."""
         self._saved: dict[str, Path] = {}
         self._game, self._session, self._canvas = game, game.session, canvas
         self._stills: deque[tuple[Frame, Footage, Callable[[Array], None]]] = deque()
@@ -105,37 +101,6 @@ class Exports:
         shot = replace(self.shot, ticks_per_frame=ticks)
         self._session.recording = Recording(self._new(self.suffix), shot)
 
-    def film_attempt(self) -> None:
-        """Keep the game as a replay, and film that as the player saw it. Then come back."""
-        session, view = self._session, replace(self._game.now.initial_view.view, paused=True)
-        path, pace = self._new(".replay"), self._game.natural_pace
-        request = Request(str(path), keeps_example=True, view=view)
-
-        def rewind(stage: Stage) -> None:
-            write_replay(stage.history.replay(), path)
-            session.open(request)
-            session.submit(partial(roll, stage.sim.tick))
-
-        def roll(end: int, stage: Stage) -> None:
-            if stage.initial_view.request is request:
-                session.pace = max(pace, (end - stage.sim.tick) / _MOST_FILM_SECONDS)
-                ticks = session.pace / self.shot.fps
-                shot = replace(self.shot, ticks_per_frame=ticks, captions=True)
-                session.recording = Recording(path.with_suffix(self.suffix), shot)
-                self.filming, session.paused = stage, False
-
-        self.stop_recording()
-        session.submit(rewind)
-
-    def _end_film(self, stage: Stage) -> None:
-        game, is_there = self._game, self._session.stage is stage
-        is_over = not (game.in_mission and game.now.replaying and self._session.recording)
-        if not is_there or (is_over and game.now.initial_view is stage.initial_view):
-            self.filming = None
-            self.stop_recording()
-            if is_there and game.now.replaying:
-                self._session.go_back()
-
     def stop_recording(self) -> None:
         recording, self._session.recording = self._session.recording, None
         if recording:
@@ -146,8 +111,6 @@ class Exports:
 
     def draw_pending(self) -> None:
         """Draw what the stepping thread has composed. Call it in each of the window's frames."""
-        if self.filming:
-            self._end_film(self.filming)
         while self._stills:
             frame, shot, then = self._stills.popleft()
             then(self._canvas.pixels_of(frame, shot.size))

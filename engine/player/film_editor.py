@@ -23,6 +23,7 @@ from ..film.editing import Edit, Projector, Scene
 from ..film.runs import Run
 from ..film.shots import MAIN, film_text, read_film
 from ..film.video import check_film
+from ..missions.referee import Mission
 from ..render.camera import Camera, Size
 from ..render.canvas import Canvas
 from ..render.drawables import Picture
@@ -32,7 +33,7 @@ from .exports import Exports
 from .game import Game
 from .stage import Stage
 
-_LAST_SECONDS = 30
+_LAST_SECONDS, _MOST_ATTEMPT_SECONDS, _VERDICT_SECONDS = 30, 20, 3
 _PREVIEW_SIDE, _PREVIEW_FPS = 640, 15
 _Table = dict[str, Any]
 
@@ -114,11 +115,8 @@ class FilmEditor:
         self.shots = stage.marked_shots if stage else []
         self.renders = [render for render in self.renders if render.process.poll() is None]
         if preview := self.preview:
-            if (
-                preview.has_ended
-                or not self._game.session.paused
-                or preview.strokes != self._game.strokes
-            ):
+            is_touched = not self._game.session.paused or preview.strokes != self._game.strokes
+            if preview.has_ended or is_touched:
                 self.preview = None
             else:
                 preview.advance(self._canvas, area)
@@ -153,13 +151,9 @@ class FilmEditor:
                 continue
             seconds, keys = shot.seconds(self._game.natural_pace), []
             for tick, camera in sorted(key for key in shot.keys.items() if key[0] <= end):
-                place = space.left + camera.x * space.width, space.top + camera.y * space.height
                 key: _Table = {"at": round(seconds * (tick - shot.start) / (end - shot.start), 2)}
-                key |= (
-                    {}
-                    if shot.follow is not None
-                    else {"centre": [round(float(at), 3) for at in place]}
-                )
+                if shot.follow is None:
+                    key["centre"] = [round(at, 3) for at in camera.centre(space)]
                 keys.append(key | {"zoom": round(camera.zoom, 3)})
             table = {"start": shot.start, "end": end, "seconds": seconds, "camera": keys}
             table |= {"overlays": list(shot.overlays), **shot.inset}
@@ -175,10 +169,17 @@ class FilmEditor:
         game, end = self._game, self._game.now.frame.tick
         pace = game.natural_pace * (game.speed if math.isfinite(game.speed) else 1)
         start = max(end - round(_LAST_SECONDS * pace), game.now.span[0])
-        if start == end:
-            raise InputError("Nothing has happened yet.")
-        table = {"start": start, "end": end, "seconds": max(round((end - start) / pace, 2), 0.1)}
-        self._render([table | {"news": self.exports.shot.captions}])
+        self._render([_as_played(start, end, pace) | {"news": self.exports.shot.captions}])
+
+    def film_attempt(self, mission: Mission) -> None:
+        """As it was seen, but faster if it is long. It lingers on the verdict."""
+        game, state = self._game, mission.state
+        start, end = max(state.began, game.now.span[0]), state.ended
+        pace = max(game.natural_pace, (end - start) / _MOST_ATTEMPT_SECONDS)
+        verdict = f"Mission {mission.verdict}, with {state.score} points."
+        still = {"start": end, "end": end, "seconds": _VERDICT_SECONDS, "caption": verdict}
+        played = _as_played(start, end, pace) | {"label": mission.terms.mission[:200], "news": True}
+        self._render([played, still])
 
     def _render(self, shots: list[_Table]) -> None:
         """The replay and the film file stay beside the film."""
@@ -190,18 +191,13 @@ class FilmEditor:
             path = save_paths.new_output(world.name, ".replay")
             file, film = (unused_path(path.with_suffix(ending)) for ending in (".toml", suffix))
             check_film(film, footage.size, footage.fps, audio)
-            top = {
-                "target": path.name,
-                "size": "x".join(map(str, footage.size)),
-                "fps": footage.fps,
-            }
+            top = {"target": path.name, "size": "{}x{}".format(*footage.size), "fps": footage.fps}
             top |= {"audio": audio.absolute().as_posix()} if audio else {}
             read_film(top | {"shots": shots})
             write_replay(stage.history.excerpt(*_ticks_of(shots)), path)
             write_text(file, film_text(top, shots))
-            mods = (
-                m for m in session.mods.slots.active if m.name in world.mods and not m.installed
-            )
+            joined = (mod for mod in session.mods.slots.active if mod.name in world.mods)
+            mods = (mod for mod in joined if not mod.installed)
             arguments = [file, *(word for mod in mods for word in ("--mod", mod.path))]
             self.renders = [*self.renders, Render(arguments, film, session.say)]
             session.say(f"Rendering {film.name} in the background. Its shots are in {file}")
@@ -209,9 +205,8 @@ class FilmEditor:
         session.submit(write)
 
     def toggle_preview(self) -> None:
-        self.preview = (
-            None if self.preview else Preview(self._game, self._tables(), self.exports.shot.size)
-        )
+        size = self.exports.shot.size
+        self.preview = None if self.preview else Preview(self._game, self._tables(), size)
 
 
 class Preview:
@@ -253,10 +248,14 @@ class Preview:
         pixels = self._projector.draw(scene, lambda frame, size, _: canvas.pixels_of(frame, size))
         scale = 0.8 * min(room / side for room, side in zip(area, self._size, strict=True))
         width, height = (scale * side for side in self._size)
-        picture = Picture(
-            pixels, rect=((area[0] - width) / 2, (area[1] - height) / 2, width, height)
-        )
-        self.frame = Frame(0, View(0, 0, *area, 1), "#000000", [picture])
+        rect = (area[0] - width) / 2, (area[1] - height) / 2, width, height
+        self.frame = Frame(0, View(0, 0, *area, 1), "#000000", [Picture(pixels, rect=rect)])
+
+
+def _as_played(start: int, end: int, pace: float) -> _Table:
+    if start >= end:
+        raise InputError("Nothing has happened yet.")
+    return {"start": start, "end": end, "seconds": max(round((end - start) / pace, 2), 0.1)}
 
 
 def _ticks_of(shots: list[_Table]) -> tuple[int, int]:

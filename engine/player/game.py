@@ -2,21 +2,23 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from ..chronicle.clipboard import Clipboard
 from ..chronicle.contest import Match
 from ..chronicle.creature import Creature, creatures_of
+from ..chronicle.highlights import member_of
 from ..chronicle.record import Entry
 from ..ecs.declarations import Tool
 from ..ecs.world import Experiment, Panel, World
+from ..errors import InputError
 from ..files.creatures import read_creature, write_creature
 from ..loading.simulation import Simulation
-from ..missions.referee import Mission
 from ..naming import file_stem, label
-from ..render.camera import Camera, Size
+from ..render.camera import Camera, Size, eased
 from ..render.frame import with_overlays
 from ..render.spotlight import Spotlight
 from .collection import Collection
@@ -53,10 +55,6 @@ class FileQuestion:
     save_as: str | None
 
 
-def _is_same(first: Mission | None, second: Mission) -> bool:
-    return first is not None and first.terms.name == second.terms.name
-
-
 def panel_key(world: World, panel: Panel) -> str:
     return f"{world.name} {panel.title} {panel.source}"
 
@@ -86,10 +84,10 @@ class Game:
         """Each that has been opened, by `panel_key`."""
         self.interface_shown = True
         self.species_bar_shown = self.preferences.get("species_bar") is not False
-        self.clicked = self._followed = -1
+        self.clicked = -1
         """The entity last selected by a click. In a mission, no other opens its panels."""
         self.species = -1
-        """The lineage whose card is shown."""
+        """The lineage whose card is shown. -1 is the selected creature's, or else the leader."""
         self.charted: Entry | None = None
         """The news that the charts turn to, and mark."""
         self.experiment: Experiment | None = None
@@ -98,6 +96,7 @@ class Game:
         self._initial_view: InitialView | None = None
         self._taken: dict[str, Creature] = {}
         """By world. It outlasts an undo or a change of preset, which empty the clipboard."""
+        self._followed = -1
         self._scrub_to: int | None = None
         self._refused: object = None
 
@@ -146,6 +145,7 @@ class Game:
         elif before and now.selected not in (-1, before.selected) and is_curious:
             own = [panel.title for panel in now.world.panels if panel.opens_on_select]
             own += ["life"] * (now.creature_selected and not self.in_mission)
+            self.species = self.species if "species" in self.open_panels else -1
             self.open_panels |= dict.fromkeys(own or ["inspector"] * self.allows("edit"))
         if (refused := self.session.mods.refused) is not self._refused:
             self._refused = refused
@@ -171,10 +171,9 @@ class Game:
 
     def _fly(self, flight: Flight) -> None:
         share = min((time.monotonic() - flight.began) / _FLIGHT_SECONDS, 1)
-        start, eased = flight.start, share * share * (3 - 2 * share)
         if place := flight.place or self.now.selected_at:
             goal = Camera(zoom=flight.zoom).centred(self.now.space, *place)
-            self.camera = start.towards(self.now.space, goal, eased)
+            self.camera = flight.start.towards(self.now.space, goal, eased(share))
         if share == 1:
             self.flight, self.following = None, flight.place is None
 
@@ -199,11 +198,10 @@ class Game:
         if not (before and before.world.name == now.world.name):
             own = now.world.tools and not now.world.starts_on_select
             self.tool, self.radii = (now.world.tools[0].name if own else SELECT), {}
-        if (mission := now.mission) and not (before and _is_same(before.mission, mission)):
+        last_mission = before and before.mission
+        if now.mission and not (last_mission and last_mission.terms.name == now.mission.terms.name):
             self.open_panels = dict.fromkeys(filter(None, [self.screen]))
-        if self.in_mission and not (
-            before and before.mission and self.current_tool and self.allows(self.tool)
-        ):
+        if self.in_mission and not (last_mission and self.current_tool and self.allows(self.tool)):
             self.tool = next((t.name for t in now.world.tools if self.allows(t.name)), SELECT)
         if now.replaying:  # or a stray click would end it
             self.tool = SELECT
@@ -239,7 +237,6 @@ class Game:
     def play_round(self, match: Match, seed: int | None = None) -> None:
         """The first that it has no result of."""
         world = match.entrants[0]["label"].get("world", self.world.name)
-        self.open_panels.pop("bestiary", None)
         is_here = world == self.world.name
         self.open(Request(world, seed, tool=SELECT, keeps_example=is_here, match=match))
 
@@ -274,8 +271,17 @@ class Game:
 
     def follow(self, entity: int) -> None:
         self.apply("select", entity=entity)
-        self.move_camera(replace(self.camera, zoom=max(self.camera.zoom, _CLOSE_ZOOM)))
-        self.following = True
+        self.fly_to(None)
+
+    def follow_species(self, lineage: int) -> None:
+        """A living member, from the midst of its kind."""
+
+        def find(stage: Stage) -> None:
+            if (row := member_of(stage.sim, lineage)) < 0:
+                raise InputError("None of them is alive now.")
+            self.follow(creatures_of(stage.sim.world).entity_of(stage.sim, row))
+
+        self.session.submit(find)
 
     def fly_to(self, place: tuple[float, float] | None, zoom: float | None = None) -> None:
         """Glide there and look closely. With no place, go to the selected entity and follow it."""
@@ -356,6 +362,15 @@ class Game:
                     stage.apply(*command)
 
         self.session.submit(load_tool)
+
+    def export(self, name: str, suffix: str, write: Callable[[Simulation, Path], None]) -> None:
+        """Ask where, and then write the world as it is by then."""
+
+        def job(path: Path, stage: Stage) -> None:
+            write(stage.sim, path)
+            self.say(f"Saved {path}")
+
+        self.ask_for_file("Export", suffix, lambda to: self.session.submit(partial(job, to)), name)
 
     # PanelHost
 

@@ -3,14 +3,12 @@
 from collections.abc import Callable, Mapping
 
 from ..chronicle.record import Chronicle
-from ..naming import canonical
+from ..naming import spelt
 from ..render.camera import Camera
 from .exports import Exports
-from .game import SCREENS, Game
+from .game import Game
 from .pointer import Pointer
 
-_PANELS = {*SCREENS, "parameters", "notes", "charts", "both_ways", "film", "profiler", "mods"}
-_PANELS |= {"inspector", "evolution", "species", "life"}
 _PANS = {"pan_left": (1, 0), "pan_right": (-1, 0), "pan_up": (0, 1), "pan_down": (0, -1)}
 _STEERING = ("forward", "backward", "left", "right", "action")
 _PAN_PIXELS_A_SECOND, _REWIND_SECONDS = 700, 2
@@ -32,9 +30,7 @@ class Hotkeys:
             "step": lambda: game.step(game.world.step_ticks),
             "faster": lambda: game.shift_speed(1),
             "slower": lambda: game.shift_speed(-1),
-            "rewind": lambda: game.scrub(
-                game.now.frame.tick - int(_REWIND_SECONDS * game.world.pace)
-            ),
+            "rewind": self._rewind,
             "undo": session.undo,
             "redo": session.redo,
             "skip": self._skip,
@@ -61,19 +57,17 @@ class Hotkeys:
         game, (kind, _, name) = self._game, command.partition(".")
         if command in self._commands:
             self._commands[command]()
-        elif command in _PANELS:
-            game.toggle_panel(command)
         elif kind == "panel":
-            game.toggle_panel(
-                next(p.title for p in game.world.panels if canonical(p.title) == name)
-            )
+            game.toggle_panel(spelt("panel", name, (panel.title for panel in game.world.panels)))
         elif kind == "tool":
             game.choose_tool(name)
         elif kind == "overlay":
             game.toggle_overlay(name)
         elif kind == "action":
             game.apply(name)
-        elif key := game.keymap.key_for(command):
+        elif command not in (*_PANS, *_STEERING):
+            game.toggle_panel(command)
+        elif key := game.keymap.label_for(command):
             game.say(f"Hold {key} for that.")
 
     def press(self, symbol: int, key: str) -> bool:
@@ -98,6 +92,10 @@ class Hotkeys:
         if changed in _STEERING:
             forward, backward, left, right, action = (n in self._held.values() for n in _STEERING)
             self._game.apply("hold", forward=forward - backward, turn=right - left, action=action)
+
+    def _rewind(self) -> None:
+        game = self._game
+        game.scrub(game.now.frame.tick - int(_REWIND_SECONDS * game.natural_pace))
 
     def _skip(self) -> None:
         game = self._game

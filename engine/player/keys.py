@@ -1,6 +1,7 @@
 """Which key does what: the engine's keys, a world's own, and the user's `keys.toml` over both."""
 
 import difflib
+import itertools
 import re
 import string
 import sys
@@ -54,7 +55,7 @@ class Binding:
         return label(name) if name and kind != "panel" else self.help
 
 
-_ENGINE: dict[str, list[tuple[str, str | None, str]]] = {
+_ENGINE: dict[str, list[tuple[str, str, str]]] = {
     "Time": [
         ("pause", "P", "Pause or play"),
         ("step", "N", "Step"),
@@ -63,7 +64,7 @@ _ENGINE: dict[str, list[tuple[str, str | None, str]]] = {
         ("slower", "-", "Slower"),
         ("rewind", "Backspace", "Rewind two seconds"),
         ("undo", "Ctrl+Z", "Undo a stroke, restart or load"),
-        ("redo", "Ctrl+Y", "Redo, or return to where a rewind began"),
+        ("redo", "Ctrl+Y or Ctrl+Shift+Z", "Redo, or return to where a rewind began"),
         ("restart", "R", "Restart"),
     ],
     "View": [
@@ -76,28 +77,28 @@ _ENGINE: dict[str, list[tuple[str, str | None, str]]] = {
         ("interface", "Tab", "Hide or show the interface"),
         ("enlarge", "Ctrl+=", "Make the interface larger"),
         ("shrink", "Ctrl+-", "Make the interface smaller"),
-        ("full_screen", "F11", "Full screen"),
+        ("full_screen", "F11 or Ctrl+F", "Full screen"),
     ],
     "Panels": [
-        ("commands", "/", "Search every command"),
+        ("commands", "/ or Ctrl+K", "Search every command"),
         ("help", "H", "Help, and every key"),
-        ("guide", None, "A short guide"),
+        ("guide", "", "A short guide"),
         ("gallery", "G", "Gallery of worlds and presets"),
         ("missions", "Shift+M", "Missions"),
-        ("games", None, "Your games, to continue"),
-        ("examples", None, "Examples of mods"),
+        ("games", "", "Your games, to continue"),
+        ("examples", "", "Examples of mods"),
         ("parameters", "Shift+P", "Parameters"),
-        ("notes", "F1", "Field notes and experiments"),
-        ("charts", "F2", "Charts"),
+        ("notes", "F1 or Ctrl+N", "Field notes and experiments"),
+        ("charts", "F2 or Ctrl+G", "Charts"),
         ("both_ways", "Shift+T", "Try a change both ways: what if?"),
-        ("profiler", "F3", "Time per system"),
-        ("mods", "F4", "Mods"),
-        ("inspector", "F7", "The selected entity's components"),
-        ("reset_panels", None, "Put the panels back in their first places"),
+        ("profiler", "F3 or Ctrl+T", "Time per system"),
+        ("mods", "F4 or Ctrl+U", "Mods"),
+        ("inspector", "F7 or Ctrl+I", "The selected entity's components"),
+        ("reset_panels", "", "Put the panels back in their first places"),
         ("close", "Escape", "Close what is in front, or deselect"),
     ],
     "Species": [
-        ("evolution", "F8", "Species and their traits over time"),
+        ("evolution", "F8 or Ctrl+E", "Species and their traits over time"),
         ("species", "Shift+C", "A species' card"),
         ("life", "Shift+L", "The selected creature's life"),
         ("keep", "Enter", "Keep the selected creature in the bestiary"),
@@ -105,13 +106,13 @@ _ENGINE: dict[str, list[tuple[str, str | None, str]]] = {
         ("species_bar", "Shift+B", "Hide or show the bar of leading species"),
     ],
     "Keeping": [
-        ("save", "F5", "Save the world"),
-        ("save_as", None, "Save the world under a name"),
-        ("save_replay", "F6", "Save a replay"),
+        ("save", "F5 or Ctrl+S", "Save the world"),
+        ("save_as", "", "Save the world under a name"),
+        ("save_replay", "F6 or Ctrl+Shift+S", "Save a replay"),
         ("open", "Ctrl+O", "Open a file"),
-        ("load", "F9", "Load this world's latest save"),
-        ("record", "F10", "Start or stop a video"),
-        ("screenshot", "F12", "Screenshot"),
+        ("load", "F9 or Ctrl+L", "Load this world's latest save"),
+        ("record", "F10 or Ctrl+R", "Start or stop a video"),
+        ("screenshot", "F12 or Ctrl+P", "Screenshot"),
         ("quit", "Ctrl+Q", "Quit"),
     ],
     "Films": [
@@ -119,9 +120,9 @@ _ENGINE: dict[str, list[tuple[str, str | None, str]]] = {
         ("mark_in", "Shift+I", "Begin a shot here, with this view"),
         ("camera_key", "Shift+K", "Have the camera reach this view at this tick"),
         ("mark_out", "Shift+O", "End the shot here"),
-        ("preview_film", None, "Preview the film"),
-        ("render_film", None, "Render the film"),
-        ("keep_film", "Shift+F10", "Keep the last 30 seconds as a film"),
+        ("preview_film", "", "Preview the film"),
+        ("render_film", "", "Render the film"),
+        ("keep_film", "Shift+F10 or Ctrl+Shift+R", "Keep the last 30 seconds as a film"),
     ],
     "Steering": [
         ("forward", "W", "Drive the selected entity, where a world allows"),
@@ -133,30 +134,13 @@ _ENGINE: dict[str, list[tuple[str, str | None, str]]] = {
     "Tools": [
         ("smaller", "[", "Smaller brush"),
         ("larger", "]", "Larger brush"),
-        ("tool.select", "Q", "Select an entity; drag to pan"),
+        ("tool.select", "Q", "Click something to meet it. Drag to pan."),
     ],
 }
-_YIELDING = {"skip", "enlarge", "shrink", "commands", "missions", "parameters"}
+"""A second key holds only if nothing else has it. Laptops hide their function keys behind Fn."""
+_YIELDING = {"skip", "redo", "enlarge", "shrink", "commands", "missions", "parameters", "both_ways"}
 _YIELDING |= {name for name, _, _ in (*_ENGINE["Species"], *_ENGINE["Films"])}
 """A keys.toml or a mod may have counted on their keys being free, and keeps them."""
-_SECOND_KEYS = {
-    "redo": "Ctrl+Shift+Z",
-    "commands": "Ctrl+K",
-    "notes": "Ctrl+N",
-    "charts": "Ctrl+G",
-    "profiler": "Ctrl+T",
-    "mods": "Ctrl+U",
-    "save": "Ctrl+S",
-    "save_replay": "Ctrl+Shift+S",
-    "inspector": "Ctrl+I",
-    "evolution": "Ctrl+E",
-    "load": "Ctrl+L",
-    "record": "Ctrl+R",
-    "keep_film": "Ctrl+Shift+R",
-    "full_screen": "Ctrl+F",
-    "screenshot": "Ctrl+P",
-}
-"""Each holds only if nothing else has the key. Laptops hide their function keys behind Fn."""
 _OTHER_NAMES = {
     **dict.fromkeys(("control", "cmd", "command"), "ctrl"),
     "option": "alt",
@@ -174,12 +158,11 @@ def keys_file() -> Path:
 
 def _declared(world: World) -> Iterator[Binding]:
     for group, rows in _ENGINE.items():
-        yield from (Binding(name, key, text, group) for name, key, text in rows)
+        yield from (Binding(name, keys.split(" or ")[0], text, group) for name, keys, text in rows)
     for number, tool in enumerate(sorted(world.tools, key=lambda t: bool(t.disaster)), 1):
         key = str(number % 10) if number <= 10 else None
-        yield Binding(
-            f"tool.{tool.name}", key, tool.help, "Disasters" if tool.disaster else "Tools"
-        )
+        group = "Disasters" if tool.disaster else "Tools"
+        yield Binding(f"tool.{tool.name}", key, tool.help, group)
     for overlay in world.overlays:
         yield Binding(f"overlay.{overlay.name}", overlay.key, overlay.help, "Overlays")
     for action in world.buttons:
@@ -223,10 +206,6 @@ def _flattened(table: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str
             yield canonical(prefix + name), value
 
 
-def _read_choices(path: Path) -> dict[str, Any]:
-    return dict(_flattened(read_toml(path))) if path.exists() else {}
-
-
 class Keymap:
     """In a clash the user's choice wins, then whichever came first; the loser has no key."""
 
@@ -240,8 +219,9 @@ class Keymap:
         self._owners: dict[str, str] = {}
         for name in dict.fromkeys([*choices, *sorted(declared, key=_YIELDING.__contains__)]):
             declared[name] = self._claim(declared[name], choices.get(name))
-        for name, key in _SECOND_KEYS.items():
-            if name not in choices and self._owners.setdefault(key, name) == name:
+        for name, keys, _ in itertools.chain(*_ENGINE.values()):
+            key = keys.partition(" or ")[2]
+            if key and name not in choices and self._owners.setdefault(key, name) == name:
                 first = declared[name].key or ""
                 if sys.platform == "darwin" and re.search(r"F\d", first):  # macOS has taken it
                     self._owners[first] = self._owners.pop(first)
@@ -266,7 +246,8 @@ class Keymap:
     @classmethod
     def load(cls, world: World) -> "Keymap":
         try:
-            chosen = _read_choices(as_saved(keys_file()))
+            path = as_saved(keys_file())
+            chosen = dict(_flattened(read_toml(path))) if path.exists() else {}
         except InputError as error:
             keymap = cls(world, {})
             keymap.problems.append(f"{error} The usual keys are in use.")
@@ -282,3 +263,7 @@ class Keymap:
 
     def key_for(self, name: str) -> str | None:
         return next((key for key, owner in self._owners.items() if owner == name), None)
+
+    def label_for(self, name: str) -> str:
+        """Its first key for a player to read, or nothing."""
+        return as_labelled(self.key_for(name) or "")

@@ -10,11 +10,10 @@ from ..loading.compiling import begin_early
 from ..mods.discovery import Source
 from ..render.camera import Size
 from ..render.context import import_arcade, needing_opengl
+from .autosaver import rescue
 from .game import Game
-from .gc_tuning import collecting_rarely
 from .request import Request
-from .rescue import rescue
-from .session import Session
+from .session import Session, collecting_rarely
 
 
 class _Toasts(logging.Handler):

@@ -1,20 +1,19 @@
 """Mods in a running game: switching, reloading, and surviving their mistakes."""
 
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from ..errors import InputError
 from ..loading.creatures import open_round
-from ..loading.opening import Opened
+from ..loading.opening import Opened, catalogue_with
 from ..loading.simulation import Simulation
 from ..loading.targets import open_target
 from ..mods.blame import ModError, blaming_any, explain
 from ..mods.discovery import MissingModsError, Source, remember_switch
 from ..mods.manifest import ModFile
-from .mod_slots import ModSlots
-from .mod_swap import swap_mods
-from .mod_watcher import ModWatcher
+from ..mods.merging import set_up_new_mods, with_mods
+from .mod_slots import ModSlots, ModWatcher
 from .request import Request
 from .stage import Stage
 
@@ -81,9 +80,8 @@ class LiveMods:
                     if request.match:
                         opened = open_round(request.match, target, seed, mods, threads)
                     else:
-                        as_left = request.as_left
                         opened = open_target(
-                            target, seed, settings, mods, threads, require, as_left
+                            target, seed, settings, mods, threads, require, request.as_left
                         )
                     # Which world it is, and so which mods have failed in it, is known only now.
                     if self.slots.enter(opened.sim.world.name):
@@ -221,3 +219,25 @@ def _is_refusal(error: Exception, mods: list[ModFile]) -> bool:
     frames = traceback.extract_tb(error.__traceback__)
     files = [str(mod.path) for mod in mods]
     return isinstance(error, InputError) and bool(frames) and frames[-1].filename in files
+
+
+def swap_mods(stage: Stage, mods: Sequence[ModFile]) -> None:
+    """Give a running world other mods. On any failure it raises, and leaves the world as it was."""
+    old, worlds = stage.sim.world, catalogue_with(mods)
+    if old.name not in worlds:
+        owner = next(iter(old.mods))
+        raise ModError(owner, f"mod {owner} no longer defines this world, {old.name}.")
+    with blaming_any(mods):
+        new = with_mods(worlds[old.name], (mod for mod in mods if mod.is_for(old.name)))
+        if new.mods == old.mods:
+            return
+
+        def prepare(sim: Simulation) -> None:
+            # An edited default is meant to be seen, unless the player has moved its slider.
+            shared = new.parameters.keys() & old.parameters.keys()
+            untouched = (n for n in shared if sim.params[n] == old.parameters[n].default)
+            sim.set(**{n: new.parameters[n].default for n in untouched if n not in sim.pending})
+            set_up_new_mods(sim, mods, old.mods)
+            sim.metrics()
+
+        stage.change_recipe(new, prepare)

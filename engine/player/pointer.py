@@ -5,6 +5,7 @@ import time
 from dataclasses import replace
 
 from ..ecs.commands import entity_at
+from ..ecs.services import View
 from ..render.camera import nearest_copy, to_world
 from .game import Game
 from .layout import Area
@@ -45,18 +46,18 @@ class Pointer:
             if before.holds(x, y) and not area.holds(x, y, -min(area[2:]) / 5):
                 game.fly_to(place, game.camera.zoom)
 
+    @property
+    def view(self) -> View:
+        """In the interface's pixels."""
+        return self._game.camera.view(self._game.now.space, self.area[2:])
+
     def to_screen(self, x: float, y: float) -> tuple[float, float]:
-        view, area = self._game.camera.view(self._game.now.space, self.area[2:]), self.area
+        view, area = self.view, self.area
         x, y = nearest_copy(view, (x, y), to_world(view, area.width / 2, area.height / 2))
         return area.left + (x - view.left) / view.pixel, area.top + (y - view.top) / view.pixel
 
-    @property
-    def pixel(self) -> float:
-        """World units in a nominal pixel."""
-        return self._game.camera.view(self._game.now.space, self.area[2:]).pixel
-
     def _in_world(self) -> tuple[float, float]:
-        view = self._game.camera.view(space := self._game.now.space, self.area[2:])
+        view, space = self.view, self._game.now.space
         x, y = to_world(view, self.x - self.area.left, self.y - self.area.top)
         if any(view.wrap):
             left, top = float(space.left), float(space.top)
@@ -87,7 +88,7 @@ class Pointer:
         if self._is_painting and tool and tool.drag and self._last != self._in_world():
             self._dab()
         elif not tool and button == LEFT and self._travelled <= _CLICK_PIXELS:
-            (x, y), reach = self._in_world(), _PICK_PIXELS * self.pixel
+            (x, y), reach = self._in_world(), _PICK_PIXELS * self.view.pixel
 
             def select(stage: Stage) -> None:
                 self._game.clicked = entity_at(stage.sim, x, y, reach)

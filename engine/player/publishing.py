@@ -4,6 +4,7 @@ import copy
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from ..chronicle.contest import Match, match_of
@@ -121,6 +122,7 @@ def publish(stage: Stage, request: FrameRequest, complain: Complain) -> Publishe
     )
     shown = (overlay for overlay in sim.world.overlays if overlay.name in overlays)
     legends = {overlay.name: partial(legend_of, overlay=overlay) for overlay in shown}
+    own = _looks(sim, {"varied": attrgetter("varied"), "creatures": selected_row}, complain)
     return Published(
         initial_view=stage.initial_view,
         world=sim.world,
@@ -133,10 +135,9 @@ def publish(stage: Stage, request: FrameRequest, complain: Complain) -> Publishe
         status=status_line(sim),
         params=dict(sim.params),
         pending=dict(sim.pending),
-        varied=_looks(sim, {"varied": lambda sim: sim.varied}, complain).get("varied", {}),
+        varied=own.get("varied", {}),
         selected=sim.selected,
-        creature_selected=_looks(sim, {"creatures": selected_row}, complain).get("creatures", -1)
-        >= 0,
+        creature_selected=own.get("creatures", -1) >= 0,
         selected_at=place_of(sim, sim.selected),
         span=stage.history.span,
         story=tuple(story_of(sim)),

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..chronicle.record import story_of
-from ..ecs.components import Array
 from ..ecs.simulation import BaseSimulation
 from ..files.outputs import Output
 from ..film.captions import news_at
@@ -16,6 +15,7 @@ from ..render.canvas import Canvas
 from ..render.frame import Frame, compose, scale_for, status_line
 from ..render.motion import Motion
 from ..render.spotlight import Spotlight
+from ..space.extent import Space
 
 _MOST_WAITING = 6
 _WIDE = ((854, 480), (1280, 720), (1920, 1080), (2560, 1440), (3840, 2160))
@@ -37,6 +37,9 @@ class Footage:
     share: float = 1
     """How far through the last tick the frame lies."""
 
+    def framing(self, camera: Camera, space: Space) -> Camera:
+        return camera if self.size[0] > self.size[1] else camera.filling(space, self.size)
+
     def frame(
         self,
         sim: BaseSimulation,
@@ -48,7 +51,7 @@ class Footage:
         pace = self.fps * self.ticks_per_frame
         return compose(
             sim,
-            camera if self.size[0] > self.size[1] else camera.filling(sim.space, self.size),
+            self.framing(camera, sim.space),
             self.size,
             overlays,
             scale=scale_for(self.size),
@@ -67,7 +70,6 @@ class Recording:
         self.video = Video(Output(path), shot.size, shot.fps)
         self.frames: deque[Frame] = deque()
         self._ticks = self._composed = 0
-        self._latest: tuple[Frame, Array] | None = None
 
     @property
     def is_behind(self) -> bool:
@@ -89,10 +91,7 @@ class Recording:
 
     def draw_pending(self, canvas: Canvas, most: int) -> None:
         for _ in range(min(most, len(self.frames))):
-            frame = self.frames.popleft()
-            if self._latest is None or frame is not self._latest[0]:
-                self._latest = frame, canvas.pixels_of(frame, self.shot.size)
-            self.video.add(self._latest[1])
+            self.video.add(canvas.pixels_of(self.frames.popleft(), self.shot.size))
 
     def finish(self, canvas: Canvas) -> None:
         try:

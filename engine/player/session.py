@@ -1,6 +1,7 @@
 """The stepping thread. It alone touches the simulation; the window sends jobs and reads frames."""
 
 import contextlib
+import gc
 import itertools
 import math
 import queue
@@ -23,22 +24,20 @@ from ..render.camera import Camera
 from ..render.frame import Frame, compose, with_overlays
 from ..render.motion import Motion
 from . import autosave_index, save_paths
-from .autosaver import Autosaver
-from .gc_tuning import collecting_rarely
+from .autosaver import Autosaver, rescue
 from .live_mods import LiveMods
-from .news import is_important
 from .preferences import Result, best_results, keep_result
 from .publishing import FrameRequest, Published, publish, viewpoint, watch
 from .recording import Footage, Recording
 from .request import Request
-from .rescue import rescue
-from .stage import Stage
+from .stage import Stage, is_important
 
 _MOST_LAG_SECONDS = 0.1
 _BATCH_SECONDS, _MOST_IN_A_BATCH = 0.004, 32
 """Ticks are cheaper together, but a job waits for them all."""
 _GLIDING_PACE = 45
 """At fewer ticks a second than this, the eye would see each one."""
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
 class Session:
@@ -260,8 +259,6 @@ class Session:
 
     def _end_mission(self, stage: Stage, mission: Mission) -> None:
         self.halt()
-        if recording := self.recording:  # a film lingers on the end
-            recording.frames.extend([self.shoot(stage, recording.shot)] * recording.shot.fps * 2)
         if not stage.initial_view.request.is_replay:
             result = Result(mission.verdict == "won", mission.state.score)
             self.results = self.results | keep_result(mission.terms.name, result)
@@ -305,11 +302,8 @@ class Session:
                     view = replace(stage.view_state, speed=left.view_state.speed)
                     stage = Stage(opened, request, view)
                     stage.autosave = left.autosave
-                if (
-                    left
-                    and _is_retry(left.sim, stage.sim)
-                    and not (stage.autosave or request.is_replay)
-                ):
+                is_fresh = not (stage.autosave or request.is_replay)
+                if left and is_fresh and _is_retry(left.sim, stage.sim):
                     self.autosaver.wait()
                     stage.autosave = left.autosave  # so are a row of attempts at a mission
                 self._show(stage)
@@ -426,3 +420,14 @@ def _staged(opened: Opened, request: Request) -> Stage:
     stage = Stage(replace(opened, title=notes.title, view=view), request, notes.view_state)
     stage.autosave, stage.saved_as = path, stage.view_state
     return stage
+
+
+@contextlib.contextmanager
+def collecting_rarely() -> Iterator[None]:
+    """Importing and compiling make many objects that last, and the collector would revisit each."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)

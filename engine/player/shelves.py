@@ -35,9 +35,7 @@ class Shelf(NamedTuple):
 def playable_presets(world: World) -> dict[str, Path]:
     """The usual one, the player's own, and then the rest."""
     paths, own = preset_paths(world), user_presets(world.name)
-    names = sorted(
-        paths, key=lambda name: (name != world.default_preset, paths[name].parent != own)
-    )
+    names = sorted(paths, key=lambda n: (n != world.default_preset, paths[n].parent != own, n))
     return {name: paths[name] for name in names if name != "bench"}
 
 

@@ -23,6 +23,12 @@ from .undo import End, UndoStack
 from .view_state import ViewState
 
 _WORTH_SAVING_SECONDS = 10
+_ROUTINE, _SHOWN_ELSEWHERE = ("fall", "losses", "restart", "genesis"), ("mission", "contest")
+
+
+def is_important(entry: Entry) -> bool:
+    """Whether it is news that is worth breaking in for."""
+    return entry.kind not in (*_ROUTINE, *_SHOWN_ELSEWHERE)
 
 
 @dataclass(frozen=True, eq=False)

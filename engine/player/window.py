@@ -13,20 +13,20 @@ from pyglet import gl
 from ..errors import InputError
 from ..jit.thread_pool import sparing_a_core
 from ..mods.discovery import mods_folder
+from ..render.backdrop import blit
 from ..render.camera import Size
 from ..render.canvas import Canvas
 from ..render.colours import rgba
 from ..render.frame import Frame
 from .exports import Exports
-from .file_drop import DropTarget
 from .film_editor import FilmEditor
 from .game import Game
 from .hotkeys import Hotkeys
 from .keyboard import Keyboard, mend_pyglet
+from .native_window import LEAST_SIZE, NativeWindow, fitted
 from .pacing import Pacing
 from .pointer import Pointer
 from .request import Request
-from .sizing import LEAST_SIZE, Sized, fitted
 from .ui import theme
 from .ui.backend import Backend
 from .ui.interface import Interface
@@ -40,7 +40,7 @@ _MOST_SOFTWARE_PIXELS = 2_200_000
 """Beyond these it draws the world at half the resolution, or a third, unless that is paused."""
 
 
-class GameWindow(arcade.Window, Sized, DropTarget):
+class GameWindow(arcade.Window, NativeWindow):
     def __init__(self, game: Game, size: Size) -> None:
         mend_pyglet()
         self._pacing = Pacing(game)
@@ -65,9 +65,7 @@ class GameWindow(arcade.Window, Sized, DropTarget):
             "reset_panels": lambda: self.interface.docks.reset(),
         }
         self.hotkeys = Hotkeys(game, self.exports, self.pointer, own)
-        self.interface: Interface = Interface(
-            game, self.exports, self.editor, self.hotkeys, self.pointer
-        )
+        self.interface: Interface = Interface(game, self.editor, self.hotkeys, self.pointer)
         self._keyboard = Keyboard(self._press, self.hotkeys.release)
         self.push_handlers(self._keyboard)
         self.failure: Exception | None = None
@@ -165,11 +163,7 @@ class GameWindow(arcade.Window, Sized, DropTarget):
                 self._canvas.draw(frame)
 
     def _place_world(self, left: int, bottom: int, width: int, height: int) -> None:
-        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._canvas.target.glo)
-        target = (left, bottom, left + width, bottom + height)
-        gl.glBlitFramebuffer(
-            0, 0, *self._canvas.size, *target, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
-        )
+        blit(self._canvas.target, (left, bottom, left + width, bottom + height))
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, 0)
 
     def _press(self, symbol: int, name: str) -> bool:

@@ -66,10 +66,13 @@ class Backdrop:
 
 
 def _copy(source: Any, target: Any, right: int = 0, up: int = 0) -> None:
+    target.use(force=True)
+    blit(source, (right, up, right + source.width, up + source.height))
+
+
+def blit(source: Any, corners: tuple[int, int, int, int]) -> None:
+    """Copy a framebuffer into that part of the one in use."""
     from pyglet import gl
 
-    width, height = source.size
-    target.use(force=True)
     gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.glo)
-    place = right, up, right + width, up + height
-    gl.glBlitFramebuffer(0, 0, width, height, *place, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+    gl.glBlitFramebuffer(0, 0, *source.size, *corners, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)

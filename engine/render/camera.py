@@ -32,6 +32,9 @@ class Camera:
         wraps = space.boundary == Boundary.TORUS and across * down <= _MOST_COPIES * width * height
         return View(left, top, across, down, pixel, (width, height) if wraps else (0.0, 0.0))
 
+    def centre(self, space: Space) -> Point:
+        return float(space.left + self.x * space.width), float(space.top + self.y * space.height)
+
     def centred(self, space: Space, x: float, y: float) -> "Camera":
         across, down = (x - space.left) / space.width, (y - space.top) / space.height
         if space.boundary == Boundary.TORUS:
@@ -75,6 +78,11 @@ class Camera:
         drift = 1 - zoom / self.zoom
         dx, dy = (x - size[0] / 2) * drift, (y - size[1] / 2) * drift
         return replace(self, zoom=zoom).panned(space, size, dx, dy)
+
+
+def eased(share: float) -> float:
+    """From 0 to 1, with a gentle start and stop."""
+    return share * share * (3 - 2 * share)
 
 
 def nearest_copy(view: View, point: Point, to: Point) -> Point:

@@ -12,9 +12,9 @@ from ..ecs.events import Event
 from ..ecs.services import View
 from ..ecs.simulation import BaseSimulation
 from ..ecs.world import World
-from ..errors import SystemFailure, unknown
+from ..errors import SystemFailure
 from ..jit.compile import is_mod_code
-from ..naming import canonical
+from ..naming import spelt
 from .camera import Camera, Size
 from .colours import faded, rgba
 from .drawables import Discs, Drawable
@@ -42,10 +42,8 @@ class Frame:
 
 
 def find_overlay(world: World, name: str) -> Overlay:
-    for overlay in world.overlays:
-        if canonical(overlay.name) == canonical(name):
-            return overlay
-    raise unknown(f"overlay of {world.name}", name, [overlay.name for overlay in world.overlays])
+    known = {overlay.name: overlay for overlay in world.overlays}
+    return known[spelt(f"overlay of {world.name}", name, known)]
 
 
 def with_overlays(world: World, shown: Iterable[str], added: Iterable[str] = ()) -> list[str]:

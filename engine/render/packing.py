@@ -57,9 +57,7 @@ def pack(drawable: Drawable, space: Space, view: View, scale: float) -> Packed |
             return None
         case Picture():
             return _tiles(drawable, space, view)
-        case Discs(position=points) | Sprites(position=points) | Lines(start=points) if not np.size(
-            points
-        ):
+        case Discs(position=at) | Sprites(position=at) | Lines(start=at) if not np.size(at):
             return None
         case Dots():
             drawn = draw_dots(drawable, view)

@@ -13,7 +13,7 @@ from animalcule import InputError
 from animalcule.engine.ecs.validation import validate
 from animalcule.engine.loading.opening import Opened
 from animalcule.engine.mods.loader import read_mod
-from animalcule.engine.player.mod_swap import swap_mods
+from animalcule.engine.player.live_mods import swap_mods
 from animalcule.engine.player.request import Request
 from animalcule.engine.player.stage import Stage
 from animalcule.worlds.agents.agent_files import from_data, read_agents, to_data, write_agents

@@ -70,7 +70,6 @@ def test_a_newcomer_can_click_from_the_bar_to_a_card_a_life_a_chart_and_a_moment
     mod, tree = Path(__file__).parents[1] / "heath.py", "sim.records['chronicle'].lineages"
     founder = next(iter(sim.record(Chronicle).lineages.values()))
     assert not founder.alive
-    # It opens paused, since a tick later the vole that is watched may have no child.
     (preset := tmp_path / "a.toml").write_text('world="heath"\nsave="a.world"\nview.paused=true')
     with Window(tmp_path, "play", preset, "--mod", mod, "--threads", 1) as window:
         window.click_widget("leader")
@@ -83,10 +82,21 @@ def test_a_newcomer_can_click_from_the_bar_to_a_card_a_life_a_chart_and_a_moment
         window.wait_for("'life' in game.open_panels and game.following")
         vole = window.ask("sim.selected")
         assert window.ask(f"sim['voles']['lineage'][sim['voles'].row_of({vole})] == game.species")
+        ids, parents = window.ask("sim['voles']['id'], sim['voles']['life_story'][:, 0]")
+        vole = int(min(set(ids) & set(parents)))
+        window.ask(f"game.follow({vole})")
         window.click_widget("Child")
         assert (
             window.ask("sim['voles']['life_story'][sim['voles'].row_of(sim.selected), 0]") == vole
         )
+
+        window.key("shift+c")
+        kinds, last = window.ask("sim['voles']['lineage'], game.species")
+        row = next(row for row, kind in enumerate(kinds) if kind != last)
+        window.ask(f"game.follow({ids[row]})")
+        window.settle()
+        window.key("shift+c")
+        window.wait_for(f"game.species == {kinds[row]}")  # and not the card that was last open
 
         window.key("shift+l", "F8")
         left, top, _, _ = window.ask("widgets['Open-endedness']")

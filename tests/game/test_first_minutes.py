@@ -137,10 +137,11 @@ def test_a_mission_is_lost_tried_again_won_filmed_and_remembered(play, mod, tmp_
             window.click(*window.to_screen(x, 5))
         assert window.problems()[1:] == ["Sow is used up."]
         window.key("p")
+        window.ask("object.__setattr__(window.exports.shot, 'size', (320, 180))")
         window.click_widget("film")
-        window.wait_for("window.exports.films and not game.now.replaying")
+        assert "Mission won, with 625 points." in window.kept("*.srt").read_text()
         with av.open(str(window.kept("*.mp4"))) as video:
-            assert sum(1 for _ in video.decode(video=0)) >= 60
+            assert sum(1 for _ in video.decode(video=0)) > 90
         window.kept("*.replay").rename(folder / "two.replay")
         window.wait_for("game.shelves.examples")
         window.ask("game.shelves._stock()")

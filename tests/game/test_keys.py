@@ -4,6 +4,7 @@ import re
 import pytest
 
 from animalcule.engine.player.keys import Keymap, keys_file, spelling
+from animalcule.engine.player.ui.command_palette import Command, matching
 from animalcule.engine.player.ui.notes import _COLUMNS
 from animalcule.worlds.physarum import WORLD
 
@@ -73,6 +74,7 @@ def test_a_key_that_was_free_in_the_first_release_is_given_up_without_complaint(
     keys = keymap('step = "/"\nfit = "Enter"\nfollow = "Ctrl+S"')
     assert [keys.command_for(key) for key in ("/", "Enter", "Ctrl+S")] == ["step", "fit", "follow"]
     assert (keys.problems, keys.key_for("commands")) == ([], "Ctrl+K")
+    assert keymap('step = "Ctrl+Y"\nfit = "Shift+T"').problems == []
 
 
 @pytest.mark.parametrize("system", ["linux", "darwin"])
@@ -93,3 +95,8 @@ def test_no_command_needs_a_function_key(keymap, monkeypatch, system):
         None,
     ]
     assert keys.problems == []
+
+
+def test_a_search_finds_a_group_only_by_the_start_of_its_name():
+    commands = [Command("Friction", "Parameter", "", print), Command("Meteor", "Tools", "", print)]
+    assert [matching(commands, query) for query in ("param", "met")] == [[one] for one in commands]

@@ -72,7 +72,9 @@ def test_the_table_of_keys_is_the_games():
     shown = {name: keys for keys, text in pairs for name in re.findall(r"`([\w.]+)`", text)}
     for name, key, _ in (row for rows in _ENGINE.values() for row in rows):
         if not name.startswith("pan_"):
-            assert (key or "none") in re.split(r",? (?:or |and )?", shown[name]), name
+            assert (key.split(" or ")[0] or "none") in re.split(r",? (?:or |and )?", shown[name]), (
+                name
+            )
 
 
 @pytest.mark.parametrize("name", GALLERY_ORDER)

@@ -15,11 +15,10 @@ from ...loading.creatures import new_match
 from ...naming import counted
 from ...render.colours import PALETTE
 from ..game import Game
-from ..keys import as_labelled
 from ..request import Request
 from . import theme
 from .portraits import paint_portrait, show_portrait
-from .widgets import fitted, flow, font, hint, paragraph, toggle, write
+from .widgets import fitted, flow, font, hint, paragraph, styled, text_field, toggle, write
 
 _TILE, _GAP, _CAPTION = 104, 8, 22
 _DETAILS, _PORTRAIT, _ENTRANT = 320, 132, 44
@@ -37,9 +36,7 @@ class BestiaryPanel:
 
     def draw(self) -> None:
         collection = self._collection
-        if collection.is_busy:
-            self._rescan_at = time.monotonic() + _RESCAN_SECONDS
-        elif time.monotonic() > self._rescan_at:
+        if collection.is_busy or time.monotonic() > self._rescan_at:
             self._rescan_at = time.monotonic() + _RESCAN_SECONDS
             collection.rescan()
         if (bestiary := collection.bestiary) is None:
@@ -82,8 +79,7 @@ class BestiaryPanel:
             if toggle(f"{world.heading}  {counts[name]:,}###tab.{name}", name == self._world):
                 self._world = name
             flow(world.heading * 2)
-        imgui.set_next_item_width(-38)
-        self._wanted = imgui.input_text_with_hint("##find", "Find by name", self._wanted)[1]
+        self._wanted = text_field("##find", "Find by name", self._wanted, -38)
         imgui.same_line()
         if imgui.button(f"{icons.ICON_FA_FOLDER_PLUS}###add creature", ImVec2(32, 0)):
             game.ask_for_file("Add a creature", "", self._collection.keep)
@@ -92,17 +88,16 @@ class BestiaryPanel:
 
     def _skipped(self, bestiary: Bestiary) -> None:
         if skipped := bestiary.skipped:
-            imgui.push_style_color(imgui.Col_.text, theme.colour(theme.WARNING))
             title = f"Skipped {counted(len(skipped), 'file')}###skipped"
             flags = imgui.TreeNodeFlags_.default_open * (len(skipped) < 3)
-            is_open = imgui.collapsing_header(title, flags)
-            imgui.pop_style_color()
+            with styled(text=theme.WARNING):
+                is_open = imgui.collapsing_header(title, flags)
             for problem in skipped[:100] if is_open else ():
                 paragraph(problem.replace(printable(f"{bestiary.folder}{os.sep}"), ""), theme.MUTED)
 
     def _grid(self, world: World, pages: list[Page]) -> None:
         if not pages and not self._wanted:
-            key = as_labelled(self._game.keymap.key_for("keep") or "Keep")
+            key = self._game.keymap.label_for("keep") or "Keep"
             paragraph(f"None yet. Select a creature and press {key}, or drop its file here.")
         columns = max(int(imgui.get_content_region_avail().x + _GAP) // (_TILE + _GAP), 1)
         size = (imgui.get_content_region_avail().x + _GAP) // columns - _GAP
@@ -171,7 +166,6 @@ class BestiaryPanel:
             (collection.entrants.remove if is_entered else collection.enter)(creature)
         if toggle(f"{icons.ICON_FA_SEEDLING}  Found a world###found", False, width=-1):
             game.open(Request(str(page.path), keeps_example=is_here))
-            game.open_panels.pop("bestiary", None)
         hint("Begin a new game with this creature alone")
         if not page.is_shipped:
             if toggle(f"{icons.ICON_FA_BOX_ARCHIVE}  Retire###retire", False, width=-1):
@@ -179,9 +173,10 @@ class BestiaryPanel:
             hint(f"Move its file, {printable(page.path.name)}, to the folder 'retired'")
 
     def _differences(self, differences: list[str] | None) -> None:
-        if differences is not None:
-            title = "Here, unlike its home" if differences else "This is like its home"
-            imgui.separator_text(title)
+        if differences == []:
+            paragraph("This world is like its home.", theme.MUTED)
+        elif differences:
+            imgui.separator_text("Here, unlike its home")
             for difference in differences[:_DIFFERENCES_SHOWN]:
                 paragraph(difference[:1].upper() + difference[1:], theme.WARNING)
             if more := differences[_DIFFERENCES_SHOWN:]:

@@ -17,6 +17,7 @@ from .sliders import RATIOS, slider_int
 from .tool_rail import choices_of
 from .widgets import (
     beside,
+    button,
     call_to_action,
     choose,
     heading,
@@ -76,7 +77,7 @@ class BothWaysPanel:
             return
         if self._opened is not game.now.initial_view:
             self._opened, self._values = game.now.initial_view, {}
-            self._ticks = max(round(_USUAL_SECONDS * world.pace), 10)
+            self._ticks = max(round(_USUAL_SECONDS * game.natural_pace), 10)
             if self.trial:
                 self.trial.stop()
             self.trial = None
@@ -111,7 +112,7 @@ class BothWaysPanel:
         hint("Each seed is another run of luck. More of them narrow the interval.")
         imgui.spacing()
         imgui.begin_disabled(not question)
-        if call_to_action("Try both ways", -1):
+        if call_to_action("Try both ways", -1, is_main=True):
             self._question = question
             game.session.submit(lambda stage: self._start(stage, change))
         imgui.end_disabled()
@@ -148,9 +149,7 @@ class BothWaysPanel:
             return Command(0, "set", {"values": {name: new}}), words
         if kind == "action":
             return Command(0, name, {}), f"{label(name)}, once."
-        space, camera = game.now.space, game.camera
-        x = float(space.left + camera.x * space.width)
-        y = float(space.top + camera.y * space.height)
+        x, y = game.camera.centre(game.now.space)
         click = {"name": name, "x": x, "y": y, "radius": game.radii.get(name)}
         return Command(0, "tool", click), f"{label(name)}, once, in the middle of the view."
 
@@ -179,12 +178,10 @@ class BothWaysPanel:
             return
         if imgui.button("Try another"):
             self.trial = None
-        imgui.same_line()
-        if imgui.button("Make the change"):
+        if button("Make the change", "In your game, now. Undo takes it back."):
             for _, name, arguments in trial.change:
                 self._game.apply(name, **arguments)
             self.trial = None
-        hint("In your game, now. Undo takes it back.")
 
     def _comparison(self, trial: "BothWays") -> "Comparison | None":
         if not (metrics := trial.metrics):

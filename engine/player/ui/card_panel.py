@@ -8,29 +8,21 @@ from imgui_bundle import ImVec2, imgui, implot
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from ...chronicle.abundance import leaders_of
-from ...chronicle.cards import Card, card_of, sound_specimen
+from ...chronicle.cards import Card, card_of
 from ...chronicle.creature import creatures_of
 from ...chronicle.fortunes import Reason
+from ...chronicle.lives import selected_row
 from ...chronicle.phylogeny import Branch
 from ...chronicle.record import Chronicle
 from ...chronicle.species import LINEAGE
 from ...ecs.creatures import Genome
 from ...loading.simulation import Simulation
 from ..game import Game
-from ..stage import Stage
 from . import theme
-from .charts import label_ticks, plot_band, plot_line
-from .panel_parts import gauge
+from .charts import plot_band, plot_line, set_up_axes
 from .portraits import show_portrait
-from .species_parts import (
-    CensusWatch,
-    arrow,
-    has_creatures,
-    name_colour,
-    species_link,
-    species_tile,
-)
-from .widgets import box, flow, font, hint, paragraph, toggle
+from .species_parts import CensusWatch, arrow, genomes_of, name_colour, species_link, species_tile
+from .widgets import box, button, flow, font, gauge, hint, paragraph, toggle
 
 _PORTRAIT, _MAP = 92, 84
 _MOST_CHILDREN, _MOST_SHARES, _MOST_FOES = 8, 4, 3
@@ -38,19 +30,21 @@ _MOST_CHILDREN, _MOST_SHARES, _MOST_FOES = 8, 4, 3
 
 class _Seen(NamedTuple):
     card: Card
-    children: list[Genome | None]
+    children: dict[int, Genome]
     highlighted: bool
 
 
 def _look(sim: Simulation, lineage: int) -> _Seen | None:
     chronicle = sim.record(Chronicle)
+    if lineage < 0 and (row := selected_row(sim)) >= 0:
+        lineage = int(sim[creatures_of(sim.world).table][LINEAGE][row])
     if lineage < 0:
         lineage = next((branch.id for branch in leaders_of(chronicle, 1)), -1)
     if lineage not in chronicle.lineages:
         return None
     card = card_of(sim, lineage)
-    young = [sound_specimen(sim, child.id) for child in card.children[:_MOST_CHILDREN]]
-    return _Seen(card, [one and one.genome for one in young], chronicle.highlighted == lineage)
+    young = genomes_of(sim, *(child.id for child in card.children[:_MOST_CHILDREN]))
+    return _Seen(card, young, chronicle.highlighted == lineage)
 
 
 class CardPanel:
@@ -62,8 +56,6 @@ class CardPanel:
 
     def draw(self) -> None:
         game = self._game
-        if not has_creatures(game):
-            return
         if (seen := self._watch(game, game.species)) is None:
             paragraph("Click a species in the bar below, or in the family tree.", theme.MUTED)
             return
@@ -113,30 +105,22 @@ class CardPanel:
 
     def _buttons(self, card: Card, highlighted: bool) -> None:
         game, branch, creature = self._game, card.branch, card.specimen
-        imgui.begin_disabled(not branch.alive)
-        if imgui.button("Watch one"):
-            game.session.submit(lambda stage: _watch_one(stage, game, branch))
-        hint("Follow a living member")
-        imgui.end_disabled()
+        if button("Watch one", "Follow a living member", enabled=branch.alive, first=True):
+            game.follow_species(branch.id)
         flow("Highlight")
         if toggle("Highlight", highlighted):
             game.apply("highlight_lineage", lineage=-1 if highlighted else branch.id)
         hint("Ring its members in white, and its descendants in amber")
         if creature is None:
             return
-        flow("Take up")
-        if imgui.button(f"{'Take up' if branch.alive else 'Revive'}###take up"):
+        text = "Take up" if branch.alive else "Revive"
+        if button(f"{text}###take up", "Place copies of it in the world, by clicking there"):
             game.take_up(creature, branch.id)
-        hint("Place copies of it in the world, by clicking there")
-        flow("Keep")
-        if imgui.button("Keep"):
-            game.collection.keep(creature)
-        hint("Keep it in the bestiary, for other games")
-        flow("Contest")
-        if imgui.button("Contest"):
+        if button("Keep", "Keep it in the bestiary, for other games"):
+            game.keep(creature)
+        if button("Contest", "Set it against other species, or creatures of the bestiary"):
             game.collection.enter(creature)
             game.bring_panel("bestiary")
-        hint("Enter it in a contest, against other species or creatures of the bestiary")
 
     def _descent(self, card: Card) -> None:
         imgui.separator_text("What it came from")
@@ -171,27 +155,19 @@ class CardPanel:
                 species_link(self._game, foe, f"({count:,})", inline=True)
             imgui.pop_id()
 
-    def _children(self, card: Card, genomes: list[Genome | None]) -> None:
+    def _children(self, card: Card, genomes: dict[int, Genome]) -> None:
         imgui.separator_text("Family")
         if card.parent:
             is_next = card.parent.depth + 1 == card.branch.depth
             imgui.text_disabled("Parent" if is_next else "Ancestor")
             species_link(self._game, card.parent, inline=True)
-        more = f", of which the greatest {len(genomes)}" * (len(card.children) > len(genomes))
+        more = f", of which the greatest {_MOST_CHILDREN}" * (len(card.children) > _MOST_CHILDREN)
         imgui.text_disabled(f"Daughter species: {len(card.children):,}{more}")
         size = (imgui.get_content_region_avail().x + 6) // _MOST_CHILDREN - 6
-        for child, genome in zip(card.children, genomes, strict=False):
-            species_tile(self._game, child, genome, max(size, 8))
+        for child in card.children[:_MOST_CHILDREN]:
+            species_tile(self._game, child, genomes.get(child.id), max(size, 8))
             imgui.same_line()
         imgui.new_line()
-
-
-def _watch_one(stage: Stage, game: Game, branch: Branch) -> None:
-    sim, creatures = stage.sim, creatures_of(stage.sim.world)
-    if len(rows := np.flatnonzero(sim[creatures.table][LINEAGE] == branch.id)):
-        game.follow(creatures.entity_of(sim, int(rows[len(rows) // 4])))  # one in its prime
-    else:
-        game.say(f"None of {branch.name} is alive now.")
 
 
 def _fortunes(card: Card) -> None:
@@ -223,11 +199,8 @@ def _numbers(card: Card, aspect: float) -> None:
     width = imgui.get_content_region_avail().x - (size.x + 8) * bool(card.habitat)
     if implot.begin_plot("##numbers", ImVec2(width, _MAP), implot.Flags_.canvas_only):
         ticks, members = np.array([card.ticks, card.members], float)
-        limits = ticks[0], max(ticks[-1], ticks[0] + 1), 0, 1.15 * members.max()
-        implot.setup_axes_limits(*limits, implot.Cond_.always)
-        peak = members.max()
+        set_up_axes(ticks, 0, 1.15 * (peak := members.max()), marks=2.5)
         implot.setup_axis_ticks(implot.ImAxis_.y1, [peak], [f"{peak:,.0f}"], False)
-        label_ticks(ticks, 2.5)
         plot_band("##members", ticks, 0 * members, members, card.colour, 0.3)
         plot_line("##members", ticks, members, card.colour)
         implot.end_plot()
@@ -241,10 +214,10 @@ def _range(card: Card, size: ImVec2) -> None:
     imgui.dummy(size)
     hint("Where it lived when it was last numerous")
     box(corner, size, "#0b0e14")
-    square, colour_bits = size / len(card.range), theme.ink(card.colour) & 0xFFFFFF
+    square = size / len(card.range)
     for y, x in np.argwhere(card.range).tolist():
-        at, opacity = corner + square * ImVec2(x, y), int(40 + 215 * card.range[y, x])
-        canvas.add_rect_filled(at, at + square, colour_bits | opacity << 24)
+        at, opacity = corner + square * ImVec2(x, y), 0.16 + 0.84 * card.range[y, x]
+        canvas.add_rect_filled(at, at + square, theme.faint_ink(card.colour, opacity))
     paragraph(f"{card.habitat}.", theme.MUTED)
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
+from imgui_bundle import icons_fontawesome_6 as icons
 
 from ...chronicle.record import Entry
 from ...ecs.charts import Charts
@@ -15,8 +16,7 @@ from ...naming import label
 from ...render.colours import PALETTE
 from ..game import Game
 from . import theme
-from .panel_parts import ask_to_export
-from .widgets import flow, hint, toggle
+from .widgets import button, hint
 
 _Samples = tuple[Array, dict[str, Array]]
 
@@ -45,13 +45,16 @@ class ChartsPanel:
             names = {f"metric.{metric.name}": metric.name for metric in game.world.metrics}
             if game.charted and (named := names.get(".".join(game.charted.chart.split(".")[:2]))):
                 chosen[:] = [named]
-        if imgui.button("Export CSV…"):
-            ask_to_export(game, f"{game.world.name}-charts", ".csv", _export)
-        for metric in game.world.metrics:
-            flow(label(metric.name))
-            if toggle(label(metric.name), metric.name in chosen):
-                (chosen.remove if metric.name in chosen else chosen.append)(metric.name)
-            hint(metric.help)
+        if imgui.button(f"Metrics  {icons.ICON_FA_ANGLE_DOWN}###metrics"):
+            imgui.open_popup("metrics")
+        if button("Export CSV…", "Every metric, from the start"):
+            game.export(f"{game.world.name}-charts", ".csv", _export)
+        if imgui.begin_popup("metrics"):
+            for metric in game.world.metrics:
+                if imgui.checkbox(label(metric.name), metric.name in chosen)[0]:
+                    (chosen.remove if metric.name in chosen else chosen.append)(metric.name)
+                hint(metric.help)
+            imgui.end_popup()
         height = imgui.get_content_region_avail().y / max(len(chosen), 1) - 6
         for name in chosen:
             self._plot(name, max(height, 130))
@@ -110,6 +113,11 @@ def mark_news(entry: Entry | None) -> None:
         canvas.add_rect_filled(ImVec2(left, top), far, theme.ink("#ffffff1c"))
         canvas.add_rect(ImVec2(left - 1, top - 2), far + ImVec2(1, 2), theme.ink(theme.WARNING))
         implot.pop_plot_clip_rect()
+
+
+def set_up_axes(ticks: Array, low: float, high: float, marks: float = 3.5) -> None:
+    implot.setup_axes_limits(ticks[0], max(ticks[-1], ticks[0] + 1), low, high, implot.Cond_.always)
+    label_ticks(ticks, marks)
 
 
 def label_ticks(ticks: Array, most: float = 3.5) -> None:

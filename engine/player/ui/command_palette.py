@@ -12,9 +12,10 @@ from ..game import Game
 from ..request import Request
 from . import theme
 from .tool_rail import choices_of
-from .widgets import Buttons, box, fitted, font, write
+from .widgets import Buttons, box, fitted, font, text_field, write, write_to
 
 _WIDTH, _ROW, _MOST_ROWS = 640, 30, 12
+_PROMPT = "Search commands, parameters, worlds and missions"
 _ICONS = {
     "Time": icons.ICON_FA_CLOCK,
     "View": icons.ICON_FA_EYE,
@@ -48,8 +49,8 @@ def matching(commands: list[Command], query: str) -> list[Command]:
         return misses, label(command.name).casefold() != whole, not title.startswith(f" {whole}")
 
     def has_words(command: Command) -> bool:
-        text = f"{command.title} {command.group} {command.about} {command.name}".casefold()
-        return all(word in text for word in words)
+        text = f"{command.title} {command.about} {command.name}".casefold()
+        return all(word in text or f" {word}" in f" {command.group}".casefold() for word in words)
 
     words = query.casefold().split()
     return sorted(filter(has_words, commands), key=rank) if words else commands
@@ -99,11 +100,9 @@ class CommandPalette:
         imgui.get_background_draw_list().add_rect_filled(ImVec2(0, 0), size, theme.ink("#06080c80"))
         if not imgui.is_any_item_active() and not imgui.is_mouse_down(imgui.MouseButton_.left):
             imgui.set_keyboard_focus_here()
-        imgui.set_next_item_width(-1)
         with font(19):
-            changed, self._query = imgui.input_text_with_hint(
-                "##command", "Search commands, parameters, worlds and missions", self._query
-            )
+            query = text_field("##command", _PROMPT, self._query)
+        changed, self._query = query != self._query, query
         if self._listed[0] != (asked := (self._query, id(self._game.shelves.worlds))):
             self._listed = asked, matching(list(self._commands()), self._query)
         found = self._listed[1]
@@ -144,16 +143,15 @@ class CommandPalette:
         size = ImVec2(imgui.get_content_region_avail().x, _ROW)
         is_pressed = imgui.invisible_button(f"###found.{number}", size)
         if number == self._chosen or imgui.is_item_hovered():
-            fill = theme.CHOSEN if number == self._chosen else theme.FIELD
-            box(corner, size, fill, 6)
+            box(corner, size, theme.CHOSEN if number == self._chosen else theme.FIELD, 6)
         colour = theme.DANGER if command.group == "Disasters" else theme.ACCENT
         write(command.icon, corner + ImVec2(9, 7), colour)
         title, tag = fitted(command.title, size.x - 150), command.key or command.group
         write(title, corner + ImVec2(36, 7))
         start, muted = 48 + imgui.calc_text_size(title).x, "#aab4c8"
         with font(13):
-            end = size.x - 10 - imgui.calc_text_size(tag).x
-            write(tag, corner + ImVec2(end, 8), theme.WARNING if command.key else muted)
+            end = size.x - 10
+            end -= write_to(tag, corner + ImVec2(end, 8), theme.WARNING if command.key else muted)
             if end - start > 60:
                 about = fitted(" ".join(command.about.split()), end - start - 16)
                 write(about, corner + ImVec2(start, 9), muted)

@@ -12,7 +12,7 @@ from ..game import Game
 from ..layout import FLOATING, GAP, HEADER, LEAST_WIDTH, LEFT, RIGHT, Area, Place, arrange
 from . import theme
 from .tool_icons import icon_named
-from .widgets import CARD, NO_SCROLLING, fitted, hint, place_window, strong, write
+from .widgets import CARD, NO_SCROLLING, fitted, hint, place_window, strong, styled, write
 
 _EDGE, _GRIP, _LEAST_HEIGHT = 70, 16, 120
 MISSION = "mission"
@@ -74,9 +74,8 @@ class Docks:
         place_window(area)
         if side == FLOATING and name == self._game.raised:
             imgui.set_next_window_focus()
-        imgui.push_style_var(imgui.StyleVar_.window_padding, ImVec2(0, 0))
-        imgui.begin(name, None, CARD | NO_SCROLLING)
-        imgui.pop_style_var()
+        with styled(window_padding=ImVec2(0, 0)):
+            imgui.begin(name, None, CARD | NO_SCROLLING)
         self._header(name, panel, area, side, close)
         if is_unfolded := area.height > HEADER:
             imgui.set_cursor_pos(ImVec2(0, HEADER))
@@ -97,8 +96,7 @@ class Docks:
         canvas.add_rect_filled(corner + ImVec2(1, 1), far, theme.ink(theme.FIELD), 9, corners)
         write(icon_named(panel.icon), corner + ImVec2(12, 8), theme.ACCENT)
         with strong():
-            title = fitted(panel.title, area.width - 104)
-            write(title, corner + ImVec2(36, 8))
+            write(fitted(panel.title, area.width - 104), corner + ImVec2(36, 8))
         width = area.width - 4 - 28 * (2 if close else 1)
         is_pressed = imgui.invisible_button(f"###header.{name}", ImVec2(width, HEADER))
         hint("Drag to move it, or click to " + ("unfold it" if is_folded else "fold it"))
@@ -185,9 +183,7 @@ class Docks:
 def _small_button(icon: str, name: str, about: str) -> bool:
     imgui.same_line(spacing=0)
     imgui.set_cursor_pos_y(3)
-    imgui.push_style_color(imgui.Col_.button, 0)
-    imgui.push_style_color(imgui.Col_.text, theme.colour(theme.MUTED))
-    is_pressed = imgui.button(f"{icon}###{name}", ImVec2(28, HEADER - 6))
-    imgui.pop_style_color(2)
+    with styled(button=theme.CLEAR, text=theme.MUTED):
+        is_pressed = imgui.button(f"{icon}###{name}", ImVec2(28, HEADER - 6))
     hint(about)
     return is_pressed

@@ -6,7 +6,6 @@ import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
 
 from ...chronicle.abundance import Stack, stack_of
-from ...chronicle.cards import sound_specimen
 from ...chronicle.modes import MEASURES, Modes
 from ...chronicle.record import Chronicle, Entry
 from ...ecs.components import Array
@@ -14,8 +13,8 @@ from ...ecs.creatures import Genome
 from ...loading.simulation import Simulation
 from ..game import Game
 from . import theme
-from .charts import label_ticks, mark_news, plot_band, plot_line
-from .species_parts import CensusWatch, has_creatures
+from .charts import mark_news, plot_band, plot_line, set_up_axes
+from .species_parts import CensusWatch, genomes_of
 from .stack_plot import MOST_BANDS, StackPlot
 from .widgets import hint, paragraph, toggle, verbatim
 
@@ -35,15 +34,13 @@ def _look(sim: Simulation) -> _Seen:
     chronicle = sim.record(Chronicle)
     stack, samples = stack_of(chronicle, MOST_BANDS), chronicle.species.samples
     greatest = np.argsort(-(stack.members / stack.population.clip(1)).sum(axis=1))
-    lineages = (stack.species[band].id for band in greatest[:_MOST_PORTRAITS])
-    found = {lineage: sound_specimen(sim, lineage) for lineage in lineages}
+    genomes = genomes_of(sim, *(stack.species[band].id for band in greatest[:_MOST_PORTRAITS]))
     names = dict.fromkeys(name for sample in samples for name in sample.traits)
     missing = [np.nan] * (_MOST + 1)
     traits = {n: np.array([s.traits.get(n, missing) for s in samples]).T.copy() for n in names}
     told = {entry.chart: entry.tick for entry in chronicle.entries}
     order = sorted(traits, key=lambda n: (-told.get(f"trait.{n}", -1), -_shift(traits[n])))
     ranked = {name: traits[name] for name in order}
-    genomes = {key: creature.genome for key, creature in found.items() if creature}
     return _Seen(stack, genomes, ranked, chronicle.species.modes)
 
 
@@ -74,7 +71,7 @@ class EvolutionPanel:
 
     def draw(self) -> None:
         game = self._game
-        if not has_creatures(game) or (seen := self._watch(game)) is None:
+        if (seen := self._watch(game)) is None:
             return
         if len(seen.stack.ticks) < 2:
             paragraph("The charts begin with the second census.", theme.MUTED)
@@ -132,8 +129,7 @@ class EvolutionPanel:
         low, high = float(np.nanmin(usual)), float(np.nanmax(usual))
         margin = 0.15 * (high - low) or 0.5
         low = max(low - margin, float(np.nanmin(trait)) - margin / 5)
-        implot.setup_axes_limits(ticks[0], ticks[-1], low, high + margin, implot.Cond_.always)
-        label_ticks(ticks)
+        set_up_axes(ticks, low, high + margin)
         for tenth in range(_MEDIAN - _LEAST):
             edges = trait[_LEAST + tenth], trait[_MOST - tenth]
             plot_band("##spread", ticks, *edges, theme.ACCENT, 0.5 if tenth else 0.3)
@@ -160,8 +156,7 @@ def _plot_modes(modes: Modes, news: Entry | None) -> None:
             imgui.same_line()
         if implot.begin_plot(name.capitalize(), size, implot.Flags_.no_inputs):
             x, y = np.array([ticks, values], float)
-            implot.setup_axes_limits(x[0], x[-1], 0, 1.1 * y.max() or 1, implot.Cond_.always)
-            label_ticks(x, 2.5)
+            set_up_axes(x, 0, 1.1 * y.max() or 1, marks=2.5)
             plot_line("##measure", x, y, theme.ACCENT, 1.6)
             mark_news(news)
             implot.end_plot()

@@ -11,7 +11,7 @@ from ...files.disk import reason
 from ...folders import output_folder
 from ..game import FileQuestion, Game
 from . import theme
-from .widgets import paragraph, text_field, toggle, verbatim
+from .widgets import is_entered, paragraph, text_field, toggle, verbatim
 
 _ENTRY = imgui.SelectableFlags_.allow_double_click | imgui.SelectableFlags_.no_auto_close_popups
 
@@ -69,7 +69,7 @@ class FilePicker:
         if imgui.is_window_appearing():
             imgui.set_keyboard_focus_here()
         self._name = text_field("##name", "A name, or a whole path", self._name)
-        confirmed |= imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
+        confirmed |= is_entered()
         path = self._folder / os.path.expanduser(self._name.strip().strip('"'))
         if os.path.isdir(path):
             if confirmed:

@@ -18,11 +18,12 @@ from . import theme
 from .sliders import RATIOS, slider_float
 from .widgets import (
     Buttons,
+    beside,
+    button,
     call_to_action,
     choose,
     corners_of,
     fitted,
-    hint,
     meter,
     paragraph,
     section,
@@ -33,18 +34,18 @@ _HOW = (
     "Frame the view, and mark in. Play or scrub on, and mark out. In between, move the view and "
     "set a camera key: the camera glides from key to key."
 )
-_LONGEST_TEXT, _VEIL = 300, "#00000090"
+_LONGEST_TEXT, _LABEL_WIDTH, _GAP, _VEIL = 300, 72, 6, "#00000090"
 
 
 class FilmPanel:
     def __init__(self, game: Game, editor: FilmEditor, buttons: Buttons, pointer: Pointer) -> None:
-        self._game, self._editor, self._button, self._pointer = game, editor, buttons, pointer
+        self._game, self._editor, self._buttons, self._pointer = game, editor, buttons, pointer
 
     def draw(self) -> None:
-        editor, button = self._editor, self._button
-        third = (imgui.get_content_region_avail().x - 2 * imgui.get_style().item_spacing.x) / 3
+        editor, buttons = self._editor, self._buttons
+        room = imgui.get_content_region_avail().x + _GAP
         for command in ("mark_in", "camera_key", "mark_out"):
-            button(command, label(command), width=third)
+            buttons(command, label(command), width=room / 3 - _GAP)
             imgui.same_line()
         imgui.new_line()
         if not editor.shots:
@@ -59,12 +60,12 @@ class FilmPanel:
             ("preview_film", "Stop" if editor.preview else "Preview"),
             ("render_film", "Render"),
         ):
-            if call_to_action(f"{text}###{command}", 1.5 * third, is_main=text == "Render"):
-                button.run(command)
-            button.explain(command)
+            if call_to_action(f"{text}###{command}", room / 2 - _GAP, is_main=text == "Render"):
+                buttons.run(command)
+            buttons.explain(command)
             imgui.same_line()
         imgui.new_line()
-        button("keep_film", "Keep the last 30 seconds", width=-1)
+        buttons("keep_film", "Keep the last 30 seconds", width=-1)
         for render in editor.renders:
             meter(render.share, theme.ACCENT, render.note)
             if imgui.button(f"Stop rendering##{render.film}"):
@@ -83,27 +84,24 @@ class FilmPanel:
             del editor.shots[number]
         if not is_open:
             return
-        imgui.push_item_width(-64)
-        shot.speed = slider_float("Speed", shot.speed, 0.05, 100, "%.2f×", RATIOS)[1]
+        beside("Speed", _LABEL_WIDTH)
+        shot.speed = slider_float("##speed of shot", shot.speed, 0.05, 100, "%.2f×", RATIOS)[1]
         for name, text in shot.words.items():
-            shot.words[name] = imgui.input_text(label(name), text)[1][:_LONGEST_TEXT]
+            beside(label(name), _LABEL_WIDTH)
+            shot.words[name] = imgui.input_text(f"##{name}", text)[1][:_LONGEST_TEXT]
         needed = reading_seconds(caption := shot.words["caption"].strip())
         if caption and shot.end and shot.seconds(self._game.natural_pace) < needed:
             paragraph(f"This caption takes {needed:.0f} seconds to read.", theme.WARNING)
         insets = self._insets()
         chosen = next((k for k, inset in enumerate(insets.values()) if inset == shot.inset), 0)
-        shot.inset = list(insets.values())[imgui.combo("Show", chosen, list(insets))[1]]
-        imgui.pop_item_width()
+        beside("Show", _LABEL_WIDTH)
+        shot.inset = list(insets.values())[imgui.combo("##show", chosen, list(insets))[1]]
         shot.fades = imgui.checkbox("Fade in", shot.fades)[1]
         for count, (tick, camera) in enumerate(sorted(shot.keys.items())):
-            imgui.same_line()
-            if imgui.get_content_region_avail().x < 44:
-                imgui.new_line()
-            if imgui.button(f"{icons.ICON_FA_VIDEO} {count + 1}"):
+            about = f"Go to the key at tick {tick:,}." + " Right-click removes it." * bool(count)
+            if button(f"{icons.ICON_FA_VIDEO} {count + 1}", about):
                 self._game.scrub(tick)
                 self._game.move_camera(camera)
-            removal = " Right-click removes it." * bool(count)
-            hint(f"Go to the camera key at tick {tick:,}.{removal}")
             if count and imgui.is_item_clicked(imgui.MouseButton_.right):
                 del shot.keys[tick]
 
@@ -118,8 +116,8 @@ class FilmPanel:
 
     def _format(self) -> None:
         editor, exports = self._editor, self._editor.exports
-        imgui.set_next_item_width(-64)
-        exports.shot = replace(exports.shot, size=choose("Size", exports.shot.size, SIZES))
+        beside("Size", _LABEL_WIDTH)
+        exports.shot = replace(exports.shot, size=choose("##size", exports.shot.size, SIZES))
         text = f"Remove {editor.audio.name}" if editor.audio else "Add music or a voice…"
         text = verbatim(fitted(text, imgui.get_content_region_avail().x - 24))
         if imgui.button(f"{text}###audio", ImVec2(-1, 0)):
@@ -129,11 +127,10 @@ class FilmPanel:
 
     def _mark_frame(self) -> None:
         """Dim the part of the view that the film leaves out."""
-        now, area, size = self._game.now, self._pointer.area, self._editor.exports.shot.size
-        camera = now.camera if size[0] > size[1] else now.camera.filling(now.space, size)
-        shown = camera.view(now.space, size)
-        middle = ImVec2(area.left + area.right, area.top + area.bottom) / 2
-        half = ImVec2(shown.width, shown.height) / (2 * self._pointer.pixel)
+        now, area, footage = self._game.now, self._pointer.area, self._editor.exports.shot
+        shown = footage.framing(now.camera, now.space).view(now.space, footage.size)
+        middle = ImVec2(*area.middle)
+        half = ImVec2(shown.width, shown.height) / (2 * self._pointer.view.pixel)
         low, high, canvas = middle - half, middle + half, imgui.get_background_draw_list()
         canvas.push_clip_rect(*corners_of(area))
         for left, top, right, bottom in (
@@ -149,7 +146,7 @@ class FilmPanel:
 
     def _mark_timeline(self) -> None:
         """Each shot as a band over the track, with a diamond for each camera key."""
-        (low, high), (first, last) = self._button.places["timeline"], self._game.now.span
+        (low, high), (first, last) = self._buttons.places["timeline"], self._game.now.span
         canvas, ink = imgui.get_foreground_draw_list(), theme.ink(theme.WARNING)
 
         def place(tick: int, y: float) -> ImVec2:

@@ -45,7 +45,7 @@ _HEAD, _MOST_WIDTH, _LEAST_COLUMN, _GAP = 58, 1560, 135, 14
 
 class Gallery:
     def __init__(self, game: Game, buttons: Buttons) -> None:
-        self._game, self._buttons, self._games = game, buttons, Games(game)
+        self._game, self._games = game, Games(game)
         self._pages: dict[str, Callable[[], None]] = {
             "gallery": self._worlds,
             "missions": self._missions,
@@ -68,7 +68,7 @@ class Gallery:
             self._pages[screen]()
 
     def _tabs(self, screen: str) -> None:
-        canvas, right = imgui.get_window_draw_list(), imgui.get_window_width() - 12
+        right = imgui.get_window_width() - 12
         if right > 900:
             imgui.set_cursor_pos_y(12)
             heading("Animalcule", 26, theme.ACCENT)
@@ -83,11 +83,10 @@ class Gallery:
                 is_lit = name == screen or imgui.is_item_hovered()
                 centred(text, corner + size * 0.5, theme.TEXT if is_lit else theme.MUTED)
             if name == screen:
-                line = corner + ImVec2(11, 32), corner + ImVec2(size.x - 11, 35)
-                canvas.add_rect_filled(*line, theme.ink(theme.ACCENT), 2)
+                box(corner + ImVec2(11, 32), ImVec2(size.x - 22, 3), theme.ACCENT, 2)
             imgui.same_line(spacing=0)
         imgui.set_cursor_pos(ImVec2(right - 150, 10))
-        if call_to_action(f"{icons.ICON_FA_XMARK}  Back to the game###back", 150, is_main=False):
+        if call_to_action(f"{icons.ICON_FA_XMARK}  Back to the game###back", 150):
             self._game.toggle_panel(screen)
 
     def _worlds(self) -> None:
@@ -115,19 +114,17 @@ class Gallery:
 
     def _world(self, shelf: Shelf, width: float) -> None:
         world, (first, *others) = shelf.world, shelf.presets
-        corner, height = imgui.get_cursor_screen_pos(), min(width * 0.72, 220)
-        self._open_on(_picture_card(first.target, first.picture, ImVec2(width, height)), first)
-        with strong(22 if width > 190 else 16):
-            write(fitted(world.heading, width - 20), corner + ImVec2(12, height - 34))
+        size = ImVec2(width, min(width * 0.72, 220))
+        self._card(first, size, world.heading, 22 if width > 190 else 16)
         with font(14):
             wrap, blurbs = width - 4, (one.world.description for one in self._game.shelves.worlds)
             room = max(imgui.calc_text_size(text, wrap_width=wrap).y for text in blurbs)
             at = imgui.get_cursor_screen_pos() + ImVec2(2, 2)
             write(world.description, at, theme.MUTED, wrap)
         imgui.dummy(ImVec2(width, room + 6))
-        if world.name in self._games.worlds:
+        if self._games.by_world.get(world.name):
             text = f"{icons.ICON_FA_PLAY}  Continue###continue.{world.name}"
-            if call_to_action(text, width, is_main=False):
+            if call_to_action(text, width):
                 self._game.resume(world.name)
         row = 36 if len(others) <= _MOST_ROOMY_ROWS else 22
         for item in others:
@@ -139,6 +136,21 @@ class Gallery:
                 _paint(item.picture, corner, ImVec2(54, row), 6)
                 write(fitted(item.title, width - 66), corner + ImVec2(64, row / 2 - 8))
             self._open_on(is_pressed, item)
+
+    def _card(self, item: Item, size: ImVec2, title: str, height: int, spared: int = 0) -> None:
+        """A picture that darkens toward its foot, with a title above what is `spared` there."""
+        canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
+        is_pressed, is_lit = imgui.invisible_button(item.target, size), imgui.is_item_hovered()
+        if imgui.is_item_visible():
+            _paint(item.picture, corner, size, 10, 1.08 if is_lit else 1)
+            top, foot = theme.ink(f"{theme.GROUND}00"), theme.ink(f"{theme.GROUND}f0")
+            start = corner + ImVec2(0, max(size.y - 80, 0))
+            canvas.add_rect_filled_multi_color(start, corner + size, top, top, foot, foot)
+            rim = theme.ink(theme.ACCENT if is_lit else theme.RAISED)
+            canvas.add_rect(corner, corner + size, rim, rounding=10, thickness=1 + is_lit)
+        with strong(height):
+            write(fitted(title, size.x - 22), corner + ImVec2(12, size.y - spared - height - 12))
+        self._open_on(is_pressed, item)
 
     def _open_on(self, is_pressed: bool, item: Item) -> None:
         hint(f"{item.title}\n{item.description}".strip())
@@ -157,10 +169,8 @@ class Gallery:
 
     def _mission(self, listed: Listed, picture: Path | None, size: ImVec2) -> None:
         corner, terms = imgui.get_cursor_screen_pos(), listed.terms
-        is_pressed = _picture_card(listed.target, picture, size)
-        self._open_on(is_pressed, Item(listed.target, terms.mission, terms.brief))
-        with strong(17):
-            write(fitted(terms.mission, size.x - 24), corner + ImVec2(12, size.y - 48))
+        item = Item(listed.target, terms.mission, terms.brief, picture)
+        self._card(item, size, item.title, 17, spared=19)
         difficulty(terms.level, corner + ImVec2(12, size.y - 24), theme.PALE)
         if result := self._game.session.results.get(listed.target):
             text = f"{icons.ICON_FA_TROPHY}  {result.score}" if result.won else "Tried"
@@ -173,10 +183,7 @@ class Gallery:
         about = "Each is one short mod. The Mods panel shows where its file is, to copy and change."
         paragraph(about, theme.MUTED)
         for item, width in _columns(self._game.shelves.examples):
-            corner, size = imgui.get_cursor_screen_pos(), ImVec2(width, width * 0.66)
-            self._open_on(_picture_card(item.target, item.picture, size), item)
-            with strong(17):
-                write(fitted(item.title, width - 20), corner + ImVec2(12, size.y - 29))
+            self._card(item, ImVec2(width, width * 0.66), item.title, 17)
             imgui.spacing()
 
 
@@ -194,8 +201,7 @@ def _columns(things: Sequence[_T], most: int = 5) -> Iterator[tuple[_T, float]]:
 
 
 def _door(title: str, icon: str, colour: str, about: str, width: float) -> bool:
-    canvas = imgui.get_window_draw_list()
-    corner = imgui.get_cursor_screen_pos()
+    canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
     size = ImVec2(width, 64)
     is_pressed, is_lit = imgui.invisible_button(f"###door.{title}", size), imgui.is_item_hovered()
     box(corner, size, theme.RAISED if is_lit else theme.FIELD, 10)
@@ -209,20 +215,6 @@ def _door(title: str, icon: str, colour: str, about: str, width: float) -> bool:
     return is_pressed
 
 
-def _picture_card(name: str, picture: Path | None, size: ImVec2) -> bool:
-    """It darkens toward its foot, to be written on."""
-    canvas, corner = imgui.get_window_draw_list(), imgui.get_cursor_screen_pos()
-    is_pressed, is_lit = imgui.invisible_button(name, size), imgui.is_item_hovered()
-    if imgui.is_item_visible():
-        _paint(picture, corner, size, 10, 1.08 if is_lit else 1)
-        top, foot = theme.ink(f"{theme.GROUND}00"), theme.ink(f"{theme.GROUND}f0")
-        start = corner + ImVec2(0, max(size.y - 80, 0))
-        canvas.add_rect_filled_multi_color(start, corner + size, top, top, foot, foot)
-        rim = theme.ink(theme.ACCENT if is_lit else theme.RAISED)
-        canvas.add_rect(corner, corner + size, rim, rounding=10, thickness=1 + is_lit)
-    return is_pressed
-
-
 def _paint(path: Path | None, corner: ImVec2, size: ImVec2, rounding: int, zoom: float = 1) -> None:
     """The middle of a picture, as much as fills the size."""
     canvas = imgui.get_window_draw_list()
@@ -231,11 +223,9 @@ def _paint(path: Path | None, corner: ImVec2, size: ImVec2, rounding: int, zoom:
         return
     scale = max(size.x / texture.width, size.y / texture.height) * zoom
     half = ImVec2(size.x / texture.width, size.y / texture.height) / (2 * scale)
-    middle = ImVec2(0.5, 0.5)
+    shown = ImVec2(0.5, 0.5) - half, ImVec2(0.5, 0.5) + half
     picture, white = imgui.ImTextureRef(texture.glo.value), theme.ink("#ffffff")
-    canvas.add_image_rounded(
-        picture, corner, corner + size, middle - half, middle + half, white, rounding
-    )
+    canvas.add_image_rounded(picture, corner, corner + size, *shown, white, rounding)
 
 
 @functools.cache

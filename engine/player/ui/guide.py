@@ -13,11 +13,19 @@ from ...naming import label
 from .. import save_paths
 from ..exports import Exports
 from ..game import SELECT, Game
-from ..keys import as_labelled
 from ..layout import Area
 from ..request import Request
 from . import theme
-from .widgets import Buttons, box, call_to_action, card, heading, is_any_popup_open, paragraph
+from .widgets import (
+    Buttons,
+    box,
+    call_to_action,
+    card,
+    heading,
+    is_any_popup_open,
+    paragraph,
+    styled,
+)
 
 _WIDTH = 500
 
@@ -41,9 +49,7 @@ class Guide:
         self._game, self._exports, self._buttons = game, exports, buttons
         self._steps = [
             _Step("Touch the world", self._touch, "It answers. There are more tools on the left."),
-            _Step(
-                "Do your worst", self._disaster, "Undo, at the bottom right, takes anything back."
-            ),
+            _Step("Do your worst", self._disaster, "Undo, at the bottom right, takes it all back."),
             _Step("See what is hidden", self._overlay, "Each overlay shows another side of it."),
             _Step("Meet a creature", self._meet, "The camera follows it. Drag to look elsewhere."),
             _Step("Turn back time", self._rewind, "Nothing is ever lost, so try anything."),
@@ -72,8 +78,7 @@ class Guide:
         self._game.prefer(guided=True)
 
     def _key(self, command: str) -> str:
-        key = self._game.keymap.key_for(command)
-        return f" ({as_labelled(key)})" if key else ""
+        return f" ({key})" if (key := self._game.keymap.label_for(command)) else ""
 
     def _touch(self) -> _Ask | None:
         game, tool = self._game, self._game.current_tool
@@ -159,7 +164,7 @@ class Guide:
         paragraph(ask.text)
         imgui.spacing()
         if ask.travel:
-            if call_to_action(f"Visit {ask.travel.heading}###travel"):
+            if call_to_action(f"Visit {ask.travel.heading}###travel", is_main=True):
                 self._game.open(Request(ask.travel.name))
             imgui.same_line(spacing=16)
         self._point_at(ask.widget)
@@ -175,7 +180,7 @@ class Guide:
         if (corners := self._buttons.places.get(widget)) and not is_any_popup_open():
             canvas, phase = imgui.get_foreground_draw_list(), time.monotonic() % 1.2 / 1.2
             for reach, opacity in ((2, 1.0), (2 + 9 * math.sqrt(phase), 1 - phase)):
-                ink = int(255 * opacity) << 24 | theme.ink(theme.WARNING) & 0xFFFFFF
+                ink = theme.faint_ink(theme.WARNING, opacity)
                 low, high = corners[0] - ImVec2(reach, reach), corners[1] + ImVec2(reach, reach)
                 canvas.add_rect(low, high, ink, rounding=6 + reach, thickness=2)
 
@@ -192,16 +197,15 @@ class Guide:
                 game.bring_panel(name)
             imgui.same_line()
         if self._can_continue:
-            if call_to_action(f"{icons.ICON_FA_PLAY}  Continue###Continue", is_main=False):
+            if call_to_action(f"{icons.ICON_FA_PLAY}  Continue###Continue"):
                 game.resume(None)
             imgui.same_line()
-        if call_to_action("Close", is_main=False):
+        if call_to_action("Close"):
             game.toggle_panel("welcome")
 
 
 def _quiet_link(text: str) -> bool:
-    imgui.push_style_color(imgui.Col_.text_link, theme.colour(theme.MUTED))
-    is_pressed = imgui.text_link(text)
-    imgui.pop_style_color()
+    with styled(text_link=theme.MUTED):
+        is_pressed = imgui.text_link(text)
     imgui.same_line(spacing=16)
     return is_pressed

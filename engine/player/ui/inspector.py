@@ -41,79 +41,79 @@ def _look(sim: Simulation) -> _Entity | None:
     return _Entity(sim.selected, table.name, values)
 
 
-class Inspector:
-    def __init__(self, game: Game, buttons: Buttons) -> None:
-        self._game, self._buttons = game, buttons
-
-    def draw(self) -> None:
-        entity: _Entity | None = self._game.watch("inspector", _look)
-        if entity is None:
-            has_died = self._game.now.selected >= 0
-            imgui.text_disabled("It has died." if has_died else "None is selected.")
-            return
-        self._buttons("follow", "Follow", self._game.following)
-        imgui.same_line()
-        imgui.text(f"#{entity.id} of the {entity.table}")
-        imgui.separator()
-        for kind, value in entity.values.items():
-            imgui.push_id(kind.name)
-            if isinstance(value, str):
-                self._name(label(kind.name), kind)
-                imgui.text_disabled(value)
-            elif value.dtype.names:
-                self._record(kind, value)
-            else:
-                self._numbers(entity.id, kind, value)
-            imgui.pop_id()
-
-    def _name(self, text: str, kind: type[Component]) -> None:
-        imgui.align_text_to_frame_padding()
-        imgui.text(text)
-        hint(kind.help)
-        imgui.same_line(max(_LABEL_WIDTH, imgui.get_item_rect_size().x + 40))
-
-    def _record(self, kind: type[Component], value: Array) -> None:
-        if imgui.tree_node(label(kind.name)):
-            for name in value.dtype.names or ():
-                self._name(label(name), kind)
-                imgui.text_disabled(np.array2string(value[name], precision=3, threshold=12))
-            imgui.tree_pop()
-
-    def _numbers(self, entity: int, kind: type[Component], value: Array) -> None:
-        names = kind.slot_names()
-        if value.size <= 3 and not names:
-            self._name(label(kind.name), kind)
-            width = (imgui.get_content_region_avail().x + 6) / max(value.size, 1) - 6
-            for slot in range(value.size):
-                if slot:
-                    imgui.same_line()
-                self._slot(entity, kind, value, slot, width)
-            return
-        opened = imgui.tree_node(label(kind.name))
-        hint(kind.help)
-        if opened:
-            for slot in range(min(value.size, _MOST_SLOTS)):
-                self._name(label(names[slot]) if names else str(slot), kind)
-                self._slot(entity, kind, value, slot, -1)
-            imgui.tree_pop()
-
-    def _slot(
-        self, entity: int, kind: type[Component], value: Array, slot: int, width: float
-    ) -> None:
-        number: Any = value.flat[slot].item()
-        imgui.set_next_item_width(width)
-        imgui.begin_disabled(not is_editable(kind))
-        if isinstance(kind.within, enum.EnumType):
-            members = map(kind.within, sorted(kind.within))
-            titles = {int(member): label(member.name.lower()) for member in members}
-            before = number if number in titles else min(titles)
-            changed = (number := choose(f"##{slot}", before, titles)) != before
-        elif isinstance(number, bool):
-            changed, number = imgui.checkbox(f"##{slot}", number)
+def draw_inspector(game: Game, buttons: Buttons) -> None:
+    entity: _Entity | None = game.watch("inspector", _look)
+    if entity is None:
+        has_died = game.now.selected >= 0
+        imgui.text_disabled("It has died." if has_died else "None is selected.")
+        return
+    buttons("follow", "Follow", game.following)
+    imgui.same_line()
+    imgui.text(f"#{entity.id} of the {entity.table}")
+    imgui.separator()
+    for kind, value in entity.values.items():
+        imgui.push_id(kind.name)
+        if isinstance(value, str):
+            _name(label(kind.name), kind)
+            imgui.text_disabled(value)
+        elif value.dtype.names:
+            _record(kind, value)
         else:
-            shown = f"{number:.5g}" if isinstance(number, float) else str(number)
-            flags = imgui.InputTextFlags_.enter_returns_true | imgui.InputTextFlags_.auto_select_all
-            changed, number = imgui.input_text(f"##{slot}", shown, flags)
-        imgui.end_disabled()
-        if changed:
-            self._game.apply("edit", entity=entity, component=kind.name, value=number, slot=slot)
+            _numbers(game, entity.id, kind, value)
+        imgui.pop_id()
+
+
+def _name(text: str, kind: type[Component]) -> None:
+    imgui.align_text_to_frame_padding()
+    imgui.text(text)
+    hint(kind.help)
+    imgui.same_line(max(_LABEL_WIDTH, imgui.get_item_rect_size().x + 40))
+
+
+def _record(kind: type[Component], value: Array) -> None:
+    if imgui.tree_node(label(kind.name)):
+        for name in value.dtype.names or ():
+            _name(label(name), kind)
+            imgui.text_disabled(np.array2string(value[name], precision=3, threshold=12))
+        imgui.tree_pop()
+
+
+def _numbers(game: Game, entity: int, kind: type[Component], value: Array) -> None:
+    names = kind.slot_names()
+    if value.size <= 3 and not names:
+        _name(label(kind.name), kind)
+        width = (imgui.get_content_region_avail().x + 6) / max(value.size, 1) - 6
+        for slot in range(value.size):
+            if slot:
+                imgui.same_line()
+            _slot(game, entity, kind, value, slot, width)
+        return
+    opened = imgui.tree_node(label(kind.name))
+    hint(kind.help)
+    if opened:
+        for slot in range(min(value.size, _MOST_SLOTS)):
+            _name(label(names[slot]) if names else str(slot), kind)
+            _slot(game, entity, kind, value, slot, -1)
+        imgui.tree_pop()
+
+
+def _slot(
+    game: Game, entity: int, kind: type[Component], value: Array, slot: int, width: float
+) -> None:
+    number: Any = value.flat[slot].item()
+    imgui.set_next_item_width(width)
+    imgui.begin_disabled(not is_editable(kind))
+    if isinstance(kind.within, enum.EnumType):
+        members = map(kind.within, sorted(kind.within))
+        titles = {int(member): label(member.name.lower()) for member in members}
+        before = number if number in titles else min(titles)
+        changed = (number := choose(f"##{slot}", before, titles)) != before
+    elif isinstance(number, bool):
+        changed, number = imgui.checkbox(f"##{slot}", number)
+    else:
+        shown = f"{number:.5g}" if isinstance(number, float) else str(number)
+        flags = imgui.InputTextFlags_.enter_returns_true | imgui.InputTextFlags_.auto_select_all
+        changed, number = imgui.input_text(f"##{slot}", shown, flags)
+    imgui.end_disabled()
+    if changed:
+        game.apply("edit", entity=entity, component=kind.name, value=number, slot=slot)

@@ -8,7 +8,6 @@ from imgui_bundle import ImVec2, imgui
 
 from ...ecs.world import Panel
 from ...errors import InputError
-from ..exports import Exports
 from ..film_editor import FilmEditor
 from ..game import Game, panel_key
 from ..hotkeys import Hotkeys
@@ -24,12 +23,12 @@ from .file_picker import FilePicker
 from .film_panel import FilmPanel
 from .gallery import Gallery
 from .guide import Guide
-from .inspector import Inspector
+from .inspector import draw_inspector
 from .legend import draw_legends
 from .life_panel import LifePanel
 from .marks import draw_marks
 from .mission_panel import MissionPanel
-from .mods import ModsPanel
+from .mods import draw_mods
 from .news_cards import NEWS_WIDTH, NewsCards
 from .notes import draw_notes
 from .notices import Notices, draw_experiment
@@ -50,36 +49,34 @@ _LEAST_FILLING = 1.4
 
 
 class Interface:
-    def __init__(
-        self, game: Game, exports: Exports, editor: FilmEditor, hotkeys: Hotkeys, pointer: Pointer
-    ) -> None:
-        self._game, self._pointer = game, pointer
+    def __init__(self, game: Game, editor: FilmEditor, hotkeys: Hotkeys, pointer: Pointer) -> None:
+        self._game, self._pointer, exports = game, pointer, editor.exports
         buttons, parameters = Buttons(game, hotkeys), ParametersPanel(game)
         self._top_bar, self._timeline = TopBar(game, exports, buttons), Timeline(game, buttons)
         self._rail, self._gallery = ToolRail(game, buttons), Gallery(game, buttons)
         self._notices, self._files = Notices(game), FilePicker(game)
         self._species_bar, self._scoreboard = SpeciesBar(game, buttons), Scoreboard(game)
-        self._verdict, self.news = Verdict(game, exports), NewsCards(game, pointer)
+        self._verdict, self.news = Verdict(game, editor), NewsCards(game, pointer)
         self.docks, self.guide = Docks(game), Guide(game, exports, buttons)
         self.commands = CommandPalette(game, buttons, parameters.find)
         mission, life = MissionPanel(game, buttons, self._verdict), LifePanel(game, buttons)
         self.both_ways = BothWaysPanel(game)
         charts, film = ChartsPanel(game), FilmPanel(game, editor, buttons, pointer)
         species, evolution = CardPanel(game), EvolutionPanel(game)
-        inspector, profiler, mods = Inspector(game, buttons), Profiler(game), ModsPanel(game)
+        inspector, profiler = partial(draw_inspector, game, buttons), Profiler(game)
         panels = {
             MISSION: ("Mission", "flag", mission.draw, (310, 600), (0, 0)),
             "parameters": ("Parameters", "sliders", parameters.draw, (340, 560), (1, 0.2)),
             "species": ("Species", "paw", species.draw, (400, 760), (1, 0.1)),
             "evolution": ("Evolution", "dna", evolution.draw, (536, 620), (0, 0)),
             "life": ("Life", "heart-pulse", life.draw, (320, 220), (1, 0)),
-            "inspector": ("Inspector", "magnifying-glass", inspector.draw, (310, 300), (1, 0.1)),
+            "inspector": ("Inspector", "magnifying-glass", inspector, (310, 300), (1, 0.1)),
             "notes": ("Field notes", "book-open", partial(draw_notes, game), (420, 640), (1, 0.2)),
             "charts": ("Charts", "chart-line", charts.draw, (440, 440), (1, 1)),
             "film": ("Film", "clapperboard", film.draw, (320, 520), (1, 0.3)),
             "both_ways": ("Both ways", "code-branch", self.both_ways.draw, (360, 520), (1, 0.3)),
-            "profiler": ("Time per system", "stopwatch", profiler.draw, (400, 340), (1, 0.9)),
-            "mods": ("Mods", "puzzle-piece", mods.draw, (420, 320), (1, 0.3)),
+            "profiler": ("Profiler", "stopwatch", profiler.draw, (400, 340), (1, 0.9)),
+            "mods": ("Mods", "puzzle-piece", partial(draw_mods, game), (420, 320), (1, 0.3)),
         }
         self._panels = {name: Dockable._make(row) for name, row in panels.items()}
         self._covered: list[Area] = []
@@ -211,6 +208,9 @@ class Interface:
 
     def _open_panels(self) -> dict[str, Dockable]:
         game, known = self._game, dict(self._panels)
+        for name in () if game.world.creatures else ("species", "evolution", "life"):
+            note = partial(imgui.text_wrapped, "Nothing in this world has a species.")
+            known[name] = known[name]._replace(draw=note)
         for own in game.world.panels:
             anchor = (1, 0.05) if own.opens_on_select else own.anchor
             draw = partial(self._draw_world_panel, own)

@@ -11,7 +11,7 @@ from ...render.spotlight import Spotlight
 from ..game import Game
 from ..layout import CLEARING, GAP
 from . import theme
-from .widgets import card, flow, font, heading, hint
+from .widgets import box, card, flow, font, heading, hint
 
 _BAR = 8
 
@@ -44,9 +44,7 @@ def _button(game: Game, spotlight: Spotlight, size: ImVec2) -> int:
         game.spotlight = None if chosen else spotlight
     hint("Click to show all again." if chosen else "Click to highlight.")
     if chosen or imgui.is_item_hovered():
-        corners = imgui.get_item_rect_min(), imgui.get_item_rect_max()
-        fill = theme.ink(theme.CHOSEN if chosen else theme.RAISED)
-        imgui.get_window_draw_list().add_rect_filled(*corners, fill, 4)
+        box(imgui.get_item_rect_min(), size, theme.CHOSEN if chosen else theme.RAISED, 4)
     aside = not chosen and game.spotlight is not None
     return theme.ink(theme.MUTED if aside else theme.TEXT)
 

@@ -10,8 +10,8 @@ from ...ecs.components import Id
 from ...loading.simulation import Simulation
 from ..game import Game
 from . import theme
-from .species_parts import has_creatures, species_link, species_tile
-from .widgets import Buttons, beside, flow, hint, paragraph
+from .species_parts import species_link, species_tile
+from .widgets import Buttons, beside, button, flow, paragraph
 
 _PORTRAIT = 60
 _LOOK_SECONDS, _MOURNING_SECONDS = 0.15, 2.0
@@ -40,8 +40,6 @@ class LifePanel:
 
     def draw(self) -> None:
         game = self._game
-        if not has_creatures(game):
-            return
         told: Biography | None = game.watch("life", self._look)
         if told is None:
             paragraph("Click a creature with the Select tool.", theme.MUTED)
@@ -53,7 +51,8 @@ class LifePanel:
         if told.species:
             species_link(game, told.species)
         paragraph(told.heading, theme.MUTED)
-        paragraph("  ·  ".join(f"{k} {v}" for k, v in told.condition.items()), theme.MUTED)
+        states = (f"{k} {v}".replace(" ", "\N{NO-BREAK SPACE}") for k, v in told.condition.items())
+        paragraph("  ·  ".join(states), theme.MUTED)
         imgui.end_group()
         paragraph(told.story)
         if told.end:
@@ -64,10 +63,8 @@ class LifePanel:
         game = self._game
         self._buttons("follow", "Follow", game.following)
         for title, entity in told.kin.items():
-            flow(title)
-            if imgui.button(title.capitalize()):
+            if button(title.capitalize(), f"Pass to its {title}"):
                 game.follow(entity)
-            hint(f"Pass to its {title}")
         if not told.end:
             flow("Keep")
             self._buttons("keep", "Keep")

@@ -101,9 +101,8 @@ class MissionPanel:
             _bullet(choice.icon, choice.colour, label(choice.name))
             hint(choice.help)
             _amount(mission, choice.name)
-        for parameter in (p for p in world.parameters.values() if mission.allows(p.name)):
-            if not game.allows_setting(parameter.name):
-                continue
+        allowed = (p for p in world.parameters.values() if mission.allows(p.name))
+        for parameter in (p for p in allowed if game.allows_setting(p.name)):
             self._parameters.draw([parameter])
             if left := budget_of(mission, parameter.name)[0]:
                 imgui.text_disabled(f"Changes left: {left}")
@@ -150,7 +149,7 @@ class MissionPanel:
         width, paused = imgui.get_content_region_avail().x - 2 * 84, game.session.paused
         if mission.verdict != "open":
             text = f"{mission.verdict.capitalize()}: {mission.state.score}"
-            game.verdict_shown |= call_to_action(f"{text}###verdict", width)
+            game.verdict_shown |= call_to_action(f"{text}###verdict", width, is_main=True)
         else:
             text = "Pause" if not paused else "Start" if left == terms.ticks else "Go on"
             icon = icons.ICON_FA_PLAY if paused else icons.ICON_FA_PAUSE
@@ -160,13 +159,13 @@ class MissionPanel:
         imgui.same_line()
         asked = self._hints.get(terms.name, 0)
         if asked < len(terms.hints):
-            if call_to_action(f"{icons.ICON_FA_LIGHTBULB}  Hint###hint", 78, is_main=False):
+            if call_to_action(f"{icons.ICON_FA_LIGHTBULB}  Hint###hint", 78):
                 self._hints[terms.name], self._scrolls = asked + 1, 2
             hint(f"Show hint {asked + 1} of {len(terms.hints)}. It costs nothing.")
         else:
             self._verdict.solution_button("Solution", 78)
         imgui.same_line()
-        if call_to_action(f"{icons.ICON_FA_ROTATE_LEFT}  Retry###retry", 78, is_main=False):
+        if call_to_action(f"{icons.ICON_FA_ROTATE_LEFT}  Retry###retry", 78):
             game.retry()
 
 

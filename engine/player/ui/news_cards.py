@@ -7,19 +7,19 @@ from functools import partial
 from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
-from ...chronicle.cards import sound_specimen
+from ...chronicle.highlights import member_of
 from ...chronicle.record import Entry
 from ...ecs.creatures import Genome
 from ...naming import label
 from ..game import Game
 from ..layout import CLEARING, GAP, Area
-from ..news import is_important, witness_of
 from ..pointer import Pointer
-from ..stage import Stage
+from ..stage import Stage, is_important
 from . import theme
 from .portraits import paint_portrait
+from .species_parts import genomes_of
 from .story_panel import kind_colour
-from .widgets import box, card, font, strong, write
+from .widgets import box, card, elapsed, font, strong, styled, write, write_to
 
 NEWS_WIDTH, _PORTRAIT, _MOST_SHOWN = 330, 48, 3
 _SECONDS, _FADE_SECONDS, _RING_SECONDS = 7, 0.4, 2.5
@@ -32,7 +32,7 @@ class _Item:
     """Seconds. They stop while the pointer is on it, and are slow for the newest in a pause."""
     age: float = 0
     genome: Genome | None = None
-    witness: int = -1
+    is_alive: bool = False
 
 
 class NewsCards:
@@ -60,11 +60,11 @@ class NewsCards:
 
     def draw(self, room: Area) -> None:
         game, top = self._game, float(room.top)
-        seconds, width = min(imgui.get_io().delta_time, 0.2), min(NEWS_WIDTH, room.width)
+        seconds, width = elapsed(), min(NEWS_WIDTH, room.width)
         x, y = self._pointer.area.middle
         is_near = game.following and room.right - width < x + CLEARING
         for number, item in enumerate(reversed(self.items)):
-            item.age += imgui.get_io().delta_time
+            item.age += seconds
             wrap = width - 34 - (_PORTRAIT + 10) * (item.genome is not None)
             with font(14):
                 height = imgui.calc_text_size(item.entry.text, wrap_width=wrap).y + 20
@@ -72,12 +72,10 @@ class NewsCards:
             if top + height + 20 > (y - CLEARING if is_near else room.bottom):
                 break
             opacity = min(min(item.age, item.left) / _FADE_SECONDS + 0.01, 1)
-            imgui.push_style_var(imgui.StyleVar_.alpha, opacity)
-            size = ImVec2(width - 24, height)
+            size, corner = ImVec2(width - 24, height), ImVec2(room.right - width, top)
             imgui.set_next_window_content_size(size)  # or it would fit the last layout's
-            with card(f"news {number}", ImVec2(room.right - width, top), width=width):
+            with styled(alpha=float(opacity)), card(f"news {number}", corner, width=width):
                 is_read = self._card(item, number, size, wrap)
-            imgui.pop_style_var()
             pace = 0 if is_read else 0.3 if game.session.paused and not number else 1
             item.left -= seconds * (1 if item.left < _FADE_SECONDS else pace)
             top += height + 20 + GAP
@@ -102,11 +100,10 @@ class NewsCards:
             write(label(entry.kind), start, colour)
         with font(14):
             write(entry.text, start + ImVec2(0, 19), wrap=wrap)
-        has_place = entry.at or item.witness >= 0
+        has_place = entry.at or item.is_alive
         way = f"{icons.ICON_FA_LOCATION_CROSSHAIRS} Go there" if has_place else "More"
         with font(12.5):
-            at = corner + ImVec2(size.x - imgui.calc_text_size(way).x, 1)
-            write(way, at, theme.ACCENT if is_read else theme.MUTED)
+            write_to(way, corner + ImVec2(size.x, 1), theme.ACCENT if is_read else theme.MUTED)
         if is_read:
             imgui.set_mouse_cursor(imgui.MouseCursor_.hand)
         return is_read
@@ -116,16 +113,8 @@ class NewsCards:
         if entry.at:
             self._ring = entry.at[0], entry.at[1], time.monotonic()
             game.fly_to(self._ring[:2], max(game.camera.zoom, 2.5))
-        elif item.witness >= 0:
-
-            def select(stage: Stage) -> None:
-                if (witness := witness_of(stage.sim, entry.lineage)) < 0:
-                    game.say("None of them is alive now.")
-                else:
-                    stage.apply("select", {"entity": witness})
-                    game.fly_to(None)
-
-            game.session.submit(select)
+        elif item.is_alive:
+            game.follow_species(entry.lineage)
         elif item.genome is not None:
             game.show_species(entry.lineage)
         elif entry.chart.startswith("metric.") or (entry.chart and game.world.creatures):
@@ -137,12 +126,12 @@ class NewsCards:
         if self._ring and (age := (time.monotonic() - self._ring[2]) / _RING_SECONDS) < 1:
             centre = self._pointer.to_screen(*self._ring[:2])
             canvas = imgui.get_background_draw_list()
-            ink = int(255 * (1 - age)) << 24 | 0xFFFFFF
+            ink = theme.faint_ink("#ffffff", 1 - age)
             canvas.add_circle(ImVec2(*centre), 70 - 50 * (age * 3 % 1), ink, thickness=2)
 
 
 def _look_up(item: _Item, stage: Stage) -> None:
     sim, lineage = stage.sim, item.entry.lineage
     if sim.world.creatures and lineage >= 0:
-        creature = sim.access.show(sim, "news", lambda sim: sound_specimen(sim, lineage))
-        item.genome, item.witness = creature and creature.genome, witness_of(sim, lineage)
+        genomes = sim.access.show(sim, "news", lambda sim: genomes_of(sim, lineage))
+        item.genome, item.is_alive = genomes.get(lineage), member_of(sim, lineage) >= 0

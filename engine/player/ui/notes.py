@@ -62,7 +62,7 @@ def draw_help(game: Game, buttons: Buttons) -> None:
     for binding in game.keymap.bindings:
         text = ": ".join(dict.fromkeys((binding.title, binding.help)))
         if binding.key or "." in binding.name:
-            groups.setdefault(binding.group, []).append((as_labelled(binding.key or "–"), text))
+            groups.setdefault(binding.group, []).append((as_labelled(binding.key or ""), text))
     if imgui.begin_table("help", len(_COLUMNS)):
         for column in _COLUMNS:
             imgui.table_next_column()

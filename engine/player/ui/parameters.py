@@ -12,7 +12,7 @@ from ..game import Game
 from ..keys import as_labelled
 from . import theme
 from .sliders import slider_float, slider_int
-from .widgets import fitted, hint, section, toggle
+from .widgets import fitted, hint, section, text_field, toggle
 
 LABEL_WIDTH = 142
 _MAIN_WITHOUT_A_LIST = 6
@@ -111,9 +111,8 @@ class ParametersPanel:
         game, everything = self._game, self._game.world.parameters
         if game.now.pending and toggle("Restart to apply", True, "#8a6420", width=-1):
             game.apply("restart")
-        imgui.set_next_item_width(-1)
         prompt = f"Search {len(everything)} parameters"
-        self._search = imgui.input_text_with_hint("##find parameter", prompt, self._search)[1]
+        self._search = text_field("##find parameter", prompt, self._search)
         imgui.begin_child("found")
         words = self._search.casefold().replace("_", " ").split()
         texts = {n: f"{label(n)} {p.group} {p.spec.help}".casefold() for n, p in everything.items()}

@@ -9,7 +9,7 @@ from ...render.colours import PALETTE
 from ..game import Game
 from . import theme
 from .portraits import paint_portrait
-from .widgets import box, fitted, font, hint, toggle, write
+from .widgets import box, elapsed, fitted, font, hint, toggle, write
 
 SCOREBOARD_HEIGHT = 124
 _PORTRAIT, _CHART = 46, 24
@@ -32,7 +32,7 @@ class Scoreboard:
         elif match.is_over and not self._was_over:
             game.session.paused = True
         elif match.is_round_over and not match.is_over:
-            self._waited += min(imgui.get_io().delta_time, 0.2)
+            self._waited += elapsed()
             if self._waited > _INTERVAL_SECONDS:
                 self._next_round(match)
         if not match.is_round_over or game.now.initial_view is not self._game_seen:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from imgui_bundle import ImVec2, imgui
 
 from . import theme
-from .widgets import write
+from .widgets import box, styled, write
 
 RATIOS = imgui.SliderFlags_.logarithmic | imgui.SliderFlags_.always_clamp
 """Flags for a range that spans powers of ten."""
@@ -39,16 +39,13 @@ def _raised_number() -> Iterator[list[str]]:
     """Paints over all but the foot of the slider inside, and writes its number again."""
     corner, number = imgui.get_cursor_screen_pos(), list[str]()
     size = ImVec2(imgui.calc_item_width(), imgui.get_frame_height() - _TRACK)
-    imgui.push_style_color(imgui.Col_.slider_grab, theme.colour(theme.ACCENT))
-    imgui.push_style_color(imgui.Col_.slider_grab_active, theme.colour(theme.TEXT))
-    yield number
-    imgui.pop_style_color(2)
+    with styled(slider_grab=theme.ACCENT, slider_grab_active=theme.TEXT):
+        yield number
     if imgui.internal.temp_input_is_active(imgui.get_item_id()) or not imgui.is_item_visible():
         return
     canvas, lit = imgui.get_window_draw_list(), imgui.is_item_hovered() or imgui.is_item_active()
     ground = theme.ink(theme.RAISED if lit else theme.FIELD)
     canvas.add_rect_filled(corner, corner + size, ground, 4, imgui.ImDrawFlags_.round_top)
-    track = corner + ImVec2(4, size.y + 1), corner + size + ImVec2(-4, 3)
-    canvas.add_rect_filled(*track, theme.ink(f"{theme.ACCENT}38"))
+    box(corner + ImVec2(4, size.y + 1), ImVec2(size.x - 8, 2), f"{theme.ACCENT}38")
     left = max(size.x - imgui.calc_text_size(number[0]).x, 0) / 2
     write(number[0], corner + ImVec2(left, 2))

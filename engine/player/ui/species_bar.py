@@ -5,7 +5,7 @@ from typing import NamedTuple
 from imgui_bundle import ImVec2, imgui
 
 from ...chronicle.abundance import Stack, leaders_of, stack_of
-from ...chronicle.cards import Card, card_of, sound_specimen
+from ...chronicle.cards import Card, card_of
 from ...chronicle.highlights import latest_finding
 from ...chronicle.phylogeny import Branch
 from ...chronicle.record import Chronicle
@@ -13,7 +13,7 @@ from ...ecs.creatures import Genome
 from ...loading.simulation import Simulation
 from ..game import Game
 from . import theme
-from .species_parts import CensusWatch, arrow, name_colour, species_tile
+from .species_parts import CensusWatch, arrow, genomes_of, name_colour, species_tile
 from .stack_plot import MOST_BANDS, StackPlot
 from .widgets import Buttons, fitted, font, hint, write
 
@@ -50,8 +50,8 @@ class SpeciesBar:
         if finding and finding.lineage != leader.id:
             leader, news = tree[finding.lineage], finding.kind
         others = [branch for branch in leaders if branch.id != leader.id][:_MOST_RIVALS]
-        found = [(branch, sound_specimen(sim, branch.id)) for branch in others]
-        rivals = [(branch, creature and creature.genome) for branch, creature in found]
+        genomes = genomes_of(sim, *(branch.id for branch in others))
+        rivals = [(branch, genomes.get(branch.id)) for branch in others]
         population = sum(tree[lineage].members for lineage in tree.living)
         return _Seen(stack, max(population, 1), card_of(sim, leader.id), rivals, news)
 
@@ -104,5 +104,4 @@ class SpeciesBar:
         cut = len(why) if first == why else why.rfind(" ", 0, len(first)) + 1
         lines = (descent, theme.TEXT), (why[:cut], ink), (why[cut:], ink)
         for row, (text, colour) in enumerate(lines):
-            at = corner + ImVec2(0, 19 + 18 * row)
-            write(fitted(text.rstrip(), size.x), at, colour)
+            write(fitted(text.rstrip(), size.x), corner + ImVec2(0, 19 + 18 * row), colour)

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from imgui_bundle import ImVec2, imgui
 
 from ...chronicle.abundance import colour_of
-from ...chronicle.cards import dates_of
+from ...chronicle.cards import dates_of, sound_specimen
 from ...chronicle.phylogeny import Branch
 from ...chronicle.record import Chronicle
 from ...ecs.creatures import Genome
@@ -15,7 +15,7 @@ from ...loading.simulation import Simulation
 from ..game import Game
 from . import theme
 from .portraits import paint_portrait
-from .widgets import flow, hint, verbatim
+from .widgets import flow, hint, styled, verbatim
 
 T = TypeVar("T")
 _LEAST_SECONDS, _FLAT_OUT_SECONDS = 0.5, 2
@@ -52,11 +52,9 @@ class CensusWatch(Generic[T]):
         return self._seen
 
 
-def has_creatures(game: Game) -> bool:
-    """Says so in the panel, if not."""
-    if not game.world.creatures:
-        imgui.text_wrapped("Nothing in this world has a species.")
-    return bool(game.world.creatures)
+def genomes_of(sim: Simulation, *lineages: int) -> dict[int, Genome]:
+    """Of those that have a specimen."""
+    return {key: found.genome for key in lineages if (found := sound_specimen(sim, key))}
 
 
 def species_link(game: Game, branch: Branch, note: str = "", *, inline: bool = False) -> None:
@@ -64,10 +62,9 @@ def species_link(game: Game, branch: Branch, note: str = "", *, inline: bool = F
     text = verbatim(f"{branch.name} {note}".strip())
     if inline:
         flow(text)
-    imgui.push_style_color(imgui.Col_.text_link, theme.colour(name_colour(branch)))
-    if imgui.text_link(f"{text}###link.{branch.id}"):
-        game.show_species(branch.id)
-    imgui.pop_style_color()
+    with styled(text_link=name_colour(branch)):
+        if imgui.text_link(f"{text}###link.{branch.id}"):
+            game.show_species(branch.id)
     hint(dates_of(branch))
 
 

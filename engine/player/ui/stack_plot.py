@@ -16,7 +16,7 @@ from ...ecs.components import Array
 from ...ecs.creatures import Genome
 from ...render.colours import rgba
 from ..game import Game
-from .charts import label_ticks, mark_news, plot_band
+from .charts import mark_news, plot_band, set_up_axes
 from .portraits import paint_portrait
 
 MOST_BANDS = 250
@@ -49,9 +49,8 @@ class StackPlot:
         bare = implot.AxisFlags_.no_decorations * (labelled is None)
         implot.setup_axes("", "", bare, bare)
         top = 100 if shares else 1.04 * max(stack.population.max(), 1)
-        implot.setup_axes_limits(stack.ticks[0], stack.ticks[-1], 0, top, implot.Cond_.always)
+        set_up_axes(stack.ticks, 0, top)
         implot.setup_axis_format(implot.ImAxis_.y1, "%g%%" if shares else "%g")
-        label_ticks(stack.ticks)
         corner, room = implot.get_plot_pos(), implot.get_plot_size()
         pixels = max(round(room.x), 1), max(round(room.y), 1)
         if not self._painted or self._painted[0] is not stack or self._painted[1] != (pixels, top):

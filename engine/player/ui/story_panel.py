@@ -1,16 +1,22 @@
-"""The story, newest last."""
+"""The story, newest last, and what the family tree's panel shares with it."""
 
 import zlib
+from abc import abstractmethod
+from collections.abc import Callable
+from pathlib import Path
 
 from imgui_bundle import ImVec2, imgui
 
+from ...chronicle.cards import dates_of
 from ...chronicle.export import ChronicleCopy
+from ...chronicle.phylogeny import Branch
 from ...chronicle.record import Entry
+from ...ecs.simulation import BaseSimulation
 from ...loading.simulation import Simulation
 from ...naming import label
 from ...render.colours import PALETTE
 from ..game import Game
-from .chronicle_panel import ChroniclePanel, answer_click, export_button, show_lineage_tooltip
+from ..panel import PanelHost, WorldPanel
 from .widgets import box, hint, text_field, write
 
 _GOOD, _BAD, _GRAND, _MUTED = "#2fc79b", "#f0703c", "#f0e442", "#9aa4b5"
@@ -24,6 +30,20 @@ def kind_colour(kind: str) -> str:
     return _COLOURS.get(kind) or PALETTE[zlib.crc32(kind.encode()) % len(PALETTE)]
 
 
+class ChroniclePanel(WorldPanel):
+    """Being the engine's own, it may use all of the game."""
+
+    def look(self, sim: BaseSimulation) -> ChronicleCopy:
+        return ChronicleCopy.of(sim)
+
+    def draw(self, seen: ChronicleCopy, game: PanelHost) -> None:
+        assert isinstance(game, Game)
+        self.fill(seen, game)
+
+    @abstractmethod
+    def fill(self, seen: ChronicleCopy, game: Game) -> None: ...
+
+
 class StoryPanel(ChroniclePanel):
     def __init__(self) -> None:
         self._search = ""
@@ -32,8 +52,7 @@ class StoryPanel(ChroniclePanel):
         export_button(seen, game, Simulation.write_chronicle, html="Web page", md="Markdown")
         imgui.same_line()
         self._search = text_field("##search", "Search", self._search)
-        height = max(imgui.get_content_region_avail().y, 160)
-        if imgui.begin_child("story", ImVec2(0, height)):
+        if imgui.begin_child("story"):
             at_the_end = imgui.get_scroll_y() >= imgui.get_scroll_max_y()
             self._draw_entries(seen, game)
             if at_the_end:
@@ -97,3 +116,42 @@ def _draw_links(entry: Entry, has_species: bool, game: Game, end: ImVec2) -> Non
         game.show_chart(entry)
     if has_species and game.world.creatures and link("species", "card", "Open its card"):
         game.show_species(entry.lineage)
+
+
+def answer_click(seen: ChronicleCopy, game: Game, lineage: int) -> None:
+    """While the pointer is on a lineage: the left button opens its card, and the right rings it."""
+    left, right = imgui.MouseButton_.left, imgui.MouseButton_.right
+    for button in (left, right):
+        dragged = imgui.get_mouse_drag_delta(button)
+        if imgui.is_mouse_released(button) and not (dragged.x or dragged.y):
+            if button == left and game.world.creatures:
+                game.show_species(lineage)
+            else:
+                toggle_highlight(seen, game, lineage)
+
+
+def toggle_highlight(seen: ChronicleCopy, game: PanelHost, lineage: int) -> None:
+    chosen = -1 if lineage == seen.chronicle.highlighted else lineage
+    game.apply("highlight_lineage", lineage=chosen)
+
+
+def show_lineage_tooltip(seen: ChronicleCopy, branch: Branch) -> None:
+    lines = [branch.name]
+    if elder := seen.chronicle.lineages.get(branch.parent):
+        between = branch.depth - elder.depth - 1
+        lines.append(f"From {elder.name}" + (f", by way of {between:,} more" if between else ""))
+    imgui.set_tooltip("\n".join([*lines, dates_of(branch)]))
+
+
+def export_button(
+    seen: ChronicleCopy, game: Game, write: Callable[[Simulation, Path], None], **kinds: str
+) -> None:
+    """It offers `kinds` of file by their suffixes, and writes the world as it is by then."""
+    if imgui.button("Export"):
+        imgui.open_popup("kinds")
+    if imgui.begin_popup("kinds"):
+        for suffix, kind in kinds.items():
+            if imgui.selectable(f"{kind} (.{suffix})", False)[0]:
+                name = f"{seen.target.replace('/', '-')}-{seen.seed}.{suffix}"
+                game.export(name, f".{suffix}", write)
+        imgui.end_popup()

@@ -9,7 +9,7 @@ from ...render.fonts import font_path
 
 GROUND, PANEL, FIELD, RAISED = "#12161f", "#181d29", "#232a3a", "#303a50"
 TEXT, MUTED, ACCENT, WARNING, DANGER = "#e3e7ef", "#8f9ab0", "#56b4e9", "#f0b44c", "#f0703c"
-CHOSEN, GOOD, PALE = "#2a6089", "#3ed6a8", "#c3cbdb"
+CHOSEN, GOOD, PALE, CLEAR = "#2a6089", "#3ed6a8", "#c3cbdb", "#00000000"
 FONT_SIZE = 15.0
 
 _COLOURS = {
@@ -22,7 +22,7 @@ _COLOURS = {
     CHOSEN: "button_active header_active tab_selected text_selected_bg slider_grab "
     "slider_grab_active",
     ACCENT: "text_link check_mark plot_histogram plot_lines",
-    "#00000000": "scrollbar_bg child_bg",
+    CLEAR: "scrollbar_bg child_bg",
     "#06080ca0": "modal_window_dim_bg",
 }
 
@@ -35,6 +35,10 @@ def colour(code: str) -> ImVec4:
 def ink(code: str) -> int:
     """A colour for a draw list."""
     return int.from_bytes(rgba(code).tobytes(), "little")
+
+
+def faint_ink(code: str, opacity: float) -> int:
+    return ink(code) & 0xFFFFFF | int(255 * opacity) << 24
 
 
 def install() -> None:
@@ -63,8 +67,7 @@ def install() -> None:
     plots = implot.get_style()
     plots.plot_padding, plots.legend_padding = ImVec2(2, 4), ImVec2(4, 4)
     plots.legend_inner_padding = ImVec2(2, 0)
-    for unseen in (implot.Col_.legend_bg, implot.Col_.legend_border):
-        plots.set_color_(unseen, colour("#00000000"))
-    for part, code in (("frame_bg", "#00000000"), ("plot_bg", "#00000000"), ("axis_text", MUTED)):
-        plots.set_color_(getattr(implot.Col_, part), colour(code))
+    for unseen in ("legend_bg", "legend_border", "frame_bg", "plot_bg"):
+        plots.set_color_(getattr(implot.Col_, unseen), colour(CLEAR))
+    plots.set_color_(implot.Col_.axis_text, colour(MUTED))
     plots.set_color_(implot.Col_.axis_grid, colour("#ffffff18"))

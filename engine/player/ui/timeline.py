@@ -16,7 +16,7 @@ from ..view_state import SPEEDS
 from . import theme
 from .sliders import slider_int
 from .story_panel import kind_colour
-from .widgets import Buttons, box, dropping, fitted, font, hint, menu, toolbar, write
+from .widgets import Buttons, box, dropping, fitted, font, hint, menu, toolbar, write, write_to
 
 TIMELINE_HEIGHT, _SPEED_WIDTH = 48, 96
 _CHANGES = {
@@ -80,9 +80,8 @@ class Timeline:
         with font(13.5):
             status = fitted(game.now.status, width)
             write(status, corner, theme.PALE)
-            start = width - imgui.calc_text_size(speed).x
-            if start > imgui.calc_text_size(status).x + 12:
-                write(speed, corner + ImVec2(start, 0), theme.MUTED)
+            if imgui.calc_text_size(status + speed).x + 12 < width:
+                write_to(speed, corner + ImVec2(width, 0), theme.MUTED)
 
     def speed_text(self) -> str:
         now = time.monotonic(), self._game.now.frame.tick, self._game.frames

@@ -30,13 +30,13 @@ from .widgets import (
     hint,
     is_any_popup_open,
     paragraph,
+    styled,
 )
 
 _TILE, _PADDING = ImVec2(58, 52), 4
 RAIL_WIDTH = int(_TILE.x) + 2 * _PADDING
 _MOST_TOOLS, _CARD_WIDTH = 6, 330
 _LINGER_SECONDS = 0.5
-_SELECT_HELP = "Click something to meet it. Drag to pan."
 
 
 class Choice(NamedTuple):
@@ -86,7 +86,7 @@ class ToolRail:
         choices = [one for one in choices if one not in disasters]
         shown = [one for one in choices if game.in_mission or one.command.startswith("tool.")]
         shown = shown[: most - (len(choices) > len(shown[:most]))]
-        select = Choice(f"tool.{SELECT}", SELECT, icons.ICON_FA_ARROW_POINTER, _SELECT_HELP)
+        select = Choice(f"tool.{SELECT}", SELECT, icons.ICON_FA_ARROW_POINTER, "")
         with card("tools", ImVec2(GAP, room.top), padding=ImVec2(_PADDING, _PADDING)):
             for choice in (select, *shown):
                 if self._tile(choice.command, choice):
@@ -112,12 +112,10 @@ class ToolRail:
     def _tile(self, name: str, choice: Choice) -> bool:
         game = self._game
         corner, is_on = imgui.get_cursor_screen_pos(), choice.command == f"tool.{game.tool}"
-        imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(0, 0))
-        is_pressed = imgui.invisible_button(f"###{name}", _TILE)
-        imgui.pop_style_var()
+        with styled(item_spacing=ImVec2(0, 0)):
+            is_pressed = imgui.invisible_button(f"###{name}", _TILE)
         if is_on or imgui.is_item_hovered():
-            fill = f"{choice.colour}50" if is_on else "#ffffff18"
-            box(corner, _TILE, fill, 7)
+            box(corner, _TILE, f"{choice.colour}50" if is_on else "#ffffff18", 7)
         mission = game.now.mission if game.in_mission and "." in choice.command else None
         left, share = budget_of(mission, choice.name) if mission else ("", 1)
         ink = "#ffffff" if is_on else theme.DANGER if choice.is_disaster else theme.PALE
@@ -146,8 +144,7 @@ class ToolRail:
         self._buttons.note(drawer.command)
         hint(drawer.help)
         top, most = imgui.get_item_rect_min().y, imgui.get_io().display_size.y - 2 * GAP
-        share = top / most
-        imgui.set_next_window_pos(ImVec2(RAIL_WIDTH + 2 * GAP, top), pivot=ImVec2(0, share))
+        imgui.set_next_window_pos(ImVec2(RAIL_WIDTH + 2 * GAP, top), pivot=ImVec2(0, top / most))
         imgui.set_next_window_size_constraints(ImVec2(0, 0), ImVec2(1e4, most))
         if imgui.begin_popup(drawer.command):
             for choice in choices:

@@ -15,12 +15,25 @@ from ..recording import SIZES
 from ..request import Request
 from ..shelves import playable_presets
 from . import theme
-from .panel_parts import ask_to_export
 from .sliders import RATIOS, slider_int
-from .widgets import Buttons, card, choose, dropping, fitted, hint, menu, strong, toolbar, verbatim
+from .widgets import (
+    Buttons,
+    beside,
+    card,
+    choose,
+    dropping,
+    fitted,
+    hint,
+    is_entered,
+    menu,
+    strong,
+    text_field,
+    toolbar,
+    verbatim,
+)
 
 TOP_HEIGHT = GAP + 39
-_ROOMY_WIDTH, _PADDING = 1200, ImVec2(4, 4)
+_ROOMY_WIDTH, _LABEL_WIDTH, _PADDING = 1200, 92, ImVec2(4, 4)
 
 
 class TopBar:
@@ -55,15 +68,22 @@ class TopBar:
                 imgui.same_line(spacing=8)
                 imgui.text_colored(theme.colour(theme.WARNING), f"{state}  ")
         if dropping("presets", corner):
-            for name in playable_presets(game.world):
-                if imgui.selectable(label(name), name == game.now.preset)[0]:
-                    game.open(Request(f"{game.world.name}/{name}", keeps_example=True))
+            self._presets()
             imgui.end_popup()
+
+    def _presets(self) -> None:
+        game = self._game
+        if imgui.is_window_appearing():
+            game.shelves.restock()
+        titles = {item.target: item.title for one in game.shelves.worlds for item in one.presets}
+        for name in playable_presets(game.world):
+            title = verbatim(titles.get(target := f"{game.world.name}/{name}", label(name)))
+            if imgui.selectable(f"{title}###{label(name)}", name == game.now.preset)[0]:
+                game.open(Request(target, keeps_example=True))
 
     def _state(self) -> str:
         session = self._game.session
         states = {
-            f"{icons.ICON_FA_FILM}  Filming": self._exports.filming,
             f"{icons.ICON_FA_PAUSE}  Paused": session.paused,
             f"{icons.ICON_FA_FORWARD_FAST}  Skipping": session.skipping,
             f"{icons.ICON_FA_EYE}  Replay": self._game.now.replaying,
@@ -141,14 +161,11 @@ class TopBar:
             self._game.open(replace(request, as_left=True, view=None))
         for suffix in world.exporters:
             if imgui.menu_item(f"Export as {suffix}…", "", False)[0]:
-                ask_to_export(self._game, world.name, suffix, Simulation.export)
+                self._game.export(world.name, suffix, Simulation.export)
 
         imgui.separator_text("Keep these settings as a preset")
-        imgui.set_next_item_width(200)
-        _, self._preset_title = imgui.input_text_with_hint(
-            "##title", "Its name", self._preset_title
-        )
-        entered = imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
+        self._preset_title = text_field("##title", "Its name", self._preset_title, 200)
+        entered = is_entered()
         imgui.same_line()
         if (imgui.button("Keep") or entered) and self._preset_title.strip():
             imgui.close_current_popup()
@@ -166,10 +183,10 @@ class TopBar:
                 exports.suffix = suffix
             imgui.same_line()
         imgui.new_line()
-        imgui.set_next_item_width(160)
-        size = choose("Size", shot.size, SIZES)
-        imgui.set_next_item_width(160)
-        exports.time_lapse = slider_int("Time-lapse", exports.time_lapse, 1, 200, "%d×", RATIOS)[1]
+        beside("Size", _LABEL_WIDTH)
+        size = choose("##size", shot.size, SIZES)
+        beside("Time-lapse", _LABEL_WIDTH)
+        exports.time_lapse = slider_int("##lapse", exports.time_lapse, 1, 200, "%d×", RATIOS)[1]
         status = imgui.checkbox("Status line", shot.status)[1]
         captions = imgui.checkbox("Captions from the chronicle", shot.captions)[1]
         exports.shot = replace(shot, size=size, status=status, captions=captions)

@@ -4,27 +4,28 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+import numpy as np
 from imgui_bundle import ImVec2, imgui, implot
 
 from ...chronicle.abundance import colour_of
-from ...chronicle.cards import sound_specimen
 from ...chronicle.export import ChronicleCopy
 from ...chronicle.phylogeny import Branch
-from ...ecs.creatures import Genome
 from ...loading.simulation import Simulation
-from ...render.colours import rgba
 from ..game import Game
-from .chronicle_panel import (
+from . import theme
+from .charts import label_ticks
+from .portraits import paint_portrait
+from .sliders import RATIOS, slider_int
+from .species_parts import CensusWatch, genomes_of, name_colour
+from .story_panel import (
     ChroniclePanel,
     answer_click,
     export_button,
     show_lineage_tooltip,
     toggle_highlight,
 )
-from .portraits import paint_portrait
-from .sliders import RATIOS, slider_int
-from .species_parts import CensusWatch
 from .tree_layout import arrange, is_junction
+from .widgets import hint
 
 _REARRANGE_SECONDS = 1.0
 _LEAST_ROWS = 10
@@ -36,10 +37,10 @@ class TreePanel(ChroniclePanel):
     def __init__(self) -> None:
         self._most, self._living_only, self._fitted = 10, False, True
         self._rows: list[Branch] = []
-        self._colours: list[list[int]] = []
+        self._colours: list[tuple[str, str]] = []
         self._widest_name = 0.0
         self._named: tuple[int, ...] = ()
-        self._watch = CensusWatch("tree portraits", _genomes)
+        self._watch = CensusWatch("tree portraits", genomes_of)
         self._arranged_at = -math.inf
 
     def fill(self, seen: ChronicleCopy, game: Game) -> None:
@@ -48,7 +49,7 @@ class TreePanel(ChroniclePanel):
         due = imgui.get_time() > self._arranged_at + _REARRANGE_SECONDS
         if changed or due or not self._rows:
             self._rows = arrange(seen.chronicle, self._most, self._living_only)
-            self._colours = [rgba(colour_of(branch))[:3].tolist() for branch in self._rows]
+            self._colours = [(colour_of(branch), name_colour(branch)) for branch in self._rows]
             self._widest_name = max((imgui.calc_text_size(b.name).x for b in self._rows), default=0)
             self._arranged_at = imgui.get_time()
         imgui.text_disabled(f"{len(tree.living):,} alive of {tree.total:,} ever founded")
@@ -66,10 +67,10 @@ class TreePanel(ChroniclePanel):
         export_button(seen, game, Simulation.write_phylogeny, csv="Table", nwk="Newick")
         imgui.same_line()
         _, self._fitted = imgui.checkbox("Fit", self._fitted)
-        imgui.set_item_tooltip("Keep the whole tree in view. The wheel zooms, and dragging pans.")
+        hint("Keep the whole tree in view. The wheel zooms, and dragging pans.")
         imgui.same_line()
         filtered, self._living_only = imgui.checkbox("Living", self._living_only)
-        imgui.set_item_tooltip("Show only the living and their common ancestors.")
+        hint("Show only the living and their common ancestors.")
         imgui.same_line()
         imgui.set_next_item_width(-1)
         resized, self._most = slider_int("##most", self._most, 4, 500, "top %d", RATIOS)
@@ -87,6 +88,7 @@ class TreePanel(ChroniclePanel):
             left, right = first - 0.02 * span, first + span / (1 - names)
             bottom = max(len(self._rows), _LEAST_ROWS)
             implot.setup_axes_limits(left, right, -1, bottom, implot.Cond_.always)
+            label_ticks(np.array([first, first + span]))
 
     def _draw_tree(self, seen: ChronicleCopy, game: Game) -> None:
         tree, canvas = seen.chronicle.lineages, _Canvas.of_plot()
@@ -102,10 +104,9 @@ class TreePanel(ChroniclePanel):
             if branch.parent >= 0 and branch.parent in clade:
                 clade.add(branch.id)
             aside = seen.chronicle.highlighted in row_of and branch.id not in clade
-            opacity = 255 if row == pointed else 95 if aside else 255 if branch.alive else 165
-            red, green, blue = self._colours[row]
-            ink = imgui.IM_COL32(red, green, blue, opacity)
-            pale.append(imgui.IM_COL32(128 + red // 2, 128 + green // 2, 128 + blue // 2, opacity))
+            opacity = 1 if row == pointed else 0.37 if aside else 1 if branch.alive else 0.65
+            ink, name_ink = (theme.faint_ink(code, opacity) for code in self._colours[row])
+            pale.append(name_ink)
             if row == pointed or branch.id == seen.chronicle.highlighted:
                 canvas.shade(row)
             if (above := row_of.get(branch.parent)) is not None:
@@ -146,10 +147,6 @@ class TreePanel(ChroniclePanel):
         show_lineage_tooltip(seen, branch)
         answer_click(seen, game, branch.id)
         return row
-
-
-def _genomes(sim: Simulation, *lineages: int) -> dict[int, Genome]:
-    return {key: found.genome for key in lineages if (found := sound_specimen(sim, key))}
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from imgui_bundle import ImVec2, imgui
 from imgui_bundle import icons_fontawesome_6 as icons
 
 from ...missions.referee import Mission
-from ..exports import Exports
+from ..film_editor import FilmEditor
 from ..game import Game
 from ..layout import Area
 from ..request import Request
@@ -29,8 +29,8 @@ _WIDTH, _COUNTING_SECONDS = 460, 0.9
 
 
 class Verdict:
-    def __init__(self, game: Game, exports: Exports) -> None:
-        self._game, self._exports = game, exports
+    def __init__(self, game: Game, editor: FilmEditor) -> None:
+        self._game, self._editor = game, editor
         self._since = 0.0
         self._name, self._tries = "", 0
 
@@ -39,7 +39,7 @@ class Verdict:
         if mission and mission.terms.name != self._name:
             self._name, self._tries = mission.terms.name, 0
             game.shelves.restock()
-        if not mission or game.in_mission or not game.verdict_shown or self._exports.filming:
+        if not mission or game.in_mission or not game.verdict_shown:
             self._since = time.monotonic()
             return
         age = min((time.monotonic() - self._since) / _COUNTING_SECONDS, 1)
@@ -113,13 +113,15 @@ class Verdict:
                 game.bring_panel("missions")
         hint(later[0].terms.mission if later else "")
         width = (width - 12) / 3
-        if call_to_action(f"{icons.ICON_FA_FILM}  Film it###film", width, is_main=False):
-            self._exports.film_attempt()
+        renders = self._editor.renders
+        text = f"Filming: {renders[-1].share:.0%}" if renders else "Film it"
+        if call_to_action(f"{icons.ICON_FA_FILM}  {text}###film", width) and not renders:
+            self._editor.film_attempt(mission)
         hint("Make a video of this attempt, and keep its replay")
         imgui.same_line()
         self.solution_button(f"{icons.ICON_FA_EYE}  A solution", width)
         imgui.same_line()
-        if call_to_action(f"{icons.ICON_FA_SEEDLING}  Stay here###stay", width, is_main=False):
+        if call_to_action(f"{icons.ICON_FA_SEEDLING}  Stay here###stay", width):
             game.verdict_shown = False
         hint("Look around, and play on with every tool")
 
@@ -129,7 +131,7 @@ class Verdict:
         path = next(listed, os.path.splitext(name)[0] + ".replay")
         exists = bool(path and os.path.isfile(path))
         imgui.begin_disabled(not exists)
-        if call_to_action(f"{text}###solution", width, is_main=False):
+        if call_to_action(f"{text}###solution", width):
             view = replace(game.now.initial_view.view, paused=False)
             game.open(Request(str(path), keeps_example=True, view=view))
         hint("Watch a game that wins" if exists else "This mission comes with no solution")

@@ -9,7 +9,6 @@ from imgui_bundle import ImVec2, imgui
 from ...render.fonts import font_path
 from ..game import Game
 from ..hotkeys import Hotkeys
-from ..keys import as_labelled
 from ..layout import Area
 from . import system_fonts, theme
 
@@ -31,6 +30,25 @@ NO_SCROLLING = imgui.WindowFlags_.no_scrollbar | imgui.WindowFlags_.no_scroll_wi
 
 def is_any_popup_open() -> bool:
     return imgui.is_popup_open("", imgui.PopupFlags_.any_popup)
+
+
+def elapsed() -> float:
+    """Seconds since the panels were last laid out, but for a stall."""
+    return min(imgui.get_io().delta_time, 0.5)
+
+
+@contextlib.contextmanager
+def styled(**style: str | float | ImVec2) -> Iterator[None]:
+    """Within it, these of ImGui's colours and style variables are changed."""
+    colours = sum(isinstance(value, str) for value in style.values())
+    for name, value in style.items():
+        if isinstance(value, str):
+            imgui.push_style_color(getattr(imgui.Col_, name), theme.ink(value))
+        else:
+            imgui.push_style_var(getattr(imgui.StyleVar_, name), value)
+    yield
+    imgui.pop_style_var(len(style) - colours)
+    imgui.pop_style_color(colours)
 
 
 def corners_of(area: Area) -> tuple[ImVec2, ImVec2]:
@@ -65,11 +83,8 @@ def card(
     """A window over the world, as high as its contents. `pivot` says which point of it is `at`."""
     imgui.set_next_window_pos(at, imgui.Cond_.always, pivot)
     imgui.set_next_window_size(ImVec2(width, 0))
-    imgui.push_style_var(
-        imgui.StyleVar_.window_padding, padding or imgui.get_style().window_padding
-    )
-    imgui.begin(name, None, CARD | NO_SCROLLING | imgui.WindowFlags_.always_auto_resize | flags)
-    imgui.pop_style_var()
+    with styled(window_padding=padding or imgui.get_style().window_padding):
+        imgui.begin(name, None, CARD | NO_SCROLLING | imgui.WindowFlags_.always_auto_resize | flags)
     if in_front and not is_any_popup_open():
         imgui.internal.bring_window_to_display_front(imgui.internal.get_current_window())
     yield
@@ -104,6 +119,12 @@ def write(text: str, at: ImVec2, colour: str = theme.TEXT, wrap: float = 0) -> N
     imgui.get_window_draw_list().add_text(face, size, at, theme.ink(colour), text, wrap)
 
 
+def write_to(text: str, end: ImVec2, colour: str) -> float:
+    """By its upper right corner. Returns its width."""
+    write(text, end - ImVec2(width := imgui.calc_text_size(text).x, 0), colour)
+    return width
+
+
 def box(corner: ImVec2, size: ImVec2, colour: str, rounding: float = 0) -> None:
     imgui.get_window_draw_list().add_rect_filled(corner, corner + size, theme.ink(colour), rounding)
 
@@ -129,38 +150,35 @@ def meter(share: float, colour: str, text: str, note: str = "") -> None:
         if part > 0:
             box(corner, ImVec2(max(width * part, 6), 6), code, 3)
     with font(13):
-        start = width - imgui.calc_text_size(note).x
-        write(note, corner + ImVec2(start, 10), theme.MUTED)
+        start = width - write_to(note, corner + ImVec2(width, 10), theme.MUTED)
         write(text, corner + ImVec2(0, 10), theme.PALE, wrap := max(start - 8, 40))
         imgui.dummy(ImVec2(width, 12 + imgui.calc_text_size(text, wrap_width=wrap).y))
 
 
-def call_to_action(text: str, width: float = 0, is_main: bool = True) -> bool:
+def gauge(
+    share: float, text: str, colour: str = theme.ACCENT, width: float = 0, height: float = 0
+) -> None:
+    """A labelled bar, filled from 0 to 1. Unless sized, it is one line high and fills the row."""
+    corner, line = imgui.get_cursor_screen_pos(), imgui.get_text_line_height()
+    size = ImVec2(width or imgui.get_content_region_avail().x, height or line)
+    imgui.dummy(size)
+    box(corner, size, theme.GROUND, 3)
+    box(corner, ImVec2(size.x * min(max(float(share), 0), 1), size.y), f"{colour}70", 3)
+    write(text, corner + ImVec2(line / 3, (size.y - line) / 2))
+
+
+def call_to_action(text: str, width: float = 0, is_main: bool = False) -> bool:
     """A large button. The main one of a card is bright."""
-    parts, colours = imgui.Col_, dict[int, str]()
-    if is_main:
-        colours = {parts.button: theme.ACCENT, parts.button_hovered: "#86ccf4"}
-        colours[parts.text] = theme.GROUND
-    for part, code in colours.items():
-        imgui.push_style_color(part, theme.colour(code))
-    imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(0 if width else 14, 8))
-    with strong() if is_main else contextlib.nullcontext():
-        is_pressed = imgui.button(text, ImVec2(width, 0))
-    imgui.pop_style_var()
-    imgui.pop_style_color(len(colours))
-    return is_pressed
+    with styled(frame_padding=ImVec2(0 if width else 14, 8)):
+        if not is_main:
+            return imgui.button(text, ImVec2(width, 0))
+        with styled(button=theme.ACCENT, button_hovered="#86ccf4", text=theme.GROUND), strong():
+            return imgui.button(text, ImVec2(width, 0))
 
 
-@contextlib.contextmanager
-def toolbar() -> Iterator[None]:
+def toolbar() -> contextlib.AbstractContextManager[None]:
     """Within it, buttons are taller and have no ground of their own."""
-    imgui.push_style_color(imgui.Col_.button, 0)
-    imgui.push_style_color(imgui.Col_.frame_bg, 0)
-    imgui.push_style_var(imgui.StyleVar_.frame_padding, ImVec2(9, 8))
-    imgui.push_style_var(imgui.StyleVar_.item_spacing, ImVec2(2, 0))
-    yield
-    imgui.pop_style_var(2)
-    imgui.pop_style_color(2)
+    return styled(button=theme.CLEAR, frame_padding=ImVec2(9, 8), item_spacing=ImVec2(2, 0))
 
 
 def verbatim(text: str) -> str:
@@ -177,9 +195,8 @@ def fitted(text: str, width: float) -> str:
 
 def paragraph(text: str, colour: str = theme.TEXT) -> None:
     """Text that wraps, and is never taken for a format."""
-    imgui.push_style_color(imgui.Col_.text, theme.colour(colour))
-    imgui.text_wrapped(text)
-    imgui.pop_style_color()
+    with styled(text=colour):
+        imgui.text_wrapped(text)
 
 
 def hint(text: str) -> None:
@@ -192,17 +209,19 @@ def hint(text: str) -> None:
 
 
 def toggle(text: str, on: bool, colour: str = theme.CHOSEN, width: float = 0) -> bool:
-    for part in (imgui.Col_.button, imgui.Col_.button_hovered) if on else ():
-        imgui.push_style_color(part, theme.colour(colour))
-    pressed = imgui.button(text, ImVec2(width, 0))
-    imgui.pop_style_color(2 * on)
-    return pressed
+    with styled(button=colour, button_hovered=colour) if on else contextlib.nullcontext():
+        return imgui.button(text, ImVec2(width, 0))
 
 
-def text_field(name: str, prompt: str, text: str) -> str:
-    """It fills the rest of the line."""
-    imgui.set_next_item_width(-1)
+def text_field(name: str, prompt: str, text: str, width: float = -1) -> str:
+    """Unless given a width, it fills the rest of the line."""
+    imgui.set_next_item_width(width)
     return imgui.input_text_with_hint(name, prompt, text)[1]
+
+
+def is_entered() -> bool:
+    """Whether the last field was left by pressing Enter."""
+    return imgui.is_item_deactivated() and imgui.is_key_pressed(imgui.Key.enter)
 
 
 def choose(name: str, chosen: _Choice, titles: Mapping[_Choice, str]) -> _Choice:
@@ -275,14 +294,9 @@ class Buttons:
         """The corners of each, for the guide to point at."""
 
     def __call__(
-        self,
-        command: str,
-        text: str,
-        on: bool = False,
-        colour: str = theme.CHOSEN,
-        width: float = 0,
+        self, command: str, text: str, on: bool = False, ink: str = theme.CHOSEN, width: float = 0
     ) -> None:
-        pressed = toggle(f"{text}###{command}", on, colour, width)
+        pressed = toggle(f"{text}###{command}", on, ink, width)
         self.explain(command)
         if pressed:
             self.run(command)
@@ -309,9 +323,8 @@ class Buttons:
             if imgui.is_item_hovered():
                 box(corner, size, theme.FIELD, 7)
             write(about, corner + ImVec2(46, 24), theme.MUTED, width - 54)
-            key = as_labelled(self._game.keymap.key_for(command) or "")
-            at = corner + ImVec2(width - 8 - imgui.calc_text_size(key).x, 6)
-            write(key, at, theme.WARNING)
+            key = self._game.keymap.label_for(command)
+            write_to(key, corner + ImVec2(width - 8, 6), theme.WARNING)
         with font(23):
             centred(icon, corner + ImVec2(23, 22), colour)
         with strong():
@@ -319,7 +332,7 @@ class Buttons:
         return is_pressed
 
     def menu_item(self, command: str, text: str, on: bool = False) -> None:
-        if imgui.menu_item(text, as_labelled(self._game.keymap.key_for(command) or ""), on)[0]:
+        if imgui.menu_item(text, self._game.keymap.label_for(command), on)[0]:
             self.run(command)
 
 
