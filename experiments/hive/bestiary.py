@@ -14,14 +14,14 @@ from animalcule.assets import ASSETS
 
 FINDS = {
     "Sickle": (
-        ("hive/diverse-crowd", 932863, 30_000, "Galorodera rapax"),
-        "A grazer that grew a blade. It was the commonest species at the height of an arms race, "
-        "in which killing became the cause of most deaths.",
+        ("hive/diverse-crowd", 932863, 30_000, "Luminopora rapax"),
+        "Its line began with no blade, and grew one. It was the commonest species late in an arms "
+        "race, in which killing became the cause of most deaths.",
     ),
     "Nettle": (
-        ("hive/diverse-crowd", 932863, 30_000, "Trichopax insidiosa"),
+        ("hive/diverse-crowd", 932863, 30_000, "Hydrinissa hastata"),
         "The plants' side of Sickle's arms race: the common V of a mouth and two producers, with "
-        "a sting on one leaf.",
+        "a sting between its leaves.",
     ),
     "Crofter": (
         ("hive/islands", 3, 15_000, "Oculylida mordax"),
@@ -48,8 +48,7 @@ for name in sys.argv[1:] or FINDS:
     table, chronicle = sim["organisms"], sim.record(Chronicle)
     rows = np.flatnonzero([latin in ("", chronicle.name_of(one)) for one in table["lineage"]])
     if not len(rows):
-        print(f"{name} is left as it is: this run now has no {latin}.")
-        continue
+        sys.exit(f"This run has no {latin}. Choose another species for {name}.")
     found = species.capture(sim, int(rows[table["eaten"][rows].argmax()]))
     path = ASSETS / "bestiary" / f"{name.lower()}.json"
     species.write_creature(replace(found, name=name, note=note), path, sim.world)
