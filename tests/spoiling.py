@@ -285,7 +285,7 @@ def _hunter():
 
 def _thinker():
     table = small("hive", 1)["organisms"]
-    return write_organism(Organism.of(table, 0, "Thinker"))
+    return write_organism(Organism.of(table, 0, name="Thinker"))
 
 
 def _controls():

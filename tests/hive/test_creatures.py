@@ -11,9 +11,9 @@ import animalcule
 from animalcule import Chronicle, InputError, species
 from animalcule.engine.chronicle.species import Fossil
 from animalcule.worlds.hive import WORLD
-from animalcule.worlds.hive.organism import Organism
+from animalcule.worlds.hive.organism import Organism, StateMachine
 from animalcule.worlds.hive.organism_files import write_organism
-from animalcule.worlds.hive.rules.classic_brain import INSTINCTS
+from animalcule.worlds.hive.rules.classic_brain import INSTINCTS, NEXT_STATE
 from animalcule.worlds.hive.rules.grid import Square
 from animalcule.worlds.hive.rules.recurrent_brain import Move
 
@@ -25,6 +25,12 @@ GIANT = Organism(np.array([(x, y, Square.MOUTH, 0) for x, y in np.ndindex(13, 13
 
 def armed(body):
     return body.painted(0, -1, Square.KILLER).painted(1, -1, Square.KILLER)
+
+
+def two_states(after_food):
+    tables = np.zeros((1, 2, len(Square), 2), np.uint8)
+    tables[0, 0, Square.FOOD, NEXT_STATE] = after_food
+    return WALKER.with_machine(StateMachine(tables))
 
 
 @pytest.mark.parametrize(
@@ -49,10 +55,18 @@ def armed(body):
             ["32 of its brain's 608 weights changed"],
         ),
         (WALKER, replace(WALKER, reactions=(0, 1, *INSTINCTS[2:])), ["now flees food"]),
+        (two_states(0), two_states(1), ["its state machine changed"]),
     ],
 )
 def test_what_changed_is_told_in_words(parent, child, told):
     assert CREATURES.changes(write_organism(parent), write_organism(child)) == told
+
+
+def test_its_condition_sets_age_food_and_health_against_their_limits():
+    sim = empty(sighted_food_cost=1.5)
+    put(sim, THINKER, 10, 10, age=30, stored=1, damage=1)
+    told = {"Age": "30 of 200", "Food": "1 of 3.5", "Health": "1 of 2"}
+    assert CREATURES.condition(sim, 0) == told
 
 
 def test_a_description_counts_the_cells_and_names_the_way_of_life():

@@ -12,7 +12,7 @@ from animalcule.engine.render.spotlight import Spotlight
 from animalcule.worlds.hive.atlas import MOST_CULTURES, culture_name
 from animalcule.worlds.hive.culture_story import DAWN, FOLLOW_EVERY, TRIAL
 from animalcule.worlds.hive.culture_view import culture
-from animalcule.worlds.hive.cultures import count_cultures
+from animalcule.worlds.hive.cultures import cultures
 
 WHOLE = View(0, 0, 180, 60, 0.2)
 
@@ -57,11 +57,11 @@ def colours_along_the_map(sim):
 
 def test_regions_that_think_alike_are_counted():
     field, stirred = np.zeros((10, 30, 8), np.float32), np.ones((10, 30), bool)
-    assert count_cultures(field, stirred) == 0
+    assert cultures.function(field, stirred) == 0
     field[:, :10, 0], field[:, 10:20, 7], field[:4, 25:, 3] = 1, 1, 1  # the last is too small
-    assert count_cultures(field, stirred) == 2
+    assert cultures.function(field, stirred) == 2
     field[:, 10:20, 0] = 5
-    assert count_cultures(field, stirred) == 1
+    assert cultures.function(field, stirred) == 1
 
 
 @pytest.mark.parametrize("channel", range(1, 8))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from terrarium import assert_grid_agrees, creature, empty, put, value
 
 import animalcule
-from animalcule import Births, Chronicle, Dead, InputError, Phase, Position, Write, system
+from animalcule import Births, Chronicle, Dead, InputError, Nursery, Phase, Position, Write, system
 from animalcule.engine.ecs.validation import validate
 from animalcule.worlds.hive import WORLD
 from animalcule.worlds.hive.rules.grid import Square
@@ -41,6 +41,46 @@ def test_a_mods_births_are_the_worlds_own():
     assert not away.min(axis=1).any()
     assert set(away.max(axis=1)) <= {4, 5, 6}
     assert (table["position"] == table["origin"] + 0.5).all()
+    assert_grid_agrees(sim)
+
+
+@pytest.mark.parametrize(
+    ("phase", "order", "ticks"),
+    [
+        (Phase.SENSE, {}, 1),
+        (Phase.LIVE, {}, 1),
+        (Phase.BIRTH, {"before": "settle_births"}, 1),
+        (Phase.BIRTH, {}, 2),
+    ],
+)
+def test_rows_claimed_from_the_nursery_are_born_at_the_next_settling(phase, order, ticks):
+    @system(phase, python=True, every=1000, on="organisms", **order)
+    def bud(nursery: Nursery):
+        for parent in (0, 1):
+            nursery.claim(parent)
+
+    sim = meddled(bud, change_chance=100)
+    plain, mutant = put(sim, "MA", 10, 15), put(sim, creature("MA", mutability=100), 30, 15)
+    sim.step(ticks)
+    table, tree = sim["organisms"], sim.record(Chronicle).lineages
+    assert (sim.metrics()["births"], table["generation"].tolist()) == (2, [0, 0, 1, 1])
+    assert (table["lineage"][2], tree[table["lineage"][3]].parent) == (plain, mutant)
+    assert set(np.abs(table["origin"][2:] - table["origin"][:2]).sum(axis=1)) <= {4, 5, 6}
+    assert_grid_agrees(sim)
+
+
+def test_claimed_rows_take_the_places_that_they_are_given():
+    @system(Phase.BIRTH, python=True, every=1000, before="settle_births")
+    def sow(nursery: Nursery, position: Write[Position]):
+        position[nursery.claim(0)] = 30.5, 5.5
+        position[nursery.claim(-1)] = 30.5, 20.5
+
+    sim = meddled(sow)
+    put(sim, "MA", 10, 15)
+    sim.step()
+    table = sim["organisms"]
+    assert table["origin"].tolist() == [[10, 15], [30, 5], [30, 20]]
+    assert (table["generation"].tolist(), table["body"][:, 1].tolist()) == ([0, 1, 0], [2, 2, 3])
     assert_grid_agrees(sim)
 
 

@@ -217,7 +217,8 @@ def test_an_old_hive_design_opens_whole(name, caplog):
     path = HERE / "v1" / f"{name}.json"
     sim = animalcule.load(path, set={"food_drop": 5})
     lineage = sim["organisms"]["lineage"][0]
-    creature = Organism.of(sim["organisms"], 0, sim.record(animalcule.Chronicle).name_of(lineage))
+    name = sim.record(animalcule.Chronicle).name_of(lineage)
+    creature = Organism.of(sim["organisms"], 0, name=name)
     assert write_organism(creature) == json.loads(path.read_text(encoding="utf-8"))
     assert not caplog.records
 

@@ -29,19 +29,10 @@ from .experiments import EXPERIMENTS
 from .importer import import_file
 from .metrics import METRICS, status
 from .narration import CENSUS_EVERY, tell_of_bodies, tell_of_minds
+from .rules import classic_brain
 from .rules.births import Coupling, Mutability
 from .rules.bodies import BirthRadius, Body, Course, Enrolled, Lifestyle, Origin, Rotation, Sketch
 from .rules.cell import Cell
-from .rules.classic_brain import (
-    BrainState,
-    BrainStates,
-    Dazed,
-    Decisions,
-    IndependentEyes,
-    MoveRange,
-    Reactions,
-    Steps,
-)
 from .rules.collective import Heard, SpokeAt, listen, speak
 from .rules.food import drop_food
 from .rules.grid import Square
@@ -83,16 +74,7 @@ def life_engine_file(path: Path, settings: Mapping[str, Any]) -> Imported | None
 _BODY = (Position, Body, Origin, Rotation, Course, Lifestyle, Age, Stored, Eaten, Damage, Enrolled)
 _HERITAGE = (Lineage, Generation, Mutability, Coupling, BirthRadius)
 _NEURAL_MIND = (Weights, Gain, Thought, Heard, Senses, Choice, SpokeAt, Steering)
-_CLASSIC_MIND = (
-    Reactions,
-    MoveRange,
-    Steps,
-    Dazed,
-    Decisions,
-    BrainStates,
-    BrainState,
-    IndependentEyes,
-)
+_COLUMNS = (*_BODY, *_HERITAGE, *_NEURAL_MIND, *classic_brain.COLUMNS, Sketch)
 _ORGANISM_PANEL = Panel(
     "Organism",
     f"{__name__}.organism_panel:OrganismPanel",
@@ -110,11 +92,7 @@ WORLD: World = with_chronicle(
         description="Cell-built organisms evolve eyes and brains, and share half of each mind.",
         credit="After The Life Engine by Max Robinson, and its fork Alien Life Engine.",
         space=grid,
-        tables={
-            "organisms": Population(
-                [*_BODY, *_HERITAGE, *_NEURAL_MIND, *_CLASSIC_MIND, Sketch], causes=CAUSES
-            )
-        },
+        tables={"organisms": Population(_COLUMNS, causes=CAUSES)},
         creatures=Organisms(),
         setup=[begin_life],
         systems=[

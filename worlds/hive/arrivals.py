@@ -21,11 +21,10 @@ from animalcule import (
 from animalcule.systems.chronicle import Lineage
 
 from .mod_cells import list_mod_cells, mod_names
-from .organism import Organism, ancestor_body
-from .rules.births import Mutability
+from .organism import TRAITS, Organism, ancestor_body
+from .rules.births import Mutability, deliver
 from .rules.bodies import Bodies, Body, Enrolled
 from .rules.body_mutation import epithet_of
-from .rules.delivery import deliver
 from .rules.recurrent_brain import Weights
 from .rules.settling import Register, Unsettled, id_checksum, settle
 
@@ -51,7 +50,8 @@ def settle_deaths(bodies: Bodies, register: Register, weights: WritePool[Weights
         settle(bodies, register, weights.spans, population)
 
 
-@system(Phase.BIRTH, when=Unsettled)
+# With `after`, a mod's system that is ordered before this one comes before `notice_births` too.
+@system(Phase.BIRTH, when=Unsettled, after="notice_births")
 def settle_births(sim: Simulation, unsettled: Read[Unsettled]) -> None:
     """Those that a mod, a tool or Python added or moved go through the world's rules."""
     sim.call(settle_bodies)
@@ -64,7 +64,7 @@ def settle_births(sim: Simulation, unsettled: Read[Unsettled]) -> None:
         sim.call(settle_bodies)
 
 
-settle_orphans = settle_births.using(name="settle_orphans", phase=Phase.DEATH)
+settle_orphans = settle_births.using(name="settle_orphans", phase=Phase.DEATH, after=None)
 """Children that are still waiting must be born before their parents' rows go."""
 
 
@@ -118,10 +118,8 @@ def embody(
         brain_states=[machine.states if machine else 1 for machine in machines],
         brain_state=[machine.state if machine else 0 for machine in machines],
         independent_eyes=[bool(machine and machine.independent_eyes) for machine in machines],
-        **{
-            trait: [getattr(creature, trait) for creature in creatures]
-            for trait in ("mutability", "gain", "coupling", "reactions", "move_range")
-        },
+        reactions=[creature.reactions for creature in creatures],
+        **{trait: [getattr(creature, trait) for creature in creatures] for trait in TRAITS},
         **state,
     )
     sim.call(settle_bodies)
@@ -148,8 +146,7 @@ def introduce(
             known = namesake(table, named, creature)
             founders[key] = known if known >= 0 else int(table[Id][row])
         table[Lineage][row] = last = founders[key]
-        hint = epithet_of(creature.cells, len(creature.cells))
-        tree.found(sim.tick, last, hint=hint, name=creature.name)
+        tree.found(sim.tick, last, hint=epithet_of(creature.cells), name=creature.name)
     return last
 
 

@@ -30,6 +30,18 @@ def _read(genome: Any) -> Organism:
     return read_organism(genome, "organism")
 
 
+def gauges(sim: Simulation, row: int) -> dict[str, tuple[float, str]]:
+    """Its age, food and health: each as a share of its limit, and in words."""
+    table, rules = sim["organisms"], sim.params
+    size, moves = int(table[Body][row, 1]), table[Lifestyle][row] != Habit.ROOTED
+    levels = {
+        "Age": (table[Age][row], size * float(rules["lifespan_per_cell"])),
+        "Food": (table[Stored][row], size + moves * float(rules["sighted_food_cost"])),
+        "Health": (size - table[Damage][row], size),
+    }
+    return {k: (now / max(top, 1), f"{now:,.7g} of {top:,.7g}") for k, (now, top) in levels.items()}
+
+
 class Organisms(Creatures):
     noun = "organism"
     suffix = ".json"
@@ -78,14 +90,7 @@ class Organisms(Creatures):
         return {"food": sim[self.table][Eaten]}
 
     def condition(self, sim: Simulation, row: int) -> Mapping[str, str]:
-        table, rules = sim[self.table], sim.params
-        size, moves = int(table[Body][row, 1]), table[Lifestyle][row] != Habit.ROOTED
-        price = size + moves * float(rules["sighted_food_cost"])
-        return {
-            "Age": f"{table[Age][row]:,} of {size * float(rules['lifespan_per_cell']):,.6g}",
-            "Health": f"{size - table[Damage][row]:,} of {size:,}",
-            "Food": f"{table[Stored][row]:g} of {price:g}",
-        }
+        return {name: text for name, (_, text) in gauges(sim, row).items()}
 
     def score(self, sim: Simulation) -> Array:
         return sim[self.table][Body][:, 1]

@@ -23,8 +23,8 @@ from .atlas import (
     unit,
 )
 from .look import cell_colours
-from .painting import SHADOW, Scenery, painted
-from .rules.bodies import Habit, Lifestyle
+from .painting import SHADOW, painted
+from .rules.bodies import Habit, Lifestyle, Scenery
 from .rules.collective import Collective, Hive, tile_side
 from .territories import SOIL, Patches, territory_map
 

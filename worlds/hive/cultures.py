@@ -1,24 +1,27 @@
-"""Reading cultures out of the collective field."""
+"""Reading cultures out of one tick's collective field."""
 
 import math
 
 import numpy as np
 
-from animalcule import Array, kernel
+from animalcule import Array, Read, kernel, metric
 
-LEAST_INTENSITY = 0.05
+from .rules.bodies import Lifestyle
+from .rules.collective import Hive, Stirred
+
+_LEAST_INTENSITY = 0.05
 LEAST_LIKENESS = 0.8
-LEAST_TILES = 25
+_LEAST_TILES = 25
 
 
 def audible_tiles(hive: Array, stirred: Array) -> Array:
     audible = stirred & bool(hive.size)
-    audible[audible] = np.abs(hive[audible]).sum(axis=1) >= LEAST_INTENSITY * hive.shape[2]
+    audible[audible] = np.abs(hive[audible]).sum(axis=1) >= _LEAST_INTENSITY * hive.shape[2]
     return np.asarray(audible)
 
 
 @kernel(inline=True)
-def likeness(one: Array, other: Array) -> float:
+def _likeness(one: Array, other: Array) -> float:
     """The cosine of the angle between two states."""
     shared = first = second = 0.0
     for channel in range(len(one)):
@@ -28,10 +31,13 @@ def likeness(one: Array, other: Array) -> float:
     return shared / math.sqrt(first * second + 1e-30)
 
 
-def count_cultures(hive: Array, stirred: Array) -> int:
-    """Regions of at least 25 audible tiles, each of which is like the mean of its region."""
+@metric
+def cultures(hive: Read[Hive], stirred: Read[Stirred]) -> int:
+    """Connected regions of the collective field, of 25 tiles or more, that think alike."""
+    if not stirred.any():
+        return 0
     audible = audible_tiles(hive, stirred)
-    return int(regions_of(hive, audible, min(LEAST_TILES, audible.size)).max()) + 1
+    return int(regions_of(hive, audible, min(_LEAST_TILES, audible.size)).max()) + 1
 
 
 @kernel(allocates=True)
@@ -64,7 +70,7 @@ def _flood(hive: Array, waiting: Array, region: Array, total: Array) -> int:
         done += 1
         for to_y, to_x in ((y - 1, x), (y + 1, x), (y, x - 1), (y, x + 1)):
             free = 0 <= to_y < rows and 0 <= to_x < columns and waiting[to_y, to_x]
-            if free and likeness(total, hive[to_y, to_x]) >= LEAST_LIKENESS:
+            if free and _likeness(total, hive[to_y, to_x]) >= LEAST_LIKENESS:
                 waiting[to_y, to_x], region[size] = False, to_y * columns + to_x
                 size += 1
                 for channel in range(len(total)):
@@ -72,9 +78,10 @@ def _flood(hive: Array, waiting: Array, region: Array, total: Array) -> int:
     return size
 
 
-def divergence_of(hive: Array, stirred: Array) -> float:
-    """The mean distance of the audible tiles from their own mean."""
+@metric
+def divergence(hive: Read[Hive], stirred: Read[Stirred], habit: Read[Lifestyle]) -> float:
+    """How far the collective state of an inhabited tile lies from the average of them all."""
     states = hive[audible_tiles(hive, stirred)]
-    if not states.size:
-        return 0.0
+    if not (states.size and len(habit)):
+        return 0.0 if len(habit) else math.nan
     return float(np.linalg.norm(states - states.mean(axis=0), axis=1).mean())

@@ -4,16 +4,19 @@ from collections.abc import Mapping, Sequence
 
 from imgui_bundle import ImVec2, imgui
 
-from animalcule import Array
 from animalcule.ui import ink
 
+from .organism import Organism
 from .painting import UNLISTED
+from .portraits import SIDES, marks_of
 from .rules.classic_brain import Reaction
-from .rules.grid import MOD_CELL, STEP_X, STEP_Y, Square
+from .rules.grid import Square
 
 GROUND = "#0b111b"
 REACTION_NAMES = [reaction.name.lower().replace("_", " ") for reaction in Reaction]
 _LEAST_SIDE_FOR_DETAIL = 9
+_SWELLING = 1.3
+"""Cells are larger here than in a portrait, where a membrane must fit round them."""
 
 
 def draw_cell(centre: ImVec2, side: float, kind: int, facing: int, colour: str) -> None:
@@ -21,34 +24,24 @@ def draw_cell(centre: ImVec2, side: float, kind: int, facing: int, colour: str) 
     if side < _LEAST_SIDE_FOR_DETAIL:
         canvas.add_rect_filled(centre - half, centre + half, ink(colour))
         return
-    dark, light = ink("#0b111bd0"), ink("#ffffffa0")
-    steps = [ImVec2(x, y) * side for x, y in zip(STEP_X.tolist(), STEP_Y.tolist(), strict=True)]
     canvas.add_circle_filled(centre, (0.24 if kind == Square.KILLER else 0.45) * side, ink(colour))
-    if kind == Square.KILLER:
-        for way in range(4):
-            tip, base = centre + steps[way] * 0.6, steps[(way + 1) % 4] * 0.2
-            canvas.add_triangle_filled(centre - base, tip, centre + base, ink(colour))
-        canvas.add_circle_filled(centre, 0.1 * side, light)
-    elif kind == Square.PRODUCER:
-        for corner in steps[4:]:
-            canvas.add_circle_filled(centre + corner * 0.14, 0.1 * side, light)
-    elif kind == Square.ARMOR or kind >= MOD_CELL:
-        ring = light if kind == Square.ARMOR else dark
-        canvas.add_circle(centre, 0.22 * side, ring, thickness=0.1 * side)
-    else:
-        gaze = steps[facing] * (0.17 if kind == Square.EYE else 0.0)
-        canvas.add_circle_filled(centre + gaze, 0.22 * side, dark)
+    for x, y in SIDES.tolist() if kind == Square.KILLER else ():
+        tip, base = centre + ImVec2(x, y) * (0.6 * side), ImVec2(-y, x) * (0.2 * side)
+        canvas.add_triangle_filled(centre - base, tip, centre + base, ink(colour))
+    for offset, radius, shade, hollow in marks_of(kind, facing):
+        place, outer = centre + ImVec2(*offset) * (_SWELLING * side), _SWELLING * side * radius
+        if hollow:
+            canvas.add_circle(place, outer * (1 + hollow) / 2, ink(shade), 0, outer * (1 - hollow))
+        else:
+            canvas.add_circle_filled(place, outer, ink(shade))
 
 
 def draw_body(
-    centre: ImVec2,
-    side: float,
-    offsets: Array,
-    cells: Array,
-    rotation: int,
-    colours: Mapping[int, str],
+    centre: ImVec2, side: float, body: Organism, rotation: int, colours: Mapping[int, str]
 ) -> None:
-    for (x, y), (_, _, kind, facing) in zip(offsets.tolist(), cells.tolist(), strict=True):
+    """`centre` is where its origin goes."""
+    offsets = body.offsets(rotation).tolist()
+    for (x, y), (_, _, kind, facing) in zip(offsets, body.cells.tolist(), strict=True):
         colour = colours.get(kind, UNLISTED)
         draw_cell(centre + ImVec2(x, y) * side, side, kind, (facing + rotation) & 3, colour)
 

@@ -61,8 +61,9 @@ class EditorPanel(WorldPanel):
         self._draw_sources(seen, game)
         names = {**self.creature.mod_names, **{cell.kind: cell.name for cell in seen.added}}
         self.creature = replace(self.creature, mod_names=names)
-        self._draw_palette({cell.kind: cell for cell in (*CELLS, *seen.added)}, 28)
-        colours = {cell.kind: cell.colour for cell in (*CELLS, *seen.added)}
+        kinds = {cell.kind: cell for cell in (*CELLS, *seen.added)}
+        self._draw_palette(kinds, 28)
+        colours = {kind: cell.colour for kind, cell in kinds.items()}
         self._draw_canvas(min(imgui.get_content_region_avail().x, 270), colours)
         if button("Drop", "Then click in the world.", first=True):
             game.apply("carry", organism=write_organism(self.creature))
@@ -124,7 +125,7 @@ class EditorPanel(WorldPanel):
             for start, way in ((ImVec2(line, 0), ImVec2(0, 1)), (ImVec2(0, line), ImVec2(1, 0))):
                 end = corner + start * side + way * size
                 canvas.add_line(corner + start * side, end, ink("#ffffff12"))
-        draw_body(centre, side, self.creature.offsets(0), self.creature.cells, 0, colours)
+        draw_body(centre, side, self.creature, 0, colours)
         canvas.add_rect(centre - half, centre + half, ink("#ffffff90"), side / 4)
         if imgui.is_item_hovered():
             pointer = imgui.get_mouse_pos() - centre

@@ -1,18 +1,15 @@
 """An organism in few bytes, quickly: a heading, its three pools, and the names of mods' cells."""
 
-import math
-
 import numpy as np
 
 from animalcule import Simulation
 
 from .mod_cells import CellNames, by_kind
-from .organism import Organism, StateMachine
+from .organism import Organism
 from .rules.bodies import Body, Habit, Lifestyle
 from .rules.classic_brain import Decisions
 from .rules.grid import Square
-from .rules.recurrent_brain import MOVES, SENSES, Weights, weight_count
-from .rules.recurrent_brain import unpack as unpack_weights
+from .rules.recurrent_brain import Weights
 
 _COLUMNS = [
     *((name, "<f4") for name in ("mutability", "gain", "coupling")),
@@ -28,7 +25,7 @@ def pack(sim: Simulation, row: int) -> bytes:
     table = sim["organisms"]
     body, weights, tables = (table.run(pool, row).tobytes() for pool in (Body, Weights, Decisions))
     runs = body, weights if table[Lifestyle][row] == Habit.THINKER.value else b"", tables
-    columns = [table[name][row].tolist() for name in (_HEADING.names or ())[2:]]
+    columns = [table[name][row].tolist() for name, *_ in _COLUMNS]
     heading = np.array((bool(weights), list(map(len, runs)), *columns), _HEADING)
     return b"".join([heading.tobytes(), *runs, " ".join(sim.record(CellNames).names).encode()])
 
@@ -38,21 +35,7 @@ def unpack(fossil: bytes) -> Organism:
     heading = np.frombuffer(fossil, _HEADING, 1)[0]
     rest = np.frombuffer(fossil, np.uint8, offset=_HEADING.itemsize)
     body, weights, tables, names = np.split(rest.copy(), heading["sizes"].cumsum())
-    network = machine = None
-    if len(weights := weights.view("<f4")):
-        others = SENSES + 1 + MOVES
-        size = (math.isqrt(others**2 + 4 * len(weights)) - others) // 2
-        network = unpack_weights(weights.reshape(weight_count(size)), size)
-    if len(tables):
-        tables = tables.reshape(-1, heading["brain_states"], len(Square), 2)
-        machine = StateMachine(tables, bool(heading["independent_eyes"]))
-    return Organism(
-        body.view("<i2").reshape(-1, 4),
-        network=network,
-        machine=machine,
-        reactions=tuple(heading["reactions"].tolist()),
-        mod_names=by_kind(names.tobytes().decode().split()),
-        **{
-            k: heading[k].item() for k in ("neural", "mutability", "gain", "coupling", "move_range")
-        },
-    ).fit_for_a_file()
+    row = {name: heading[name].tolist() for name, *_ in _COLUMNS} | {"decisions": tables}
+    row |= {"body": body.view("<i2").reshape(-1, 4), "weights": weights.view("<f4")}
+    mod_names = by_kind(names.tobytes().decode().split())
+    return Organism.from_row(row, neural=bool(heading["neural"]), mod_names=mod_names)

@@ -25,11 +25,10 @@ from animalcule import (
 from animalcule.systems.chronicle import Lineage, lineage_colours, lineage_legend
 from animalcule.systems.life import Age
 
-from .mod_cells import mod_cells, mod_names
-from .painting import BY_SQUARE, COLOURS, UNLISTED, Scenery, painted
+from .mod_cells import cells_of, mod_cells, mod_names
+from .painting import BY_SQUARE, COLOURS, UNLISTED, painted
 from .rules.births import Mutability
-from .rules.bodies import FACING, KIND, Habit, Lifestyle, Pose, square_of
-from .rules.cells import CELLS
+from .rules.bodies import FACING, KIND, Habit, Lifestyle, Scenery, pose_of, span_of, square_of
 from .rules.grid import STEP_X, STEP_Y, Square
 from .rules.organs import Life
 from .rules.recurrent_brain import REPORTING_EYES
@@ -41,10 +40,12 @@ _LEAST_SPREAD, _MOST_TERRITORIES = 7.0, 32
 _SETTLED, _THRONGED = 0.025, 0.16
 """The shares of the squares that a species covers at the edge of its land, and deep within it."""
 _MOST_RAYS = 6000
+_AGES = {"newborn": HEAT[1], "dying": HEAT[-1]}
+_RATES = dict(zip(("0%", "10%", "20%", "30%"), HEAT[1:], strict=True))
 
 
 def cell_colours(sim: Simulation) -> dict[int, str]:
-    own = {cell.kind: cell.colour for cell in (*CELLS, *mod_cells(sim.world))}
+    own = {cell.kind: cell.colour for cell in cells_of(sim.world)}
     return dict.fromkeys(mod_names(sim), UNLISTED) | own
 
 
@@ -57,24 +58,21 @@ def ground(
     side, size = 2 ** math.floor(math.log2(spread)), np.array(space[:2])
     low = (np.clip(np.array(view[:2]) - 3 * spread, 0, size - 1) // side).astype(int)
     high = np.clip(np.add(view[:2], view[2:4]) + 3 * spread, 0, size - 1) // side
-    columns, rows = (high - low + 1).astype(int)
+    (columns, rows), (left, top) = (high - low + 1).astype(int), low + 0.5
     x, y = (scene.origin // side - low).T
     near = np.flatnonzero((x >= 0) & (x < columns) & (y >= 0) & (y < rows))
     species, which = np.unique(lineage[near], return_inverse=True)
-    sizes = scene.body.spans[near, 1]
+    sizes = scene.cells.spans[near, 1]
     largest = np.argsort(-np.bincount(which, sizes), kind="stable")[:_MOST_TERRITORIES]
     claimant = np.zeros(len(species), int)
     claimant[largest] = np.arange(len(largest)) + 1
     claims = np.zeros((len(largest) + 1, rows, columns), np.float32)
     np.add.at(claims, (claimant[which], y[near], x[near]), (sizes / side**2).astype(np.float32))
     claims[0] = _SETTLED
-    middles = (
-        side * (first + 0.5 + np.arange(n)) for first, n in zip(low, (columns, rows), strict=True)
-    )
     colours = np.vstack([rgba(SOIL), lineage_colours(chronicle, species[largest])])
     far = min(view.width / 160, 1)
     inks = {"fill": 0.15 + 0.04 * far, "glow": 0.06 + 0.16 * far, "line": 0.2 + 0.5 * far}
-    patches = Patches(next(middles), next(middles), spread)
+    patches = Patches(side * (left + np.arange(columns)), side * (top + np.arange(rows)), spread)
     return territory_map(claims / _THRONGED, patches, colours, inks, view, space)
 
 
@@ -84,12 +82,9 @@ def life(
 ) -> Iterator[Drawable]:
     """Food, walls, and bodies in the colours of their species. Close up, their cells show."""
     # From afar a glut of food would drown out the bodies.
-    sample, breadth = (
-        scene.squares[:: 1 + len(scene.squares) // 256],
-        min(view.width, sim.space.width),
-    )
-    glut = np.count_nonzero(sample == Square.FOOD.value) / sample.size * breadth
-    food = float(np.interp(glut, (10, 32), (0.95, 0.36)))
+    sample = scene.squares[:: 1 + len(scene.squares) // 256]
+    share = np.count_nonzero(sample == Square.FOOD.value) / sample.size
+    food = float(np.interp(share * min(view.width, sim.space.width), (10, 32), (0.95, 0.36)))
     return painted(scene, view, lineage_colours(chronicle, lineage), cell_colours(sim), food)
 
 
@@ -113,26 +108,14 @@ def species(
     return painted(scene, view, lineage_colours(chronicle, lineage))
 
 
-@overlay(
-    "Y",
-    replaces="life",
-    hides=["ground"],
-    legend={"newborn": HEAT[1], "dying": HEAT[-1]},
-    ramp=True,
-)
+@overlay("Y", replaces="life", hides=["ground"], legend=_AGES, ramp=True)
 def age(scene: Scenery, view: View, ages: Read[Age], rules: Life) -> Iterator[Drawable]:
     """How much of its life each organism has used."""
-    lifespans = np.maximum(scene.body.spans[:, 1] * rules.lifespan_per_cell, 1)
-    return painted(scene, view, ramp(ages / lifespans, stops=(HEAT[1], HEAT[-1])))
+    lifespans = np.maximum(scene.cells.spans[:, 1] * rules.lifespan_per_cell, 1)
+    return painted(scene, view, ramp(ages / lifespans, stops=tuple(_AGES.values())))
 
 
-@overlay(
-    "M",
-    replaces="life",
-    hides=["ground"],
-    legend=dict(zip(("0%", "10%", "20%", "30%"), HEAT[1:], strict=True)),
-    ramp=True,
-)
+@overlay("M", replaces="life", hides=["ground"], legend=_RATES, ramp=True)
 def mutability(scene: Scenery, view: View, rates: Read[Mutability]) -> Iterator[Drawable]:
     """The share of each organism's children that mutate."""
     return painted(scene, view, ramp(rates, 0, 30, HEAT[1:]))
@@ -141,17 +124,15 @@ def mutability(scene: Scenery, view: View, rates: Read[Mutability]) -> Iterator[
 @kernel
 def _trace_rays(scene: Scenery, rows: Array, habit: Array, sight: Sight, rays: Array) -> int:
     """Fill `rays` with the square of each eye, the one that it sees, and what is there."""
-    cells, count = scene.body.data, 0
+    cells, count = scene.cells.data, 0
     for i in rows:
-        pose, eyes = Pose(scene.origin[i, 0] + 0, scene.origin[i, 1] + 0, scene.rotation[i] & 3), 0
-        for k in range(scene.body.start(i), scene.body.start(i) + scene.body.length(i)):
+        pose, (start, stop), eyes = pose_of(scene, i), span_of(scene, i), 0
+        for k in range(start, stop):
             reports = habit[i] == Habit.WALKER or eyes < REPORTING_EYES
             if cells[k, KIND] == Square.EYE and reports and count < len(rays):
                 x, y = square_of(cells, k, pose)
                 way = (pose.rotation + cells[k, FACING]) & 3
-                seen = cast_ray(
-                    scene.squares, scene.owners, x, y, way, scene.ids[i], sight.look_range, sight
-                )
+                seen = cast_ray(scene, x, y, way, scene.ids[i], sight.look_range, sight)
                 rays[count, 0], rays[count, 1] = x, y
                 rays[count, 2] = x + STEP_X[way] * seen.distance
                 rays[count, 3] = y + STEP_Y[way] * seen.distance

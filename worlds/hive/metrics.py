@@ -10,11 +10,10 @@ from animalcule.systems.life import Born, Killed, TopGeneration
 
 from .atlas import Cultures, named_slots
 from .census import cells_by_kind
-from .cultures import count_cultures, divergence_of
+from .cultures import cultures, divergence
 from .mod_cells import cell_names
 from .rules.births import Mutability
 from .rules.bodies import Body, Habit, Lifestyle
-from .rules.collective import Hive, Stirred
 from .rules.epochs import Ruins, WalledIn
 from .rules.grid import Square, Squares
 
@@ -50,21 +49,9 @@ def species(lineage: Read[Lineage]) -> int:
 
 
 @metric
-def cultures(hive: Read[Hive], stirred: Read[Stirred]) -> int:
-    """Connected regions of the collective field, of 25 tiles or more, that think alike."""
-    return count_cultures(hive, stirred) if stirred.any() else 0
-
-
-@metric
 def named_cultures(cultures: Read[Cultures]) -> int:
     """Named cultures: those that have lasted long enough to be on the map."""
     return len(named_slots(cultures))
-
-
-@metric
-def divergence(hive: Read[Hive], stirred: Read[Stirred], habit: Read[Lifestyle]) -> float:
-    """How far the collective state of an inhabited tile lies from the average of them all."""
-    return divergence_of(hive, stirred) if len(habit) else math.nan
 
 
 @metric

@@ -43,6 +43,10 @@ def mod_cells(world: World) -> list[type[Cell]]:
     return sorted(kinds, key=lambda cell: cell.name)
 
 
+def cells_of(world: World) -> list[type[Cell]]:
+    return [*CELLS, *mod_cells(world)]
+
+
 def mod_names(sim: Simulation, arriving: Mapping[int, str] | None = None) -> dict[int, str]:
     """By kind. It records those of the mods that are on, and of a creature that is `arriving`."""
     record, loaded = sim.record(CellNames), [cell.name for cell in mod_cells(sim.world)]
@@ -76,7 +80,7 @@ def with_cell(world: World, cell: type[Cell]) -> World:
     systems = [] if list_mod_cells in world.systems else [list_mod_cells]
     for old in world.systems:
         if old.name == take_turns.name and not old.checked:
-            systems += [old.using(function=turns_of([*CELLS, *added]).function), watcher]
+            systems += [old.using(function=turns_of(cells_of(world)).function), watcher]
         else:
             systems.append(old)
     main = dict.fromkeys([*list(watcher.own_parameters)[:3], *world.main_params])

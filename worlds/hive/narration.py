@@ -5,9 +5,8 @@ from animalcule.systems.chronicle import Lineage, commonest
 from animalcule.systems.life import Killed
 
 from .census import cells_by_kind
-from .mod_cells import mod_cells
+from .mod_cells import cells_of
 from .rules.bodies import Body, Habit, Lifestyle
-from .rules.cells import CELLS
 from .rules.grid import Square
 
 CENSUS_EVERY = 120
@@ -35,7 +34,7 @@ def tell_of_bodies(
         line = text.replace("{}", chronicle.name_of(who))
         return not clock.age or chronicle.tell(clock.tick, kind, line, who, quiet=quiet)
 
-    for cell in (cell for cell in (*CELLS, *mod_cells(sim.world)) if cell.news):
+    for cell in (cell for cell in cells_of(sim.world) if cell.news):
         enough, had = _ESTABLISHED if clock.age else 1, counts[cell.kind]
         if had.sum() >= enough and chronicle.first(f"hive.{cell.name.upper()}"):
             tell("first", cell.news, had > 0)

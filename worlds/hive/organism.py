@@ -2,35 +2,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from animalcule import Array, Table
 
-from .rules.births import Coupling, Mutability
-from .rules.bodies import FACING, KIND, Body, X, Y
-from .rules.classic_brain import (
-    INSTINCTS,
-    REACTION,
-    BrainState,
-    BrainStates,
-    Decisions,
-    IndependentEyes,
-    MoveRange,
-    Reaction,
-    Reactions,
-)
+from .rules.bodies import FACING, KIND, X, Y
+from .rules.classic_brain import INSTINCTS, REACTION, Reaction
 from .rules.grid import Direction, Square
-from .rules.recurrent_brain import (
-    REPORTING_EYES,
-    Gain,
-    Network,
-    Thought,
-    Weights,
-    random_weights,
-    unpack,
-)
+from .rules.recurrent_brain import REPORTING_EYES, Network, random_weights, size_of, unpack
+
+TRAITS = ("mutability", "gain", "coupling", "move_range")
+"""The numbers that an `Organism` and the table both have by these names."""
 
 
 class StateMachine(NamedTuple):
@@ -63,7 +47,7 @@ class Organism:
     """A neural creature without one is given a random brain when it enters a world."""
     gain: float = 1.0
     coupling: float = 1.0
-    reactions: tuple[int, ...] = field(default=INSTINCTS)
+    reactions: tuple[int, ...] = INSTINCTS
     move_range: int = 4
     machine: StateMachine | None = None
     """Without one, a classic creature has the older brain. `reactions` overrule its first table."""
@@ -71,34 +55,24 @@ class Organism:
     """The name of each kind of cell that it has from a mod."""
 
     @classmethod
-    def of(
-        cls, table: Table, row: int, name: str = "", mod_names: Mapping[int, str] | None = None
-    ) -> Self:
-        weights = table.run(Weights, row).copy()
-        tables, machine = table.run(Decisions, row).copy(), None
-        if len(tables):
-            machine = StateMachine(
-                tables.reshape(-1, int(table[BrainStates][row]), *tables.shape[1:]),
-                bool(table[IndependentEyes][row]),
-                int(table[BrainState][row]),
-            )
-        return cls(
-            cells=table.run(Body, row).copy(),
-            neural=bool(len(weights)),
-            name=name,
-            mutability=float(table[Mutability][row]),
-            network=unpack(weights, table[Thought].shape[1]) if len(weights) else None,
-            gain=float(table[Gain][row]),
-            coupling=float(table[Coupling][row]),
-            reactions=tuple(table[Reactions][row].tolist()),
-            move_range=int(table[MoveRange][row]),
-            machine=machine,
-            mod_names=mod_names or {},
-        ).fit_for_a_file()
+    def of(cls, table: Table, row: int, **fields: Any) -> Self:
+        names = (*TRAITS, "reactions", "brain_states", "independent_eyes", "brain_state")
+        runs = {pool: table.run(pool, row).copy() for pool in ("body", "weights", "decisions")}
+        return cls.from_row({name: table[name][row].tolist() for name in names} | runs, **fields)
 
-    def fit_for_a_file(self) -> Self:
-        """The older brain's form holds only the first three reactions."""
-        return self.with_states() if max(self.reactions) > Reaction.CHASE else self
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any], **fields: Any) -> Self:
+        """From the values of one row, by the names of the table's columns."""
+        fields = {"neural": len(row["weights"]) > 0, "reactions": tuple(row["reactions"])} | fields
+        if len(row["weights"]):
+            fields["network"] = unpack(row["weights"], size_of(row["weights"]))
+        if len(row["decisions"]):
+            tables = row["decisions"].reshape(-1, row["brain_states"], len(Square), 2)
+            apart = bool(row["independent_eyes"])
+            fields["machine"] = StateMachine(tables, apart, row.get("brain_state", 0))
+        found = cls(row["body"], **{trait: row[trait] for trait in TRAITS}, **fields)
+        # A file of the older brain holds only the first three reactions.
+        return found.with_states() if max(found.reactions) > Reaction.CHASE else found
 
     @property
     def tables(self) -> Array:
@@ -143,7 +117,9 @@ class Organism:
         return {(x, y): Shown(kind, facing) for x, y, kind, facing in self.cells.tolist()}
 
     def offsets(self, rotation: int) -> Array:
-        return turned(self.cells, rotation)
+        """Of its cells, after so many quarter turns."""
+        x, y = self.cells[:, [X, Y]].T.astype(np.int64)
+        return np.stack([(x, y), (-y, x), (-x, -y), (y, -x)][rotation & 3], axis=1)
 
     def weights(self, rng: np.random.Generator, size: int, scale: float) -> Array:
         """Its brain at a world's size. What a smaller brain does not cover is random."""
@@ -205,12 +181,6 @@ def differences(
     """Each place where two bodies differ, and what each has there."""
     old, new = parent.by_place(), child.by_place()
     return [(at, old.get(at), new.get(at)) for at in old | new if old.get(at) != new.get(at)]
-
-
-def turned(cells: Array, rotation: int) -> Array:
-    """Offsets after so many quarter turns."""
-    x, y = cells[:, X].astype(np.int64), cells[:, Y].astype(np.int64)
-    return np.stack([(x, y), (-y, x), (-x, -y), (y, -x)][rotation & 3], axis=1)
 
 
 def ancestor_body() -> Array:

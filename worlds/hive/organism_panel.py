@@ -9,6 +9,7 @@ from animalcule import Array, Chronicle, Creature, PanelHost, Simulation, WorldP
 from animalcule.species import capture
 from animalcule.ui import button, gauge, ink
 
+from .creatures import gauges
 from .culture_view import culture_of
 from .drawing import GROUND, REACTION_NAMES, draw_body, draw_levels
 from .look import cell_colours
@@ -21,6 +22,7 @@ from .rules.grid import Direction, Square
 from .rules.recurrent_brain import LOOKS, OWN_BODY, REPORTING_EYES, Move, Network, Sense
 
 _MOST_EYES_SHOWN = 8
+_GAUGE_COLOURS = {"Age": Square.ARMOR, "Food": Square.FOOD, "Health": Square.KILLER}
 _SIGHTS = [(kind.name.lower(), colour) for kind, colour in COLOURS.items()]
 _SIGHTS = [("nothing", GROUND), *_SIGHTS, ("a mod's cell", UNLISTED)]
 
@@ -29,8 +31,7 @@ class Portrait(NamedTuple):
     creature: Organism
     labelled: Creature
     columns: dict[str, Any]
-    lifespan: float
-    price: float
+    gauges: dict[str, tuple[float, str]]
     colours: dict[int, str]
     cultures: list[tuple[str, str]]
     """The name and colour of the one that it hears, and of the one that it speaks for."""
@@ -41,14 +42,14 @@ def selected_creature(sim: Simulation) -> Organism | None:
     if (row := table.row_of(sim.selected)) < 0:
         return None
     name = sim.record(Chronicle).name_of(int(table["lineage"][row]))
-    return Organism.of(table, row, name, mod_names(sim))
+    return Organism.of(table, row, name=name, mod_names=mod_names(sim))
 
 
 class OrganismPanel(WorldPanel):
     def look(self, sim: Simulation) -> Portrait | None:
         if (creature := selected_creature(sim)) is None:
             return None
-        table, size = sim["organisms"], len(creature.cells)
+        table = sim["organisms"]
         row = table.row_of(sim.selected)
         heard = table["heard"][row]
         states = heard, table["thought"][row, : len(heard)]
@@ -56,10 +57,9 @@ class OrganismPanel(WorldPanel):
             creature,
             capture(sim, row),
             {name: table[name][row].tolist() for name in table},
-            lifespan=size * float(sim.params["lifespan_per_cell"]),
-            price=size + creature.moves * float(sim.params["sighted_food_cost"]),
-            colours=cell_colours(sim),
-            cultures=[culture_of(sim, state) for state in states],
+            gauges(sim, row),
+            cell_colours(sim),
+            [culture_of(sim, state) for state in states],
         )
 
     def draw(self, seen: Portrait | None, game: PanelHost) -> None:
@@ -72,7 +72,10 @@ class OrganismPanel(WorldPanel):
         imgui.text_disabled(f"{habit.name.lower()}, generation {columns['generation']:,}")
         _draw_portrait(seen, 84)
         imgui.same_line()
-        _draw_vitals(seen)
+        imgui.begin_group()
+        for name, (share, text) in seen.gauges.items():
+            gauge(share, f"{name.lower()} {text}", COLOURS[_GAUGE_COLOURS[name]], height=24)
+        imgui.end_group()
         if button("Drop copies", first=True):
             game.choose_tool("drop")
         if button("Save###save_selected"):
@@ -97,21 +100,8 @@ def _draw_portrait(seen: Portrait, size: float) -> None:
     offsets = creature.offsets(rotation)
     low, high = offsets.min(axis=0), offsets.max(axis=0)
     side = size / max(int((high - low).max()) + 1.5, 4)
-    centred = offsets - (low + high) / 2
-    draw_body(corner + box * 0.5, side, centred, creature.cells, rotation, seen.colours)
-
-
-def _draw_vitals(seen: Portrait) -> None:
-    age, stored, size = seen.columns["age"], seen.columns["stored"], len(seen.creature.cells)
-    health = size - seen.columns["damage"]
-    imgui.begin_group()
-    for share, text, kind in (
-        (age / max(seen.lifespan, 1), f"age {age:,} of {seen.lifespan:.6g}", Square.ARMOR),
-        (stored / seen.price, f"food {stored:g} of {seen.price:g}", Square.FOOD),
-        (health / size, f"health {health:,} of {size:,}", Square.KILLER),
-    ):
-        gauge(share, text, COLOURS[kind], height=24)
-    imgui.end_group()
+    origin = corner + (box - ImVec2(*(low + high).tolist()) * side) * 0.5
+    draw_body(origin, side, creature, rotation, seen.colours)
 
 
 def _draw_senses(senses: list[float], eyes: int) -> None:
@@ -120,9 +110,8 @@ def _draw_senses(senses: list[float], eyes: int) -> None:
         look, nearness = senses[eye], senses[REPORTING_EYES + eye]
         what, colour = _SIGHTS[int(np.abs(LOOKS - look).argmin())]
         gauge(nearness, f"eye {eye + 1} sees {'itself' if look == OWN_BODY else what}", colour)
-    inner = [Sense.FULLNESS, Sense.INTEGRITY, Sense.AGE, Sense.NOISE]
     if imgui.begin_table("inner senses", 2):
-        for sense in inner:
+        for sense in (Sense.FULLNESS, Sense.INTEGRITY, Sense.AGE, Sense.NOISE):
             imgui.table_next_column()
             gauge(abs(senses[sense]), f"{sense.name.lower()} {senses[sense]:.2f}", "#7c8db0")
         imgui.end_table()
@@ -149,11 +138,8 @@ def _draw_moves(scores: Array, choice: int) -> None:
     if imgui.begin_table("moves", 3):
         for move in Move:
             imgui.table_next_column()
-            name = move.name.lower().replace("_", " ")
-            if move == choice:
-                gauge(1, name, "#ffd24a")
-            else:
-                gauge(shares[move], name, "#56627c")
+            share, colour = (1, "#ffd24a") if move == choice else (shares[move], "#56627c")
+            gauge(share, move.name.lower().replace("_", " "), colour)
         imgui.end_table()
 
 

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Drawable, Id, Picture, Read, ReadPool, View, kernel, rgba
+from animalcule import Array, Drawable, Picture, View, kernel, rgba
 from animalcule.assets import asset_text
 
-from .rules.bodies import FACING, KIND, MOST_KIND, Body, Origin, Pose, Rotation, square_of
+from .rules.bodies import FACING, KIND, MOST_KIND, Scenery, pose_of, span_of, square_of
 from .rules.cells import CELLS
-from .rules.grid import MOD_CELL, STEP_X, STEP_Y, Owners, Square, Squares, is_inside
+from .rules.grid import MOD_CELL, STEP_X, STEP_Y, Square, is_inside
 
 COLOURS = {Square.FOOD: "#5a96d2", Square.WALL: "#4a5468"}
 COLOURS |= {Square(cell.kind): cell.colour for cell in CELLS}
@@ -24,15 +24,6 @@ _SHADER = asset_text("hive/life.glsl")
 _SHAPES, _ORGANELLES, _FULL_DETAIL = 2.5, 7.0, 17.0
 """The pixels across a square from which each is drawn."""
 _RGB = 0xFFFFFF
-
-
-class Scenery(NamedTuple):
-    squares: Read[Squares]
-    owners: Read[Owners]
-    ids: Read[Id]
-    body: ReadPool[Body]
-    origin: Read[Origin]
-    rotation: Read[Rotation]
 
 
 class _Sheet(NamedTuple):
@@ -82,10 +73,10 @@ def _paint(scene: Scenery, sheet: _Sheet, palette: Array, tints: Array, plain: b
         for x in range(left, left + forms.shape[1]):
             if squares[y, x] == Square.WALL:
                 _cover(sheet, squares, squares, x, y, palette[Square.WALL.value])
-    cells = scene.body.data
+    cells = scene.cells.data
     for i in range(len(scene.ids)):
-        pose = Pose(scene.origin[i, 0] + 0, scene.origin[i, 1] + 0, scene.rotation[i] & 3)
-        for k in range(scene.body.start(i), scene.body.start(i) + scene.body.length(i)):
+        pose, (start, stop) = pose_of(scene, i), span_of(scene, i)
+        for k in range(start, stop):
             x, y = square_of(cells, k, pose)
             if is_inside(forms, x - left, y - top):
                 tint = tints[i] if len(tints) else palette[cells[k, KIND]]

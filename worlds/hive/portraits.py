@@ -16,7 +16,7 @@ _MOST_BEADS, _MOST_PIXELS, _LEAST_REACH = 150, 256, 1.7
 _DARK, _LIGHT, _NEW, _LOST = "#0b111bd8", "#ffffffb0", "#ffffff", "#ff7b6b"
 _SKIN, _FLESH = "#b9c6dc", "#273246"
 _STEPS = np.column_stack([STEP_X, STEP_Y])
-_SIDES, _CORNERS = _STEPS[:4], _STEPS[4:]
+SIDES, _CORNERS = _STEPS[:4], _STEPS[4:]
 
 
 def portrait(organism: Organism, parent: Organism | None) -> Iterator[Drawable]:
@@ -56,19 +56,21 @@ def _membrane(places: Array) -> Iterator[Drawable]:
         yield Discs(places, 0.47 - inset, colour)
 
 
-def _organelles(places: Array, kinds: Array, facings: Array, colours: Array) -> Iterator[Drawable]:
-    def of(kind: Square) -> Array:
-        return np.asarray(places[kinds == kind])
+def marks_of(kind: int, facing: int) -> list[tuple[Array, float, str, float]]:
+    """The discs on a cell that tell its kind: where each is, its radius, colour and `hollow`."""
+    if kind == Square.PRODUCER:
+        return [(0.11 * corner, 0.075, _LIGHT, 0) for corner in _CORNERS]
+    place = 0.13 * SIDES[facing] * (kind == Square.EYE)
+    if kind == Square.ARMOR or kind >= MOD_CELL:
+        return [(place, 0.2, _LIGHT if kind == Square.ARMOR else _DARK, 0.65)]
+    return [(place, 0.075, _LIGHT, 0) if kind == Square.KILLER else (place, 0.17, _DARK, 0)]
 
+
+def _organelles(places: Array, kinds: Array, facings: Array, colours: Array) -> Iterator[Drawable]:
     spiked = kinds == Square.KILLER
     yield Discs(places, np.where(spiked, 0.2, 0.35), colours, relief=0.45)
-    for way, (reach, width) in itertools.product(_SIDES, ((0.2, 0.2), (0.33, 0.13), (0.46, 0.06))):
+    for way, (reach, width) in itertools.product(SIDES, ((0.2, 0.2), (0.33, 0.13), (0.46, 0.06))):
         yield Lines(places[spiked], places[spiked] + reach * way, colours[spiked], width)
-    yield Discs(of(Square.MOUTH), 0.17, _DARK)
-    for corner in _CORNERS:
-        yield Discs(of(Square.PRODUCER) + 0.11 * corner, 0.075, _LIGHT)
-    yield Discs(of(Square.KILLER), 0.075, _LIGHT)
-    yield Discs(of(Square.ARMOR), 0.2, _LIGHT, hollow=0.65)
-    yield Discs(of(Square.EYE) + 0.13 * _SIDES[facings[kinds == Square.EYE]], 0.17, _DARK)
-    yield Discs(of(Square.MOVER), 0.17, _DARK)
-    yield Discs(places[kinds >= MOD_CELL], 0.2, _DARK, hollow=0.65)
+    for place, kind, facing in zip(places, kinds, facings, strict=True):
+        for offset, radius, colour, hollow in marks_of(kind, facing):
+            yield Discs([place + offset], radius, colour, hollow=hollow)

@@ -19,9 +19,9 @@ from animalcule import (
     system,
 )
 
-from .arrivals import introduce
+from .arrivals import ancestor, introduce
 from .mod_cells import CellNames, mod_cells
-from .organism import Organism, ancestor_body, forager_body, random_body
+from .organism import Organism, forager_body, random_body
 from .organism_files import read_organism
 from .rules.epochs import Inhabited, Lifeless, Ruins, WalledIn
 from .rules.grid import Square, Squares
@@ -86,8 +86,7 @@ def begin_life(
             creature = read_organism(sim.scene, "the imported organism")
             found_with(sim, rng, creature.converted() if neural else creature)
         elif start.founders is Founders.ANCESTOR:
-            ancestor = Organism(ancestor_body(), neural, mutability=start.founder_mutability)
-            found_with(sim, rng, ancestor)
+            found_with(sim, rng, ancestor(sim))
         else:
             _gather_crowd(sim, rng, start)
     if start.starting_food:

@@ -39,9 +39,9 @@ def under(sim: Simulation, brush: Brush) -> tuple[Array, Array]:
     return squares_under(sim, sim[Squares].shape, snapped)
 
 
-def _paint(squares: Array, places: tuple[Array, Array], over: list[Square], kind: Square) -> None:
+def _paint(squares: Array, places: tuple[Array, Array], old: Square, new: Square) -> None:
     there = squares[places]
-    squares[places] = np.where(np.isin(there, over), kind.value, there)
+    squares[places] = np.where(there == old.value, new.value, there)
 
 
 def kill_ids(sim: Simulation, doomed: Array, cause: str = "the player") -> None:
@@ -50,11 +50,16 @@ def kill_ids(sim: Simulation, doomed: Array, cause: str = "the player") -> None:
         sim.call(settle_bodies)
 
 
+def raise_walls(sim: Simulation, places: Array, cause: str = "the player") -> None:
+    kill_ids(sim, sim[Owners][places], cause)
+    sim[Squares][places] = Square.WALL
+
+
 @tool(radius=2.5)
 def food(sim: Simulation, squares: Write[Squares], brush: Brush) -> None:
     """Spread food on empty squares. The right button clears it."""
-    over, kind = (Square.FOOD, Square.EMPTY) if brush.erase else (Square.EMPTY, Square.FOOD)
-    _paint(squares, under(sim, brush), [over], kind)
+    old, new = (Square.FOOD, Square.EMPTY) if brush.erase else (Square.EMPTY, Square.FOOD)
+    _paint(squares, under(sim, brush), old, new)
 
 
 @tool(radius=1.5)
@@ -62,10 +67,10 @@ def wall(sim: Simulation, squares: Write[Squares], owners: Read[Owners], brush: 
     """Build walls, which kill what they cover. The right button pulls them down."""
     places = under(sim, brush)
     if brush.erase:
-        _paint(squares, places, [Square.WALL], Square.EMPTY)
+        _paint(squares, places, Square.WALL, Square.EMPTY)
     else:
         kill_ids(sim, owners[places])
-        _paint(squares, places, [Square.EMPTY, Square.FOOD], Square.WALL)
+        squares[places] = Square.WALL
 
 
 @tool(radius=6.0)
@@ -110,11 +115,7 @@ def carry(sim: Simulation, clipboard: Clipboard, *, organism: Any) -> None:
 
 @action()
 def found_world(
-    sim: Simulation,
-    rng: np.random.Generator,
-    squares: Write[Squares],
-    *,
-    organism: Any,
+    sim: Simulation, rng: np.random.Generator, squares: Write[Squares], *, organism: Any
 ) -> None:
     """Sweep away all life and food, and begin again from this organism."""
     creature = read_organism(organism, "organism")
@@ -134,8 +135,6 @@ def clear_walls(squares: Write[Squares]) -> None:
 
 
 @action()
-def grow_reefs(sim: Simulation, rng: np.random.Generator, squares: Write[Squares]) -> None:
+def grow_reefs(sim: Simulation, rng: np.random.Generator) -> None:
     """Raise winding walls across the world."""
-    walls = reefs(rng, squares.shape)
-    kill_ids(sim, sim[Owners][walls])
-    squares[walls] = Square.WALL
+    raise_walls(sim, reefs(rng, sim[Squares].shape))

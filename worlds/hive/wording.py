@@ -9,16 +9,14 @@ from animalcule import listed
 
 from .organism import Organism, differences
 from .rules.bodies import KIND
-from .rules.classic_brain import Reaction
+from .rules.classic_brain import REACTION
 from .rules.grid import Square
 
 _NUMBERS = ("two", "three", "four", "five", "six", "seven", "eight", "nine")
 _WAYS = ("ahead", "right", "back", "left")
 _MOST_TELLING = (Square.KILLER, Square.EYE, Square.MOVER, Square.ARMOR, Square.MOUTH)
 _HABITS = ("ignores", "flees", "chases", "goes left at", "goes right at", "stops at")
-_HABITS_BY_REACTION = dict(
-    zip(Reaction, (*_HABITS, "turns left at", "turns right at"), strict=True)
-)
+_HABITS_BY_REACTION = (*_HABITS, "turns left at", "turns right at")
 
 
 def _some(count: int, kind: int, organism: Organism) -> str:
@@ -100,8 +98,10 @@ def _changes_of_mind(parent: Organism, child: Organism) -> Iterator[str]:
     elif not child.neural:
         for kind, was, now in zip(Square, parent.reactions, child.reactions, strict=True):
             if was != now and child.count(Square.EYE):
-                yield f"now {_HABITS_BY_REACTION[Reaction(now)]} {kind.name.lower()}"
+                yield f"now {_HABITS_BY_REACTION[now]} {kind.name.lower()}"
         if parent.move_range != child.move_range:
             yield f"walks {child.move_range} steps between turns, not {parent.move_range}"
-        if parent.tables.tobytes()[2 * len(Square) :] != child.tables.tobytes()[2 * len(Square) :]:
+        old, new = parent.tables, child.tables
+        old[:1, 0, :, REACTION] = new[:1, 0, :, REACTION] = 0  # those are told above
+        if len(old) and len(new) and not np.array_equal(old, new):
             yield "its state machine changed"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Component, Dead, Id, Pool, Read, Write, WritePool, kernel
+from animalcule import Array, Component, Dead, Id, Pool, Read, ReadPool, Write, WritePool, kernel
 
 from .grid import MOD_CELL, STEP_X, STEP_Y, Direction, Owners, Square, Squares, is_inside
 
@@ -90,6 +90,17 @@ class Bodies(NamedTuple):
     owners: Write[Owners]
 
 
+class Scenery(NamedTuple):
+    """`Bodies`, for code that only looks."""
+
+    ids: Read[Id]
+    cells: ReadPool[Body]
+    origin: Read[Origin]
+    rotation: Read[Rotation]
+    squares: Read[Squares]
+    owners: Read[Owners]
+
+
 class Pose(NamedTuple):
     x: int
     y: int
@@ -97,12 +108,12 @@ class Pose(NamedTuple):
 
 
 @kernel(inline=True)
-def pose_of(bodies: Bodies, i: int) -> Pose:
+def pose_of(bodies: Bodies | Scenery, i: int) -> Pose:
     return Pose(bodies.origin[i, 0] + 0, bodies.origin[i, 1] + 0, bodies.rotation[i] & 3)
 
 
 @kernel(inline=True)
-def span_of(bodies: Bodies, i: int) -> tuple[int, int]:
+def span_of(bodies: Bodies | Scenery, i: int) -> tuple[int, int]:
     """Where its cells begin and end in the pool."""
     start = max(bodies.cells.start(i), 0)  # the compiler can then drop its test for negatives
     return start, start + bodies.cells.length(i)
@@ -177,27 +188,25 @@ def row_with_id(ids: Array, population: int, wanted: int) -> int:
     return low if population and ids[low] == wanted else -1
 
 
-@kernel
-def has_kind(cells: Array, span: tuple[int, int], kind: Square) -> bool:
-    found = False
-    for k in range(span[0], span[1]):
-        found |= cells[k, KIND] == kind
-    return found
+@kernel(inline=True)
+def copy_cells(source: Array, start: int, target: Array, to: int, count: int) -> None:
+    for k in range(count):
+        for part in range(4):
+            target[to + k, part] = source[start + k, part]
 
 
 @kernel
-def count_eyes(cells: Array, span: tuple[int, int]) -> int:
-    eyes = 0
+def count_kind(cells: Array, span: tuple[int, int], kind: int) -> int:
+    count = 0
     for k in range(span[0], span[1]):
-        eyes += cells[k, KIND] == Square.EYE
-    return eyes
+        count += cells[k, KIND] == kind
+    return count
 
 
 @kernel
 def habit_of(cells: Array, span: tuple[int, int], neural: bool) -> int:
-    if neural:
-        return Habit.THINKER.value if has_kind(cells, span, Square.EYE) else Habit.ROOTED.value
-    return Habit.WALKER.value if has_kind(cells, span, Square.MOVER) else Habit.ROOTED.value
+    organ, habit = (Square.EYE, Habit.THINKER) if neural else (Square.MOVER, Habit.WALKER)
+    return habit.value if count_kind(cells, span, organ) else Habit.ROOTED.value
 
 
 @kernel

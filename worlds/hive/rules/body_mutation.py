@@ -6,7 +6,7 @@ import numpy as np
 
 from animalcule import Array, Epithet, Field, Param, Random, Read, kernel
 
-from .bodies import FACING, KIND, MOST_OFFSET, X, Y, has_kind, radius_of
+from .bodies import FACING, KIND, MOST_OFFSET, X, Y, copy_cells, count_kind, radius_of
 from .grid import STEP_X, STEP_Y, Square
 from .recurrent_brain import WeightScale
 
@@ -60,18 +60,11 @@ class Draft(NamedTuple):
 
 
 @kernel
-def _delete(cells: Array, size: int, doomed: int) -> None:
-    for k in range(doomed, size - 1):
-        for part in range(4):
-            cells[k, part] = cells[k + 1, part]
-
-
-@kernel
 def _append(cells: Array, size: int, x: int, y: int, kind: int, dice: Random) -> bool:
     """Add a cell, and return whether it is the body's only eye."""
     cells[size, X], cells[size, Y], cells[size, KIND] = x, y, kind
     cells[size, FACING] = dice.below(4, 0, 1) if kind == Square.EYE else 0
-    return kind == Square.EYE and not has_kind(cells, (0, size), Square.EYE)
+    return kind == Square.EYE and not count_kind(cells, (0, size), Square.EYE)
 
 
 @kernel
@@ -122,25 +115,23 @@ def mutate_body(cells: Array, size: int, neural: bool, odds: Mutation, dice: Ran
     if dice.uniform(1, 0) * 100 < odds.change_chance:
         chosen, own = dice.below(size, 1, 1), dice.fork(1, 2)
         x, y = cells[chosen, X] + 0, cells[chosen, Y] + 0
-        _delete(cells, size, chosen)
+        copy_cells(cells, chosen + 1, cells, chosen, size - 1 - chosen)
         first_eye |= _append(cells, size - 1, x, y, _any_kind(neural, odds.mod_kinds, own), own)
         changed = True
     if dice.uniform(2, 0) * 100 < odds.remove_chance and size > 1:
         chosen = dice.below(size, 2, 1)
         if cells[chosen, X] or cells[chosen, Y]:
-            _delete(cells, size, chosen)
+            copy_cells(cells, chosen + 1, cells, chosen, size - 1 - chosen)
             size, changed = size - 1, True
     return Draft(size, radius, changed, first_eye)
 
 
 @kernel(rare=True)
-def epithet_of(cells: Array, size: int) -> int:
+def epithet_of(cells: Array) -> int:
     """What to name a species for: its most striking kind of cell."""
     epithet, strongest = 0, 0.0
     for kind in range(len(_SALIENCE)):
-        count = 0
-        for k in range(size):
-            count += cells[k, KIND] == Square.MOUTH + kind
+        count = count_kind(cells, (0, len(cells)), Square.MOUTH + kind)
         if _SALIENCE[kind] * count > strongest:
             epithet, strongest = _EPITHETS[kind], _SALIENCE[kind] * count
     return epithet

@@ -80,7 +80,7 @@ def look(turn: Turn, facing: int, girth: int) -> None:
     if gaze[EYES_USED] >= REPORTING_EYES:
         return
     way = (turn.bodies.rotation[turn.row] + facing) & 3
-    square, distance, _ = cast_ray(squares, owners, turn.x, turn.y, way, turn.id, girth, sight)
+    square, distance, _ = cast_ray(turn.bodies, turn.x, turn.y, way, turn.id, girth, sight)
     own = square >= 0 and is_own(owners, square, distance, turn.id, girth)
     if turn.habit == Habit.THINKER:
         there = squares.flat[square] + 0 if square >= 0 else Square.EMPTY.value

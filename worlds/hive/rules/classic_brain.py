@@ -11,7 +11,7 @@ import numpy as np
 
 from animalcule import Component, Pool, Write, WritePool, kernel
 
-from .bodies import Bodies, Pose, count_eyes
+from .bodies import Bodies, Pose, count_kind
 from .grid import MOD_CELL, Square
 from .moves import Lifted, try_step, try_turn
 from .sight import Sighting
@@ -74,6 +74,9 @@ class Dazed(Component, dtype=np.int32, within=(0, MOST_STEPS + 1)):
     """Ticks for which the older brain ignores its eyes, after they led it into a corner."""
 
 
+COLUMNS = (Reactions, MoveRange, Steps, Dazed, Decisions, BrainStates, BrainState, IndependentEyes)
+
+
 class Walkers(NamedTuple):
     reactions: Write[Reactions]
     decisions: WritePool[Decisions]
@@ -123,11 +126,10 @@ def _decide(
     if seen < 0 or not tables:
         walkers.state[i] = 0
         return first_reaction
-    start = bodies.cells.start(i)
-    eye = count_eyes(bodies.cells.data, (start, start + cell)) if walkers.independent_eyes[i] else 0
-    table = (eye * states if (eye + 1) * states <= tables else 0) + min(
-        walkers.state[i], states - 1
-    )
+    start, table = bodies.cells.start(i), min(walkers.state[i], states - 1)
+    if walkers.independent_eyes[i]:
+        eye = count_kind(bodies.cells.data, (start, start + cell), Square.EYE)
+        table += eye * states if (eye + 1) * states <= tables else 0
     at = walkers.decisions.start(i) + table
     walkers.state[i] = walkers.decisions.data[at, seen, NEXT_STATE]
     return walkers.decisions.data[at, seen, REACTION] + 0 if table else first_reaction

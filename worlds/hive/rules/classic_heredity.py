@@ -5,7 +5,7 @@ A state machine is changed in place. Where its pool has no room to grow, it stay
 
 from animalcule import Array, Random, kernel
 
-from .bodies import FACING, KIND, Bodies, X, Y, count_eyes, span_of
+from .bodies import FACING, KIND, Bodies, X, Y, count_kind, span_of
 from .classic_brain import MOST_STEPS, NEXT_STATE, REACTION, Reaction, Walkers
 from .grid import Square
 
@@ -14,14 +14,12 @@ _MOST_EVOLVED_STATES = 10
 
 
 @kernel
-def mutate_range(walkers: Walkers, i: int, dice: Random) -> None:
+def mutate_controller(walkers: Walkers, i: int, eyes: int, dice: Random) -> None:
+    """Shift its range, and redraw one reaction if it has the older brain and sees."""
     walkers.move_range[i] = min(max(walkers.move_range[i] + dice.below(4, 0, 2) - 2, 1), MOST_STEPS)
-
-
-@kernel
-def mutate_reactions(walkers: Walkers, i: int, dice: Random) -> None:
-    walkers.reactions[i, dice.below(_KINDS, 0, 0)] = dice.below(3, 0, 1)
-    walkers.reactions[i, Square.EMPTY.value] = Reaction.IGNORE
+    if eyes and not walkers.decisions.length(i):
+        walkers.reactions[i, dice.below(_KINDS, 0, 0)] = dice.below(3, 0, 1)
+        walkers.reactions[i, Square.EMPTY.value] = Reaction.IGNORE
 
 
 @kernel(rare=True)
@@ -44,15 +42,17 @@ def _copy_tables(walkers: Walkers, i: int, source: int, target: int, count: int)
 @kernel
 def _write_first_table(walkers: Walkers, i: int) -> None:
     for kind in range(_KINDS):
-        first = walkers.decisions.start(i)
-        walkers.decisions.data[first, kind, REACTION] = walkers.reactions[i, kind]
+        walkers.decisions.data[walkers.decisions.start(i), kind, REACTION] = walkers.reactions[
+            i, kind
+        ]
 
 
 @kernel
 def _read_first_table(walkers: Walkers, i: int) -> None:
     for kind in range(_KINDS):
-        first = walkers.decisions.start(i)
-        walkers.reactions[i, kind] = walkers.decisions.data[first, kind, REACTION]
+        walkers.reactions[i, kind] = walkers.decisions.data[
+            walkers.decisions.start(i), kind, REACTION
+        ]
 
 
 @kernel
@@ -73,11 +73,9 @@ def _next_eye(cells: Array, k: int, stop: int) -> int:
 
 
 @kernel(rare=True)
-def follow_eyes(
-    bodies: Bodies, walkers: Walkers, i: int, before: int, cells: Array, size: int
-) -> None:
+def follow_eyes(bodies: Bodies, walkers: Walkers, i: int, before: int, cells: Array) -> None:
     """The body of row `before` has mutated into `cells`. Let each eye keep its own tables."""
-    states, old = walkers.states[i] + 0, bodies.cells.data
+    states, old, size = walkers.states[i] + 0, bodies.cells.data, len(cells)
     start, stop = span_of(bodies, before)
     _write_first_table(walkers, i)
     was, now, kept = _next_eye(old, start, stop), _next_eye(cells, 0, size), 0
@@ -89,7 +87,7 @@ def follow_eyes(
             _copy_tables(walkers, i, eye * states, kept * states, states)
             now, kept = _next_eye(cells, now + 1, size), kept + 1
         was = _next_eye(old, was + 1, stop)
-    _cover_eyes(walkers, i, kept, count_eyes(cells, (0, size)))
+    _cover_eyes(walkers, i, kept, count_kind(cells, (0, size), Square.EYE))
     _read_first_table(walkers, i)
 
 
@@ -140,11 +138,8 @@ def mutate_decisions(
     if eyes_evolve and dice.below(4, -1, 2) == 0:
         walkers.independent_eyes[i] = not walkers.independent_eyes[i]
         _cover_eyes(walkers, i, 1, eyes if walkers.independent_eyes[i] else 1)
-    tables, start, count = (
-        walkers.decisions.data,
-        walkers.decisions.start(i),
-        walkers.decisions.length(i),
-    )
+    tables, start = walkers.decisions.data, walkers.decisions.start(i)
+    count = walkers.decisions.length(i)
     choices = (Reaction.TURN_RIGHT.value if rotation else Reaction.STOP.value) + 1
     for draw in range(dice.below(count * _KINDS, -1, 3) // 2):
         at, kind = start + dice.below(count, draw, 0), dice.below(_KINDS, draw, 1)

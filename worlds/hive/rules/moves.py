@@ -6,17 +6,7 @@ import numpy as np
 
 from animalcule import Array, kernel
 
-from .bodies import (
-    NOBODY,
-    SKETCHED,
-    Bodies,
-    Line,
-    Pose,
-    fits,
-    put_down,
-    span_of,
-    take_up,
-)
+from .bodies import NOBODY, SKETCHED, Bodies, Line, Pose, fits, put_down, span_of, take_up
 from .grid import STEP_X, STEP_Y, Square
 from .organs import Life
 from .recurrent_brain import Move
@@ -65,11 +55,8 @@ def lower(body: Lifted, pose: Pose) -> None:
     for k in range(SKETCHED):
         if k == _FEW and read(body.sketch, Line.SIZE) <= _FEW:
             break
-        square = _square(body, pose, k)
-        bodies.squares.flat[square], bodies.owners.flat[square] = (
-            read(body.sketch, Line.KINDS, k),
-            own,
-        )
+        square, kind = _square(body, pose, k), read(body.sketch, Line.KINDS, k)
+        bodies.squares.flat[square], bodies.owners.flat[square] = kind, own
     bodies.origin[i, 0], bodies.origin[i, 1], bodies.rotation[i] = pose
 
 

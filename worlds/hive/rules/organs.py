@@ -8,7 +8,7 @@ from animalcule import Array, Component, Emit, LifeStory, Param, Random, Read, V
 from animalcule.systems.chronicle import Lineage
 from animalcule.systems.life import Age, Killed
 
-from .bodies import KIND, Bodies, die, row_with_id, span_of
+from .bodies import Bodies, count_kind, die, row_with_id, span_of
 from .grid import Neighbourhood, Square, is_inside
 from .sight import Sight
 
@@ -111,12 +111,8 @@ def owner_at(turn: Turn, x: int, y: int) -> int:
 @kernel(inline=True)
 def count_cells(turn: Turn, row: int, kind: int) -> int:
     """How many cells of a kind the organism in this row has. The row -1 has none."""
-    count = 0
-    if 0 <= row < turn.rows:
-        start, stop = span_of(turn.bodies, row)
-        for k in range(start, stop):
-            count += turn.bodies.cells.data[k, KIND] == kind
-    return count
+    span = span_of(turn.bodies, row) if 0 <= row < turn.rows else (0, 0)
+    return count_kind(turn.bodies.cells.data, span, kind)
 
 
 @kernel(inline=True)
@@ -133,28 +129,16 @@ def set_square(turn: Turn, x: int, y: int, old: Square, new: Square) -> bool:
 @kernel(inline=True)
 def harm(turn: Turn, x: int, y: int) -> None:
     """Hit the other organism on a square, if there is one, as a killer does but through armor."""
-    if is_inside(turn.bodies.owners, x, y) and turn.bodies.owners[y, x] != turn.id:
-        fatal, spare_kin = turn.life.one_touch_kill, turn.life.spare_kin
-        _hit(turn.bodies, turn.vitals, turn.row, x, y, turn.rows, fatal, spare_kin)
-
-
-@kernel(inline=True)
-def _hit(
-    bodies: Bodies,
-    vitals: Vitals,
-    killer: int,
-    x: int,
-    y: int,
-    population: int,
-    fatal: bool,
-    spare_kin: bool,
-) -> None:
-    victim = row_with_id(bodies.ids, population, bodies.owners[y, x])
-    if victim >= 0 and not (spare_kin and vitals.lineage[victim] == vitals.lineage[killer]):
+    bodies, lineage, killer = turn.bodies, turn.vitals.lineage, turn.row
+    if not is_inside(bodies.owners, x, y) or bodies.owners[y, x] == turn.id:
+        return
+    victim = row_with_id(bodies.ids, turn.rows, bodies.owners[y, x])
+    if victim >= 0 and not (turn.life.spare_kin and lineage[victim] == lineage[killer]):
+        fatal = turn.life.one_touch_kill
         hits_back = fatal and bodies.squares[y, x] == Square.KILLER
-        _wound(bodies, vitals, victim, killer, fatal)
+        _wound(bodies, turn.vitals, victim, killer, fatal)
         if hits_back:
-            _wound(bodies, vitals, killer, victim, fatal)
+            _wound(bodies, turn.vitals, killer, victim, fatal)
 
 
 @kernel(inline=True)

@@ -121,6 +121,12 @@ def weight_count(size: int) -> int:
     return size * (size + SENSES + 1 + MOVES)
 
 
+def size_of(weights: Array) -> int:
+    """The inverse of `weight_count`."""
+    others = SENSES + 1 + MOVES
+    return (math.isqrt(others**2 + 4 * len(weights)) - others) // 2
+
+
 def unpack(weights: Array, size: int) -> Network:
     mixing = weights[: -MOVES * size].reshape(-1, size).T
     motor = weights[-MOVES * size :].reshape(size, MOVES).T

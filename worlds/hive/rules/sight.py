@@ -4,6 +4,7 @@ from typing import Annotated, NamedTuple
 
 from animalcule import Array, Param, kernel
 
+from .bodies import Bodies, Scenery
 from .grid import STEP_X, STEP_Y
 
 
@@ -29,15 +30,9 @@ def is_own(owners: Array, square: int, distance: int, own: int, girth: int) -> b
 
 @kernel(inline=True)
 def cast_ray(
-    squares: Array,
-    owners: Array,
-    x: int,
-    y: int,
-    direction: int,
-    own: int,
-    girth: int,
-    sight: Sight,
+    bodies: Bodies | Scenery, x: int, y: int, direction: int, own: int, girth: int, sight: Sight
 ) -> Sighting:
+    squares, owners = bodies.squares, bodies.owners
     (rows, columns), across, down = squares.shape, STEP_X[direction], STEP_Y[direction]
     to_edge = max(across, 0) * (columns - 1) + max(down, 0) * (rows - 1) - across * x - down * y
     square, distance = y * columns + x, 0

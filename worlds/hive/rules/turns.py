@@ -19,11 +19,21 @@ from .organs import EYES_USED, NEAREST_EYE, OLD_AGE, Life, Turn, Vitals
 from .recurrent_brain import Brains, Sense, fetch_brain, think, think_buffer
 from .settling import Register, id_checksum, is_settled, locate, settle
 from .sight import Sight, Sighting
-from .sketches import Forecast, busy_cells, fetch_ahead, forecast, look_around, lowest_bit, read
+from .sketches import busy_cells, fetch_ahead, forecast, look_around, lowest_bit, read
 
 # Cells draw their dice by their place in the body, so other draws count down from -1.
 _BIRTH, _MOVE, _LOTS = -1, -2, -3
 _EVERY_CELL = -1
+
+
+class State(NamedTuple):
+    """All that the turns touch, but for what the mods' cells ask for."""
+
+    vitals: Vitals
+    breeding: Breeding
+    voice: Voice
+    sight: Sight
+    random: Random
 
 
 @kernel(inline=True)
@@ -47,25 +57,10 @@ def _survives_ageing(bodies: Bodies, vitals: Vitals, i: int, life: Life) -> bool
 
 
 @kernel(inline=True)
-def _can_pay(bodies: Bodies, vitals: Vitals, i: int, life: Life) -> bool:
-    return bool(vitals.stored[i] >= _price(bodies, i, life))
-
-
-@kernel(inline=True)
-def _breed(
-    bodies: Bodies,
-    vitals: Vitals,
-    brains: Brains,
-    walkers: Walkers,
-    breeding: Breeding,
-    life: Life,
-    i: int,
-    draft: Array,
-    random: Random,
-) -> None:
-    vitals.stored[i] -= _price(bodies, i, life)
-    dice = random.fork(bodies.ids[i], _BIRTH)
-    try_birth(bodies, brains, walkers, breeding, life, i, draft, dice)
+def _breed(state: State, i: int, draft: Array) -> None:
+    bodies = state.breeding.bodies
+    state.vitals.stored[i] -= _price(bodies, i, state.breeding.life)
+    try_birth(state.breeding, i, draft, state.random.fork(bodies.ids[i], _BIRTH))
 
 
 @kernel(inline=True)
@@ -100,17 +95,15 @@ def _move(turn: Turn, is_sketched: bool, offsets: Array, walkers: Walkers, choic
 
 
 @kernel(allocates=True)
-def _rival_parents(
-    bodies: Bodies, vitals: Vitals, breeding: Breeding, life: Life, dice: Random
-) -> Array:
+def _rival_parents(breeding: Breeding, vitals: Vitals, dice: Random) -> Array:
     """Those who will breed in this tick, in a random order, if there are places for only some."""
-    population = breeding.nursery.population()
-    places = most_organisms(bodies, breeding) - population
+    bodies, life, population = breeding.bodies, breeding.life, breeding.nursery.population()
+    places = most_organisms(breeding) - population
     rivals, count = np.empty(population if 0 < places < population else 0, np.int64), 0
     for i in range(len(rivals)):
         acts = not bodies.dead[i] and breeding.enrolled[i] == bodies.ids[i]
         lives = vitals.age[i] + 1 <= _lifespan(bodies, i, life)
-        if acts and lives and _can_pay(bodies, vitals, i, life):
+        if acts and lives and vitals.stored[i] >= _price(bodies, i, life):
             rivals[count] = i
             count += 1
     rivals = rivals[: count if count > places else 0]
@@ -154,22 +147,9 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
             act(kind, Turn(x, y, kind, k, *turn[4:]), needs)
 
     @kernel
-    def each_in_turn(
-        bodies: Bodies,
-        vitals: Vitals,
-        brains: Brains,
-        walkers: Walkers,
-        breeding: Breeding,
-        voice: Voice,
-        life: Life,
-        sight: Sight,
-        random: Random,
-        needs: Any,
-        scratch: tuple[Array, Array, Array, Forecast],
-        elders: int,
-        have_bred: bool,
-    ) -> None:
-        draft, room, gaze, known = scratch
+    def each_in_turn(state: State, needs: Any, scratch: Any, elders: int, have_bred: bool) -> None:
+        (vitals, breeding, voice, sight, random), (draft, room, gaze, known) = state, scratch
+        bodies, brains, life = breeding.bodies, breeding.brains, breeding.life
         prime = int(0.999 * life.lifespan_per_cell)  # surely too young to die, for each cell
         for row in range(elders):
             i = row & 0x7FFFFFFF  # the compiler can then drop its tests for negatives
@@ -183,8 +163,8 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
                 vitals.age[i] += 1  # it can neither die nor breed
             elif breeding.enrolled[i] != own or not _survives_ageing(bodies, vitals, i, life):
                 continue
-            elif _can_pay(bodies, vitals, i, life) and not have_bred:
-                _breed(bodies, vitals, brains, walkers, breeding, life, i, draft, random)
+            elif vitals.stored[i] >= _price(bodies, i, life) and not have_bred:
+                _breed(state, i, draft)
 
             busy = busy_cells(bodies, known, i, sketch) if is_sketched else _EVERY_CELL
             if not busy and habit == Habit.ROOTED:
@@ -205,38 +185,24 @@ def turns_of(cells: Sequence[type[Cell]]) -> System:
             if habit == Habit.THINKER:
                 choice = _ponder(turn, brains, voice, room)
             if is_sketched:  # it is compiled once for each
-                _move(turn, True, known.offsets, walkers, choice)
+                _move(turn, True, known.offsets, breeding.walkers, choice)
             else:
-                _move(turn, False, known.offsets, walkers, choice)
+                _move(turn, False, known.offsets, breeding.walkers, choice)
 
-    def take_turns(
-        bodies: Bodies,
-        vitals: Vitals,
-        brains: Brains,
-        walkers: Walkers,
-        breeding: Breeding,
-        voice: Voice,
-        register: Register,
-        life: Life,
-        sight: Sight,
-        random: Random,
-        needs: Any,
-    ) -> None:
+    def take_turns(state: State, register: Register, needs: Any) -> None:
         """Each organism ages, breeds, works its cells and then moves. Newborns wait a tick."""
-        elders = breeding.nursery.population()
+        breeding, random = state.breeding, state.random
+        bodies, brains, elders = breeding.bodies, breeding.brains, breeding.nursery.population()
         if not is_settled(bodies, register, elders):
             settle(bodies, register, brains.weights.spans, elders)
         draft = draft_buffer(bodies.cells.spans, elders)
         # At a cap, the oldest would take every place that comes free. So births go first, by lot.
-        rivals = _rival_parents(bodies, vitals, breeding, life, random.fork(0, _LOTS))
+        rivals = _rival_parents(breeding, state.vitals, random.fork(0, _LOTS))
         for i in rivals:
-            _breed(bodies, vitals, brains, walkers, breeding, life, i, draft, random)
+            _breed(state, i, draft)
         room, gaze = think_buffer(brains.thought.shape[1]), np.zeros(EYES_USED + 1, np.int64)
-        scratch = draft, room, gaze, forecast(bodies, life, random, _MOVE, elders)
-        each_in_turn(
-            *(bodies, vitals, brains, walkers, breeding, voice, life, sight, random),
-            *(needs, scratch, elders, len(rivals) > 0),
-        )
+        scratch = draft, room, gaze, forecast(bodies, breeding.life, random, _MOVE, elders)
+        each_in_turn(state, needs, scratch, elders, len(rivals) > 0)
         population = breeding.nursery.population()
         register.checksum[0] = id_checksum(bodies.ids, bodies.dead, population)
         locate(bodies, register.position, elders, population)
