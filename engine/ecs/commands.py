@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from ..errors import InputError, SystemFailure, unknown
+from ..jit.compile import is_mod_code
 from .components import ON_DEMAND, Component, Id, Pool, Position
 from .declarations import Action, Tool
 from .params import Effect, check_values
@@ -66,6 +67,8 @@ def undone_on_failure(sim: "BaseSimulation", name: str) -> Iterator[None]:
     """The tracker undoes the arrays, unless some changes to them were already accepted."""
     changes, params, events = sim.access.changes, dict(sim.params), sim.events.copy()
     rest = dict(sim.pending), sim.selected, sim.held, sim.interventions
+    kinds = filter(is_mod_code, sim.world.record_kinds)
+    records = {kind: sim.record(kind).to_data() for kind in kinds}
     try:
         yield
     except BaseException as error:
@@ -76,6 +79,9 @@ def undone_on_failure(sim: "BaseSimulation", name: str) -> Iterator[None]:
             raise
         sim.pending, sim.selected, sim.held, sim.interventions = rest
         sim.events = events
+        for kind, data in records.items():
+            sim.records[kind.name] = kind()
+            sim.records[kind.name].from_data(data)
         sim.params.put(params)
         sim.settings_version += 1
         raise

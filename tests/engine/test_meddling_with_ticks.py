@@ -105,6 +105,25 @@ def test_what_a_tool_writes_after_asking_the_simulation_is_still_checked():
     assert sim.hash() == before
 
 
+def test_a_tool_that_refuses_leaves_a_record_as_it_was():
+    class Purse(ac.Record):
+        def __init__(self):
+            self.coins = 1
+
+    @ac.tool()
+    def buy(purse: Purse):
+        purse.coins -= 1
+        if purse.coins < 0:
+            raise ac.InputError("no money")
+
+    sim = ac.load(replace(WORLD, tools=[buy]), seed=1)
+    sim.apply("tool", name="buy", x=1, y=1)
+    for _ in range(2):
+        with pytest.raises(ac.InputError, match="no money"):
+            sim.apply("tool", name="buy", x=1, y=1)
+    assert sim.record(Purse).coins == 0
+
+
 def test_a_recorder_that_closes_sees_the_last_deaths():
     sim = ac.load(WORLD, seed=1)
     with sim.recorder("lives") as recorder:
