@@ -10,9 +10,11 @@ from ...ecs.creatures import Genome
 from ...ecs.world import World
 from ...render.portraits import portrait
 from . import theme
+from .widgets import elapsed
 
 _MOST_KEPT = 400
-_SECONDS_A_FRAME = 0.008
+_LEAST_SECONDS, _SHARE = 0.008, 0.25
+"""The time for painting in one layout. Flat out there are few layouts, so each has more."""
 _textures: dict[tuple[int, ...], tuple[Any, ...]] = {}
 """The least recently used first. Each holds on to the objects whose ids are its key."""
 _deadlines: dict[int, float] = {}
@@ -53,7 +55,7 @@ def _texture(world: World, genome: Genome, parent: Genome | None, pixels: int) -
     if (kept := _textures.pop(key, None)) is None:
         if (frame := imgui.get_frame_count()) not in _deadlines:
             _deadlines.clear()
-            _deadlines[frame] = time.perf_counter() + _SECONDS_A_FRAME
+            _deadlines[frame] = time.perf_counter() + max(_SHARE * elapsed(), _LEAST_SECONDS)
         elif time.perf_counter() > _deadlines[frame]:
             return None
         image = portrait(world, genome, pixels, parent)

@@ -105,8 +105,8 @@ class TreePanel(ChroniclePanel):
                 clade.add(branch.id)
             aside = seen.chronicle.highlighted in row_of and branch.id not in clade
             opacity = 1 if row == pointed else 0.37 if aside else 1 if branch.alive else 0.65
-            ink, name_ink = (theme.faint_ink(code, opacity) for code in self._colours[row])
-            pale.append(name_ink)
+            ink = theme.faint_ink(self._colours[row][0], opacity)
+            pale.append(theme.faint_ink(self._colours[row][1], opacity**0.5))
             if row == pointed or branch.id == seen.chronicle.highlighted:
                 canvas.shade(row)
             if (above := row_of.get(branch.parent)) is not None:
