@@ -5,7 +5,8 @@
 With a TEXT, it runs only the commands that contain it. Most would take minutes, so two things
 shorten them. In a script that measures a world, `sim.step` takes two ticks and only counts the
 rest, so that the script may reach its report, whose figures then mean nothing. And a command that
-has run for some seconds of CPU since its first step, with no error, is stopped.
+has run for some seconds of CPU since its first step, with no error, is stopped. `SMALLER` lists the
+other changes, such as that pip only resolves what it would install.
 
 Where nothing has had time to evolve, a script may fail for want of data. That is shown as
 "no data", with the error, for you to judge.

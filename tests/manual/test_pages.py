@@ -66,6 +66,14 @@ def test_no_block_is_fenced_in_a_way_that_would_be_missed():
     assert [p for p, text in PAGES.items() if re.search("```|~~~", FENCED.sub("", text))] == []
 
 
+@pytest.mark.parametrize("page", ["docs/architecture.md", "docs/contributing.md"])
+def test_the_source_files_that_a_page_names_exist(page):
+    paths = [path for top in ("engine", "tests") for path in (ROOT / top).rglob("*.py")]
+    paths += ROOT.glob("*.py")
+    named = re.findall(r"`([\w/]+\.py)`", prose(page))
+    assert [name for name in named if not any(p.match(name) for p in paths)] == []
+
+
 def test_the_table_of_keys_is_the_games():
     cells = [cell.strip() for cell in PAGES["docs/playing.md"].split("|")]
     pairs = itertools.pairwise(cells)
