@@ -110,7 +110,7 @@ def win_a_mission(player):
     while window.ask("game.in_mission"):
         player.watch(1, 10)
     assert window.ask("sim.mission.verdict") == "won"
-    window.move(800, 440)
+    window.move(900, 220)
     window.settle(40)
     player.shoot(18)
 

@@ -200,7 +200,7 @@ class FilmEditor:
             mods = (mod for mod in joined if not mod.installed)
             arguments = [file, *(word for mod in mods for word in ("--mod", mod.path))]
             self.renders = [*self.renders, Render(arguments, film, session.say)]
-            session.say(f"Rendering {film.name} in the background. Its shots are in {file}")
+            session.say(f"Rendering {film.name} in the background. Its shots are in {file.name}.")
 
         session.submit(write)
 

@@ -198,7 +198,7 @@ class Game:
         if not (before and before.world.name == now.world.name):
             own = now.world.tools and not now.world.starts_on_select
             self.tool, self.radii = (now.world.tools[0].name if own else SELECT), {}
-        last_mission = before and before.mission
+        last_mission = before.mission if before else None
         if now.mission and not (last_mission and last_mission.terms.name == now.mission.terms.name):
             self.open_panels = dict.fromkeys(filter(None, [self.screen]))
         if self.in_mission and not (last_mission and self.current_tool and self.allows(self.tool)):

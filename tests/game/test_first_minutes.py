@@ -125,7 +125,7 @@ def test_a_mission_is_lost_tried_again_won_filmed_and_remembered(play, mod, tmp_
     (folder := tmp_path / "home/config/presets/wood/missions").mkdir(parents=True)
     for name in ("one", "two"):
         (folder / f"{name}.toml").write_text(MISSION.format(name))
-    with play("play", "wood/missions/one", "--mod", mod, "--size", "1000x600") as window:
+    with play("play", "wood/missions/one", "--mod", mod, "--size", "800x500") as window:
         window.key("2")
         tools = window.ask("[name for name in widgets if name.startswith(('tool.', 'disasters'))]")
         assert (tools, window.ask("game.tool")) == (["tool.select", "tool.sow"], "sow")
@@ -139,6 +139,7 @@ def test_a_mission_is_lost_tried_again_won_filmed_and_remembered(play, mod, tmp_
         window.key("p")
         window.ask("object.__setattr__(window.exports.shot, 'size', (320, 180))")
         window.click_widget("film")
+        assert window.ask("widgets['next'][2]") < 800, "the verdict is cut off"
         assert "Mission won, with 625 points." in window.kept("*.srt").read_text()
         with av.open(str(window.kept("*.mp4"))) as video:
             assert sum(1 for _ in video.decode(video=0)) > 90

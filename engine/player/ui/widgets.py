@@ -9,7 +9,7 @@ from imgui_bundle import ImVec2, imgui
 from ...render.fonts import font_path
 from ..game import Game
 from ..hotkeys import Hotkeys
-from ..layout import Area
+from ..layout import GAP, Area
 from . import system_fonts, theme
 
 _Choice = TypeVar("_Choice")
@@ -81,7 +81,8 @@ def card(
     flags: int = 0,
 ) -> Iterator[None]:
     """A window over the world, as high as its contents. `pivot` says which point of it is `at`."""
-    imgui.set_next_window_pos(at, imgui.Cond_.always, pivot)
+    furthest = imgui.get_io().display_size.x - GAP - width * (1 - pivot.x if pivot else 1)
+    imgui.set_next_window_pos(ImVec2(min(at.x, furthest), at.y), imgui.Cond_.always, pivot)
     imgui.set_next_window_size(ImVec2(width, 0))
     with styled(window_padding=padding or imgui.get_style().window_padding):
         imgui.begin(name, None, CARD | NO_SCROLLING | imgui.WindowFlags_.always_auto_resize | flags)
@@ -209,7 +210,8 @@ def hint(text: str) -> None:
 
 
 def toggle(text: str, on: bool, colour: str = theme.CHOSEN, width: float = 0) -> bool:
-    with styled(button=colour, button_hovered=colour) if on else contextlib.nullcontext():
+    grounds = {"button": colour, "button_hovered": colour} if on else {}
+    with styled(**grounds):
         return imgui.button(text, ImVec2(width, 0))
 
 
