@@ -213,6 +213,15 @@ def test_nothing_rescues_a_stuck_thinker(blocks, x, food):
     assert (value(sim, walker, "origin"), sim.metrics()["food"]) == ([x, 10], food)
 
 
+@pytest.mark.parametrize("y", [0, 10], ids=["at the edge", "inland"])
+def test_a_body_that_turns_and_then_steps_crushes_the_food_under_both_poses(y):
+    sim = empty(head_first=True, food_blocks=False)
+    sim.field("squares")[y + 1, 10:13] = Square.FOOD
+    put(sim, thinker(Move.RIGHT, "^A"), 10, y)
+    sim.step()
+    assert sim.field("squares")[y + 1, 10:13].tolist() == [Square.EMPTY, Square.ARMOR, Square.FOOD]
+
+
 def test_a_thinker_that_ignores_the_noise_walks_the_same_path_on_every_seed():
     def path(seed):
         sim = empty(seed=seed)

@@ -153,8 +153,7 @@ def put_down(bodies: Bodies, i: int, pose: Pose) -> None:
 
 
 @kernel(inline=True)
-def take_up(bodies: Bodies, i: int, leaving: int) -> None:
-    pose = pose_of(bodies, i)
+def take_up(bodies: Bodies, i: int, pose: Pose, leaving: int) -> None:
     start, stop = span_of(bodies, i)
     for k in range(start, stop):
         x, y = square_of(bodies.cells.data, k, pose)
@@ -164,7 +163,7 @@ def take_up(bodies: Bodies, i: int, leaving: int) -> None:
 
 @kernel(inline=True)
 def die(bodies: Bodies, i: int) -> None:
-    take_up(bodies, i, Square.FOOD)
+    take_up(bodies, i, pose_of(bodies, i), Square.FOOD)
     bodies.dead[i] = True
 
 
@@ -172,7 +171,7 @@ def die(bodies: Bodies, i: int) -> None:
 def try_pose(bodies: Bodies, i: int, pose: Pose, food_blocks: bool) -> bool:
     if not fits(bodies, bodies.cells.data, span_of(bodies, i), pose, bodies.ids[i], food_blocks):
         return False
-    take_up(bodies, i, Square.EMPTY)
+    take_up(bodies, i, pose_of(bodies, i), Square.EMPTY)
     put_down(bodies, i, pose)
     return True
 

@@ -36,7 +36,7 @@ def _square(body: Lifted, pose: Pose, k: int) -> int:
 @kernel(inline=True)
 def lift(body: Lifted, pose: Pose) -> None:
     if not body.is_sketched:
-        take_up(body.bodies, body.row, Square.EMPTY)
+        take_up(body.bodies, body.row, pose, Square.EMPTY)
         return
     for k in range(SKETCHED):
         if k == _FEW and read(body.sketch, Line.SIZE) <= _FEW:
@@ -74,16 +74,24 @@ def _has_room(body: Lifted, pose: Pose) -> bool:
 
 
 @kernel(inline=True)
-def try_step(body: Lifted, pose: Pose, direction: int) -> tuple[bool, Pose]:
+def _try_pose(body: Lifted, pose: Pose, wanted: Pose) -> tuple[bool, Pose]:
     """Whether it moved, and its pose now."""
+    if not _has_room(body, wanted):
+        return False, pose
+    if not body.food_blocks:  # it crushes the food there, even if it moves on within this turn
+        take_up(body.bodies, body.row, wanted, Square.EMPTY)
+    return True, wanted
+
+
+@kernel(inline=True)
+def try_step(body: Lifted, pose: Pose, direction: int) -> tuple[bool, Pose]:
     ahead = Pose(pose.x + STEP_X[direction & 3], pose.y + STEP_Y[direction & 3], pose.rotation)
-    return (True, ahead) if _has_room(body, ahead) else (False, pose)
+    return _try_pose(body, pose, ahead)
 
 
 @kernel(inline=True)
 def try_turn(body: Lifted, pose: Pose, rotation: int) -> tuple[bool, Pose]:
-    turned = Pose(pose.x, pose.y, rotation & 3)
-    return (True, turned) if _has_room(body, turned) else (False, pose)
+    return _try_pose(body, pose, Pose(pose.x, pose.y, rotation & 3))
 
 
 @kernel(inline=True)
