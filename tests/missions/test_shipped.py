@@ -13,6 +13,7 @@ def verdict_of(target):
     sim = animalcule.load(target)
     while sim.mission.verdict == "open":
         sim.step(10)
+    assert not sim.script or sim.script.diverged_at is None, "it no longer plays as it was recorded"
     return sim.mission
 
 
