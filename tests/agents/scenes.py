@@ -8,7 +8,7 @@ import animalcule
 from animalcule import Random
 from animalcule.systems.chronicle import Founded
 from animalcule.worlds.agents.rules.body import State
-from animalcule.worlds.agents.rules.brain_heredity import Brain, mutate_brain
+from animalcule.worlds.agents.rules.brain_heredity import Brain, draw_wiring, mutate_brain
 from animalcule.worlds.agents.rules.brain_state import (
     CONNECTION,
     HIDDEN,
@@ -18,7 +18,6 @@ from animalcule.worlds.agents.rules.brain_state import (
     Output,
 )
 from animalcule.worlds.agents.rules.genes import Gene, diet_of
-from animalcule.worlds.agents.rules.random_brains import draw_wiring
 
 MIDDLE = 1025.0
 """The centre of a cell, on the equator of the stage."""

@@ -15,11 +15,10 @@ from animalcule.systems.physics.angles import bearing, bearings, cosine, sine
 from animalcule.vectors import LANES, load_lanes, store_lanes
 from animalcule.worlds.agents.agent_files import from_data, to_data
 from animalcule.worlds.agents.rules.body import State
-from animalcule.worlds.agents.rules.brain_heredity import cross_brains
+from animalcule.worlds.agents.rules.brain_heredity import cross_brains, pruned
 from animalcule.worlds.agents.rules.brain_state import HIDDEN, INPUTS, BoxParam, Input, source_of
 from animalcule.worlds.agents.rules.genes import Gene
 from animalcule.worlds.agents.rules.genome import Genome
-from animalcule.worlds.agents.rules.random_brains import pruned
 from animalcule.worlds.agents.rules.variation import Genomes, Heredity, vary
 
 CROWDED = {"width": 24, "height": 18, "agents": 90, "closed": True, "live_mutation": 0}

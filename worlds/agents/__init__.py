@@ -20,7 +20,7 @@ from . import disasters, look, map_view, metrics, narration, setup, terrain, too
 from .agent_files import SUFFIX, refuse_evagents_save
 from .creatures import Agents
 from .experiments import EXPERIMENTS
-from .rules import body, brain_state, genes
+from .rules import body, brain_state, genes, newcomers
 from .rules.births import conceive, find_mates, give_birth
 from .rules.brain import obey_keys, stimulate, think
 from .rules.climate import draw_climate, drift_climate
@@ -29,15 +29,6 @@ from .rules.deaths import butcher, die, lay_out_corpses, lay_out_massacre, rot, 
 from .rules.feeding import feed
 from .rules.founders import count_vacancies, spawn_founders, spawn_the_rest
 from .rules.growth import grow_and_decay, sow_and_strike
-from .rules.lineages import LineageType
-from .rules.newcomers import (
-    Arrived,
-    Father,
-    find_latecomers,
-    take_in_latecomers,
-    take_in_newborn,
-    take_in_strays,
-)
 from .rules.senses import sense
 from .rules.spare_slots import Action, Sense, assign_slots
 from .rules.variation import mutate_living
@@ -46,17 +37,11 @@ from .rules.wheels import act
 
 __all__ = ["WORLD", "Action", "Sense"]
 
-_HEREDITY = [
-    genes.Genes,
-    genes.Eyes,
-    genes.Ears,
-    brain_state.Boxes,
-    brain_state.BoxMatings,
-    brain_state.Wiring,
-]
+_GENES = [genes.Genes, genes.Eyes, genes.Ears]
+_WIRING = [brain_state.Boxes, brain_state.BoxMatings, brain_state.Wiring]
 _MIND = [brain_state.Inputs, brain_state.BoxValues, brain_state.BoxChanges, brain_state.Outputs]
 _LIFE = [body.Health, body.Fertility, Age, body.Body, body.Catch, body.Intake, body.Harm]
-_DESCENT = [Generation, body.Hybrid, Lineage, LineageType, Father]
+_DESCENT = [Generation, body.Hybrid, Lineage, newcomers.LineageType, newcomers.Father]
 _FOR_HUNTING = {"blood_value", "teeth", "mercy", "gnawing", "meat_eaters"}
 _FOR_STEERING = {"agility", "reflexes", "eye_spread", "glare", "corpse_ticks"}
 _BRAIN = Panel(
@@ -76,7 +61,7 @@ WORLD = with_chronicle(
         space=setup.torus,
         tables={
             "agents": Population(
-                [Position, Heading, *_LIFE, *_DESCENT, *_HEREDITY, *_MIND],
+                [Position, Heading, *_LIFE, *_DESCENT, *_GENES, *_WIRING, *_MIND],
                 setup.most_agents,
                 setup.bin_size,
                 causes=body.CAUSES,
@@ -91,15 +76,15 @@ WORLD = with_chronicle(
         systems=[
             # The map changes, and founders arrive.
             drift_climate,
-            find_latecomers,
-            take_in_latecomers,
+            newcomers.find_latecomers,
+            newcomers.take_in_latecomers,
             count_vacancies,
             spawn_founders,
             spawn_the_rest,
             setup.sort_agents,
             grow_and_decay,
             sow_and_strike,
-            found_stray_lineages.using(on="agents", when=Arrived),
+            found_stray_lineages.using(on="agents", when=newcomers.Arrived),
             # Each agent senses, thinks and acts.
             sense,
             think,
@@ -115,8 +100,8 @@ WORLD = with_chronicle(
             conceive,
             find_mates,
             rot,
-            take_in_newborn,
-            take_in_strays,
+            newcomers.take_in_newborn,
+            newcomers.take_in_strays,
             give_birth,
             die,
             sink_dead_agents,

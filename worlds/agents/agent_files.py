@@ -15,6 +15,7 @@ import numpy as np
 from animalcule import Array, InputError, Param
 from animalcule.files import Parameter, read_json, write_text
 
+from .rules.brain_heredity import pruned
 from .rules.brain_state import (
     BOXES,
     CONNECTION,
@@ -27,13 +28,13 @@ from .rules.brain_state import (
 )
 from .rules.genes import EARS, EYES, HIGHEST, LOWEST, Gene
 from .rules.genome import Genome
-from .rules.random_brains import pruned
 from .rules.spare_slots import NAME, SlotNames
 
 SUFFIX = ".agent"
 _FORMAT, _VERSION = "animalcule agents", 2
 HEADER = {"format": _FORMAT, "version": _VERSION}
 
+_GENES = [gene.name.lower() for gene in Gene]
 _BOXES = [f"box {k + 1}" for k in range(HIDDEN)] + [f"action {k.name.lower()}" for k in Output]
 _SIGNALS = [f"sense {k.name.lower()}" for k in Input] + _BOXES + [f"change in {b}" for b in _BOXES]
 _NUMBERS = {
@@ -41,21 +42,14 @@ _NUMBERS = {
     "target": {name: number for number, name in enumerate(_BOXES)},
 }
 _PLAIN_BOX = [0, 1, 1]
+_WEIGHTS = -MOST_WEIGHT, MOST_WEIGHT
 
 # For each table of numbers: the name and the limits of each column.
 _COLUMNS: dict[str, dict[str, tuple[float, float]]] = {
     "eyes": {"direction": (0, math.tau), "half-angle": (0, math.pi / 2)},
     "ears": {"direction": (0, math.tau), "lowest tone": (0, 1), "highest tone": (0, 1)},
-    "boxes": {
-        "bias": (-MOST_WEIGHT, MOST_WEIGHT),
-        "gain": (-MOST_WEIGHT, MOST_WEIGHT),
-        "damping": (0, 1),
-    },
-    "wiring": {
-        "signal": (0, SIGNALS - 1),
-        "target": (0, BOXES - 1),
-        "weight": (-MOST_WEIGHT, MOST_WEIGHT),
-    },
+    "boxes": {"bias": _WEIGHTS, "gain": _WEIGHTS, "damping": (0, 1)},
+    "wiring": {"signal": (0, SIGNALS - 1), "target": (0, BOXES - 1), "weight": _WEIGHTS},
 }
 _ROWS = {"eyes": EYES, "ears": EARS, "boxes": BOXES}
 
@@ -71,9 +65,7 @@ def to_data(genome: Genome) -> dict[str, Any]:
     targets = np.array(_BOXES + [f"action {name}" for name in genome.names.actions])
     ends = signals[wiring["signal"]].tolist(), targets[wiring["target"]].tolist()
     return {
-        "genes": dict(
-            zip((gene.name.lower() for gene in Gene), _shortest(genome.genes), strict=True)
-        ),
+        "genes": dict(zip(_GENES, _shortest(genome.genes), strict=True)),
         "eyes": _shortest(genome.eyes),
         "ears": _shortest(genome.ears),
         "boxes": dict(zip(_BOXES, _shortest(genome.boxes.T), strict=True)),
@@ -143,17 +135,14 @@ def from_data(data: Any) -> Genome:
     if not isinstance(data, dict) or not isinstance(data.get("genes"), dict):
         raise InputError("an agent needs genes, eyes, ears, boxes and wiring.")
     genes = [
-        _number(data["genes"].get(gene.name.lower()), low, high, f"the gene {gene.name.lower()}")
-        for gene, low, high in zip(Gene, LOWEST.tolist(), HIGHEST.tolist(), strict=True)
+        _number(data["genes"].get(gene), low, high, f"the gene {gene}")
+        for gene, low, high in zip(_GENES, LOWEST.tolist(), HIGHEST.tolist(), strict=True)
     ]
     tables, names = data | {"boxes": _box_rows(data.get("boxes"))}, SlotNames()
     eyes, ears, boxes, rows = (_table(tables.get(key), key, names) for key in _COLUMNS)
     wiring = np.zeros(len(rows), CONNECTION)
     wiring["signal"], wiring["target"], wiring["weight"] = rows.T
-    matings = np.zeros(BOXES, np.uint8)
-    return Genome(
-        np.array(genes, np.float32), eyes, ears, boxes.T.copy(), matings, pruned(wiring), names
-    )
+    return Genome(np.array(genes, np.float32), eyes, ears, boxes.T.copy(), pruned(wiring), names)
 
 
 def write_agents(path: Path, genomes: Sequence[Genome], origin: str = "") -> None:

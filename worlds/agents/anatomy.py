@@ -3,15 +3,30 @@
 Places on a body are complex numbers, in radii: 1 is the nose, and 1j the right flank.
 """
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from animalcule import Array, Sprites, rgba
+from animalcule import Array, Discs, Drawable, Sprites, ramp, rgba
+from animalcule.draw import faded
 
 from .art import Part, sheet
-from .rules.genes import EARS, EYES, TINY_RADIUS, Diet, Gene, Habitat, diet_of, habitat_of
+from .rules.genes import (
+    EARS,
+    EYES,
+    LARGEST_RADIUS,
+    TINY_RADIUS,
+    Diet,
+    Gene,
+    Habitat,
+    diet_of,
+    habitat_of,
+    open_eyes,
+)
+from .rules.genome import Genome
+from .wording import changed_traits, turned_eyes
 
 _EYE_RINGS = np.array([0.76, 0.52])
 _HIPS = np.array([[0, 0, 1.35], [2.25, 0, 1.05], [2.3, 1.6, 0.95]])
@@ -19,6 +34,11 @@ _HIPS = np.array([[0, 0, 1.35], [2.25, 0, 1.05], [2.3, 1.6, 0.95]])
 _SIDES = np.array([-1, 1])
 _TAGS_IN_A_LAP, _TAGS_IN_A_MARKING = 1300, 900
 _BLOOD, _AMBER, _IRIS = rgba(["#e8283c", "#ffab24", "#ffd21f"])[:, :3] / 255
+_UP, _MIDDLE = -math.pi / 2, np.zeros((1, 2))
+_GROUND = ["#0f2747", "#174064", "#1f5570", "#5c5a3c", "#2c4a2c", "#3c4430", "#4a4a48"]
+_MARK, _MOST_MARKS = "#ffd24a", 3
+_NEST = 2.7
+"""The angle of its first egg."""
 
 
 class Pose(NamedTuple):
@@ -52,9 +72,8 @@ class _Piece(NamedTuple):
 
 def brightened(colours: Array) -> Array:
     shown = colours.clip(0, 1)
-    return np.asarray(
-        0.13 + 0.8 * (shown + 0.05) / (0.75 * shown.max(axis=1, keepdims=True) + 0.27)
-    )
+    peak = shown.max(axis=1, keepdims=True)
+    return np.asarray(0.13 + 0.8 * (shown + 0.05) / (0.75 * peak + 0.27))
 
 
 def tag_colours(tags: Array) -> Array:
@@ -64,7 +83,7 @@ def tag_colours(tags: Array) -> Array:
     return np.asarray(0.64 + 0.1 * np.sin(1.7 * laps) + 0.34 * hue)
 
 
-def eye_places(eyes: Array) -> Array:
+def _eye_places(eyes: Array) -> Array:
     """Neighbours take turns at two rings, or a cluster of eyes would hide one another."""
     rank = ((eyes[..., 0] + np.pi) % (2 * np.pi)).argsort().argsort()
     return np.asarray(_EYE_RINGS[rank % 2] * np.exp(1j * eyes[..., 0]))
@@ -136,8 +155,8 @@ def _pieces(
 
     direction, half_angle = eyes[..., 0], eyes[..., 1]
     size = (0.12 + 0.13 * np.sqrt(np.minimum(half_angle, 1))) * (1 + 0.3 * young)
-    size = size * (whole | (np.arange(EYES) < EYES // 2))
-    yield _Piece(Part.EYE + hunts, eye_places(eyes), size, iris, direction)
+    size = size * open_eyes(genes[:, 0])
+    yield _Piece(Part.EYE + hunts, _eye_places(eyes), size, iris, direction)
     horn = np.where(pose.spike > 1, pose.spike - 0.55, 0)
     yield _hinged(Part.HORN, 0.55, horn, _AMBER if paint is None else paint, 0, 0.4 / (0.6 + horn))
 
@@ -179,3 +198,50 @@ def bodies(
         (heading[:, None] + turn)[shown],
         aspect[shown],
     )
+
+
+def _at(turn: Any, distance: Any) -> Array:
+    """Points by their angle, clockwise from ahead."""
+    turn, distance = np.broadcast_arrays(np.atleast_1d(turn), distance)
+    return np.column_stack([distance * np.sin(turn), -distance * np.cos(turn)])
+
+
+def _size(genes: Array) -> float:
+    """The patch has a radius of 1. Even the tiniest body is drawn large enough to read."""
+    return 0.28 + 0.26 * math.sqrt(genes[Gene.RADIUS] / LARGEST_RADIUS)
+
+
+def portrait(genome: Genome, parent: Genome | None) -> Iterator[Drawable]:
+    """It faces up, on a round patch of its habitat."""
+    genes, size = genome.genes, _size(genome.genes)
+    eyes = genome.eyes[open_eyes(genes)]
+    skin = brightened(genes[None, Gene.RED : Gene.BLUE + 1])
+    yield Discs(_MIDDLE, 1, ramp(genes[None, Gene.LUNGS], stops=_GROUND))
+    cones = faded("#ffffff", min(0.04 + 0.02 * genes[Gene.EYE_GAIN], 0.2))
+    behind, unseen = _UP + eyes[:, 0] + math.pi, math.pi - np.maximum(eyes[:, 1], 0.03)
+    yield Discs(_MIDDLE.repeat(len(eyes), axis=0), 1, cones, behind, unseen)
+    litter = int(genes[Gene.LITTER])
+    eggs = _at(_NEST - min(0.17, 1.4 / litter) * np.arange(litter), 0.88)
+    yield Sprites(sheet(), eggs, 0.085, Part.EGG, skin, _UP)
+    organs = genes[None], genome.eyes[None], genome.ears[None]
+    yield bodies(_MIDDLE, np.array([_UP]), np.array([size]), organs, skin, Pose())
+    if parent:
+        yield from _marks(parent, genome, len(eyes))
+
+
+def _marks(parent: Genome, child: Genome, eyes: int) -> Iterator[Drawable]:
+    """Ring the parts that changed most. A new size shows as the outline of the old one."""
+    size, changed = _size(child.genes), [*changed_traits(parent, child)][:_MOST_MARKS]
+    rings = {
+        "stomach": (_at(0, 1.15 * size), 0.6 * size),
+        "radius": (_MIDDLE, _size(parent.genes)),
+        "litter size": (_at(_NEST, 0.86), 0.14),
+        "wheel strength": (_at([-math.pi / 2, math.pi / 2], 1.25 * size), 0.45 * size),
+        "favourite elevation": (_MIDDLE, 0.99),
+    }
+    for part, (places, radius) in rings.items():
+        if any(name.endswith(part) for name in changed):
+            yield Discs(places, radius, _MARK, hollow=1 - 0.03 / radius)
+    turned = turned_eyes(parent, child)[:eyes].nonzero()[0][:_MOST_MARKS]
+    places = size * _eye_places(child.eyes)[turned]
+    yield Discs(_at(np.angle(places), abs(places)), 0.27 * size, _MARK, hollow=0.8)

@@ -11,12 +11,12 @@ from animalcule import Array, Creatures, Drawable, Id, Simulation
 
 from . import wording
 from .agent_files import HEADER, SUFFIX, agents_in, from_data, to_data
-from .portrait import portrait
+from .anatomy import portrait
 from .rules.body import FULL_HEALTH, Body, Fertility, Food, Health, Intake, Spawned, State
 from .rules.brain_state import BOXES, CONNECTION, BoxParam, Wiring
 from .rules.genes import EARS, EYES, Eyes, Gene, Genes, diet_of
 from .rules.genome import Genome
-from .rules.lineages import LineageType
+from .rules.newcomers import LineageType
 from .rules.spare_slots import SlotNames
 
 Data = dict[str, Any]
@@ -74,16 +74,15 @@ class Agents(Creatures):
         """A line that names the spare slots, and then the arrays as they are."""
         own = Genome.of(sim, row)
         head = np.array((own.genes, own.eyes, own.ears, own.boxes), _FOSSIL_HEAD)
-        return (
-            f"{json.dumps(own.names.to_data())}\n".encode() + head.tobytes() + own.wiring.tobytes()
-        )
+        line = json.dumps(own.names.to_data()).encode()
+        return line + b"\n" + head.tobytes() + own.wiring.tobytes()
 
     def revive(self, fossil: bytes) -> Data:
         line, _, arrays = fossil.partition(b"\n")
         (names := SlotNames()).from_data(json.loads(line))
         genes, eyes, ears, boxes = np.frombuffer(arrays, _FOSSIL_HEAD, 1)[0]
         wiring = np.frombuffer(arrays, CONNECTION, offset=_FOSSIL_HEAD.itemsize)
-        return to_data(Genome(genes, eyes, ears, boxes, np.zeros(BOXES, np.uint8), wiring, names))
+        return to_data(Genome(genes, eyes, ears, boxes, wiring, names))
 
     def check(self, genome: Any) -> Data:
         return to_data(from_data(genome))

@@ -49,7 +49,7 @@ from .rules.body import (
 )
 from .rules.brain_state import Inputs
 from .rules.contacts import GRAB_REACH
-from .rules.genes import EYES, TINY_RADIUS, Ears, Eyes, Gene, Genes, diet_of, habitat_of
+from .rules.genes import EYES, Ears, Eyes, Gene, Genes, diet_of, habitat_of, open_eyes
 from .rules.senses import Senses
 from .rules.sight import CELL_SIGHT
 from .rules.wear import Hardship
@@ -94,22 +94,13 @@ class _VisibleAgents:
         self.rows = in_view(crowd.position, view, _MARGIN)
         everyone = len(self.rows) == len(crowd.position)
         self.own = crowd if everyone else Crowd(*(column[self.rows] for column in crowd))
-        self.pixel = view.pixel
         self.radius = np.hypot(self.own.genes[:, Gene.RADIUS], _LEAST_PIXELS * view.pixel)
-        self.centre = self.own.position - self.own.body[:, State.ALTITUDE, None] * np.array(
-            [0, 1.5]
-        )
+        self.centre = self.own.position - np.outer(self.own.body[:, State.ALTITUDE], (0, 1.5))
 
     def point(self, turn: Array | float, distance: Array | float) -> Array:
         """One point for each agent, at an angle from its heading."""
         angle = self.own.heading + turn
         return np.asarray(self.centre + (np.array([np.cos(angle), np.sin(angle)]) * distance).T)
-
-    def open_eyes(self) -> tuple[Array, Array]:
-        """The figure and the number of each eye in use."""
-        full_size = self.own.genes[:, Gene.RADIUS, None] > TINY_RADIUS
-        figure, eye = (full_size | (np.arange(EYES) < EYES // 2)).nonzero()
-        return figure, eye
 
     def seen(self) -> Array:
         """The colour that each eye sees."""
@@ -169,10 +160,8 @@ def _draw(scene: Scene, colour: Array, plain: bool = True) -> Iterator[Drawable]
     pose = visible.pose(scene.lifespan)
     radius = visible.radius * np.minimum(0.75 + 4 * pose.age[:, 0], 1)
     radius = np.maximum(radius, _LEAST_PIXELS * pixel)
-    large, boosting = (
-        radius > pixel * len(centre) / _SHADOWS_IN_A_PIXEL,
-        own.body[:, State.BOOSTING] > 0,
-    )
+    large = radius > pixel * len(centre) / _SHADOWS_IN_A_PIXEL
+    boosting = own.body[:, State.BOOSTING] > 0
     under = own.position + radius[:, None] * (0.14, 0.22)
     yield Sprites(sheet(), under[large], 1.45 * radius[large], Part.GLOW, "#020814a0")
     behind, wake = visible.point(math.pi, 1.5 * radius)[boosting], 1.5 * radius[boosting]
@@ -197,9 +186,8 @@ def corpses(
     opacity = 0.8 * fresh**2 + 0.2 * np.minimum(remains[:, 3] / view.pixel / _BONE_PIXELS - 1, 1)
     shown, radius = opacity > 0.04, remains[:, 3] * (0.6 + 0.3 * fresh)
     colour = faded(0.35 + 0.3 * remains[shown, :3], opacity[shown])
-    return Sprites(
-        sheet(), position[shown], radius[shown], Part.BONES, colour, position[shown].sum(axis=1)
-    )
+    places = position[shown]
+    return Sprites(sheet(), places, radius[shown], Part.BONES, colour, places.sum(axis=1))
 
 
 @layer
@@ -278,7 +266,7 @@ def sound(crowd: Crowd, view: View, clock: Clock) -> Iterator[Drawable]:
 def fields_of_view(crowd: Crowd, view: View, player: Player, senses: Senses) -> Iterator[Drawable]:
     """What each eye covers, in the colour that it sees. The selected agent's reach furthest."""
     visible = _VisibleAgents(crowd, view)
-    figure, eye = visible.open_eyes()
+    figure, eye = open_eyes(visible.own.genes).nonzero()
     chosen, rim = visible.rows[figure] == player.selected, visible.radius[figure]
     # Each cone costs a square of pixels, so a crowd's cones are drawn shorter.
     room = math.sqrt(view.width * view.height / max(len(figure), 1))

@@ -135,9 +135,8 @@ def _strewn(ground: Ground, view: View) -> Sprites:
     """One of each kind in a cell, whose area shows the amount. It has its own spot and angle."""
     lines = _cells_in_view(view.top, view.height, ground.meat.shape[0])
     columns = _cells_in_view(view.left, view.width, ground.meat.shape[1])
-    amounts = np.stack(
-        [one[lines][:, columns] for one in (ground.hazard, ground.fruit, ground.meat)]
-    )
+    layers = ground.hazard, ground.fruit, ground.meat
+    amounts = np.stack([one[lines][:, columns] for one in layers])
     least = np.maximum(_LEAST_AMOUNT, (_LEAST_PIXELS * view.pixel / _FULL_RADII) ** 2)
     kind, line, column = found = np.nonzero(amounts > least.astype(np.float32)[:, None, None])
     cell = np.column_stack([columns[column], lines[line]])

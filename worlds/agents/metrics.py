@@ -58,9 +58,8 @@ def mean_generation(generation: Read[Generation]) -> float:
 @metric
 def species(genes: Read[Genes]) -> int:
     """Groups whose species tags lie too far apart for the nearest of them to mate."""
-    tags, reach = genes[genes[:, Gene.SPECIES].argsort(kind="stable")].T[
-        [Gene.SPECIES, Gene.KIN_RANGE]
-    ]
+    ranked = genes[genes[:, Gene.SPECIES].argsort(kind="stable")]
+    tags, reach = ranked[:, Gene.SPECIES], ranked[:, Gene.KIN_RANGE]
     gaps = np.diff(tags) >= np.maximum(reach[1:], reach[:-1]).clip(1e-3)
     return int(gaps.sum()) + 1 if len(tags) else 0
 

@@ -6,20 +6,12 @@ from animalcule.systems.life import Generation
 
 from .rules.body import Hybrid
 from .rules.climate import DROUGHT, OVERGROWTH, Climate, Weather
-from .rules.genes import Diet, Genes, Habitat, diet_of, habitat_of
+from .rules.genes import Genes, diet_of, habitat_of
 
 _ESTABLISHED, _A_FEW = 3, 8
 """A way of life is news when a few agents, some generations from a founder, follow it."""
-_DIETS = {
-    Diet.HERBIVORE: "makes a living by grazing",
-    Diet.FRUGIVORE: "makes a living on fruit",
-    Diet.CARNIVORE: "makes a living on meat",
-}
-_HABITATS = {
-    Habitat.AQUATIC: "settles the sea",
-    Habitat.AMPHIBIAN: "settles the shores",
-    Habitat.TERRESTRIAL: "settles the land",
-}
+_DIETS = ("makes a living by grazing", "makes a living on fruit", "makes a living on meat")
+_HABITATS = ("settles the sea", "settles the shores", "settles the land")
 
 
 def _tell_first(chronicle: Chronicle, tick: int, kind: str, deed: str, lineages: Array) -> None:
@@ -40,9 +32,9 @@ def tell_of_evolution(
     """Tell of new diets and habitats, and of the coming of sex."""
     settled = generation >= _ESTABLISHED
     diets, habitats = diet_of(genes), habitat_of(genes)
-    for diet, deed in _DIETS.items():
+    for diet, deed in enumerate(_DIETS):
         _tell_first(chronicle, clock.tick, "diet", deed, lineage[settled & (diets == diet)])
-    for habitat, deed in _HABITATS.items():
+    for habitat, deed in enumerate(_HABITATS):
         settlers = lineage[settled & (habitats == habitat)]
         _tell_first(chronicle, clock.tick, "habitat", deed, settlers)
     _tell_first(chronicle, clock.tick, "sex", "takes to breeding in pairs", lineage[hybrid])

@@ -92,10 +92,8 @@ def populate(
     stock: Annotated[Stock, Param(help="random brains, or a bred population")] = Stock.RANDOM,
 ) -> None:
     if agents > (most := sim["agents"].limit):
-        cause = (
-            f"agents = {agents} is over max_agents = {most}. Raise max_agents, or ask for fewer."
-        )
-        raise ShortfallError("agents", most, cause)
+        cause = f"agents = {agents} is over max_agents = {most}."
+        raise ShortfallError("agents", most, f"{cause} Raise max_agents, or ask for fewer.")
     if sim.scene is None and stock is Stock.RANDOM:
         add_founders(sim, agents - agents // 2, Diet.HERBIVORE)
         add_founders(sim, agents // 2, Diet.FRUGIVORE)

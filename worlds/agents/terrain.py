@@ -15,9 +15,8 @@ _SHALLOW_SHARE, _BEACH_SHARE = 0.3, 0.1
 def _hills(shape: tuple[int, ...], rng: np.random.Generator, wavelength: float) -> Array:
     """Noise that wraps round the torus, falling off for waves shorter than `wavelength` cells."""
     frequency = maths.hypot(np.fft.fftfreq(shape[0])[:, None], np.fft.rfftfreq(shape[1]))
-    strength = maths.power(1 + (frequency * wavelength) ** 2, -1.1) * maths.exp(
-        -((4 * frequency) ** 2)
-    )
+    strength = maths.power(1 + (frequency * wavelength) ** 2, -1.1)
+    strength *= maths.exp(-((4 * frequency) ** 2))
     noise = np.fft.irfft2(np.fft.rfft2(rng.normal(size=shape)) * strength, shape, axes=(0, 1))
     return np.asarray((noise - noise.mean()) / noise.std())
 

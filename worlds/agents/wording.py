@@ -8,7 +8,7 @@ import numpy as np
 
 from animalcule import Array, counted
 
-from .rules.genes import TINY_RADIUS, USUAL_RADIUS, Diet, Gene, diet_of, habitat_of
+from .rules.genes import TINY_RADIUS, USUAL_RADIUS, Gene, diet_of, habitat_of
 from .rules.genome import Genome
 
 # Each trait's gene, and a change in it that is worth a mention.
@@ -31,20 +31,8 @@ _TRAITS = {
 _NOTABLE = {name: step for name, (_, step) in _TRAITS.items()} | {"field of view": 45}
 _EATERS = ("grazer", "fruit eater", "carnivore")
 _HOMES = ("sea", "shore", "land")
-_HUES = [
-    "red",
-    "orange",
-    "yellow",
-    "green",
-    "green",
-    "green",
-    "teal",
-    "blue",
-    "blue",
-    "purple",
-    "pink",
-    "pink",
-]
+_HUES = {"red": 0, "orange": 1, "yellow": 2, "green": 5, "teal": 6, "blue": 8, "purple": 9}
+"""The last twelfth of the colour wheel that each name covers. The rest is pink."""
 _NOTABLE_TURN = 0.15
 _WIRES_NAMED = 2
 
@@ -58,7 +46,8 @@ def traits(genes: Array, eyes: Array) -> dict[str, Array]:
 
 def _colour(genes: Array) -> str:
     hue, saturation, value = colorsys.rgb_to_hsv(*genes[Gene.RED : Gene.BLUE + 1].tolist())
-    return "dark" if value < 0.2 else "pale" if saturation < 0.25 else _HUES[round(12 * hue) % 12]
+    name = next((name for name, last in _HUES.items() if round(12 * hue) % 12 <= last), "pink")
+    return "dark" if value < 0.2 else "pale" if saturation < 0.25 else name
 
 
 def describe(genome: Genome) -> str:
@@ -87,8 +76,8 @@ def changed_traits(parent: Genome, child: Genome) -> dict[str, tuple[float, floa
 def changes(parent: Genome, child: Genome) -> list[str]:
     """In all but the brain."""
     old, new, found = parent.genes, child.genes, []
-    if (diet := Diet(int(diet_of(new)))) != diet_of(old):
-        found.append(f"became a {_EATERS[diet]}")
+    if diet_of(new) != diet_of(old):
+        found.append(f"became a {_EATERS[diet_of(new)]}")
     if habitat_of(new) != habitat_of(old):
         found.append(f"left the {_HOMES[habitat_of(old)]} for the {_HOMES[habitat_of(new)]}")
     for name, (before, after) in changed_traits(parent, child).items():

@@ -1,11 +1,10 @@
 """Agents bud or mate, and pay for their litters."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from animalcule import (
-    Array,
     Emit,
     Event,
     Happened,
@@ -47,66 +46,51 @@ class Courting(Event):
     """Some agent is ready for a mate."""
 
 
+class _Parents(NamedTuple):
+    ids: Read[Id]
+    position: Read[Position]
+    genes: Read[Genes]
+    body: Read[Body]
+    fertility: Read[Fertility]
+    health: Read[Health]
+    conceived: Emit[Conceived]
+
+
 @kernel(inline=True)
-def _can_bear(fertility: Array, health: Array, i: int) -> bool:
-    return bool(fertility[i] >= 1 and health[i] >= _LEAST_HEALTH)
-
-
-@kernel
-def _find_mate(
-    i: int, others: Array, genes: Array, body: Array, fertility: Array, health: Array
-) -> int:
-    for j in others:
-        ready = fertility[j] >= 1 and health[j] > 0 and is_courting(body[j, State.PROJECTION])
-        gap = abs(genes[i, Gene.SPECIES] - genes[j, Gene.SPECIES])
-        if j != i and ready and gap < genes[i, Gene.KIN_RANGE]:
-            return int(j)
-    return -1
+def _can_bear(agents: _Parents, i: int) -> bool:
+    return bool(agents.fertility[i] >= 1 and agents.health[i] >= _LEAST_HEALTH)
 
 
 @system(Phase.LIVE, every=2)
-def conceive(
-    ids: Read[Id],
-    position: Read[Position],
-    body: Read[Body],
-    fertility: Read[Fertility],
-    health: Read[Health],
-    conceived: Emit[Conceived],
-    courting: Emit[Courting],
-    max_agents: MaxAgents,
-) -> None:
+def conceive(agents: _Parents, courting: Emit[Courting], max_agents: MaxAgents) -> None:
     """Those who have paid for a litter bud, unless they project for a mate."""
-    suitors = 0
+    ids, position, suitors = agents.ids, agents.position, 0
     for i in range(len(ids) if len(ids) < max_agents else 0):
-        if _can_bear(fertility, health, i):
-            suitors += is_courting(body[i, State.PROJECTION])
-            if body[i, State.PROJECTION] <= 0.5:
-                conceived.emit(ids[i], position[i, 0], position[i, 1], -1, 0.0)
+        if _can_bear(agents, i):
+            suitors += is_courting(agents.body[i, State.PROJECTION])
+            if agents.body[i, State.PROJECTION] <= 0.5:
+                agents.conceived.emit(ids[i], position[i, 0], position[i, 1], -1, 0.0)
     if suitors:
         courting.emit(-1, 0.0, 0.0, -1, 0.0)
 
 
 @system(Phase.LIVE, when=Courting)
-def find_mates(
-    ids: Read[Id],
-    position: Read[Position],
-    genes: Read[Genes],
-    body: Read[Body],
-    fertility: Read[Fertility],
-    health: Read[Health],
-    near: Neighbours,
-    conceived: Emit[Conceived],
-) -> None:
-    """Those who are ready for a mate look for one nearby."""
-    found = near.buffer()
-    for i in range(len(ids)):
-        if _can_bear(fertility, health, i) and is_courting(body[i, State.PROJECTION]):
-            x, y = position[i, 0], position[i, 1]
-            mate = _find_mate(
-                i, near.within(x, y, MATING_REACH, found), genes, body, fertility, health
-            )
-            if mate >= 0:
-                conceived.emit(ids[i], x, y, ids[mate], 0.0)
+def find_mates(agents: _Parents, near: Neighbours) -> None:
+    """Those who are ready for a mate take the first nearby that is of their kind, and ready too."""
+    genes, body, found = agents.genes, agents.body, near.buffer()
+    for i in range(len(genes)):
+        if _can_bear(agents, i) and is_courting(body[i, State.PROJECTION]):
+            x, y = agents.position[i, 0], agents.position[i, 1]
+            for j in near.within(x, y, MATING_REACH, found):
+                ready = j != i and agents.fertility[j] >= 1 and agents.health[j] > 0
+                gap = abs(genes[i, Gene.SPECIES] - genes[j, Gene.SPECIES])
+                if (
+                    ready
+                    and gap < genes[i, Gene.KIN_RANGE]
+                    and is_courting(body[j, State.PROJECTION])
+                ):
+                    agents.conceived.emit(agents.ids[i], x, y, agents.ids[j], 0.0)
+                    break
 
 
 @system(Phase.BIRTH, every=2, when=Conceived)
@@ -147,9 +131,8 @@ def _pay(sim: Simulation, mother: int, litter: int, cost: float) -> float:
     """Share the mother's health with her litter, and return each share."""
     agents = sim["agents"]
     health, fertility = agents[Health], agents[Fertility]
-    share = min(
-        health.item(mother) / (litter + 1) + max(fertility.item(mother) - 1, 0), FULL_HEALTH
-    )
+    overpaid = max(fertility.item(mother) - 1, 0)
+    share = min(health.item(mother) / (litter + 1) + overpaid, FULL_HEALTH)
     health[mother], fertility[mother] = max(share - cost, 0), 0
     agents[Harm][mother, Cause.CHILDBIRTH] += cost
     return float(share)

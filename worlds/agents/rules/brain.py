@@ -1,6 +1,6 @@
 """Runs the box-and-connection brain. A signal crosses one connection in a tick."""
 
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
@@ -57,6 +57,15 @@ _LINE = 8
 """Connections in a cache line."""
 
 
+class Brains(NamedTuple):
+    inputs: Read[Inputs]
+    boxes: Read[Boxes]
+    wiring: ReadPool[Wiring]
+    values: Write[BoxValues]
+    changes: Write[BoxChanges]
+    outputs: Write[Outputs]
+
+
 @kernel(inline=True)
 def _copy(target: Array, to: int, source: Array, start: int, count: int, scale: float) -> None:
     for first in range(0, count, LANES):
@@ -92,10 +101,8 @@ def _update_boxes(values: Array, changes: Array, work: Array, boxes: Array) -> N
         box = min(first, BOXES - LANES)
         gain = load_lanes(boxes, BoxParam.GAIN.value * BOXES + box, LANES)
         damping = load_lanes(boxes, BoxParam.DAMPING.value * BOXES + box, LANES)
-        drive, before = (
-            gain * load_lanes(work, SUMS + box, LANES),
-            load_lanes(work, INPUTS + box, LANES),
-        )
+        drive = gain * load_lanes(work, SUMS + box, LANES)
+        before = load_lanes(work, INPUTS + box, LANES)
         target = multiply_add(half, drive / (one + abs(drive)), half)
         after = smaller(larger(multiply_add(damping, target - before, before), lanes_of(0)), one)
         store_lanes(values, box, LANES, after)
@@ -103,41 +110,23 @@ def _update_boxes(values: Array, changes: Array, work: Array, boxes: Array) -> N
 
 
 @kernel
-def think_rows(
-    rows: Rows,
-    inputs: Array,
-    boxes: Array,
-    wiring: Array,
-    spans: Array,
-    values: Array,
-    changes: Array,
-    outputs: Array,
-    work: Array,
-) -> None:
+def think_rows(rows: Rows, brains: Brains, wiring: Array, work: Array) -> None:
+    """`wiring` is the whole pool, as packed connections."""
+    boxes, values, changes, spans = brains.boxes, brains.values, brains.changes, brains.wiring.spans
     for i in rows:
         start, ahead = spans[i, 0], spans[min(i + 1, len(spans) - 1), 0] - spans[i, 0]
-        _copy(work, 0, inputs[i], 0, INPUTS, _ONE)  # type: ignore[arg-type]
+        _copy(work, 0, brains.inputs[i], 0, INPUTS, _ONE)  # type: ignore[arg-type]
         _copy(work, INPUTS, values[i], 0, BOXES, _ONE)  # type: ignore[arg-type]
         _copy(work, SOURCES, changes[i], 0, BOXES, CHANGE_GAIN)  # type: ignore[arg-type]
         _sum_connections(work, boxes[i], wiring[start : start + spans[i, 1]], ahead)
         _update_boxes(values[i], changes[i], work, boxes[i])
-        _copy(outputs[i], 0, values[i], HIDDEN, OUTPUTS, _ONE)  # type: ignore[arg-type]
+        _copy(brains.outputs[i], 0, values[i], HIDDEN, OUTPUTS, _ONE)  # type: ignore[arg-type]
 
 
 @system(Phase.STEER, parallel=True, block=32, per_thread=True)
-def think(
-    rows: Rows,
-    inputs: Read[Inputs],
-    boxes: Read[Boxes],
-    wiring: ReadPool[Wiring],
-    values: Write[BoxValues],
-    changes: Write[BoxChanges],
-    outputs: Write[Outputs],
-) -> None:
+def think(rows: Rows, brains: Brains) -> None:
     """Move every box towards a soft step of its weighted signals, all from the last tick."""
-    work = np.zeros(WORK, np.float32)
-    packed = wiring.data.view(PACKED_CONNECTION)
-    think_rows(rows, inputs, boxes, packed, wiring.spans, values, changes, outputs, work)
+    think_rows(rows, brains, brains.wiring.data.view(PACKED_CONNECTION), np.zeros(WORK, np.float32))
 
 
 @system(Phase.STEER)

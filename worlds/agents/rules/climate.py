@@ -1,7 +1,6 @@
-"""Daylight, temperature, droughts and epochs of mutation."""
+"""Temperature, droughts and epochs of mutation."""
 
 import enum
-import math
 from collections.abc import Callable
 from typing import Annotated, Any
 
@@ -31,17 +30,6 @@ class Climate(Field, shape=Weather, default=(0.5, 0.5, 1, 1), within=(0, 3)):
 def draw_climate(climate: Write[Climate], rng: np.random.Generator) -> None:
     climate[Weather.WARMTH] = rng.uniform(0.3, 0.7)
     climate[Weather.CONTRAST] = rng.uniform(0.4, 0.8)
-
-
-@kernel(inline=True)
-def sun_angle(east: float, age: int, day_length: int) -> float:
-    """`east` is a share of the world's width. The day sweeps along it."""
-    return math.tau * (east - age % day_length / day_length)
-
-
-@kernel(inline=True)
-def daylight(sine_of_sun: float) -> float:
-    return min(max(np.float32(0.6) + sine_of_sun, np.float32(0)), np.float32(1))  # type: ignore[return-value]
 
 
 def temperatures(climate: Array, south: Any) -> Any:

@@ -87,13 +87,16 @@ class _Agents(NamedTuple):
     random: Random
     feeding: Feeding
     predation: Predation
+    killed: Emit[Killed]
 
 
-class _Events(NamedTuple):
+class _Fray(NamedTuple):
+    near: Neighbours
     collided: Emit[Collided]
     stabbed: Emit[Stabbed]
     bit: Emit[Bit]
-    killed: Emit[Killed]
+    rules: Violence
+    day_length: DayLength
 
 
 class _Contact(NamedTuple):
@@ -116,9 +119,8 @@ def _contact_with(agents: _Agents, i: int, j: int, space: Space) -> _Contact:
         dx, dy = parting(agents.random, agents.ids[i], agents.ids[j], 0.01)
     distance = math.sqrt(dx * dx + dy * dy)
     overlap = agents.genes[i, Gene.RADIUS] + agents.genes[j, Gene.RADIUS] - distance
-    return _Contact(
-        i, j, dx, dy, distance, overlap, signed_angle(bearing(dx, dy) - agents.heading[i])
-    )
+    off_heading = signed_angle(bearing(dx, dy) - agents.heading[i])
+    return _Contact(i, j, dx, dy, distance, overlap, off_heading)
 
 
 @kernel(inline=True)
@@ -136,9 +138,7 @@ def _is_kin(genes: Array, i: int, j: int) -> bool:
 
 
 @kernel
-def _strike(
-    agents: _Agents, i: int, j: int, damage: float, cause: int, killed: Emit[Killed]
-) -> float:
+def _strike(agents: _Agents, i: int, j: int, damage: float, cause: int) -> float:
     genes, rules = agents.genes[i], agents.predation
     appetite = appetite_for(genes, Food.MEAT.value, agents.feeding.specialisation)
     damage *= (1 - rules.teeth * (1 - appetite)) * (1 - rules.mercy * _is_kin(agents.genes, i, j))
@@ -151,9 +151,8 @@ def _strike(
     agents.body[j, State.TICKS_OF_BLEEDING] = _BLEEDING_TICKS
     if agents.health[j] <= 0:
         agents.story[j, Vital.KILLER], agents.story[j, Vital.CAUSE] = agents.ids[i], cause
-        killed.emit(
-            agents.ids[i], agents.position[i, 0], agents.position[i, 1], agents.ids[j], cause
-        )
+        x, y = agents.position[i, 0], agents.position[i, 1]
+        agents.killed.emit(agents.ids[i], x, y, agents.ids[j], cause)
     return lost
 
 
@@ -177,10 +176,8 @@ def _stab_depth(agents: _Agents, contact: _Contact) -> float:
     reach, bulk = SPIKE_REACH * own[State.SPIKE], agents.genes[contact.j, Gene.RADIUS]
     if reach < agents.genes[contact.i, Gene.RADIUS] or contact.distance >= bulk + reach:
         return 0.0
-    if (
-        abs(contact.off_heading) >= math.pi / 2
-        or contact.distance * abs(sine(contact.off_heading)) >= bulk
-    ):
+    off = contact.off_heading
+    if abs(off) >= math.pi / 2 or contact.distance * abs(sine(off)) >= bulk:
         return 0.0
     heading = agents.heading[contact.i]
     closing = (own[State.VELOCITY_X] - other[State.VELOCITY_X]) * cosine(heading)
@@ -225,71 +222,55 @@ def _pull_catch(agents: _Agents, i: int, space: Space, displacement: Array) -> N
     arm, length = agents.heading[i] + agents.body[i, State.GRAB_ANGLE], own + other + 1.5
     gap_x, gap_y = contact.dx - length * cosine(arm), contact.dy - length * sine(arm)
     pull = 0.1 * agents.body[i, State.GRIP]
-    for row, share in (
-        (i, min(pull * other / own, 0.5)),
-        (contact.j, -min(pull * own / other, 0.5)),
-    ):
+    forward, back = min(pull * other / own, 0.5), -min(pull * own / other, 0.5)
+    for row, share in ((i, forward), (contact.j, back)):
         displacement[row, 0] += share * gap_x
         displacement[row, 1] += share * gap_y
     agents.heading[i] += min(max(_off_arm(agents, contact), -0.08), 0.08)
 
 
 @kernel(inline=True)
-def _encounter(
-    agents: _Agents,
-    i: int,
-    others: Array,
-    space: Space,
-    displacement: Array,
-    events: _Events,
-    rules: Violence,
-    day_length: int,
-) -> None:
-    body, who = agents.body[i], agents.ids[i]
+def _encounter(agents: _Agents, i: int, others: Array, fray: _Fray, displacement: Array) -> None:
+    body, who, rules = agents.body[i], agents.ids[i], fray.rules
     x, y = agents.position[i, 0], agents.position[i, 1]
     collision_harm, bitten, victim = 0.0, 0.0, -1
     for j in others:
         if j == i:
             continue
-        contact = _contact_with(agents, i, np.int64(j), space)  # type: ignore[arg-type]
+        contact = _contact_with(agents, i, np.int64(j), fray.near.space)  # type: ignore[arg-type]
         grounded = body[State.ALTITUDE] <= 0 and agents.body[j, State.ALTITUDE] <= 0
         if grounded and contact.overlap > 0:
-            damage = rules.collision_damage * maturity(agents.age[i], day_length)
+            damage = rules.collision_damage * maturity(agents.age[i], fray.day_length)
             collision_harm += _collide(agents, contact, displacement, damage)
         if agents.health[j] <= 0 or agents.health[i] <= 0:
             continue
         _give(agents, contact, rules.generosity)
         stab = rules.spike_damage * _stab_depth(agents, contact) * grounded
         if stab > 0:
-            lost = _strike(agents, i, contact.j, stab, Cause.SPIKE.value, events.killed)
-            events.stabbed.emit(who, x, y, agents.ids[j], lost)
+            lost = _strike(agents, i, contact.j, stab, Cause.SPIKE.value)
+            fray.stabbed.emit(who, x, y, agents.ids[j], lost)
             body[State.SPIKE] = 0
         in_jaws = contact.overlap >= -BITE_REACH and abs(contact.off_heading) <= BITE_ARC
         bite = rules.bite_damage * body[State.BITE] * in_jaws
         if bite > 0 and agents.health[j] > 0:
             bite *= agents.genes[i, Gene.RADIUS] / agents.genes[j, Gene.RADIUS]
-            bitten += _strike(agents, i, contact.j, bite, Cause.BITE.value, events.killed)
+            bitten += _strike(agents, i, contact.j, bite, Cause.BITE.value)
             victim = agents.ids[j]
-        if (
-            agents.catch[i] < 0
-            and _can_grab(agents, contact)
-            and abs(_off_arm(agents, contact)) <= _GRAB_ARC
-        ):
+        reaches = agents.catch[i] < 0 and _can_grab(agents, contact)
+        if reaches and abs(_off_arm(agents, contact)) <= _GRAB_ARC:
             agents.catch[i] = j
     body[State.BITE] = 0
     if collision_harm > 0:
-        events.collided.emit(who, x, y, -1, collision_harm)
+        fray.collided.emit(who, x, y, -1, collision_harm)
     if victim >= 0:
-        events.bit.emit(who, x, y, victim, bitten)
+        fray.bit.emit(who, x, y, victim, bitten)
 
 
 @system(Phase.INTERACT, every=2)
-def touch(
-    agents: _Agents, near: Neighbours, events: _Events, rules: Violence, day_length: DayLength
-) -> None:
+def touch(agents: _Agents, fray: _Fray) -> None:
     """Let each agent collide with, stab, bite, grab and give to those within reach."""
-    buffers = near.buffer(), near.buffer(), np.zeros((len(agents.ids), 2), np.float32)
-    _touch_all(agents, near, events, rules, day_length, buffers)
+    displacement = np.zeros((len(agents.ids), 2), np.float32)
+    _touch_all(agents, fray, fray.near.buffer(), fray.near.buffer(), displacement)
 
 
 @kernel(inline=True)
@@ -301,27 +282,20 @@ def _gather_within_reach(agents: _Agents, i: int, near: Neighbours, found: Array
 
 @kernel
 def _touch_all(
-    agents: _Agents,
-    near: Neighbours,
-    events: _Events,
-    rules: Violence,
-    day_length: int,
-    buffers: tuple[Array, Array, Array],
+    agents: _Agents, fray: _Fray, found: Array, busy: Array, displacement: Array
 ) -> None:
     """Most agents are alone. The others are listed first, to spare all of them a branch."""
-    (found, busy, displacement), position, space, listed = buffers, agents.position, near.space, 0
+    position, near, space, listed = agents.position, fray.near, fray.near.space, 0
     for i in range(len(position)):
         busy[listed] = i
         listed += (_gather_within_reach(agents, i, near, found) > 1) | (agents.catch[i] >= 0)
     for k in range(listed):
         i = max(np.int64(busy[k]), 0)  # type: ignore[assignment]
         count = _gather_within_reach(agents, i, near, found)
-        _encounter(agents, i, found[:count], space, displacement, events, rules, day_length)
+        _encounter(agents, i, found[:count], fray, displacement)
         if agents.catch[i] >= 0:
             _pull_catch(agents, i, space, displacement)
     for i in range(len(position)):
         if displacement[i, 0] or displacement[i, 1]:
-            moved = space.confine(
-                position[i, 0] + displacement[i, 0], position[i, 1] + displacement[i, 1]
-            )
-            position[i, 0], position[i, 1] = moved
+            x, y = position[i, 0] + displacement[i, 0], position[i, 1] + displacement[i, 1]
+            position[i, 0], position[i, 1] = space.confine(x, y)

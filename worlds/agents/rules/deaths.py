@@ -29,9 +29,6 @@ from .genes import Gene, Genes
 from .ground import Meat, cell_at
 from .wear import maturity
 
-CorpseTicks = Annotated[
-    int, Param(1, 10_000, "the least that a corpse lies", 400, slider=(1, 1000))
-]
 SORTED_FROM = 900
 """With this many agents, their rows outgrow the cache."""
 _CLEAR_EVERY = 16
@@ -154,7 +151,9 @@ def rot(
     position: Read[Position],
     gone: Write[Dead],
     meat: Read[Meat],
-    corpse_ticks: CorpseTicks,
+    corpse_ticks: Annotated[
+        int, Param(1, 10_000, "the least that a corpse lies", slider=(1, 1000))
+    ] = 400,
 ) -> None:
     """A corpse stays for a while, and then for as long as its cell is rich in meat."""
     for i in range(len(gone)):

@@ -38,9 +38,7 @@ _MOST_TICKS_OF_WASTE = _F(200)
 
 class Feeding(NamedTuple):
     mouthful: Annotated[float, Param(0, 0.1, "most of a cell eaten in a tick")] = 0.0023
-    size_advantage: Annotated[float, Param(0, 1, "share of a mouthful that grows with radius")] = (
-        0.0
-    )
+    size_advantage: Annotated[float, Param(0, 1, "share of a mouthful that grows with size")] = 0.0
     plant_value: Annotated[float, Param(0, 100, "intake from a whole cell", slider=(0, 10))] = 4.35
     fruit_value: Annotated[float, Param(0, 100, "intake from a whole cell", slider=(0, 30))] = 13.0
     meat_value: Annotated[float, Param(0, 100, "intake from a whole cell", slider=(0, 50))] = 26.0

@@ -24,38 +24,21 @@ from animalcule import (
 )
 
 from .births import MaxAgents
-from .body import Body, DayLength, Health, Spawned, State
+from .body import Body, DayLength, Health, Spawned
+from .brain_heredity import Reflexes, draw_boxes, draw_wiring, pruned, set_wiring
 from .brain_state import CONNECTION, MOST_CONNECTIONS
 from .chance import happens, normal
 from .climate import DAYS_IN_AN_EPOCH, Climate, temperature_at
-from .genes import EARS, EYES, HIGHEST, LOWEST, Diet, Gene
+from .genes import EARS, EYES, FOUNDERS, HIGHEST, LOWEST, Diet, Gene
 from .ground import BEACH, CELL, Elevation, cell_at
 from .growth import Closed
-from .lineages import Lineages, found_lineage
-from .random_brains import Reflexes, draw_boxes, draw_wiring, pruned, set_wiring
+from .newcomers import Lineages, colour_in, found_lineage
 from .spare_slots import list_spares
 from .variation import Genomes
 
 Point = tuple[float, float]
 
-_UNIFORM = {
-    Gene.SPECIES: (-9000, 9000),
-    Gene.KIN_RANGE: (1, 899),
-    Gene.RADIUS: (2, 22),
-    Gene.CAMOUFLAGE: (-0.25, 0.5),
-    Gene.STRENGTH: (0.01, 1),
-    Gene.LITTER: (1, 8),
-    Gene.SEXUAL_BIAS: (-1, -1),
-    Gene.METABOLISM: (0.25, 0.75),
-    Gene.CLOCK_1: (5, 100),
-    Gene.CLOCK_2: (5, 100),
-    Gene.EYE_GAIN: (0.3, 4),
-    Gene.CELL_SIGHT_GAIN: (0.3, 4),
-    Gene.HEARING_GAIN: (0.1, 3),
-    Gene.BLOOD_GAIN: (0.1, 3),
-    Gene.SMELL_GAIN: (0.01, 1),
-}
-_FROM, _TO = np.array([_UNIFORM.get(gene, (0, 1)) for gene in Gene]).T.copy()
+_FROM, _TO = FOUNDERS.T.copy()
 SITES_TRIED = 64
 _ANY = -1
 
@@ -65,9 +48,7 @@ class Founders(NamedTuple):
         int, Param(0, MOST_CONNECTIONS, "drawn for a random brain", slider=(0, 500))
     ] = 360
     reflexes: Reflexes = 0.0
-    eye_spread: Annotated[float, Param(0, 360, "most degrees from ahead to a founder's eye")] = (
-        360.0
-    )
+    eye_spread: Annotated[float, Param(0, 360, "most degrees off ahead of a founder's eye")] = 360.0
     brain_mutation_chance: Annotated[float, Param(0, 1, "a founder's gene", slider=(0, 0.3))] = 0.03
     brain_mutation_size: Annotated[float, Param(0, 1, "a founder's gene")] = 0.01
     gene_mutation_chance: Annotated[float, Param(0, 1, "a founder's gene", slider=(0, 0.3))] = 0.05
@@ -214,8 +195,7 @@ def spawn_founders(
         _draw_stomachs(genes[Gene.PLANT_STOMACH.value :], diet, dice.fork(0, 2), carnivores)
         for gene in range(len(genes)):
             genes[gene] = min(max(genes[gene], LOWEST[gene]), HIGHEST[gene])
-        for channel in range(3):
-            founder.body[row, State.RED + channel] = genes[Gene.RED + channel]
+        colour_in(founder.body[row], genes)
         _draw_organs(genomes.eyes[row], genomes.ears[row], dice.fork(0, 3), rules.eye_spread)
         draw_boxes(genomes.boxes[row], dice.fork(0, 4))
         draw_wiring(wiring, dice.fork(0, 5), genomes.spares, rules.reflexes)

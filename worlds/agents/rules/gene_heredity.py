@@ -7,40 +7,9 @@ import numpy as np
 from animalcule import Array, Random, kernel
 
 from .chance import happens, step
-from .genes import EARS, EYES, HIGHEST, LOWEST, Gene
+from .genes import EARS, EYES, HIGHEST, LOWEST, MUTATION, Gene
 
-# A gene's chance is a multiple of the chance gene. Its step is a constant plus a multiple of the
-# size gene.
-_STEPS = {
-    Gene.SPECIES: (10, 0.5, 50),
-    Gene.KIN_RANGE: (5, 1, 3),
-    Gene.BRAIN_MUTATION_CHANCE: (0, 0.006, 0),
-    Gene.BRAIN_MUTATION_SIZE: (0, 0.002, 0),
-    Gene.GENE_MUTATION_CHANCE: (0, 0.006, 0),
-    Gene.GENE_MUTATION_SIZE: (0, 0.002, 0),
-    Gene.RADIUS: (8, 0, 16),
-    Gene.RED: (4, 0, 2),
-    Gene.GREEN: (4, 0, 2),
-    Gene.BLUE: (4, 0, 2),
-    Gene.CAMOUFLAGE: (2, 0, 1),
-    Gene.STRENGTH: (1, 0, 4),
-    Gene.WARMTH: (2, 0, 0.5),
-    Gene.LUNGS: (2, 0, 0.5),
-    Gene.LITTER: (0.5, 0.1, 50),
-    Gene.SEXUAL_BIAS: (4, 0, 5),
-    Gene.METABOLISM: (0.5, 0, 2),
-    Gene.PLANT_STOMACH: (6, 0, 2),
-    Gene.FRUIT_STOMACH: (6, 0, 2),
-    Gene.MEAT_STOMACH: (6, 0, 2),
-    Gene.CLOCK_1: (1, 0, 1),
-    Gene.CLOCK_2: (1, 0, 1),
-    Gene.EYE_GAIN: (1, 0, 4),
-    Gene.CELL_SIGHT_GAIN: (1, 0, 4),
-    Gene.HEARING_GAIN: (1, 0, 4),
-    Gene.BLOOD_GAIN: (1, 0, 4),
-    Gene.SMELL_GAIN: (1, 0, 4),
-}
-_CHANCE, _LEAST_STEP, _STEP = np.array([_STEPS[gene] for gene in Gene]).T.copy()
+_CHANCE, _LEAST_STEP, _STEP = MUTATION.T.copy()
 _CHANCE_OF_RATES = np.zeros(len(Gene))
 _CHANCE_OF_RATES[Gene.BRAIN_MUTATION_CHANCE : Gene.GENE_MUTATION_SIZE + 1] = 0.16, 0.08, 0.16, 0.08
 _SET_FOR_LIFE = np.isin(list(Gene), [Gene.SPECIES, Gene.RADIUS, Gene.LUNGS, Gene.LITTER])
@@ -56,9 +25,8 @@ def mutate_traits(
     for gene in range(len(genes)):
         if alive and _SET_FOR_LIFE[gene]:
             continue
-        stride = _LEAST_STEP[gene] + _STEP[gene] * size * (
-            genes[gene] + 1 if gene == Gene.KIN_RANGE else 1
-        )
+        scale = genes[gene] + 1 if gene == Gene.KIN_RANGE else 1
+        stride = _LEAST_STEP[gene] + _STEP[gene] * size * scale
         stride *= species_drift if gene == Gene.SPECIES else 1
         odds = _CHANCE[gene] * chance + _CHANCE_OF_RATES[gene]
         value = genes[gene] + step(dice, gene, 0, odds, stride)

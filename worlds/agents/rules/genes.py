@@ -2,6 +2,7 @@
 
 import enum
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -60,25 +61,50 @@ class Habitat(enum.IntEnum):
 
 STOMACHS = slice(Gene.PLANT_STOMACH, Gene.MEAT_STOMACH + 1)
 
-_LIMITS = {
-    Gene.SPECIES: (-1e6, 1e6),
-    Gene.KIN_RANGE: (0, 20_000),
-    Gene.RADIUS: (1, LARGEST_RADIUS),
-    Gene.STRENGTH: (0.01, 1),
-    Gene.LITTER: (1, 16),
-    Gene.SEXUAL_BIAS: (-1, 1),
-    Gene.CLOCK_1: (2, 1000),
-    Gene.CLOCK_2: (2, 1000),
-} | {gene: (0, 20) for gene in Gene if gene.name.endswith("GAIN")}
-LOWEST, HIGHEST = np.array([_LIMITS.get(gene, (0, 1)) for gene in Gene], np.float32).T.copy()
+
+class _Rule(NamedTuple):
+    mutation: tuple[float, float, float]
+    """Its chance over the chance gene, its least step, and its further step over the size gene."""
+    limits: tuple[float, float] = (0, 1)
+    founders: tuple[float, float] = (0, 1)
+    default: float = 0.5
+
+
+_RULES = {
+    Gene.SPECIES: _Rule((10, 0.5, 50), limits=(-1e6, 1e6), founders=(-9000, 9000), default=0),
+    Gene.KIN_RANGE: _Rule((5, 1, 3), limits=(0, 20_000), founders=(1, 899), default=450),
+    Gene.BRAIN_MUTATION_CHANCE: _Rule((0, 0.006, 0)),
+    Gene.BRAIN_MUTATION_SIZE: _Rule((0, 0.002, 0)),
+    Gene.GENE_MUTATION_CHANCE: _Rule((0, 0.006, 0)),
+    Gene.GENE_MUTATION_SIZE: _Rule((0, 0.002, 0)),
+    Gene.RADIUS: _Rule((8, 0, 16), limits=(1, LARGEST_RADIUS), founders=(2, 22), default=10),
+    Gene.RED: _Rule((4, 0, 2)),
+    Gene.GREEN: _Rule((4, 0, 2)),
+    Gene.BLUE: _Rule((4, 0, 2)),
+    Gene.CAMOUFLAGE: _Rule((2, 0, 1), founders=(-0.25, 0.5)),
+    Gene.STRENGTH: _Rule((1, 0, 4), limits=(0.01, 1), founders=(0.01, 1)),
+    Gene.WARMTH: _Rule((2, 0, 0.5)),
+    Gene.LUNGS: _Rule((2, 0, 0.5)),
+    Gene.LITTER: _Rule((0.5, 0.1, 50), limits=(1, 16), founders=(1, 8), default=1),
+    Gene.SEXUAL_BIAS: _Rule((4, 0, 5), limits=(-1, 1), founders=(-1, -1), default=-1),
+    Gene.METABOLISM: _Rule((0.5, 0, 2), founders=(0.25, 0.75)),
+    Gene.PLANT_STOMACH: _Rule((6, 0, 2), default=1),
+    Gene.FRUIT_STOMACH: _Rule((6, 0, 2), default=0),
+    Gene.MEAT_STOMACH: _Rule((6, 0, 2), default=0),
+    Gene.CLOCK_1: _Rule((1, 0, 1), limits=(2, 1000), founders=(5, 100), default=2),
+    Gene.CLOCK_2: _Rule((1, 0, 1), limits=(2, 1000), founders=(5, 100), default=2),
+    Gene.EYE_GAIN: _Rule((1, 0, 4), limits=(0, 20), founders=(0.3, 4)),
+    Gene.CELL_SIGHT_GAIN: _Rule((1, 0, 4), limits=(0, 20), founders=(0.3, 4)),
+    Gene.HEARING_GAIN: _Rule((1, 0, 4), limits=(0, 20), founders=(0.1, 3)),
+    Gene.BLOOD_GAIN: _Rule((1, 0, 4), limits=(0, 20), founders=(0.1, 3)),
+    Gene.SMELL_GAIN: _Rule((1, 0, 4), limits=(0, 20), founders=(0.01, 1)),
+}
+MUTATION, _LIMITS, FOUNDERS, _DEFAULTS = map(np.array, zip(*_RULES.values(), strict=True))
+LOWEST, HIGHEST = _LIMITS.astype(np.float32).T.copy()
 """Copied, since a kernel that holds a strided array cannot be cached."""
 
-_PLAIN = {Gene.SPECIES: 0, Gene.KIN_RANGE: 450, Gene.RADIUS: USUAL_RADIUS, Gene.SEXUAL_BIAS: -1}
-_PLAIN |= {Gene.PLANT_STOMACH: 1, Gene.FRUIT_STOMACH: 0, Gene.MEAT_STOMACH: 0}
-_PLAIN_GENES = np.clip([_PLAIN.get(gene, 0.5) for gene in Gene], LOWEST, HIGHEST)
 
-
-class Genes(Component, shape=Gene, default=_PLAIN_GENES, inherit=True):
+class Genes(Component, shape=Gene, default=_DEFAULTS, inherit=True):
     """Heritable traits. Warmth and lungs are the temperature and the elevation that suit it."""
 
 
@@ -93,6 +119,11 @@ class Ears(Component, shape=(EARS, 3), within=(0, math.tau), inherit=True):
 def diet_of(genes: Array) -> Array:
     """The largest stomach names the `Diet`."""
     return np.asarray(genes[..., STOMACHS].argmax(axis=-1))
+
+
+def open_eyes(genes: Array) -> Array:
+    """Which eyes work, along the last axis."""
+    return np.asarray((genes[..., Gene.RADIUS, None] > TINY_RADIUS) | (np.arange(EYES) < EYES // 2))
 
 
 def habitat_of(genes: Array) -> Array:

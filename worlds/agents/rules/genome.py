@@ -1,7 +1,7 @@
 """One agent's genes and brain, copied out of the table."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -22,10 +22,10 @@ class Genome:
     eyes: Array
     ears: Array
     boxes: Array
-    box_matings: Array
     wiring: Array
     names: SlotNames
     """What the spare signals and targets in its wiring stand for."""
+    box_matings: Array = field(default_factory=lambda: np.zeros(BOXES, np.uint8))
 
     @classmethod
     def of(cls, sim: Simulation, row: int) -> Self:
@@ -33,7 +33,7 @@ class Genome:
         agents = sim["agents"]
         genes, eyes, ears, boxes, matings = (agents[kind][row].copy() for kind in _COLUMNS)
         wiring = agents.run(Wiring, row).copy()
-        return cls(genes, eyes, ears, boxes, matings, wiring, sim.record(SlotNames))
+        return cls(genes, eyes, ears, boxes, wiring, sim.record(SlotNames), matings)
 
     def renumbered(self, names: SlotNames) -> Self:
         """The same genome in other slots. `names` gains all those that it lacks, or none."""

@@ -23,6 +23,7 @@ from .ground import (
     BAND,
     CLASSIC_CELLS,
     LIGHTNING,
+    MOST_WASTE,
     FoodLayers,
     HazardUnderLightning,
     Plant,
@@ -35,9 +36,7 @@ _LIGHTNING_TICKS = 64
 _SPARSE_COVER = 2000 / CLASSIC_CELLS
 _TRIES_FOR_FRUIT = 16
 
-Closed = Annotated[
-    bool, Param(help="stop all spawning of agents and sowing of plants", default=False)
-]
+Closed = Annotated[bool, Param(help="spawn no agents, and sow only a bare map", default=False)]
 
 
 def _lines(space: Space) -> int:
@@ -81,10 +80,8 @@ def _age_line(cells: FoodLayers, line: int, rules: Vegetation, growth: float, he
     wilting = np.float32(_TICKS * rules.plant_decay * harshness)
     manuring = np.float32(_TICKS * rules.plant_manuring * growth)
     regrowth = np.float32(_TICKS * rules.plant_regrowth * growth)
-    spoiling, rotting = (
-        np.float32(_TICKS * rules.fruit_decay),
-        np.float32(_TICKS * rules.meat_decay),
-    )
+    spoiling = np.float32(_TICKS * rules.fruit_decay)
+    rotting = np.float32(_TICKS * rules.meat_decay)
     zero, one = np.float32(0), np.float32(1)
     plant, fruit, meat = cells.plant[line], cells.fruit[line], cells.meat[line]
     hazard = cells.hazard[line]
@@ -93,9 +90,8 @@ def _age_line(cells: FoodLayers, line: int, rules: Vegetation, growth: float, he
         gain = regrowth * (one - plant[x]) + (manuring * hazard[x] if plant[x] > zero else zero)
         cover = min(max(plant[x] + gain - wilting, zero), one)
         plant[x] = cover
-        fruit[x] = max(
-            fruit[x] - (spoiling if cover > np.float32(0.1) else spoiling + spoiling), zero
-        )
+        spoilt = spoiling if cover > np.float32(0.1) else spoiling + spoiling
+        fruit[x] = max(fruit[x] - spoilt, zero)
         meat[x] = max(meat[x] - rotting, zero)
         covered = np.int32(covered + np.int32(cover >= np.float32(0.25)))
     return int(covered)
@@ -183,4 +179,4 @@ def sow_and_strike(
     for who in range(_how_many(_TICKS * rules.lightning * size, dice)):
         cell = _random_cell(cells.hazard, dice, who)
         if cells.hazard[cell] <= LIGHTNING:
-            before_lightning[cell], cells.hazard[cell] = min(cells.hazard[cell], 0.9), 1
+            before_lightning[cell], cells.hazard[cell] = min(cells.hazard[cell], MOST_WASTE), 1

@@ -1,7 +1,8 @@
 """Takes in new agents: the world's own young, and whatever a mod or a program has added.
 
-Every agent is given a `LineageType`, so one without is yet to be taken in. What the caller has set
-stays: only a copy mutates, and only one that lies on its mother is moved.
+Each is given a lineage, which holds those that are still like its founder in diet and species tag.
+One without a `LineageType` is yet to be taken in. What the caller has set stays: only a copy
+mutates, and only one that lies on its mother is moved.
 """
 
 import math
@@ -13,8 +14,10 @@ from animalcule import (
     Array,
     Component,
     Emit,
+    Epithet,
     Event,
     Heading,
+    Id,
     Newborn,
     Parent,
     Phase,
@@ -28,14 +31,29 @@ from animalcule import (
     kernel,
     system,
 )
-from animalcule.systems.chronicle import Lineage
+from animalcule.systems.chronicle import Founded, Lineage
 from animalcule.systems.life import COUNT, Generation
 from animalcule.systems.physics import cosine, sine
 
 from .body import Body, Born, Budded, Hybrid, Mated, Spawned, State
-from .genes import Gene
-from .lineages import Lineages, LineageType, found_lineage, join_lineage, set_type
+from .genes import SEA_LUNGS, TINY_RADIUS, USUAL_RADIUS, Diet, Gene, Genes
 from .variation import Genomes, Heredity, vary
+
+_LINEAGE_GAP = 450
+"""The mean kin range of founders."""
+
+
+class LineageType(Component, shape=2, default=(0, -1), within=(-1e6, 1e6)):
+    """The species tag and the diet of its lineage's founder. A newcomer's diet is -1."""
+
+
+class Lineages(NamedTuple):
+    ids: Read[Id]
+    position: Read[Position]
+    genes: Read[Genes]
+    lineage: Write[Lineage]
+    types: Write[LineageType]
+    founded: Emit[Founded]
 
 
 class Arrived(Event):
@@ -60,6 +78,48 @@ class _Family(NamedTuple):
 
 
 @kernel
+def _diet(genes: Array) -> int:
+    diet = 0
+    for other in range(1, 3):
+        if genes[Gene.PLANT_STOMACH + other] > genes[Gene.PLANT_STOMACH + diet]:
+            diet = other
+    return diet
+
+
+@kernel
+def _epithet(genes: Array) -> int:
+    if _diet(genes) == Diet.CARNIVORE:
+        return Epithet.HUNTING.value
+    if not TINY_RADIUS < genes[Gene.RADIUS] < 2 * USUAL_RADIUS:
+        return Epithet.TINY.value if genes[Gene.RADIUS] <= TINY_RADIUS else Epithet.HUGE.value
+    return Epithet.SWIMMING.value if genes[Gene.LUNGS] <= SEA_LUNGS else Epithet.GRAZING.value
+
+
+@kernel
+def _set_type(line: Lineages, row: int) -> None:
+    line.types[row, 0], line.types[row, 1] = line.genes[row, Gene.SPECIES], _diet(line.genes[row])
+
+
+@kernel
+def found_lineage(line: Lineages, row: int) -> None:
+    x, y, who = line.position[row, 0], line.position[row, 1], line.ids[row]
+    line.founded.emit(who, x, y, line.lineage[row], _epithet(line.genes[row]))
+    line.lineage[row] = who
+    _set_type(line, row)
+
+
+@kernel
+def _join_lineage(line: Lineages, row: int, kin: int) -> bool:
+    """Join that of another row, if this one is of its type."""
+    tag, diet, genes = line.types[kin, 0], line.types[kin, 1], line.genes[row]
+    if abs(genes[Gene.SPECIES] - tag) > _LINEAGE_GAP or _diet(genes) != diet:
+        return False
+    line.types[row, 0], line.types[row, 1] = tag, diet
+    line.lineage[row] = line.lineage[kin]
+    return True
+
+
+@kernel
 def _are_alike(column: Array, row: int, other: int) -> bool:
     differences = 0
     for k in range(column.shape[1]):
@@ -68,7 +128,7 @@ def _are_alike(column: Array, row: int, other: int) -> bool:
 
 
 @kernel
-def _colour_in(body: Array, genes: Array) -> None:
+def colour_in(body: Array, genes: Array) -> None:
     if not (body[State.RED] or body[State.GREEN] or body[State.BLUE]):
         for channel in range(3):
             body[State.RED + channel] = genes[Gene.RED + channel]
@@ -116,10 +176,10 @@ def take_in_newborn(
         if father >= 0:
             generation[row] = max(generation[row], min(generation[father] + 1, COUNT[1]))
             family.hybrid[row] = True
-        _colour_in(family.body[row], genes[row])
+        colour_in(family.body[row], genes[row])
         x, y = family.position[row, 0], family.position[row, 1]
         family.born.emit(ids[row], x, y, ids[mother], generation[row])
-        if not join_lineage(line, row, mother):  # type: ignore[arg-type]
+        if not _join_lineage(line, row, mother):  # type: ignore[arg-type]
             found_lineage(line, row)
         laid[mother] += 1
         if laid[mother] == litters[mother]:
@@ -131,7 +191,7 @@ def _find_kin(line: Lineages, row: int) -> None:
     """Join the lineage of its kind, or found one. An orphan can only stay in its own."""
     own = line.lineage[row]
     for kin in range(len(line.ids)):
-        if (own < 0 or own == line.lineage[kin]) and join_lineage(line, row, kin):
+        if (own < 0 or own == line.lineage[kin]) and _join_lineage(line, row, kin):
             return
     found_lineage(line, row)
 
@@ -157,8 +217,8 @@ def take_in_strays(
             if is_orphan or lineage < 0:
                 _find_kin(line, row)
             else:
-                set_type(line, row)
-            _colour_in(body[row], line.genes[row])
+                _set_type(line, row)
+            colour_in(body[row], line.genes[row])
 
 
 @system(Phase.PREPARE)

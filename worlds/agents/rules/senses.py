@@ -38,7 +38,6 @@ from animalcule.vectors import (
 from . import sight
 from .body import FULL_HEALTH, Body, Corpse, DayLength, Fertility, Health, Remains, State
 from .brain_state import INPUTS, Input, Inputs
-from .climate import daylight, sun_angle
 from .genes import EARS, EYES, TINY_RADIUS, Ears, Eyes, Gene, Genes
 from .ground import BEACH, CELL, Ground, cell_ahead, cell_at, wrapped
 
@@ -52,9 +51,7 @@ _ZERO, _ONE = np.float32(0), np.float32(1)
 
 class Senses(NamedTuple):
     sense_range: Annotated[float, Param(50, 700, "reach of eyes, ears and nose")] = 400.0
-    blood_range: Annotated[float, Param(1, 700, "reach of the blood sense, within sense_range")] = (
-        400.0
-    )
+    blood_range: Annotated[float, Param(1, 700, "reach for blood, within sense_range")] = 400.0
     moonlight: Annotated[float, Param(0, 1, "the least light that eyes get")] = 0.25
     glare: Annotated[float, Param(0, 1, "what an eye reads by day with nothing in view")] = 0.25
     cell_sight: Annotated[bool, Param(help="let eyes see food, hazard and water")] = True
@@ -169,7 +166,7 @@ def _sense_others(
         genes, inputs, heading = agents.genes[i], agents.inputs[i], signed_angle(agents.heading[i])
         sines = all_sines[np.uint32((i - rows.start) * _ANGLES) :]
         alive, corpse_count = near.gather(x, y, reach, living), corpses.gather(x, y, reach, dead)
-        light = max(daylight(sines[_SUN]), senses.moonlight)
+        light = max(min(np.float32(0.6) + sines[_SUN], _ONE), senses.moonlight)
         line = column = way = 0
         if senses.cell_sight:
             cell_gain = light * genes[Gene.CELL_SIGHT_GAIN]
@@ -251,7 +248,8 @@ def sense(
     sines, living = np.empty(len(rows) * _ANGLES, np.float32), near.buffer()
     seen = sight.room_for(len(agents.ids) + len(agents.remains))
     buffers = sines, living, corpses.buffer(), seen, np.empty(LANES, np.float32)
-    sun = np.float32(sun_angle(0.0, clock.age, day_length)), TURN / near.space.width
+    time_of_day = clock.age % day_length / day_length  # the day sweeps along x
+    sun = np.float32(-math.tau * time_of_day), TURN / near.space.width
     _take_sines(rows, agents, sines, clock.age, sun)  # type: ignore[arg-type]
     _sense_others(rows, agents, near, corpses, ground, senses, buffers)
     _sniff(rows, agents, ground, random, senses.sense_range, living)

@@ -57,12 +57,8 @@ def _place_of(body: int) -> int:
 def prefetch_view(ground: Ground, cell: int) -> None:
     columns = ground.plant.shape[1]
     for down in range(-2, 3):
-        middle = cell + down * columns
-        prefetch(ground.elevation, middle)
-        prefetch(ground.plant, middle)
-        prefetch(ground.fruit, middle)
-        prefetch(ground.meat, middle)
-        prefetch(ground.hazard, middle)
+        for layer in (ground.elevation, ground.plant, ground.fruit, ground.meat, ground.hazard):
+            prefetch(layer, cell + down * columns)
 
 
 @kernel(inline=True)
@@ -91,10 +87,8 @@ def _list_colours(seen: Array, place: int, ground: Ground, cell: int, count: int
     """Take `count` cells side by side. The places after theirs are left to be written again."""
     fruit, hazard = load_lanes(ground.fruit, cell, count), load_lanes(ground.hazard, cell, count)
     meat, plant = load_lanes(ground.meat, cell, count), load_lanes(ground.plant, cell, count)
-    water, faint = (
-        at_most(load_lanes(ground.elevation, cell, count), lanes_of(BEACH)),
-        lanes_of(0.25),
-    )
+    water = at_most(load_lanes(ground.elevation, cell, count), lanes_of(BEACH))
+    faint = lanes_of(0.25)
     store_lanes(seen, place + _RED, LANES, faint * (fruit + hazard + meat))
     store_lanes(seen, place + _GREEN, LANES, faint * (fruit + plant))
     store_lanes(seen, place + _BLUE, LANES, faint * (hazard + water))
@@ -160,9 +154,8 @@ def locate_bodies(
         distance = _locate(seen, place, dx, dy, _row(seen, place + _RADIUS))
         fading = distance * distance * lanes_of(1 / reach**2)
         store_lanes(seen, place + _BRIGHTNESS, LANES, lanes_of(gain) * (one - fading))
-        ahead = larger(
-            one - _off_axis(_row(seen, place + _BEARING), heading) * lanes_of(1 / BLOOD_ARC), zero
-        )
+        off = _off_axis(_row(seen, place + _BEARING), heading)
+        ahead = larger(one - off * lanes_of(1 / BLOOD_ARC), zero)
         nearness = larger(one - distance * lanes_of(1 / blood_reach), zero)
         blood, first = larger(blood, ahead * nearness * _row(seen, place + _WOUND)), first + LANES
     return blood
@@ -178,10 +171,8 @@ def listen(
     first = 0
     while first == 0 or first < living:
         place = _place_of(first)
-        dx, dy = (
-            lanes_of(ear[0]) - _row(seen, place + _DX),
-            lanes_of(ear[1]) - _row(seen, place + _DY),
-        )
+        dx = lanes_of(ear[0]) - _row(seen, place + _DX)
+        dy = lanes_of(ear[1]) - _row(seen, place + _DY)
         farness = smaller(square_root(multiply_add(dx, dx, dy * dy)) * lanes_of(1 / reach), one)
         tone = _row(seen, place + _TONE)
         voice = _row(seen, place + _VOLUME) * at_most(low, tone) * at_most(tone, high)
@@ -192,18 +183,12 @@ def listen(
 
 @kernel(inline=True)
 def _share_out(seen: Array, place: int, eyes: Array, heading: float) -> None:
-    one, spread, brightness = (
-        lanes_of(1),
-        _row(seen, place + _SPREAD),
-        _row(seen, place + _BRIGHTNESS),
-    )
-    bearing, dimming = (
-        _row(seen, place + _BEARING) - lanes_of(heading),
-        lanes_of(-0.75) * brightness,
-    )
+    spread, brightness = _row(seen, place + _SPREAD), _row(seen, place + _BRIGHTNESS)
+    bearing = _row(seen, place + _BEARING) - lanes_of(heading)
+    dimming = lanes_of(-0.75) * brightness
     for eye in range(EYES):
         off = _off_axis(bearing, eyes[eye, 0]) / (lanes_of(eyes[eye, 1]) + spread)
-        share = smaller(abs(multiply_add(dimming, off, brightness)), at_most(off, one))
+        share = smaller(abs(multiply_add(dimming, off, brightness)), at_most(off, lanes_of(1)))
         store_lanes(seen, place + _SHARES + eye * _ROW, LANES, share)
 
 

@@ -17,7 +17,6 @@ from animalcule import (
     InputError,
     Phase,
     Read,
-    ReadPool,
     Record,
     Rows,
     Simulation,
@@ -26,21 +25,8 @@ from animalcule import (
     system,
 )
 
-from .brain import SUMS, WORK, think, think_rows
-from .brain_state import (
-    BOXES,
-    PACKED_CONNECTION,
-    SIGNALS,
-    SPARE_SLOTS,
-    BoxChanges,
-    Boxes,
-    BoxValues,
-    Input,
-    Inputs,
-    Output,
-    Outputs,
-    Wiring,
-)
+from .brain import SUMS, WORK, Brains, think, think_rows
+from .brain_state import BOXES, PACKED_CONNECTION, SIGNALS, SPARE_SLOTS, Input, Output, Wiring
 
 NAME = r"\w{1,64}"
 
@@ -186,23 +172,14 @@ def gather_senses(sim: Simulation, names: SlotNames, spare: Write[SpareInputs]) 
 
 @system(Phase.STEER, parallel=True, block=32, per_thread=True)
 def think_with_spares(
-    rows: Rows,
-    inputs: Read[Inputs],
-    boxes: Read[Boxes],
-    wiring: ReadPool[Wiring],
-    values: Write[BoxValues],
-    changes: Write[BoxChanges],
-    outputs: Write[Outputs],
-    senses: Read[SpareInputs],
-    actions: Write[SpareOutputs],
+    rows: Rows, brains: Brains, senses: Read[SpareInputs], actions: Write[SpareOutputs]
 ) -> None:
     """Move every box towards a soft step of its weighted signals, and set the mods' actions."""
-    work = np.zeros(WORK, np.float32)
-    packed, spans = wiring.data.view(PACKED_CONNECTION), wiring.spans
+    packed, work = brains.wiring.data.view(PACKED_CONNECTION), np.zeros(WORK, np.float32)
     for i in rows:
         for slot in range(SPARE_SLOTS):
             work[SIGNALS + slot], work[SUMS + BOXES + slot] = senses[i, slot], 0
-        think_rows(range(i, i + 1), inputs, boxes, packed, spans, values, changes, outputs, work)
+        think_rows(range(i, i + 1), brains, packed, work)
         for slot in range(SPARE_SLOTS):
             drive = max(work[SUMS + BOXES + slot], np.float32(0))
             actions[i, slot] = drive / (np.float32(1) + drive)

@@ -18,12 +18,18 @@ from animalcule import (
 )
 
 from .body import Mutated
-from .brain_heredity import Brain, cross_brains, mutate_brain, mutate_living_brain
+from .brain_heredity import (
+    Brain,
+    Reflexes,
+    cross_brains,
+    mutate_brain,
+    mutate_living_brain,
+    set_wiring,
+)
 from .brain_state import Boxes, BoxMatings, Wiring
 from .climate import Climate, Weather
 from .gene_heredity import cross_traits, mutate_traits
 from .genes import Ears, Eyes, Gene, Genes
-from .random_brains import Reflexes, set_wiring
 from .spare_slots import Spares
 
 _MUTATE_EVERY = 16

@@ -75,35 +75,18 @@ def wear(
 ) -> None:
     """Age, and lose health to exhaustion, crowding, temperature, terrain and hazard."""
     bodies = (len(agents.age) + len(corpses)) * CLASSIC_CELLS / ground.hazard.size
-    crowding = rules.crowding_loss * max(bodies - 50, 0.0) / 2400
-    _wear_rows(rows, agents, ground, climate, space.height, _F(crowding), rules, day_length)  # type: ignore[arg-type]
-
-
-@kernel
-def _wear_rows(
-    rows: Rows,
-    agents: _Agents,
-    ground: Ground,
-    climate: Array,
-    height: float,
-    crowding: float,
-    rules: Hardship,
-    day_length: int,
-) -> None:
+    crowding = _F(rules.crowding_loss * max(bodies - 50, 0.0) / 2400)
     pole, equator = _F(temperature_at(climate, 0.0)), _F(temperature_at(climate, 0.5))
     for i in rows:
         soon = cell_ahead(ground.hazard, agents.position, i + 8)
         prefetch(ground.hazard, soon)
         prefetch(ground.elevation, soon)
-        body, genes, x, y = (
-            agents.body[i],
-            agents.genes[i],
-            agents.position[i, 0],
-            agents.position[i, 1],
-        )
+        body, genes = agents.body[i], agents.genes[i]
+        x, y = agents.position[i, 0], agents.position[i, 1]
         cell, days = cell_at(ground.hazard, x, y), _F(agents.age[i]) * _F(1 / day_length)
         gap = terrain_gap(ground.elevation[cell], genes[Gene.LUNGS], body[State.ALTITUDE])
-        temperature = equator + (pole - equator) * abs(y * _F(2 / height) - _F(1))
+        temperature = equator + (pole - equator) * abs(y * _F(2 / space.height) - _F(1))
+        exposure = _exposure(ground.hazard[cell], days)  # type: ignore[arg-type]
         losses = (  # in the order of Cause
             rules.upkeep,
             rules.exhaustion_loss * body[State.EXHAUSTION] * body[State.EXHAUSTION],
@@ -111,9 +94,7 @@ def _wear_rows(
             crowding,
             rules.temperature_loss * _discomfort(body, genes, temperature),
             rules.terrain_loss * gap * gap * _F(gap >= _F(0.0999)),
-            rules.hazard_loss
-            * _exposure(ground.hazard[cell], days)  # type: ignore[arg-type]
-            * _F(body[State.ALTITUDE] <= 0),
+            rules.hazard_loss * exposure * _F(body[State.ALTITUDE] <= 0),
         )
         total = _F(0)
         for cause in range(len(losses)):

@@ -78,9 +78,8 @@ def _tire(body: Array, outputs: Array, connections: int, effort: Effort) -> floa
     every = load_lanes(outputs, 0, LANES) + load_lanes(outputs, LANES, LANES)
     load = sum_lanes(every + load_lanes(outputs, 2 * LANES, OUTPUTS - 2 * LANES))
     wheels = (outputs[0] + outputs[1]) + (outputs[2] + outputs[3])
-    load += wheels * (_ONE + _F(0.2) * body[State.BOOSTING]) + effort.connection_load * _F(
-        connections
-    )
+    thought = effort.connection_load * _F(connections)
+    load += wheels * (_ONE + _F(0.2) * body[State.BOOSTING]) + thought
     exhaustion = max(body[State.EXHAUSTION] - effort.stamina + load, _ZERO) * _F(1 / 3)
     body[State.EXHAUSTION] = min(exhaustion, _MOST_EXHAUSTION)
     return _ONE / (_ONE + body[State.EXHAUSTION])  # type: ignore[no-any-return]
@@ -144,38 +143,27 @@ def _pose(
         prefetch(agents.changes, (i + 8) * BOXES + HIDDEN + Output.JUMP.value)
         prefetch(agents.changes, (i + 8) * BOXES + HIDDEN + Output.JAW.value)
         prefetch(agents.elevation, cell_ahead(agents.elevation, agents.position, i))
-        body, genes, outputs, age = (
-            agents.body[i],
-            agents.genes[i],
-            agents.outputs[i],
-            agents.age[i],
-        )
+        body, genes, outputs = agents.body[i], agents.genes[i], agents.outputs[i]
         energy = _tire(body, outputs, spans[i, 1], effort)
         _signal(body, genes, outputs, energy)
         body[State.BITE] *= unspent  # it has landed or missed by the end of an even tick
         snap = agents.changes[i, HIDDEN + Output.JAW] + effort.gnawing * outputs[Output.JAW]
-        _move_weapons(body, genes, outputs, snap * _F(age > biting_age), energy)
+        _move_weapons(body, genes, outputs, snap * _F(agents.age[i] > biting_age), energy)
         if body[State.ALTITUDE] <= 0:
             _spin_wheels(body, genes, outputs)
-        _fly(body, agents.changes[i, HIDDEN + Output.JUMP] * _F(10 * age >= day_length))
+        _fly(body, agents.changes[i, HIDDEN + Output.JUMP] * _F(10 * agents.age[i] >= day_length))
 
 
 @kernel(inline=True)
 def _turn(agents: _Agents, i: int, angles: Array, effort: Effort) -> float:
     """Note the angles of its step, turn it, and return its pace."""
     body, genes, airborne = agents.body[i], agents.genes[i], agents.body[i, State.ALTITUDE] > 0
-    ground = agents.elevation[
-        cell_at(agents.elevation, agents.position[i, 0], agents.position[i, 1])
-    ]
-    gap = terrain_gap(ground, genes[Gene.LUNGS], body[State.ALTITUDE])
-    burden = int(_F(10) * gap * gap) + (
-        agents.fertility[i] >= 1 and is_courting(body[State.PROJECTION])
-    )
-    gear = (
-        _GEARS[min(np.uint64(burden), np.uint64(len(_GEARS) - 1))]
-        * _HALF
-        / (_ONE + body[State.EXHAUSTION])
-    )
+    cell = cell_at(agents.elevation, agents.position[i, 0], agents.position[i, 1])
+    gap = terrain_gap(agents.elevation[cell], genes[Gene.LUNGS], body[State.ALTITUDE])
+    courting = agents.fertility[i] >= 1 and is_courting(body[State.PROJECTION])
+    burden = int(_F(10) * gap * gap) + courting
+    gear = _GEARS[min(np.uint64(burden), np.uint64(len(_GEARS) - 1))]
+    gear = gear * _HALF / (_ONE + body[State.EXHAUSTION])
     gear *= math.sqrt(genes[Gene.RADIUS] * _F(1 / USUAL_RADIUS))
     left, right = body[State.LEFT_WHEEL] * gear, body[State.RIGHT_WHEEL] * gear
     for k, angle in ((_LEFT, PI * left), (_RIGHT, PI * right), (_HEADING, agents.heading[i])):
