@@ -55,6 +55,15 @@ def test_a_kept_agent_founds_a_lineage_of_its_own_name_even_among_its_kind(tmp_p
     assert len(animalcule.load(path, 1, {"agents": 3})["agents"]) == 3
 
 
+def test_a_kept_agent_opens_closed_among_the_light_and_wheels_of_its_home(tmp_path):
+    sim = stage(agility=0.25, glare=0, closed=False)
+    Puppet(sim)
+    path = write_creature(capture(sim, 0), tmp_path / "pet.agent", WORLD)
+    home = animalcule.load(path, 1)
+    assert [home.params[name] for name in ("agility", "glare", "closed")] == [0.25, 0, True]
+    assert len(home["agents"]) == 80
+
+
 def test_changes_are_told_with_the_most_telling_first(grazer):
     assert AGENTS.changes(grazer, altered(grazer, radius=10.2)) == []
     hunter = altered(grazer, plant_stomach=0.5, meat_stomach=0.9, radius=12, red=1, green=0)

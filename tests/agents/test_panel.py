@@ -25,6 +25,7 @@ def test_an_agent_is_selected_saved_loaded_and_placed(play):
         bare = "'agents/genesis', 1, {'agents': 0, 'closed': True, 'live_mutation': 0}"
         window.ask(f"game.open(type(game.now.initial_view.request)({bare}))")
         window.wait_for("sim.preset == 'genesis' and game.now.initial_view.title == 'Genesis'")
+        window.ask("setattr(game.session, 'paused', True)")
         window.click_widget("tool.place")
         window.click(420, 400)
         window.settle()

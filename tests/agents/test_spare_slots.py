@@ -231,7 +231,7 @@ def test_the_panel_labels_senses_and_actions_and_marks_those_that_are_off():
     place(sim, wired(ECHOING, LAYING))
     sim.apply("select_oldest")
     sim.step()
-    activity = BrainPanel().look(sim).activity
+    activity = BrainPanel().look(sim)
     assert activity.senses == {"Scent ahead": 0, "Hum (off)": 0}
     assert activity.actions == {"Lay scent": pytest.approx(0.94, abs=0.02), "Buzz (off)": 0}
 

@@ -5,7 +5,9 @@ Each tick an agent fills 36 inputs, passes signals one step through a brain of b
 food leave mutated copies, and the rest leave meat. The model is that of Julian Hershey's Evagents.
 """
 
-from animalcule import Heading, Panel, Population, Position, World
+from pathlib import Path
+
+from animalcule import Heading, Imported, Panel, Population, Position, World
 from animalcule.assets import asset_text
 from animalcule.presets import PRESETS
 from animalcule.systems.chronicle import (
@@ -53,7 +55,12 @@ _BRAIN = Panel(
     anchor=(1, 0),
 )
 
-WORLD = with_chronicle(
+
+def _import_agents(path: Path, _settings: object) -> Imported:
+    return setup.import_agents(path, WORLD)
+
+
+WORLD: World = with_chronicle(
     World(
         name="agents",
         description="Creatures with eyes, ears and brains evolve to forage, fight and breed.",
@@ -116,7 +123,7 @@ WORLD = with_chronicle(
         creatures=Agents(),
         dormant=_FOR_HUNTING | _FOR_STEERING,
         check=setup.check,
-        importers={SUFFIX: setup.import_agents, ".sav": refuse_evagents_save},
+        importers={SUFFIX: _import_agents, ".sav": refuse_evagents_save},
         metrics=metrics.METRICS,
         charts=["diet", "max_generation", "appetite"],
         chart_every=200,

@@ -4,7 +4,6 @@ import enum
 import functools
 import itertools
 import math
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +12,7 @@ import numpy as np
 
 from animalcule import (
     Array,
+    Creature,
     Imported,
     InputError,
     Param,
@@ -21,11 +21,12 @@ from animalcule import (
     ReadPool,
     Simulation,
     Space,
+    World,
     kernel,
     system,
 )
 from animalcule.assets import ASSETS
-from animalcule.files import ShortfallError, read_toml
+from animalcule.files import ShortfallError, read_json, read_toml, within
 from animalcule.presets import PRESETS
 
 from .agent_files import SUFFIX, from_data, read_agents, to_data
@@ -122,10 +123,14 @@ def _imported(scene: Any) -> list[Genome]:
     return [from_data(agent) for agent in scene]
 
 
-def import_agents(path: Path, _settings: Mapping[str, Any]) -> Imported:
-    """Open an agent file as a world of its clones, in the ecology of `genesis`."""
-    params = read_toml(PRESETS / "agents" / "genesis.toml")["params"] | {"closed": True}
-    return Imported([to_data(genome) for genome in read_agents(path)], params)
+def import_agents(path: Path, world: World) -> Imported:
+    """Open an agent file as a closed world of its clones: its home, or else `genesis`."""
+    agents = [to_data(genome) for genome in read_agents(path)]
+    genesis = read_toml(PRESETS / "agents" / "genesis.toml")["params"]
+    with within(f"{path}:"):
+        home = Creature.labelled(world, agents[0], read_json(path).get("animalcule")).home
+    known = {name: value for name, value in home.items() if name in world.parameters}
+    return Imported(agents, genesis | known | {"agents": genesis["agents"], "closed": True})
 
 
 def check(
