@@ -18,7 +18,7 @@ PINNED = {
     "physarum": (100, "597f14099c24540db2080969cb3374db"),
     "hive/diverse-crowd": (300, "1c9cfb348b146f355c74a00d36496c1e"),
     "arena": (300, "92e78ea1fe99c2670a1b1d16c7bb5215"),
-    "agents": (300, "0d7ed1ac78552e33bb459494f97cf942"),
+    "agents": (300, "7c789bd6752a6d8800f9c35d0f98f978"),
     "machines": (300, "583771dda487bda312ae14470fd0c828"),
 }
 PLAINEST = {  # on x86, that is without AVX, and without a fused multiply and add
