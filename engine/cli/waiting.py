@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from ..ecs.binding import Binding
 from ..ecs.program import Program
 from ..ecs.signature import Role
+from ..ecs.simulation import BaseSimulation
 from ..jit.timing import on_first_compile
-from ..loading.simulation import Simulation
 from ..terminal.progress import progress
 from ..terminal.streams import say
 
 _SLOW_SECONDS = 3
 
 
-def compile_with_progress(sim: Simulation) -> None:
+def compile_with_progress(sim: BaseSimulation) -> None:
     news = f"Compiling {sim.world.name} for this computer. Later starts will be quick."
     count = len(sim.world.systems)
     with on_first_compile(lambda: say(news)), progress("Compiling", count) as show:
@@ -56,14 +56,14 @@ def _tick_under_way() -> tuple[tuple[int, int], str] | None:
         owners = [frame.f_locals.get("self") for frame in ours]
         running = (owner.running if isinstance(owner, Program) else owner for owner in owners)
         binding = next((owner for owner in running if isinstance(owner, Binding)), None)
-        sim = next((owner for owner in owners if isinstance(owner, Simulation)), None)
+        sim = next((owner for owner in owners if isinstance(owner, BaseSimulation)), None)
         if binding is not None and sim is not None:
             tick = max(sim.tick, sim.layout.store.moment.tick)  # a compiled run may be ahead
             return (id(sim), tick), _explanation(sim, binding, tick)
     return None
 
 
-def _explanation(sim: Simulation, binding: Binding, tick: int) -> str:
+def _explanation(sim: BaseSimulation, binding: Binding, tick: int) -> str:
     table, routine = binding.table, binding.routine
     crowd = "" if table is None else f", with {len(sim[table.name]):,} {table.name}"
     if any(need.role is Role.NEIGHBOURS for need in routine.flat_needs):

@@ -4,6 +4,7 @@ Each is a plain function, given its arguments by its signature just as a system 
 """
 
 import abc
+import functools
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -153,8 +154,8 @@ def tool(
     `icon` names one of Font Awesome 6's free solid icons, as in "seedling". Without it, the
     tool's own name suggests one.
     """
-    options = dict(locals())
-    return lambda function: Tool(function=function, **options | {"name": name or function.__name__})
+    make = functools.partial(Tool, radius=radius, drag=drag, guide=guide, icon=icon)
+    return lambda function: make(function=function, name=name or function.__name__)
 
 
 def action(

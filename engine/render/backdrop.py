@@ -75,4 +75,5 @@ def blit(source: Any, corners: tuple[int, int, int, int]) -> None:
     from pyglet import gl
 
     gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, source.glo)
-    gl.glBlitFramebuffer(0, 0, *source.size, *corners, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+    width, height = source.size
+    gl.glBlitFramebuffer(0, 0, width, height, *corners, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)

@@ -249,7 +249,7 @@ def senses(block):
 def roots(block, command):
     """Uncompiled, since a new cell has all of the organisms' turns compiled again."""
     line = "run hive --no-jit --json --seed 1 --ticks 3 --set width=60 --set height=40 --mod"
-    report = json.loads(command(*line.split(), saved(block.text)).stdout)
+    report = json.loads(command(*line.split(), saved(block.text), fresh=True).stdout)
     assert report["metrics"]["anatomy.root"] > 0
 
 

@@ -1,5 +1,7 @@
 """An organism in few bytes, quickly: a heading, its three pools, and the names of mods' cells."""
 
+from typing import Any
+
 import numpy as np
 
 from animalcule import Simulation
@@ -11,7 +13,7 @@ from .rules.classic_brain import Decisions
 from .rules.grid import Square
 from .rules.recurrent_brain import Weights
 
-_COLUMNS = [
+_COLUMNS: list[Any] = [
     *((name, "<f4") for name in ("mutability", "gain", "coupling")),
     *((name, "<i8") for name in ("move_range", "brain_states", "independent_eyes")),
     ("reactions", "u1", len(Square)),

@@ -63,7 +63,8 @@ class Organism:
     @classmethod
     def from_row(cls, row: Mapping[str, Any], **fields: Any) -> Self:
         """From the values of one row, by the names of the table's columns."""
-        fields = {"neural": len(row["weights"]) > 0, "reactions": tuple(row["reactions"])} | fields
+        fields.setdefault("neural", len(row["weights"]) > 0)
+        fields.setdefault("reactions", tuple(row["reactions"]))
         if len(row["weights"]):
             fields["network"] = unpack(row["weights"], size_of(row["weights"]))
         if len(row["decisions"]):

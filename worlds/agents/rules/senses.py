@@ -139,7 +139,9 @@ def _hear(agents: _Agents, i: int, sines: Array, seen: Array, others: int, reach
 
 
 @kernel(inline=True)
-def _see(agents: _Agents, i: int, seen: Array, cells: bool, bodies: int, ambient: float) -> None:
+def _see(
+    agents: _Agents, i: int, seen: Array, cells: bool, bodies: int, ambient: float | np.float32
+) -> None:
     inputs, full_size = agents.inputs[i], agents.genes[i, Gene.RADIUS] > TINY_RADIUS
     for eye in range(EYES):
         colour, works = sight.light_at(seen, cells, bodies, eye), full_size | (eye < EYES // 2)
