@@ -166,7 +166,8 @@ def public_names():
 def borrowed_names():
     for name in animalcule.systems.__all__:
         package = getattr(animalcule.systems, name)
-        constants = definitions(ast.parse(inspect.getsource(package)).body)
+        constants = sources(package) if hasattr(package, "__path__") else {}
+        constants |= definitions(ast.parse(inspect.getsource(package)).body)
         rows = [
             library_row(item, getattr(package, item), constants.get(item, (None, ""))[1])
             for item in package.__all__

@@ -10,4 +10,4 @@ STORY_PANEL = Panel(
 TREE_PANEL = Panel(
     "Family tree", f"{_WINDOW}.tree_panel:TreePanel", "T", size=(500, 480), anchor=(0, 1)
 )
-"""The family tree, likewise."""
+"""The family tree, for a world's `panels`."""

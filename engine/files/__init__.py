@@ -1,1 +1,1 @@
-"""Presets, saves, replays, metrics and mods on disk."""
+"""Presets, saves, replays, records and creatures on disk."""

@@ -1,1 +1,1 @@
-"""Drawing. Only `context`, `canvas` and `studio` touch OpenGL."""
+"""Drawing. Only `context`, `canvas` and `backdrop` touch OpenGL."""

@@ -108,3 +108,4 @@ def test_the_reference_is_current():
 
 def test_the_reference_describes_a_constant_and_not_its_type():
     assert "| `SYSTEMS` | In order." in PAGES["docs/reference.md"]
+    assert "| `TURN` | 2π as a float32. |" in PAGES["docs/reference.md"]  # from an inner module

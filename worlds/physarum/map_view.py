@@ -50,6 +50,7 @@ def repeats(sim: Simulation, terrain: Terrain, war: War) -> bool:
 
 @layer
 def terrain_map(terrain: Terrain, space: Space) -> Iterator[Drawable]:
+    """Food, walls and light."""
     if any(field.any() for field in terrain):
         yield _relief_map(np.stack(terrain).tobytes(), terrain.walls.shape, space)
 
