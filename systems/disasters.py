@@ -332,7 +332,7 @@ def _figure(value: float) -> str:
 def show_disasters(sim: Simulation, strikes: Strikes) -> Iterator[Drawable]:
     """A flash and a shock wave where one strikes, and a tint for as long as it lasts."""
     for strike in strikes.open:
-        if declared := _declared(sim.world, strike):
+        if strike.tick <= sim.tick and (declared := _declared(sim.world, strike)):
             calamity, age = declared[1], sim.tick - strike.tick
             shock = age / (_SHOCK_SECONDS * sim.world.pace)
             left = (calamity.ticks - age) / (_SHOCK_SECONDS * sim.world.pace)

@@ -68,3 +68,15 @@ def test_a_value_at_its_limit_is_refused_or_harmless(name):
             failures.append(f"{label} {part} = {value}: {error}")
     assert not failures, "\n".join(failures)
     assert ran > len(trials) / 2
+
+
+@pytest.mark.parametrize("name", SMALL)
+def test_a_table_with_no_rows_is_stepped_and_sorted(name):
+    for table in animalcule.load(name, seed=1, set=SMALL[name], threads=1).tables:
+        sim = animalcule.load(name, seed=1, set=SMALL[name], threads=1)
+        for _ in range(2):  # a machine's cell may leave something behind
+            sim[table].kill(np.arange(len(sim[table])))
+        assert len(sim[table]) == 0
+        sim[table].reorder(np.arange(0))
+        sim.step(3)
+        validate(sim)

@@ -218,7 +218,7 @@ class Table:
     def permute(self, order: Array, threads: int) -> None:
         """`reorder` for the engine, whose orders are sound."""
         self.mover.reorder(np.ascontiguousarray(order, np.int32), threads)
-        if self.plan.incoming_links:
+        if self.plan.incoming_links and self.head.count:
             new_rows = np.empty(self.head.count, np.int32)
             new_rows[order] = np.arange(self.head.count, dtype=np.int32)
             self._relink(new_rows)

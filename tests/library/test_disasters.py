@@ -9,7 +9,7 @@ from heath import HEATH
 import animalcule
 from animalcule import Brush, Chronicle, InputError, Simulation
 from animalcule.engine.chronicle.kinds import kinds_told
-from animalcule.systems.disasters import disaster, show_disasters
+from animalcule.systems.disasters import Strikes, disaster, show_disasters
 
 
 @disaster("A meteor strikes.", radius=5, cause="a meteor")
@@ -61,6 +61,13 @@ def test_a_meteor_kills_shows_and_has_its_aftermath_told(sim):
     (aftermath,) = told(sim, "aftermath")
     assert f"the voles fell from {before} to 40, and recovered" in aftermath.text
     assert (aftermath.since, list(sim.call(show_disasters))) == (23, [])
+
+
+def test_one_that_a_damaged_save_dates_in_the_future_is_not_shown_yet(sim):
+    sim.apply("tool", name="meteor", x=10, y=20)
+    strikes = sim.record(Strikes)
+    strikes.open = [strikes.open[0]._replace(tick=sim.tick + 5)]
+    assert list(sim.call(show_disasters)) == []
 
 
 def test_a_drought_holds_its_sliders_and_gives_back_those_that_were_left_alone(sim):
