@@ -32,7 +32,7 @@ FEATURED = (
     "physarum/million",
     "hive/cultures",
     "arena/pac-man",
-    "agents/predators",
+    "agents/arms-race-evolved",
     "machines/loop",
 )
 """Shown in the README."""

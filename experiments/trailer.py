@@ -14,6 +14,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageDraw
 
+import animalcule
+from animalcule.worlds.agents.rules.genes import Diet, diet_of
+
 ROOT = Path(__file__).parents[1]
 sys.path.insert(0, str(ROOT / "tests"))
 from window import Window  # noqa: E402
@@ -30,8 +33,8 @@ class Player:
             "setattr(window.interface._timeline, 'speed_text', str)"
         )  # it is not in real time
 
-    def open(self, target, ticks=0):
-        self.window.ask(f"game.open(type(game.now.initial_view.request)({target!r}, 1))")
+    def open(self, target, ticks=0, seed=1):
+        self.window.ask(f"game.open(type(game.now.initial_view.request)({target!r}, {seed}))")
         self.window.wait_for(f"game.now.initial_view.request.target == {target!r}")
         self.step(ticks)
 
@@ -77,18 +80,31 @@ def cut_and_stir_the_slime(player):
     player.watch(16, 6)
 
 
+def swiftest_hunter(target):
+    """Of those near the middle, the place of the one that will go furthest."""
+    sim = animalcule.load(target)
+    agents, middle = sim["agents"], (sim.space.width / 2, sim.space.height / 2)
+    hunts = diet_of(agents["genes"]) == Diet.CARNIVORE
+    began = dict(zip(agents["id"][hunts], agents["position"][hunts].tolist(), strict=True))
+    sim.step(75)
+    ways = [
+        (math.dist(began[one], place), began[one])
+        for one, place in zip(agents["id"], agents["position"], strict=True)
+        if one in began and math.dist(began[one], middle) < sim.space.height / 6
+    ]
+    return max(ways)[1]
+
+
 def meet_an_agent(player):
-    window = player.window
-    player.open("agents/predators", 300)
-    places, (width, height) = window.ask("sim['agents']['position'][:60], sim.space[:2]")
-    nearest = min(places, key=lambda place: math.dist(place, (width / 2, height / 2)))
-    window.click(*window.to_screen(*nearest))
+    window, target = player.window, "agents/arms-race-evolved"
+    player.open(target, seed=None)
+    window.click(*window.to_screen(*swiftest_hunter(target)))
     window.ask("setattr(game, 'following', True)")
     window.move(200, 420)
-    for _ in range(9):
+    for _ in range(6):
         window.xdotool("click", 4)
         player.watch(1, 3)
-    player.watch(16, 3)
+    player.watch(19, 3)
 
 
 def win_a_mission(player):
