@@ -171,7 +171,8 @@ class Creatures:
         if data.get("format") != FORMAT:
             return None
         if data.get("version") != VERSION:
-            raise InputError(f"this Animalcule reads creatures of version {VERSION}. Upgrade it.")
+            found = f"it has version {data.get('version')!r:.20}"
+            raise InputError(f"{found}, and this Animalcule reads creatures of version {VERSION}.")
         return data.get("genome"), data.get("name") or ""
 
     def text(self, data: dict[str, Any]) -> str:

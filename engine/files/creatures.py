@@ -19,7 +19,7 @@ def read_creature(path: str | os.PathLike[str], worlds: Iterable[World]) -> Crea
     path = user_path(path)
     text = read_text(path, MOST_CREATURE_BYTES)
     data = (parse_toml if path.suffix.lower() == ".toml" else parse_json)(text, path)
-    with within(str(path)):
+    with within(f"{path}:"):
         label = data.pop(LABEL, {}) if isinstance(data, dict) else None
         if not isinstance(label, dict):
             raise InputError("it holds no creature.")

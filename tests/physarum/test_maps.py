@@ -30,13 +30,14 @@ def opened(tmp_path, content, name="towns.csv"):
         CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
         CLEAN.encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.replace("ü", "u\u0308").replace("lon", "La\u0308nge"),
         "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),
         "My towns,,\n,,\n" + CLEAN + ",,\n",
         CLEAN.replace("7.45", "７．４５") + "Total,141.17,25.52\n",
         'Longitude (X),Town,People,Latitude (Y)\n"8,54",Zürich,1,"47,37"\n'
         '"7,45",Bern,2,46.95\n9.53° E,Chur,3,N 46.85\n',
     ],
-    ids=["bom", "windows", "utf-16", "semicolons", "title", "total", "typed"],
+    ids=["bom", "windows", "utf-16", "mac", "semicolons", "title", "total", "typed"],
 )
 def test_a_table_as_spreadsheets_save_it_gives_the_same_towns(content, tmp_path):
     assert opened(tmp_path, content).params["towns"] == read_towns(CLEAN).text

@@ -66,7 +66,7 @@ class Towns(NamedTuple):
 @functools.lru_cache(maxsize=4)
 def read_towns(text: str) -> Towns:
     """Raises InputError, naming the line at fault."""
-    columns, rows = _table(text)
+    columns, rows = _table(unicodedata.normalize("NFC", text))
     if not rows:
         raise InputError("it has no points under its headings.")
     axes = ("x", "y") if "x" in columns and "y" in columns else ("longitude", "latitude")
