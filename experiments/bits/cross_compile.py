@@ -42,7 +42,7 @@ def aim_at(triple, cpu):
     binding.get_process_triple = lambda: triple
     machine = binding.Target.from_triple(triple).create_target_machine(cpu, opt=3, jit=True)
     maker = context.codegen()
-    maker._tm, maker._target_data = machine, machine.target_data
+    maker._tm, maker._tm_features, maker._target_data = machine, "", machine.target_data
     maker._data_layout, maker._engine = str(machine.target_data), Mock()
     maker.magic_tuple, maker.set_env = lambda: (triple, cpu, ""), Mock()
     codegen.JITCodeLibrary.get_pointer_to_function = lambda *_: 0
