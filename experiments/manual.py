@@ -47,12 +47,13 @@ SMALLER = {
     r"^pip install": "python -m pip install --dry-run",
     r"^python3 start\.py test": "python -m pytest",
     r"^animalcule bench$": "animalcule bench --ticks 5 --threads 1",
+    r"^(?=python experiments/smoke)": "xvfb-run --auto-servernum ",
     r" path/to/LifeEngine": "",
     r"--nworkers 4": "--nworkers 1",
     r"^dask scheduler": "dask scheduler --port 8786",
 }
 MEASURING = r"python (experiments/((agents|arena|hive|machines|physarum)/|open_ended)|benchmarks/s)"
-NO_DATA = r"(StopIteration|ZeroDivisionError|IndexError|ValueError|statistics\.StatisticsError)\b"
+NO_DATA = r"StopIteration|(ZeroDivision|Index|Value|statistics\.Statistics)Error|This run has no"
 BRIEF_STEP = """
 
 def _step_briefly(self, ticks=1, step=Simulation.step):
