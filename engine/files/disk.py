@@ -37,7 +37,8 @@ def attempting(verb: str, path: object, advice: str = "") -> Iterator[None]:
 
 def user_path(path: str | os.PathLike[str]) -> Path:
     """With `~` for the home folder. A lone name such as `~x.py` is a file like any other."""
-    given = Path(path)
+    if "\0" in str(given := Path(path)):
+        raise InputError(f"the path {str(given)!r:.200} holds a NUL character. Type it again.")
     return Path(os.path.expanduser(path)) if given.parts[1:] or given.name == "~" else given
 
 

@@ -140,6 +140,8 @@ class Shot:
         frames = max(1, round(seconds * fps))
         if self.fade > seconds:
             raise InputError(f"its fade is longer than its {seconds:.3g} seconds.")
+        # Rounded as each frame's time is, or a shot might begin after its first frame.
+        start, end = round(start, 6), round(end, 6)
         return Span(start, end, (end - start) / frames, frames)
 
 

@@ -22,7 +22,7 @@ from .terms import Terms, terms_of
 
 FOLDER = "missions"
 _PLAIN: dict[Any, type] = {
-    form: kind for kind in (int, float, bool) for form in (kind, kind | None)
+    form: kind for kind in (int, float, bool, str) for form in (kind, kind | None)
 }
 
 

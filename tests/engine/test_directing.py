@@ -115,6 +115,11 @@ def test_shots_lapse_slow_down_freeze_and_go_back(sim):
     assert [ball(frame)[0] - 10 for frame in frames] == pytest.approx(ticks, abs=0.05)
 
 
+def test_a_shot_follows_one_that_ends_a_rounding_error_past_a_tick(sim):
+    frames = drawn(sim, {"seconds": 0.1, "speed": 3.0000000000000004}, {"seconds": 0.2})
+    assert [ball(frame)[0] - 10 for frame in frames] == pytest.approx([0, 3, 4], abs=0.05)
+
+
 def test_the_camera_eases_between_its_keys_and_follows(sim):
     keys = [{"centre": [10, 45], "zoom": 1}, {"zoom": 4, "at": 1}]
     frames = drawn(sim, {"seconds": 1.2, "speed": 0, "camera": keys})

@@ -203,6 +203,11 @@ def test_sides_are_counted_with_their_descendants_through_a_save_and_a_rewind(be
         ({"commands": [{"tick": 50, "do": "set", "values": {"sun": 2}}]}, "from 0 to 1"),
         ({"commands": [{"tick": 50, "do": "hold", "turn": "left"}]}, "turn must be a whole"),
         ({"commands": [{"tick": 50, "do": "tool"} | DAB | {"last": [1]}]}, "last must be a place"),
+        (
+            {"commands": [{"tick": 50, "do": "edit", "entity": 0, "component": [], "value": 1}]},
+            "component must be text",
+        ),
+        ({"creatures": [{"side": "a", "creature": "a\0.creature", "at": [[1, 1]]}]}, "NUL"),
         ({"commands": [{"tick": 500, "do": "drain"}]}, "from 0 to 100"),
         ({"creatures": [{"side": "a", "creature": "no.creature", "at": [[1, 1]]}]}, "no.creature"),
         ({"params": {"moon": 1}}, "moon"),
