@@ -201,9 +201,11 @@ class Window:
 
 
 def _serve():
+    from animalcule.engine.cli.app import main  # noqa: PLC0415 - before numpy, as in a real start
+
+    # isort: split
     from imgui_bundle import imgui  # noqa: PLC0415
 
-    from animalcule.engine.cli.app import main  # noqa: PLC0415
     from animalcule.engine.player.session import Session  # noqa: PLC0415
 
     answers = os.fdopen(os.dup(1), "w")

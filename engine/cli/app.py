@@ -5,6 +5,9 @@ import sys
 
 _MISTAKE = 2
 
+# After any matrix product, numpy's own threads would spin on the cores that step the world.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 
 def main() -> None:
     try:

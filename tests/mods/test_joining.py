@@ -164,6 +164,15 @@ def test_two_mods_cannot_share_a_name(write, slime, tmp_path):
         slime(write(AGEING), write(AGEING, folder=tmp_path / "other"))
 
 
+def test_the_command_leaves_no_blas_thread_to_spin_beside_its_own(write, command, monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS", raising=False)
+    counts = "[one['num_threads'] for one in threadpool_info() if one['user_api'] == 'blas']"
+    metric = f"@metric\ndef blas(): return max({counts}, default=1)"
+    path = write(f"from threadpoolctl import threadpool_info\n{metric}")
+    done = command("run", "physarum", "--mod", path, "--ticks", 0, "--json", fresh=True)
+    assert json.loads(done.stdout)["metrics"]["blas"] == 1
+
+
 def test_without_the_compiler_a_debugger_stops_in_a_system(write, command):
     path = write("@system(Phase.MOVE)\ndef f(h: Write[Heading]):\n    breakpoint()\n    h[0] = 0")
     small = [f"--set={pair}" for pair in ("agents=17", "width=8", "height=8")]
