@@ -37,8 +37,7 @@ def attempting(verb: str, path: object, advice: str = "") -> Iterator[None]:
 
 def user_path(path: str | os.PathLike[str]) -> Path:
     """With `~` for the home folder. A lone name such as `~x.py` is a file like any other."""
-    if "\0" in str(given := Path(path)):
-        raise InputError(f"the path {str(given)!r:.200} holds a NUL character. Type it again.")
+    given = Path(path)
     return Path(os.path.expanduser(path)) if given.parts[1:] or given.name == "~" else given
 
 
@@ -65,8 +64,14 @@ def as_saved(path: Path) -> Path:
     return path if path.exists() else next(filter(Path.is_file, others), path)
 
 
+def _check_name(path: Path) -> None:
+    if re.search("[\0\ud800-\udc7f]", name := str(path)):
+        raise InputError(f"no file can be named {name!r:.200}.{advice_on_path(name)}")
+
+
 def read_text(path: Path, most_bytes: int = MOST_TEXT_BYTES, encoding: str = "utf-8") -> str:
     """A byte order mark overrules the `encoding`. Raises InputError, naming the file."""
+    _check_name(path)
     with attempting("read", path), path.open("rb") as file:
         size = os.fstat(file.fileno()).st_size  # 0 for a pipe or a device, however endless
         raw = file.read(size or most_bytes + 1) if size <= most_bytes else b""
@@ -126,8 +131,7 @@ def is_same_file(first: str | os.PathLike[str], second: str | os.PathLike[str]) 
 
 def check_writable(path: Path) -> None:
     """Fail before the work, not after it."""
-    if re.search("[\0\ud800-\udc7f]", name := str(path)):
-        raise InputError(f"no file can be named {name!r:.200}.{advice_on_path(name)}")
+    _check_name(path)
     with attempting("write", path, " Choose another place."):
         if path.is_dir():
             raise InputError(f"cannot write {path}: it is a folder. Name a file.")

@@ -207,7 +207,7 @@ def test_sides_are_counted_with_their_descendants_through_a_save_and_a_rewind(be
             {"commands": [{"tick": 50, "do": "edit", "entity": 0, "component": [], "value": 1}]},
             "component must be text",
         ),
-        ({"creatures": [{"side": "a", "creature": "a\0.creature", "at": [[1, 1]]}]}, "NUL"),
+        ({"creatures": [{"side": "a", "creature": "a\0.creature", "at": [[1, 1]]}]}, "write / in"),
         ({"commands": [{"tick": 500, "do": "drain"}]}, "from 0 to 100"),
         ({"creatures": [{"side": "a", "creature": "no.creature", "at": [[1, 1]]}]}, "no.creature"),
         ({"params": {"moon": 1}}, "moon"),
