@@ -121,6 +121,7 @@ class Window:
             self.xdotool("key", key)
 
     def type(self, text):
+        self.wait_for("imgui.get_io().want_text_input")  # the focus takes a few frames to arrive
         self.xdotool("type", text.replace("\n", "\r"))  # \r is the Return key
         self.wait_for("not waiting_input")  # ImGui takes in only so much in a frame
         self.settle()
